@@ -1,0 +1,40 @@
+import { InputError } from "../errors.ts";
+import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
+import { LIMITS } from "./limits.ts";
+import { readText } from "./read_text.ts";
+import { shownPath } from "./shown_path.ts";
+import { validate } from "./validate.ts";
+import type { z } from "./zod.ts";
+
+/** Reads and checks a JSON file that a person may have edited. */
+export function readJson<T>(path: string, schema: z.ZodType<T>): T {
+  const file = shownPath(path);
+  const value = parseJson(readText(path, { limit: LIMITS.json }), file);
+  return validate(value, { schema, action: `read ${file}` });
+}
+
+function parseJson(text: string, file: string): unknown {
+  refuseConflictMarkers(text, file);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const cause = withLine((error as Error).message, text);
+    const advice =
+      "JSON needs double quotes, and allows no comments and no comma after the last item.";
+    throw new InputError(`Cannot read ${file}: ${pastingSlip(text) ?? `${cause}. ${advice}`}`);
+  }
+}
+
+/** For a stray token, V8 quotes the ten characters on either side of it and gives no line. */
+function withLine(message: string, text: string): string {
+  const [, token, cut, quoted] =
+    /^(Unexpected token .+?), (\.\.\.)?"(.*)".* JSON$/s.exec(message) ?? [];
+  if (quoted === undefined) return message;
+  const at = text.indexOf(quoted) + (cut ? 10 : Math.max(0, quoted.indexOf(token!.at(-2)!)));
+  return `${token} at line ${text.slice(0, at).split("\n").length}`;
+}
+
+/** JSON laid out for reading and for small diffs. */
+export function formatJson(value: unknown): string {
+  return JSON.stringify(value, null, 2) + "\n";
+}
