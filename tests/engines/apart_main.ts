@@ -1,0 +1,19 @@
+import { diagnose } from "../../lib/doctor/diagnose.ts";
+import { openRoster } from "../../lib/engines/roster.ts";
+
+const job = await new Response(Deno.stdin.readable).json();
+const { env, doctor, name, prompt = "Say something.", ...call } = job;
+
+// Deno needed the real environment to find its packages. Nothing from here on sees it.
+for (const name in Deno.env.toObject()) Deno.env.delete(name);
+for (const name in env) Deno.env.set(name, env[name]);
+
+async function ask() {
+  const roster = openRoster(".");
+  await roster.preflight(name, call);
+  return await roster.ask(name, { prompt, ...call });
+}
+
+const outcome = await (doctor ? diagnose(".") : ask())
+  .catch(({ kind, message }) => ({ kind, message }));
+console.log(JSON.stringify(outcome));
