@@ -1,0 +1,134 @@
+import { isManual } from "../engines/engine_name.ts";
+import { InputError } from "../errors.ts";
+import { fingerprint } from "../text/fingerprint.ts";
+import type { CallLog, CallRecord } from "./call_log.ts";
+import { Caller, type CallerOptions } from "./caller.ts";
+import type { Failure } from "./flow.ts";
+import type { Pace, Reach } from "./pace.ts";
+import type { Prompt } from "./prompt.ts";
+import type { ToolQuestion } from "./tool.ts";
+
+/** Which calls may be made. */
+export interface AskingOptions extends CallerOptions {
+  reach: Reach;
+  /** Ask failed calls again. */
+  retry?: boolean;
+  /** Ask stale calls again. */
+  refresh?: boolean;
+}
+
+/** What the log holds for a call: its text, or else its failure. */
+export interface SavedText extends Pick<Failure, "call" | "engine"> {
+  text?: string;
+  failure?: Pick<Failure, "kind" | "message">;
+}
+
+interface Asking extends Omit<ToolQuestion<unknown>, "prompt"> {
+  prompt: Prompt;
+  /** What to tell the person when this is asked. */
+  because?: string;
+  /** A saved reply that fails this counts as a failed call, which a retry asks again. */
+  isUsable?(text: string): boolean;
+}
+
+interface OnDisk {
+  text?: string;
+  record?: CallRecord;
+  outdated: boolean;
+}
+
+/** Whether a call was made with other inputs than this prompt has. */
+export function isOutdated(record: CallRecord | undefined, { inputs }: Prompt): boolean {
+  return record !== undefined && record.inputs !== fingerprint(inputs);
+}
+
+/** The heart of a session: a reply that is on disk is returned, and a missing one is fetched. */
+export class Texts {
+  readonly stale: string[] = [];
+  /** The calls that failed to replace a reply, which therefore still stands. */
+  readonly unreplaced: Failure[] = [];
+  /** How many calls this play has made. */
+  made = 0;
+  readonly #names = new Set<string>();
+  readonly #caller: Caller;
+
+  constructor(
+    private readonly log: CallLog,
+    private readonly pace: Pace,
+    private readonly options: AskingOptions,
+  ) {
+    this.#caller = new Caller(log, options);
+  }
+
+  async get(name: string, question: Asking): Promise<SavedText> {
+    if (this.#names.has(name.toLowerCase())) {
+      throw new InputError(`Cannot ask "${name}" twice: give each call a name of its own`);
+    }
+    this.#names.add(name.toLowerCase());
+
+    let saved = this.#look(name, question.prompt);
+    if (this.#needsAsking(saved, question)) {
+      await (isManual(question.engine)
+        ? this.#askPerson(name, question)
+        : this.#call(name, question));
+      saved = this.#look(name, question.prompt);
+    }
+    const { text, record, outdated } = saved;
+    if (text !== undefined && outdated) this.stale.push(name);
+    return {
+      call: name,
+      engine: record?.engine ?? question.engine,
+      text,
+      failure: record?.failure,
+    };
+  }
+
+  #look(name: string, prompt: Prompt): OnDisk {
+    const [text, record] = [this.log.reply(name), this.log.record(name)];
+    return { text, record, outdated: isOutdated(record, prompt) };
+  }
+
+  #needsAsking({ text, record, outdated }: OnDisk, { engine, past, isUsable }: Asking): boolean {
+    const { refresh = false, retry = false } = this.options;
+    if (text !== undefined) {
+      return (refresh && outdated) || (retry && !past && isUsable?.(text) === false);
+    }
+    if (!record?.failure) return true;
+    // A failure stands only for the engine and the inputs that failed.
+    return !past && (retry || outdated || record.engine !== engine);
+  }
+
+  async #call(
+    name: string,
+    { engine, prompt, schema, repo, relay, because }: Asking,
+  ): Promise<void> {
+    const unreplaced = await this.pace.call(async () => {
+      if (because) this.#say(because);
+      const call = { name, engine, schema, repo, relay, inputs: fingerprint(prompt.inputs) };
+      return await this.#caller.make({ ...call, prompt: await prompt.render(this.options.dir) });
+    });
+    if (unreplaced) this.unreplaced.push(unreplaced);
+    this.made++;
+  }
+
+  async #askPerson(name: string, { engine, prompt, because }: Asking): Promise<void> {
+    const { log, pace } = this;
+    const inputs = fingerprint(prompt.inputs);
+    if (this.options.reach === "read") {
+      return await pace.pause(log.record(name)?.inputs === inputs ? log.paths(name) : undefined);
+    }
+    const before = log.reply(name);
+    const text = await prompt.render(this.options.dir);
+    // The person may have saved the reply while the prompt was being made.
+    if (log.reply(name) !== before) return;
+
+    if (because) this.#say(`${because} Mend that reply, or answer the correction.`);
+    const { keptPrompt: kept } = log.save(name, { prompt: text, record: { engine, inputs } });
+    if (kept) this.#say(`A reply goes in a file of its own. Your edit of the prompt is in ${kept}`);
+    await pace.pause(log.paths(name));
+  }
+
+  #say(message: string): void {
+    this.options.onEvent?.({ type: "notice", message });
+  }
+}

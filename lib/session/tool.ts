@@ -1,0 +1,68 @@
+// riffloop's own tools are flows. These are the few extras they get that are not yet promised to
+// scripts: documents for reports, prompt templates, and files of their own in the session.
+import type { Relay } from "../engines/line_up.ts";
+import { RiffloopError } from "../errors.ts";
+import type { z } from "../files/zod.ts";
+import type { Block } from "../text/document.ts";
+import type { CallSummary } from "./call_log.ts";
+import type { FlowContext, Outcome, Question } from "./flow.ts";
+import type { Prompt } from "./prompt.ts";
+import type { SessionFiles } from "./session_files.ts";
+import type { Waiting } from "./session_state.ts";
+
+/** A flow that may use a `ToolContext`. Every `Flow` is one. */
+export interface Tool<Settings = unknown, Result = unknown> {
+  kind: string;
+  settings?: z.ZodType<Settings>;
+  play(context: ToolContext<Settings>): Promise<Result>;
+}
+
+/** A question whose prompt may be a template. */
+export interface ToolQuestion<Value = string> extends Omit<Question<Value>, "prompt"> {
+  prompt: string | Prompt;
+  relay?: Relay;
+  /** The session has moved on from this call, so if it failed, it is not asked again. */
+  past?: boolean;
+}
+
+/** Where a reply's value is kept as JSON that a person may edit or write. */
+export interface Editable<Value> {
+  file: string;
+  schema: z.ZodType<Value>;
+}
+
+/** What riffloop's own tools can do. */
+export interface ToolContext<Settings> extends FlowContext<Settings> {
+  /** The session folder's name. */
+  name: string;
+  /** The project folder. */
+  dir: string;
+  files: SessionFiles;
+  /** Whether the session is only being read, so that nothing may change. */
+  reading: boolean;
+  /** Whether failed calls are being asked again. */
+  retrying: boolean;
+  ask<Value = string>(name: string, question: ToolQuestion<Value>): Promise<Value>;
+  attempt<Value = string>(
+    name: string,
+    question: ToolQuestion<Value> & { keep?: Editable<Value> },
+  ): Promise<Outcome<Value>>;
+  /** The calls so far whose names start with `prefix`, corrections aside. */
+  calls(prefix: string): CallSummary[];
+  /** Says how to draw the report. It is drawn afresh whenever it is needed. */
+  show(draw: () => Block[]): void;
+  /** Shows a reply that has just arrived. One that was already saved is not shown again. */
+  announce(blocks: Block[]): void;
+  /** Tells the person what has just happened. It is not part of the report. */
+  say(message: string): void;
+  warn(message: string): void;
+  /** Stops here, for a person if `waiting` names the session's files for them to read and write. */
+  pause(waiting?: Waiting): Promise<never>;
+}
+
+/** Thrown by a tool that has played to its end and fallen short. The session's status is `failed`. */
+export class SessionFailure extends RiffloopError {
+  constructor(message: string, readonly soFar?: unknown) {
+    super(message);
+  }
+}
