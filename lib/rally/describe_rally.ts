@@ -1,0 +1,85 @@
+import { command, runLine } from "../session/command_line.ts";
+import type { Failure } from "../session/flow.ts";
+import { describeFailure } from "../session/report.ts";
+import { type Block, heading, paragraph } from "../text/document.ts";
+import { clipped, oneLine } from "../text/phrases.ts";
+import { exchangesOf, type PlayedTurn, type Rally } from "./rally.ts";
+import type { RallySettings } from "./settings.ts";
+
+/** A rally's report. */
+export function describeRally(
+  rally: Rally,
+  { settings, session }: { settings: RallySettings; session: string },
+): Block[] {
+  const { brokenBy, summary, summaryFailure, roundsCompleted } = rally;
+  const over = summary || summaryFailure || (brokenBy && roundsCompleted === 0);
+  const players = (side: "host" | "backend"): string => {
+    const played = rally.turns.filter((turn) => turn.side === side).map(({ engine }) => engine);
+    return [...new Set(played)].join(", then ") || settings[side];
+  };
+  const failures = [brokenBy?.failure, summaryFailure].filter((f): f is Failure => Boolean(f));
+  return [
+    heading(1, `Curiosity Engine — ${over ? "Session Complete" : "In Progress"}`),
+    {
+      list: [
+        `Topic: ${rally.topic}`,
+        `Backend: ${players("backend")}`,
+        `Host: ${players("host")}`,
+        `Rounds completed: ${roundsCompleted} of ${rally.rounds}`,
+        `Status: ${status(rally) ?? (over ? "Converged naturally" : "In progress")}`,
+      ],
+    },
+    ...failures.flatMap(describeFailure),
+    ...failures.length > 0
+      ? [
+        paragraph("To ask again and carry on:"),
+        command(runLine(session, "--retry")),
+      ]
+      : [],
+    ...rally.turns.length > 0 ? [heading(2, "Full Rally Transcript")] : [],
+    ...rally.turns.flatMap((turn) => [
+      heading(3, `Round ${turn.round} · ${turn.side} (${turn.engine})`),
+      ...words(turn),
+    ]),
+    ...summary || summaryFailure ? describeSummary(rally) : [],
+  ];
+}
+
+/** One turn, as it is shown on arrival. */
+export function describeTurn(turn: PlayedTurn, { rounds, topic }: Rally): Block[] {
+  const title = `Round ${turn.round} of ${rounds} · ${turn.side} · ${clipped(oneLine(topic), 200)}`;
+  return [heading(2, title), ...words(turn)];
+}
+
+function status({ brokenBy }: Rally): string | undefined {
+  if (!brokenBy) return undefined;
+  const { side, round, failure } = brokenBy;
+  return `Early termination: the ${side} (${failure.engine}) broke the chain in round ${round}`;
+}
+
+function words({ round, side, answer, question }: PlayedTurn): Block[] {
+  const serving = round === 1 && side === "host";
+  return [...serving ? [] : labelled("Answer", answer), ...labelled("Question", question)];
+}
+
+function describeSummary(rally: Rally): Block[] {
+  const { summary, summaryFailure } = rally;
+  const empty = [paragraph(`Empty, because the summary call failed (${summaryFailure?.kind}).`)];
+  const exchange = summary && exchangesOf(rally)[summary.exchange - 1];
+  return [
+    heading(2, "Most Interesting Exchange"),
+    ...exchange
+      ? [
+        ...labelled(`The ${exchange.asked.side} asked`, exchange.asked.question),
+        ...labelled(`The ${exchange.answered.side} answered`, exchange.answered.answer),
+        paragraph({ strong: "Why it stands out:" }, ` ${summary.why}`),
+      ]
+      : empty,
+    heading(2, "Open Threads"),
+    ...summary ? [{ list: summary.openThreads }] : empty,
+  ];
+}
+
+function labelled(label: string, text: string): Block[] {
+  return [paragraph({ strong: label }), { quote: text }];
+}

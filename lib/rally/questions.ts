@@ -1,0 +1,82 @@
+// What each side is asked, and how its reply is read.
+import serveText from "../../templates/prompts/rally-serve.md" with { type: "text" };
+import summaryText from "../../templates/prompts/rally-summary.md" with { type: "text" };
+import turnText from "../../templates/prompts/rally-turn.md" with { type: "text" };
+import { list, number, text } from "../files/fields.ts";
+import { z } from "../files/zod.ts";
+import { contextText } from "../session/context_files.ts";
+import { template } from "../session/prompt.ts";
+import { readJsonReply, replySchema } from "../session/read_json_reply.ts";
+import type { ToolContext, ToolQuestion } from "../session/tool.ts";
+import { parseTurn, type Turn } from "./parse_turn.ts";
+import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
+import type { RallySettings } from "./settings.ts";
+
+const servePrompt = template("rally-serve", serveText);
+const turnPrompt = template("rally-turn", turnText);
+const summaryPrompt = template("rally-summary", summaryText);
+
+const MOST_THREADS = 3;
+const summarySchema = z.object({
+  exchange: number(z.number().int().min(1)),
+  why: text(),
+  open_threads: list(text()).refine((threads) => threads.length > 0, "is empty"),
+});
+
+/** The question for whichever side is next. */
+export function turnQuestion(
+  { settings, files }: ToolContext<RallySettings>,
+  { rally, side }: { rally: Rally; side: Side },
+): ToolQuestion<Turn> {
+  const { topic, repo, relay } = settings;
+  const last = rally.turns.at(-1);
+  const shared = { topic, repo, context: contextText(files, settings.context) };
+  const transcript = rally.turns
+    .map(({ side, answer, question }) => `[${side}]\nANSWER: ${answer}\nQUESTION: ${question}`)
+    .join("\n\n");
+  const round = rally.roundsCompleted + 1;
+  const values = last && { ...shared, side, round, transcript, question: last.question };
+  const prompt = values
+    ? turnPrompt(values, { rounds: rally.rounds })
+    : servePrompt(shared, { rounds: rally.rounds });
+  return {
+    engine: settings[side],
+    prompt,
+    repo,
+    relay: side === "backend" ? relay : undefined,
+    read: readTurn,
+  };
+}
+
+/** The host's closing question. */
+export function summaryQuestion(rally: Rally, host: string): ToolQuestion<Summary> {
+  const exchanges = exchangesOf(rally);
+  return {
+    engine: host,
+    schema: replySchema(summarySchema),
+    prompt: summaryPrompt({
+      topic: rally.topic,
+      unanswered: rally.turns.at(-1)!.question,
+      exchanges: exchanges.map(({ asked, answered }, index) =>
+        `Exchange ${index + 1}\nQ: ${asked.question}\nA: ${answered.answer}`
+      ).join("\n\n"),
+    }),
+    read(reply) {
+      const { exchange, why, open_threads } = readJsonReply(reply, {
+        key: "exchange",
+        schema: summarySchema,
+      });
+      if (exchange > exchanges.length) {
+        throw new Error(`It picks exchange ${exchange}, but the last is ${exchanges.length}.`);
+      }
+      return { exchange, why, openThreads: open_threads.slice(0, MOST_THREADS) };
+    },
+  };
+}
+
+function readTurn(reply: string): Turn {
+  const turn = parseTurn(reply);
+  const missing = [!turn.answer && "ANSWER:", !turn.question && "QUESTION:"].filter(Boolean);
+  if (missing.length === 0) return turn;
+  throw new Error(`It has no ${missing.join(" line and no ")} line with text after the label.`);
+}
