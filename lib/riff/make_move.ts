@@ -1,0 +1,55 @@
+import { InputError } from "../errors.ts";
+import { validate } from "../files/validate.ts";
+import { runLine } from "../session/command_line.ts";
+import { lockSession } from "../session/lock.ts";
+import { play } from "../session/play.ts";
+import { savedSession } from "../session/saved_session.ts";
+import { SessionFiles } from "../session/session_files.ts";
+import type { PlayOptions } from "../session/tool_context.ts";
+import { didYouMean } from "../text/did_you_mean.ts";
+import { type Move, moveSchema, saveMove } from "./moves.ts";
+import { findIdea, type Riff, roundsOf } from "./riff.ts";
+import { riffFlow } from "./riff_flow.ts";
+
+/** Checks a person's move and saves it. The next run of the session plays the turn it calls for. */
+export async function makeMove(
+  folder: string,
+  { move: given, ...options }: { move: Move } & Omit<PlayOptions, "reach">,
+): Promise<void> {
+  const move = validate(given, { schema: moveSchema, action: "make that move" });
+  using _lock = await lockSession(folder, options);
+  const { state } = await play(savedSession(folder, riffFlow), { ...options, reach: "read" });
+  const riff = state.result;
+  if (!riff) {
+    throw new InputError(
+      "Cannot make a move: the last turn is not finished. " +
+        `Finish it with: ${runLine(folder)}`,
+    );
+  }
+  saveMove(new SessionFiles(folder, true), settled(move, riff));
+}
+
+/** Spells out what a move leaves implied, so that a later edit cannot change what it meant. */
+function settled(move: Move, riff: Riff): Move {
+  const round = roundsOf(riff).at(-1)!;
+  if (round.merged.engines.length === 0 && !move.again) {
+    throw new InputError(
+      "Cannot make that move: the last round gave no ideas. Retry it, or riff again.",
+    );
+  }
+  if (move.pick) return { pick: [...new Set(move.pick.map((id) => knownId(id, riff)))] };
+  if (!move.again) return move;
+  const advised = round.merged.engines.length > 0 ? round.merged.next_mode : round.mode;
+  return { again: { ...move.again, mode: move.again.mode ?? advised } };
+}
+
+function knownId(id: string, riff: Riff): string {
+  const idea = findIdea(riff, id);
+  if (idea) return idea.id;
+  const all = roundsOf(riff).flatMap(({ ideas }) => ideas.map((idea) => idea.id));
+  const latest = roundsOf(riff).at(-1)!.merged.clusters.map((cluster) => cluster.id);
+  throw new InputError(
+    `Cannot pick "${id}": no idea has that id.${didYouMean(id, all)} ` +
+      `The last round has: ${latest.join(", ") || "none"}`,
+  );
+}

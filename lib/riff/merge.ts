@@ -1,0 +1,144 @@
+import { byText } from "../text/by_text.ts";
+import { type Group, groupAsJudged, key } from "./group_as_judged.ts";
+import { type Cluster, LABELS, type Merged, type Rejection } from "./merged.ts";
+import { type Mode, MODES } from "./modes.ts";
+import { byIdea } from "./order.ts";
+import type { IdeaSet, Judgement } from "./round_files.ts";
+import { type EarlierIdea, groupByWording, type Screened, screenIdeas } from "./screen_ideas.ts";
+
+const STOCK_QUESTIONS: Record<Mode, string> = {
+  expand: "If this were true, what would you do differently?",
+  propose: "What is the smallest version of this that you could try?",
+  evaluate: "Which end of this axis matters more to you?",
+  subtract: "Who would miss this if it went?",
+};
+
+/**
+ * Merges the ideas of several engines, putting a lone, grounded idea first. It is pure, and holds
+ * to its rules whatever the judgement says. Without one it goes by wording and verifies nothing.
+ * `earlier` holds the ideas of earlier rounds, whose near-verbatim repeats are rejected.
+ *
+ * @example
+ * ```ts
+ * import { mergeIdeas } from "@riffloop/riffloop";
+ * import { equal } from "node:assert/strict";
+ *
+ * const merged = mergeIdeas([
+ *   { engine: "ann", ideas: [{ mode: "propose", idea_text: "Cache the build." }] },
+ *   { engine: "bo", ideas: [{ mode: "propose", idea_text: "Cache the build!" }] },
+ * ]);
+ * equal(merged.clusters[0]?.tag, "[ann+bo]");
+ * ```
+ */
+export function mergeIdeas(
+  sets: readonly IdeaSet[],
+  options: { judgement?: Judgement; earlier?: readonly EarlierIdea[] } = {},
+): Merged {
+  const { judgement, earlier } = options;
+  return mergeScreened(screenIdeas(sets, earlier), judgement);
+}
+
+/** The merge, for ideas that were already screened on their way to the judge. */
+export function mergeScreened(screened: Screened, judgement?: Judgement): Merged {
+  const { engines } = screened;
+  const { groups, warnings } = judgement
+    ? groupAsJudged(screened, judgement)
+    : { groups: groupByWording(screened.kept).map((ideas): Group => ({ ideas })), warnings: [] };
+
+  const rejected = [...screened.rejected];
+  const shown: Cluster[] = [];
+  for (const group of groups) {
+    const rejection = rejectionOf(group);
+    if (rejection) rejected.push(...group.ideas.map(({ id }) => ({ id, ...rejection })));
+    else shown.push(clusterOf(group, engines.length));
+  }
+  shown.sort(inDisplayOrder);
+  const clusters = shown.filter(({ label }) => label !== "NEEDS-INFO");
+  return {
+    engines,
+    degraded: engines.length === 1,
+    judged: judgement !== undefined,
+    clusters,
+    tangents: shown.filter(({ label }) => label === "NEEDS-INFO"),
+    rejected: rejected.sort((a, b) => byText(a.id, b.id)),
+    ...outlook(clusters, judgement),
+    warnings: [...screened.warnings, ...warnings],
+  };
+}
+
+/** The checks that a group failed. Only two of them apply where engines agree. */
+function failedChecks({ ideas, ruling }: Group): Set<string> {
+  const lone = ideas.every(({ engine }) => engine === ideas[0]!.engine);
+  const applies = (check: string): boolean =>
+    lone || ["hallucination", "duplicate"].includes(check);
+  return new Set(ruling?.failed?.filter(applies));
+}
+
+/** The mode that the judge moved a group to. */
+function retagOf(group: Group): Mode | undefined {
+  const retag = failedChecks(group).has("mode") ? group.ruling?.retag : undefined;
+  return retag === group.ideas[0]!.mode ? undefined : retag;
+}
+
+function rejectionOf(group: Group): Omit<Rejection, "id"> | undefined {
+  const failed = failedChecks(group);
+  const reject = (verdict: Rejection["verdict"], stock: string): Omit<Rejection, "id"> => (
+    { verdict, reason: group.ruling?.reason ?? stock }
+  );
+  if (failed.has("hallucination")) {
+    return reject("REJECTED-HALLUCINATION", "cites something that the system lacks");
+  }
+  if (failed.has("duplicate")) return reject("REJECTED-DUPLICATE", "an earlier turn covered it");
+  if (failed.has("cheerleading")) return reject("REJECTED-SUGARCOAT", "praise without a challenge");
+  if (failed.has("mode") && !retagOf(group)) {
+    return reject("REJECTED-MODE", "does not do what its mode demands");
+  }
+}
+
+function clusterOf(group: Group, usableEngines: number): Cluster {
+  const first = group.ideas[0]!;
+  const retag = retagOf(group);
+  const mode = retag ?? first.mode;
+  const engines = [...new Set(group.ideas.map(({ engine }) => engine))];
+  let label: Cluster["label"] = group.ruling ? "VERIFIED-DIVERGENT" : "CANDIDATE";
+  if (engines.length > 1) label = engines.length === usableEngines ? "UNIVERSAL" : "LIKELY";
+  if (failedChecks(group).has("theme")) label = "NEEDS-INFO";
+  const lone = `${first.engine}-${label === "VERIFIED-DIVERGENT" ? "verified" : "unverified"}`;
+  const stock = label === "NEEDS-INFO" ? "How does this bear on the theme?" : STOCK_QUESTIONS[mode];
+  return {
+    id: first.id,
+    mode,
+    label,
+    tag: `[${engines.length > 1 ? engines.join("+") : lone}]`,
+    engines,
+    ideas: group.ideas.map((idea) => ({ ...idea, mode })),
+    question: group.ruling?.question ?? stock,
+    ...retag && { moved_from: first.mode },
+  };
+}
+
+function inDisplayOrder(a: Cluster, b: Cluster): number {
+  const rank = ({ label }: Cluster): number => LABELS.findIndex((other) => other === label);
+  return rank(a) - rank(b) || MODES.indexOf(a.mode) - MODES.indexOf(b.mode) ||
+    byIdea(a.ideas[0]!, b.ideas[0]!);
+}
+
+/** Where to go next: the judge's view, or a plain one where it gave none that holds. */
+function outlook(
+  clusters: Cluster[],
+  judgement?: Judgement,
+): Pick<Merged, "next_mode" | "reading" | "breakthrough"> {
+  const size = (mode: Mode): number => clusters.filter((cluster) => cluster.mode === mode).length;
+  const thinnest = MODES.reduce((least, mode) => size(mode) < size(least) ? mode : least);
+  const next_mode = judgement?.next_mode ?? thinnest;
+  const why = next_mode === thinnest ? "It is the thinnest mode so far." : "The judge advises it.";
+  const verified = clusters.filter(({ label }) => label === "VERIFIED-DIVERGENT");
+  const named = verified.find(({ ideas }) =>
+    ideas.some(({ id }) => key(id) === key(judgement?.breakthrough))
+  );
+  return {
+    next_mode,
+    reading: judgement?.reading ?? why,
+    breakthrough: (named ?? verified[0])?.id ?? null,
+  };
+}

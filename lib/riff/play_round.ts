@@ -1,0 +1,37 @@
+import type { ToolContext } from "../session/tool.ts";
+import { briefingFor } from "./briefing.ts";
+import { fanOut } from "./fan_out.ts";
+import type { RoundMode } from "./modes.ts";
+import { type Riff, type Round, roundsOf } from "./riff.ts";
+import { roundFolder } from "./round_folder.ts";
+import { partnerFor, type RiffSettings } from "./settings.ts";
+import { settleRound } from "./settle_round.ts";
+
+/** One round: every engine at once, then the judge, then the merge. */
+export async function playRound(
+  context: ToolContext<RiffSettings>,
+  { riff, mode, past }: { riff: Riff; mode: RoundMode; past: boolean },
+): Promise<Round> {
+  const { settings } = context;
+  const round = roundsOf(riff).length + 1;
+  const folder = roundFolder(round);
+  const briefing = briefingFor(context, riff);
+  const earlier = roundsOf(riff).flatMap(({ ideas }) => ideas);
+
+  const { sets, broken, answered } = await fanOut(context, {
+    round,
+    mode,
+    briefing,
+    earlier,
+    past,
+  });
+  const judge = settings.judge === "none" ? undefined : {
+    engine: partnerFor(settings, sets.map(({ engine }) => engine)),
+    // Named for what it covers, so that an engine brought back by a retry is judged too.
+    call: `${folder}-judge-of-${answered}`,
+    past,
+  };
+  const settled = await settleRound(context, { folder, sets, earlier, briefing, judge });
+  const grounded = briefing.context !== "" || briefing.repo;
+  return { type: "round", round, theme: riff.theme, mode, ...settled, broken, grounded };
+}

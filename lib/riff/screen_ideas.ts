@@ -1,0 +1,96 @@
+import { InputError } from "../errors.ts";
+import { IdeaIds } from "./idea_ids.ts";
+import type { Rejection } from "./merged.ts";
+import { MODES } from "./modes.ts";
+import { byEngine, byIdea } from "./order.ts";
+import type { Idea, IdeaSet } from "./round_files.ts";
+import { nearlyTheSame, type Wording, wordingOf } from "./wording.ts";
+
+const MOST_IDEAS = 36;
+
+/** An idea from an earlier round. */
+export type EarlierIdea = Pick<Idea, "id" | "idea_text">;
+
+/** A round's ideas after the checks that need no judge. */
+export interface Screened {
+  engines: string[];
+  /** Every idea, with its id settled. */
+  all: Idea[];
+  /** The ones that go to the judge. */
+  kept: Idea[];
+  rejected: Rejection[];
+  warnings: string[];
+}
+
+/** Settles ids, trims each engine to its share, and rejects repeats from earlier rounds. */
+export function screenIdeas(
+  sets: readonly IdeaSet[],
+  earlier: readonly EarlierIdea[] = [],
+): Screened {
+  const usable = sets.filter(({ ideas }) => ideas.length > 0)
+    .sort((a, b) => byEngine(a.engine, b.engine));
+  const engines = [...new Set(usable.map(({ engine }) => engine))];
+  const all = new IdeaIds(earlier).settle(usable)
+    .flatMap(({ engine, ideas }) => ideas.map((idea) => ({ ...idea, engine }))).sort(byIdea);
+  const odd = all.find(({ mode }) => !MODES.includes(mode));
+  if (odd) {
+    throw new InputError(`Cannot merge ${odd.id}: its mode must be one of ${MODES.join(", ")}`);
+  }
+  const share = Math.floor(MOST_IDEAS / engines.length);
+
+  const kept: Idea[] = [];
+  const rejected: Rejection[] = [];
+  for (const engine of engines) {
+    for (const [place, idea] of modesInTurn(all.filter((i) => i.engine === engine)).entries()) {
+      const { id } = idea;
+      const repeated = place < share && earlier.find((old) => same(old, idea));
+      if (place >= share) {
+        const reason = `over its engine's share: ${share} of the round's ${MOST_IDEAS} ideas`;
+        rejected.push({ id, verdict: "TRIMMED", reason });
+      } else if (repeated) {
+        const reason = `repeats ${repeated.id}, from an earlier round`;
+        rejected.push({ id, verdict: "REJECTED-DUPLICATE", reason });
+      } else kept.push(idea);
+    }
+  }
+  return { engines, all, kept: kept.sort(byIdea), rejected, warnings: unreadableIn(sets) };
+}
+
+/** Groups ideas that share a mode and are each worded nearly the same as all the others. */
+export function groupByWording(ideas: readonly Idea[]): Idea[][] {
+  const groups: Idea[][] = [];
+  for (const idea of ideas) {
+    const group = groups.find((g) => g.every((it) => it.mode === idea.mode && same(it, idea)));
+    if (group) group.push(idea);
+    else groups.push([idea]);
+  }
+  return groups;
+}
+
+function unreadableIn(sets: readonly IdeaSet[]): string[] {
+  return sets.toSorted((a, b) => byEngine(a.engine, b.engine)).flatMap((
+    { engine, ideas, unreadable = [] },
+  ) =>
+    ideas.length === 0
+      ? `${engine} gave no ideas.`
+      : unreadable.map((cause) => `UNREADABLE in the reply from ${engine}. ${cause}`)
+  );
+}
+
+/** Each mode's first idea, then each mode's second, so that trimming starves no mode. */
+function modesInTurn(ideas: Idea[]): Idea[] {
+  return MODES
+    .flatMap((mode) => ideas.filter((idea) => idea.mode === mode).map((idea, n) => ({ idea, n })))
+    .sort((a, b) => a.n - b.n)
+    .map(({ idea }) => idea);
+}
+
+// Every new idea is compared with every earlier one, so each is split into words only once.
+const wordings = new WeakMap<EarlierIdea, Wording>();
+
+function same(a: EarlierIdea, b: EarlierIdea): boolean {
+  for (const idea of [a, b]) {
+    if (!wordings.has(idea)) wordings.set(idea, wordingOf(idea.idea_text));
+  }
+  return nearlyTheSame(wordings.get(a)!, wordings.get(b)!);
+}
