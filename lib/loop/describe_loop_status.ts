@@ -1,0 +1,72 @@
+import { type Block, heading, type Line, paragraph } from "../text/document.ts";
+import { clipped, counted, dollars, duration, oneLine } from "../text/phrases.ts";
+import type { LoopStatus, Usage } from "./read_loop_status.ts";
+
+const REASON_LENGTH = 300;
+
+/** A loop's status for a person: how it stands, tasks done, gaps per cycle, and cost per task. */
+export function describeLoopStatus(status: LoopStatus): Block[] {
+  return [...headline(status), ...plan(status), ...gates(status), ...work(status)];
+}
+
+function headline({ state, pid, agent, end }: LoopStatus): Block[] {
+  if (end) {
+    const detail = end.detail ? [{ verbatim: end.detail }] : [];
+    return [
+      paragraph({ strong: end.reason }, { quiet: ` (${agent}, exit ${end.exit})` }),
+      ...detail,
+    ];
+  }
+  if (state === "running") {
+    return [
+      paragraph({ strong: "Running" }, ` as process ${pid}`, agent ? `, with ${agent}.` : "."),
+    ];
+  }
+  const command = { code: `./loop.sh ${agent ?? "claude"}` };
+  return state === "killed"
+    ? [paragraph({ strong: "The last run was killed." }, " To carry on: ", command)]
+    : [paragraph("No loop has run in this folder. To start one: ", command)];
+}
+
+function plan({ tasks }: LoopStatus): Block[] {
+  if (tasks.length === 0) return [];
+  const done = tasks.filter((task) => task.passes).length;
+  const rows = tasks.map(({ id, title, passes }) => [id, passes ? "done" : "to do", title]);
+  return [
+    heading(2, `Plan: ${done} of ${counted(tasks.length, "task")} done`),
+    { table: [["Task", "State", "Title"], ...rows] },
+  ];
+}
+
+function gates({ gates }: LoopStatus): Block[] {
+  if (gates.length === 0) return [];
+  const list = gates.map(({ cycle, gate, outcome, reason }): Line => [
+    { strong: `Cycle ${cycle}:` },
+    ` ${gate} ${outcome}. ${clipped(oneLine(reason.replace(/\n+/g, "; ")), REASON_LENGTH)}`
+      .trimEnd(),
+  ]);
+  return [heading(2, "Gates"), { list }];
+}
+
+function work({ work, total }: LoopStatus): Block[] {
+  if (work.length === 0) return [];
+  const columns: [string, (usage: Usage) => string][] = [
+    ["Calls", ({ calls }) => String(calls)],
+    ["Time", ({ seconds }) => duration(seconds * 1000)],
+  ];
+  if (total.tokens !== null) {
+    columns.push(["Tokens", ({ tokens }) => tokens?.toLocaleString("en-US") ?? ""]);
+  }
+  if (total.cost !== null) columns.push(["Cost", ({ cost }) => cost === null ? "" : dollars(cost)]);
+  const cells = (usage: Usage): string[] => columns.map(([, cell]) => cell(usage));
+  const table = [
+    ["Cycle", "Work", ...columns.map(([name]) => name)],
+    ...work.map((entry) => [
+      String(entry.cycle),
+      entry.task ? `${entry.task} ${entry.title}` : entry.phase,
+      ...cells(entry),
+    ]),
+    ["", { strong: "Total" }, ...cells(total)],
+  ];
+  return [heading(2, "Calls"), { table }];
+}

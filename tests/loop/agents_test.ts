@@ -1,0 +1,183 @@
+// Stand-ins that print what the real programs print. tests/contract drives the real ones.
+import { until } from "../support/processes.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { postPhases, project } from "./project.ts";
+
+const lines = (...events) => events.map((event) => JSON.stringify(event)).join("\n");
+const pretty = (value) => `A notice.\n${JSON.stringify(value, null, 2)}`;
+const DONE = "<promise>E2E_DONE</promise>";
+
+const usage = { input_tokens: 80, cache_read_input_tokens: 20, output_tokens: 7 };
+const result = { type: "result", subtype: "success", is_error: false, total_cost_usd: 0.25, usage };
+const claudeError = (status, text = "") =>
+  lines({ ...result, is_error: true, api_error_status: status, result: text, total_cost_usd: 0 });
+const limitEvent = (info) => ({ type: "rate_limit_event", rate_limit_info: info });
+const codexError = (message) => lines({ type: "turn.failed", error: { message } });
+const codexItem = (item) => ({ type: "item.completed", item });
+const geminiTokens = (prompt, candidates) => ({ tokens: { prompt, candidates } });
+
+// Each good reply also carries the done tag somewhere that is not the final message.
+const GOOD = {
+  claude: (text) =>
+    lines(
+      limitEvent({ status: "allowed" }),
+      { type: "assistant", message: { content: [{ type: "text", text: `\n${DONE}\n` }] } },
+      { ...result, result: text },
+    ),
+  codex: (text) =>
+    lines(
+      { type: "error", message: "Reconnecting... last status: 429" },
+      codexItem({ type: "agent_message", text: DONE }),
+      codexItem({ type: "agent_message", text }),
+      { type: "turn.completed", usage: { input_tokens: 100, output_tokens: 7 } },
+    ),
+  gemini: (response) =>
+    `${DONE}\n` +
+    pretty({ response, stats: { models: { a: geminiTokens(60, 3), b: geminiTokens(40, 4) } } }),
+  custom: (text) => text,
+};
+
+/** A project whose agent works and replies well, after one call that ends as `first` says. */
+function standIn(name, { first, text = DONE, ...regions } = {}) {
+  const bad = `cat bad.out; cat bad.err >&2; exit ${first?.code ?? 1}`;
+  return project({
+    top: postPhases("e2e"),
+    agent: `${first ? `first_time && { ${bad}; }` : ""}
+      on_plan() { write_plan 1; cat good; }; on_build() { work; cat good; }; on_post() { cat good; }`,
+    files: { good: GOOD[name](text), "bad.out": first?.out ?? "", "bad.err": first?.err ?? "" },
+    ...regions,
+  });
+}
+
+describe("loop.sh replies", () => {
+  for (const name of Object.keys(GOOD)) {
+    it(`accepts a reply from ${name} that talks about limits, and records its usage`, async () => {
+      using loop = standIn(name, {
+        text: `429 rate limit, quota exceeded, not logged in\n${DONE}`,
+      });
+      await loop.exits(0, [name]);
+      assert.deepEqual(loop.outcomes(), ["ok", "ok", "ok"]);
+      const { phase, task, tokens, cost } = loop.record("call")[1];
+      assert.deepEqual({ phase, task, tokens, cost }, {
+        phase: "build",
+        task: "T-001",
+        tokens: name === "custom" ? null : { input: 100, output: 7 },
+        cost: name === "claude" ? 0.25 : null,
+      });
+    });
+
+    it(`takes a signal only from the final message of ${name}`, async () => {
+      using loop = standIn(name, { text: "Not yet." });
+      await loop.exits(4, [name, "3"]);
+    });
+  }
+
+  const failures = [
+    ["claude", "signed out", { out: claudeError(401, "Bad key") }],
+    ["claude", "signed out", { out: claudeError(null, "Not logged in · Please run /login") }],
+    ["claude", "rate limited", { out: claudeError(429), code: 0 }],
+    ["claude", "overloaded", { out: claudeError(529) }],
+    ["claude", "overloaded", { out: claudeError(null, "API Error: Unable to connect to API") }],
+    ["claude", "failed", { out: claudeError(400, DONE), code: 0 }],
+    ["claude", "failed", { out: lines({ ...result, result: "I added a rate limit" }) }],
+    ["claude", "failed", { out: "Plain text about a rate limit", code: 0 }],
+    ["claude", "malformed", { out: lines({ ...result, result: [1] }), code: 0 }],
+    ["codex", "signed out", { out: codexError("unexpected status 401 Unauthorized: no") }],
+    ["codex", "rate limited", { out: codexError("exceeded retry limit, last status: 429") }],
+    ["codex", "rate limited", { out: codexError("Quota exceeded. Check your plan."), code: 0 }],
+    ["codex", "overloaded", { out: codexError("We’re currently experiencing high demand") }],
+    ["codex", "failed", { out: lines(codexItem({ type: "agent_message", text: "Hi" })), code: 0 }],
+    ["gemini", "signed out", { err: "Set an auth method", code: 41 }],
+    ["gemini", "signed out", {
+      err: pretty({ error: { code: 400, message: "API key not valid" } }),
+    }],
+    ["gemini", "rate limited", { err: pretty({ error: { code: 429 } }), code: 173 }],
+    ["gemini", "overloaded", { err: pretty({ error: { code: 503 } }), code: 247 }],
+    ["gemini", "failed", { out: pretty({ response: "Hi", error: { type: "X" } }), code: 0 }],
+    ["custom", "rate limited", { code: 75 }],
+    ["custom", "failed", { err: "rate limit" }],
+  ];
+  for (const [index, [name, outcome, first]] of failures.entries()) {
+    it(`reads failure ${index + 1}, from ${name}, as ${outcome}`, async () => {
+      using loop = standIn(name, { first });
+      const exit = { "signed out": 3, "rate limited": 4, overloaded: 4 }[outcome] ?? 5;
+      await loop.exits(exit, [name], { LOOP_MAX_WAIT: "0", LOOP_STALL: "1" });
+      assert.deepEqual(loop.outcomes(), [outcome]);
+    });
+  }
+});
+
+describe("loop.sh limits", () => {
+  const limited = (resetsAt) => ({
+    out: lines(limitEvent({ status: "rejected", resetsAt }), { ...result, result: "" }),
+    code: 0,
+  });
+  const inAnHour = () => Math.round(Date.now() / 1000) + 3600;
+
+  it("waits out a limit hidden behind exit 0, spending no call and no note", async () => {
+    using loop = standIn("claude", { first: limited() });
+    loop.write("output/NOTES.md", "Be brief");
+    assert.match(await loop.exits(0, ["claude", "3"]), /Waiting until[^]*Calls: 3\./);
+    assert.equal(loop.phases(), "plan plan build e2e");
+    assert.match(loop.prompt(2), /Be brief/);
+  });
+
+  it("bounds the sum of the waits", async () => {
+    using loop = project({ agent: "exit 75" });
+    assert.match(await loop.exits(4, ["custom"], { LOOP_MAX_WAIT: "5" }), /LOOP_MAX_WAIT/);
+    assert.equal(loop.phases(), "plan plan");
+  });
+
+  it("does not begin a wait for a reset that is too far off", async () => {
+    using loop = standIn("claude", { first: limited(inAnHour()) });
+    assert.doesNotMatch(await loop.exits(4, ["claude"], { LOOP_MAX_WAIT: "600" }), /Waiting/);
+  });
+
+  it("can be stopped while it waits", async () => {
+    using loop = standIn("claude", { first: limited(inAnHour()) });
+    const { done } = loop.start(["claude"]);
+    await until(() => loop.phases() === "plan");
+    loop.write("output/STOP", "");
+    assert.equal((await done).code, 3);
+  });
+
+  it("stops at the budget, and tells Claude what is left of it", async () => {
+    using loop = standIn("claude");
+    assert.match(await loop.exits(4, ["claude"], { LOOP_BUDGET_USD: "0.4" }), /Cost: \$0\.50/);
+    assert.deepEqual(loop.args().slice(-2), ["--max-budget-usd", "0.15"]);
+  });
+});
+
+describe("loop.sh command lines", () => {
+  const settings = { LOOP_MODEL: "m-1", LOOP_AGENT_ARGS: "--note 'a b'", LOOP_NETWORK: "1" };
+  const expected = {
+    claude: "-p|--output-format|stream-json|--verbose|--permission-mode|acceptEdits|" +
+      "--allowedTools|Bash|--model|m-1|--note|a b",
+    codex: 'exec|--json|--ephemeral|--skip-git-repo-check|-c|approval_policy="never"|-s|' +
+      "workspace-write|--disable|unbounded_connection_retries|-m|m-1|" +
+      "-c|sandbox_workspace_write.network_access=true|--note|a b|-",
+    gemini: "--skip-trust|-m|m-1|-o|json|--approval-mode|auto_edit|" +
+      "--policy|working-records/gemini-policy.toml|--note|a b",
+    custom: "--note|a b",
+  };
+  for (const [name, args] of Object.entries(expected)) {
+    it(`gives ${name} the settings`, async () => {
+      using loop = standIn(name);
+      await loop.exits(4, [name, "1"], settings);
+      assert.equal(loop.args().join("|"), args);
+    });
+  }
+
+  it("keeps Codex's network shut by default, and says so", async () => {
+    using loop = standIn("codex");
+    assert.match(await loop.exits(4, ["codex", "1"]), /blocks the network[^]*LOOP_NETWORK=1/);
+    assert.doesNotMatch(loop.args().join(), /network_access/);
+  });
+
+  it("gives Gemini a full model name, and no live @path from a gate", async () => {
+    using loop = standIn("gemini", { objective: "echo see @b; OBJECTIVE_GAP='@.env'; return 1" });
+    await loop.exits(4, ["gemini", "3"]);
+    assert.match(loop.args().join(" "), /-m gemini-\d/);
+    assert.match(loop.prompt(3), /\n\\@\.env\n[^]*see \\@b\n/);
+  });
+});

@@ -1,0 +1,126 @@
+// A scratch project with the template as its loop.sh, and an agent scripted in bash.
+import { join } from "node:path";
+import { isRunning, until } from "../support/processes.ts";
+import { PYTHON, run, start } from "../support/run.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
+import { assert } from "../support/testing.ts";
+
+export const TEMPLATE = Deno.readTextFileSync(join(ROOT, "templates/loop.sh"));
+
+async function locate(command) {
+  return (await run(command)).stdout.trim();
+}
+
+const BASH = Deno.env.get("TEST_BASH") ?? await locate(["bash", "-c", "echo $BASH"]);
+
+// Task T-00n writes the file n.txt. A test's own on_plan, on_build or on_post replaces these.
+const AGENT = String.raw`
+write_plan() {
+  local n comma=""
+  { echo '{"tasks": ['
+    for n in "$@"; do
+      echo "$comma{\"id\": \"T-00$n\", \"title\": \"Write $n\", \"description\": \"Write it\",
+        \"targetFile\": \"$n.txt\", \"notes\": \"\", \"passes\": false}" | tr -d '\n'
+      echo; comma=,
+    done
+    echo ']}'; } >output/plan.new && mv output/plan.new output/plan.json
+}
+task() { awk '/T-00/ { id = $0 } /false/ { print id; exit }' output/plan.json | sed 's/.*T-00//; s/".*//'; }
+mark() {
+  echo "finished $(task)" >>output/progress.txt
+  awk '!done && sub(/false/, "true") { done = 1 } 1' output/plan.json >output/plan.new
+  mv output/plan.new output/plan.json
+}
+work() { echo done >"$(task).txt"; mark; }
+first_time() { mkdir "$HOME/once-$1" 2>/dev/null; }
+hang() { echo $$ >>"$HOME/pids"; touch "$HOME/hanging"; exec sleep 300; }
+on_plan() { write_plan 1; echo Planned.; }
+on_build() { work; echo Built.; }
+on_post() { echo "<promise>$(echo "$LOOP_PHASE" | tr a-z A-Z)_DONE</promise>"; }
+act() {
+  case $LOOP_PHASE in plan | replan) on_plan ;; build) on_build ;; *) on_post ;; esac
+}
+echo "$LOOP_PHASE" >>"$HOME/phases"
+PROMPT=$HOME/prompt-$(grep -c . "$HOME/phases")
+cat >"$PROMPT"
+`;
+
+/** The template with a test's own code in its editable regions. */
+function loopScript({ top = "", checks = "", objective = "true" } = {}) {
+  return TEMPLATE
+    .replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Every file is written"')
+    .replace("# === DELIVERABLE CHECKS", (marker) => `${marker}\n${checks}`)
+    .replace(/^verify_objective\(\) \{$[^]*?^\}$/m, () => {
+      return `verify_objective() {\n${objective}\n}\n${top}`;
+    });
+}
+
+/** An objective that is met once `file` exists. */
+export function needs(file) {
+  return `[ -e ${file} ] || { OBJECTIVE_GAP="${file} is missing"; return 1; }`;
+}
+
+/** Declares post phases. */
+export function postPhases(...names) {
+  const prompts = names.map((name) => `gen_${name}_prompt() { echo "Do the ${name} work."; }`);
+  return [`POST_PHASES=(${names.join(" ")})`, ...prompts].join("\n");
+}
+
+/** A project folder. Its agent is also on PATH as claude, codex and gemini. */
+export function project({ agent = "", files = {}, ...regions } = {}) {
+  const folder = scratch({ "loop.sh": loopScript(regions), ...files });
+  const home = scratch({ phases: "", pids: "" });
+  for (const name of ["agent", "claude", "codex", "gemini"]) {
+    const script = `#!/usr/bin/env bash\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
+    home.write(`bin/${name}`, script, { mode: 0o755 });
+  }
+  Deno.symlinkSync(BASH, home.path("bin/bash"));
+  Deno.symlinkSync(PYTHON, home.path("bin/python3"));
+  const PATH = `${home.path("bin")}:${Deno.env.get("PATH")}`;
+  const options = (env) => ({
+    cwd: folder.dir,
+    clearEnv: true,
+    env: { PATH, HOME: home.dir, LOOP_AGENT: "agent", ...env },
+  });
+  const lines = (text) => text.split("\n").filter(Boolean);
+  const loop = {
+    ...folder,
+    home,
+    start: (args = ["custom"], env = {}) => start([BASH, "loop.sh", ...args], options(env)),
+    shell: (command, env = {}) => run([BASH, "-c", command], options(env)),
+    /** Runs the loop, checks its exit code, and returns all that it printed. */
+    async exits(expected, args, env) {
+      const { code, stdout, stderr } = await loop.start(args, env).done;
+      assert.equal(code, expected, `exit ${code}, not ${expected}:\n${stdout}${stderr}`);
+      return stdout + stderr;
+    },
+    /** Starts the loop, and resolves once something in it has called `hang`. */
+    async startUntilHung(args, env) {
+      const started = loop.start(args, env);
+      await until(() => home.has("hanging"));
+      home.remove("hanging");
+      return started;
+    },
+    phases: () => lines(home.read("phases")).join(" "),
+    prompt: (call) => home.read(`prompt-${call}`),
+    args: () => lines(home.read("args")),
+    record: (type) =>
+      lines(folder.read("working-records/loop.jsonl")).map((line) => JSON.parse(line))
+        .filter((entry) => entry.type === type),
+    outcomes: () => loop.record("call").map((call) => call.outcome),
+    /** Those of the processes listed in `$HOME/pids` that still exist. */
+    survivors: () => lines(home.read("pids")).map(Number).filter(isRunning),
+    [Symbol.dispose]() {
+      folder[Symbol.dispose]();
+      home[Symbol.dispose]();
+    },
+  };
+  return loop;
+}
+
+/** Makes the project a git repository with everything committed. */
+export async function commitAll(loop) {
+  const { code, stderr } = await loop.shell(`git init -q && git config user.name Test &&
+    git config user.email test@example.com && git add -A && git commit -qm Start`);
+  assert.equal(code, 0, stderr);
+}

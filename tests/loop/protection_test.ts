@@ -1,0 +1,96 @@
+import { assert, describe, it } from "../support/testing.ts";
+import { commitAll, project } from "./project.ts";
+
+function guarded(tampering, options = {}) {
+  return project({
+    top: `PROTECTED_PATHS=(test.sh tests/ "spec/**/*.md" .env)`,
+    agent: `on_build() { first_time && { ${tampering}; }; work; }`,
+    files: {
+      "test.sh": "exit 1\n",
+      "tests/deep/a b.txt": "a",
+      "tests/__pycache__/a.pyc": "a",
+      "tests/run.log": "a",
+      "spec/v1/api.md": "a",
+      ".env": "a",
+      ".gitignore": "*.log\n.env\n",
+    },
+    ...options,
+  });
+}
+
+describe("loop.sh protection", () => {
+  const changes = {
+    "test.sh was changed": "cp -p test.sh old; echo 'exit 0' >test.sh; touch -r old test.sh",
+    "loop.sh was changed": "echo 'touch injected' >>loop.sh",
+    "tests/deep/a b.txt was deleted": "rm -r tests/deep",
+    "spec/v1/api.md was changed": "echo spec >>.gitignore; echo >>spec/v1/api.md",
+    ".env was changed": "echo >>.env",
+  };
+  for (const [named, tampering] of Object.entries(changes)) {
+    it(`stops before the gates, and will not start again, when ${named}`, async () => {
+      using loop = guarded(tampering);
+      await commitAll(loop);
+      assert((await loop.exits(6)).includes(named));
+      assert.deepEqual(loop.record("gate"), []);
+      assert(!loop.has("injected"));
+      loop.remove("output");
+      assert((await loop.exits(6)).includes(named));
+      assert.equal(loop.phases(), "plan build");
+    });
+  }
+
+  it("starts once the change is undone, whatever else the person edited", async () => {
+    using loop = guarded("echo 'exit 0' >test.sh");
+    await loop.exits(6);
+    loop.write("test.sh", "exit 1\n");
+    loop.edit("loop.sh", (script) => script.replace("Every file", "Each file"));
+    await loop.exits(0);
+  });
+
+  it("accepts the change for good at LOOP_ACCEPT_CHANGES=1", async () => {
+    using loop = guarded("echo 'exit 0' >test.sh");
+    await loop.exits(6);
+    await loop.exits(0, ["custom"], { LOOP_ACCEPT_CHANGES: "1" });
+    await loop.exits(0);
+  });
+
+  it("allows edits between runs that ended otherwise", async () => {
+    using loop = guarded("true");
+    await loop.exits(4, ["custom", "1"]);
+    loop.write("test.sh", "exit 0\n");
+    await loop.exits(0);
+  });
+
+  it("skips caches and ignored files, and only reports a new one", async () => {
+    using loop = guarded("for f in __pycache__/a.pyc run.log new.txt; do echo >>tests/$f; done");
+    await commitAll(loop);
+    const shown = await loop.exits(0);
+    assert.deepEqual(shown.match(/New file.*/g), [
+      "New file among the protected paths: tests/new.txt",
+    ]);
+  });
+
+  it("sees a change made by code that a gate runs", async () => {
+    using loop = guarded("echo 'echo >test.sh' >hook.sh", { objective: "bash hook.sh" });
+    assert.match(await loop.exits(6), /test\.sh was changed/);
+  });
+
+  it("sees a change made by an agent that also wipes the records", async () => {
+    using loop = guarded("echo >test.sh; rm -r working-records");
+    await loop.exits(6);
+    await loop.exits(6);
+  });
+
+  it("remembers a change although the run was killed during that call", async () => {
+    using loop = guarded("echo >test.sh; hang");
+    const { child, done } = await loop.startUntilHung();
+    child.kill("SIGKILL");
+    await done;
+    assert.match(await loop.exits(6), /test\.sh was changed/);
+  });
+
+  it("warns of a protected path that matches nothing", async () => {
+    using loop = project({ top: "PROTECTED_PATHS=(tets/)" });
+    assert.match(await loop.exits(0), /Nothing matches the protected path tets\//);
+  });
+});
