@@ -1,0 +1,72 @@
+// Why a `command` or `custom` would make a false gate. Each result completes "<the key> …".
+import { commandTree } from "./code/command_tree.ts";
+import { cannotFail, type Step, stepsOf } from "./code/outcome.ts";
+import { codeRunBy, programOf } from "./code/program.ts";
+
+const MODEL_CLI = new RegExp(
+  "(?:^|[/:])(claude|claude-code|codex|gemini|gemini-cli|agy|ollama|phone-a-friend|aider|" +
+    "opencode|cursor-agent|spawn_agent)(?:@.*|\\.exe|\\.cmd)?$|^(llm|copilot|qwen|sgpt)$",
+  "i",
+);
+
+/** What is wrong with a `command` check, if anything. */
+export function commandProblem(command: string): string | undefined {
+  const idle = "cannot fail, so it checks nothing. Give a command that exits non-zero while the " +
+    'work is unfinished, with nothing like "|| true", "; echo" or "| tail" to hide its status.';
+  // Of several lines, each must succeed.
+  const script = command.includes("\n") ? `set -e\n${command}` : command;
+  return modelProblem(command) ?? (cannotFail(script) ? idle : undefined);
+}
+
+/** What is wrong with a `custom` check that reports by adding to one of `arrays`, if anything. */
+export function customProblem(code: string, arrays: string[]): string | undefined {
+  const steps = stepsInGate(code);
+  const assignments = steps.flatMap(({ words }) =>
+    /^(local|declare)$/.test(words[0] ?? "") ? words : words.slice(0, 1)
+  );
+  const has = (start: RegExp): boolean => assignments.some((word) => start.test(word));
+  const resets = has(new RegExp(`^(${arrays.join("|")})=`));
+  const appends = has(new RegExp(`^(${arrays.join("|")})\\+=\\((?!\\s*\\))`));
+  const leaves = steps.some(({ words: [name], inFunction }) =>
+    name === "exit" || (name === "return" && !inFunction)
+  );
+  const example = `Write it like: [ -s a.txt ] || ${arrays[0]}+=("a.txt is empty")`;
+  const model = modelProblem(code);
+  if (model) return model;
+  if (leaves) return `uses exit or return, which would skip the other checks. ${example}`;
+  if (resets) return `resets ${arrays[0]}, which would hide the other checks. ${example}`;
+  if (appends) return undefined;
+  return `cannot fail: it never adds to ${arrays[0]} (what is added inside a pipeline or ` +
+    `a subshell is lost). ${example}`;
+}
+
+/** Whether `custom` code may leave its gate in another folder. */
+export function changesFolder(code: string): boolean {
+  return stepsInGate(code).some(({ words }) => /^(cd|pushd)$/.test(programOf(words)[0] ?? ""));
+}
+
+/** The commands that `custom` code runs in the gate's own shell. */
+function stepsInGate(code: string): Step[] {
+  return stepsOf(commandTree(code), { pipefail: true }).filter((step) => !step.inSubshell);
+}
+
+function modelProblem(code: string): string | undefined {
+  const model = modelRunBy(code);
+  return model &&
+    `runs ${model}, but a gate must be fast and give the same result every time, so it never ` +
+      "calls a model. Check the files or run the tests instead.";
+}
+
+/** The model CLI that `code` runs, if any. */
+export function modelRunBy(code: string): string | undefined {
+  const pieces = [code];
+  for (const piece of pieces) {
+    for (const { words, substitutions } of stepsOf(commandTree(piece))) {
+      const exec = words[0] === "find" ? words.findIndex((word) => /^-exec(dir)?$/.test(word)) : -1;
+      const program = programOf(words.slice(exec + 1), { inPackages: true });
+      const model = MODEL_CLI.exec(program[0] ?? "")?.slice(1).find(Boolean);
+      if (model) return model;
+      pieces.push(...substitutions, codeRunBy(program) ?? "");
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import type { Answers } from "../answers/answers.ts";
+import { mapping, text } from "../files/fields.ts";
+import { z } from "../files/zod.ts";
+
+/** The file in an interview's session that holds the answers. */
+export const ANSWERS = "answers.yaml";
+
+/** The file that records each time the answers were written into the script. */
+export const APPLIED = "applied.json";
+
+/** An interview's settings in session.md. */
+export const interviewSettings = mapping({
+  file: text().default("loop.sh"),
+  /** The fingerprint of answers.yaml as riffloop drafted it, to tell when a person has been there. */
+  draft: text().optional(),
+  from: text().optional(),
+});
+
+/** An interview's settings. */
+export type InterviewSettings = z.output<typeof interviewSettings>;
+
+/** The shape of a `Change`. */
+export const changeSchema = z.object({
+  changed: z.boolean(),
+  notes: z.array(z.string()),
+  diff: z.string(),
+});
+
+/** What a patch does, or did, to the script. */
+export type Change = z.output<typeof changeSchema>;
+
+/** `applied.json`. `answers` is a fingerprint. */
+export const appliedSchema = z.array(
+  z.object({ at: z.string(), answers: z.string(), change: changeSchema }),
+);
+
+/** An interview, as far as it has got. */
+export interface Interview {
+  file: string;
+  answers?: Answers;
+  /** The change that awaits confirmation. */
+  proposed?: Change;
+  applied?: Change;
+}
+
+/** What a person has agreed to for this run. It is never saved, so no clone can inherit it. */
+export interface Consent {
+  /** Patch loop.sh without waiting for a confirmation. */
+  yes?: boolean;
+  /** Overwrite a hand edit that conflicts with the answers. The old script is backed up. */
+  force?: boolean;
+  /** After patching, delete the records of earlier loop runs. */
+  cleanRecords?: boolean;
+}

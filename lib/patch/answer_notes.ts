@@ -1,0 +1,50 @@
+import { dirname, join, resolve } from "node:path";
+import type { Answers } from "../answers/answers.ts";
+import { repeatsObjective } from "../answers/repeats.ts";
+import { exists, namesIn } from "../files/exists.ts";
+import type { Harness } from "./harness.ts";
+
+interface Context {
+  harness: Harness;
+  file: string;
+  changed: boolean;
+}
+
+/** Where the answers will not do quite what a person might expect. */
+export function notesOn(answers: Answers, { harness, file, changed }: Context): string[] {
+  const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
+  const paths = [
+    ...[...objective_checks, ...cycle_checks].flatMap((it) =>
+      it.file ?? it.signal ?? it.syntax ?? it.count ?? []
+    ),
+    ...deliverables.map(({ path }) => path),
+  ];
+  const hasOutput = changed && namesIn(join(dirname(file), "output")).length > 0;
+  return [
+    ...cycle_checks.flatMap((check, index) =>
+      repeatsObjective(check, objective_checks)
+        ? `Cycle check ${index + 1} repeats an objective check, so it is kept in that gate only.`
+        : []
+    ),
+    ...[...new Set(paths)].filter((path) => path.includes("*"))
+      .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
+    ...deliverables.filter(({ path, tracked }) => tracked && path.startsWith("output/"))
+      .map(({ path }) => `${path} is to be tracked, but git ignores output/. Use git add -f.`),
+    ...(constraints?.protect ?? []).filter((path) =>
+      !/[*?[]/.test(path) && !exists(resolve(dirname(file), path))
+    )
+      .map((path) => `${path} is off limits, but is not there. Check its spelling.`),
+    ...harness.format ? [] : unenforced(answers),
+    ...hasOutput ? ["The patch moves untracked files in output/ to working-records/backups/."] : [],
+  ];
+}
+
+function unenforced({ constraints, post_phases = [] }: Answers): string[] {
+  const limits = [
+    constraints?.protect?.length && "cannot enforce protect: the build prompt only asks for it",
+    post_phases.length && "sets post_phases no call limit, and runs no gate after them",
+  ];
+  return limits.filter(Boolean).map((limit) =>
+    `This looprinter engine ${limit}. To mend that, run riffloop loop upgrade and interview again.`
+  );
+}

@@ -1,0 +1,31 @@
+import { join } from "node:path";
+import { exists } from "../files/exists.ts";
+import { readText } from "../files/read_text.ts";
+import { UNFINISHED, writeText } from "../files/write_text.ts";
+
+/** What riffloop and loop.sh make that does not belong in git. */
+export const OWN_IGNORES = ["output/", "working-records/", `*${UNFINISHED}`];
+
+/** Appends to `dir`'s .gitignore those of `lines` that it lacks, and returns them. */
+export function addToGitignore(dir: string, lines: string[]): string[] {
+  const file = join(dir, ".gitignore");
+  const text = exists(file) ? readText(file, { verbatim: true }) : "";
+  const present = new Set(text.split("\n").map((line) => line.trim()));
+  // Without its first or last slash, a line ignores at least as much.
+  const isPresent = (line: string) =>
+    [line, line.replace(/^\//, "")].some((it) =>
+      present.has(it) || present.has(it.replace(/\/$/, ""))
+    );
+  const missing = [...new Set(lines)].filter((line) => !isPresent(line));
+  if (missing.length === 0) return [];
+  const end = text.includes("\r\n") ? "\r\n" : "\n";
+  const lastLine = text === "" || text.endsWith("\n") ? "" : end;
+  writeText(file, text + lastLine + missing.map((line) => line + end).join(""));
+  return missing;
+}
+
+/** The .gitignore line for exactly one path. Without a slash it would match at any depth. */
+export function literalIgnore(path: string): string {
+  const line = path.replace(/[\\*?[]| $/g, "\\$&");
+  return /^[^#!\s].*\/./.test(path) ? line : `/${line}`;
+}

@@ -1,0 +1,81 @@
+// The interview adds to a function that it does not own through one block between two comments.
+import type { Span } from "../shell/cursor.ts";
+import type { Statement } from "../shell/outline.ts";
+import type { Harness } from "./harness.ts";
+import { type Code, layOut, nested } from "./shell_text.ts";
+import { leadOf, lineStart, nextLine } from "./splice.ts";
+
+const OPEN = "# >>> from the interview";
+const CLOSE = "# <<< from the interview";
+
+/** A block that holds `code`. Like a statement, it starts after its first line's indent. */
+export function markedBlock(code: Code, indent: string): string {
+  return layOut([OPEN, ...nested([...code, CLOSE])], indent);
+}
+
+/** The block in a function, if it has one. */
+export function findBlock(
+  harness: Harness,
+  owner: Statement,
+): Span | undefined {
+  const marks = harness.commentsIn(owner).filter(({ text }) => [OPEN, CLOSE].includes(text.trim()));
+  const [open, close, extra] = marks;
+  if (!open) return undefined;
+  if (open.text.trim() === OPEN && close?.text.trim() === CLOSE && !extra) {
+    return { from: open.from, to: close.to };
+  }
+  throw harness.refusal(
+    `line ${(extra ?? open).start} is out of place: ${owner.name}() may have one "${OPEN}" ` +
+      `line and then one "${CLOSE}" line. Restore the pair, or delete the block.`,
+  );
+}
+
+/** Where a block goes in `verify()`: after the plan's validation and before the report of errors. */
+export function placeForChecks(harness: Harness, verify: Statement): number {
+  const report = verify.body!.findLast((statement) =>
+    statement.kind === "if" &&
+    harness.textOf(statement).split(/\bthen\b/)[0]!.includes("${#errors[@]}")
+  );
+  const comments = harness.commentsIn(verify);
+  const [marker, second] = comments.filter(({ text }) => /^# =+ DELIVERABLE CHECKS\b/.test(text));
+  if (second) {
+    throw harness.refusal(`line ${second.start} repeats "# === DELIVERABLE CHECKS". Keep one.`);
+  }
+  if (marker && report && marker.from > report.from) {
+    throw harness.refusal(
+      `checks at line ${marker.start} would come after errors are reported, and so never count. ` +
+        `Move "# === DELIVERABLE CHECKS" above line ${report.start}.`,
+    );
+  }
+  if (marker) return nextLine(harness.source, marker.to);
+  if (!report || leadOf(harness.source, report.from).trim()) {
+    throw harness.refusal(
+      `verify(), at line ${verify.start}, has no place for checks. Add the line ` +
+        '"# === DELIVERABLE CHECKS" above the code that reports its errors.',
+    );
+  }
+  // The comments and the blank line above the report belong to it.
+  const previous = verify.body![verify.body!.indexOf(report) - 1];
+  return previous ? nextLine(harness.source, previous.to) : lineStart(harness.source, report.from);
+}
+
+/** Where a block goes to run first in a function. */
+export function placeAtStart(harness: Harness, owner: Statement): number {
+  return startOfOwnLine(harness, owner, owner.body![0]!.from);
+}
+
+/** Where a block goes to run last in a function. */
+export function placeAtEnd(harness: Harness, owner: Statement): number {
+  const last = owner.body!.at(-1)!;
+  const returns = /^return\b/.test(harness.textOf(last));
+  return startOfOwnLine(harness, owner, returns ? last.from : owner.to - 1);
+}
+
+function startOfOwnLine(harness: Harness, owner: Statement, offset: number): number {
+  const isBraced = /\n\s*[})]$/.test(harness.textOf(owner));
+  if (isBraced && !leadOf(harness.source, offset).trim()) return lineStart(harness.source, offset);
+  throw harness.refusal(
+    `${owner.name}(), at line ${owner.start}, has no room for more lines. ` +
+      "Start its body on a new line, and give its closing } a line of its own.",
+  );
+}

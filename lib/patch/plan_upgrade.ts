@@ -1,0 +1,40 @@
+import template from "../../templates/loop.sh" with { type: "text" };
+import { readScript } from "../shell/read_script.ts";
+import { Harness } from "./harness.ts";
+import { checkedPatch, type Patch } from "./patch.ts";
+
+/**
+ * Works out how a loop.sh takes this release's engine. Everything from its SETUP marker down is
+ * replaced, and every byte above stays.
+ */
+export async function planUpgrade(file: string): Promise<Patch> {
+  const old = new Harness(readScript(file), file);
+  const current = new Harness(template, file);
+  const top = old.source.slice(0, old.engineStart);
+  const isInEngine = (harness: Harness, name: string) =>
+    harness.definitionsOf(name).some((it) =>
+      it.kind === "function" && it.from > harness.engineStart
+    );
+  const functions = old.outline.statements.filter(({ kind }) => kind === "function");
+
+  const clash = functions.find(({ name, from }) => from < top.length && isInEngine(current, name!));
+  if (clash) {
+    throw old.refusal(
+      `the new engine has a function called ${clash.name}, as line ${clash.start} does. Rename yours.`,
+    );
+  }
+  const dropped = functions.filter(({ name, from }) =>
+    from > top.length && !isInEngine(current, name!)
+  );
+  const gone = `The new engine lacks ${dropped.map(({ name }) => `${name}()`).join(", ")}. ` +
+    "If you need one of them, copy it from the backup to above the SETUP marker.";
+  const after = top + template.slice(current.engineStart);
+  const replaced = `All from line ${old.markers.SETUP.start} (SETUP) down is replaced, ` +
+    "with any edits that you made there. The old script is backed up.";
+  return await checkedPatch(old, {
+    file,
+    after,
+    notes: after === old.source ? [] : [replaced, ...dropped.length > 0 ? [gone] : []],
+    compare: (result) => result.engineStart === top.length ? undefined : old.markers.SETUP.start,
+  });
+}

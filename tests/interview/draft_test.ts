@@ -1,0 +1,38 @@
+import blank from "../../templates/answers.yaml" with { type: "text" };
+import { readDraft, saveDraft } from "../../lib/interview/draft.ts";
+import { testCommand } from "../../lib/interview/test_command.ts";
+import { SessionFiles } from "../../lib/session/session_files.ts";
+import { filesIn } from "../support/project.ts";
+import { scratch } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+describe("a draft of the answers", () => {
+  it("starts empty from the blank form, and is read back as it was saved", () => {
+    using folder = scratch({ "answers.yaml": blank });
+    const files = new SessionFiles(folder.dir, true);
+    assert.deepEqual(readDraft(files), {});
+    for (const objective of ["Fix bug #4", "Fix bug #5"]) {
+      saveDraft(files, { objective, deliverables: [], constraints: { tools: [] } });
+      assert.deepEqual(readDraft(files), { objective });
+    }
+    assert.deepEqual(Object.keys(filesIn(folder.dir)), ["answers.yaml"]);
+  });
+
+  it("keeps a copy of a file that has a person's comments", () => {
+    const mine = "objective: x # ask the team first\n";
+    using folder = scratch({ "answers.yaml": mine });
+    saveDraft(new SessionFiles(folder.dir, true), { objective: "y" });
+    assert.deepEqual(Object.values(filesIn(folder.dir)), [mine, "objective: y\n"]);
+  });
+});
+
+describe("testCommand", () => {
+  it("finds the project's own, but not npm's placeholder", () => {
+    using folder = scratch({
+      "package.json": '{"scripts": {"test": "echo \\"Error\\" && exit 1"}}',
+    });
+    assert.equal(testCommand(folder.dir), undefined);
+    folder.write("Makefile", "all:\ntest: all\n");
+    assert.equal(testCommand(folder.dir), "make test");
+  });
+});

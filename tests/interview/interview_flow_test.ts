@@ -1,0 +1,77 @@
+import { addRiffMove, startInterview } from "../../mod.ts";
+import { filesIn, project } from "../support/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const YAML = "# mine\nobjective: 2024\nobjective_checks: { file: a.txt, contains: [404] }\n";
+const FORM = "sessions/s/answers.yaml";
+
+describe("interviewFlow", () => {
+  it("waits for answers, then for a yes, and only then patches", async () => {
+    using p = project();
+    const interview = await startInterview({}, p.options);
+    assert.deepEqual((await interview.run({ yes: true })).waiting, [{ prompt: FORM, reply: FORM }]);
+    p.write(FORM, YAML);
+    const { waiting: [confirm] } = await interview.run();
+    assert.match(p.read(confirm.prompt), /binding[^]*\+KEY_OBJECTIVE="2024"/);
+    assert.ok(!p.has("loop.sh"));
+
+    p.write(confirm.reply, "no");
+    assert.match((await interview.run()).error, /left alone/);
+    p.write(confirm.reply, "Yes\r\n");
+    assert.deepEqual([(await interview.read()).status, p.has("loop.sh")], ["running", false]);
+    assert.equal((await interview.run()).status, "done");
+    assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="2024"/);
+    assert.ok(!JSON.stringify(filesIn(p.path("sessions"))).includes(p.dir));
+  });
+
+  it("does not take a yes for answers that have since changed", async () => {
+    using p = project({}, { "a.yaml": YAML });
+    const interview = await startInterview({ answers: "a.yaml" }, p.options);
+    p.write((await interview.run()).waiting[0].reply, "yes");
+    p.edit(FORM, (text) => text.replace("2024", "2025"));
+    assert.deepEqual([(await interview.run()).status, p.has("loop.sh")], ["waiting", false]);
+  });
+
+  it("patches once: a finished session leaves later edits to loop.sh alone", async () => {
+    using p = project({}, { "a.yaml": YAML });
+    const interview = await startInterview({ answers: "a.yaml" }, p.options);
+    await interview.run({ yes: true });
+    p.write("loop.sh", "# all mine now\n");
+    const before = filesIn(p.dir);
+    assert.equal((await interview.run({ yes: true, force: true })).status, "done");
+    assert.deepEqual(filesIn(p.dir), before);
+  });
+
+  it("refuses bad answers before making a session, and names them in one", async () => {
+    using p = project({}, { "a.yaml": "objective: x\nobjective_checks: { command: 'true' }" });
+    await assert.rejects(startInterview({ answers: "a.yaml" }, p.options), /a\.yaml.*cannot fail/);
+    assert.ok(!p.has("sessions"));
+    const interview = await startInterview({}, p.options);
+    p.write(FORM, "objective: x");
+    await assert.rejects(interview.run(), /answers\.yaml: objective_checks needs at least one/);
+    assert.equal((await interview.read()).status, "waiting");
+  });
+
+  it("starts a second interview from the last answers for that script", async () => {
+    using p = project({}, { "a.yaml": YAML, "b.yaml": YAML.replace("2024", "other") });
+    const start = (name, request) => startInterview(request, { dir: p.dir, name });
+    await (await start("z", { answers: "a.yaml" })).run({ yes: true });
+    await (await start("y", { answers: "b.yaml", file: "sub/loop.sh" })).run({ yes: true });
+    const second = await start("s", {});
+    assert.deepEqual([p.read(FORM), (await second.run()).waiting[0].reply], [YAML, FORM]);
+    assert.equal((await second.run({ yes: true })).result.applied.changed, false);
+  });
+
+  it("drafts the objective from a riff's pick, as text, and links back", async () => {
+    using p = project({ b: () => '[{"idea_text": "Try: $& #1"}]' });
+    const riff = await p.riff();
+    await riff.run();
+    const start = () => startInterview({ from: "s" }, { dir: p.dir, name: "next" });
+    await assert.rejects(start(), /no idea was picked/);
+    await addRiffMove(riff, { pick: ["b-expand-01"] });
+    await riff.run();
+    const { status, report } = await (await start()).run();
+    assert.match(p.read("sessions/next/answers.yaml"), /^objective: "Try: \$& #1"$/m);
+    assert.deepEqual([status, report.includes("(../s/report.md)")], ["waiting", true]);
+  });
+});

@@ -1,0 +1,132 @@
+import { applyPatch } from "../../lib/patch/apply_patch.ts";
+import { addToGitignore } from "../../lib/patch/gitignore.ts";
+import { planPatch } from "../../lib/patch/plan_patch.ts";
+import { planSymbol } from "../../lib/patch/plan_symbol.ts";
+import { run } from "../support/run.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { FULL, LEAST, project, template } from "./project.ts";
+
+const modeOf = (path) => Deno.statSync(path).mode & 0o777;
+const git = (folder, ...args) => run(["git", ...args], { cwd: folder.dir });
+
+describe("applyPatch", () => {
+  it("makes a new script executable, and has git ignore the loop's folders", async () => {
+    using folder = project();
+    const { backup } = await folder.interview(LEAST);
+    assert.deepEqual([backup, modeOf(folder.file)], [undefined, 0o755]);
+    assert.equal(folder.read(".gitignore"), "output/\nworking-records/\n*.riffloop-tmp\n");
+  });
+
+  it("keeps a symlink and a mode, and backs up each version", async () => {
+    using folder = project({ "scripts/real.sh": template });
+    Deno.chmodSync(folder.path("scripts/real.sh"), 0o640);
+    Deno.symlinkSync("scripts/real.sh", folder.file);
+    const [first, second] = [await folder.interview(LEAST), await folder.interview(FULL)];
+    assert.ok(Deno.lstatSync(folder.file).isSymlink);
+    assert.equal(folder.read("scripts/real.sh"), second.patch.after);
+    assert.equal(modeOf(folder.file), 0o640);
+    assert.equal(Deno.readTextFileSync(first.backup), template);
+    assert.equal(Deno.readTextFileSync(second.backup), first.patch.after);
+  });
+
+  it("refuses if the script changed, or appeared, since the plan", async () => {
+    using folder = project();
+    const patch = await planPatch(folder.file, LEAST);
+    folder.write("loop.sh", template);
+    await assert.rejects(applyPatch(patch), /has changed since the diff was made/);
+    const second = await planPatch(folder.file, LEAST);
+    folder.write("loop.sh", `${template}# mine\n`);
+    await assert.rejects(applyPatch(second), /has changed since/);
+    assert.equal(folder.script(), `${template}# mine\n`);
+  });
+
+  it("refuses while a loop holds the lock", async () => {
+    using folder = project({ "loop.sh": template, "working-records/loop.lock": "4321" });
+    {
+      using lock = Deno.openSync(folder.path("working-records/loop.lock"));
+      lock.lockSync(true);
+      await assert.rejects(folder.interview(LEAST), /a loop is running there, as process 4321/);
+      assert.equal(folder.script(), template);
+    }
+    assert.ok((await folder.interview(LEAST)).patch.changed);
+  });
+
+  it("has git ignore exactly the untracked deliverables", async () => {
+    using folder = project({ "loop.sh": template });
+    const paths = ["a.md", "#b", "!c", "d/[id]*.ts", "e\\f", "한 글/"];
+    await folder.interview({
+      ...LEAST,
+      deliverables: [...paths.map((path) => ({ path, tracked: false })), { path: "kept.md" }],
+    });
+    const kept = ["d/i.ts", "docs/a.md", "kept.md"];
+    for (const path of [...paths, ...kept]) folder.write(path.replace(/\/$/, "/x"), "");
+    await git(folder, "init");
+    const { stdout } = await git(folder, "ls-files", "-o", "--exclude-standard", "-x", "loop.sh");
+    assert.deepEqual(stdout.trim().split("\n"), [".gitignore", ...kept]);
+  });
+
+  it("moves what git does not track out of output/, only when the script changes", async () => {
+    using folder = project({ "loop.sh": template, "output/a/tracked": "", "output/a/b": "b" });
+    await git(folder, "init");
+    await git(folder, "add", "output/a/tracked");
+    folder.write("output/.plan", "plan");
+    const { patch, notes } = await folder.interview(LEAST);
+    assert.match(patch.notes.join(), /moves untracked files in output\//);
+    assert.match(notes.join(), /Moved .*backups\/1\/output/);
+    assert.equal(folder.read("working-records/backups/1/output/a/b"), "b");
+    assert.equal(folder.read("working-records/backups/1/output/.plan"), "plan");
+    assert.deepEqual(["a/tracked", "a/b", ".plan"].map((it) => folder.has(`output/${it}`)), [
+      true,
+      false,
+      false,
+    ]);
+
+    folder.write("output/new", "");
+    assert.deepEqual((await folder.interview(LEAST)).backup, undefined);
+    const definition = "KEY_OBJECTIVE=Other";
+    await applyPatch(await planSymbol(folder.file, { symbol: "KEY_OBJECTIVE", definition }));
+    assert.ok(folder.has("output/new"));
+  });
+
+  it("cleans the records only when told to, and never a backup", async () => {
+    using folder = project({ "loop.sh": template, "working-records/logs/1": "", "output/a": "a" });
+    await folder.interview(LEAST);
+    assert.ok(folder.has("working-records/logs/1"));
+    await folder.interview(FULL, { cleanRecords: true });
+    assert.ok(!folder.has("working-records/logs"));
+    assert.equal(folder.read("working-records/backups/1/output/a"), "a");
+  });
+
+  it("loses nothing if it stops at any rename and is run again", async () => {
+    const answers = { ...LEAST, deliverables: [{ path: "a.md", tracked: false }] };
+    const { renameSync } = Deno;
+    let stop = 0;
+    for (let stopped = true; stopped; stop++) {
+      using folder = project({ "loop.sh": template, "output/a": "a", "output/b": "b" });
+      let renames = 0;
+      Deno.renameSync = (...paths) => renames++ === stop ? assert.fail() : renameSync(...paths);
+      stopped = await folder.interview(answers, { cleanRecords: true }).then(
+        () => false,
+        () => true,
+      );
+      Deno.renameSync = renameSync;
+      await folder.interview(answers, { cleanRecords: true });
+
+      const saved = (name) =>
+        [1, 2].map((number) => `working-records/backups/${number}/${name}`).filter(folder.has);
+      assert.deepEqual([...saved("output/a"), ...saved("output/b")].map(folder.read), ["a", "b"]);
+      assert.equal(folder.read(saved("loop.sh")[0]), template);
+      assert.equal(folder.read(".gitignore"), "/a.md\n");
+      assert.match(folder.script(), /The report is done/);
+    }
+    assert.equal(stop, 6);
+  });
+});
+
+describe("addToGitignore", () => {
+  it("appends only what is missing, in the file's own line ends", () => {
+    using folder = project({ ".gitignore": "\ufeffoutput\r\na.md\r\nlast" });
+    assert.deepEqual(addToGitignore(folder.dir, ["output/", "/a.md", "b/", "b/"]), ["b/"]);
+    assert.equal(folder.read(".gitignore"), "\ufeffoutput\r\na.md\r\nlast\r\nb/\r\n");
+  });
+});

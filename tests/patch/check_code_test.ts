@@ -1,0 +1,150 @@
+import { run } from "../support/run.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { FINISHED_PLAN, FULL, LEAST, looprinter, project } from "./project.ts";
+
+// Each check, then the states that a project goes through and what the gate says of each.
+const STORIES = [
+  [{ file: "dist" }, [{}, "dist is missing"], [{ "dist/a": "" }, "passes"]],
+  [
+    { file: "-a b.md", contains: ["-n $5.*", "one\ntwo"], matches: ["^x[0-9]+$"] },
+    [{}, "-a b.md is missing"],
+    [
+      { "-a b.md": "-n $5 each\ntwo\none\nx1y\n" },
+      "-a b.md lacks this text: -n $5.*\n-a b.md lacks this text: one\ntwo\n" +
+      "-a b.md has no line that matches: ^x[0-9]+$",
+    ],
+    [{ "-a b.md": "-n $5.*\none\ntwo\nx12\n" }, "passes"],
+  ],
+  [
+    { command: "bash test.sh" },
+    [{ "test.sh": "seq 100; echo 2 failed >&2; exit 1" }, /bash test.sh\n82\n[\d\n]+2 failed$/],
+    [{ "test.sh": "cat; echo fine" }, "passes"],
+  ],
+  [
+    { command: "! grep -q 'TODO' a # none left" },
+    [{ a: "TODO" }, "This command must exit 0: ! grep -q 'TODO' a # none left"],
+    [{ a: "" }, "passes"],
+  ],
+  [
+    { command: "test -f a\ntest -f b" },
+    [{ b: "" }, "This command must exit 0: test -f a\ntest -f b"],
+    [{ a: "" }, "passes"],
+  ],
+  [
+    { count: "a.json", path: "data.0.it's", at_least: 2 },
+    [{}, "a.json is missing"],
+    [{ "a.json": "{" }, "a.json must be valid JSON, with an array at data.0.it's"],
+    [{ "a.json": `{"data": [{"it's": "long text"}]}` }, /must be valid JSON, with an array/],
+    [{ "a.json": `{"data": [{"it's": [1]}]}` }, /^a.json needs at least 2 entries .*has 1$/],
+    [{ "a.json": `\ufeff{"data": [{"it's": [1, "한"]}]}` }, "passes"],
+  ],
+  [
+    { count: "a.json", at_least: 1 },
+    [{ "a.json": "[]" }, "a.json needs at least 1 entry at the top level, but has 0"],
+    [{ "a.json": "[0]", "json.py": "raise SystemExit(1)" }, "passes"],
+  ],
+  [{ signal: "ok" }, [{}, "The signal file ok has not appeared"], [{ ok: "" }, "passes"]],
+  [
+    { syntax: "a.sh" },
+    [{ "a.sh": "if x\n" }, /^a.sh must be valid shell\na.sh: line 2: syntax error/],
+    [{ "a.sh": "exit 1" }, "passes"],
+  ],
+  [
+    { command: "! grep -q TODO a # none\ntest -f b && cat <<E\n&&\nE\ntest -f a" },
+    [{ a: "" }, /^This command must exit 0/],
+    [{ a: "TODO", b: "" }, /^This command must exit 0/],
+    [{ a: "" }, "passes"],
+  ],
+  [
+    { syntax: "a.json" },
+    [{ "a.json": "[1,,]" }, /^a.json must be valid JSON\n.*line 1/],
+    [{ "a.json": "[1]" }, "passes"],
+  ],
+  [
+    { syntax: "a.py" },
+    [{}, /^a.py must be valid Python\n.*No such file/s],
+    [{ "a.py": "\ndef f(:" }, /"a.py", line 2.*SyntaxError/s],
+    [{ "a.py": "raise SystemExit(1)" }, "passes"],
+  ],
+  [
+    { custom: "diff -q a - >/dev/null <<END || gaps+=('a differs')\n\tone\nEND" },
+    [{ a: "one\n" }, "a differs"],
+    [{ a: "\tone\n" }, "passes"],
+  ],
+];
+
+async function follow(folder, gate, states) {
+  for (const [files, expected] of states) {
+    for (const [name, text] of Object.entries(files)) folder.write(name, text);
+    assert[expected instanceof RegExp ? "match" : "equal"](await folder.gate(gate), expected);
+  }
+}
+
+describe("generated checks", () => {
+  it("run in the project's folder after custom code that leaves it", async () => {
+    using folder = project({ "web/a": "" });
+    const custom = 'cd web && [ -e a ] || gaps+=("no web/a")';
+    await folder.interview({ ...LEAST, objective_checks: [{ custom }, { file: "a" }] });
+    await follow(folder, "verify_objective", [[{}, "a is missing"], [{ a: "" }, "passes"]]);
+  });
+
+  for (const [check, ...states] of STORIES) {
+    it(`${JSON.stringify(check)} fails, then passes, as the objective`, async () => {
+      using folder = project();
+      await folder.interview({ ...LEAST, objective_checks: [check] });
+      await follow(folder, "verify_objective", states);
+    });
+
+    it(`${JSON.stringify(check)} does the same as a cycle check in strict mode`, async () => {
+      using folder = project({ "loop.sh": looprinter });
+      folder.replace("PYTHON=python3", 'PYTHON="python3 -I"');
+      await folder.interview({ ...LEAST, cycle_checks: [check] });
+      folder.write("output/plan.json", FINISHED_PLAN["output/plan.json"]);
+      await follow(folder, "verify", states);
+    });
+  }
+
+  it("asks for deliverables and the executable bit in verify()", async () => {
+    using folder = project();
+    await folder.interview({
+      ...LEAST,
+      deliverables: [{ path: "a.md" }, { path: "a.json", format: "JSON" }, { path: "run.sh" }],
+      cycle_checks: [{ file: "run.sh", executable: true }],
+    });
+    await follow(folder, "verify", [
+      [FINISHED_PLAN, /^a.md is missing\na.json must be valid JSON\n.*\nrun.sh is missing$/s],
+      [{ "a.md": "", "a.json": "1", "run.sh": "" }, "run.sh is not executable; chmod +x it"],
+    ]);
+    Deno.chmodSync(folder.path("run.sh"), 0o755);
+    assert.equal(await folder.gate("verify"), "passes");
+  });
+
+  it("collects every gap, and clears the last one on a pass", async () => {
+    using folder = project();
+    await folder.interview({ ...LEAST, objective_checks: [{ file: "a" }, { file: "b" }] });
+    assert.equal(await folder.gate(), "a is missing\nb is missing");
+    assert.equal(
+      await folder.call('verify_objective; touch a b; verify_objective; echo "$? $OBJECTIVE_GAP"'),
+      "0 \n",
+    );
+  });
+
+  const lacksShellCheck = () => run(["sh", "-c", "command -v shellcheck"]).then(({ code }) => code);
+  it("is clean under ShellCheck", async (test) => {
+    if (await lacksShellCheck()) return test.skip("ShellCheck is not installed");
+    using folder = project();
+    const awkward = ["$HOME `id`", "“it’s”", '‘a’ "b"', "it's $(x)", "a\\", "done", "*", "a,b"];
+    await folder.interview({
+      ...FULL,
+      objective: `Several lines\n${awkward.join("\n")}`,
+      objective_checks: [
+        ...FULL.objective_checks,
+        ...STORIES.map(([check]) => check),
+        ...awkward.map((text) => ({ file: text, contains: [text] })),
+      ],
+      constraints: { protect: awkward, notes: awkward },
+    });
+    const { stdout, code } = await run(["shellcheck", folder.file]);
+    assert.deepEqual({ stdout, code }, { stdout: "", code: 0 });
+  });
+});

@@ -1,0 +1,278 @@
+import { InputError } from "../../lib/errors.ts";
+import { PatchConflict } from "../../lib/patch/patch_conflict.ts";
+import { planPatch } from "../../lib/patch/plan_patch.ts";
+import { hashOf } from "../../lib/patch/stamp.ts";
+import { run } from "../support/run.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { FULL, LEAST, looprinter, project, template } from "./project.ts";
+
+const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt 2 '' ''"];
+const LONG = { ...LEAST, objective: "First line.\nPROMPT_EOF\n  $(touch ran) `last`." };
+const engineOf = (script) => script.slice(script.search(/^# SETUP/m));
+
+for (const [shape, blank] of Object.entries({ template, looprinter })) {
+  describe(`planPatch on the ${shape}`, () => {
+    it("puts each answer in its own prompt, and the objective once in all", async () => {
+      using folder = project({ "loop.sh": blank });
+      await folder.interview(FULL);
+      const [plan, build, replan, e2e] = await folder.call(
+        [...PROMPTS, "gen_e2e_prompt"].join("; printf '\\0'; "),
+      ).then((all) => all.split("\0"));
+      const where = (text) => [plan, build, replan, e2e].map((it) => it.split(text).length - 1);
+      assert.deepEqual(where("The report covers all regions\n"), [1, 1, 1, 1]);
+      assert.deepEqual(where("`summary.md`, markdown"), [1, 0, 0, 0]);
+      assert.deepEqual(where("No new dependencies"), [0, 1, 0, 0]);
+      assert.deepEqual(where("`tests/`"), [0, 1, 0, 0]);
+      assert.deepEqual(where("<promise>E2E_DONE</promise>"), [0, 0, 0, 1]);
+      assert.equal(await folder.call("echo ${POST_PHASES[@]}"), "e2e\n");
+      assert.doesNotMatch(await folder.call("declare -f verify_objective"), /OBJECTIVE_TODO/);
+      assert.equal(engineOf(folder.script()), engineOf(blank));
+    });
+
+    it("changes nothing the second time", async () => {
+      using folder = project({ "loop.sh": blank });
+      await folder.interview(FULL);
+      const { changed, diff } = await planPatch(folder.file, FULL);
+      assert.deepEqual({ changed, diff }, { changed: false, diff: "" });
+    });
+
+    it("leaves no trace of earlier answers", async () => {
+      using folder = project({ "loop.sh": blank });
+      const { after } = await planPatch(folder.file, LEAST);
+      for (const answers of [FULL, LONG, { ...FULL, ...LONG }, LEAST]) {
+        await folder.interview(answers);
+      }
+      assert.equal(folder.script(), after);
+    });
+
+    it("moves a long objective to gen_objective", async () => {
+      using folder = project({ "loop.sh": blank });
+      await folder.interview(LONG);
+      assert.ok((await folder.call("gen_build_prompt")).includes(`\n${LONG.objective}\n`));
+      assert.equal(
+        await folder.call('_objective_block >/dev/null; echo "[$KEY_OBJECTIVE]"; gen_objective'),
+        `[]\n${LONG.objective}\n`,
+      );
+      assert.ok(!folder.has("ran"));
+    });
+
+    it("adds to a prompt that was reworded before the first interview", async () => {
+      using folder = project({ "loop.sh": blank });
+      folder.replace(/^gen_plan_prompt\(\) \{\n/m, "<old>  echo 'In my own words'\n");
+      await folder.interview(FULL);
+      assert.match(await folder.call("gen_plan_prompt"), /^In my own words.*summary\.md/s);
+    });
+  });
+}
+
+describe("planPatch", () => {
+  it("starts from the template, and writes nothing", async () => {
+    using folder = project();
+    const patch = await planPatch(folder.file, LEAST);
+    assert.deepEqual([patch.before, patch.changed, patch.notes], [undefined, true, []]);
+    assert.match(patch.diff, /^\+KEY_OBJECTIVE="The report is done"$/m);
+    assert.deepEqual([...Deno.readDirSync(folder.dir)].map(({ name }) => name), ["tests"]);
+  });
+
+  it("never runs the script", async () => {
+    using folder = project();
+    folder.write("loop.sh", template.replace("\n", `\ntouch '${folder.path("ran")}'\n`));
+    await folder.interview(FULL);
+    assert.ok(!folder.has("ran"));
+  });
+
+  it("leaves globs in PROTECTED_PATHS for the engine to expand", async () => {
+    using folder = project({ "a.lock": "" });
+    await folder.interview(FULL);
+    assert.equal(await folder.call('printf "%s|" "${PROTECTED_PATHS[@]}"'), "tests/|*.lock|");
+  });
+
+  it("keeps a repeated cycle check in the objective gate only, and says so", async () => {
+    using folder = project();
+    const { after, notes } = await planPatch(folder.file, {
+      ...LEAST,
+      cycle_checks: LEAST.objective_checks,
+    });
+    assert.equal(after, (await planPatch(folder.file, LEAST)).after);
+    assert.match(notes.join(), /Cycle check 1 repeats an objective check/);
+  });
+
+  it("points out paths that will not do what they seem to", async () => {
+    using folder = project();
+    const { notes } = await planPatch(folder.file, {
+      ...LEAST,
+      deliverables: [{ path: "*.md" }, { path: "output/a", tracked: true }],
+      constraints: { protect: ["tests", "tset", "*.lock"] },
+    });
+    assert.equal(notes.length, 3);
+    assert.match(notes.join("\n"), /^\*.md is taken as one.*\noutput\/a .*\ntset is off limits/);
+  });
+
+  it("refuses answers that were never parsed, and code that bash cannot read", async () => {
+    using folder = project();
+    const plan = (check) => planPatch(folder.file, { ...LEAST, objective_checks: [check] });
+    await assert.rejects(plan({ command: "true" }), /cannot fail/);
+    await assert.rejects(
+      plan({ command: "grep 'a b" }),
+      /Cannot use the check "grep 'a b": line 1 of it/,
+    );
+    await assert.rejects(plan({ custom: "gaps+=(a); }\nverify() { :" }), InputError);
+  });
+
+  it("refuses custom code that poses as the end of its block", async () => {
+    using folder = project();
+    const cycle_checks = [{ custom: "# <<< from the interview\n[ -s a ] || errors+=(a)" }];
+    await assert.rejects(planPatch(folder.file, { ...LEAST, cycle_checks }), /line \d+/);
+  });
+
+  it("says what a looprinter engine cannot enforce", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    const { after, notes } = await planPatch(folder.file, FULL);
+    assert.match(notes.join("\n"), /cannot enforce protect.*\n.*post_phases no call limit/);
+    assert.doesNotMatch(after, /PROTECTED_PATHS=/);
+    assert.match(after, /complete."\n {4}fi\n {4}# riffloop.*interview\n\n {4}# Tell the next/s);
+  });
+
+  it("makes a looprinter loop run until the objective is met", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    await folder.interview(LEAST);
+    const agent = `#!/bin/bash\necho '{"tasks": []}' >output/plan.json
+      [[ $2 != *"report.md is missing"* ]] || touch report.md`;
+    folder.write("bin/claude", agent, { mode: 0o755 });
+    const env = { PATH: `${folder.path("bin")}:${Deno.env.get("PATH")}` };
+    const loop = async (cycles) => (await run(["bash", folder.file, cycles], { env })).code;
+    assert.deepEqual([await loop("1"), await loop("2")], [1, 0]);
+  });
+});
+
+describe("hand edits", () => {
+  // A symbol, a hand edit to it, and other answers for it.
+  const EDITS = [
+    ["KEY_OBJECTIVE", 'covers all regions"', 'is mine"', { objective: "Other" }],
+    ["PROTECTED_PATHS", "=(tests/", "=(mine tests/", { constraints: { protect: ["b"] } }],
+    ["POST_PHASES", "=(e2e", "=( # mine\n e2e", { post_phases: [] }],
+    ["gen_plan_prompt", "`summary.md`", "`mine.md`", { deliverables: [] }],
+    ["gen_build_prompt", "tool: zod", "tool: mine", { constraints: { protect: ["tests/"] } }],
+    ["gen_e2e_prompt", "report's links", "mine", { post_phases: [{ name: "e2e", task: "b" }] }],
+    ["verify", "run.sh is missing", "mine", { cycle_checks: [] }],
+    ["verify_objective", "a.txt is empty", "mine", { objective_checks: [{ file: "b" }] }],
+  ];
+  for (const [symbol, old, text, change] of EDITS) {
+    it(`to ${symbol} stay, until its answers change too`, async () => {
+      using folder = project();
+      await folder.interview(FULL);
+      const clean = await planPatch(folder.file, { ...FULL, ...change });
+      folder.replace(old, text);
+
+      const { changed, notes } = await planPatch(folder.file, FULL, { force: true });
+      assert.deepEqual([changed, notes], [false, [`Kept your edits to ${symbol}.`]]);
+
+      const conflict = await planPatch(folder.file, { ...FULL, ...change }).catch((error) => error);
+      assert.ok(conflict instanceof PatchConflict && !(conflict instanceof InputError));
+      assert.match(conflict.message, new RegExp(`change ${symbol}\\. .*--force`));
+      assert.match(conflict.diff, /^-.*mine/m);
+
+      await folder.interview({ ...FULL, ...change }, { force: true });
+      assert.equal(folder.script(), clean.after);
+    });
+  }
+
+  it("around the generated code never conflict", async () => {
+    using folder = project();
+    await folder.interview(FULL);
+    const additions = [
+      [/^KEY_OBJECTIVE=.*/m, "<old> # mine 1\nhelper() { echo mine 2; }"],
+      [/^PROTECTED_PATHS=.*/m, "<old>\nPROTECTED_PATHS+=('mine 3')"],
+      [/^verify\(\) \{\n.*/m, '<old>\n  [ -e b ] || errors+=("mine 4")'],
+      [/^gen_replan_prompt\(\) \{/m, "<old>\n  echo mine 5"],
+      [/^verify_objective\(\) \{/m, "# mine 6\n<old>"],
+      [/^_objective_block\(\) \{/m, "<old>\n  echo mine 7"],
+    ];
+    for (const [old, text] of additions) folder.replace(old, text);
+    for (const answers of [LONG, LEAST, FULL]) await folder.interview(answers);
+    assert.equal(folder.script().match(/mine \d/g).length, 7);
+  });
+
+  it("to a prompt's wording survive even --force", async () => {
+    using folder = project();
+    await folder.interview(FULL);
+    folder.replace(/^gen_build_prompt\(\) \{/m, "<old>\n  echo 'In my own words'");
+    const answers = { ...FULL, constraints: { tools: ["yup"] } };
+    await assert.rejects(folder.interview(answers), PatchConflict);
+    await folder.interview(answers, { force: true });
+    assert.match(await folder.call("gen_build_prompt"), /^In my own words.*tool: yup\n$/s);
+  });
+
+  it("made before the first interview are not overwritten", async () => {
+    for (
+      const [old, text] of [
+        [/^KEY_OBJECTIVE=.*/m, "KEY_OBJECTIVE='Mine'"],
+        ["PROTECTED_PATHS=()", "PROTECTED_PATHS=(mine)"],
+        [/^verify_objective\(\) \{/m, "<old>\n  make test || return 1"],
+        [/^verify_objective\(\) \{/m, "<old>\n  echo checking && make test"],
+        ["POST_PHASES=()", "<old>\ngen_e2e_prompt() { echo mine; }"],
+      ]
+    ) {
+      using folder = project({ "loop.sh": template });
+      folder.replace(old, text);
+      await assert.rejects(planPatch(folder.file, FULL), PatchConflict, text);
+    }
+  });
+
+  it("that match the new answers are no conflict", async () => {
+    using folder = project();
+    await folder.interview(LEAST);
+    folder.replace('"The report is done"', '"Other"');
+    assert.deepEqual((await folder.interview({ ...LEAST, objective: "Other" })).patch.notes, []);
+  });
+
+  it("that delete a generated function are mended", async () => {
+    using folder = project();
+    await folder.interview(FULL);
+    folder.replace(/^gen_e2e_prompt\(\) \{\n[^]*?\n\}\n/m, "");
+    await folder.interview(FULL);
+    assert.match(await folder.call("gen_e2e_prompt"), /Try the report's links/);
+  });
+
+  it("that set KEY_OBJECTIVE beside a long objective are pointed out", async () => {
+    using folder = project();
+    await folder.interview(LONG);
+    folder.replace('KEY_OBJECTIVE=""', "KEY_OBJECTIVE=Mine");
+    assert.match((await planPatch(folder.file, LONG)).notes.join(), /KEY_OBJECTIVE is not used/);
+  });
+
+  it("that cut the objective out of the prompts are pointed out", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    folder.replace("$KEY_OBJECTIVE\n", "Something else\n");
+    assert.match((await planPatch(folder.file, LEAST)).notes.join(), /does not print \$KEY_OBJ/);
+  });
+});
+
+describe("a script from another release", () => {
+  it("is patched without conflict, however its template and checks were worded", async () => {
+    const gate = "verify_objective() {\n  test -e report.md # in an older style\n}";
+    const stamp = `# riffloop fingerprint verify_objective ${hashOf(LEAST.objective_checks)}`;
+    const older = template.replaceAll("<<'PROMPT_EOF'\n", "$&Older wording\n")
+      .replace(/^verify_objective\(\) \{\n[^]*?\n\}/m, `${stamp} ${hashOf(gate)}\n${gate}`);
+    using folder = project({ "loop.sh": older });
+    assert.deepEqual((await folder.interview(LEAST)).patch.notes, []);
+    assert.ok(folder.script().includes(gate));
+    assert.deepEqual((await folder.interview(FULL)).patch.notes, []);
+    assert.match(await folder.call("gen_plan_prompt"), /Older wording/);
+  });
+
+  it("has fingerprints of the answers that this release still arrives at", async () => {
+    using folder = project();
+    const { after } = await planPatch(folder.file, FULL);
+    assert.deepEqual(after.match(/(?<=# riffloop fingerprint )\w+ \w+/g), [
+      "KEY_OBJECTIVE 4dc373a6",
+      "PROTECTED_PATHS 15947ad9",
+      "gen_plan_prompt 4bcecbf2",
+      "gen_build_prompt b0d106cc",
+      "POST_PHASES e5b1f54f",
+      "gen_e2e_prompt 7a582422",
+      "verify 8a62aeda",
+      "verify_objective abb23784",
+    ]);
+  });
+});
