@@ -1,0 +1,45 @@
+import type { Block } from "../text/document.ts";
+import type { Progress } from "./progress.ts";
+
+/** A flag. It takes a value if it names one. */
+export interface Flag {
+  about: string;
+  value?: string;
+  /** `words`: it takes every word up to the next flag. `many`: it may be repeated. */
+  takes?: "words" | "many";
+}
+
+/** A command: how it is typed, and how to load the code that does it. */
+export interface Command {
+  about: string;
+  /** Its arguments. One in brackets is optional, and one that ends in `…` takes the rest. */
+  args?: string[];
+  flags?: Record<string, Flag>;
+  load(): Promise<(call: Invocation) => Output | Promise<Output>>;
+}
+
+/** A command as it was typed. */
+export interface Typed {
+  args: string[];
+  /** Whether a flag was given. */
+  has(flag: string): boolean;
+  value(flag: string): string | undefined;
+  values(flag: string): string[];
+}
+
+/** All that a command's code is given. The current folder is the project folder. */
+export interface Invocation extends Typed {
+  /** Whether there is a person at a terminal to ask. */
+  interactive: boolean;
+  progress: Progress;
+  signal: AbortSignal;
+  /** The session that the command is working on, once it has one. */
+  session?: string;
+}
+
+/** What a command ends with. `--json` prints `json`; otherwise `blocks` are drawn. */
+export interface Output {
+  json: unknown;
+  blocks: Block[];
+  exitCode?: number;
+}

@@ -1,0 +1,170 @@
+// Every command and flag. It imports no command's code, so `--help` loads none.
+import type { Command, Flag } from "./command.ts";
+
+type Flags = Record<string, Flag>;
+
+/** The flags that every command takes. */
+export const COMMON_FLAGS: Flags = {
+  dir: { value: "DIR", about: "work in this folder; other paths are relative to it" },
+  json: { about: "print one JSON value" },
+  help: { about: "show this help" },
+};
+
+const START: Flags = {
+  name: { value: "NAME", about: "name the session's folder" },
+  "start-only": { about: "create the session without running it" },
+};
+const GROUNDING: Flags = {
+  context: { value: "FILE", takes: "many", about: "put this file in the prompts" },
+  repo: { about: "let the engines read the project" },
+};
+const MODE: Flags = {
+  mode: { value: "MODE", about: "expand, propose, evaluate or subtract" },
+  "all-modes": { about: "all four modes at once, shown as a matrix" },
+};
+const CONSENT: Flags = {
+  yes: { about: "patch loop.sh without asking" },
+  force: { about: "overwrite a conflicting hand edit; a backup is kept" },
+};
+const ADVANCE: Flags = {
+  retry: { about: "ask failed calls again" },
+  refresh: { about: "ask stale calls again" },
+  ...CONSENT,
+};
+const FILE: Flags = { file: { value: "FILE", about: "the script (default: loop.sh)" } };
+const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing" } };
+
+const sessions = () => import("./commands/sessions.ts");
+const riff = () => import("./commands/riff.ts");
+const loop = () => import("./commands/loop.ts");
+
+/** The commands, in the order that help lists them. */
+export const COMMANDS: Record<string, Command> = {
+  init: {
+    about: "add loop.sh, sessions/ and .gitignore lines",
+    flags: { skills: { about: "also add three skills under .claude/skills/" } },
+    load: async () => (await import("./commands/init.ts")).init,
+  },
+  rally: {
+    about: "two models question each other",
+    flags: {
+      topic: { value: "TEXT", takes: "words", about: "what to talk about" },
+      rounds: { value: "N", about: "from 1 to 6 (default: 3)" },
+      backend: { value: "ENGINE", about: "who is questioned (default: codex)" },
+      host: { value: "ENGINE", about: "who serves and sums up (default: claude)" },
+      ...GROUNDING,
+      relay: { value: "phone-a-friend", about: "call the backend through that relay" },
+      ...START,
+    },
+    load: async () => (await import("./commands/rally.ts")).rally,
+  },
+  riff: {
+    about: "several models brainstorm in parallel",
+    flags: {
+      theme: { value: "TEXT", takes: "words", about: "what to brainstorm" },
+      ...MODE,
+      engines: {
+        value: "A,B",
+        takes: "many",
+        about: "default: claude, codex and agy, if installed",
+      },
+      judge: { value: "ENGINE", about: "or none (default: the first usable engine)" },
+      persona: { value: "TEXT", takes: "many", about: "a point of view to take" },
+      ...GROUNDING,
+      from: { value: "SESSION", about: "start from a rally's topic and open threads" },
+      ...START,
+    },
+    load: async () => (await riff()).riff,
+  },
+  "riff pick": {
+    about: "take ideas deeper",
+    args: ["SESSION", "ID…"],
+    load: async () => (await riff()).pick,
+  },
+  "riff reply": {
+    about: "answer in your own words",
+    args: ["SESSION", "TEXT…"],
+    load: async () => (await riff()).reply,
+  },
+  "riff again": {
+    about: "ask for another round",
+    args: ["SESSION"],
+    flags: { ...MODE, theme: { value: "TEXT", takes: "words", about: "reframe the theme" } },
+    load: async () => (await riff()).again,
+  },
+  "riff reject": {
+    about: "turn down the whole round",
+    args: ["SESSION"],
+    load: async () => (await riff()).reject,
+  },
+  "riff merge": {
+    about: "merge a folder of <engine>.json files",
+    args: ["DIR"],
+    flags: {
+      judge: { value: "ENGINE", about: "have this engine judge them (default: no call)" },
+      theme: { value: "TEXT", takes: "words", about: "the theme, for the judge" },
+    },
+    load: async () => (await import("./commands/merge.ts")).merge,
+  },
+  interview: {
+    about: 'write what "done" means into loop.sh',
+    flags: {
+      ...FILE,
+      answers: { value: "FILE", about: "take the answers from this YAML file" },
+      from: { value: "SESSION", about: "draft the objective from a riff's picked idea" },
+      ...CONSENT,
+      ...DRY_RUN,
+      ...START,
+    },
+    load: async () => (await import("./commands/interview.ts")).interview,
+  },
+  step: {
+    about: "take one step in a session",
+    args: ["SESSION"],
+    flags: ADVANCE,
+    load: async () => (await sessions()).step,
+  },
+  run: {
+    about: "carry on until finished or waiting",
+    args: ["SESSION"],
+    flags: ADVANCE,
+    load: async () => (await sessions()).run,
+  },
+  list: { about: "list the sessions", load: async () => (await sessions()).list },
+  show: {
+    about: "print a session's report",
+    args: ["SESSION"],
+    load: async () => (await sessions()).show,
+  },
+  "loop status": { about: "show how the last run went", load: async () => (await loop()).status },
+  "loop check": {
+    about: "check that loop.sh is sound",
+    flags: { ...FILE, gates: { about: "also run both gates once" } },
+    load: async () => (await loop()).check,
+  },
+  "loop outline": {
+    about: "list the functions of any bash file",
+    args: ["[FILE]"],
+    load: async () => (await loop()).outline,
+  },
+  "loop set": {
+    about: "replace one editable symbol",
+    args: ["SYMBOL"],
+    flags: {
+      from: { value: "FILE", about: "the file that holds the new definition" },
+      ...FILE,
+      force: CONSENT.force!,
+      ...DRY_RUN,
+    },
+    load: async () => (await loop()).set,
+  },
+  "loop upgrade": {
+    about: "take the current engine, and keep your edits",
+    flags: { ...FILE, ...DRY_RUN },
+    load: async () => (await loop()).upgrade,
+  },
+  doctor: {
+    about: "check the engines and the configuration",
+    load: async () => (await import("./commands/doctor.ts")).doctor,
+  },
+};

@@ -1,0 +1,68 @@
+import { InputError } from "../../errors.ts";
+import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import * as script from "../../library/loop_script.ts";
+import { describeLoopCheck } from "../../patch/describe_loop_check.ts";
+import type { Patch } from "../../patch/patch.ts";
+import { paragraph } from "../../text/document.ts";
+import type { Invocation, Output } from "../command.ts";
+
+/** `riffloop loop status` */
+export async function status(): Promise<Output> {
+  const { readLoopStatus } = await import("../../loop/read_loop_status.ts");
+  const { describeLoopStatus } = await import("../../loop/describe_loop_status.ts");
+  const status = readLoopStatus(".");
+  return { json: status, blocks: describeLoopStatus(status) };
+}
+
+/** `riffloop loop check` */
+export async function check(call: Invocation): Promise<Output> {
+  const options = { gates: call.has("gates"), signal: call.signal };
+  const result = await script.checkLoop(fileOf(call), options);
+  return { json: result, blocks: describeLoopCheck(result), exitCode: result.sound ? 0 : 1 };
+}
+
+/** `riffloop loop outline` */
+export async function outline({ args: [file = "loop.sh"] }: Invocation): Promise<Output> {
+  const functions = await script.outlineScript(file);
+  const rows = functions.map(({ name, start, end }) => [name, `${start}–${end}`]);
+  const none = paragraph(`${file} has no top-level functions.`);
+  return {
+    json: { functions },
+    blocks: [rows.length > 0 ? { table: [["Function", "Lines"], ...rows] } : none],
+  };
+}
+
+/** `riffloop loop set` */
+export async function set(call: Invocation): Promise<Output> {
+  const from = call.value("from");
+  if (!from) throw new InputError("Cannot set a symbol: give its definition with --from FILE");
+  const options = { symbol: call.args[0]!, definition: readText(from), force: call.has("force") };
+  return await write(call, await script.planSymbol(fileOf(call), options));
+}
+
+/** `riffloop loop upgrade` */
+export async function upgrade(call: Invocation): Promise<Output> {
+  return await write(call, await script.planUpgrade(fileOf(call)));
+}
+
+function fileOf(call: Invocation): string {
+  return call.value("file") ?? "loop.sh";
+}
+
+async function write(call: Invocation, patch: Patch): Promise<Output> {
+  const { changed, diff } = patch;
+  const file = shownPath(patch.file);
+  const applied = call.has("dry-run") ? undefined : await script.applyPatch(patch);
+  const backup = applied?.backup && shownPath(applied.backup);
+  const notes = [...patch.notes, ...applied?.notes ?? []];
+  const outcome = applied ? `Patched ${file}. The old one is ${backup}.` : "Nothing was written.";
+  return {
+    json: { file, changed, written: changed && Boolean(applied), backup, notes, diff },
+    blocks: [
+      { verbatim: diff, language: "diff" },
+      { list: notes },
+      paragraph(changed ? outcome : `${file} needs no change.`),
+    ],
+  };
+}

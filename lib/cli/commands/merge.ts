@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { InputError } from "../../errors.ts";
+import { isFolder } from "../../files/exists.ts";
+import { mergeFolderFlow } from "../../riff/merge_folder.ts";
+import { play } from "../../session/play.ts";
+import { paragraph } from "../../text/document.ts";
+import { playOptions } from "../advance.ts";
+import type { Invocation, Output } from "../command.ts";
+import { describeWaiting, EXIT_CODES } from "../session_output.ts";
+
+/** `riffloop riff merge` */
+export async function merge(call: Invocation): Promise<Output> {
+  const dir = call.args[0]!;
+  if (!isFolder(dir)) throw new InputError(`Cannot merge ${dir}: there is no such folder`);
+  const judge = await checkedJudge(call.value("judge"));
+  const settings = () => ({ judge, theme: call.value("theme") });
+  const { state, document } = await play(
+    { folder: resolve(dir), flow: mergeFolderFlow, settings },
+    // Asking for a judge means asking for a current one.
+    { ...playOptions(call, "run"), retry: true, refresh: true },
+  );
+  const { status, waiting, failures, error, result } = state;
+  if (error) call.progress.say(error);
+  const blocks = status === "waiting"
+    ? [...describeWaiting(state), paragraph("Then run this command again.")]
+    : document;
+  return {
+    json: { status, waiting, failures, error, ...result },
+    blocks,
+    exitCode: EXIT_CODES[status],
+  };
+}
+
+async function checkedJudge(named = "none"): Promise<string | undefined> {
+  if (named.toLowerCase() === "none") return undefined;
+  await (await import("../../engines/roster.ts")).openRoster(".").preflight(named);
+  return named;
+}

@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import { InputError } from "../../errors.ts";
+import { createRiff } from "../../riff/create_riff.ts";
+import { describeTurn, describeWaysOn } from "../../riff/describe_riff.ts";
+import { makeMove } from "../../riff/make_move.ts";
+import type { RoundMode } from "../../riff/modes.ts";
+import type { Move } from "../../riff/moves.ts";
+import type { Riff } from "../../riff/riff.ts";
+import { findSession } from "../../session/find_session.ts";
+import { reportFooter } from "../../session/report.ts";
+import { playAsAsked, playOptions, startOptions } from "../advance.ts";
+import type { Invocation, Output } from "../command.ts";
+import { draw } from "../screen.ts";
+import { sessionOutput } from "../session_output.ts";
+import { subjectOf } from "../subject.ts";
+
+/** `riffloop riff` */
+export async function riff(call: Invocation): Promise<Output> {
+  const engines = call.values("engines").flatMap(commaSeparated);
+  const folder = await createRiff({
+    mode: modeOf(call),
+    theme: call.has("from") ? call.value("theme") : await subjectOf(call, "theme"),
+    engines: call.has("engines") ? engines : undefined,
+    judge: call.value("judge"),
+    personas: call.values("persona"),
+    context: call.values("context"),
+    repo: call.has("repo"),
+    from: call.value("from"),
+  }, startOptions(call));
+  return await runRiff(call, folder);
+}
+
+/** `riffloop riff pick` */
+export function pick(call: Invocation): Promise<Output> {
+  return runMove(call, { pick: call.args.slice(1).flatMap(commaSeparated) });
+}
+
+/** `riffloop riff reply` */
+export function reply(call: Invocation): Promise<Output> {
+  return runMove(call, { reply: call.args.slice(1).join(" ") });
+}
+
+/** `riffloop riff again` */
+export function again(call: Invocation): Promise<Output> {
+  return runMove(call, { again: { mode: modeOf(call), theme: call.value("theme") } });
+}
+
+/** `riffloop riff reject` */
+export function reject(call: Invocation): Promise<Output> {
+  return runMove(call, { reject: true });
+}
+
+/** Runs a riff and shows its latest turn. On a terminal, it goes on for as long as the person does. */
+export async function runRiff(call: Invocation, folder: string): Promise<Output> {
+  while (true) {
+    const { state, document } = await playAsAsked(call, folder);
+    const riff = state.result as Riff | undefined;
+    if (!riff) return sessionOutput(call, { state, document });
+
+    const turn = describeTurn(riff, riff.turns.length - 1);
+    let shown = [...riff.turns.length === 1 ? document.slice(0, 1) : [], ...turn];
+    if (call.interactive && state.status === "done") {
+      draw(Deno.stdout, shown);
+      shown = [];
+      const move = await (await import("../riff_menu.ts")).askMove(riff);
+      if (move) {
+        await makeMove(folder, { ...playOptions(call, "run"), move });
+        continue;
+      }
+    }
+    const ending = [...describeWaysOn(riff, basename(folder)), ...reportFooter(state)];
+    return sessionOutput(call, { state, document: [...shown, ...ending] });
+  }
+}
+
+async function runMove(call: Invocation, move: Move): Promise<Output> {
+  const folder = findSession(".", call.args[0]!);
+  await makeMove(folder, { ...playOptions(call, "run"), move });
+  return await runRiff(call, folder);
+}
+
+function modeOf(call: Invocation): RoundMode | undefined {
+  if (!call.has("all-modes")) return call.value("mode") as RoundMode | undefined;
+  if (call.has("mode")) throw new InputError("Cannot use both --mode and --all-modes: drop one");
+  return "all";
+}
+
+function commaSeparated(text: string): string[] {
+  return text.split(",").map((word) => word.trim()).filter(Boolean);
+}

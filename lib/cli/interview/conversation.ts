@@ -1,0 +1,133 @@
+import { dirname } from "node:path";
+import { type Answers, parseAnswers } from "../../answers/answers.ts";
+import { z } from "../../files/zod.ts";
+import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
+import { readDraft, saveDraft } from "../../interview/draft.ts";
+import { ANSWERS, type Interview } from "../../interview/interview.ts";
+import { interviewFlow } from "../../interview/interview_flow.ts";
+import { runGates } from "../../loop/run_gates.ts";
+import { PatchConflict } from "../../patch/patch_conflict.ts";
+import { planPatch } from "../../patch/plan_patch.ts";
+import { cleanableRecords } from "../../patch/records.ts";
+import { command } from "../../session/command_line.ts";
+import { play } from "../../session/play.ts";
+import { savedSession } from "../../session/saved_session.ts";
+import { SessionFiles } from "../../session/session_files.ts";
+import { paragraph } from "../../text/document.ts";
+import { advance, playAsAsked, playOptions } from "../advance.ts";
+import { askOne, askYes, remark } from "../ask.ts";
+import type { Invocation, Output } from "../command.ts";
+import { print } from "../print.ts";
+import { draw } from "../screen.ts";
+import { resumeLine, sessionOutput } from "../session_output.ts";
+import { type Stage, STAGES } from "./stages.ts";
+
+const PROGRESS = "stage.json";
+
+type Next = Stage | "proceed" | "later";
+
+/** The interview on a terminal: the questions, the confirmation, and a trial of the new gate. */
+export async function converse(call: Invocation, folder: string): Promise<Output> {
+  const { state } = await playAsAsked(call, folder, "read");
+  if (state.status === "done") return await advance(call, folder);
+  const files = new SessionFiles(folder, true);
+  const { file } = savedSession(folder, interviewFlow()).settings();
+  const unanswered = state.waiting.some(({ reply }) => reply.endsWith(ANSWERS));
+  const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
+  if (from || unanswered) await runStages(files, from ?? 1);
+
+  let next: Next;
+  let force: boolean;
+  do {
+    const answers = parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
+    force = await showProposal({ file, answers });
+    next = await nextFor(call, { file, force });
+    if (next === "later") return leftForLater(call, folder);
+    if (next !== "proceed") await runStage(next, files);
+  } while (next !== "proceed");
+
+  const cleanRecords = !call.has("yes") && await askToClean(dirname(file));
+  const played = await play(
+    savedSession(folder, interviewFlow({ yes: true, force, cleanRecords })),
+    { ...playOptions(call, "run"), onEvent: (it) => it.type === "notice" && remark(it.message) },
+  );
+  const { applied } = played.state.result as Required<Interview>;
+  remark(applied.changed ? `Patched ${file}.` : `${file} needed no change.`, "step");
+  if (!call.has("yes") && await askYes("Run the objective gate once, to see where it stands?")) {
+    await tryGate(file, call.signal);
+  }
+  print(Deno.stdout, "\n");
+  const document = describeNextSteps(file);
+  return sessionOutput(call, { ...played, document });
+}
+
+/** Notes each stage as it begins, so that an interview that is stopped skips no question. */
+async function runStages(files: SessionFiles, from: number): Promise<void> {
+  for (const stage of STAGES.slice(from - 1)) {
+    files.writeJson(PROGRESS, { stage: STAGES.indexOf(stage) + 1 });
+    await runStage(stage, files);
+  }
+  files.remove(PROGRESS);
+}
+
+async function runStage({ title, ask }: Stage, files: SessionFiles): Promise<void> {
+  const draft = readDraft(files);
+  remark(title, "step");
+  await ask({ draft, save: (answers) => saveDraft(files, Object.assign(draft, answers)) });
+}
+
+/** Shows the answers and the diff. Returns whether that diff overwrites a hand edit. */
+async function showProposal(
+  { file, answers }: { file: string; answers: Answers },
+): Promise<boolean> {
+  let overwrites = false;
+  const proposed = await planPatch(file, answers).catch((error) => {
+    if (!(error instanceof PatchConflict)) throw error;
+    overwrites = true;
+    return planPatch(file, answers, { force: true });
+  });
+  print(Deno.stdout, "\n");
+  draw(Deno.stdout, describeProposal({ file, answers, proposed }));
+  return overwrites;
+}
+
+async function nextFor(
+  call: Invocation,
+  { file, force }: { file: string; force: boolean },
+): Promise<Next> {
+  if (call.has("dry-run")) return "later";
+  const needsLeave = force && !call.has("force");
+  if (call.has("yes") && !needsLeave) return "proceed";
+  const proceed = needsLeave
+    ? { label: "Overwrite my edits", hint: "a backup is kept" }
+    : { label: "Proceed", hint: "the objective gate becomes binding" };
+  const question = needsLeave
+    ? `This conflicts with your own edits to ${file}.`
+    : `Write this into ${file}?`;
+  return await askOne<Next>(question, [
+    { value: "proceed", ...proceed },
+    ...STAGES.map((stage) => ({ value: stage, label: `Revise ${stage.title}` })),
+    { value: "later", label: "Not now", hint: "the answers are saved" },
+  ], needsLeave ? "later" : "proceed");
+}
+
+function leftForLater(call: Invocation, folder: string): Output {
+  const run = command(resumeLine(call, folder));
+  const blocks = [paragraph("The script is unchanged, and your answers are saved. To go on:"), run];
+  return { json: null, blocks, exitCode: call.has("dry-run") ? 0 : 3 };
+}
+
+async function askToClean(dir: string): Promise<boolean> {
+  return cleanableRecords(dir).length > 0 &&
+    await askYes("Also delete the records of earlier runs, in working-records/?", false);
+}
+
+async function tryGate(file: string, signal: AbortSignal): Promise<void> {
+  const [gate] = await runGates(file, { only: "objective", signal });
+  if (!gate!.passed) return remark(`It fails for now, as it should:\n${gate!.feedback}`);
+  remark(
+    "It passes before any work is done. Either the objective is already met, or the checks are " +
+      "too weak to tell. To tighten them, run the interview again.",
+    "warn",
+  );
+}

@@ -1,0 +1,32 @@
+import { InputError, RiffloopError } from "../errors.ts";
+import { PatchConflict } from "../patch/patch_conflict.ts";
+import { COMMANDS } from "./commands.ts";
+import { findCommand, hasFlag } from "./find_command.ts";
+import { help } from "./help.ts";
+import { print, printJson } from "./print.ts";
+
+/** Runs a command line, and returns the exit code. */
+export async function main(args: string[]): Promise<number> {
+  try {
+    const { name, rest, wantsHelp } = findCommand(args);
+    if (wantsHelp) {
+      print(Deno.stdout, help(name));
+      return 0;
+    }
+    if (!name && hasFlag(args, "--version")) {
+      const { default: { version } } = await import("../../deno.json", { with: { type: "json" } });
+      print(Deno.stdout, `riffloop ${version}\n`);
+      return 0;
+    }
+    if (!COMMANDS[name]) throw new InputError(`Cannot run: a command is needed.\n\n${help(name)}`);
+    const { runCommand } = await import("./run_command.ts");
+    return await runCommand(name, rest);
+  } catch (error) {
+    if (!(error instanceof RiffloopError)) throw error;
+    const { message } = error;
+    const diff = error instanceof PatchConflict ? error.diff : undefined;
+    (await import("./screen.ts")).complain(message, diff);
+    if (hasFlag(args, "--json")) printJson({ error: message, diff });
+    return error instanceof InputError ? 2 : 1;
+  }
+}

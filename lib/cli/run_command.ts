@@ -1,0 +1,45 @@
+import { InputError } from "../errors.ts";
+import { diskCause } from "../files/disk_cause.ts";
+import { runLine } from "../session/command_line.ts";
+import type { Invocation } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import { Interrupted, interruption } from "./interruption.ts";
+import { parseFlags } from "./parse_flags.ts";
+import { printJson } from "./print.ts";
+import { Progress } from "./progress.ts";
+import { draw } from "./screen.ts";
+
+/** Runs one command in the project folder, prints its output, and returns its exit code. */
+export async function runCommand(name: string, args: string[]): Promise<number> {
+  const typed = parseFlags(name, args);
+  const json = typed.has("json");
+  enter(typed.value("dir") ?? ".", { create: name === "init" });
+  const interactive = !json && [Deno.stdin, Deno.stdout].every((stream) => stream.isTerminal());
+  const command = await COMMANDS[name]!.load();
+
+  using progress = new Progress();
+  const call: Invocation = { ...typed, interactive, progress, signal: interruption() };
+  try {
+    const output = await command(call);
+    if (json) printJson(output.json);
+    else draw(Deno.stdout, output.blocks);
+    return output.exitCode ?? 0;
+  } catch (error) {
+    if (!(error instanceof Interrupted)) throw error;
+    const resume = call.session
+      ? ` What was finished is saved. To go on:\n  ${runLine(call.session)}`
+      : "";
+    progress.say(error.message + resume);
+    if (json) printJson({ error: error.message });
+    return error.exitCode;
+  }
+}
+
+function enter(dir: string, { create }: { create: boolean }): void {
+  try {
+    if (create) Deno.mkdirSync(dir, { recursive: true });
+    Deno.chdir(dir);
+  } catch (error) {
+    throw new InputError(`Cannot work in ${dir}: ${diskCause(error)}. Check --dir.`);
+  }
+}

@@ -1,0 +1,57 @@
+import { command, runLine } from "../session/command_line.ts";
+import type { Played } from "../session/play.ts";
+import { describeFailure, describeStale } from "../session/report.ts";
+import type { SessionState } from "../session/session_state.ts";
+import { type Block, paragraph } from "../text/document.ts";
+import type { Invocation, Output } from "./command.ts";
+
+/** The exit code for each status. */
+export const EXIT_CODES = { running: 0, done: 0, failed: 1, waiting: 3 } as const;
+
+/** What a command that advanced a session prints: its report if it ended, else what comes next. */
+export function sessionOutput(call: Invocation, { state, document }: Played): Output {
+  const { status, kind } = state;
+  const saved = paragraph({ quiet: `Saved in ${state.session}/` });
+  const ended = status === "done" || status === "failed";
+  // An ended session prints its report, which already has the warnings.
+  if (!ended) state.warnings.forEach((warning) => call.progress.say(warning));
+  if (state.error) call.progress.say(state.error);
+  const soFar = kind === "interview" && isConfirming(state)
+    ? document
+    : [...state.failures.flatMap(describeFailure), ...describeStale(state)];
+  const blocks = ended ? [...document, saved] : [...soFar, ...nextSteps(call, state)];
+  return { json: state, blocks, exitCode: EXIT_CODES[status] };
+}
+
+/** The command that carries on with a session, keeping a `--force` that was given. */
+export function resumeLine(call: Invocation, session: string): string {
+  return runLine(session, ...call.has("force") ? ["--force"] : []);
+}
+
+/** What a person does next with a session that has not ended. */
+export function nextSteps(call: Invocation, state: SessionState): Block[] {
+  const { session, status, kind, waiting } = state;
+  const run = resumeLine(call, session);
+  if (status === "running") return [paragraph("The session has more to do:"), command(run)];
+  if (status !== "waiting") return [];
+  if (kind !== "interview") return [...describeWaiting(state), paragraph("Then:"), command(run)];
+  if (isConfirming(state)) {
+    return [paragraph("Nothing has been changed yet. To go ahead:"), command(`${run} --yes`)];
+  }
+  const form = { verbatim: waiting[0]!.reply };
+  return [paragraph("Fill in, or revise, the answers in:"), form, paragraph("Then:"), command(run)];
+}
+
+/** The prompts for a person to answer, and where each reply goes. */
+export function describeWaiting({ waiting }: SessionState): Block[] {
+  return [
+    paragraph(
+      "Waiting for you. Read the prompt, and save your answer, or any model's, in the reply file:",
+    ),
+    ...waiting.map(({ prompt, reply }) => ({ verbatim: `prompt  ${prompt}\nreply   ${reply}` })),
+  ];
+}
+
+function isConfirming({ waiting }: SessionState): boolean {
+  return waiting.some(({ prompt, reply }) => prompt !== reply);
+}

@@ -1,0 +1,109 @@
+import { stripVTControlCharacters } from "node:util";
+import { parseYaml } from "../../lib/files/yaml.ts";
+import { cliProject } from "../support/project.ts";
+import { RIFFLOOP, run } from "../support/run.ts";
+import { ROOT } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const [ENTER, UP, DOWN, CTRL_C, CLEAR] = ["\r", "\x1b[A", "\x1b[B", "\x03", "\x15"];
+
+async function type({ dir }, args, steps) {
+  const driver = ["python3", `${ROOT}/tests/support/terminal.py`, JSON.stringify(steps)];
+  const env = { TERM: "xterm", LANG: "C.UTF-8", CI: "" };
+  const ran = await run([...driver, ...RIFFLOOP, ...args.split(" ")], { cwd: dir, env });
+  const screen = stripVTControlCharacters(ran.stdout);
+  assert.equal(ran.stderr, "", screen);
+  return { code: ran.code, screen };
+}
+
+describe("on a terminal", () => {
+  it("a rally asks for its topic, and shows each turn as it arrives", async () => {
+    using p = cliProject();
+    const steps = [["What is the topic?", `Caching${ENTER}`]];
+    const { code, screen } = await type(p, "rally --host a --backend b --rounds 1", steps);
+    assert.equal(code, 0);
+    assert.match(screen, /Round 1 of 1 · host · Caching[^]*✓ b · round-1-backend[^]*Complete/);
+  });
+
+  it("a riff offers a menu after each turn", async () => {
+    using p = cliProject();
+    const { code } = await type(p, "riff --theme x --engines a,b --name s", [
+      ["Stop here", ENTER],
+      ["Which ideas?", ` ${DOWN} ${ENTER}`],
+      ["Stop here", ENTER],
+      ["What do you say?", `Too slow${ENTER}`],
+      ["Stop here", `${DOWN}${ENTER}`],
+      ["In which mode?", ENTER],
+      ["Stop here", `${UP}${ENTER}`],
+    ]);
+    assert.equal(code, 0);
+    assert.deepEqual(p.json("sessions/s/dialogue.json"), [
+      { pick: ["a-expand-01", "a-expand-02"] },
+      { reply: "Too slow" },
+      { again: { mode: "propose" } },
+    ]);
+  });
+
+  it("an interview overwrites a hand edit only when told to", async () => {
+    using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
+    await p.riffloop("init");
+    p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
+    const left = await type(p, "interview --answers a.yaml --name s", [["Not now", ENTER]]);
+    assert.deepEqual([left.code, p.read("loop.sh").includes('"Mine"')], [3, true]);
+    await type(p, "run s", [["Not now", `${DOWN}${ENTER}`], ["objective gate once", "n"]]);
+    assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="New"/);
+  });
+
+  it("an interview saves each answer, resumes, revises, patches and tries the gate", async () => {
+    using p = cliProject({ Makefile: "test:\n", "done.txt": "" });
+    const stopped = await type(p, "interview --name s", [
+      ["One observable sentence", `It is done${ENTER}`],
+      ["What kind of work", ENTER],
+      ["make test", CTRL_C],
+    ]);
+    assert.equal(stopped.code, 130);
+    assert.equal(p.read("sessions/s/answers.yaml"), "objective: It is done\nkind: generate\n");
+
+    const again = await type(p, "run s", [
+      ["It is done", ENTER],
+      ["What kind of work", ENTER],
+      ["make test", ENTER],
+      ["Which command?", `${CLEAR}true${ENTER}`],
+      ["cannot fail", `${CLEAR}test -f done.txt${ENTER}`],
+      ["Add another?", ENTER],
+      ["Where does the work go?", CTRL_C],
+    ]);
+    assert.match(again.screen, /To go on:\s+riffloop run s/);
+
+    const { code, screen } = await type(p, "run s", [
+      ["Where does the work go?", ENTER],
+      ["leave behind?", ENTER],
+      ["quick checks", `${UP}${ENTER}`],
+      ["Which command?", `test -f done.txt${ENTER}`],
+      ["kept there only", ENTER],
+      ["off limits", ENTER],
+      ["tools or libraries", ENTER],
+      ["other rules", ENTER],
+      ["existing patterns", ENTER],
+      ["further work", ENTER],
+      ["Not now", `${UP}${UP}${ENTER}`],
+      ["further work", `${DOWN}${ENTER}`],
+      ["do in it?", `Check links${ENTER}`],
+      ["short name", `e2e${ENTER}`],
+      ["Add another?", ENTER],
+      ["Not now", ENTER],
+      ["objective gate once", ENTER],
+    ]);
+    assert.equal(code, 0);
+    assert.match(screen, /kept there only[^]*binding[^]*passes before any work is done/);
+    assert.deepEqual(parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml"), {
+      objective: "It is done",
+      kind: "generate",
+      objective_checks: [{ command: "test -f done.txt" }],
+      location: "root",
+      constraints: { follow_patterns: "true" },
+      post_phases: [{ name: "e2e", task: "Check links" }],
+    });
+    assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);
+  });
+});
