@@ -1,0 +1,83 @@
+// Replays the example sessions through the real command line, in a scratch folder.
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { screenOf } from "../lib/cli/screen.ts";
+import { heading, paragraph } from "../lib/text/document.ts";
+import { shellWord } from "../lib/text/phrases.ts";
+import { toTerminal } from "../lib/text/terminal.ts";
+
+const ROOT = join(import.meta.dirname!, "..");
+const RIFFLOOP = [Deno.execPath(), "run", "-A", join(ROOT, "mod.ts")];
+const dir = Deno.makeTempDirSync({ prefix: "riffloop-demo-" });
+
+function chapter(title: string, text: string): void {
+  const blocks = [heading(1, `Demo: ${title}`), paragraph(text)];
+  console.log(`\n${toTerminal(blocks, screenOf(Deno.stdout))}`);
+}
+
+async function run(command: string[], { quiet = false, env = {} } = {}): Promise<void> {
+  if (!quiet) console.log(`$ ${command.map(shellWord).join(" ")}\n`);
+  const [program, ...args] = command.flatMap((word) => word === "riffloop" ? RIFFLOOP : word);
+  const stdout = quiet ? "null" : "inherit";
+  const child = new Deno.Command(program!, { args, cwd: dir, env, stdin: "null", stdout }).spawn();
+  const { code } = await child.status;
+  if (code === 0) return;
+  console.error(`The demo stopped: ${command.slice(0, 2).join(" ")} exited with ${code}.`);
+  Deno.exit(1);
+}
+
+/** Copies an example's settings and replies, and nothing that riffloop derives from them. */
+function copyReplies(example: string): void {
+  const derived =
+    /(\.prompt\.md|\.meta\.json|origins\.json|ids\.json|dialogue\.json|report\.md|round-\d)$/;
+  cpSync(join(ROOT, "sessions", example), join(dir, "sessions", example), {
+    recursive: true,
+    filter: (path) => !derived.test(path),
+  });
+}
+
+cpSync(join(ROOT, "demo", "project"), dir, { recursive: true });
+await run(["riffloop", "init"], { quiet: true });
+
+chapter(
+  "1. rally",
+  "Two models question each other. Scripted: the replies, which are model-written examples. " +
+    "Real: the parsing and the report.",
+);
+copyReplies("example-rally");
+await run(["riffloop", "run", "example-rally"]);
+
+chapter(
+  "2. riff",
+  "Two engines brainstorm on the rally's open threads, and a judge checks them. Scripted: the " +
+    "three replies. Real: the merge, which puts the lone, grounded idea first.",
+);
+copyReplies("example-riff");
+await run(["riffloop", "run", "example-riff"]);
+
+chapter(
+  "3. interview",
+  "The first idea becomes an objective that a script can check. Scripted: the answers. " +
+    "Real: the patch to a blank loop.sh.",
+);
+cpSync(join(ROOT, "sessions", "example-interview", "answers.yaml"), join(dir, "answers.yaml"));
+await run(["riffloop", "interview", "--answers", "answers.yaml", "--yes"]);
+
+chapter(
+  "4. loop.sh",
+  "Scripted: the agent, which writes a flaky.py with a bug and says that it is done. " +
+    "Real: the loop, the files, and the objective gate that does not believe it.",
+);
+const LOOP_AGENT = `python3 ${shellWord(join(ROOT, "demo", "agent.py"))}`;
+await run(["./loop.sh", "custom"], { env: { LOOP_AGENT } });
+
+chapter("over to you", `Everything that the demo made is in ${dir}. For real use:`);
+console.log(`  npx -y deno@2.9.6 task install    # here; gives you the riffloop command
+
+  riffloop init                     # in your own project
+  riffloop doctor                   # which engines are ready?
+  riffloop rally --topic "why our builds are slow"
+  riffloop riff --from rally
+  riffloop interview --from riff
+  ./loop.sh claude
+`);
