@@ -1,0 +1,18 @@
+// Runs every benchmark, or the ones named, and fails if a target is missed.
+import { screenOf } from "../../lib/cli/screen.ts";
+import { toTerminal } from "../../lib/text/terminal.ts";
+
+const ALL = ["commands", "sessions", "outline", "patch", "loop"];
+
+const rows = [];
+for (const name of Deno.args.length > 0 ? Deno.args : ALL) {
+  console.error(`Measuring ${name}…`);
+  rows.push(...await (await import(`./${name}.ts`)).default());
+}
+const cells = rows.map((
+  { work, measured, target, ok },
+) => [work, measured, target, ok ? "ok" : "MISSED"]);
+console.log(
+  toTerminal([{ table: [["Work", "Measured", "Target", ""], ...cells] }], screenOf(Deno.stdout)),
+);
+Deno.exitCode = rows.every(({ ok }) => ok) ? 0 : 1;

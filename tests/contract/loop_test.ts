@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { shellWord } from "../../lib/text/phrases.ts";
+import { ROOT } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { CLIS, sandbox } from "./sandbox.ts";
+
+const GATE = `verify_objective() {
+  grep -q hello greeting.txt || { OBJECTIVE_GAP="greeting.txt lacks the greeting"; return 1; }`;
+const LOOP = Deno.readTextFileSync(join(ROOT, "templates/loop.sh")).replace(
+  /^verify_objective\(\) \{/m,
+  GATE,
+);
+
+function writesPlan(passes) {
+  const task = {
+    id: "T-001",
+    title: "Greet",
+    description: "Greet",
+    targetFile: "greeting.txt",
+    passes,
+    notes: "",
+  };
+  return `echo ${shellWord(JSON.stringify({ tasks: [task] }))} >output/plan.json`;
+}
+
+/** The moves of one cycle. Its build writes `greeting` with a command, and a file with a tool. */
+const cycle = (greeting, file) => [
+  { shell: writesPlan(false) },
+  { text: "Planned." },
+  { write: file },
+  { shell: `echo ${greeting} | tee greeting.txt >>output/progress.txt; ${writesPlan(true)}` },
+  { text: "Built.\n<promise>CYCLE_DONE</promise>" },
+];
+
+for (const cli of CLIS) {
+  describe(`loop.sh ${cli}`, () => {
+    it("writes files until both gates pass, after one failed objective", async () => {
+      await using box = sandbox((_, number) => moves[number - 1], { "loop.sh": LOOP });
+      const moves = [
+        ...cycle("bye", box.project.path("first")),
+        ...cycle("hello", box.project.path("second")),
+      ];
+      const { code, stdout, stderr } = await box.start(["bash", "loop.sh", cli, "4"]).done;
+      assert.equal(code, 0, stdout + stderr);
+      assert.match(box.requests[5].raw, /greeting\.txt lacks the greeting/);
+      const written = ["greeting.txt", "first", "second"].map((name) =>
+        box.project.read(name).trim()
+      );
+      assert.deepEqual(written, ["hello", "changed", "changed"]);
+    });
+
+    it("stops at a refused key", async () => {
+      await using box = sandbox(() => ({ status: 401 }), { "loop.sh": LOOP });
+      const { code, stdout, stderr } = await box.start(["bash", "loop.sh", cli]).done;
+      assert.equal(code, 3, stdout + stderr);
+      assert.match(stdout + stderr, /signed out/);
+    });
+  });
+}

@@ -1,0 +1,40 @@
+import { PROTOCOLS } from "./protocols.ts";
+
+/**
+ * A loopback server that speaks for all three providers. `play` gets each request and its number,
+ * and returns a move from protocols.ts, which may have `cut` set, or else { status } or { hang: true }.
+ */
+export function mockProvider(play) {
+  const requests = [];
+  const closing = Promise.withResolvers();
+  const answer = async (request) => {
+    const path = new URL(request.url).pathname;
+    const protocol = PROTOCOLS.find((protocol) => protocol.path.test(path));
+    if (!protocol || request.method !== "POST") return new Response(null, { status: 404 });
+    const raw = await request.text();
+    const body = JSON.parse(raw);
+    const seen = { raw, body, model: protocol.model(body, path) };
+    const move = play(seen, requests.push(seen)) ?? { status: 400, message: "no move is left" };
+    if (move.hang) return closing.promise.then(() => new Response(null, { status: 500 }));
+    if (move.status) {
+      const { status, message = "the mock refuses" } = move;
+      return Response.json(protocol.error(status, message), { status });
+    }
+    const events = protocol.events(move, body);
+    const stream = (move.cut ? protocol.cut(events) : events).map(serverSentEvent).join("");
+    return new Response(stream, { headers: { "content-type": "text/event-stream" } });
+  };
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, answer);
+  return {
+    url: `http://127.0.0.1:${server.addr.port}`,
+    requests,
+    close() {
+      closing.resolve();
+      return server.shutdown();
+    },
+  };
+}
+
+function serverSentEvent(event) {
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+}

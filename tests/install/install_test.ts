@@ -1,0 +1,75 @@
+// Each way to get riffloop, tried on a clone that is deleted before the command is used.
+import { run } from "../support/run.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const DENO = Deno.execPath();
+const ANSWERS = "objective: A exists\nobjective_checks: [{ file: a.txt }]\n";
+const IDEAS = '{"ideas": [{"mode": "propose", "idea_text": "Cache the build"}]}';
+
+async function ok(command, options) {
+  const { code, stdout, stderr } = await run(command, options);
+  assert.equal(code, 0, `${command.join(" ")}\n${stdout}${stderr}`);
+  return stdout.trim();
+}
+
+async function withClone() {
+  const place = scratch({}, { prefix: "riffloop install " });
+  await ok(["git", "clone", "-q", `file://${ROOT}`, place.path("clone")]);
+  return place;
+}
+
+/** Uses the command with an empty home, and no Deno on PATH. The project has a deno.json to ignore. */
+async function useCommand(place, program) {
+  place.remove("clone");
+  const files = { "a.yaml": ANSWERS, "d/a.json": IDEAS, "d/b.json": IDEAS, "deno.json": "broken" };
+  for (const [name, text] of Object.entries(files)) place.write(`project/${name}`, text);
+  Deno.mkdirSync(place.path("path"));
+  for (const tool of ["node", "bash"]) {
+    Deno.symlinkSync(await ok(["sh", "-c", `command -v ${tool}`]), place.path("path", tool));
+  }
+  const env = { HOME: place.path("home"), PATH: place.path("path") };
+  const options = { cwd: place.path("project"), clearEnv: true, env };
+  const riffloop = (args) => ok([program, ...args.split(" ")], options);
+
+  assert.match(await riffloop("init --skills"), /Created loop\.sh/);
+  assert.match(await riffloop("interview --answers a.yaml --yes"), /\+KEY_OBJECTIVE="A exists"/);
+  assert.match(await riffloop("riff merge d"), /1 UNIVERSAL/);
+  const waits = "rally --topic x --host manual --backend manual".split(" ");
+  assert.equal((await run([program, ...waits], options)).code, 3);
+}
+
+describe("installing", () => {
+  it("with `deno task install` gives a command that outlives the clone", async () => {
+    using place = await withClone();
+    const env = { DENO_INSTALL_ROOT: place.path("root") };
+    for (const _again of [1, 2]) {
+      await ok([DENO, "task", "install"], { cwd: place.path("clone"), env });
+    }
+    await useCommand(place, place.path("root/bin/riffloop"));
+  });
+
+  it("the tarball from `deno task dist` gives a command that needs only Node", async () => {
+    using place = await withClone();
+    const cwd = place.path("clone");
+    const tarball = (await ok([DENO, "task", "dist"], { cwd })).match(/\.\/dist\/.*\.tgz/)[0];
+    await ok(["npm", "i", "-g", "--prefix", place.path("root"), tarball], { cwd });
+    assert.ok(place.has("root/lib/node_modules/riffloop/templates/prompts/rally-turn.md"));
+    await useCommand(place, place.path("root/bin/riffloop"));
+  });
+
+  for (const configured of [false, true]) {
+    it(`is not needed for a project ${configured ? "with" : "without"} a deno.json to import mod.ts`, async () => {
+      using place = await withClone();
+      if (configured) place.write("app/deno.json", "{}");
+      place.write(
+        "app/main.ts",
+        `import { startInterview } from "../clone/mod.ts";
+        const answers = { objective: "A exists", objective_checks: [{ file: "a.txt" }] };
+        console.log((await (await startInterview({ answers })).run({ yes: true })).status);`,
+      );
+      const cwd = place.path("app");
+      assert.equal(await ok([DENO, "run", "-A", "--check", "main.ts"], { cwd }), "done");
+    });
+  }
+});

@@ -1,0 +1,97 @@
+// Runs what the README and docs/ show. Each page gets a project of its own. A code block whose first
+// line is a comment with a file's name is saved there, and then the page's commands are run in order.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { readConfig } from "../../lib/config/config.ts";
+import { namesIn } from "../../lib/files/exists.ts";
+import { shellWord } from "../../lib/text/phrases.ts";
+import { modelConfig } from "../support/model.ts";
+import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)];
+const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+='.*' )?\.\/loop\.sh)/;
+
+// An agent for loop.sh that needs a person at once, in the output formats of both Claude and Codex.
+const BLOCKED = "<promise>BLOCKED</promise>";
+const AGENT = `#!/bin/sh
+echo '{"type":"result","is_error":false,"result":"${BLOCKED}"}'
+echo '{"type":"item.completed","item":{"type":"agent_message","text":"${BLOCKED}"}}'
+echo '{"type":"turn.completed"}'
+`;
+
+const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
+const blocksOf = (page) => [...textOf(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)];
+
+async function projectForDocs() {
+  const project = scratch({
+    "README.md": "A project.",
+    "riffloop.yaml": modelConfig("claude", "codex", "agy"),
+    "my_agent.py": `print("${BLOCKED}")`,
+  });
+  const launcher = (command) => `#!/bin/sh\nexec ${command.map(shellWord).join(" ")} "$@"\n`;
+  const programs = {
+    riffloop: launcher(RIFFLOOP),
+    deno: launcher([Deno.execPath()]),
+    python3: launcher([PYTHON]),
+    claude: AGENT,
+    codex: AGENT,
+    // These hide any real ones from `doctor`.
+    gemini: "#!/bin/sh\necho 1.0.0\n",
+    agy: "#!/bin/sh\necho 1.0.0\n",
+    "phone-a-friend": "#!/bin/sh\necho 1.0.0\n",
+  };
+  for (const [name, text] of Object.entries(programs)) {
+    project.write(`bin/${name}`, text, { mode: 0o755 });
+  }
+  Deno.symlinkSync(ROOT, project.path("riffloop"));
+  await run([...RIFFLOOP, "init"], { cwd: project.dir });
+  return project;
+}
+
+describe("the docs", () => {
+  for (const page of PAGES) {
+    const blocks = blocksOf(page);
+    const commands = blocks.filter(([, language]) => language === "sh")
+      .flatMap(([, , code]) => code.split("\n")).filter((line) => COMMAND.test(line));
+    if (commands.length === 0) continue;
+
+    it(`show commands that run: ${page}`, async () => {
+      using project = await projectForDocs();
+      for (const [, , code] of blocks) {
+        const [, name, content] = /^(?:#|\/\/) ([\w/]+\.\w+)\n([^]*)/.exec(code) ?? [];
+        if (name) project.write(name, content);
+      }
+      const env = { PATH: `${project.path("bin")}:/usr/bin:/bin`, OLLAMA_HOST: "127.0.0.1:1" };
+      for (const command of commands) {
+        const checked = command.replace("deno run", "deno run --check");
+        const { code, stdout, stderr } = await run(["sh", "-c", checked], {
+          cwd: project.dir,
+          env,
+        });
+        const waits = /\.\/loop\.sh|manual|interview --(from|name)/.test(command);
+        assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
+        if (command.startsWith("deno")) assert.match(stdout, /Talk \w+|Converged naturally/);
+      }
+    });
+  }
+
+  it("show a riffloop.yaml that is valid", () => {
+    const [, , yaml] = blocksOf("docs/engines.md").find(([, language]) => language === "yaml");
+    using project = scratch({ "riffloop.yaml": yaml });
+    assert.equal(readConfig(project.dir).engines.qwen.type, "ollama");
+  });
+
+  it("link only to files and headings that exist", () => {
+    const anchor = (title) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
+    for (const page of PAGES) {
+      for (const [, path, heading] of textOf(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
+        const target = path ? join(dirname(page), path) : page;
+        assert.ok(existsSync(join(ROOT, target)), `${page} links to ${path}`);
+        const headings = heading && textOf(target).match(/(?<=^#+ ).*/gm).map(anchor);
+        assert.ok(!heading || headings.includes(heading), `${page} links to ${path}#${heading}`);
+      }
+    }
+  });
+});

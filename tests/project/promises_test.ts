@@ -1,0 +1,95 @@
+// What earlier releases made, and what programs rely on, must keep working. Never edit a fixture to
+// pass these tests, and let the snapshots only grow.
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { parseAnswers } from "../../lib/answers/answers.ts";
+import { COMMANDS, COMMON_FLAGS } from "../../lib/cli/commands.ts";
+import * as riffloop from "../../mod.ts";
+import { cliProject, filesIn, project } from "../support/project.ts";
+import { run } from "../support/run.ts";
+import { ROOT } from "../support/scratch.ts";
+import { assert, describe, it, snapshot } from "../support/testing.ts";
+
+const FORMAT_1 = join(ROOT, "tests/fixtures/format-1");
+
+function frozen(p) {
+  cpSync(FORMAT_1, p.dir, { recursive: true });
+  return p;
+}
+
+/** The path of every field in a JSON value. */
+function fieldsOf(value, path = "") {
+  if (typeof value !== "object" || value === null) return [path];
+  const fields = Array.isArray(value)
+    ? [`${path}[]`, ...value.flatMap((item) => fieldsOf(item, `${path}[]`))]
+    : Object.entries(value).flatMap(([key, item]) => fieldsOf(item, `${path}.${key}`));
+  return [...new Set(fields)].sort();
+}
+
+describe("format 1", () => {
+  for (const name of ["rally", "riff", "interview"]) {
+    it(`opens the ${name} whole, with no call and nothing stale`, async () => {
+      using p = frozen(project());
+      const session = await riffloop.openSession(name, p.options);
+      const { status, stale, result, usage } = await session.run({ refresh: true });
+      assert.deepEqual([status, stale, p.calls], ["done", [], []]);
+      assert.partialDeepStrictEqual({ result, usage }, p.json(`expected/${name}.json`));
+      const sources = (dir) =>
+        Object.entries(filesIn(dir)).filter(([path]) => !/(report\.md|merged\.json)$/.test(path));
+      assert.deepEqual(sources(p.dir), sources(FORMAT_1));
+    });
+  }
+
+  it("carries on with the rally and the riff", async () => {
+    using p = frozen(project());
+    const rally = await riffloop.openSession("rally", p.options);
+    assert.equal((await rally.run({ retry: true })).result.roundsCompleted, 2);
+    const riff = await riffloop.openSession("riff", p.options);
+    await riffloop.addRiffMove(riff, { again: { mode: "expand" } });
+    assert.equal((await riff.run()).result.turns.at(-1).ideas[0].id, "a-expand-04");
+  });
+
+  it("patches, upgrades and runs the loop.sh, keeping its hand edit", async () => {
+    using p = frozen(project());
+    cpSync(join(ROOT, "demo/project"), p.dir, { recursive: true });
+    const file = p.path("loop.sh");
+    const answers = parseAnswers(p.read("sessions/interview/answers.yaml"), "answers.yaml");
+    assert.equal((await riffloop.planPatch(file, answers)).changed, false);
+    await riffloop.applyPatch(await riffloop.planPatch(file, { ...answers, objective: "Anew" }));
+    await riffloop.applyPatch(await riffloop.planUpgrade(file));
+    assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="Anew"[^]*Prefer small tasks/);
+    const env = { LOOP_AGENT: `python3 '${ROOT}/demo/agent.py'` };
+    assert.equal((await run(["bash", file, "custom"], { env })).code, 0);
+  });
+});
+
+snapshot("the exports of mod.ts", () => {
+  const source = Deno.readTextFileSync(join(ROOT, "mod.ts"));
+  const types = [...source.matchAll(/export type \{([^}]+)\}/g)].flatMap((m) => m[1].match(/\w+/g));
+  return { values: Object.keys(riffloop), types: types.sort() };
+});
+
+snapshot(
+  "the commands and their flags",
+  () =>
+    Object.entries(COMMANDS).map(([name, { args = [], flags }]) => {
+      const all = Object.entries({ ...flags, ...COMMON_FLAGS });
+      return [name, ...args, ...all.map(([flag, { value }]) => `--${flag}${value ? "=" : ""}`)]
+        .join(" ");
+    }),
+);
+
+snapshot("the fields that --json prints", async () => {
+  using p = frozen(cliProject());
+  const commands = ["show rally", "show riff", "show interview", "list", "init", "loop outline"];
+  const fields = {};
+  for (const args of [...commands, "loop check --gates", "riff merge sessions/riff/round-1"]) {
+    fields[args] = fieldsOf(JSON.parse((await p.riffloop(`${args} --json`)).stdout)).join(" ");
+  }
+  return fields;
+});
+
+snapshot("the settings of loop.sh", async () => {
+  const { stdout } = await run(["bash", join(ROOT, "templates/loop.sh"), "--help"]);
+  return stdout.match(/LOOP_\w+/g);
+});

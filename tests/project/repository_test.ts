@@ -1,0 +1,98 @@
+// What this repository commits must be what its code produces.
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseAnswers } from "../../lib/answers/answers.ts";
+import { listSessions, openSession, planPatch, planUpgrade } from "../../mod.ts";
+import { SCHEMAS } from "../../scripts/schemas.ts";
+import { filesIn } from "../support/project.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const read = (path) => Deno.readTextFileSync(join(ROOT, path));
+
+/** Each folder of lib/ may import only from the layers under its own. */
+const LAYERS = [
+  ["cli"],
+  ["library"],
+  ["project"],
+  ["interview"],
+  ["riff"],
+  ["rally", "patch", "doctor"],
+  ["session", "answers", "loop"],
+  ["engines", "config", "shell"],
+  ["files"],
+  ["text", "."],
+];
+
+describe("this repository", () => {
+  const sources = Object.entries(filesIn(join(ROOT, "lib")));
+  const importsOf = (text) =>
+    [...text.replace(/^ \*.*/gm, "").matchAll(/(?:from |import\()"([^"]+)"/g)].map((m) => m[1]);
+
+  it("has imports that point one way", () => {
+    const layer = (path) =>
+      LAYERS.findIndex((names) => names.includes(dirname(path).split("/")[0]));
+    for (const [file, text] of sources) {
+      assert.notEqual(layer(file), -1, file);
+      for (const path of importsOf(text).filter((path) => /^\..*\.ts$/.test(path))) {
+        assert.ok(layer(join(dirname(file), path)) >= layer(file), `${file} imports ${path}`);
+      }
+    }
+  });
+
+  it("imports each package in one file, in full, at the version in deno.json", () => {
+    const { imports } = JSON.parse(read("deno.json"));
+    const packages = sources.flatMap(([, text]) => importsOf(text))
+      .filter((name) => !/^(\.|node:(?!util))/.test(name));
+    assert.deepEqual(packages, [...new Set(packages)]);
+    assert.deepEqual(packages.filter((name) => !Object.values(imports).includes(name)), [
+      "node:util",
+    ]);
+  });
+
+  it("loads no package to import mod.ts or to print help", () => {
+    const loaded = new Set(["mod.ts", "lib/cli/main.ts"]);
+    for (const file of loaded) {
+      assert.match(file, /\.ts$/);
+      for (const [, path] of read(file).matchAll(/^(?:import|export) \{[^}]*\} from "([^"]+)"/gm)) {
+        loaded.add(join(dirname(file), path));
+      }
+    }
+  });
+
+  it("prints and exits only in lib/cli", () => {
+    for (const [file, text] of sources.filter(([file]) => !file.startsWith("cli/"))) {
+      assert.doesNotMatch(
+        text.replace(/^ \*.*/gm, ""),
+        /console\.|Deno\.(exit|stdout|stderr)/,
+        file,
+      );
+    }
+  });
+
+  it("has a loop.sh made from its interview, with the template's engine", async () => {
+    const file = "sessions/own-harness/answers.yaml";
+    const script = join(ROOT, "loop.sh");
+    assert.equal((await planPatch(script, parseAnswers(read(file), file))).diff, "");
+    assert.equal((await planUpgrade(script)).diff, "");
+  });
+
+  it("has finished example sessions, which a run leaves as they are", async () => {
+    using copy = scratch();
+    cpSync(join(ROOT, "sessions"), copy.path("sessions"), { recursive: true });
+    const sessions = await listSessions(copy);
+    assert.deepEqual(
+      new Set(sessions.map(({ kind }) => kind)),
+      new Set(["interview", "rally", "riff"]),
+    );
+    for (const { session } of sessions) {
+      const { status, stale } = await (await openSession(session, { dir: copy.dir })).run();
+      assert.deepEqual([status, stale], ["done", []]);
+    }
+    assert.deepEqual(filesIn(copy.path("sessions")), filesIn(join(ROOT, "sessions")));
+  });
+
+  it("has the JSON Schemas that `deno task schemas` generates", () => {
+    for (const [path, text] of Object.entries(SCHEMAS)) assert.equal(read(path), text);
+  });
+});
