@@ -4,7 +4,6 @@ import { tidyKeys } from "../files/fields.ts";
 import { validate } from "../files/validate.ts";
 import { formatYaml, parseYaml } from "../files/yaml.ts";
 import type { SessionFiles } from "../session/session_files.ts";
-import { fingerprint } from "../text/fingerprint.ts";
 import { ANSWERS } from "./interview.ts";
 
 /** Answers that may still lack the required ones. */
@@ -30,7 +29,7 @@ export function saveDraft(files: SessionFiles, draft: Draft): void {
   const comments = old.match(/(?<=^|\s)#.*/gm) ?? [];
   const plain = formatYaml(parseYaml(old, ANSWERS));
   if (comments.some((comment) => !blankAnswers.includes(comment) && !plain.includes(comment))) {
-    files.write(`answers.${fingerprint(old).slice(0, 6)}.yaml`, old);
+    files.keep(ANSWERS, old);
   }
   const answered = Object.entries(draft).filter(([, value]) => !isEmpty(value));
   files.write(ANSWERS, formatYaml(Object.fromEntries(answered)));

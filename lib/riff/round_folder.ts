@@ -15,7 +15,7 @@ export function roundNumber(folder: string): number | undefined {
 export function readIdeaSets(files: SessionFiles, folder: string): IdeaSet[] {
   return files.namesIn(folder).flatMap((file) => {
     const engine = /^([^.].*)\.json$/.exec(file.toLowerCase())?.[1];
-    if (!engine || ["judgement", "merged"].includes(engine)) return [];
+    if (!engine || /^(judgement|merged)(\.|$)/.test(engine)) return [];
     return { ...files.readJson(`${folder}/${file}`, ideaSetSchema)!, engine };
   });
 }

@@ -2,6 +2,7 @@ import type { ToolContext } from "../session/tool.ts";
 import type { Briefing } from "./briefing.ts";
 import { askJudge, type Hearing } from "./judge.ts";
 import { mergeScreened } from "./merge.ts";
+import { saveMerged } from "./merged_file.ts";
 import { byEngine } from "./order.ts";
 import type { Round } from "./riff.ts";
 import { type Idea, type IdeaSet, judgementSchema } from "./round_files.ts";
@@ -19,12 +20,12 @@ interface Gathered {
 
 /** Has a round's ideas judged, merges them, and saves the merge. */
 export async function settleRound(
-  context: Pick<ToolContext<unknown>, "attempt" | "files">,
+  context: Pick<ToolContext<unknown>, "attempt" | "files" | "say">,
   { folder, sets, earlier, briefing, judge }: Gathered,
 ): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure">> {
   const { files } = context;
   const screened = screenIdeas(sets, earlier);
-  const { engines, all, kept } = screened;
+  const { all, kept } = screened;
   const file = `${folder}/judgement.json`;
   const ruling = judge && kept.length > 0
     ? await askJudge(context, { ...judge, briefing, ideas: kept, file })
@@ -34,8 +35,7 @@ export async function settleRound(
   const judgement = ruling?.ok ? ruling.value : written;
 
   const merged = mergeScreened(screened, judgement);
-  if (engines.length > 0) files.writeJson(`${folder}/merged.json`, merged);
-  else files.remove(`${folder}/merged.json`);
+  saveMerged(context, { folder, merged });
   const notes = sets.flatMap(({ engine, engine_notes: text }) => text ? { engine, text } : [])
     .sort((a, b) => byEngine(a.engine, b.engine));
   return { ideas: all, merged, notes, judgeFailure: ruling?.ok ? undefined : ruling?.failure };

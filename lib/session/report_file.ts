@@ -34,9 +34,7 @@ export function readReport(
 export function saveReport({ files, say }: ToolContext<unknown>, text: string): void {
   const { report, edited } = readReport(files);
   if (edited) {
-    const kept = `report.${fingerprint(report).slice(0, 6)}.md`;
-    files.write(kept, report);
-    say(`Each run rewrites report.md, so your edited one is kept as ${files.shown(kept)}`);
+    say(`Each run rewrites report.md, so your edited one is kept as ${files.keep(REPORT, report)}`);
   }
   files.write(REPORT, text);
 }

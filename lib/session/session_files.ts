@@ -5,6 +5,7 @@ import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { changeDisk, UNFINISHED, writeText } from "../files/write_text.ts";
 import type { z } from "../files/zod.ts";
+import { fingerprint } from "../text/fingerprint.ts";
 
 /** The files in one session's folder. Opened for reading, it ignores every write. */
 export class SessionFiles {
@@ -41,6 +42,13 @@ export class SessionFiles {
 
   writeJson(name: string, value: unknown): void {
     this.write(name, formatJson(value));
+  }
+
+  /** Saves `text` beside the file that held it, before that is rewritten. Returns it as shown. */
+  keep(name: string, text: string): string {
+    const kept = name.replace(/\.\w+$/, `.${fingerprint(text).slice(0, 6)}$&`);
+    this.write(kept, text);
+    return this.shown(kept);
   }
 
   /** Throws if nothing can be written in `subfolder`, as on a full or read-only disk. */

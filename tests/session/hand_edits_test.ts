@@ -144,6 +144,22 @@ describe("a session's files", () => {
     assert.deepEqual(reports.map(([, text]) => text), [`${original}My remark\n`, original]);
   });
 
+  for (const mark of ['"reading": "Mine. ', "Mine, and no JSON"]) {
+    it(`keep a copy of a merged.json that a person wrote ${mark} in`, async () => {
+      using p = project();
+      const riff = await p.riff();
+      const { report } = await riff.run();
+      const original = p.read("sessions/s/round-1/merged.json");
+      const edited = original.replace('"reading": "', mark);
+      p.write("sessions/s/round-1/merged.json", edited);
+      await riff.run();
+      assert.equal((await riff.run()).report, report);
+      const merges = Object.entries(filesIn(p.path("sessions/s/round-1")))
+        .filter(([name]) => name.startsWith("merged"));
+      assert.deepEqual(merges.map(([, text]) => text).sort(), [edited, original].sort());
+    });
+  }
+
   it("keep a reply that was typed into the prompt by mistake", async () => {
     using p = project();
     const rally = await p.rally({ host: "manual" });
