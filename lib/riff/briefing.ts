@@ -13,9 +13,17 @@ const TURNS = { most: 6, length: 900 };
 export type Briefing = { theme: string; context: string; repo: boolean; dialogue: string };
 
 /** The briefing for the next turn. */
-export function briefingFor({ settings, files }: ToolContext<RiffSettings>, riff: Riff): Briefing {
+export function briefingFor(
+  { settings, files }: Pick<ToolContext<RiffSettings>, "settings" | "files">,
+  riff: Riff,
+): Briefing {
   const context = contextText(files, settings.context);
   return { theme: riff.theme, context, repo: settings.repo, dialogue: account(riff) };
+}
+
+/** Whether a judge has more than the theme to check ideas against. */
+export function isGrounded({ context, repo }: Briefing): boolean {
+  return context !== "" || repo;
 }
 
 /** A short account of what the dialogue has covered. Its length has a fixed bound. */

@@ -1,6 +1,7 @@
 import { InputError } from "../errors.ts";
 import type { SessionFiles } from "../session/session_files.ts";
 import { SessionFailure, type Tool } from "../session/tool.ts";
+import { type Briefing, isGrounded } from "./briefing.ts";
 import { describeRound } from "./describe_round.ts";
 import { recallIds } from "./id_memory.ts";
 import { IdeaIds } from "./idea_ids.ts";
@@ -11,10 +12,10 @@ import { readIdeaSets, roundFolder, roundNumber } from "./round_folder.ts";
 import { screenIdeas } from "./screen_ideas.ts";
 import { settleRound } from "./settle_round.ts";
 
-/** Who judges, if anyone, and the theme to judge against. */
+/** Who judges, if anyone, and what they are told. */
 export interface MergeSettings {
   judge?: string;
-  theme?: string;
+  briefing: Briefing;
 }
 
 /** Merges any folder of `<engine>.json` files. As a flow, it pays for a judge only once. */
@@ -22,7 +23,7 @@ export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
   kind: "merge",
 
   async play(context) {
-    const { files, settings: { judge: engine, theme = "" } } = context;
+    const { files, settings: { judge: engine, briefing } } = context;
     const sets = files.has("session.md") ? [] : readIdeaSets(files, ".");
     if (sets.length === 0) {
       throw new InputError(
@@ -37,7 +38,7 @@ export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
     const settled = await settleRound(context, {
       folder: ".",
       ...number ? inContext(files, { round: number, sets }) : { sets, earlier: [] },
-      briefing: { theme, context: "", repo: false, dialogue: "" },
+      briefing,
       judge: engine ? { engine, call: "judge" } : undefined,
     });
     if (engine && settled.merged.judged && context.calls("judge")[0]?.engine !== engine) {
@@ -52,12 +53,12 @@ export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
     const round: Round = {
       type: "round",
       round: number ?? 1,
-      theme,
+      theme: briefing.theme,
       mode: mode && otherModes.length === 0 ? mode : "all",
       ...settled,
       broken: [],
-      // A judge called from here gets no context. What an earlier judge had is not known.
-      grounded: !engine,
+      // What an earlier judge had to go on is not known.
+      grounded: !engine || isGrounded(briefing),
     };
     context.show(() => describeRound(round));
     return settled.merged;

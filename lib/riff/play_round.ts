@@ -1,5 +1,5 @@
 import type { ToolContext } from "../session/tool.ts";
-import { briefingFor } from "./briefing.ts";
+import { briefingFor, isGrounded } from "./briefing.ts";
 import { fanOut } from "./fan_out.ts";
 import type { RoundMode } from "./modes.ts";
 import { type Riff, type Round, roundsOf } from "./riff.ts";
@@ -32,6 +32,6 @@ export async function playRound(
     past,
   };
   const settled = await settleRound(context, { folder, sets, earlier, briefing, judge });
-  const grounded = briefing.context !== "" || briefing.repo;
+  const grounded = isGrounded(briefing);
   return { type: "round", round, theme: riff.theme, mode, ...settled, broken, grounded };
 }

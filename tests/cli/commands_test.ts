@@ -126,6 +126,19 @@ describe("riffloop riff merge", () => {
     assert.deepEqual([p.calls(), p.read("d/report.md")], [["a judge"], "mine"]);
   });
 
+  it("tells a judge what the session knows of the round", async () => {
+    using p = cliProject({ "n.md": "NOTES" });
+    await p.riffloop("riff --theme FIRST --engines a --judge none --context n.md --name s");
+    await p.riffloop("riff again s --theme SECOND");
+    const promptFor = async (round, ...flags) => {
+      await p.riffloop(["riff", "merge", `sessions/s/${round}`, "--judge", "manual", ...flags]);
+      return p.read(`sessions/s/${round}/calls/judge.prompt.md`);
+    };
+    assert.match(await promptFor("round-2"), /SECOND[^]*NOTES[^]*Ideas already offered/);
+    assert.doesNotMatch(await promptFor("round-1"), /SECOND|Ideas already offered/);
+    assert.match(await promptFor("round-1", "--theme", "THIRD"), /THIRD[^]*NOTES/);
+  });
+
   it("agrees with the session on a later round", async () => {
     using p = cliProject();
     await p.riffloop("riff --theme x --engines a --judge none --name s");

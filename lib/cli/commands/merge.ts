@@ -2,20 +2,25 @@ import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
 import { mergeFolderFlow } from "../../riff/merge_folder.ts";
+import { roundBriefing } from "../../riff/round_briefing.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import { playOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeWaiting, EXIT_CODES } from "../session_output.ts";
 
+const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "" };
+
 /** `riffloop riff merge` */
 export async function merge(call: Invocation): Promise<Output> {
   const dir = call.args[0]!;
   if (!isFolder(dir)) throw new InputError(`Cannot merge ${dir}: there is no such folder`);
   const judge = await checkedJudge(call.value("judge"));
-  const settings = () => ({ judge, theme: call.value("theme") });
+  const folder = resolve(dir);
+  const known = judge && await roundBriefing(folder) || NO_BRIEFING;
+  const briefing = { ...known, theme: call.value("theme") ?? known.theme };
   const { state, document } = await play(
-    { folder: resolve(dir), flow: mergeFolderFlow, settings },
+    { folder, flow: mergeFolderFlow, settings: () => ({ judge, briefing }) },
     // Asking for a judge means asking for a current one.
     { ...playOptions(call, "run"), retry: true, refresh: true },
   );
