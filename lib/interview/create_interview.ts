@@ -7,6 +7,7 @@ import { readJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
+import { LOOP_SH } from "../loop/script_name.ts";
 import { runLine } from "../session/command_line.ts";
 import { createSession } from "../session/create_session.ts";
 import { findSession, pathFromSibling, sessionNames } from "../session/find_session.ts";
@@ -35,7 +36,7 @@ export async function createInterview(
   options: StartOptions,
 ): Promise<string> {
   const dir = resolve(options.dir ?? ".");
-  const file = relative(dir, resolve(dir, request.file ?? "loop.sh"));
+  const file = relative(dir, resolve(dir, request.file ?? LOOP_SH));
   const riff = request.from === undefined ? undefined : findSession(dir, request.from);
   const idea = riff && await pickedIdea(dir, riff);
   const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);

@@ -1,4 +1,5 @@
 import { describeAnswers } from "../answers/describe_answers.ts";
+import { LOOP_SH } from "../loop/script_name.ts";
 import { command } from "../session/command_line.ts";
 import { cameFrom } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
@@ -37,7 +38,7 @@ function describeChange({ changed, diff, notes }: Change, title: string): Block[
 
 /** How to use the script, once it is patched. */
 export function describeNextSteps(file: string): Block[] {
-  const other = file === "loop.sh" ? "" : ` --file ${shellWord(file)}`;
+  const other = file === LOOP_SH ? "" : ` --file ${shellWord(file)}`;
   return [
     heading(2, "Next"),
     paragraph("Try the gates, which should fail before any work is done. Then start the loop:"),

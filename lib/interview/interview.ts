@@ -1,6 +1,7 @@
 import type { Answers } from "../answers/answers.ts";
 import { mapping, text } from "../files/fields.ts";
 import { z } from "../files/zod.ts";
+import { LOOP_SH } from "../loop/script_name.ts";
 
 /** The file in an interview's session that holds the answers. */
 export const ANSWERS = "answers.yaml";
@@ -10,7 +11,7 @@ export const APPLIED = "applied.json";
 
 /** An interview's settings in session.md. */
 export const interviewSettings = mapping({
-  file: text().default("loop.sh"),
+  file: text().default(LOOP_SH),
   /** The fingerprint of answers.yaml as riffloop drafted it, to tell when a person has been there. */
   draft: text().optional(),
   from: text().optional(),

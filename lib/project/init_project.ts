@@ -5,6 +5,7 @@ import interviewSkill from "../../templates/skills/looprinter-interview.md" with
 import riffSkill from "../../templates/skills/riff.md" with { type: "text" };
 import { exists } from "../files/exists.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
+import { LOOP_SH } from "../loop/script_name.ts";
 import { addToGitignore, OWN_IGNORES } from "../patch/gitignore.ts";
 
 const SKILLS = {
@@ -22,7 +23,7 @@ export interface Initialised {
 
 /** Sets a project up. It overwrites nothing. */
 export function initProject(dir: string, { skills = false } = {}): Initialised {
-  const files = Object.entries({ "loop.sh": loopSh, ...skills && SKILLS });
+  const files = Object.entries({ [LOOP_SH]: loopSh, ...skills && SKILLS });
   const paths = [...files.map(([path]) => path), "sessions/"];
   const kept = paths.filter((path) => exists(join(dir, path)));
   for (const [path, text] of files.filter(([path]) => !kept.includes(path))) {

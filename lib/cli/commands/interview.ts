@@ -2,13 +2,14 @@ import type { Answers } from "../../answers/answers.ts";
 import { createInterview, givenAnswers } from "../../interview/create_interview.ts";
 import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../library/loop_script.ts";
+import { LOOP_SH } from "../../loop/script_name.ts";
 import { paragraph } from "../../text/document.ts";
 import { advance, startOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop interview` */
 export async function interview(call: Invocation): Promise<Output> {
-  const file = call.value("file") ?? "loop.sh";
+  const file = call.value("file") ?? LOOP_SH;
   const answers = call.value("answers");
   if (answers && call.has("dry-run")) {
     return await dryRun(call, { file, answers: givenAnswers(".", answers).answers });

@@ -2,6 +2,7 @@ import { InputError } from "../../errors.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as script from "../../library/loop_script.ts";
+import { LOOP_SH } from "../../loop/script_name.ts";
 import { describeLoopCheck } from "../../patch/describe_loop_check.ts";
 import type { Patch } from "../../patch/patch.ts";
 import { paragraph } from "../../text/document.ts";
@@ -23,7 +24,7 @@ export async function check(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop outline` */
-export async function outline({ args: [file = "loop.sh"] }: Invocation): Promise<Output> {
+export async function outline({ args: [file = LOOP_SH] }: Invocation): Promise<Output> {
   const functions = await script.outlineScript(file);
   const rows = functions.map(({ name, start, end }) => [name, `${start}–${end}`]);
   const none = paragraph(`${file} has no top-level functions.`);
@@ -47,7 +48,7 @@ export async function upgrade(call: Invocation): Promise<Output> {
 }
 
 function fileOf(call: Invocation): string {
-  return call.value("file") ?? "loop.sh";
+  return call.value("file") ?? LOOP_SH;
 }
 
 async function write(call: Invocation, patch: Patch): Promise<Output> {
