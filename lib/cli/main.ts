@@ -7,16 +7,18 @@ import { print, printJson } from "./print.ts";
 
 /** Runs a command line, and returns the exit code. */
 export async function main(args: string[]): Promise<number> {
+  const json = hasFlag(args, "--json");
+  const tell = (text: string, value: unknown): number => {
+    if (json) printJson(value);
+    else print(Deno.stdout, text);
+    return 0;
+  };
   try {
     const { name, rest, wantsHelp } = findCommand(args);
-    if (wantsHelp) {
-      print(Deno.stdout, help(name));
-      return 0;
-    }
+    if (wantsHelp) return tell(help(name), { help: help(name) });
     if (!name && hasFlag(args, "--version")) {
       const { default: { version } } = await import("../../deno.json", { with: { type: "json" } });
-      print(Deno.stdout, `riffloop ${version}\n`);
-      return 0;
+      return tell(`riffloop ${version}\n`, { version });
     }
     if (!COMMANDS[name]) throw new InputError(`Cannot run: a command is needed.\n\n${help(name)}`);
     const { runCommand } = await import("./run_command.ts");
@@ -26,7 +28,7 @@ export async function main(args: string[]): Promise<number> {
     const { message } = error;
     const diff = error instanceof PatchConflict ? error.diff : undefined;
     (await import("./screen.ts")).complain(message, diff);
-    if (hasFlag(args, "--json")) printJson({ error: message, diff });
+    if (json) printJson({ error: message, diff });
     return error instanceof InputError ? 2 : 1;
   }
 }

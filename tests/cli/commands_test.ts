@@ -20,6 +20,14 @@ describe("riffloop init", () => {
   });
 });
 
+describe("--json", () => {
+  it("holds for --help and --version too", async () => {
+    using p = cliProject();
+    assert.equal((await p.state("rally --help")).help, (await p.riffloop("rally --help")).stdout);
+    assert.match((await p.state("--version")).version, /^\d+\.\d+\.\d+$/);
+  });
+});
+
 describe("a session command", () => {
   it("prints results on stdout, and progress on stderr", async () => {
     using p = cliProject();
