@@ -16,6 +16,7 @@ const CANNOT_FAIL = [
   "READY=1",
   "! false",
   "ls -la",
+  "mkdir -p out && touch out/done",
   "[ 1 -eq 1 ]",
   "test -d .",
   "npm test || true",

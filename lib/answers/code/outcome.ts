@@ -18,7 +18,7 @@ interface Options {
   pipefail?: boolean;
 }
 
-const ALWAYS_PASSES = /^(true|:|echo|printf|sleep|pwd|date|whoami|export|set)$/;
+const ALWAYS_PASSES = /^(true|:|echo|printf|sleep|pwd|date|whoami|export|set|touch|mkdir)$/;
 const FILTERS = /^(cat|tee|head|tail|sort|uniq|wc|cut|tr|sed)$/;
 
 /** Whether `code` exits 0 whatever state the project is in. */
