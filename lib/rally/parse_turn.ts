@@ -25,7 +25,7 @@ const LABEL =
  * missing or empty comes back as "".
  */
 export function parseTurn(reply: string): Turn {
-  const lines = unwrapped(reply.split(/\r\n?|\n/));
+  const lines = unwrapped(unquoted(reply.split(/\r\n?|\n/)));
   const all = labelsOutsideCode(lines);
   // Where the answer's label is not in a list, a list item that looks like a label is text.
   const labels = all.some((it) => it.name === "answer" && !it.listed)
@@ -52,10 +52,19 @@ function textOf(lines: string[], label?: Label, end?: number): string {
   return [again?.name === label.name ? again.rest : first, ...others].join("\n").trim();
 }
 
+/** The lines without their `>`, if the whole turn is in a quotation. */
+function unquoted(lines: string[]): string[] {
+  return lines.some(opensAnswer) ? lines : lines.map((text) => text.replace(/^> ?/, ""));
+}
+
+function opensAnswer(text: string): boolean {
+  return labelOn(text, 0)?.name === "answer";
+}
+
 /** The lines inside the fence, if the whole reply is in one. */
 function unwrapped(lines: string[]): string[] {
   if (labelsOutsideCode(lines).some(({ name }) => name === "answer")) return lines;
-  const start = lines.findIndex((text, line) => labelOn(text, line)?.name === "answer");
+  const start = lines.findIndex(opensAnswer);
   if (start === -1) return lines;
   const end = lines.findLastIndex((text, line) => line > start && FENCE.test(text));
   return lines.slice(start, end === -1 ? undefined : end);

@@ -17,6 +17,8 @@ describe("parseTurn", () => {
       "The format:\n```\nANSWER: x\nQUESTION: y\n```\nANSWER: a\nQUESTION: q",
       "## Answer\n\nANSWER: a\n\n## Question\n\nQUESTION: q",
       "**ANSWER: ** a\n### QUESTION: ###\nq",
+      "Mine:\n> **ANSWER:** a\n>\n> **QUESTION:** q",
+      "> QUESTION: the one I was asked\n\nANSWER: a\nQUESTION: q",
       "1. ANSWER: a\n2. **QUESTION:** q",
       "      ANSWER: a\n      QUESTION: q",
     ]
@@ -34,6 +36,7 @@ describe("parseTurn", () => {
       "a\n\n    QUESTION: in indented code",
       "a\nQuestion everything.\nQuestions: many",
       "**bold** start",
+      "a\n> QUESTION: in a quotation",
       "a\n## Question\nin a heading",
       "a\n- Question: in a list",
     ]
