@@ -536,14 +536,23 @@ start_keeper() {
 #   TAMPERED              the protected files that differ from the start
 #   FEEDBACK              what a failed gate tells the planner; GATE_RESULT is its gist
 keeper() {
-  local name
+  local name RUNNING="" # The process group that the keeper is waiting for.
   printf '%s\0' $# "$@" >&7
   while read -r -d '' name <&8; do
     [ -n "$name" ] || return 0
     IFS= read -r -d '' "${name?}" <&8
   done
+  [ -z "$RUNNING" ] || end_group "$RUNNING" 2>/dev/null
   echo "Cannot go on: the loop's Python process has ended. Start again to carry on." >&2
   exit 1
+}
+
+# For when the keeper itself is killed: TERM, then KILL for what is left after two seconds.
+end_group() {
+  local waits=0
+  kill -TERM -- "-$1"
+  while kill -0 -- "-$1" && [ $((waits += 1)) -le 20 ]; do sleep 0.1; done
+  kill -KILL -- "-$1"
 }
 
 exec_python() {
@@ -792,6 +801,12 @@ class Shell:
         if self.signalled or os.getppid() != self.pid:
             raise Interrupted
 
+    def assign(self, variables, last=False):
+        """Sends names and values, each ended by a NUL. An empty name ends the answer."""
+        with open(8, "w", errors="replace", closefd=False) as answers:
+            answers.writelines(f"{name}\0{value}\0" for name, value in variables.items())
+            answers.write("\0" if last else "")
+
 shell = Shell()
 
 def living_processes():
@@ -856,11 +871,13 @@ def supervise(command, label, timeout, log, stdin=os.devnull, stderr=".log"):
         child = subprocess.Popen(command, stdin=given, stdout=out, stderr=err,
                                  start_new_session=True)
         try:
+            shell.assign(dict(RUNNING=child.pid))
             return watch(child, (out, err), label, timeout), round(time.monotonic() - started, 3)
         finally:
             end_tree(child)
             if os.isatty(1):
                 show("\r\x1b[K", end="")
+            shell.assign(dict(RUNNING=""))
 
 def judge(gate, timeout, log):
     """Runs a gate: its outcome, its seconds, its reason, and that reason with what it printed."""
@@ -1127,10 +1144,7 @@ def serve():
     for count in fields:
         method, *words = itertools.islice(fields, int(count))
         try:
-            answer = getattr(keeper, method)(*words) or {}
-            pairs = "".join(f"{name}\0{value}\0" for name, value in answer.items())
-            with open(8, "w", errors="replace", closefd=False) as answers:
-                answers.write(pairs + "\0")
+            shell.assign(getattr(keeper, method)(*words) or {}, last=True)
         except (Interrupted, BrokenPipeError):
             if os.getppid() == shell.pid:  # The signal may have come from elsewhere.
                 os.kill(shell.pid, signal.SIGTERM)

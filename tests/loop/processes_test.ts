@@ -1,3 +1,4 @@
+import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { project } from "./project.ts";
 
@@ -51,6 +52,14 @@ describe("loop.sh processes", () => {
     using loop = project({ agent: "on_build() { kill $PPID; hang; }" });
     await loop.exits(143, ["custom"], { LOOP_AGENT: "exec agent" });
     assert.deepEqual(loop.survivors(), []);
+  });
+
+  it("ends the agent when only its Python process is killed", async () => {
+    using loop = project({ agent: `on_build() { trap '' TERM; echo $PPID >keeper; hang; }` });
+    const { done } = await loop.startUntilHung(["custom"], { LOOP_AGENT: "exec agent" });
+    Deno.kill(Number(loop.read("keeper")), "SIGKILL");
+    assert.equal((await done).code, 1);
+    await until(() => loop.survivors().length === 0);
   });
 
   it("takes a 1 MB prompt, and 10 MB on each stream", async () => {
