@@ -13,9 +13,13 @@ const MODEL_CLI = new RegExp(
 export function commandProblem(command: string): string | undefined {
   const idle = "cannot fail, so it checks nothing. Give a command that exits non-zero while the " +
     'work is unfinished, with nothing like "|| true", "; echo" or "| tail" to hide its status.';
-  // Of several lines, each must succeed.
-  const script = command.includes("\n") ? `set -e\n${command}` : command;
+  const script = runsLineByLine(command) ? `set -e\n${command}` : command;
   return modelProblem(command) ?? (cannotFail(script) ? idle : undefined);
+}
+
+/** Whether each line of a command must succeed. One that says `set +e` decides for itself. */
+export function runsLineByLine(command: string): boolean {
+  return command.includes("\n") && !/^set \+e$/m.test(command);
 }
 
 /** What is wrong with a `custom` check that reports by adding to one of `arrays`, if anything. */
@@ -45,9 +49,15 @@ export function changesFolder(code: string): boolean {
   return stepsInGate(code).some(({ words }) => /^(cd|pushd)$/.test(programOf(words)[0] ?? ""));
 }
 
+/** Whether a pipe's reader may stop early. Under pipefail, that would count as the writer's failure. */
+export function cutsPipeShort(code: string): boolean {
+  return /(?<!\|)\|\s*(head\b|[ef]?grep\b[^|;&\n]*\s(-[a-zA-Z]*[qm]|--quiet))/.test(code);
+}
+
 /** The commands that `custom` code runs in the gate's own shell. */
 function stepsInGate(code: string): Step[] {
-  return stepsOf(commandTree(code), { pipefail: true }).filter((step) => !step.inSubshell);
+  const pipefail = !cutsPipeShort(code);
+  return stepsOf(commandTree(code), { pipefail }).filter((step) => !step.inSubshell);
 }
 
 function modelProblem(code: string): string | undefined {

@@ -2,6 +2,7 @@ import { type Block, heading, type Inline, type Line, paragraph } from "../text/
 import { counted } from "../text/phrases.ts";
 import type { Answers } from "./answers.ts";
 import { type Check, languageOf } from "./check.ts";
+import { runsLineByLine } from "./code_problem.ts";
 import { ownCycleChecks, repeatsObjective } from "./repeats.ts";
 
 const LOCATIONS = {
@@ -38,7 +39,9 @@ export function describeAnswers(answers: Answers): Block[] {
 /** What must be true for a check to pass. */
 export function describeCheck(check: Check): Inline[] {
   const { file, command, count, path, at_least, signal, syntax, custom = "" } = check;
-  if (command) return [{ code: command }, " exits 0"];
+  if (command) {
+    return [...runsLineByLine(command) ? ["each line of "] : [], { code: command }, " exits 0"];
+  }
   if (signal) return ["the signal file ", { code: signal }, " exists"];
   if (syntax) return [{ code: syntax }, ` is valid ${languageOf(syntax)}`];
   if (count) {

@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { isMapping, text } from "../files/fields.ts";
 import { z } from "../files/zod.ts";
+import { patternProblem } from "./pattern_problem.ts";
 
 // Bash drops or reinterprets these, and a lone surrogate cannot be saved as UTF-8.
 const UNWRITABLE = /(?![\t\n])[\p{Cc}\p{Cs}]/u;
@@ -49,18 +50,7 @@ export function literal(): z.ZodType<string> {
 
 /** A pattern for `grep -E`. */
 export function pattern(): z.ZodType<string> {
-  return refusing(literal(), (value) => {
-    if (value.includes("\n")) return "must be one line, since grep matches a line at a time";
-    const bare = value.replace(/\\[^dD]|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]/g, "x");
-    if (/\\d|\(\?/i.test(bare)) {
-      return "uses \\d or (?…), which grep -E lacks. For \\d, write [0-9].";
-    }
-    try {
-      new RegExp(bare);
-    } catch {
-      return "is not a valid grep -E pattern. For plain text, use contains.";
-    }
-  });
+  return refusing(literal(), patternProblem);
 }
 
 /** A path or, where the key allows one, a glob. `./a` and `a` come out the same. */

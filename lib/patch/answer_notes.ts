@@ -2,6 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import type { Answers } from "../answers/answers.ts";
 import { repeatsObjective } from "../answers/repeats.ts";
 import { exists, namesIn } from "../files/exists.ts";
+import { isListed } from "./gitignore.ts";
 import type { Harness } from "./harness.ts";
 
 interface Context {
@@ -28,15 +29,32 @@ export function notesOn(answers: Answers, { harness, file, changed }: Context): 
     ),
     ...[...new Set(paths)].filter((path) => path.includes("*"))
       .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
-    ...deliverables.filter(({ path, tracked }) => tracked && path.startsWith("output/"))
-      .map(({ path }) => `${path} is to be tracked, but git ignores output/. Use git add -f.`),
-    ...(constraints?.protect ?? []).filter((path) =>
-      !/[*?[]/.test(path) && !exists(resolve(dirname(file), path))
-    )
-      .map((path) => `${path} is off limits, but is not there. Check its spelling.`),
+    ...deliverableNotes(answers, dirname(file)),
+    ...(constraints?.protect ?? []).flatMap((path) => protectionNote(path, dirname(file)) ?? []),
     ...harness.format ? [] : unenforced(answers),
     ...hasOutput ? ["The patch moves untracked files in output/ to working-records/backups/."] : [],
   ];
+}
+
+function deliverableNotes({ deliverables = [], location }: Answers, dir: string): string[] {
+  return deliverables.flatMap(({ path, tracked }) => {
+    const isInOutput = /^output(\/|$)/.test(path);
+    if (tracked && isInOutput) {
+      return `${path} is to be tracked, but git ignores output/. Use git add -f.`;
+    }
+    if (tracked && isListed(dir, path)) {
+      return `${path} is to be tracked, but .gitignore lists it. Delete that line.`;
+    }
+    return location === "output" && !isInOutput
+      ? `${path} is looked for beside the script. If it goes in output/, write output/${path}.`
+      : [];
+  });
+}
+
+function protectionNote(path: string, dir: string): string | undefined {
+  if (exists(resolve(dir, path))) return;
+  if (/\{.*,.*\}/.test(path)) return `${path} protects nothing: {a,b} is not expanded. List each.`;
+  if (!/[*?[]/.test(path)) return `${path} is off limits, but is not there. Check its spelling.`;
 }
 
 function unenforced({ constraints, post_phases = [] }: Answers): string[] {

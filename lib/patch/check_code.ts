@@ -1,6 +1,6 @@
 // Each check as bash. The code needs nothing from the engine, so it works under any loop.sh.
 import { type Check, type Language, languageOf } from "../answers/check.ts";
-import { changesFolder } from "../answers/code_problem.ts";
+import { changesFolder, cutsPipeShort, runsLineByLine } from "../answers/code_problem.ts";
 import { outline } from "../shell/outline.ts";
 import { counted } from "../text/phrases.ts";
 import { type Code, escaped, inFreshShell, nested, pathWord, quoted, word } from "./shell_text.ts";
@@ -14,7 +14,10 @@ const WIDTH = 90;
 
 const SYNTAX_CHECKERS: Record<Language, (file: string) => string> = {
   shell: (file) => `bash -n ${file} 2>&1`,
-  JSON: (file) => `python3 -Im json.tool ${file} 2>&1 >/dev/null`,
+  // Left to itself, Python takes NaN and Infinity for JSON.
+  JSON: (file) =>
+    "python3 -Ic 'import json, sys; sys.tracebacklimit = 0\n" +
+    `json.load(sys.stdin.buffer, parse_constant=sys.exit)' 2>&1 <${file}`,
   // Unlike py_compile, this leaves no __pycache__ behind.
   Python: (file) =>
     `python3 -Ic 'import sys; compile(open(sys.argv[1], "rb").read(), sys.argv[1], "exec")' ` +
@@ -28,17 +31,16 @@ export function checkCode(check: Check, faults: Faults): Code {
   if (count) return countCode(count, check, faults);
   if (command) {
     const run = `${isPlain(command) ? command : inFreshShell(asScript(command))} 2>&1 </dev/null`;
-    return mustPass(run, `This command must exit 0: ${command}`, faults);
+    const demand = runsLineByLine(command) ? "Each line must exit 0" : "This command must exit 0";
+    return mustPass(run, `${demand}: ${command}`, faults);
   }
   if (syntax) {
     const language = languageOf(syntax)!;
     const run = SYNTAX_CHECKERS[language](pathWord(syntax));
-    return mustPass(run, `${syntax} must be valid ${language}`, faults);
+    return ifFile(syntax, mustPass(run, `${syntax} must be valid ${language}`, faults), faults);
   }
   if (signal) return mustExist(signal, `The signal file ${signal} has not appeared`, faults);
-  const code = customCode(faults === "errors" ? custom.replace(/\bgaps\+=/g, "errors+=") : custom);
-  // The checks that follow name their files from the project's folder.
-  return changesFolder(custom) ? ["local project=$PWD", ...code, 'cd "$project" || return'] : code;
+  return customCode(custom, faults);
 }
 
 /** The variables that the code for `checks` assigns. */
@@ -51,11 +53,13 @@ export function variablesOf(checks: Check[]): string[] {
 
 /** Of several lines, each must succeed. Alone, `set -e` overlooks `! a`, and the `a` of `a && b`. */
 function asScript(command: string): string {
-  if (!command.includes("\n")) return command;
+  if (!runsLineByLine(command)) return command;
   const tests = outline(command).statements.slice(0, -1).flatMap(({ from, to }) => {
     const end = nextLine(command, to);
     const endsLine = /^[\s;]*(#.*\n)?$/.test(command.slice(to, end));
-    const isOverlooked = /^!|&&/.test(command.slice(from, to));
+    const line = command.slice(from, to);
+    // `a && exit 1` has already said what to do when `a` succeeds.
+    const isOverlooked = /^!|&&/.test(line) && !/\bexit\b/.test(line);
     return endsLine && isOverlooked ? { from: end, to: end, text: "test $? = 0\n" } : [];
   });
   return `set -e\n${splice(command, tests)}`;
@@ -73,17 +77,23 @@ function fileCode(file: string, check: Check, faults: Faults): Code {
     ...contains.flatMap((text) => must(holds(text), `lacks this text: ${text}`)),
     ...matches.flatMap((it) => must(grep("-qE", it, path), `has no line that matches: ${it}`)),
   ];
-  const missing = `${file} is missing`;
-  if (tests.length === 0) return mustExist(file, missing, faults);
-  return [`if [[ -f ${path} ]]; then`, ...nested(tests), "else", `\t${add(faults, missing)}`, "fi"];
+  if (tests.length === 0) return mustExist(file, `${file} is missing`, faults);
+  return ifFile(file, tests, faults);
+}
+
+function ifFile(file: string, tests: Code, faults: Faults): Code {
+  const missing = add(faults, `${file} is missing`);
+  return [`if [[ -f ${pathWord(file)} ]]; then`, ...nested(tests), "else", `\t${missing}`, "fi"];
 }
 
 function countCode(file: string, { path = "", at_least }: Check, faults: Faults): Code {
-  const keys = path.replace(/^\$\./, "").replace(/\[(\d+)\]/g, ".$1").split(".").filter(Boolean);
+  // As jq and JSONPath write them, too: `.items[]` and `$.items[*]`.
+  const keys = path.replace(/^\$(?![^.[])|\[\*?\]$/g, "").replace(/\[(\d+)\]/g, ".$1")
+    .split(".").filter(Boolean);
   const place = keys.length > 0 ? `at ${path}` : "at the top level";
   const program = [
     "import json, sys",
-    `items = json.load(sys.stdin.buffer)${keys.map((key) => `[${pythonKey(key)}]`).join("")}`,
+    `items = json.load(sys.stdin.buffer)${keys.map(lookUp).join("")}`,
     "assert isinstance(items, list)",
     "print(len(items))",
   ].join("\n");
@@ -99,18 +109,22 @@ function countCode(file: string, { path = "", at_least }: Check, faults: Faults)
   ];
 }
 
-/** A key as Python code that can stand between single quotes in bash. Digits are an index. */
-function pythonKey(key: string): string {
-  if (/^(0|[1-9]\d*)$/.test(key)) return key;
+/** Python that goes down one key, and can stand between single quotes in bash. */
+function lookUp(key: string): string {
   const asEscape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return JSON.stringify(key).replace(/['‘’`$]/g, asEscape);
+  const name = JSON.stringify(key).replace(/['‘’`$]/g, asEscape);
+  if (!/^(0|[1-9]\d*)$/.test(key)) return `[${name}]`;
+  return `\nitems = items[${key} if isinstance(items, list) else ${name}]`;
 }
 
-/** Indenting would alter a heredoc or a string that spans lines, so such code stays as it is. */
-function customCode(custom: string): Code {
-  const lines = custom.split("\n");
+function customCode(custom: string, faults: Faults): Code {
+  const own = custom.replace(/(?<=^|[\s;&|(){])gaps\+=\(/g, `${faults}+=(`);
+  // Indenting would alter a heredoc or a string that spans lines, so such code stays as it is.
   const runsOn = (line: string) => /['"]|<<|\\$/.test(line.replace(/<<<|\\.|'[^']*'|"[^"]*"/g, ""));
-  return lines.some(runsOn) ? [custom] : lines;
+  let code = own.split("\n").some(runsOn) ? [own] : own.split("\n");
+  if (cutsPipeShort(custom)) code = ["set +o pipefail", ...code, "set -o pipefail"];
+  // The checks that follow name their files from the project's folder.
+  return changesFolder(custom) ? ["local project=$PWD", ...code, 'cd "$project" || return'] : code;
 }
 
 function mustExist(file: string, fault: string, faults: Faults): Code {
@@ -122,9 +136,9 @@ function mustPass(run: string, fault: string, faults: Faults): Code {
   return [`out=$(${run}) ||`, `\t${faults}+=(${quoted(fault)} ${tail})`];
 }
 
-/** One program and plain words, which mean the same wherever they stand. */
+/** One program and plain words. ShellCheck takes a redirection after `test` for a slip. */
 export function isPlain(command: string): boolean {
-  return /^[\w./][\w ./:=@+,-]*$/.test(command);
+  return /^(?!test )[\w./][\w ./:=@+,-]*$/.test(command);
 }
 
 function grep(flags: string, text: string, path: string): string {

@@ -8,19 +8,12 @@ export const OWN_IGNORES = ["output/", "working-records/", `*${UNFINISHED}`];
 
 /** Appends to `dir`'s .gitignore those of `lines` that it lacks, and returns them. */
 export function addToGitignore(dir: string, lines: string[]): string[] {
-  const file = join(dir, ".gitignore");
-  const text = exists(file) ? readText(file, { verbatim: true }) : "";
-  const present = new Set(text.split("\n").map((line) => line.trim()));
-  // Without its first or last slash, a line ignores at least as much.
-  const isPresent = (line: string) =>
-    [line, line.replace(/^\//, "")].some((it) =>
-      present.has(it) || present.has(it.replace(/\/$/, ""))
-    );
-  const missing = [...new Set(lines)].filter((line) => !isPresent(line));
+  const text = gitignoreIn(dir);
+  const missing = [...new Set(lines)].filter((line) => !hasLine(text, line));
   if (missing.length === 0) return [];
   const end = text.includes("\r\n") ? "\r\n" : "\n";
   const lastLine = text === "" || text.endsWith("\n") ? "" : end;
-  writeText(file, text + lastLine + missing.map((line) => line + end).join(""));
+  writeText(join(dir, ".gitignore"), text + lastLine + missing.map((line) => line + end).join(""));
   return missing;
 }
 
@@ -28,4 +21,20 @@ export function addToGitignore(dir: string, lines: string[]): string[] {
 export function literalIgnore(path: string): string {
   const line = path.replace(/[\\*?[]| $/g, "\\$&");
   return /^[^#!\s].*\/./.test(path) ? line : `/${line}`;
+}
+
+/** Whether `dir`'s .gitignore has a line for exactly this path. */
+export function isListed(dir: string, path: string): boolean {
+  return hasLine(gitignoreIn(dir), literalIgnore(path));
+}
+
+function gitignoreIn(dir: string): string {
+  const file = join(dir, ".gitignore");
+  return exists(file) ? readText(file, { verbatim: true }) : "";
+}
+
+/** Without its first or last slash, a line ignores at least as much. */
+function hasLine(gitignore: string, line: string): boolean {
+  const forms = [line, line.replace(/^\//, "")].flatMap((it) => [it, it.replace(/\/$/, "")]);
+  return gitignore.split("\n").some((present) => forms.includes(present.trim()));
 }

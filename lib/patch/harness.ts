@@ -6,9 +6,6 @@ import { type Comment, type Outline, outline, type Statement } from "../shell/ou
 import { findMarkers, type Region, REGIONS } from "./regions.ts";
 import { leadOf, lineStart } from "./splice.ts";
 
-/** While this is in `verify_objective()`, nothing checks the objective. */
-export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
-
 /** A loop.sh, understood: its regions and the symbols in them. */
 export class Harness {
   /** The file's name, as messages give it. */

@@ -32,10 +32,7 @@ export function findBlock(
 
 /** Where a block goes in `verify()`: after the plan's validation and before the report of errors. */
 export function placeForChecks(harness: Harness, verify: Statement): number {
-  const report = verify.body!.findLast((statement) =>
-    statement.kind === "if" &&
-    harness.textOf(statement).split(/\bthen\b/)[0]!.includes("${#errors[@]}")
-  );
+  const report = reportIn(harness, verify);
   const comments = harness.commentsIn(verify);
   const [marker, second] = comments.filter(({ text }) => /^# =+ DELIVERABLE CHECKS\b/.test(text));
   if (second) {
@@ -57,6 +54,17 @@ export function placeForChecks(harness: Harness, verify: Statement): number {
   // The comments and the blank line above the report belong to it.
   const previous = verify.body![verify.body!.indexOf(report) - 1];
   return previous ? nextLine(harness.source, previous.to) : lineStart(harness.source, report.from);
+}
+
+/** The last `if` that counts the errors, passing over any that comes after the last way to fail. */
+function reportIn(harness: Harness, verify: Statement): Statement | undefined {
+  const counts = verify.body!.filter((statement) =>
+    statement.kind === "if" &&
+    harness.textOf(statement).split(/\bthen\b/)[0]!.includes("${#errors[@]}")
+  );
+  const canStillFail = ({ from }: Statement): boolean =>
+    /\breturn +[^0\s]/.test(harness.textOf({ from, to: verify.to }));
+  return counts.findLast(canStillFail) ?? counts.at(-1);
 }
 
 /** Where a block goes to run first in a function. */

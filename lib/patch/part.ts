@@ -36,12 +36,11 @@ export function verdictOn(
 ): Verdict {
   const current = part.site && harness.textOf(part.site);
   const answers = part.answers === undefined ? undefined : hashOf(part.answers);
-  const isEdited = current !== undefined &&
-    (stamp ? stamp.isSet || stamp.code !== hashOf(current) : !part.isBlank);
-  const isSettled = current === undefined
-    ? part.wanted === undefined && !stamp
-    : answers === stamp?.answers;
-  if (isSettled) return { outcome: isEdited ? "kept" : "unchanged", edits: [] };
+  // A fingerprint with no code under it was left by a person who deleted that code.
+  const isEdited = stamp
+    ? stamp.isSet || current === undefined || stamp.code !== hashOf(current)
+    : current !== undefined && !part.isBlank;
+  if (answers === stamp?.answers) return { outcome: isEdited ? "kept" : "unchanged", edits: [] };
 
   const code = hashOf(part.wanted ?? "");
   const comment = answers && stampText(part.name, { answers, code, isSet: false });

@@ -2,10 +2,11 @@
 import type { Answers } from "../answers/answers.ts";
 import type { Statement } from "../shell/outline.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate } from "./gate_code.ts";
-import { GUARD, type Harness } from "./harness.ts";
+import type { Harness } from "./harness.ts";
 import { placeAtStart, placeForChecks } from "./marked_block.ts";
 import type { Part } from "./part.ts";
 import { blockPart, promptPart, symbolPart } from "./part_shapes.ts";
+import { isPlaceholder } from "./placeholder.ts";
 import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
 import { arrayOf, printing, quoted } from "./shell_text.ts";
 import { stampsOf } from "./stamp.ts";
@@ -47,7 +48,7 @@ function objectiveParts(harness: Harness, objective: string): Part[] {
       answers: line,
       // For a long objective, `_objective_block` assigns to it, so it cannot stay `readonly`.
       code: [`${isLong ? "" : declarer(harness, variable)}KEY_OBJECTIVE=${quoted(line)}`],
-      isBlank: /=(["']?)(TODO\b.*|)\1$/.test(harness.textOf(variable)),
+      isBlank: /=(["']?)(TODO(:.*)?|)\1$/.test(harness.textOf(variable)),
     }),
     symbolPart(harness, "gen_objective", {
       region,
@@ -109,15 +110,11 @@ function cycleGatePart(harness: Harness, answers: Answers): Part {
 
 function objectiveGatePart(harness: Harness, { objective_checks }: Answers): Part {
   const region = "VERIFY OBJECTIVE";
-  const body = harness.need("verify_objective", region).body!.map((it) => harness.textOf(it));
-  const isFiller = (text: string) =>
-    /^(echo|printf|return 0|OBJECTIVE_GAP=(""|'')$)[^|&]*(>&2)?$/.test(text);
   return symbolPart(harness, "verify_objective", {
     region,
     answers: objective_checks,
     code: objectiveGate(objective_checks),
-    isBlank: body.some((text) => text.includes(GUARD)) &&
-      body.every((text) => text.includes(GUARD) || isFiller(text)),
+    isBlank: isPlaceholder(harness, harness.need("verify_objective", region)),
   });
 }
 

@@ -3,8 +3,7 @@ import { type Answers, checkedAnswers } from "../answers/answers.ts";
 import { exists } from "../files/exists.ts";
 import { readScript } from "../shell/read_script.ts";
 import { notesOn } from "./answer_notes.ts";
-import { isPlain } from "./check_code.ts";
-import { checkSnippet } from "./check_snippet.ts";
+import { checkGivenCode, refuseIfShadowed } from "./check_given_code.ts";
 import { Harness } from "./harness.ts";
 import { type Verdict, verdictOn } from "./part.ts";
 import { partsOf } from "./parts.ts";
@@ -23,9 +22,12 @@ export async function planPatch(
   options: { force?: boolean } = {},
 ): Promise<Patch> {
   answers = checkedAnswers(answers);
-  await checkCodeIn(answers);
   const before = exists(file) ? readScript(file) : undefined;
   const old = new Harness(before ?? template, file);
+  for (const check of [...answers.objective_checks, ...answers.cycle_checks ?? []]) {
+    await checkGivenCode(check);
+    refuseIfShadowed(check, old);
+  }
   const verdicts = verdictsOn(old, answers);
   const namesOf = (...outcomes: string[]) =>
     verdicts.filter(({ outcome }) => outcomes.includes(outcome)).map(({ name }) => name);
@@ -72,14 +74,4 @@ function verdictsOn(harness: Harness, answers: Answers): (Verdict & { name: stri
   return partsOf(harness, answers).map((part) => (
     { name: part.name, ...verdictOn(part, { harness, stamp: stamps.get(part.name) }) }
   ));
-}
-
-/** A command is quoted in the script, so `bash -n` of the whole would not see a slip inside it. */
-async function checkCodeIn({ objective_checks, cycle_checks = [] }: Answers): Promise<void> {
-  const pieces = [...objective_checks, ...cycle_checks].flatMap((it) =>
-    it.command ?? it.custom ?? []
-  );
-  for (const code of pieces.filter((code) => !isPlain(code))) {
-    await checkSnippet(code, { action: `use the check ${JSON.stringify(code)}`, name: "it" });
-  }
 }

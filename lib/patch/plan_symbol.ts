@@ -4,6 +4,7 @@ import { readScript } from "../shell/read_script.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { checkSnippet } from "./check_snippet.ts";
 import { defines, Harness } from "./harness.ts";
+import { findBlock } from "./marked_block.ts";
 import { checkedPatch, disturbedLine, type Patch } from "./patch.ts";
 import { PatchConflict } from "./patch_conflict.ts";
 import { REGIONS } from "./regions.ts";
@@ -39,7 +40,9 @@ export async function planSymbol(
         ? disturbedLine(old, result, [symbol])
         : site.start,
   });
-  if (!stamp || stamp.code === hashOf(old.textOf(site)) || force) return patch;
+  const generated = found && (found.within ? findBlock(old, site) : site);
+  const current = generated ? old.textOf(generated) : "";
+  if (force || text.includes(current) || found?.code === hashOf(current)) return patch;
   throw new PatchConflict(
     `Cannot set ${symbol}: it was edited by hand in ${old.shown}. ` +
       "Copy those edits into the new definition, and pass --force; a backup is kept.",

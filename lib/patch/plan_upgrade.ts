@@ -23,10 +23,12 @@ export async function planUpgrade(file: string): Promise<Patch> {
       `the new engine has a function called ${clash.name}, as line ${clash.start} does. Rename yours.`,
     );
   }
-  const dropped = functions.filter(({ name, from }) =>
-    from > top.length && !isInEngine(current, name!)
-  );
-  const gone = `The new engine lacks ${dropped.map(({ name }) => `${name}()`).join(", ")}. ` +
+  const dropped = [
+    ...functions.filter(({ name, from }) => from > top.length && !isInEngine(current, name!))
+      .map(({ name }) => `${name}()`),
+    ...lostVariables(old, template.slice(current.engineStart)).map((name) => `$${name}`),
+  ];
+  const gone = `The new engine lacks ${dropped.join(", ")}. ` +
     "If you need one of them, copy it from the backup to above the SETUP marker.";
   const after = top + template.slice(current.engineStart);
   const replaced = `All from line ${old.markers.SETUP.start} (SETUP) down is replaced, ` +
@@ -37,4 +39,12 @@ export async function planUpgrade(file: string): Promise<Patch> {
     notes: after === old.source ? [] : [replaced, ...dropped.length > 0 ? [gone] : []],
     compare: (result) => result.engineStart === top.length ? undefined : old.markers.SETUP.start,
   });
+}
+
+/** The variables that the editable regions read, and that only the old engine sets. */
+function lostVariables({ source, engineStart }: Harness, newEngine: string): string[] {
+  const [top, oldEngine] = [source.slice(0, engineStart), source.slice(engineStart)];
+  const sets = (code: string, name: string): boolean => new RegExp(`\\b${name}=`).test(code);
+  return [...new Set(top.match(/(?<=\$\{?)[A-Z_]\w*/g))]
+    .filter((name) => sets(oldEngine, name) && !sets(top + newEngine, name));
 }

@@ -1,6 +1,7 @@
 import { modelRunBy } from "../answers/code_problem.ts";
 import { tokenize } from "../answers/code/tokenize.ts";
-import { GUARD, type Harness } from "./harness.ts";
+import type { Harness } from "./harness.ts";
+import { GUARD, isPlaceholder } from "./placeholder.ts";
 
 /** A problem stops a loop or falsifies a gate. A warning is something that a person may intend. */
 export interface Findings {
@@ -23,6 +24,8 @@ export function findingsIn(harness: Harness): Findings {
   const hasLine = harness.definitionsOf("KEY_OBJECTIVE").some((it) =>
     /=['"]*[^'"]/.test(harness.textOf(it))
   );
+  const isUnchecked = codeOf("verify_objective").includes(GUARD) ||
+    harness.definitionsOf("verify_objective").some((it) => it.body && isPlaceholder(harness, it));
   const needed = [...NEEDED, ...phases, ...isLong ? ["gen_objective"] : []];
 
   const problems = [
@@ -44,7 +47,10 @@ export function findingsIn(harness: Harness): Findings {
     ...hasLine && block.includes("KEY_OBJECTIVE=$(gen_objective)")
       ? ["KEY_OBJECTIVE is not used, because the objective comes from gen_objective()."]
       : [],
-    ...codeOf("verify_objective").includes(GUARD)
+    ...has("gen_objective") && !isLong
+      ? ["_objective_block() does not call gen_objective(), so no prompt has its text."]
+      : [],
+    ...isUnchecked
       ? [`Nothing checks the objective: verify_objective() still holds the ${GUARD} guard.`]
       : [],
   ];

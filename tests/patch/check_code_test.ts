@@ -27,7 +27,7 @@ const STORIES = [
   ],
   [
     { command: "test -f a\ntest -f b" },
-    [{ b: "" }, "This command must exit 0: test -f a\ntest -f b"],
+    [{ b: "" }, "Each line must exit 0: test -f a\ntest -f b"],
     [{ a: "" }, "passes"],
   ],
   [
@@ -51,18 +51,39 @@ const STORIES = [
   ],
   [
     { command: "! grep -q TODO a # none\ntest -f b && cat <<E\n&&\nE\ntest -f a" },
-    [{ a: "" }, /^This command must exit 0/],
-    [{ a: "TODO", b: "" }, /^This command must exit 0/],
+    [{ a: "" }, /^Each line must exit 0/],
+    [{ a: "TODO", b: "" }, /^Each line must exit 0/],
     [{ a: "" }, "passes"],
   ],
   [
     { syntax: "a.json" },
     [{ "a.json": "[1,,]" }, /^a.json must be valid JSON\n.*line 1/],
+    [{ "a.json": "[NaN]" }, "a.json must be valid JSON\nNaN"],
     [{ "a.json": "[1]" }, "passes"],
   ],
   [
+    { command: "grep -q TODO a && exit 1\ntest -f b" },
+    [{ a: "TODO", b: "" }, /^Each line must exit 0/],
+    [{ a: "" }, "passes"],
+  ],
+  [
+    { command: 'set +e\nn=$(grep -c TODO a)\n[ "$n" = 0 ]' },
+    [{ a: "TODO" }, /^This command must exit 0/],
+    [{ a: "" }, "passes"],
+  ],
+  [
+    { count: "a.json", path: "$.years.2024[]", at_least: 1 },
+    [{ "a.json": '{"years": {"2024": []}}' }, /but has 0$/],
+    [{ "a.json": '{"years": {"2024": [1]}}' }, "passes"],
+  ],
+  [
+    { custom: "if sort a | grep -q 'gaps+='; then gaps+=(found); fi" },
+    [{ a: "gaps+=\n".repeat(100_000) }, "found"],
+    [{ a: "errors+=" }, "passes"],
+  ],
+  [
     { syntax: "a.py" },
-    [{}, /^a.py must be valid Python\n.*No such file/s],
+    [{}, "a.py is missing"],
     [{ "a.py": "\ndef f(:" }, /"a.py", line 2.*SyntaxError/s],
     [{ "a.py": "raise SystemExit(1)" }, "passes"],
   ],
@@ -112,7 +133,7 @@ describe("generated checks", () => {
       cycle_checks: [{ file: "run.sh", executable: true }],
     });
     await follow(folder, "verify", [
-      [FINISHED_PLAN, /^a.md is missing\na.json must be valid JSON\n.*\nrun.sh is missing$/s],
+      [FINISHED_PLAN, "a.md is missing\na.json is missing\nrun.sh is missing"],
       [{ "a.md": "", "a.json": "1", "run.sh": "" }, "run.sh is not executable; chmod +x it"],
     ]);
     Deno.chmodSync(folder.path("run.sh"), 0o755);

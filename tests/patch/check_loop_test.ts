@@ -6,7 +6,7 @@ import { FINISHED_PLAN, FULL, LEAST, looprinter, project, template } from "./pro
 describe("checkLoop", () => {
   it("finds nothing amiss after an interview, and runs no gate unasked", async () => {
     using folder = project();
-    await folder.interview({ ...FULL, objective_checks: [{ command: "mkdir ran" }] });
+    await folder.interview({ ...FULL, objective_checks: [{ command: "cp loop.sh ran" }] });
     const { file: _, ...result } = await checkLoop(folder.file);
     assert.deepEqual(result, { sound: true, problems: [], warnings: [] });
     assert.ok(!folder.has("ran"));
@@ -18,6 +18,12 @@ describe("checkLoop", () => {
     const { sound, warnings } = await checkLoop(folder.file);
     assert.ok(sound);
     assert.match(warnings.join("\n"), /gen_build.*\nNothing checks.*\n.*chmod.*\n.*loop upgrade/);
+  });
+
+  it("warns of a gate that checks nothing, even if its guard is only a comment", async () => {
+    using folder = project({ "loop.sh": template });
+    folder.replace(/echo "WARNING: nothing.*/, "return 0 # LOOPRINTER_OBJECTIVE_TODO");
+    assert.match((await checkLoop(folder.file)).warnings[0], /^Nothing checks the objective/);
   });
 
   const problems = [

@@ -98,14 +98,26 @@ describe("planPatch", () => {
   });
 
   it("points out paths that will not do what they seem to", async () => {
-    using folder = project();
+    using folder = project({ ".gitignore": "/b.md\n" });
     const { notes } = await planPatch(folder.file, {
       ...LEAST,
-      deliverables: [{ path: "*.md" }, { path: "output/a", tracked: true }],
-      constraints: { protect: ["tests", "tset", "*.lock"] },
+      location: "output",
+      deliverables: [
+        { path: "output/*.md" },
+        { path: "output/a", tracked: true },
+        { path: "b.md", tracked: true },
+        { path: "c.md" },
+      ],
+      constraints: { protect: ["tests", "tset", "*.lock", "*.{a,b}"] },
     });
-    assert.equal(notes.length, 3);
-    assert.match(notes.join("\n"), /^\*.md is taken as one.*\noutput\/a .*\ntset is off limits/);
+    assert.deepEqual(notes.map((note) => note.split(/\. |: /)[0]), [
+      "output/*.md is taken as one exact name",
+      "output/a is to be tracked, but git ignores output/",
+      "b.md is to be tracked, but .gitignore lists it",
+      "c.md is looked for beside the script",
+      "tset is off limits, but is not there",
+      "*.{a,b} protects nothing",
+    ]);
   });
 
   it("refuses answers that were never parsed, and code that bash cannot read", async () => {
@@ -123,6 +135,28 @@ describe("planPatch", () => {
     using folder = project();
     const cycle_checks = [{ custom: "# <<< from the interview\n[ -s a ] || errors+=(a)" }];
     await assert.rejects(planPatch(folder.file, { ...LEAST, cycle_checks }), /line \d+/);
+  });
+
+  it("refuses a command that a function of the script would stand in for", async () => {
+    using folder = project();
+    const answers = { ...LEAST, objective_checks: [{ command: "verify --all" }] };
+    await assert.rejects(planPatch(folder.file, answers), /verify is a function in .*\.\/verify/);
+  });
+
+  it("takes a gate that only reports an empty list of gaps for a blank one", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    folder.replace(
+      /^verify_objective\(\) \{/m,
+      '<old>\nlocal gaps=()\nif [[ ${#gaps[@]} -gt 0 ]]; then\nOBJECTIVE_GAP="${gaps[*]}"\nreturn 1\nfi',
+    );
+    assert.deepEqual((await planPatch(folder.file, LEAST)).notes, []);
+  });
+
+  it("puts checks above the report of errors, though a later if counts them too", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    folder.replace(/^ {4}BUILD_ERRORS=""/m, "    if ((${#errors[@]} == 0)); then :; fi\n<old>");
+    await folder.interview({ ...LEAST, deliverables: [{ path: "a.md" }] });
+    assert.match(await folder.gate("verify"), /a.md is missing/);
   });
 
   it("says what a looprinter engine cannot enforce", async () => {
@@ -207,6 +241,8 @@ describe("hand edits", () => {
     for (
       const [old, text] of [
         [/^KEY_OBJECTIVE=.*/m, "KEY_OBJECTIVE='Mine'"],
+        [/^KEY_OBJECTIVE=.*/m, "KEY_OBJECTIVE='TODO list app ships'"],
+        [/echo "WARNING: nothing.*/, "if true; then\n  <old>\n  make test\nfi"],
         ["PROTECTED_PATHS=()", "PROTECTED_PATHS=(mine)"],
         [/^verify_objective\(\) \{/m, "<old>\n  make test || return 1"],
         [/^verify_objective\(\) \{/m, "<old>\n  echo checking && make test"],
@@ -226,12 +262,16 @@ describe("hand edits", () => {
     assert.deepEqual((await folder.interview({ ...LEAST, objective: "Other" })).patch.notes, []);
   });
 
-  it("that delete a generated function are mended", async () => {
+  it("that delete generated code stay, until its fingerprint goes too", async () => {
     using folder = project();
     await folder.interview(FULL);
-    folder.replace(/^gen_e2e_prompt\(\) \{\n[^]*?\n\}\n/m, "");
-    await folder.interview(FULL);
-    assert.match(await folder.call("gen_e2e_prompt"), /Try the report's links/);
+    const whole = folder.script();
+    folder.replace(/(?<=fingerprint verify .*\n) *# >>>[^]*?# <<<.*\n/, "");
+    const { changed, notes } = await planPatch(folder.file, FULL);
+    assert.deepEqual([changed, notes], [false, ["Kept your edits to verify."]]);
+    await assert.rejects(planPatch(folder.file, { ...FULL, deliverables: [] }), PatchConflict);
+    folder.replace(/.*fingerprint verify .*\n/, "");
+    assert.equal((await planPatch(folder.file, FULL)).after, whole);
   });
 
   it("that set KEY_OBJECTIVE beside a long objective are pointed out", async () => {

@@ -34,6 +34,15 @@ describe("planSymbol", () => {
     assert.doesNotMatch(folder.script(), /"mine"/);
   });
 
+  it("needs force to drop an edit inside the block in verify()", async () => {
+    using folder = project();
+    await folder.interview(FULL);
+    const plain = { symbol: "verify", definition: "verify() {\n  make\n}" };
+    assert.ok((await planSymbol(folder.file, plain)).changed);
+    folder.replace("summary.md is missing", "mine");
+    await assert.rejects(planSymbol(folder.file, plain), PatchConflict);
+  });
+
   const refusals = [
     ["spawn_agent", "spawn_agent() { :; }", /line \d+ of .* outside the editable regions/],
     ["verfy", "verfy() { :; }", /no such symbol. Did you mean "verify"/],

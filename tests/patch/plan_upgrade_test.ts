@@ -14,12 +14,12 @@ describe("planUpgrade", () => {
     using folder = project();
     await folder.interview(FULL);
     folder.replace(/^gen_plan_prompt\(\) \{/m, "<old>\n  echo 'In my own words'");
-    folder.replace("\n", "\nexport MINE=1\n");
+    folder.replace("\n", "\nexport MINE=$OLDER\n");
     const wanted = folder.script();
-    folder.replace(/^# ENGINE.*/m, "<old>\nolder_helper() { :; }");
+    folder.replace(/^# ENGINE.*/m, "<old>\nolder_helper() { :; }\nOLDER=1 UNUSED=1");
     const patch = await planUpgrade(folder.file);
     assert.equal(patch.after, wanted);
-    assert.match(patch.notes.join("\n"), /down is replaced.*\n.*lacks older_helper\(\)/);
+    assert.match(patch.notes.join("\n"), /down is replaced.*\n.*lacks older_helper\(\), \$OLDER\./);
   });
 
   it("refuses to override a person's function with the engine's", async () => {

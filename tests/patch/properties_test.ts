@@ -102,7 +102,11 @@ describe("for any text in the answers", () => {
         has(plan, objective.replace(/[.。]$/, ""), deliverable.path, deliverable.format);
         has(build, ...Object.values(constraints).flat());
         has(e2e, `\n${answers.post_phases[0].task}\n`);
-        has(errors, `${deliverable.path} is missing`, `${answers.cycle_checks[0].syntax} must be`);
+        has(
+          errors,
+          `${deliverable.path} is missing`,
+          `${answers.cycle_checks[0].syntax} is missing`,
+        );
         has(gaps, `${file} is missing`, signal, `${count} is missing`);
         assert.equal(paths, shape === "template" ? constraints.protect[0] : "");
 

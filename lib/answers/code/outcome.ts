@@ -121,7 +121,7 @@ function isTautology(args: string[]): boolean {
 }
 
 function isFilter(command: Command): boolean {
-  if (command.kind !== "simple") return false;
+  if (command.kind !== "simple" || command.words.includes("xargs")) return false;
   const [name = "", ...args] = programOf(command.words);
   const canJudge = { sort: /^(-[a-z]*c|--check)/i, sed: /q ?\d/i }[name];
   return FILTERS.test(name) && !args.some((arg) => canJudge?.test(arg));
