@@ -1,5 +1,5 @@
 // The only importer of `yaml`, which stands in for `@std/yaml`.
-import { parse, stringify } from "npm:yaml@2.9.1";
+import { type Document, isScalar, parseAllDocuments, stringify, visit } from "npm:yaml@2.9.1";
 import { InputError } from "../errors.ts";
 import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
 
@@ -14,6 +14,12 @@ const JSON_SCALAR = {
   },
 };
 
+/** Something that YAML reads otherwise than it was meant, and its offset. */
+interface Slip {
+  at: number;
+  what: string;
+}
+
 /**
  * Parses YAML with every scalar left as text, so that `1.10` and `no` mean what was typed. The
  * schemas in fields.ts turn text into numbers and booleans where one is expected. `typed` is for
@@ -22,28 +28,50 @@ const JSON_SCALAR = {
 export function parseYaml(text: string, file: string, { typed = false } = {}): unknown {
   refuseConflictMarkers(text, file);
   const customTags = typed ? [JSON_SCALAR] : [];
-  const read = (yaml: string): unknown =>
-    parse(yaml, { schema: "failsafe", customTags, logLevel: "error" });
   try {
-    const value = read(text);
-    const line = text.split("\n").findIndex((line) => /(^|[-:[{,])\s*!/.test(line));
-    if (line === -1 || !losesBang(text, read)) return value;
-    throw new Error(`a value starts with "!", at or after line ${line + 1}`);
+    const documents = parseAllDocuments(text, {
+      schema: "failsafe",
+      customTags,
+      logLevel: "error",
+    });
+    const [error] = documents.flatMap(({ errors }) => errors);
+    if (error) throw error;
+    // A closing `---` starts a document with nothing in it.
+    const [first, second] = documents.filter(({ contents }) =>
+      !isScalar(contents) || contents.source !== ""
+    );
+    const slip = second
+      ? { at: second.range[0], what: "--- starts a second document" }
+      : first && lossIn(first, text);
+    if (slip) throw new Error(`at line ${text.slice(0, slip.at).split("\n").length}, ${slip.what}`);
+    return first?.toJS() ?? null;
   } catch (error) {
     const cause = (error as Error).message.split("\n")[0]?.replace(/:$/, "");
     const advice = "Indent with spaces, give each key once, and put quotes round text that " +
-      'holds ": " or starts with punctuation.';
+      'holds ": " or " #", or starts with punctuation.';
     throw new InputError(`Cannot read ${file}: ${pastingSlip(text) ?? `${cause}. ${advice}`}`);
   }
 }
 
-/**
- * YAML takes a leading "!" for a tag and drops it, which would turn `! grep x` into its opposite.
- * Nothing is lost if the text reads the same with another character in its place.
- */
-function losesBang(text: string, read: (yaml: string) => unknown): boolean {
-  const swapped = (text: string): string => text.replaceAll("!", "¡");
-  return swapped(JSON.stringify(read(text))) !== JSON.stringify(read(swapped(text)));
+/** The first place where YAML would drop part of a value, as it does the `!` of `! grep x`. */
+function lossIn(document: Document, text: string): Slip | undefined {
+  const slips: Slip[] = [];
+  visit(document, {
+    Value(_, { tag, anchor, range }) {
+      const [at, end] = range!;
+      if (tag?.startsWith("!")) slips.push({ at, what: 'a value starts with "!"' });
+      if (anchor && !text.includes(`*${anchor}`)) {
+        slips.push({ at, what: 'a value starts with "&"' });
+      }
+      if (/^[^\s"'\]}] +#\S/.test(text.slice(end - 1, end + 80)) && end > at) {
+        slips.push({
+          at: end,
+          what: '" #" cuts a value short (a comment needs a space after its #)',
+        });
+      }
+    },
+  });
+  return slips[0];
 }
 
 /** Writes YAML that `parseYaml`, and any other YAML reader, reads back as the same value. */

@@ -36,6 +36,11 @@ describe("YAML as people type it", () => {
     assert.deepEqual(read("the_name: 1.10\ntags: 404"), { the_name: "1.10", tags: ["404"] });
   });
 
+  it("allows comments, anchors that are used, and --- at either end", () => {
+    const yaml = "---\n#a\nthe_name: &x C# # b\ntags: [*x, 'c #d'] #e\n---\n";
+    assert.deepEqual(read(yaml), { the_name: "C#", tags: ["C#", "c #d"] });
+  });
+
   it("ignores letter case, and keys left empty", () => {
     const value = read("The-Name: Wow! No\nSIZE: '3'\nOn: Yes\nmode: FAST\ntags:");
     assert.deepEqual(value, { the_name: "Wow! No", size: 3, on: true, mode: "fast" });
@@ -46,7 +51,10 @@ describe("YAML as people type it", () => {
     "the_name: a\nTHE_NAME: b": /unknown key "THE_NAME"/,
     "the_name: a\nthe_name: b": /line 2/,
     "{ the_name: this, then that }": /"then that"\. Inside \{ \}, put quotes round/,
-    "size: 1\nthe_name: ! grep x": /starts with "!", at or after line 2/,
+    "size: 1\nthe_name: ! grep x": /line 2, a value starts with "!"/,
+    "the_name: &more to come": /line 1, a value starts with "&"/,
+    "size: 1\nthe_name: Fix bug #12 for good": /line 2, " #" cuts a value short/,
+    "the_name: a\n---\nsize: 1": /line 2, --- starts a second document/,
     "```yaml\nthe_name: a\n```": /inside a Markdown code fence/,
     "size:\u00a01\nthe_name: a": /line 1 has a no-break space/,
     "the_name: a\nsize: 1.5": /size must be a whole number, not 1.5/,
