@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { type Answers, parseAnswers } from "../answers/answers.ts";
 import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
+import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { z } from "../files/zod.ts";
 import type { Patch } from "../patch/patch.ts";
@@ -22,7 +24,13 @@ import {
   interviewSettings,
 } from "./interview.ts";
 
+/** A change is noted first: a run killed just after patching would find nothing left to report. */
 const UNDER_WAY = "applying.json";
+const underWaySchema = z.object({
+  answers: z.string(),
+  after: z.string(),
+  change: changeSchema,
+});
 
 type Context = ToolContext<InterviewSettings>;
 
@@ -45,12 +53,18 @@ export function interviewFlow(consent: Consent = {}): Tool<InterviewSettings, In
       const given = fingerprint(answers);
       if (history.at(-1)?.answers !== given) {
         const plan = (): Promise<Patch> => planFor(context, answers, consent);
-        // A confirmation is good for these answers, this once.
-        const name = `confirm-${history.length + 1}-${given.slice(0, 6)}`;
-        if (!consent.yes) await confirm(context, { name, interview, plan });
+        const script = scriptFingerprint(context);
+        // A confirmation is good for these answers and this script, this once.
+        const name = `confirm-${history.length + 1}-${fingerprint([given, script]).slice(0, 6)}`;
+        const begun = files.readJson(UNDER_WAY, underWaySchema);
+        const isWritten = begun?.answers === given && begun.after === script;
+        if (!consent.yes && !isWritten) await confirm(context, { name, interview, plan });
         if (context.reading) return await context.pause();
 
-        const change = await apply(context, await plan(), consent);
+        const patch = await plan();
+        const change = isWritten ? begun.change : portable(patch, context.dir);
+        files.writeJson(UNDER_WAY, { answers: given, after: fingerprint(patch.after), change });
+        await apply(context, patch, consent);
         history.push({ at: new Date().toISOString(), answers: given, change });
         files.writeJson(APPLIED, history);
       }
@@ -79,6 +93,11 @@ function answersGiven(
     if (!(error instanceof InputError) || !(untouched || context.reading)) throw error;
     if (!untouched) context.warn(error.message);
   }
+}
+
+function scriptFingerprint({ dir, settings }: Context): string {
+  const file = resolve(dir, settings.file);
+  return fingerprint(exists(file) ? readText(file, { verbatim: true }) : "");
 }
 
 async function planFor(context: Context, answers: Answers, consent: Consent): Promise<Patch> {
@@ -110,22 +129,11 @@ async function confirm(
   );
 }
 
-/** Notes the change first: a run killed just after patching would find nothing left to report. */
-async function apply(
-  { files, dir, say }: Context,
-  patch: Patch,
-  consent: Consent,
-): Promise<Change> {
-  const after = fingerprint(patch.after);
-  const begun = files.readJson(UNDER_WAY, z.object({ after: z.string(), change: changeSchema }));
-  const change = begun?.after === after ? begun.change : portable(patch, dir);
-  files.writeJson(UNDER_WAY, { after, change });
-
+async function apply({ say }: Context, patch: Patch, consent: Consent): Promise<void> {
   const { applyPatch } = await import("../patch/apply_patch.ts");
   const { backup, notes } = await applyPatch(patch, consent);
   if (backup) say(`The old script is kept as ${shownPath(backup)}`);
   notes.forEach(say);
-  return change;
 }
 
 /** A patch as a session saves it, with paths from the project folder and not from this machine. */

@@ -50,15 +50,27 @@ describe("on a terminal", () => {
     p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
     const left = await type(p, "interview --answers a.yaml --name s", [["Not now", ENTER]]);
     assert.deepEqual([left.code, p.read("loop.sh").includes('"Mine"')], [3, true]);
+    assert.equal((await type(p, "run s --yes", [])).code, 1);
     await type(p, "run s", [["Not now", `${DOWN}${ENTER}`], ["objective gate once", "n"]]);
     assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="New"/);
+  });
+
+  it("an interview asks again if the script is edited while its diff is shown", async () => {
+    using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
+    await p.riffloop("init");
+    p.write("edited.sh", p.read("loop.sh").replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
+    const { code } = await type(p, "interview --answers a.yaml", [
+      ["Not now", ENTER, "cp edited.sh loop.sh"],
+      ["Overwrite my edits", ENTER],
+    ]);
+    assert.deepEqual([code, p.read("loop.sh")], [3, p.read("edited.sh")]);
   });
 
   it("an interview saves each answer, resumes, revises, patches and tries the gate", async () => {
     using p = cliProject({ Makefile: "test:\n", "done.txt": "" });
     const stopped = await type(p, "interview --name s", [
       ["One observable sentence", `It is done${ENTER}`],
-      ["What kind of work", ENTER],
+      ["What kind of work", `${DOWN}${ENTER}`],
       ["make test", CTRL_C],
     ]);
     assert.equal(stopped.code, 130);
@@ -69,7 +81,8 @@ describe("on a terminal", () => {
       ["What kind of work", ENTER],
       ["make test", ENTER],
       ["Which command?", `${CLEAR}true${ENTER}`],
-      ["cannot fail", `${CLEAR}test -f done.txt${ENTER}`],
+      ["cannot fail", `${CLEAR}test -f "done.txt${ENTER}`],
+      ["bash says", `${CLEAR}test -f done.txt${ENTER}`],
       ["Add another?", ENTER],
       ["Where does the work go?", CTRL_C],
     ]);
@@ -100,8 +113,6 @@ describe("on a terminal", () => {
       objective: "It is done",
       kind: "generate",
       objective_checks: [{ command: "test -f done.txt" }],
-      location: "root",
-      constraints: { follow_patterns: "true" },
       post_phases: [{ name: "e2e", task: "Check links" }],
     });
     assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);

@@ -1,3 +1,4 @@
+import template from "../../templates/loop.sh" with { type: "text" };
 import { addRiffMove, startInterview } from "../../mod.ts";
 import { filesIn, project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -30,6 +31,16 @@ describe("interviewFlow", () => {
     p.write((await interview.run()).waiting[0].reply, "yes");
     p.edit(FORM, (text) => text.replace("2024", "2025"));
     assert.deepEqual([(await interview.run()).status, p.has("loop.sh")], ["waiting", false]);
+  });
+
+  it("does not take a yes for a script that has since changed", async () => {
+    using p = project({}, { "a.yaml": YAML, "loop.sh": template });
+    const interview = await startInterview({ answers: "a.yaml" }, p.options);
+    p.write((await interview.run()).waiting[0].reply, "yes");
+    p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
+    const { waiting: [again] } = await interview.run({ force: true });
+    assert.match(p.read(again.prompt), /^-KEY_OBJECTIVE="Mine"/m);
+    assert.match(p.read("loop.sh"), /"Mine"/);
   });
 
   it("patches once: a finished session leaves later edits to loop.sh alone", async () => {

@@ -1,7 +1,8 @@
 """Usage: terminal.py STEPS COMMAND...
 
 Runs a command on an 80-column terminal, and prints what it showed. STEPS is a JSON list of
-[text to wait for, keys to type]. A command that never shows the text is killed in the end.
+[text to wait for, keys to type, optional shell code to run before typing]. A command that never
+shows the text is killed in the end.
 """
 import fcntl, json, os, pty, signal, struct, sys, termios, time
 
@@ -26,6 +27,9 @@ while True:
         # Between two questions the terminal edits lines itself, and would garble the keys.
         while termios.tcgetattr(terminal)[3] & termios.ICANON:
             time.sleep(0.005)
-        os.write(terminal, steps.pop(0)[1].encode())
+        _, keys, *meanwhile = steps.pop(0)
+        for code in meanwhile:
+            os.system(code)
+        os.write(terminal, keys.encode())
         unread = b""
 sys.exit(os.WEXITSTATUS(os.waitpid(pid, 0)[1]) if not steps else f"Never saw: {steps[0][0]}")

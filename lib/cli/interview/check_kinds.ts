@@ -1,8 +1,10 @@
 // The checks that the interview offers, each with its follow-up questions.
 import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../../answers/check.ts";
+import { InputError } from "../../errors.ts";
 import type { z } from "../../files/zod.ts";
 import { testCommand } from "../../interview/test_command.ts";
-import { askValue } from "../ask.ts";
+import { checkGivenCode } from "../../patch/check_given_code.ts";
+import { askValue, remark } from "../ask.ts";
 import type { Kind } from "./ask_list.ts";
 
 /** A key of a check, and how to ask for it. */
@@ -60,15 +62,21 @@ export function cycleCheckKinds(): Kind<Check>[] {
 function kindsOf(
   schema: z.ZodType<Check>,
 ): (label: string, fields: Field[], start?: Check) => Kind<Check> {
-  return (label, fields, start = {}) => ({
-    label,
-    async ask() {
-      let check = start;
-      for (const { key, question, ...options } of fields) {
-        const build = (text: string) => text ? { ...check, [key]: text } : check;
-        check = await askValue(question, { ...options, schema, build });
-      }
+  async function askFor(fields: Field[], start: Check): Promise<Check> {
+    let check = start;
+    for (const { key, question, ...options } of fields) {
+      const build = (text: string) => text ? { ...check, [key]: text } : check;
+      check = await askValue(question, { ...options, schema, build });
+    }
+    try {
+      await checkGivenCode(check);
       return check;
-    },
-  });
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      remark(error.message, "warn");
+      const initial = check.command ?? check.custom;
+      return await askFor(fields.map((field) => ({ ...field, initial })), start);
+    }
+  }
+  return (label, fields, start = {}) => ({ label, ask: () => askFor(fields, start) });
 }

@@ -3,9 +3,10 @@ import { type Answers, parseAnswers } from "../../answers/answers.ts";
 import { z } from "../../files/zod.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
 import { readDraft, saveDraft } from "../../interview/draft.ts";
-import { ANSWERS, type Interview } from "../../interview/interview.ts";
+import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
 import { interviewFlow } from "../../interview/interview_flow.ts";
 import { runGates } from "../../loop/run_gates.ts";
+import type { Patch } from "../../patch/patch.ts";
 import { PatchConflict } from "../../patch/patch_conflict.ts";
 import { planPatch } from "../../patch/plan_patch.ts";
 import { cleanableRecords } from "../../patch/records.ts";
@@ -36,19 +37,10 @@ export async function converse(call: Invocation, folder: string): Promise<Output
   const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
   if (from || unanswered) await runStages(files, from ?? 1);
 
-  let next: Next;
-  let force: boolean;
-  do {
-    const answers = parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
-    force = await showProposal({ file, answers });
-    next = await nextFor(call, { file, force });
-    if (next === "later") return leftForLater(call, folder);
-    if (next !== "proceed") await runStage(next, files);
-  } while (next !== "proceed");
-
-  const cleanRecords = !call.has("yes") && await askToClean(dirname(file));
+  const consent = await confirmation(call, { file, files });
+  if (!consent) return leftForLater(call, folder);
   const played = await play(
-    savedSession(folder, interviewFlow({ yes: true, force, cleanRecords })),
+    savedSession(folder, interviewFlow(consent)),
     { ...playOptions(call, "run"), onEvent: (it) => it.type === "notice" && remark(it.message) },
   );
   const { applied } = played.state.result as Required<Interview>;
@@ -76,28 +68,51 @@ async function runStage({ title, ask }: Stage, files: SessionFiles): Promise<voi
   await ask({ draft, save: (answers) => saveDraft(files, Object.assign(draft, answers)) });
 }
 
-/** Shows the answers and the diff. Returns whether that diff overwrites a hand edit. */
-async function showProposal(
-  { file, answers }: { file: string; answers: Answers },
-): Promise<boolean> {
-  let overwrites = false;
-  const proposed = await planPatch(file, answers).catch((error) => {
+/** Shows the proposal until the person agrees to the very diff on the screen, or leaves. */
+async function confirmation(
+  call: Invocation,
+  { file, files }: { file: string; files: SessionFiles },
+): Promise<Consent | undefined> {
+  while (true) {
+    const { force, ...shown } = await proposalFor(file, files);
+    print(Deno.stdout, "\n");
+    draw(Deno.stdout, describeProposal(shown));
+    if (call.has("dry-run")) return;
+    if (call.has("yes")) return { yes: true, force: call.has("force") };
+
+    const next = await nextFor(call, { file, force });
+    if (next === "later") return;
+    if (next !== "proceed") {
+      await runStage(next, files);
+      continue;
+    }
+    const cleanRecords = await askToClean(dirname(file));
+    const { proposed } = await proposalFor(file, files);
+    if (proposed.diff === shown.proposed.diff) return { yes: true, force, cleanRecords };
+    remark(`${file} or the answers changed in the meantime, so here is the new diff.`, "warn");
+  }
+}
+
+/** The answers and their patch. `force` says that it overwrites a hand edit. */
+async function proposalFor(
+  file: string,
+  files: SessionFiles,
+): Promise<{ file: string; answers: Answers; proposed: Patch; force: boolean }> {
+  const answers = parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
+  try {
+    return { file, answers, proposed: await planPatch(file, answers), force: false };
+  } catch (error) {
     if (!(error instanceof PatchConflict)) throw error;
-    overwrites = true;
-    return planPatch(file, answers, { force: true });
-  });
-  print(Deno.stdout, "\n");
-  draw(Deno.stdout, describeProposal({ file, answers, proposed }));
-  return overwrites;
+    const proposed = await planPatch(file, answers, { force: true });
+    return { file, answers, proposed, force: true };
+  }
 }
 
 async function nextFor(
   call: Invocation,
   { file, force }: { file: string; force: boolean },
 ): Promise<Next> {
-  if (call.has("dry-run")) return "later";
   const needsLeave = force && !call.has("force");
-  if (call.has("yes") && !needsLeave) return "proceed";
   const proceed = needsLeave
     ? { label: "Overwrite my edits", hint: "a backup is kept" }
     : { label: "Proceed", hint: "the objective gate becomes binding" };

@@ -51,8 +51,9 @@ async function askObjective({ draft, save }: Form): Promise<void> {
     { value: "transform", label: "Transform code" },
     { value: "report", label: "Produce a report" },
     { value: "other", label: "Other" },
-  ], draft.kind);
-  save({ kind });
+  ], draft.kind ?? "other");
+  // A question that was left open stays so, or just pressing Enter would change the script.
+  if (draft.kind || kind !== "other") save({ kind });
   await askList("How can a script tell that it is done?", {
     items: draft.objective_checks,
     required: true,
@@ -64,6 +65,7 @@ async function askObjective({ draft, save }: Form): Promise<void> {
 
 async function askDeliverables({ draft, save }: Form): Promise<void> {
   const location = await askOne("Where does the work go?", [
+    { value: undefined, label: "Wherever the agent sees fit" },
     { value: "root", label: "The project's root" },
     { value: "existing", label: "Existing files" },
     { value: "output", label: "output/", hint: "ignored by git" },
@@ -121,9 +123,9 @@ async function askConstraints({ draft, save }: Form): Promise<void> {
       save: (items) => save({ constraints: { ...draft.constraints, [key]: items } }),
     });
   }
-  const follow = draft.constraints?.follow_patterns;
-  const follow_patterns = await askYes("Should it follow the project's existing patterns?", follow);
-  save({ constraints: { ...draft.constraints, follow_patterns } });
+  const before = draft.constraints?.follow_patterns;
+  const follow = await askYes("Should it follow the project's existing patterns?", before ?? false);
+  if (follow || before) save({ constraints: { ...draft.constraints, follow_patterns: follow } });
 }
 
 async function askPostPhases({ draft, save }: Form): Promise<void> {
