@@ -64,7 +64,8 @@ function words({ round, side, answer, question }: PlayedTurn): Block[] {
 
 function describeSummary(rally: Rally): Block[] {
   const { summary, summaryFailure } = rally;
-  const empty = [paragraph(`Empty, because the summary call failed (${summaryFailure?.kind}).`)];
+  const kind = summaryFailure?.kind === "failed" ? "" : ` (${summaryFailure?.kind})`;
+  const empty = [paragraph(`Empty, because the summary call failed${kind}.`)];
   const exchange = summary && exchangesOf(rally)[summary.exchange - 1];
   return [
     heading(2, "Most Interesting Exchange"),

@@ -18,7 +18,7 @@ interface Label {
 
 const FENCE = /^[ \t]*(`{3,}|~{3,})/;
 const LABEL =
-  /^([ \t]*)([-*] |\d[.)] )?(#{1,6}[ \t]*)?([*_]{1,3})?(answer|question)([*_]{1,3})?[ \t]*([:：]|$)/i;
+  /^([ \t]*)([-*] |\d[.)] )?(#{1,6}[ \t]*)?([*_]{1,3})?(answer|question)([*_]{1,3})?[ \t\u00a0\u202f]*([:：]|$)/i;
 
 /**
  * Reads the `ANSWER:` and `QUESTION:` of a reply, as models really write them. A field that is
@@ -49,6 +49,8 @@ function textOf(lines: string[], label?: Label, end?: number): string {
     .trim().split("\n");
   // A heading may be followed by the label itself.
   const again = labelOn(first, 0);
+  // A rule between the two fields belongs to neither.
+  if (/^(-{3,}|\*{3,})$/.test(others.at(-1) ?? "")) others.pop();
   return [again?.name === label.name ? again.rest : first, ...others].join("\n").trim();
 }
 

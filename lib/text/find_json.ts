@@ -15,7 +15,7 @@ export function findJson(text: string): unknown[] {
   const values: unknown[] = [];
   const collect = ({ from, to, inner }: Bracketed): void => {
     try {
-      values.push(JSON.parse(text.slice(from, to)));
+      values.push(JSON.parse(mended(text.slice(from, to))));
     } catch {
       inner.forEach(collect);
     }
@@ -27,6 +27,14 @@ export function findJson(text: string): unknown[] {
     opening.lastIndex = resume;
   }
   return values;
+}
+
+/** Mends the two slips whose meaning is plain: a last comma, and a line end inside a string. */
+function mended(json: string): string {
+  return json.replace(
+    /"[^"\\]*(?:\\[^][^"\\]*)*"|,(?=\s*[}\]])/g,
+    (found) => found === "," ? "" : found.replaceAll("\n", "\\n"),
+  );
 }
 
 /** Follows brackets from `start` until they close, or until the text stops looking like JSON. */

@@ -2,6 +2,9 @@ import { type Block, type Inline, type Line, spansOf } from "./document.ts";
 import { oneLine } from "./phrases.ts";
 import { printable } from "./printable.ts";
 
+// GitHub draws some languages as pictures, in which a model's text could pose as anything.
+const LANGUAGE = /```(?!mermaid|math|geojson|topojson|stl)(\w{1,20})\s*$/i;
+
 /** Draws a document as GitHub-flavoured Markdown. */
 export function toMarkdown(blocks: readonly Block[]): string {
   return blocks.map(drawBlock).filter(Boolean).join("\n\n") + "\n";
@@ -28,25 +31,34 @@ function drawTable([header = [], ...rows]: Line[][]): string {
     .map(draw).join("\n");
 }
 
-/** Paragraphs, lists and code blocks keep their shape; nothing else in a quote is markup. */
+/** Paragraphs, lists, bold words and code keep their shape; nothing else in a quote is markup. */
 function drawQuote(text: string): string {
   const parts: string[] = [];
-  let code: string[] | undefined;
+  let code: { lines: string[]; language?: string } | undefined;
+  const close = () => code && parts.push(fenced(code.lines.join("\n"), code.language));
   for (const line of text.split("\n")) {
     const isFence = /^\s*```[^`]*$/.test(line);
-    if (code && isFence) parts.push(fenced(code.join("\n")));
-    else if (code) code.push(line);
-    else if (!isFence) parts.push(drawProse(line));
-    if (isFence) code = code ? undefined : [];
+    if (isFence) {
+      close();
+      code = code ? undefined : { lines: [], language: LANGUAGE.exec(line)?.[1] };
+    } else if (code) code.lines.push(line);
+    else parts.push(drawProse(line));
   }
-  if (code) parts.push(fenced(code.join("\n")));
+  close();
   return parts.join("\n").split("\n").map((line) => line ? `> ${line}` : ">").join("\n");
 }
 
 function drawProse(line: string): string {
   const marker = /^\s*([-*]|\d{1,2}\.) +(?=\S)/.exec(line);
-  const rest = drawLine(line.slice(marker?.[0].length ?? 0)).replaceAll("|", "\\|");
+  const rest = drawLine(withBold(line.slice(marker?.[0].length ?? 0))).replaceAll("|", "\\|");
   return marker ? `${marker[1]} ${rest}` : rest;
+}
+
+/** A line's `**bold**` words as spans, unless that would cut a code span in two. */
+function withBold(line: string): Line {
+  const pieces = line.split(/(?<=^| )\*\*([\p{L}\p{N}][^*`]{0,200})\*\*(?=[ ,.:;]|$)/u);
+  if (pieces.some((piece) => piece.split("`").length % 2 === 0)) return line;
+  return pieces.map((piece, index) => index % 2 ? { strong: piece } : piece);
 }
 
 function drawLine(line: Line): string {

@@ -19,6 +19,7 @@ describe("parseTurn", () => {
       "**ANSWER: ** a\n### QUESTION: ###\nq",
       "Mine:\n> **ANSWER:** a\n>\n> **QUESTION:** q",
       "> QUESTION: the one I was asked\n\nANSWER: a\nQUESTION: q",
+      "ANSWER\u00a0: a\n\n---\n\nQUESTION\u202f: q",
       "1. ANSWER: a\n2. **QUESTION:** q",
       "      ANSWER: a\n      QUESTION: q",
     ]

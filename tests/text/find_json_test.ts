@@ -9,7 +9,8 @@ describe("findJson", () => {
     "several, in order": ['{"a": 1} then [{"b": null}]', [{ a: 1 }, [{ b: null }]]],
     "with escaped quotes": ['{"a": "\\"{\\\\"}', [{ a: '"{\\' }]],
     "the whole parts of a cut reply": ['{"ideas": [{"a": 1}, {"b": 2}, {"c', [{ a: 1 }, { b: 2 }]],
-    "the whole parts round a stray comma": ['{"ideas": [{"a": 1},]}', [{ a: 1 }]],
+    "the whole parts round a stray comma": ['{"ideas": [{"a": 1},, 2]}', [{ a: 1 }]],
+    "with a last comma, or a raw line end": ['{"a": ["b,]\nc",],}', [{ a: ["b,]\nc"] }]],
     "nothing in prose": ["No JSON [here] {at all}", []],
   };
   for (const [name, [text, values]] of Object.entries(cases)) {

@@ -9,6 +9,8 @@ const PIECES = [
     "```",
     "~~~",
     "---",
+    " **a",
+    "** ",
     "<h1>",
     "https://a.example/",
     "<i a=b>",
@@ -49,10 +51,10 @@ describe("toMarkdown", () => {
     });
   });
 
-  it("lets a quote hold only paragraphs, lists and code, and never leak", async () => {
+  it("lets a quote hold only paragraphs, lists, bold and code, and never leak", async () => {
     await check((quote) => {
       const blocks = [{ quote }, { heading: "Next", level: 2 }];
-      const tags = tagsIn(blocks).filter((tag) => !/^(p|ul|ol|li|pre|code)$/.test(tag));
+      const tags = tagsIn(blocks).filter((tag) => !/^(p|ul|ol|li|pre|code|strong)$/.test(tag));
       assert.deepEqual(tags, ["blockquote", "h2"]);
     });
   });
@@ -62,6 +64,14 @@ describe("toMarkdown", () => {
     assert.equal(
       html,
       "<p># &lt;b&gt;a&lt;/b&gt; *b* [c](d) a_b <code>x&lt;y</code> &amp;amp;</p>\n",
+    );
+  });
+
+  it("keeps a quote's bold words, and the language of its code", () => {
+    const quote = "**Yes:** see `a **b** c`\n- **One** way\n```ts\nx\n```\n```mermaid\ny";
+    assert.equal(
+      toMarkdown([{ quote }]),
+      "> \\*\\*Yes:\\*\\* see `a **b** c`\n> - **One** way\n> ```ts\n> x\n> ```\n> ```\n> y\n> ```\n",
     );
   });
 
