@@ -28,5 +28,13 @@ function usable(reply: EngineReply): EngineReply {
   if (Buffer.byteLength(reply.text) > LIMITS.reply) {
     throw new EngineError("malformed", `its reply is over ${inMebibytes(LIMITS.reply)}`);
   }
-  return reply;
+  // A script's engine may give anything for these, and a bad figure must not cost the reply.
+  const figure = (value?: number): number | undefined => Number.isFinite(value) ? value : undefined;
+  return {
+    text: reply.text,
+    model: typeof reply.model === "string" ? reply.model : undefined,
+    inputTokens: figure(reply.inputTokens),
+    outputTokens: figure(reply.outputTokens),
+    costUsd: figure(reply.costUsd),
+  };
 }

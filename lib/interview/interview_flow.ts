@@ -62,8 +62,9 @@ export function interviewFlow(consent: Consent = {}): Tool<InterviewSettings, In
         if (context.reading) return await context.pause();
 
         const patch = await plan();
-        const change = isWritten ? begun.change : portable(patch, context.dir);
-        files.writeJson(UNDER_WAY, { answers: given, after: fingerprint(patch.after), change });
+        const after = fingerprint(patch.after);
+        const change = begun?.after === after ? begun.change : portable(patch, context.dir);
+        files.writeJson(UNDER_WAY, { answers: given, after, change });
         await apply(context, patch, consent);
         history.push({ at: new Date().toISOString(), answers: given, change });
         files.writeJson(APPLIED, history);

@@ -50,10 +50,11 @@ function asLastRun(
   { kind, folder, dir }: { kind: string; folder: string; dir: string },
 ): Played {
   const log = new CallLog(files);
-  const { report, markdown, status } = readReport(files);
+  const { report, markdown, status: last } = readReport(files);
   const session = relative(dir, folder);
-  const waiting = (status === "waiting" ? log.unanswered() : [])
+  const waiting = (last === "waiting" ? log.unanswered() : [])
     .map((paths) => fromProject(paths, session));
+  const status = last === "waiting" && waiting.length === 0 ? "running" : last;
   const nothing = { stale: [], failures: [], warnings: [] };
   return {
     state: { session, kind, status, waiting, ...nothing, usage: log.usage(), report },

@@ -51,6 +51,11 @@ export class CallLog {
     return { prompt: `calls/${name}.prompt.md`, reply: `calls/${name}.reply.md` };
   }
 
+  /** A reply's file, as a message should name it. */
+  shownReply(name: string): string {
+    return this.files.shown(this.paths(name).reply);
+  }
+
   record(name: string): CallRecord | undefined {
     return this.files.readJson(`calls/${name}${RECORD}`, recordSchema);
   }
@@ -60,10 +65,15 @@ export class CallLog {
     if (!this.files.has(path)) return undefined;
     const reply = this.files.read(path, LIMITS.reply);
     // A model may well write about conflict markers; only an edit can have put real ones here.
-    if (reply.includes("<<<<<<< ") && this.record(name)?.reply !== textFingerprint(reply)) {
-      refuseConflictMarkers(reply, this.files.shown(path));
+    if (reply.includes("<<<<<<< ") && this.isByHand(name, reply)) {
+      refuseConflictMarkers(reply, this.shownReply(name));
     }
     return reply.trim() || undefined;
+  }
+
+  /** Whether a person wrote or edited this reply. */
+  isByHand(name: string, reply: string): boolean {
+    return this.record(name)?.reply !== textFingerprint(reply);
   }
 
   /** Saves a call. The reply goes last, so a call that is cut off half-way counts as not made. */
@@ -72,8 +82,7 @@ export class CallLog {
     call: { prompt: string; record: CallRecord; reply?: string },
   ): { keptPrompt?: string } {
     const { prompt, record, reply } = call;
-    this.#setAside(correctionOf(name));
-    this.#setAside(name);
+    this.setAside(name);
     const keptPrompt = this.#keepEditedPrompt(name);
     this.files.write(this.paths(name).prompt, prompt);
     this.files.writeJson(`calls/${name}${RECORD}`, {
@@ -139,8 +148,13 @@ export class CallLog {
       .map((file) => folder + file.slice(0, -ending.length));
   }
 
-  /** Moves a reply that is about to be replaced, with its record, into `calls/replaced/`. */
-  #setAside(name: string): void {
+  /** Moves a call's reply and its correction, with their records, into `calls/replaced/`. */
+  setAside(name: string): void {
+    this.#moveReply(correctionOf(name));
+    this.#moveReply(name);
+  }
+
+  #moveReply(name: string): void {
     const reply = this.reply(name);
     if (reply === undefined) return;
     const record = this.record(name);

@@ -34,7 +34,7 @@ export interface Question<Value = string> {
   /** If this changes after the reply is saved, the reply is stale. */
   prompt: string;
   /** Turns the reply into a value. If it throws, the engine is told why and corrects it once. */
-  read?(reply: string): Value;
+  read?(reply: string): Value | Promise<Value>;
   /** A JSON Schema for the reply, for engines that can follow one. */
   schema?: Record<string, unknown>;
   /** Lets the engine read the project folder. It can never write there. */

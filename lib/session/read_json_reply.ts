@@ -3,10 +3,17 @@ import { validate } from "../files/validate.ts";
 import { z } from "../files/zod.ts";
 import { findJson } from "../text/find_json.ts";
 
-/** Reads the last JSON object in a reply that has `key`, since a model may think aloud first. */
-export function readJsonReply<T>(reply: string, options: { key: string; schema: z.ZodType<T> }): T {
-  const { key, schema } = options;
-  const value = findJson(reply).findLast((found) => key in Object(found));
+/**
+ * Reads the last JSON object in a reply that has `key`, since a model may think aloud first. One
+ * that `isEcho` of the prompt's example is read only if there is no other.
+ */
+export function readJsonReply<T>(
+  reply: string,
+  options: { key: string; schema: z.ZodType<T>; isEcho?(json: string): boolean },
+): T {
+  const { key, schema, isEcho } = options;
+  const all = findJson(reply).filter((found) => key in Object(found));
+  const value = all.findLast((found) => !isEcho?.(JSON.stringify(found))) ?? all.at(-1);
   if (value === undefined) throw new Error(missingJson(reply, key));
   return validate(value, { schema, action: "use the reply's JSON" });
 }

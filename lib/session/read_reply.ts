@@ -1,4 +1,5 @@
 import correctionText from "../../templates/prompts/correction.md" with { type: "text" };
+import { isManual } from "../engines/engine_name.ts";
 import { afterThinking } from "../text/after_thinking.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
@@ -21,18 +22,20 @@ export async function readReply<Value>(
 ): Promise<Reply<Value>> {
   const { read = (text: string) => text as Value } = question;
   const prompt = promptOf(question.prompt);
-  const first = readWith(read, await texts.get(name, { ...question, prompt }));
+  const saved = await texts.get(name, { ...question, prompt });
+  const first = await readWith(read, saved);
   if (first.ok || first.text === undefined) return first;
 
   const problem = first.failure.message;
+  if (!isManual(question.engine)) texts.refuseIfByHand(saved, problem);
   const call = correctionOf(name);
-  const second = readWith(
+  const second = await readWith(
     read,
     await texts.get(call, {
       ...question,
       prompt: correcting(prompt, { badReply: first.text, problem }),
       because: `The reply to ${name} could not be used. ${problem}`,
-      isUsable: (text) => readWith(read, { call, engine: question.engine, text }).ok,
+      isUsable: async (text) => (await readWith(read, { ...saved, text })).ok,
     }),
   );
   if (second.ok || second.text === undefined) return second;
@@ -41,11 +44,14 @@ export async function readReply<Value>(
   return { ok: false, failure: { ...second.failure, message } };
 }
 
-function readWith<Value>(read: (text: string) => Value, saved: SavedText): Reply<Value> {
+async function readWith<Value>(
+  read: (text: string) => Value | Promise<Value>,
+  saved: SavedText,
+): Promise<Reply<Value>> {
   const { call, engine, text, failure = { kind: "empty", message: "The reply is blank." } } = saved;
   if (text === undefined) return { ok: false, failure: { call, engine, ...failure } };
   try {
-    return { ok: true, value: read(afterThinking(printable(text).trim())), engine, text };
+    return { ok: true, value: await read(afterThinking(printable(text).trim())), engine, text };
   } catch (error) {
     const cause = oneLine(error instanceof Error ? error.message : String(error));
     const message = /[.?!]$/.test(cause) ? cause : `${cause}.`;

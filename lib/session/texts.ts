@@ -1,7 +1,7 @@
 import { isManual } from "../engines/engine_name.ts";
 import { InputError } from "../errors.ts";
 import { fingerprint } from "../text/fingerprint.ts";
-import type { CallLog, CallRecord } from "./call_log.ts";
+import { type CallLog, type CallRecord, correctionOf } from "./call_log.ts";
 import { Caller, type CallerOptions } from "./caller.ts";
 import type { Failure } from "./flow.ts";
 import type { Pace, Reach } from "./pace.ts";
@@ -28,7 +28,7 @@ interface Asking extends Omit<ToolQuestion<unknown>, "prompt"> {
   /** What to tell the person when this is asked. */
   because?: string;
   /** A saved reply that fails this counts as a failed call, which a retry asks again. */
-  isUsable?(text: string): boolean;
+  isUsable?(text: string): Promise<boolean>;
 }
 
 interface OnDisk {
@@ -67,7 +67,7 @@ export class Texts {
     this.#names.add(name.toLowerCase());
 
     let saved = this.#look(name, question.prompt);
-    if (this.#needsAsking(saved, question)) {
+    if (await this.#needsAsking(name, { ...saved, ...question })) {
       await (isManual(question.engine)
         ? this.#askPerson(name, question)
         : this.#call(name, question));
@@ -83,19 +83,39 @@ export class Texts {
     };
   }
 
+  /** Refuses a person's slip in an engine's reply: only they know what they meant by it. */
+  refuseIfByHand({ call, text }: SavedText, problem: string): void {
+    const { log } = this;
+    if (!log.isByHand(call, text!) || log.reply(correctionOf(call)) !== undefined) return;
+    throw new InputError(
+      `Cannot use ${log.shownReply(call)} as it was edited. ${problem} ` +
+        "Mend it, or delete it to have the call made again.",
+    );
+  }
+
   #look(name: string, prompt: Prompt): OnDisk {
     const [text, record] = [this.log.reply(name), this.log.record(name)];
     return { text, record, outdated: isOutdated(record, prompt) };
   }
 
-  #needsAsking({ text, record, outdated }: OnDisk, { engine, past, isUsable }: Asking): boolean {
+  async #needsAsking(name: string, call: OnDisk & Asking): Promise<boolean> {
+    const { text, record, outdated, engine, past, isUsable } = call;
     const { refresh = false, retry = false } = this.options;
-    if (text !== undefined) {
-      return (refresh && outdated) || (retry && !past && isUsable?.(text) === false);
+    // Replies that are built on one that could not be refreshed would only go stale again.
+    if (text !== undefined && refresh && outdated) return this.unreplaced.length === 0;
+    if (text === undefined && !record?.failure) return true;
+
+    const isRetried = retry && (text === undefined || await isUsable?.(text) === false);
+    if (!past) {
+      // A failure stands only for the engine and the inputs that failed.
+      return isRetried || (text === undefined && (outdated || record!.engine !== engine));
     }
-    if (!record?.failure) return true;
-    // A failure stands only for the engine and the inputs that failed.
-    return !past && (retry || outdated || record.engine !== engine);
+    if (isRetried && !refresh) {
+      this.#say(
+        `${name} is not retried, as later turns came after it. To redo those too, add --refresh.`,
+      );
+    }
+    return isRetried && refresh;
   }
 
   async #call(

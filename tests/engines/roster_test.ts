@@ -63,7 +63,10 @@ describe("Roster.ask", () => {
   it("prefers the model in the name to the one in riffloop.yaml", async () => {
     const own = { ask: ({ model }) => Promise.resolve({ text: model }) };
     const roster = rosterWith({ claude: own }, "engines: { claude: { model: set } }");
-    assert.deepEqual(await roster.ask("claude", { prompt }), { text: "set", model: "set" });
+    assert.partialDeepStrictEqual(await roster.ask("claude", { prompt }), {
+      text: "set",
+      model: "set",
+    });
     assert.equal((await roster.ask("claude@named", { prompt })).text, "named");
   });
 

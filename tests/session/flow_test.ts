@@ -24,6 +24,21 @@ describe("a flow of one's own", () => {
     assert.deepEqual([result, usage.costUsd, usage.inputTokens], ["B", 0.5, 200]);
   });
 
+  it("may read a reply asynchronously, without the thinking that came first", async () => {
+    using p = project({ a: ({ nth }) => nth === 1 ? "bad" : "Say 1?\n</think>\n2" });
+    const read = (text) => Promise.resolve(text).then(JSON.parse);
+    const session = await start(p, ({ ask }) => ask("n", { engine: "a", prompt: "One", read }));
+    assert.equal((await session.run()).result, 2);
+  });
+
+  it("keeps a reply whose engine gave nonsense for its cost", async () => {
+    using p = project();
+    p.options.engines.a = { ask: () => ({ text: "A", costUsd: NaN, inputTokens: null, model: 4 }) };
+    const { result, usage } =
+      await (await start(p, ({ ask }) => ask("n", { engine: "a", prompt: "One" }))).run();
+    assert.deepEqual([result, usage.costUsd], ["A", null]);
+  });
+
   it("waits for every manual reply at once, while the other calls finish", async () => {
     using p = project();
     const session = await start(p, async ({ ask }) => {

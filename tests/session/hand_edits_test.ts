@@ -43,6 +43,14 @@ describe("a session's files", () => {
     assert.deepEqual([(await rally.run()).stale, p.kinds()], [[], ["b turn"]]);
   });
 
+  it("refuse an edit that makes a reply unreadable, and pay for no correction", async () => {
+    using p = project();
+    const rally = await finished(p);
+    p.edit(REPLY, (text) => text.replace("ANSWER", "ANSWR"));
+    await assert.rejects(rally.run(), /round-1-backend.reply.md as it was edited.*Mend it/);
+    assert.deepEqual(p.calls, []);
+  });
+
   it("flag what follows an edited reply as stale, until a refresh", async () => {
     using p = project();
     const rally = await finished(p);
@@ -59,7 +67,7 @@ describe("a session's files", () => {
     assert.ok(Object.values(filesIn(p.path("sessions/s/calls/replaced"))).includes(old));
   });
 
-  it("keep a stale reply when asking for it again fails", async () => {
+  it("keep a stale reply when asking for it again fails, and refresh no further", async () => {
     using p = project();
     const rally = await finished(p);
     p.edit(SESSION, (text) => text.replace("Retries", "Timeouts"));
@@ -67,7 +75,8 @@ describe("a session's files", () => {
     const { status, error, report } = await rally.run({ refresh: true });
     assert.deepEqual([status, /still stands.*Sign in/.test(error)], ["failed", true]);
     assert.match(report, /Rounds completed: 2 of 2/);
-    assert.deepEqual((await rally.run()).stale.length, 3);
+    assert.deepEqual((await rally.run()).stale.length, 5);
+    assert.deepEqual(p.kinds(), ["a turn"]);
   });
 
   it("do not go stale when a template is reworded or a round is added", async () => {
