@@ -47,7 +47,7 @@ export function ledger({ merged, broken, judgeFailure, notes }: Round): Block[] 
   return [entries.length > 0 ? { list: entries } : paragraph("No idea was set aside.")];
 }
 
-function opening({ merged, broken, judgeFailure, grounded }: Round): Line[] {
+function opening({ theme, merged, broken, judgeFailure, grounded }: Round): Line[] {
   const failed = broken.map(({ engine }) => engine).join(", ");
   const ran = `Ran: ${merged.engines.join(", ") || "none"}${failed && `. Failed: ${failed}`}`;
   if (merged.engines.length === 0) return [ran];
@@ -60,7 +60,7 @@ function opening({ merged, broken, judgeFailure, grounded }: Round): Line[] {
     `${judgeFailure ? "The judge failed" : "No judge"}, so ideas are clustered ` +
       "by wording alone, and nothing is verified.",
     merged.judged && !grounded &&
-    "No context was given: the hallucination check had only the theme.",
+    `No context was given: the hallucination check had only the ${theme ? "theme" : "ideas"}.`,
   ].filter((line) => line !== false);
 }
 

@@ -54,13 +54,14 @@ export function askJudge(
   const lines = masked.map(({ alias, mode, idea_text, rationale, connection_to_theme }) =>
     JSON.stringify({ id: alias, mode, idea_text, rationale, connection_to_theme })
   );
+  const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
   return context.attempt(call, {
     engine,
     repo: briefing.repo,
     schema: replySchema(rulingSchema),
     prompt: judgePrompt({ ...briefing, ideas: lines.join("\n") }),
     read: (reply) =>
-      unmasked(readJsonReply(reply, { key: "clusters", schema: rulingSchema }), masked),
+      unmasked(readJsonReply(reply, { key: "clusters", schema: rulingSchema, isEcho }), masked),
     past,
     keep: { file, schema: judgementSchema },
   });

@@ -1,15 +1,19 @@
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
+import { CallLog } from "../session/call_log.ts";
 import { runLine } from "../session/command_line.ts";
 import { lockSession } from "../session/lock.ts";
 import { play } from "../session/play.ts";
 import { savedSession } from "../session/saved_session.ts";
 import { SessionFiles } from "../session/session_files.ts";
+import type { SessionState } from "../session/session_state.ts";
 import type { PlayOptions } from "../session/tool_context.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { type Move, moveSchema, saveMove } from "./moves.ts";
+import { talkCall } from "./play_talk.ts";
 import { findIdea, type Riff, roundsOf } from "./riff.ts";
 import { riffFlow } from "./riff_flow.ts";
+import { roundFolder } from "./round_folder.ts";
 
 /** Checks a person's move and saves it. The next run of the session plays the turn it calls for. */
 export async function makeMove(
@@ -18,15 +22,27 @@ export async function makeMove(
 ): Promise<void> {
   const move = validate(given, { schema: moveSchema, action: "make that move" });
   using _lock = await lockSession(folder, options);
-  const { state } = await play(savedSession(folder, riffFlow), { ...options, reach: "read" });
-  const riff = state.result;
+  const read = async (): Promise<SessionState<Riff>> =>
+    (await play(savedSession(folder, riffFlow), { ...options, reach: "read" })).state;
+  const { result: riff } = await read();
   if (!riff) {
     throw new InputError(
       "Cannot make a move: the last turn is not finished. " +
         `Finish it with: ${runLine(folder)}`,
     );
   }
-  saveMove(new SessionFiles(folder, true), settled(move, riff));
+  const files = new SessionFiles(folder, true);
+  saveMove(files, settled(move, riff));
+
+  // A move that was taken back has left its replies under the names that this one will use.
+  const log = new CallLog(files);
+  const left = log.calls("").map(({ call }) => call).filter((call) => isOfNextTurn(call, riff));
+  if (left.length === 0 || !(await read()).stale.some((call) => left.includes(call))) return;
+  for (const call of left) log.setAside(call);
+}
+
+function isOfNextTurn(call: string, riff: Riff): boolean {
+  return call === talkCall(riff) || call.startsWith(`${roundFolder(roundsOf(riff).length + 1)}-`);
 }
 
 /** Spells out what a move leaves implied, so that a later edit cannot change what it meant. */

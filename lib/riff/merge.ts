@@ -1,6 +1,7 @@
+import { InputError } from "../errors.ts";
 import { byText } from "../text/by_text.ts";
 import { type Group, groupAsJudged, key } from "./group_as_judged.ts";
-import { type Cluster, LABELS, type Merged, type Rejection } from "./merged.ts";
+import { CHECKS, type Cluster, LABELS, type Merged, type Rejection } from "./merged.ts";
 import { type Mode, MODES } from "./modes.ts";
 import { byIdea } from "./order.ts";
 import type { IdeaSet, Judgement } from "./round_files.ts";
@@ -35,7 +36,28 @@ export function mergeIdeas(
   options: { judgement?: Judgement; earlier?: readonly EarlierIdea[] } = {},
 ): Merged {
   const { judgement, earlier } = options;
+  if (judgement) checkVocabulary(judgement);
   return mergeScreened(screenIdeas(sets, earlier), judgement);
+}
+
+/** A script's judgement has met no schema, and a misspelt check would verify the idea that failed. */
+function checkVocabulary({ clusters, next_mode }: Judgement): void {
+  const demand = (key: string, value: unknown, words: readonly unknown[]): void => {
+    if (value === undefined || words.includes(value)) return;
+    throw new InputError(
+      `Cannot use the judgement: ${key} has ${JSON.stringify(value)}, but takes ${
+        words.join(", ")
+      }`,
+    );
+  };
+  demand("next_mode", next_mode, MODES);
+  for (const { failed = [], retag } of clusters) {
+    if (!Array.isArray(failed)) {
+      throw new InputError("Cannot use the judgement: failed must be a list");
+    }
+    for (const check of failed) demand("failed", check, CHECKS);
+    demand("retag", retag, MODES);
+  }
 }
 
 /** The merge, for ideas that were already screened on their way to the judge. */

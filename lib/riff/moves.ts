@@ -3,7 +3,8 @@ import { z } from "../files/zod.ts";
 import type { SessionFiles } from "../session/session_files.ts";
 import { roundMode } from "./settings.ts";
 
-const DIALOGUE = "dialogue.json";
+/** The file that holds the moves. */
+export const DIALOGUE = "dialogue.json";
 
 /** One thing that a person does in a riff: exactly one of these keys. */
 export const moveSchema = mapping({

@@ -25,7 +25,10 @@ export async function playRound(
     earlier,
     past,
   });
-  const judge = settings.judge === "none" ? undefined : {
+  // A judge who is named later does not go back over the rounds that were merged without one.
+  const wentUnjudged = past && context.files.has(`${folder}/merged.json`) &&
+    context.calls(`${folder}-judge-`).length === 0;
+  const judge = settings.judge === "none" || wentUnjudged ? undefined : {
     engine: partnerFor(settings, sets.map(({ engine }) => engine)),
     // Named for what it covers, so that an engine brought back by a retry is judged too.
     call: `${folder}-judge-of-${answered}`,

@@ -3,7 +3,8 @@ import { template } from "../session/prompt.ts";
 import type { ToolContext } from "../session/tool.ts";
 import { briefingFor } from "./briefing.ts";
 import type { Move } from "./moves.ts";
-import { findIdea, type Riff, roundsOf, type Talk } from "./riff.ts";
+import { pickedIdeas } from "./picked_ideas.ts";
+import { type Riff, roundsOf, type Talk } from "./riff.ts";
 import { partnerFor, type RiffSettings } from "./settings.ts";
 
 const turnPrompt = template("riff-turn", turnText);
@@ -13,23 +14,24 @@ export function aimOf(picks: number): "drill" | "weave" | "decide" {
   return picks === 1 ? "drill" : picks <= 3 ? "weave" : "decide";
 }
 
+/** The name of the call for the next turn, if that is an ordinary one. */
+export function talkCall({ turns }: Riff): string {
+  return `turn-${turns.length + 1}`;
+}
+
 /** An ordinary turn: one engine takes in the person's move, challenges it, and asks one question. */
 export async function playTalk(
   context: ToolContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): Promise<Talk> {
-  const picked = (move.pick ?? []).flatMap((id) => {
-    const idea = findIdea(riff, id);
-    if (!idea) context.warn(`The idea ${id} was picked, but no round's files hold it any more.`);
-    return idea ?? [];
-  });
+  const picked = move.pick ? pickedIdeas(context, { ids: move.pick, riff }) : [];
   const ideas = picked.map(({ idea_text, rationale }) =>
     rationale ? `- ${idea_text} (${rationale})` : `- ${idea_text}`
   );
   const aims = { reply: move.reply ?? "", drill: "", weave: "", decide: "" };
   if (move.pick) aims[aimOf(picked.length)] = ideas.join("\n");
 
-  const outcome = await context.attempt(`turn-${riff.turns.length + 1}`, {
+  const outcome = await context.attempt(talkCall(riff), {
     engine: partnerFor(context.settings, roundsOf(riff).at(-1)!.merged.engines),
     repo: context.settings.repo,
     prompt: turnPrompt({ ...briefingFor(context, riff), ...aims }),

@@ -1,3 +1,4 @@
+import { InputError } from "../errors.ts";
 import type { SessionFiles } from "../session/session_files.ts";
 import { type IdeaSet, ideaSetSchema } from "./round_files.ts";
 
@@ -16,6 +17,14 @@ export function readIdeaSets(files: SessionFiles, folder: string): IdeaSet[] {
   return files.namesIn(folder).flatMap((file) => {
     const engine = /^([^.].*)\.json$/.exec(file.toLowerCase())?.[1];
     if (!engine || /^(judgement|merged)(\.|$)/.test(engine)) return [];
+    if (/^judgment$|[\s+()]/.test(engine)) {
+      throw new InputError(
+        `Cannot merge ${
+          files.shown(`${folder}/${file}`)
+        }: that is no name for an engine. Move a copy ` +
+          "elsewhere, or it would agree with its original; call a judgement judgement.json.",
+      );
+    }
     return { ...files.readJson(`${folder}/${file}`, ideaSetSchema)!, engine };
   });
 }

@@ -27,15 +27,17 @@ export function screenIdeas(
   sets: readonly IdeaSet[],
   earlier: readonly EarlierIdea[] = [],
 ): Screened {
+  for (const { engine, ideas } of sets) {
+    if (ideas.every(({ mode }) => MODES.includes(mode))) continue;
+    throw new InputError(
+      `Cannot merge ${engine}'s ideas: each needs a mode, one of ${MODES.join(", ")}`,
+    );
+  }
   const usable = sets.filter(({ ideas }) => ideas.length > 0)
     .sort((a, b) => byEngine(a.engine, b.engine));
   const engines = [...new Set(usable.map(({ engine }) => engine))];
   const all = new IdeaIds(earlier).settle(usable)
     .flatMap(({ engine, ideas }) => ideas.map((idea) => ({ ...idea, engine }))).sort(byIdea);
-  const odd = all.find(({ mode }) => !MODES.includes(mode));
-  if (odd) {
-    throw new InputError(`Cannot merge ${odd.id}: its mode must be one of ${MODES.join(", ")}`);
-  }
   const share = Math.floor(MOST_IDEAS / engines.length);
 
   const kept: Idea[] = [];

@@ -1,4 +1,5 @@
 import { addRiffMove, EngineError, startRiff } from "../../mod.ts";
+import { ideasIn } from "../support/model.ts";
 import { project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
@@ -76,6 +77,62 @@ describe("the riff dialogue", () => {
       "a-expand-07",
       calls,
     ]);
+  });
+
+  it("goes back to a failed call only under both --retry and --refresh", async () => {
+    const down = () => Promise.reject(new EngineError("signed out", "Sign in."));
+    using p = project({ b: ({ nth }) => nth === 1 ? down() : undefined });
+    const riff = await p.riff();
+    await riff.run();
+    await addRiffMove(riff, { reply: "Hm" });
+    await riff.run();
+    const { result, stale } = await riff.run({ retry: true, refresh: true });
+    assert.deepEqual([result.turns[0].merged.engines, stale], [["a", "b"], []]);
+    assert.deepEqual(p.kinds().slice(4), ["b ideas", "a judge", "a talk"]);
+  });
+
+  it("answers a move afresh when another was taken back in its place", async () => {
+    using p = project();
+    const move = await afterRound(p);
+    const instead = (next) => (p.remove("sessions/s/dialogue.json"), move(next));
+    await move({ reply: "One" });
+    assert.deepEqual([(await instead({ reply: "Two" })).stale, p.calls.length], [[], 5]);
+    assert.deepEqual([(await instead({ reply: "Two" })).usage.calls, p.calls.length], [5, 5]);
+    await instead({ again: { mode: "expand" } });
+    const { result, stale } = await instead({ again: { mode: "subtract" } });
+    const modes = result.turns[1].merged.clusters.map(({ mode }) => mode);
+    assert.deepEqual([[...new Set(modes)], stale, p.calls.length], [["subtract"], [], 11]);
+  });
+
+  it("keeps a pick's words when its round is asked again", async () => {
+    using p = project();
+    const riff = await p.riff();
+    await riff.run();
+    await addRiffMove(riff, { pick: ["a-expand-01"] });
+    const { picked } = (await riff.run()).result.turns[1];
+    p.edit("sessions/s/session.md", (text) => text.replace("theme: Slow", "theme: Silent"));
+    const { result, warnings } = await riff.run({ refresh: true });
+    assert.deepEqual(result.turns[1].picked, picked);
+    assert.match(warnings.join(), /hold a-expand-01 any more/);
+    p.write("sessions/s/dialogue.json", '[{"pick": "z-01"}]');
+    await assert.rejects(riff.run(), /dialogue.json: it picks "z-01"/);
+  });
+
+  it("takes a judge's ruling, and not the example that it echoes afterwards", async () => {
+    const ruling = (ids) => JSON.stringify({ clusters: [{ ideas: ids }] });
+    const judge = ({ prompt }) => `${ruling([ideasIn(prompt)[0].id])} as in ${ruling(["…"])}`;
+    using p = project({ c: judge });
+    const { result } = await (await p.riff({ judge: "c" })).run();
+    assert.deepEqual([result.turns[0].merged.judged, p.calls.length], [true, 3]);
+  });
+
+  it("does not have a judge who is named later go over past rounds", async () => {
+    using p = project();
+    const move = await afterRound(p, { judge: "none" });
+    p.edit("sessions/s/session.md", (text) => text.replace("judge: none", "judge: c"));
+    p.write("sessions/s/dialogue.json", '[{"reject": true}]');
+    await move({ again: {} });
+    assert.deepEqual(p.kinds().slice(2), ["a ideas", "b ideas", "c judge"]);
   });
 
   it("refuses an unknown id, or a move out of turn, and saves nothing", async () => {

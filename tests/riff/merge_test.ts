@@ -87,7 +87,10 @@ describe("mergeIdeas", () => {
   });
 
   it("refuses an idea in an unknown mode, which it could not place", () => {
-    assert.throws(() => mergeIdeas([set("a", { mode: "sing", idea_text: "p" })]), /a1: its mode/);
+    assert.throws(
+      () => mergeIdeas([set("a", { mode: "sing", idea_text: "p" })]),
+      /a's ideas: each needs a mode/,
+    );
   });
 
   it("never calls one engine's idea universal", () => {
@@ -125,6 +128,23 @@ describe("mergeIdeas", () => {
       judgement,
     });
     assert.deepEqual([rejected[0].verdict, warnings], ["REJECTED-DUPLICATE", []]);
+  });
+
+  it("keeps apart ideas that swap one word, however long they are", () => {
+    const idea = (word) =>
+      `Have each team run its ${word} checks on every change that reaches the shared branch ` +
+      "during working hours so that people hear about faults while they still remember why";
+    const clusters = (a, b) => mergeIdeas([set("a", idea(a)), set("b", idea(b))]).clusters.length;
+    const pairs = [["slow", "fast"], ["C++", "C#"], ["lint", "lints"], ["slow", "very slow"]];
+    assert.deepEqual(pairs.map((pair) => clusters(...pair)), [2, 2, 1, 1]);
+  });
+
+  it("refuses a script's judgement with a word that it does not know", () => {
+    const merge = (ruling) => () =>
+      mergeIdeas([set("a", "x")], { judgement: { clusters: [{ ideas: ["a1"], ...ruling }] } });
+    assert.throws(merge({ failed: ["Hallucinated"] }), /failed has "Hallucinated", but takes/);
+    assert.throws(merge({ failed: "theme" }), /failed must be a list/);
+    assert.throws(merge({ failed: ["mode"], retag: "other" }), /retag has "other"/);
   });
 
   it("trims each engine to an equal share of 36, starving no mode", () => {

@@ -54,7 +54,7 @@ describe("readIdeas", () => {
   it("says what is wrong with a reply that has no valid idea", () => {
     assert.throws(() => read("Some thoughts."), /no JSON with anything under the key "ideas"/);
     assert.throws(
-      () => read('{"ideas": [{"idea_text": "x",}]}'),
+      () => read('{"ideas": [{"idea_text": "x",,}]}'),
       /JSON is not valid: .*position 29/,
     );
     assert.throws(() => read({ ideas: [{ text: "x" }] }), /idea_text is missing/);
