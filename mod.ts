@@ -22,9 +22,12 @@ export { PatchConflict } from "./lib/patch/patch_conflict.ts";
 
 export type { Answers } from "./lib/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
+export type { Interview } from "./lib/interview/interview.ts";
 export type { Session } from "./lib/library/session.ts";
 export type { Patch } from "./lib/patch/patch.ts";
+export type { Rally } from "./lib/rally/rally.ts";
 export type { Merged } from "./lib/riff/merged.ts";
+export type { Riff } from "./lib/riff/riff.ts";
 export type { IdeaSet, Judgement } from "./lib/riff/round_files.ts";
 export type { Flow, FlowContext, Outcome, Question } from "./lib/session/flow.ts";
 export type { SessionEvent, SessionState } from "./lib/session/session_state.ts";

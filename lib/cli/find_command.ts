@@ -20,9 +20,10 @@ export function findCommand(
     if (choices.length === 0) break;
     const word = rest.splice(at, 1)[0]!;
     if (!choices.includes(word)) {
+      const theme = name === "riff" ? " A theme goes after --theme." : "";
       throw new InputError(
         `Cannot run "riffloop ${prefix}${word}": there is no such command.` +
-          `${didYouMean(word, choices)} See: riffloop ${prefix}--help`,
+          `${didYouMean(word, choices) || theme} See: riffloop ${prefix}--help`,
       );
     }
     name = prefix + word;

@@ -44,7 +44,9 @@ export function parseFlags(name: string, args: string[]): Typed {
   }
   if (words.length > wanted.length && !wanted.at(-1)?.endsWith("…")) {
     const subject = Object.keys(flags).find((flag) => flags[flag]!.takes === "words");
-    const hint = subject ? ` A ${subject} goes after --${subject}.` : "";
+    const hint = subject && !given.has(subject)
+      ? ` A ${subject} goes after --${subject}.`
+      : " Put quotes round a value that has spaces.";
     throw refusal(`"${words[wanted.length]}" is not expected there.${hint}`);
   }
   return {

@@ -1,6 +1,7 @@
 import { InputError } from "../errors.ts";
 import { diskCause } from "../files/disk_cause.ts";
 import { runLine } from "../session/command_line.ts";
+import { type Block, paragraph } from "../text/document.ts";
 import type { Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { Interrupted, interruption } from "./interruption.ts";
@@ -22,7 +23,7 @@ export async function runCommand(name: string, args: string[]): Promise<number> 
   try {
     const output = await command(call);
     if (json) printJson(output.json);
-    else draw(Deno.stdout, output.blocks);
+    else draw(Deno.stdout, [...output.blocks, ...whereToRun(output.blocks, typed.value("dir"))]);
     return output.exitCode ?? 0;
   } catch (error) {
     if (!(error instanceof Interrupted)) throw error;
@@ -33,6 +34,12 @@ export async function runCommand(name: string, args: string[]): Promise<number> 
     if (json) printJson({ error: error.message });
     return error.exitCode;
   }
+}
+
+/** The paths and commands that are shown hold in the project folder, which `--dir` moves. */
+function whereToRun(shown: Block[], dir?: string): Block[] {
+  const hasCommand = shown.some((block) => "language" in block && block.language === "sh");
+  return dir && hasCommand ? [paragraph({ quiet: `These paths and commands are for ${dir}` })] : [];
 }
 
 function enter(dir: string, { create }: { create: boolean }): void {

@@ -1,3 +1,4 @@
+import { TOOLS } from "../project/play_session.ts";
 import { command, runLine } from "../session/command_line.ts";
 import type { Played } from "../session/play.ts";
 import { describeFailure, describeStale } from "../session/report.ts";
@@ -31,9 +32,13 @@ export function resumeLine(call: Invocation, session: string): string {
 /** What a person does next with a session that has not ended. */
 export function nextSteps(call: Invocation, state: SessionState): Block[] {
   const { session, status, kind, waiting } = state;
+  if (status === "done" || status === "failed") return [];
+  if (!Object.hasOwn(TOOLS, kind)) {
+    const rerun = paragraph("To go on, run the script that defines this flow.");
+    return [...status === "waiting" ? describeWaiting(state) : [], rerun];
+  }
   const run = resumeLine(call, session);
   if (status === "running") return [paragraph("The session has more to do:"), command(run)];
-  if (status !== "waiting") return [];
   if (kind !== "interview") return [...describeWaiting(state), paragraph("Then:"), command(run)];
   if (isConfirming(state)) {
     return [paragraph("Nothing has been changed yet. To go ahead:"), command(`${run} --yes`)];

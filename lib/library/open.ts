@@ -19,7 +19,7 @@ import { type Session, sessionAt } from "./session.ts";
  * equal((await session.read()).status, "waiting");
  * ```
  */
-export async function openSession<Settings = unknown, Result = unknown>(
+export async function openSession<Result = unknown, Settings = unknown>(
   reference: string,
   options: SessionOptions & { flow?: Flow<Settings, Result> } = {},
 ): Promise<Session<Result>> {

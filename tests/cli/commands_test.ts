@@ -63,6 +63,8 @@ describe("a session command", () => {
     ["riff --theme x --engines a --mode wide", 2, /mode must be one of expand/],
     ["riff --theme x --mode expand --all-modes", 2, /both --mode and --all-modes/],
     ["run nothing", 2, /Cannot find the session "nothing"/],
+    ["riff faster builds", 2, /A theme goes after --theme/],
+    ["riff --theme x --persona a b", 2, /Put quotes round a value/],
     ["list --dir nowhere", 2, /Cannot work in nowhere/],
     ["loop", 2, /a command is needed/],
   ];
@@ -132,6 +134,12 @@ describe("riffloop riff merge", () => {
       assert.deepEqual(await tags(args), ["[codex-verified]", "[agy-verified]"]);
     }
     assert.deepEqual([p.calls(), p.read("d/report.md")], [["a judge"], "mine"]);
+  });
+
+  it("refuses a file manager's copy, which would pass for a second engine", async () => {
+    using p = cliProject({ ...FOLDER, "d/agy copy.json": ideas("Two") });
+    const { code, error } = await p.state("riff merge d");
+    assert.deepEqual([code, /agy copy.json: that is no name/.test(error)], [2, true]);
   });
 
   it("tells a judge what the session knows of the round", async () => {

@@ -37,7 +37,9 @@ export function pick(call: Invocation): Promise<Output> {
 
 /** `riffloop riff reply` */
 export function reply(call: Invocation): Promise<Output> {
-  return runMove(call, { reply: call.args.slice(1).join(" ") });
+  const reply = call.args.slice(1).join(" ");
+  if (!reply.trim()) throw new InputError("Cannot reply: the text is empty. Say what you think.");
+  return runMove(call, { reply });
 }
 
 /** `riffloop riff again` */
