@@ -4,7 +4,7 @@ import { validate } from "../files/validate.ts";
 import type { z } from "../files/zod.ts";
 import type { Line } from "../text/document.ts";
 import { printable } from "../text/printable.ts";
-import { fitted } from "../text/terminal.ts";
+import { fitted, wrap } from "../text/terminal.ts";
 import { Interrupted } from "./interruption.ts";
 import { screenOf } from "./screen.ts";
 
@@ -82,7 +82,8 @@ export async function askYes(message: string, initialValue = true): Promise<bool
 
 /** Says something between two questions. */
 export function remark(message: string, kind: "step" | "info" | "warn" = "info"): void {
-  clack.log[kind](printable(message));
+  const room = screenOf(Deno.stdout).columns - "│  ".length;
+  clack.log[kind](wrap(printable(message), room).join("\n"));
 }
 
 function optionsOf<Value>(choices: Choice<Value>[]): clack.Option<Value>[] {

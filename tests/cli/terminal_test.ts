@@ -93,7 +93,7 @@ describe("on a terminal", () => {
       ["leave behind?", ENTER],
       ["quick checks", `${UP}${ENTER}`],
       ["Which command?", `test -f done.txt${ENTER}`],
-      ["kept there only", ENTER],
+      ["belongs to stage 1", ENTER],
       ["off limits", ENTER],
       ["tools or libraries", ENTER],
       ["other rules", ENTER],
@@ -108,7 +108,7 @@ describe("on a terminal", () => {
       ["objective gate once", ENTER],
     ]);
     assert.equal(code, 0);
-    assert.match(screen, /kept there only[^]*binding[^]*passes before any work is done/);
+    assert.match(screen, /belongs to stage 1[^]*binding[^]*passes before any work/);
     assert.deepEqual(parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml"), {
       objective: "It is done",
       kind: "generate",
