@@ -1,6 +1,6 @@
 import { RiffloopError } from "../errors.ts";
 import { diskCause } from "../files/disk_cause.ts";
-import { CONTROL } from "../text/printable.ts";
+import { CONTROL, unicodeEscape } from "../text/printable.ts";
 
 /** Standard output or standard error. */
 export type Stream = typeof Deno.stdout | typeof Deno.stderr;
@@ -18,7 +18,6 @@ export function print(stream: Stream, text: string): void {
 
 /** Prints a value as JSON, escaping the few control characters that JSON itself lets through. */
 export function printJson(value: unknown): void {
-  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const json = JSON.stringify(value, null, 2).replace(CONTROL, escape);
+  const json = JSON.stringify(value, null, 2).replace(CONTROL, unicodeEscape);
   print(Deno.stdout, `${json}\n`);
 }

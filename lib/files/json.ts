@@ -1,4 +1,5 @@
 import { InputError } from "../errors.ts";
+import { lineAt } from "../text/line_at.ts";
 import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
 import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
@@ -31,7 +32,7 @@ function withLine(message: string, text: string): string {
     /^(Unexpected token .+?), (\.\.\.)?"(.*)".* JSON$/s.exec(message) ?? [];
   if (quoted === undefined) return message;
   const at = text.indexOf(quoted) + (cut ? 10 : Math.max(0, quoted.indexOf(token!.at(-2)!)));
-  return `${token} at line ${text.slice(0, at).split("\n").length}`;
+  return `${token} at line ${lineAt(text, at)}`;
 }
 
 /** JSON laid out for reading and for small diffs. */

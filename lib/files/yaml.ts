@@ -1,6 +1,7 @@
 // The only importer of `yaml`, which stands in for `@std/yaml`.
 import { type Document, isScalar, parseAllDocuments, stringify, visit } from "npm:yaml@2.9.1";
 import { InputError } from "../errors.ts";
+import { lineAt } from "../text/line_at.ts";
 import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
 
 // Reads a number, boolean or null as one only if writing it back would give the same text.
@@ -43,7 +44,7 @@ export function parseYaml(text: string, file: string, { typed = false } = {}): u
     const slip = second
       ? { at: second.range[0], what: "--- starts a second document" }
       : first && lossIn(first, text);
-    if (slip) throw new Error(`at line ${text.slice(0, slip.at).split("\n").length}, ${slip.what}`);
+    if (slip) throw new Error(`at line ${lineAt(text, slip.at)}, ${slip.what}`);
     return first?.toJS() ?? null;
   } catch (error) {
     const cause = (error as Error).message.split("\n")[0]?.replace(/:$/, "");

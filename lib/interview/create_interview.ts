@@ -7,7 +7,7 @@ import { readJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
-import { LOOP_SH } from "../loop/script_name.ts";
+import { LOOP_SH } from "../loop/file_names.ts";
 import { runLine } from "../session/command_line.ts";
 import { createSession } from "../session/create_session.ts";
 import { findSession, pathFromSibling, sessionNames } from "../session/find_session.ts";

@@ -1,5 +1,5 @@
 import { describeAnswers } from "../answers/describe_answers.ts";
-import { LOOP_SH } from "../loop/script_name.ts";
+import { LOOP_SH } from "../loop/file_names.ts";
 import { command } from "../session/command_line.ts";
 import { cameFrom } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";

@@ -4,6 +4,7 @@ import { exists } from "../files/exists.ts";
 import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
 import { z } from "../files/zod.ts";
+import { RECORDS } from "./file_names.ts";
 
 const step = { cycle: z.number(), phase: z.string(), seconds: z.number(), outcome: z.string() };
 
@@ -26,7 +27,7 @@ export type RecordEntry = z.output<typeof entrySchema>;
 
 /** The record of the latest run, together with the runs that it resumed. */
 export function readRunRecord(dir: string): RecordEntry[] {
-  const path = join(dir, "working-records", "loop.jsonl");
+  const path = join(dir, RECORDS, "loop.jsonl");
   if (!exists(path)) return [];
   // A line may be half written, by a loop that is running or one that was killed.
   const entries = jsonLinesIn(readText(path, { limit: LIMITS.report }), entrySchema);

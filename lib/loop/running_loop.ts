@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { exists } from "../files/exists.ts";
+import { LOCK, RECORDS } from "./file_names.ts";
 
 /** The process id of the loop that is running in `dir`, if one is. */
 export function runningLoop(dir: string): number | undefined {
-  const path = join(dir, "working-records", "loop.lock");
+  const path = join(dir, RECORDS, LOCK);
   if (!exists(path)) return undefined;
   // The id in the file proves nothing. A loop holds a system lock on it, which dies with the loop.
   using file = Deno.openSync(path);

@@ -3,6 +3,7 @@ import { type Check, type Language, languageOf } from "../answers/check.ts";
 import { changesFolder, cutsPipeShort, runsLineByLine } from "../answers/code_problem.ts";
 import { outline } from "../shell/outline.ts";
 import { counted } from "../text/phrases.ts";
+import { unicodeEscape } from "../text/printable.ts";
 import { type Code, escaped, inFreshShell, nested, pathWord, quoted, word } from "./shell_text.ts";
 import { nextLine, splice } from "./splice.ts";
 
@@ -111,8 +112,7 @@ function countCode(file: string, { path = "", at_least }: Check, faults: Faults)
 
 /** Python that goes down one key, and can stand between single quotes in bash. */
 function lookUp(key: string): string {
-  const asEscape = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  const name = JSON.stringify(key).replace(/['‘’`$]/g, asEscape);
+  const name = JSON.stringify(key).replace(/['‘’`$]/g, unicodeEscape);
   if (!/^(0|[1-9]\d*)$/.test(key)) return `[${name}]`;
   return `\nitems = items[${key} if isinstance(items, list) else ${name}]`;
 }

@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { UNFINISHED, writeText } from "../files/write_text.ts";
+import { RECORDS } from "../loop/file_names.ts";
 
 /** What riffloop and loop.sh make that does not belong in git. */
-export const OWN_IGNORES = ["output/", "working-records/", `*${UNFINISHED}`];
+export const OWN_IGNORES = ["output/", `${RECORDS}/`, `*${UNFINISHED}`];
 
 /** Appends to `dir`'s .gitignore those of `lines` that it lacks, and returns them. */
 export function addToGitignore(dir: string, lines: string[]): string[] {

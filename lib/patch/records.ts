@@ -3,12 +3,12 @@ import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { namesIn } from "../files/exists.ts";
 import { changeDisk } from "../files/write_text.ts";
+import { LOCK, RECORDS } from "../loop/file_names.ts";
 
-const RECORDS = "working-records";
 const BACKUPS = "backups";
 
 // Cleaning must not lose a backup, free the lock, or clear a protected file that was changed.
-const NEVER_CLEANED = [BACKUPS, ".gitignore", "loop.lock", "protected.json"];
+const NEVER_CLEANED = [BACKUPS, ".gitignore", LOCK, "protected.json"];
 
 /** A path for a new backup folder. They are numbered from 1, so none is ever written twice. */
 export function nextBackupFolder(dir: string): string {

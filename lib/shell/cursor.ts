@@ -1,4 +1,5 @@
-import { lineAt, refusal } from "./refusal.ts";
+import { lineAt } from "../text/line_at.ts";
+import { refusal } from "./refusal.ts";
 
 /** How deep compounds, quotes and expansions may nest. docs/outline.md states the same figure. */
 const DEEPEST = 100;

@@ -2,7 +2,7 @@ import { InputError } from "../errors.ts";
 import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
-import { lineAt } from "./refusal.ts";
+import { lineAt } from "../text/line_at.ts";
 
 /** Ways of saving a file that bash cannot run, each with its cause and fix. */
 const UNRUNNABLE: [RegExp, string][] = [

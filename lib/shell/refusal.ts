@@ -1,11 +1,6 @@
 import { InputError } from "../errors.ts";
 import { clipped } from "../text/phrases.ts";
 
-/** The line, from 1, of an offset. */
-export function lineAt(source: string, offset: number): number {
-  return source.slice(0, offset).split("\n").length;
-}
-
 /** The error for a script that cannot be read with certainty on a line. */
 export function refusal(line: number, cause: string): InputError {
   return new InputError(`Cannot read line ${line} of the script: ${cause}`);

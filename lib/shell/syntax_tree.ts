@@ -1,7 +1,8 @@
 import parse from "npm:bash-parser@0.5.0";
+import { lineAt } from "../text/line_at.ts";
 import type { Span } from "./cursor.ts";
 import type { Masked } from "./mask.ts";
-import { lineAt, refusal } from "./refusal.ts";
+import { refusal } from "./refusal.ts";
 
 /** bash-parser's time grows faster than its input, so it gets about this many tokens at once. */
 const PIECE = 500;

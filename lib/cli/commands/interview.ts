@@ -2,7 +2,7 @@ import type { Answers } from "../../answers/answers.ts";
 import { createInterview, givenAnswers } from "../../interview/create_interview.ts";
 import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../library/loop_script.ts";
-import { LOOP_SH } from "../../loop/script_name.ts";
+import { LOOP_SH } from "../../loop/file_names.ts";
 import { paragraph } from "../../text/document.ts";
 import { advance, startOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";

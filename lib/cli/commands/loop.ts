@@ -2,7 +2,7 @@ import { InputError } from "../../errors.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as script from "../../library/loop_script.ts";
-import { LOOP_SH } from "../../loop/script_name.ts";
+import { LOOP_SH } from "../../loop/file_names.ts";
 import { describeLoopCheck } from "../../patch/describe_loop_check.ts";
 import type { Patch } from "../../patch/patch.ts";
 import { paragraph } from "../../text/document.ts";
