@@ -29,7 +29,7 @@ async function run(command: string[], { quiet = false, env = {} } = {}): Promise
 /** Copies an example's settings and replies, and nothing that riffloop derives from them. */
 function copyReplies(example: string): void {
   const derived =
-    /(\.prompt\.md|\.meta\.json|origins\.json|ids\.json|dialogue\.json|report\.md|round-\d)$/;
+    /(\.prompt\.md|\.meta\.json|(origins|ids|picks|dialogue)\.json|report\.md|round-\d)$/;
   cpSync(join(ROOT, "sessions", example), join(dir, "sessions", example), {
     recursive: true,
     filter: (path) => !derived.test(path),

@@ -11,26 +11,27 @@ export async function planUpgrade(file: string): Promise<Patch> {
   const old = new Harness(readScript(file), file);
   const current = new Harness(template, file);
   const top = old.source.slice(0, old.engineStart);
-  const isInEngine = (harness: Harness, name: string) =>
-    harness.definitionsOf(name).some((it) =>
-      it.kind === "function" && it.from > harness.engineStart
+  const engine = template.slice(current.engineStart);
+  const isInNewEngine = (name: string): boolean =>
+    current.definitionsOf(name).some((it) =>
+      it.kind === "function" && it.from > current.engineStart
     );
   const functions = old.outline.statements.filter(({ kind }) => kind === "function");
 
-  const clash = functions.find(({ name, from }) => from < top.length && isInEngine(current, name!));
+  const clash = functions.find(({ name, from }) => from < top.length && isInNewEngine(name!));
   if (clash) {
     throw old.refusal(
       `the new engine has a function called ${clash.name}, as line ${clash.start} does. Rename yours.`,
     );
   }
   const dropped = [
-    ...functions.filter(({ name, from }) => from > top.length && !isInEngine(current, name!))
+    ...functions.filter(({ name, from }) => from > top.length && !isInNewEngine(name!))
       .map(({ name }) => `${name}()`),
-    ...lostVariables(old, template.slice(current.engineStart)).map((name) => `$${name}`),
+    ...lostVariables(old, engine).map((name) => `$${name}`),
   ];
   const gone = `The new engine lacks ${dropped.join(", ")}. ` +
     "If you need one of them, copy it from the backup to above the SETUP marker.";
-  const after = top + template.slice(current.engineStart);
+  const after = top + engine;
   const replaced = `All from line ${old.markers.SETUP.start} (SETUP) down is replaced, ` +
     "with any edits that you made there. The old script is backed up.";
   return await checkedPatch(old, {

@@ -22,6 +22,7 @@ const summarySchema = z.object({
   why: text(),
   open_threads: list(text()).refine((threads) => threads.length > 0, "is empty"),
 });
+const wantedSchema = replySchema(summarySchema);
 
 /** The question for whichever side is next. */
 export function turnQuestion(
@@ -53,7 +54,7 @@ export function summaryQuestion(rally: Rally, host: string): ToolQuestion<Summar
   const exchanges = exchangesOf(rally);
   return {
     engine: host,
-    schema: replySchema(summarySchema),
+    schema: wantedSchema,
     prompt: summaryPrompt({
       topic: rally.topic,
       unanswered: rally.turns.at(-1)!.question,

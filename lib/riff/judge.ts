@@ -28,6 +28,7 @@ const rulingSchema = z.object({
   next_mode: extra(choice(MODES)),
   breakthrough: extra(text()),
 });
+const wantedSchema = replySchema(rulingSchema);
 
 /** One judging: who, of what, and where the call and the judgement are kept. */
 export interface Hearing {
@@ -58,7 +59,7 @@ export function askJudge(
   return context.attempt(call, {
     engine,
     repo: briefing.repo,
-    schema: replySchema(rulingSchema),
+    schema: wantedSchema,
     prompt: judgePrompt({ ...briefing, ideas: lines.join("\n") }),
     read: (reply) =>
       unmasked(readJsonReply(reply, { key: "clusters", schema: rulingSchema, isEcho }), masked),

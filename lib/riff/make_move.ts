@@ -36,13 +36,16 @@ export async function makeMove(
 
   // A move that was taken back has left its replies under the names that this one will use.
   const log = new CallLog(files);
-  const left = log.calls("").map(({ call }) => call).filter((call) => isOfNextTurn(call, riff));
+  const left = callsOfNextTurn(log, riff);
   if (left.length === 0 || !(await read()).stale.some((call) => left.includes(call))) return;
   for (const call of left) log.setAside(call);
 }
 
-function isOfNextTurn(call: string, riff: Riff): boolean {
-  return call === talkCall(riff) || call.startsWith(`${roundFolder(roundsOf(riff).length + 1)}-`);
+function callsOfNextTurn(log: CallLog, riff: Riff): string[] {
+  const named = (prefix: string): string[] => log.calls(prefix).map(({ call }) => call);
+  const talk = talkCall(riff);
+  const round = roundFolder(roundsOf(riff).length + 1);
+  return [...named(`${round}-`), ...named(talk).filter((call) => call === talk)];
 }
 
 /** Spells out what a move leaves implied, so that a later edit cannot change what it meant. */

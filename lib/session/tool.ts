@@ -21,7 +21,7 @@ export interface Tool<Settings = unknown, Result = unknown> {
 export interface ToolQuestion<Value = string> extends Omit<Question<Value>, "prompt"> {
   prompt: string | Prompt;
   relay?: Relay;
-  /** The session has moved on from this call, so if it failed, it is not asked again. */
+  /** The session has moved on from this call, so only a retry with a refresh goes back to it. */
   past?: boolean;
 }
 
