@@ -1,9 +1,10 @@
 import { join, resolve } from "node:path";
-import { type Config, CONFIG_FILE, configSchema, readConfig } from "../config/config.ts";
-import { onPath } from "../engines/cli_driver.ts";
-import { BUILT_IN_TYPES, isManual } from "../engines/engine_name.ts";
-import { lineUp } from "../engines/line_up.ts";
-import { phoneAFriend } from "../engines/relay.ts";
+import { onPath } from "../engines/adapters/agent_cli.ts";
+import { phoneAFriend } from "../engines/adapters/relay.ts";
+import { BUILT_IN_NAMES } from "../engines/built_ins.ts";
+import { type Config, CONFIG_FILE, configSchema, readConfig } from "../engines/config.ts";
+import { isManual } from "../engines/engine_name.ts";
+import { Registry } from "../engines/registry.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { examine, type Finding, type Subject } from "./finding.ts";
@@ -30,10 +31,12 @@ export async function diagnose(dir: string): Promise<Diagnosis> {
   };
 
   const config = noting(() => readConfig(dir)) ?? configSchema.parse({});
-  const find = lineUp(config, { dir: resolve(dir) });
+  const registry = new Registry(resolve(dir), { config });
   const named = namedIn(config);
-  const subjects = [...new Set([...BUILT_IN_TYPES, ...named])].flatMap((name) =>
-    noting(() => isManual(name) ? [] : [{ name, ...find(name), needed: named.includes(name) }]) ??
+  const subjects = [...new Set([...BUILT_IN_NAMES, ...named])].flatMap((name) =>
+    noting(() =>
+      isManual(name) ? [] : [{ name, ...registry.resolve(name), needed: named.includes(name) }]
+    ) ??
       []
   );
   const [engines, tools] = await Promise.all([
@@ -58,7 +61,7 @@ function namedIn({ rally, riff, engines }: Config): string[] {
 function toolSubjects(): Subject[] {
   const installer = Deno.build.os === "darwin" ? "brew install" : "sudo apt install";
   const forLoop = ["bash", "python3"].map((name) => (
-    { name, driver: { ...onPath(name), install: `${installer} ${name}` }, needed: true }
+    { name, adapter: { ...onPath(name), install: `${installer} ${name}` }, needed: true }
   ));
-  return [...forLoop, { name: "phone-a-friend", driver: phoneAFriend, needed: false }];
+  return [...forLoop, { name: "phone-a-friend", adapter: phoneAFriend, needed: false }];
 }

@@ -1,8 +1,8 @@
-import type { Driver } from "../engines/driver.ts";
+import type { Adapter } from "../engines/adapter.ts";
 import { EngineError, type FailureKind } from "../engines/engine.ts";
 import { adviceFor, causeOf } from "../engines/explain_failure.ts";
-import { AdvisedError } from "../engines/failure.ts";
-import { withinDeadline } from "../engines/within_deadline.ts";
+import { CallError } from "../engines/failure.ts";
+import { withinDeadline } from "../engines/process/deadline.ts";
 
 const PROBE_SECONDS = 20;
 
@@ -21,18 +21,18 @@ export interface Finding {
 /** Something to look at. It is `needed` if riffloop or the project's settings rely on it. */
 export interface Subject {
   name: string;
-  driver: Omit<Driver, "ask">;
+  adapter: Omit<Adapter, "ask">;
   model?: string;
   needed: boolean;
 }
 
 /** Looks at one engine or tool, without asking it a question. */
-export async function examine({ name, driver, model, needed }: Subject): Promise<Finding> {
+export async function examine({ name, adapter, model, needed }: Subject): Promise<Finding> {
   let version: string | undefined;
   const probe = async (signal: AbortSignal): Promise<Finding["state"]> => {
-    version = await driver.version?.(signal);
-    await driver.preflight?.({ model, signal });
-    const signedIn = driver.isSignedIn ? await driver.isSignedIn(signal) : true;
+    version = await adapter.version?.(signal);
+    await adapter.preflight?.({ model, signal });
+    const signedIn = adapter.isSignedIn ? await adapter.isSignedIn(signal) : true;
     if (signedIn === false) throw new EngineError("signed out", "it has no sign-in and no API key");
     return signedIn ? "ready" : "installed";
   };
@@ -42,14 +42,14 @@ export async function examine({ name, driver, model, needed }: Subject): Promise
   } catch (error) {
     const state = error instanceof EngineError ? error.kind : "failed";
     const ok = state === "not installed" && !needed;
-    return { name, state, ok, version, problem: causeOf(error), fix: fixFor(error, driver) };
+    return { name, state, ok, version, problem: causeOf(error), fix: fixFor(error, adapter) };
   }
 }
 
 // The usual advice is about a failed call, and would send the person back to the doctor.
-function fixFor(error: unknown, driver: Subject["driver"]): string {
-  const hasOwnFix = error instanceof AdvisedError ||
+function fixFor(error: unknown, adapter: Subject["adapter"]): string {
+  const hasOwnFix = (error instanceof CallError && error.advice) ||
     (error instanceof EngineError && ["not installed", "signed out"].includes(error.kind));
-  if (hasOwnFix) return adviceFor(error, driver);
-  return driver.install ? `Install it again with \`${driver.install}\`.` : "Restart it.";
+  if (hasOwnFix) return adviceFor(error, adapter);
+  return adapter.install ? `Install it again with \`${adapter.install}\`.` : "Restart it.";
 }

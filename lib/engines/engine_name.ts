@@ -1,4 +1,6 @@
 import { InputError } from "../errors.ts";
+import { text } from "../files/fields.ts";
+import type { z } from "../files/zod.ts";
 
 /** An engine as a person names it: `claude`, `ollama@qwen3:8b`, `manual:web`. */
 export interface EngineName {
@@ -6,12 +8,6 @@ export interface EngineName {
   label?: string;
   model?: string;
 }
-
-/** The engines that riffloop can drive with no set-up. */
-export const BUILT_IN_TYPES = ["claude", "codex", "gemini", "agy", "ollama"] as const;
-
-/** One of the built-in engines. */
-export type BuiltInType = typeof BUILT_IN_TYPES[number];
 
 const WORD = String.raw`[a-z0-9][\w-]{0,39}`;
 const MODEL = String.raw`\w[\w.:/@[\]-]{0,99}`;
@@ -41,14 +37,20 @@ export function isManual(name: string): boolean {
   return parseEngineName(name).engine === "manual";
 }
 
-/** Whether `engine` is the name of a built-in engine. */
-export function isBuiltIn(engine: string): engine is BuiltInType {
-  return BUILT_IN_TYPES.some((type) => type === engine);
-}
-
 /** Why a new engine cannot have this lower-case name, if it cannot. */
 export function nameProblem(name: string): string | undefined {
   if (RESERVED.includes(name)) return "is a reserved name; choose another";
   if (new RegExp(`^${WORD}$`).test(name)) return undefined;
   return "is not a usable name; use up to 40 letters, digits and dashes";
 }
+
+/** A setting that names an engine. Whether that engine exists matters only once it is asked. */
+export const engineSetting: z.ZodType<string> = text().transform((name, context) => {
+  try {
+    const { engine, label, model } = parseEngineName(name);
+    return engine + (label ? `:${label}` : "") + (model ? `@${model}` : "");
+  } catch {
+    context.addIssue(`must be ENGINE, ENGINE@MODEL or manual:LABEL, not "${name}"`);
+    return name;
+  }
+});

@@ -1,20 +1,27 @@
 import { clipped, oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
-import type { Driver } from "./driver.ts";
-import { EngineError, type FailureKind } from "./engine.ts";
-import { AdvisedError } from "./failure.ts";
-import { redacted } from "./redacted.ts";
+import type { Adapter } from "./adapter.ts";
+import { EngineError } from "./engine.ts";
+import { CallError, FAILURES, reasonOf } from "./failure.ts";
 
 const CAUSE_LENGTH = 300;
+
+const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie/i;
+const SHORTEST_SECRET = 8;
+
+const KEY_SHAPE = /\b(?:sk-|AIza|ya29\.|eyJ|gh[opsu]_)[\w*.-]{12,}|(?<=\bBearer )[\w.~+/=-]{8,}/g;
+const IN_URL = /(?<=:\/\/)[^\s/]+(?=@)|(?<=[?&][\w-]{0,20}(?:key|token)=)[^\s&]+/gi;
+const QUOTED_PATH = /(?<=(["'`]))(?:file:\/\/)?\/[^"'`\n]*\/(?=[^"'`\n]*\1)/g;
+const BARE_PATH = /(?<![\w./~\]…-])(?:file:\/\/)?\/(?:[^\s/"'`]+\/)+/g;
 
 /** Turns whatever an engine threw into one line that is fit to show, save and commit. */
 export function explainFailure(
   error: unknown,
-  { name, driver }: { name: string; driver: Driver },
+  { name, adapter }: { name: string; adapter: Adapter },
 ): EngineError {
-  const kind = error instanceof EngineError ? error.kind : "failed";
+  const { kind } = FAILURES[reasonOf(error)];
   const state = kind === "failed" ? "" : `${kind}: `;
-  const advice = adviceFor(error, driver);
+  const advice = adviceFor(error, adapter);
   const byHand = kind === "not installed" ? ' Or use the engine "manual" and answer by hand.' : "";
   return new EngineError(kind, `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`);
 }
@@ -27,21 +34,26 @@ export function causeOf(error: unknown): string {
 }
 
 /** What a person can do about a failure. */
-export function adviceFor(error: unknown, { install, signIn }: Omit<Driver, "ask">): string {
-  if (error instanceof AdvisedError) return error.advice;
-  const advice: Record<FailureKind, string> = {
-    "not installed": install
-      ? `Install it with \`${install}\`.`
-      : "Install it, or correct its command.",
-    "signed out": signIn
-      ? `Run \`${signIn}\` to sign in, or check its API key.`
-      : "Sign in, or check its API key.",
-    "rate limited": "Wait for the limit to reset, or use another engine.",
-    "overloaded": "Try again in a few minutes, or use another engine.",
-    "timed out": "Try again, or raise timeout in riffloop.yaml.",
-    "empty": "Try again, or use another engine.",
-    "malformed": "Try again, or use another engine.",
-    "failed": "Check it with `riffloop doctor`, or use another engine.",
-  };
-  return advice[error instanceof EngineError ? error.kind : "failed"];
+export function adviceFor(error: unknown, { install, signIn }: Omit<Adapter, "ask">): string {
+  if (error instanceof CallError && error.advice) return error.advice;
+  const reason = reasonOf(error);
+  if (reason === "not installed" && install) return `Install it with \`${install}\`.`;
+  if (reason === "signed out" && signIn) {
+    return `Run \`${signIn}\` to sign in, or check its API key.`;
+  }
+  return FAILURES[reason].advice;
+}
+
+/** Text with secrets masked, and each absolute path cut down to its last part. */
+export function redacted(text: string): string {
+  const secrets = Object.entries(Deno.env.toObject())
+    .filter(([name, value]) => SECRET_NAME.test(name) && value.trim().length >= SHORTEST_SECRET)
+    .map(([, value]) => value.trim())
+    .sort((a, b) => b.length - a.length);
+  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
+    .replace(KEY_SHAPE, "***").replace(IN_URL, "***");
+  // The last part of the home folder is the person's name.
+  const home = Deno.env.get("HOME") ?? "";
+  return (home.length > 1 ? masked.replaceAll(home, "~") : masked)
+    .replace(QUOTED_PATH, "…/").replace(BARE_PATH, "…/");
 }

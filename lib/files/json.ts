@@ -5,7 +5,7 @@ import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
 import { shownPath } from "./shown_path.ts";
 import { validate } from "./validate.ts";
-import type { z } from "./zod.ts";
+import { z } from "./zod.ts";
 
 /** Reads and checks a JSON file that a person may have edited. */
 export function readJson<T>(path: string, schema: z.ZodType<T>): T {
@@ -38,4 +38,20 @@ function withLine(message: string, text: string): string {
 /** JSON laid out for reading and for small diffs. */
 export function formatJson(value: unknown): string {
   return JSON.stringify(value, null, 2) + "\n";
+}
+
+/** The value in `text`, if it is JSON of the expected shape. */
+export function jsonIn<T>(text: string, schema: z.ZodType<T>): T | undefined {
+  try {
+    return schema.safeParse(JSON.parse(text)).data;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The values of the expected shape among lines that each hold a JSON object, or a list of them. */
+export function jsonLinesIn<T>(text: string, schema: z.ZodType<T>): T[] {
+  return text.split("\n")
+    .flatMap((line) => /^[[{]/.test(line) ? jsonIn(line, z.unknown()) : [])
+    .flatMap((value) => schema.safeParse(value).data ?? []);
 }

@@ -8,6 +8,7 @@ export const LIMITS = {
   json: 16 * MIB,
   script: MIB,
   report: 64 * MIB,
+  log: 100 * MIB,
 } as const;
 
 /** A limit as a message gives it. */

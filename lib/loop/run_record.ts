@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { jsonLinesIn } from "../engines/json_output.ts";
 import { exists } from "../files/exists.ts";
+import { jsonLinesIn } from "../files/json.ts";
 import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
 import { z } from "../files/zod.ts";

@@ -1,5 +1,5 @@
-import { modelRunBy } from "../answers/code_problem.ts";
 import { tokenize } from "../answers/code/tokenize.ts";
+import { modelRunBy } from "../answers/code_problem.ts";
 import type { Harness } from "./harness.ts";
 import { GUARD, isPlaceholder } from "./placeholder.ts";
 

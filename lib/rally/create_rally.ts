@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import type { Relay } from "../engines/line_up.ts";
-import { openRoster } from "../engines/roster.ts";
+import { openClient } from "../engines/client.ts";
+import type { Relay } from "../engines/registry.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, readContextFiles } from "../session/context_files.ts";
@@ -33,8 +33,8 @@ export async function createRally(request: RallyRequest, options: StartOptions):
     );
   }
   const dir = resolve(options.dir ?? ".");
-  const roster = openRoster(dir, options);
-  const defaults = roster.config.rally;
+  const client = openClient(dir, options);
+  const defaults = client.config.rally;
   const { names, files } = copyContext(readContextFiles(dir, request.context));
   const asked = validate({
     ...request,
@@ -45,9 +45,9 @@ export async function createRally(request: RallyRequest, options: StartOptions):
   }, { schema: rallySettings, action: "start a rally" });
 
   const { topic, host, backend, relay } = asked;
-  [backend, host].forEach((engine) => roster.check(engine));
-  await roster.preflight(backend, { relay });
-  await roster.preflight(host);
+  [backend, host].forEach((engine) => client.check(engine));
+  await client.preflight(backend, { relay });
+  await client.preflight(host);
 
   const { rounds, notice } = clampRounds(asked.rounds);
   if (notice) options.onEvent?.({ type: "notice", message: notice });

@@ -1,6 +1,6 @@
-import { z } from "../files/zod.ts";
-import { engineSetting } from "../engines/engine_setting.ts";
+import { engineSetting } from "../engines/engine_name.ts";
 import { choice, flag, mapping, number, text } from "../files/fields.ts";
+import { z } from "../files/zod.ts";
 import { contextSetting } from "../session/context_files.ts";
 
 const MOST_ROUNDS = 6;

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
+import { type EngineClient, openClient } from "../engines/client.ts";
 import { EngineError } from "../engines/engine.ts";
-import { openRoster, type Roster } from "../engines/roster.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { runLine } from "../session/command_line.ts";
@@ -38,15 +38,15 @@ export interface RiffRequest {
 /** Checks a request and its engines, and only then makes the session. Returns its folder. */
 export async function createRiff(request: RiffRequest, options: StartOptions): Promise<string> {
   const dir = resolve(options.dir ?? ".");
-  const roster = openRoster(dir, options);
-  const defaults = roster.config.riff;
+  const client = openClient(dir, options);
+  const defaults = client.config.riff;
   const seed = request.from === undefined ? undefined : await seedFromRally(dir, request.from);
   const context = [...readContextFiles(dir, request.context), ...seed?.context ?? []];
   const { names, files } = copyContext(context);
   const settings = validate({
     ...request,
     theme: request.theme ?? seed?.theme,
-    engines: request.engines ?? defaults.engines ?? await installedEngines(roster, options),
+    engines: request.engines ?? defaults.engines ?? await installedEngines(client, options),
     judge: request.judge ?? defaults.judge,
     context: names,
     from: seed?.from,
@@ -54,16 +54,19 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
 
   const { theme, engines, judge = "none" } = settings;
   const everyone = judge === "none" ? engines : [...engines, judge];
-  everyone.forEach((engine) => roster.check(engine));
-  await Promise.all(everyone.map((engine) => roster.preflight(engine)));
+  everyone.forEach((engine) => client.check(engine));
+  await Promise.all(everyone.map((engine) => client.preflight(engine)));
   return createSession(dir, { kind: "riff", title: theme, name: options.name, settings, files });
 }
 
-async function installedEngines(roster: Roster, { onEvent }: StartOptions): Promise<string[]> {
+async function installedEngines(
+  client: EngineClient,
+  { onEvent }: StartOptions,
+): Promise<string[]> {
   const notice = (message: string): void => onEvent?.({ type: "notice", message });
   const ready = await Promise.all(USUAL_ENGINES.map(async (engine) => {
     try {
-      await roster.preflight(engine);
+      await client.preflight(engine);
       return [engine];
     } catch (error) {
       if (!(error instanceof EngineError)) throw error;

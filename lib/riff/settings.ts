@@ -1,8 +1,7 @@
-import { parseEngineName } from "../engines/engine_name.ts";
+import { engineSetting, parseEngineName } from "../engines/engine_name.ts";
 import { choice, flag, list, mapping, text } from "../files/fields.ts";
 import type { z } from "../files/zod.ts";
 import { contextSetting } from "../session/context_files.ts";
-import { engineSetting } from "../engines/engine_setting.ts";
 import { MODES, type RoundMode } from "./modes.ts";
 
 const MOST_ENGINES = 12;

@@ -1,5 +1,5 @@
+import type { EngineClient } from "../engines/client.ts";
 import { type Engine, EngineError } from "../engines/engine.ts";
-import type { Roster } from "../engines/roster.ts";
 import { RiffloopError } from "../errors.ts";
 import type { CallLog, CallRecord } from "./call_log.ts";
 import type { Failure } from "./flow.ts";
@@ -25,22 +25,22 @@ export interface Call extends Pick<ToolQuestion, "engine" | "schema" | "repo" | 
 
 /** Puts calls to engines and saves what comes back. */
 export class Caller {
-  #roster?: Promise<Roster>;
+  #client?: Promise<EngineClient>;
 
   constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
 
   /** Makes a call. A failure is saved like a reply, unless it would replace one: then it is returned. */
   async make({ name, engine, inputs, ...request }: Call): Promise<Failure | undefined> {
     const { signal, onEvent } = this.options;
-    const roster = await this.#openRoster();
-    roster.check(engine);
+    const client = await this.#openClient();
+    client.check(engine);
     signal?.throwIfAborted();
     this.log.ensureWritable();
 
     onEvent?.({ type: "asking", call: name, engine });
     const started = performance.now();
     const { prompt } = request;
-    const answer = await roster.ask(engine, { ...request, signal }).catch((error) => {
+    const answer = await client.ask(engine, { ...request, signal }).catch((error) => {
       if (error instanceof EngineError) return error;
       throw error;
     });
@@ -73,9 +73,9 @@ export class Caller {
   }
 
   // Loaded on first use: reading a session needs no engine, and no riffloop.yaml.
-  #openRoster(): Promise<Roster> {
+  #openClient(): Promise<EngineClient> {
     const { dir, engines } = this.options;
-    return this.#roster ??= import("../engines/roster.ts")
-      .then(({ openRoster }) => openRoster(dir, { engines }));
+    return this.#client ??= import("../engines/client.ts")
+      .then(({ openClient }) => openClient(dir, { engines }));
   }
 }

@@ -1,6 +1,6 @@
 // riffloop's own tools are flows. These are the few extras they get that are not yet promised to
 // scripts: documents for reports, prompt templates, and files of their own in the session.
-import type { Relay } from "../engines/line_up.ts";
+import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
 import type { z } from "../files/zod.ts";
 import type { Block } from "../text/document.ts";

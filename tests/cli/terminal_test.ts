@@ -8,9 +8,9 @@ import { assert, describe, it } from "../support/testing.ts";
 const [ENTER, UP, DOWN, CTRL_C, CLEAR] = ["\r", "\x1b[A", "\x1b[B", "\x03", "\x15"];
 
 async function type({ dir }, args, steps) {
-  const driver = ["python3", `${ROOT}/tests/support/terminal.py`, JSON.stringify(steps)];
+  const adapter = ["python3", `${ROOT}/tests/support/terminal.py`, JSON.stringify(steps)];
   const env = { TERM: "xterm", LANG: "C.UTF-8", CI: "" };
-  const ran = await run([...driver, ...RIFFLOOP, ...args.split(" ")], { cwd: dir, env });
+  const ran = await run([...adapter, ...RIFFLOOP, ...args.split(" ")], { cwd: dir, env });
   const screen = stripVTControlCharacters(ran.stdout);
   assert.equal(ran.stderr, "", screen);
   return { code: ran.code, screen };

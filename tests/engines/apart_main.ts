@@ -1,5 +1,5 @@
 import { diagnose } from "../../lib/doctor/diagnose.ts";
-import { openRoster } from "../../lib/engines/roster.ts";
+import { openClient } from "../../lib/engines/client.ts";
 
 const job = await new Response(Deno.stdin.readable).json();
 const { env, doctor, name, prompt = "Say something.", ...call } = job;
@@ -9,9 +9,9 @@ for (const name in Deno.env.toObject()) Deno.env.delete(name);
 for (const name in env) Deno.env.set(name, env[name]);
 
 async function ask() {
-  const roster = openRoster(".");
-  await roster.preflight(name, call);
-  return await roster.ask(name, { prompt, ...call });
+  const client = openClient(".");
+  await client.preflight(name, call);
+  return await client.ask(name, { prompt, ...call });
 }
 
 const outcome = await (doctor ? diagnose(".") : ask())

@@ -45,6 +45,11 @@ describe("claude", () => {
     assert.equal((await box.ask("claude")).text, GOOD.result);
   });
 
+  it("keeps its reply when it does not exit after the result", async () => {
+    using box = machine({ claude: `${prints(GOOD)}; sleep 600` });
+    assert.partialDeepStrictEqual(await box.ask("claude"), { text: GOOD.result, costUsd: 0.25 });
+  });
+
   const refused = (fields) => prints(result({ is_error: true, ...fields }));
   for (
     const [what, code, kind, message] of [

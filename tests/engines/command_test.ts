@@ -1,8 +1,10 @@
-import { openRoster } from "../../lib/engines/roster.ts";
+import { openClient } from "../../lib/engines/client.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { startApart } from "./apart.ts";
 import { isRunning, until } from "../support/processes.ts";
+
+const IS_LINUX = Deno.build.os === "linux";
 
 function projectWith(script, settings = {}) {
   const engines = { mine: { command: ["./model.sh"], ...settings } };
@@ -12,7 +14,7 @@ function projectWith(script, settings = {}) {
 }
 
 const ask = (project, { name = "mine", ...call } = {}) =>
-  openRoster(project.dir).ask(name, { prompt: "hello", ...call });
+  openClient(project.dir).ask(name, { prompt: "hello", ...call });
 
 describe("a command engine", () => {
   it("runs in the project with the depth and the model set", async () => {
@@ -54,7 +56,7 @@ describe("a command engine", () => {
     ) {
       using project = projectWith("", { command });
       const failure = { kind: "not installed", message };
-      await assert.rejects(openRoster(project.dir).preflight("mine"), failure);
+      await assert.rejects(openClient(project.dir).preflight("mine"), failure);
     }
   });
 });
@@ -96,6 +98,25 @@ os.rename("p", "pids"); time.sleep(600)' $$ $child &
     const { text } = await ask(project);
     assert.match(text, /^\d+\n$/);
     await until(() => !isRunning(Number(text)));
+  });
+
+  it(
+    "end though one has left its parent, its group and its environment",
+    { skip: !IS_LINUX },
+    async () => {
+      using project = projectWith("(env -i setsid sleep 600 >/dev/null 2>&1 & echo $!)");
+      assert.ok(!isRunning(Number((await ask(project)).text)));
+    },
+  );
+
+  it("are ended without harm to a call that runs beside them", async () => {
+    using slow = projectWith("touch begun; until [ -e go ]; do sleep 0.05; done; echo unharmed");
+    using quick = projectWith("sleep 600 & echo done");
+    const running = ask(slow);
+    await until(() => slow.has("begun"));
+    await ask(quick);
+    slow.write("go", "");
+    assert.equal((await running).text, "unharmed\n");
   });
 
   for (const signal of ["SIGINT", "SIGKILL"]) {

@@ -1,8 +1,8 @@
-import { wordedFailure } from "../../lib/engines/failure.ts";
-import { redacted } from "../../lib/engines/redacted.ts";
+import { classified, FAILURES } from "../../lib/engines/failure.ts";
+import { redacted } from "../../lib/engines/explain_failure.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-describe("wordedFailure", () => {
+describe("classified", () => {
   it("classifies the errors that engines give as words", () => {
     for (
       const [cause, kind] of [
@@ -16,7 +16,21 @@ describe("wordedFailure", () => {
         ["stream disconnected before completion: error sending request", "failed"],
         ["line 429 of the settings is wrong", "failed"],
       ]
-    ) assert.equal(wordedFailure(cause).kind, kind, cause);
+    ) assert.equal(classified(cause).kind, kind, cause);
+  });
+});
+
+describe("the failure table", () => {
+  it("tells what must happen before a call can work", () => {
+    for (
+      const [cause, reason, needs] of [
+        ["Selected model is at capacity.", "overloaded", "time"],
+        ["API Error: Unable to connect to API", "unreachable", "time"],
+        ["API Error: 400 Your credit balance is too low", "out of credit", "a person"],
+        ["unexpected status 404: no such model", "unknown model", "a new setting"],
+        ["something else", "failed", undefined],
+      ]
+    ) assert.deepEqual([classified(cause).reason, FAILURES[reason].needs], [reason, needs], cause);
   });
 });
 

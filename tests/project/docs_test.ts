@@ -2,7 +2,7 @@
 // line is a comment with a file's name is saved there, and then the page's commands are run in order.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readConfig } from "../../lib/config/config.ts";
+import { readConfig } from "../../lib/engines/config.ts";
 import { namesIn } from "../../lib/files/exists.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { modelConfig } from "../support/model.ts";

@@ -19,7 +19,7 @@ const LAYERS = [
   ["riff"],
   ["rally", "patch", "doctor"],
   ["session", "answers", "loop"],
-  ["engines", "config", "shell"],
+  ["engines", "shell"],
   ["files"],
   ["text", "."],
 ];

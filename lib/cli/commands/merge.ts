@@ -38,6 +38,6 @@ export async function merge(call: Invocation): Promise<Output> {
 
 async function checkedJudge(named = "none"): Promise<string | undefined> {
   if (named.toLowerCase() === "none") return undefined;
-  await (await import("../../engines/roster.ts")).openRoster(".").preflight(named);
+  await (await import("../../engines/client.ts")).openClient(".").preflight(named);
   return named;
 }

@@ -1,19 +1,17 @@
-import { refuseLongPrompt, withoutAttachments } from "./agent_prompt.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import type { Adapter } from "../adapter.ts";
+import { adviceFor } from "../explain_failure.ts";
+import { CallError, classified, reasonOf } from "../failure.ts";
+import { exitCause, runProgram } from "../process/run_program.ts";
+import { ANSWERING, onPath } from "./agent_cli.ts";
 import { CLAUDE_ENV } from "./claude.ts";
-import { onPath } from "./cli_driver.ts";
-import type { Driver } from "./driver.ts";
-import { emptyFolder } from "./empty_folder.ts";
-import type { BuiltInType } from "./engine_name.ts";
-import { adviceFor } from "./explain_failure.ts";
-import { AdvisedError, wordedFailure } from "./failure.ts";
-import { installedModel } from "./ollama.ts";
-import { ollamaAddress } from "./ollama_api.ts";
-import { exitCause, runProgram } from "./run_program.ts";
+import { installedModel, ollamaAddress } from "./ollama.ts";
+import { refuseLongPrompt, withoutAttachments } from "./prompt_text.ts";
 
 // The prompt travels as one argument, which Linux limits to 128 KiB, and the relay adds a preamble.
 const PROMPT_KIB = 120;
 const OWN_TIMEOUT = 600;
-const ENV = { ...CLAUDE_ENV, PHONE_A_FRIEND_UPDATE_CHECK: "false" };
+const ENV = { ...CLAUDE_ENV, ...ANSWERING, PHONE_A_FRIEND_UPDATE_CHECK: "false" };
 
 /** The relay itself, apart from any backend. */
 export const phoneAFriend = {
@@ -22,10 +20,10 @@ export const phoneAFriend = {
 };
 
 /** A built-in engine, reached through phone-a-friend. */
-export function relayDriver(
-  backend: Driver,
-  { type, timeout }: { type: BuiltInType; timeout: number },
-): Driver {
+export function relayAdapter(
+  backend: Adapter,
+  { type, timeout }: { type: string; timeout: number },
+): Adapter {
   return {
     install: phoneAFriend.install,
     signIn: backend.signIn,
@@ -34,15 +32,14 @@ export function relayDriver(
       await phoneAFriend.preflight(request);
       await backend.preflight?.(request).catch((error) => {
         // The install command must be the backend's this time, not the relay's.
-        throw new AdvisedError(error.kind, error.message, adviceFor(error, backend));
+        throw new CallError(reasonOf(error), error.message, { advice: adviceFor(error, backend) });
       });
     },
     async ask(request) {
-      const isGoogle = type === "gemini" || type === "agy";
-      const prompt = isGoogle ? withoutAttachments(request.prompt) : request.prompt;
+      const prompt = backend.escape ? withoutAttachments(request.prompt) : request.prompt;
       refuseLongPrompt(prompt, { kibibytes: PROMPT_KIB, reader: "phone-a-friend" });
       const model = type === "ollama" ? await installedModel(request) : request.model;
-      using folder = emptyFolder();
+      using folder = tempFolder();
       const command = [
         ["phone-a-friend", "--to", type === "agy" ? "antigravity" : type],
         model ? ["--model", model] : [],
@@ -58,7 +55,7 @@ export function relayDriver(
       const run = await runProgram(command, { cwd: folder.path, env, signal: request.signal });
       if (run.code === 0) return { text: run.stdout, model };
       // A failing Codex repeats the prompt, whose words must not pass for the cause.
-      throw wordedFailure(exitCause({ ...run, stderr: run.stderr.replaceAll(prompt.trim(), "") }));
+      throw classified(exitCause({ ...run, stderr: run.stderr.replaceAll(prompt.trim(), "") }));
     },
   };
 }

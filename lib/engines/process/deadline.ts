@@ -1,11 +1,13 @@
-import { EngineError } from "./engine.ts";
+import { CallError } from "../failure.ts";
 
 // Long enough for the reaper to ask, wait and kill; after that the work is left behind.
-const WIND_DOWN_MS = 2000;
+const WIND_DOWN_MS = 3500;
+// A timer that is set for longer fires at once.
+const LONGEST_MS = 2 ** 31 - 1;
 
 /**
  * Runs `work` with a signal that aborts after `seconds` or when `signal` does, and then throws the
- * reason, even if the work ignores it.
+ * reason, even if the work ignores it. 0 seconds is no limit.
  */
 export async function withinDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
@@ -16,8 +18,9 @@ export async function withinDeadline<T>(
   const signal = options.signal
     ? AbortSignal.any([deadline.signal, options.signal])
     : deadline.signal;
-  const expired = new EngineError("timed out", `no reply within ${options.seconds} s`);
-  const timers = [setTimeout(() => deadline.abort(expired), options.seconds * 1000)];
+  const expired = new CallError("timed out", `no reply within ${options.seconds} s`);
+  const limit = Math.min(options.seconds * 1000, LONGEST_MS);
+  const timers = limit > 0 ? [setTimeout(() => deadline.abort(expired), limit)] : [];
   const abandoned = Promise.withResolvers<never>();
   const windDown = (): void => void timers.push(setTimeout(abandoned.reject, WIND_DOWN_MS));
   signal.addEventListener("abort", windDown);

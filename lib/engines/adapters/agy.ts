@@ -1,13 +1,13 @@
-import { z } from "../files/zod.ts";
-import { agentPrompt, withoutAttachments } from "./agent_prompt.ts";
-import { noResult, onPath } from "./cli_driver.ts";
-import type { Driver } from "./driver.ts";
-import { emptyFolder } from "./empty_folder.ts";
-import { EngineError, type EngineReply, type EngineRequest } from "./engine.ts";
-import { wordedFailure } from "./failure.ts";
-import { jsonLinesIn } from "./json_output.ts";
-import { exitCause, type Run, runProgram } from "./run_program.ts";
-import { plainSchema } from "./schema_dialects.ts";
+import { jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import { z } from "../../files/zod.ts";
+import type { Adapter } from "../adapter.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
+import { CallError, classified } from "../failure.ts";
+import { exitCause, type Run, runProgram } from "../process/run_program.ts";
+import { plainSchema } from "../schema_dialects.ts";
+import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
+import { agentPrompt, escapeAttachments, withoutAttachments } from "./prompt_text.ts";
 
 const ENV = { AGY_CLI_DISABLE_AUTO_UPDATE: "true" };
 const NEVER = ["write_file(*)", "command(*)", "read_url(*)", "mcp(*)"];
@@ -28,23 +28,29 @@ const eventSchema = z.object({
   }),
 });
 
+const format: OutputFormat = {
+  activityIn: (line) => jsonLinesIn(line, eventSchema).map(() => ({ type: "finished" })),
+  replyOf,
+};
+
 /** Google's Antigravity CLI. */
-export const agy: Driver = {
+export const agy: Adapter = {
   ...onPath("agy", ENV),
   install: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
   signIn: "agy",
   retriesItself: true,
+  escape: escapeAttachments,
   // Asked a question while signed out, it would open a browser and wait for a minute.
   async preflight({ signal }) {
     const run = await runProgram(["agy", "models"], { cwd: "/", env: ENV, signal });
-    if (run.code !== 0) throw wordedFailure(exitCause({ ...run, stderr: run.stdout + run.stderr }));
+    if (run.code !== 0) throw classified(exitCause({ ...run, stderr: run.stdout + run.stderr }));
   },
   async ask(request) {
-    using folder = emptyFolder();
+    using folder = tempFolder();
     const message = { content: withoutAttachments(agentPrompt(request)) };
     const input = JSON.stringify({ event: "user", message }) + "\n";
-    const options = { cwd: folder.path, env: ENV, input, signal: request.signal };
-    return replyOf(await runProgram(command(request), options));
+    const options = { format, cwd: folder.path, env: { ...ENV, ...ANSWERING }, input };
+    return await runAgent(command(request), { ...options, signal: request.signal });
   },
 };
 
@@ -63,11 +69,11 @@ function replyOf(run: Run): EngineReply {
   const result = jsonLinesIn(run.stdout, eventSchema).at(-1)?.result;
   if (run.code !== 0 || (result && result.status !== "SUCCESS")) {
     const details = /^AGY_ERROR: (.*)/m.exec(run.stderr)?.[1];
-    throw wordedFailure(result?.error || details || exitCause(run), details);
+    throw classified(result?.error || details || exitCause(run), { details });
   }
   if (!result) throw noResult(run);
   const { structured_output: value, finished_reason: reason, usage } = result;
-  if (reason) throw new EngineError("malformed", `its turn was cut short (${reason})`);
+  if (reason) throw new CallError("malformed", `its turn was cut short (${reason})`);
   return {
     text: value ? JSON.stringify(value, null, 2) : result.response ?? "",
     inputTokens: usage && usage.input_tokens + usage.cache_read_tokens,

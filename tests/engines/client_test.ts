@@ -1,5 +1,5 @@
 import { EngineError } from "../../lib/engines/engine.ts";
-import { openRoster } from "../../lib/engines/roster.ts";
+import { openClient } from "../../lib/engines/client.ts";
 import { InputError } from "../../lib/errors.ts";
 import { LIMITS } from "../../lib/files/limits.ts";
 import { scratch } from "../support/scratch.ts";
@@ -7,26 +7,26 @@ import { assert, describe, it } from "../support/testing.ts";
 
 const prompt = "Say something.";
 
-function rosterWith(engines, yaml = "") {
+function clientWith(engines, yaml = "") {
   using project = scratch({ "riffloop.yaml": yaml });
-  return openRoster(project.dir, { engines });
+  return openClient(project.dir, { engines });
 }
 
 const askOwn = (ask, { yaml, ...call } = {}) =>
-  rosterWith({ own: { ask } }, yaml).ask("own", { prompt, ...call });
+  clientWith({ own: { ask } }, yaml).ask("own", { prompt, ...call });
 
-describe("Roster.check", () => {
-  const roster = rosterWith({ Own: {} }, "engines: { qwen: { type: ollama } }");
+describe("EngineClient.check", () => {
+  const client = clientWith({ Own: {} }, "engines: { qwen: { type: ollama } }");
 
   it("accepts built-in, configured, scripted and manual engines in any case", () => {
     for (const name of ["Claude@opus", "qwen", "own", "manual", "MANUAL:web"]) {
-      roster.check(name);
-      assert.throws(() => roster.check(`x${name}`), { name: "InputError" });
+      client.check(name);
+      assert.throws(() => client.check(`x${name}`), { name: "InputError" });
     }
   });
 
   it("suggests the nearest name and lists the rest", () => {
-    assert.throws(() => roster.check("codx"), {
+    assert.throws(() => client.check("codx"), {
       name: "InputError",
       message: /Did you mean "codex"\? .*claude, codex, gemini, agy, ollama, qwen, own, manual\.$/,
     });
@@ -34,40 +34,40 @@ describe("Roster.check", () => {
 
   it("refuses names that every object has, paths, flags and Gemini's aliases", () => {
     for (const name of ["constructor", "../x", "claude@--x", "gemini@auto", "gemini@Flash"]) {
-      assert.throws(() => roster.check(name), InputError, name);
+      assert.throws(() => client.check(name), InputError, name);
     }
   });
 
   it("refuses a script's engine whose name is reserved", () => {
-    assert.throws(() => rosterWith({ Merged: {} }), /"Merged" is a reserved name/);
+    assert.throws(() => clientWith({ Merged: {} }), /"Merged" is a reserved name/);
   });
 });
 
-describe("Roster.preflight", () => {
+describe("EngineClient.preflight", () => {
   it("passes manual, and reports what a script's engine throws", async () => {
-    const roster = rosterWith({ own: { preflight: () => Promise.reject(new Error("no GPU")) } });
-    await roster.preflight("manual:web", { relay: "phone-a-friend" });
-    await assert.rejects(roster.preflight("own"), {
+    const client = clientWith({ own: { preflight: () => Promise.reject(new Error("no GPU")) } });
+    await client.preflight("manual:web", { relay: "phone-a-friend" });
+    await assert.rejects(client.preflight("own"), {
       name: "EngineError",
       message: /own: no GPU\./,
     });
   });
 
   it("refuses to relay to an engine that the relay does not know", async () => {
-    const roster = rosterWith({ own: {} });
-    await assert.rejects(roster.preflight("own", { relay: "phone-a-friend" }), InputError);
+    const client = clientWith({ own: {} });
+    await assert.rejects(client.preflight("own", { relay: "phone-a-friend" }), InputError);
   });
 });
 
-describe("Roster.ask", () => {
+describe("EngineClient.ask", () => {
   it("prefers the model in the name to the one in riffloop.yaml", async () => {
     const own = { ask: ({ model }) => Promise.resolve({ text: model }) };
-    const roster = rosterWith({ claude: own }, "engines: { claude: { model: set } }");
-    assert.partialDeepStrictEqual(await roster.ask("claude", { prompt }), {
+    const client = clientWith({ claude: own }, "engines: { claude: { model: set } }");
+    assert.partialDeepStrictEqual(await client.ask("claude", { prompt }), {
       text: "set",
       model: "set",
     });
-    assert.equal((await roster.ask("claude@named", { prompt })).text, "named");
+    assert.equal((await client.ask("claude@named", { prompt })).text, "named");
   });
 
   it("tells an engine where the project is only with repo", async () => {

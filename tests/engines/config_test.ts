@@ -1,4 +1,4 @@
-import { configSchema, readConfig } from "../../lib/config/config.ts";
+import { configSchema, readConfig } from "../../lib/engines/config.ts";
 import { z } from "../../lib/files/zod.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";

@@ -1,0 +1,58 @@
+// What riffloop needs of a program in order to drive it. Each file in adapters/ provides this.
+import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
+import type { RunOptions } from "./process/run_program.ts";
+
+/** What a call used, as far as its program says. */
+export type Usage = Pick<EngineReply, "inputTokens" | "outputTokens" | "costUsd">;
+
+/** Something that an agent does during a call. An `action` reads like "Run npm test". */
+export type Activity =
+  | { type: "tool"; action: string }
+  | { type: "refused"; action: string }
+  | { type: "said"; text: string }
+  | { type: "finished"; usage?: Usage };
+
+/** A call in which the agent may edit files and run commands in `cwd`. */
+export interface WorkRequest
+  extends Pick<RunOptions, "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit"> {
+  prompt: string;
+  cwd: string;
+  /** A folder, relative to `cwd`, for any file that the adapter must hand to its program. */
+  scratch: string;
+  model?: string;
+  /** More flags for the program. */
+  args: string[];
+  /** Whether to open the network, for a program whose sandbox shuts it. */
+  network: boolean;
+  /** The most that this call may cost. */
+  budgetUsd?: number;
+  onActivity(activity: Activity): void;
+}
+
+/** One program. It can answer a question (`ask`), and perhaps work on a project (`work`). */
+export interface Adapter extends Pick<Engine, "ask"> {
+  /** Does a task and gives the agent's final message, or throws an `EngineError`. */
+  work?(request: WorkRequest): Promise<EngineReply>;
+  /** The program that it starts, as a name on PATH or a path from the project. */
+  program?: string;
+  /** Set if its replies say what they cost. */
+  reportsCost?: boolean;
+  /** Set if it works without the network, unless `WorkRequest.network` opens that. */
+  blocksNetwork?: boolean;
+  /** Makes text safe to put in a prompt, for a program that would act on some of it. */
+  escape?(text: string): string;
+  /** Wraps `adapter`, which is this one or a relay to it, so that it tries `models` in order. */
+  withModels?(adapter: Adapter, models?: string[]): Adapter;
+  /** Throws an `EngineError` if a call could not work. It must be quick and spend no tokens. */
+  preflight?(request: Pick<EngineRequest, "model" | "signal">): Promise<void>;
+  /** The command that installs it. */
+  install?: string;
+  /** The command that signs in. */
+  signIn?: string;
+  /** Set when it has already tried again by the time it reports an overload. */
+  retriesItself?: boolean;
+  /** Finds the installed version. */
+  version?(signal: AbortSignal): Promise<string | undefined>;
+  /** Whether it has a sign-in, or undefined if only a paid call could tell. */
+  isSignedIn?(signal: AbortSignal): Promise<boolean | undefined>;
+}

@@ -1,0 +1,84 @@
+// What the adapters of agent command lines have in common. To answer, each starts its program in
+// an empty folder: inside a project an agent obeys the settings files, and those can run commands.
+import type { Activity, Adapter } from "../adapter.ts";
+import type { EngineReply } from "../engine.ts";
+import { CallError } from "../failure.ts";
+import { findProgram } from "../process/find_program.ts";
+import {
+  type Channel,
+  exitCause,
+  type Run,
+  type RunOptions,
+  runProgram,
+} from "../process/run_program.ts";
+
+/** How long an agent may linger after its final event. */
+const GRACE_MS = 3000;
+
+/** Set while an engine answers, so that it cannot start a rally of its own. */
+export const ANSWERING = { RIFFLOOP_DEPTH: "1" };
+
+/** How to understand one program's output, whether it answers or works. */
+export interface OutputFormat {
+  /** What a line shows the agent doing. It may throw a `CallError` to end the call early. */
+  activityIn(line: string, channel: Channel): Activity[];
+  /** The final message of a run that succeeded. For any other, it throws a `CallError`. */
+  replyOf(run: Run): EngineReply;
+}
+
+interface AgentOptions extends RunOptions {
+  format: OutputFormat;
+  onActivity?(activity: Activity): void;
+}
+
+/** Runs an agent and reads its reply. One that has finished but does not exit is ended. */
+export async function runAgent(command: string[], options: AgentOptions): Promise<EngineReply> {
+  const { format, onActivity, signal } = options;
+  const lingering = new AbortController();
+  let grace: ReturnType<typeof setTimeout> | undefined;
+  const onLine = (line: string, channel: Channel): void => {
+    for (const activity of format.activityIn(line, channel)) {
+      onActivity?.(activity);
+      if (activity.type === "refused") continue;
+      clearTimeout(grace);
+      const isFinal = activity.type === "finished";
+      grace = isFinal ? setTimeout(() => lingering.abort(), GRACE_MS) : undefined;
+    }
+  };
+  try {
+    const run = await runProgram(command, {
+      ...options,
+      signal: AbortSignal.any([lingering.signal, ...signal ? [signal] : []]),
+      onLine,
+      hasFinished: () => grace !== undefined || lingering.signal.aborted,
+    });
+    return format.replyOf(run);
+  } finally {
+    clearTimeout(grace);
+  }
+}
+
+/** The part of an adapter that every program on PATH has in common. */
+export function onPath(
+  program: string,
+  env: Record<string, string> = {},
+): Required<Pick<Adapter, "program" | "preflight" | "version">> {
+  return {
+    program,
+    preflight: () => Promise.try(() => void findProgram(program)),
+    async version(signal) {
+      const run = await runProgram([program, "--version"], { signal, env, cwd: "/" });
+      if (run.code !== 0) throw new CallError("failed", exitCause(run));
+      return /\d+(\.\d+)+/.exec(run.stdout + run.stderr)?.[0];
+    },
+  };
+}
+
+/** The failure of a run that printed neither a result nor an error in its usual form. */
+export function noResult(run: Run): CallError {
+  // These are a shell's codes for a program that it could not start.
+  if ([126, 127].includes(run.code)) return new CallError("not installed", exitCause(run));
+  if (run.code !== 0) return new CallError("failed", exitCause(run));
+  if (!run.stdout.trim()) return new CallError("empty", "it printed nothing");
+  return new CallError("no result", "its output held no result");
+}

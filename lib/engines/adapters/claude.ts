@@ -1,0 +1,153 @@
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import { z } from "../../files/zod.ts";
+import type { Activity, Adapter, Usage, WorkRequest } from "../adapter.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
+import { CallError, classified } from "../failure.ts";
+import { type Run, runProgram } from "../process/run_program.ts";
+import { plainSchema } from "../schema_dialects.ts";
+import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
+import { agentPrompt } from "./prompt_text.ts";
+
+/** Without these, Claude sends any `@path` file to the model, and retries a bad key for minutes. */
+export const CLAUDE_ENV = { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_MAX_RETRIES: "0" };
+
+const toolInput = z.object({ command: z.string(), file_path: z.string(), pattern: z.string() })
+  .partial().catch({});
+
+const resultSchema = z.object({
+  subtype: z.string().optional(),
+  is_error: z.boolean().default(false),
+  api_error_status: z.number().nullish(),
+  result: z.string().nullish(),
+  structured_output: z.unknown().optional(),
+  total_cost_usd: z.number().optional(),
+  permission_denials: z.array(z.object({ tool_name: z.string(), tool_input: toolInput })).catch([]),
+  modelUsage: z.record(z.string(), z.object({ outputTokens: z.number() })).catch({}),
+  usage: z.object({
+    input_tokens: z.number(),
+    cache_creation_input_tokens: z.number().default(0),
+    cache_read_input_tokens: z.number().default(0),
+    output_tokens: z.number(),
+  }).optional().catch(undefined),
+});
+
+const limitSchema = z.object({
+  rate_limit_info: z.object({ status: z.string(), resetsAt: z.number().optional() }),
+});
+
+const turnSchema = z.object({
+  type: z.literal("assistant"),
+  message: z.object({
+    content: z.array(
+      z.object({ text: z.string().optional(), name: z.string().optional(), input: toolInput }),
+    ),
+  }),
+});
+
+const format: OutputFormat = { activityIn, replyOf };
+
+/** Claude Code. */
+export const claude: Adapter = {
+  ...onPath("claude"),
+  install: "npm install -g @anthropic-ai/claude-code",
+  signIn: "claude auth login",
+  reportsCost: true,
+  async isSignedIn(signal) {
+    const { stdout } = await runProgram(["claude", "auth", "status"], { cwd: "/", signal });
+    return jsonIn(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
+  },
+  async ask(request) {
+    using folder = tempFolder();
+    const options = { format, cwd: folder.path, env: { ...CLAUDE_ENV, ...ANSWERING } };
+    const input = agentPrompt(request);
+    return await runAgent(askCommand(request), { ...options, input, signal: request.signal });
+  },
+  work(request) {
+    const env = { ...request.env, ...CLAUDE_ENV, CLAUDE_CODE_MAX_RETRIES: "2" };
+    return runAgent(workCommand(request), { ...request, format, env, input: request.prompt });
+  },
+};
+
+function askCommand({ model, schema, repo }: EngineRequest): string[] {
+  return [
+    ["claude", "-p", "--output-format", "json"],
+    repo ? ["--tools", "Read,Grep,Glob", "--add-dir", repo] : ["--tools", ""],
+    ["--safe-mode", "--strict-mcp-config", "--no-session-persistence"],
+    model ? ["--model", model] : [],
+    schema?.type === "object" ? ["--json-schema", JSON.stringify(plainSchema(schema))] : [],
+  ].flat();
+}
+
+function workCommand({ model, budgetUsd, args }: WorkRequest): string[] {
+  return [
+    ["claude", "-p", "--output-format", "stream-json", "--verbose"],
+    ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+    model ? ["--model", model] : [],
+    budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
+    args,
+  ].flat();
+}
+
+function activityIn(line: string): Activity[] {
+  return jsonLinesIn(line, z.looseObject({})).flatMap((event): Activity[] => {
+    if (!isResult(event)) {
+      const parts = turnSchema.safeParse(event).data?.message.content ?? [];
+      return parts.flatMap(({ text, name, input }): Activity[] => {
+        if (name) return [{ type: "tool", action: actionOf(name, input) }];
+        return text ? [{ type: "said", text }] : [];
+      });
+    }
+    const result = resultSchema.safeParse(event).data;
+    const refusals = (result?.permission_denials ?? []).map((
+      { tool_name, tool_input },
+    ): Activity => (
+      { type: "refused", action: actionOf(tool_name, tool_input) }
+    ));
+    return [...refusals, { type: "finished", usage: result && usageOf(result) }];
+  });
+}
+
+function isResult(event: Record<string, unknown>): boolean {
+  return event.type === "result" || "is_error" in event;
+}
+
+function actionOf(tool: string, input: z.output<typeof toolInput>): string {
+  const { command, file_path, pattern } = input;
+  return command ? `Run ${command}` : `${tool} ${file_path ?? pattern ?? ""}`.trim();
+}
+
+function replyOf(run: Run): EngineReply {
+  const events = jsonLinesIn(run.stdout, z.looseObject({}));
+  const last = events.findLast(isResult);
+  const result = resultSchema.safeParse(last).data;
+  const text = result?.structured_output
+    ? JSON.stringify(result.structured_output, null, 2)
+    : result?.result ?? "";
+
+  // At a plan's limit, Claude may exit 0 with an empty result.
+  const limit = limitSchema.safeParse(events.findLast(({ type }) => type === "rate_limit_event"))
+    .data?.rate_limit_info;
+  if (limit?.status === "rejected" && (!text || result?.is_error || run.code !== 0)) {
+    throw new CallError("rate limited", text || "usage limit reached", limit);
+  }
+  if (last && !result) throw new CallError("malformed", "its result has an unknown shape");
+  // `subtype` says "success" after an API error too.
+  if (result?.is_error) {
+    throw classified(text || (result.subtype ?? ""), { status: result.api_error_status });
+  }
+  if (!result || run.code !== 0) throw noResult(run);
+  // A small model may be listed too, for chores of Claude's own.
+  const models = Object.entries(result.modelUsage)
+    .sort(([, a], [, b]) => b.outputTokens - a.outputTokens);
+  return { text, model: models[0]?.[0], ...usageOf(result) };
+}
+
+function usageOf({ usage, total_cost_usd }: z.output<typeof resultSchema>): Usage {
+  return {
+    inputTokens: usage &&
+      usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens,
+    outputTokens: usage?.output_tokens,
+    costUsd: total_cost_usd,
+  };
+}

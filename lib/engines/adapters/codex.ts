@@ -1,0 +1,151 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { exists } from "../../files/exists.ts";
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import { z } from "../../files/zod.ts";
+import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
+import { classified } from "../failure.ts";
+import { type Channel, type Run, runProgram } from "../process/run_program.ts";
+import { strictSchema } from "../schema_dialects.ts";
+import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
+import { agentPrompt } from "./prompt_text.ts";
+
+const EXEC = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"];
+const NEVER_ASK = ["-c", 'approval_policy="never"'];
+
+/** Features that bring in tools or commands from outside Codex's sandbox. */
+const NO_ADD_ONS = ["--disable", "apps", "--disable", "plugins", "--disable", "hooks"];
+
+const eventSchema = z.object({
+  type: z.string(),
+  message: z.string().optional(),
+  error: z.object({ message: z.string() }).optional(),
+  item: z.object({
+    type: z.string(),
+    text: z.string().optional(),
+    command: z.string().optional(),
+    changes: z.array(z.object({ path: z.string() })).catch([]),
+  }).optional(),
+  usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).partial().optional(),
+});
+
+const format: OutputFormat = { activityIn, replyOf };
+
+/** OpenAI's Codex CLI. */
+export const codex: Adapter = {
+  ...onPath("codex"),
+  install: "npm install -g @openai/codex",
+  signIn: "codex login",
+  retriesItself: true,
+  blocksNetwork: true,
+  isSignedIn,
+  async ask(request) {
+    using folder = tempFolder();
+    const options = { cwd: folder.path, signal: request.signal };
+    const flags = [...await withoutMcpServers(options), ...schemaFlags(request, folder.path)];
+    const input = agentPrompt(request);
+    return await runAgent(askCommand(request, flags), {
+      ...options,
+      format,
+      env: ANSWERING,
+      input,
+    });
+  },
+  work: (request) => runAgent(workCommand(request), { ...request, format, input: request.prompt }),
+};
+
+function askCommand({ model, repo }: EngineRequest, flags: string[]): string[] {
+  return [
+    EXEC,
+    // A command that a person once chose always to allow would run outside the sandbox.
+    [...NEVER_ASK, "-s", "read-only", "--ignore-rules"],
+    repo ? [] : ["--disable", "shell_tool"],
+    ["--disable", "view_image", "--disable", "unbounded_connection_retries", ...NO_ADD_ONS],
+    ["-c", 'web_search="disabled"', "-c", "agents.enabled=false", "-c", "project_doc_max_bytes=0"],
+    model ? ["--model", model] : [],
+    [...flags, "-"],
+  ].flat();
+}
+
+function workCommand({ model, network, args }: WorkRequest): string[] {
+  return [
+    [...EXEC, ...NEVER_ASK, "-s", "workspace-write", "--disable", "unbounded_connection_retries"],
+    model ? ["-m", model] : [],
+    network ? ["-c", "sandbox_workspace_write.network_access=true"] : [],
+    [...args, "-"],
+  ].flat();
+}
+
+function schemaFlags({ schema }: EngineRequest, folder: string): string[] {
+  const strict = schema && strictSchema(schema);
+  if (!strict) return [];
+  const file = join(folder, "schema.json");
+  Deno.writeTextFileSync(file, JSON.stringify(strict));
+  return ["--output-schema", file];
+}
+
+function activityIn(line: string, channel: Channel): Activity[] {
+  if (channel === "stderr") {
+    // A refusal has no event of its own.
+    const action = /tools::router: error=(.*\brejected\b.*)/.exec(line)?.[1];
+    return action ? [{ type: "refused", action }] : [];
+  }
+  const [{ type, message = "", item } = { type: "" }] = jsonLinesIn(line, eventSchema);
+  // Codex retries a refused key, and no setting stops that for its own provider.
+  const signedOut = type === "error" && /unexpected status 401.*(?=\)$)/.exec(message);
+  if (signedOut) throw classified(signedOut[0]);
+  if (endsTurn(type)) return [{ type: "finished" }];
+  if (item?.type === "agent_message" && item.text) return [{ type: "said", text: item.text }];
+  if (type !== "item.started" || !item) return [];
+  const actions = item.command
+    ? [`Run ${item.command.replace(/^\S*sh -l?c (['"]?)(.*)\1$/s, "$2")}`]
+    : item.changes.map(({ path }) => `Edit ${path}`);
+  return actions.map((action) => ({ type: "tool", action }));
+}
+
+function endsTurn(type: string): boolean {
+  return type === "turn.completed" || type === "turn.failed";
+}
+
+function replyOf(run: Run): EngineReply {
+  const events = jsonLinesIn(run.stdout, eventSchema);
+  // Good runs have `error` events too, so only the end of the turn counts.
+  const end = events.findLast(({ type }) => endsTurn(type));
+  if (end?.type === "turn.failed") throw classified(end.error?.message ?? "");
+  const error = events.findLast(({ type }) => type === "error")?.message;
+  if (!end && run.code !== 0 && error) throw classified(error);
+  if (!end || run.code !== 0) throw noResult(run);
+  return {
+    text: events.findLast(({ item }) => item?.type === "agent_message")?.item?.text ?? "",
+    inputTokens: end.usage?.input_tokens,
+    outputTokens: end.usage?.output_tokens,
+  };
+}
+
+/** Flags that turn off each MCP server. Their tools can write, and no one flag covers them all. */
+async function withoutMcpServers(
+  options: { cwd: string; signal: AbortSignal },
+): Promise<string[]> {
+  if (!settingsMention("mcp_servers")) return [];
+  const run = await runProgram(["codex", "mcp", "list", "--json", ...NO_ADD_ONS], options);
+  const servers = jsonIn(run.stdout, z.array(z.object({ name: z.string() })));
+  if (!servers) throw noResult(run);
+  const entries = servers.map(({ name }) => `${JSON.stringify(name)}={enabled=false}`);
+  return ["-c", `mcp_servers={${entries.join(",")}}`];
+}
+
+/** Whether Codex is signed in. Its own answer leaves out a key variable and other providers. */
+async function isSignedIn(signal: AbortSignal): Promise<boolean | undefined> {
+  if (Deno.env.get("CODEX_API_KEY")) return true;
+  const { code } = await runProgram(["codex", "login", "status"], { cwd: "/", signal });
+  if (code === 0) return true;
+  return settingsMention("model_provider") ? undefined : false;
+}
+
+function settingsMention(key: string): boolean {
+  return [Deno.env.get("CODEX_HOME") || join(homedir(), ".codex"), "/etc/codex"]
+    .map((folder) => join(folder, "config.toml"))
+    .some((path) => exists(path) && Deno.readTextFileSync(path).includes(key));
+}

@@ -1,0 +1,48 @@
+import type { Adapter } from "../adapter.ts";
+import type { EngineReply } from "../engine.ts";
+import { CallError } from "../failure.ts";
+import { findProgram } from "../process/find_program.ts";
+import { exitCause, type Run, runProgram } from "../process/run_program.ts";
+import { ANSWERING, noResult } from "./agent_cli.ts";
+
+/** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */
+const TRY_LATER = 75;
+
+/** A program of the person's own, run in the project folder: prompt on stdin, reply on stdout. */
+export function commandAdapter(command: string[], dir: string): Adapter {
+  const [program = ""] = command;
+  const find = (): void => {
+    try {
+      findProgram(program, { cwd: dir });
+    } catch (error) {
+      if (!program.includes(" ")) throw error;
+      const advice = "In riffloop.yaml, give its command as a list, like [python3, my_model.py].";
+      throw new CallError("not installed", (error as Error).message, { advice });
+    }
+  };
+  return {
+    program,
+    preflight: () => Promise.try(find),
+    async ask({ prompt, model = "", signal }) {
+      find();
+      const env = { ...ANSWERING, RIFFLOOP_MODEL: model };
+      const run = await runProgram(command, { cwd: dir, input: prompt, env, signal });
+      if (run.code !== 0) throw new CallError("failed", exitCause(run));
+      return { text: run.stdout };
+    },
+    async work(request) {
+      const { prompt: input, model = "", args } = request;
+      const env = { ...request.env, RIFFLOOP_MODEL: model };
+      return workReplyOf(await runProgram([...command, ...args], { ...request, input, env }));
+    },
+  };
+}
+
+function workReplyOf(run: Run): EngineReply {
+  if (run.code === 0) return { text: run.stdout };
+  // A command may give its cause on either stream.
+  const failed = { ...run, stderr: run.stderr.trim() || run.stdout };
+  throw run.code === TRY_LATER
+    ? new CallError("rate limited", exitCause(failed))
+    : noResult(failed);
+}

@@ -1,0 +1,193 @@
+import { homedir } from "node:os";
+import { join } from "node:path";
+import askPolicy from "../../../templates/engines/gemini_ask.toml" with { type: "text" };
+import readPolicy from "../../../templates/engines/gemini_read.toml" with { type: "text" };
+import workPolicy from "../../../templates/engines/gemini_work.toml" with { type: "text" };
+import { InputError } from "../../errors.ts";
+import { formatJson, jsonIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import { writeText } from "../../files/write_text.ts";
+import { z } from "../../files/zod.ts";
+import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
+import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
+import { CallError, classified, reasonOf } from "../failure.ts";
+import { type Channel, exitCause, type Run } from "../process/run_program.ts";
+import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
+import {
+  agentPrompt,
+  escapeAttachments,
+  refuseLongPrompt,
+  withoutAttachments,
+} from "./prompt_text.ts";
+
+/** The models that Gemini tries, in order, unless riffloop.yaml gives others. */
+const MODELS = ["gemini-2.5-flash", "gemini-2.5-pro", "gemini-2.5-flash-lite"];
+const ALIAS = /^(auto(-.*)?|pro|flash|flash-lite)$/i;
+
+// Relaunched, it would leave its running command alive when it is ended.
+const NO_RELAUNCH = { GEMINI_CLI_NO_RELAUNCH: "true" };
+const ENV = {
+  ...NO_RELAUNCH,
+  // The trust is for riffloop's own folder. With --skip-trust its settings would be ignored.
+  GEMINI_CLI_TRUST_WORKSPACE: "true",
+  // Signed out, it would offer to open a browser and take the prompt for the answer.
+  NO_BROWSER: "true",
+};
+const SETTINGS = { general: { maxAttempts: 1 }, hooksConfig: { enabled: false } };
+// It drops input beyond this.
+const PROMPT_KIB = 8 * 1024;
+const NO_SIGN_IN = 41;
+
+const tokens = z.object({
+  prompt: z.number(),
+  candidates: z.number(),
+  thoughts: z.number().default(0),
+});
+const statsSchema = z.object({ models: z.record(z.string(), z.object({ tokens })) });
+const errorSchema = z.object({
+  type: z.string().optional(),
+  code: z.unknown().optional(),
+  message: z.string().default("it gave no reason"),
+});
+const outputSchema = z.object({
+  response: z.string().optional(),
+  error: errorSchema.optional(),
+  stats: statsSchema.optional().catch(undefined),
+});
+
+const format: OutputFormat = { activityIn, replyOf };
+
+/** Google's Gemini CLI. */
+export const gemini: Adapter = {
+  ...onPath("gemini", ENV),
+  install: "npm install -g @google/gemini-cli",
+  signIn: "gemini",
+  escape: escapeAttachments,
+  withModels: inModelOrder,
+  isSignedIn: () => Promise.resolve(undefined),
+  async ask(request) {
+    // After a failure Gemini leaves a report, with the prompt in it, in its temporary folder.
+    using temporary = tempFolder();
+    const env = { ...ENV, ...ANSWERING, TMPDIR: temporary.path };
+    const input = withoutAttachments(agentPrompt(request));
+    refuseLongPrompt(input, { kibibytes: PROMPT_KIB, reader: "Gemini" });
+    const options = { format, cwd: workspace(), env, input, signal: request.signal };
+    return await runAgent(askCommand(request, temporary.path), options);
+  },
+  work(request) {
+    const policy = join(request.scratch, "gemini-policy.toml");
+    writeText(join(request.cwd, policy), workPolicy);
+    const options = { format, env: { ...request.env, ...NO_RELAUNCH }, input: request.prompt };
+    return runAgent(workCommand(request, policy), { ...request, ...options });
+  },
+};
+
+/** Gemini keeps a record for each folder that it runs in, so every call shares this one. */
+function workspace(): string {
+  const folder = join(
+    Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"),
+    "riffloop/gemini",
+  );
+  writeText(join(folder, ".gemini/settings.json"), formatJson(SETTINGS));
+  writeText(join(folder, "ask.toml"), askPolicy);
+  writeText(join(folder, "read.toml"), readPolicy);
+  return folder;
+}
+
+function askCommand({ model, repo }: EngineRequest, temporary: string): string[] {
+  // Gemini splits a folder's path at commas, so it is given a link instead.
+  const link = join(temporary, "project");
+  if (repo) Deno.symlinkSync(repo, link);
+  return [
+    ["gemini", "-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"],
+    ["--policy", "ask.toml"],
+    repo ? ["--policy", "read.toml", "--include-directories", link] : [],
+    model ? ["--model", model] : [],
+  ].flat();
+}
+
+function workCommand({ model, args }: WorkRequest, policy: string): string[] {
+  return [
+    ["gemini", "--skip-trust", ...model ? ["-m", model] : [], "-o", "json"],
+    ["--approval-mode", "auto_edit", "--policy", policy, ...args],
+  ].flat();
+}
+
+/** With `-o json`, nothing reaches stdout until the result, whose last line is its closing brace. */
+function activityIn(line: string, channel: Channel): Activity[] {
+  if (channel === "stdout") return line === "}" ? [{ type: "finished" }] : [];
+  const action = /^Error executing tool (\w+: .*denied by policy.*)/.exec(line)?.[1];
+  return action ? [{ type: "refused", action }] : [];
+}
+
+function replyOf(run: Run): EngineReply {
+  const output = lastObject(run.stdout) ?? (run.code === 0 ? undefined : lastObject(run.stderr));
+  if (run.code === NO_SIGN_IN) {
+    throw new CallError("signed out", output?.error?.message ?? exitCause(run));
+  }
+  if (output?.error) throw failureOf(output.error, run);
+  if (!output || run.code !== 0) throw noResult(run);
+  const used = Object.values(output.stats?.models ?? {}).map((model) => model.tokens);
+  const total = (counts: number[]) => counts.length ? counts.reduce((a, b) => a + b) : undefined;
+  return {
+    text: output.response ?? "",
+    inputTokens: total(used.map(({ prompt }) => prompt)),
+    outputTokens: total(used.map(({ candidates, thoughts }) => candidates + thoughts)),
+  };
+}
+
+function failureOf({ type, code, message }: z.output<typeof errorSchema>, run: Run): EngineError {
+  if (type === "INVALID_STREAM") {
+    return new CallError(message.includes("empty response") ? "empty" : "malformed", message);
+  }
+  // A 404 is the one status that is missing from the error object.
+  if (/\bModelNotFoundError: /.test(run.stderr)) return new CallError("unknown model", message);
+  return classified(message, {
+    status: typeof code === "number" && code >= 400 ? code : undefined,
+  });
+}
+
+/** The result is one object over many lines, and log lines may come before it. */
+function lastObject(text: string): z.output<typeof outputSchema> | undefined {
+  return jsonIn(text.slice(text.lastIndexOf("\n{") + 1, text.lastIndexOf("}") + 1), outputSchema);
+}
+
+/** Refuses an alias, which lets the CLI pick the model, at times by a further paid request. */
+function refuseAlias(model: string): void {
+  if (!ALIAS.test(model)) return;
+  throw new InputError(
+    `Cannot use Gemini model "${model}": it is an alias. ` +
+      `Give a full name, such as ${MODELS[0]}.`,
+  );
+}
+
+/** A question moves to the next model when one is limited, overloaded or unknown. Work keeps to the first. */
+function inModelOrder(adapter: Adapter, models = MODELS): Adapter {
+  models.forEach(refuseAlias);
+  return {
+    ...adapter,
+    work: adapter.work && ((request) => adapter.work!({ ...request, model: models[0] })),
+    retriesItself: adapter.retriesItself || models.length > 1,
+    async ask(request) {
+      const failures: EngineError[] = [];
+      for (const model of models) {
+        try {
+          return { ...await adapter.ask({ ...request, model }), model };
+        } catch (error) {
+          if (models.length === 1 || !isModelsFault(error)) throw error;
+          failures.push(error);
+        }
+      }
+      // A limit on a model that exists says more than the retirement of another.
+      const tried = `tried ${models.join(", ")}`;
+      const real = failures.find((failure) => reasonOf(failure) !== "unknown model");
+      if (real) throw new CallError(reasonOf(real), `${tried}: ${real.message}`);
+      const advice = "List current models under engines.gemini.models in riffloop.yaml.";
+      throw new CallError("unknown model", `${tried}: ${failures[0]?.message}`, { advice });
+    },
+  };
+}
+
+function isModelsFault(error: unknown): error is EngineError {
+  return ["unknown model", "rate limited", "overloaded"].includes(reasonOf(error));
+}

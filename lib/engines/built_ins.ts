@@ -1,0 +1,14 @@
+import type { Adapter } from "./adapter.ts";
+import { agy } from "./adapters/agy.ts";
+import { claude } from "./adapters/claude.ts";
+import { codex } from "./adapters/codex.ts";
+import { gemini } from "./adapters/gemini.ts";
+import { ollama } from "./adapters/ollama.ts";
+
+/** The engines that need no set-up, by name. A new adapter is registered here, and nowhere else. */
+export const BUILT_INS: ReadonlyMap<string, Adapter> = new Map(
+  Object.entries({ claude, codex, gemini, agy, ollama }),
+);
+
+/** Their names. */
+export const BUILT_IN_NAMES: string[] = [...BUILT_INS.keys()];

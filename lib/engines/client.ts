@@ -1,0 +1,108 @@
+import { Buffer } from "node:buffer";
+import { resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { InputError } from "../errors.ts";
+import { inMebibytes, LIMITS } from "../files/limits.ts";
+import type { Adapter } from "./adapter.ts";
+import { type Config, readConfig } from "./config.ts";
+import { type Engine, EngineError, type EngineReply, type EngineRequest } from "./engine.ts";
+import { isManual } from "./engine_name.ts";
+import { explainFailure } from "./explain_failure.ts";
+import { withinDeadline } from "./process/deadline.ts";
+import { Registry, type Relay } from "./registry.ts";
+
+const PREFLIGHT_SECONDS = 15;
+const RETRY_PAUSES_MS = [1000, 2000];
+
+/** One question for an engine. */
+export interface ClientRequest {
+  prompt: string;
+  schema?: Record<string, unknown>;
+  /** Lets the engine read the project. */
+  repo?: boolean;
+  relay?: Relay;
+  signal?: AbortSignal;
+}
+
+/** The one way to put a question to any engine that a project can name. */
+export interface EngineClient {
+  config: Config;
+  /** Throws an `InputError` unless `name` is an engine's. It runs nothing. */
+  check(name: string): void;
+  /** Throws an `EngineError` if a call could not work. It is quick and spends no tokens. */
+  preflight(name: string, options?: { relay?: Relay }): Promise<void>;
+  /** Gets a reply that is not empty, or throws an `EngineError`, or the reason for cancelling. */
+  ask(name: string, call: ClientRequest): Promise<EngineReply>;
+}
+
+/** The built-in engines, those of the project's riffloop.yaml, and a script's own. */
+export function openClient(
+  dir: string,
+  options: { engines?: Record<string, Engine> } = {},
+): EngineClient {
+  const project = resolve(dir);
+  const config = readConfig(project);
+  const registry = new Registry(project, { config, own: options.engines });
+  return {
+    config,
+    check(name) {
+      if (!isManual(name)) registry.resolve(name);
+    },
+    async preflight(name, { relay } = {}) {
+      if (isManual(name)) return;
+      const { adapter, model } = registry.resolve(name, { relay });
+      try {
+        const probe = async (signal: AbortSignal) => await adapter.preflight?.({ model, signal });
+        await withinDeadline(probe, { seconds: PREFLIGHT_SECONDS });
+      } catch (error) {
+        throw explainFailure(error, { name, adapter });
+      }
+    },
+    async ask(name, { prompt, schema, repo, relay, signal }) {
+      if (isManual(name)) throw new InputError(`Cannot ask ${name}: a person answers for it`);
+      const { adapter, model, timeout } = registry.resolve(name, { relay });
+      const request = { prompt, schema, model, repo: repo ? project : undefined };
+      try {
+        const call = (signal: AbortSignal) => callEngine(adapter, { ...request, signal });
+        const reply = await withinDeadline(call, { seconds: timeout, signal });
+        return { ...reply, model: reply.model ?? model };
+      } catch (error) {
+        signal?.throwIfAborted();
+        throw explainFailure(error, { name, adapter });
+      }
+    },
+  };
+}
+
+/** Gets a usable reply, trying again after an overload. No other failure passes that quickly. */
+async function callEngine(adapter: Adapter, request: EngineRequest): Promise<EngineReply> {
+  const pauses = adapter.retriesItself ? [] : [...RETRY_PAUSES_MS];
+  while (true) {
+    try {
+      return usable(await adapter.ask(request));
+    } catch (error) {
+      const pause = pauses.shift();
+      if (!pause || !(error instanceof EngineError && error.kind === "overloaded")) throw error;
+      await sleep(pause, undefined, { signal: request.signal });
+    }
+  }
+}
+
+function usable(reply: EngineReply): EngineReply {
+  if (typeof reply?.text !== "string") {
+    throw new EngineError("malformed", "its ask() did not return { text }");
+  }
+  if (!reply.text.trim()) throw new EngineError("empty", "its reply had no text");
+  if (Buffer.byteLength(reply.text) > LIMITS.reply) {
+    throw new EngineError("malformed", `its reply is over ${inMebibytes(LIMITS.reply)}`);
+  }
+  // A script's engine may give anything for these, and a bad figure must not cost the reply.
+  const figure = (value?: number): number | undefined => Number.isFinite(value) ? value : undefined;
+  return {
+    text: reply.text,
+    model: typeof reply.model === "string" ? reply.model : undefined,
+    inputTokens: figure(reply.inputTokens),
+    outputTokens: figure(reply.outputTokens),
+    costUsd: figure(reply.costUsd),
+  };
+}
