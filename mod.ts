@@ -5,26 +5,28 @@
  * @module
  */
 
-export { startFlow, startInterview, startRally, startRiff } from "./lib/library/start.ts";
-export { addRiffMove, listSessions, openSession } from "./lib/library/open.ts";
-export { mergeIdeas } from "./lib/riff/merge.ts";
 export {
-  applyPatch,
-  checkLoop,
-  outlineScript,
-  planPatch,
-  planSymbol,
-  planUpgrade,
-} from "./lib/library/loop_script.ts";
+  addRiffMove,
+  listSessions,
+  openSession,
+  startFlow,
+  startInterview,
+  startRally,
+  startRiff,
+} from "./lib/project/mod.ts";
+export { mergeIdeas } from "./lib/riff/merge.ts";
+export { planPatch } from "./lib/interview/mod.ts";
+export { checkLoop } from "./lib/loop/mod.ts";
+export { applyPatch, outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
 export { InputError, RiffloopError } from "./lib/errors.ts";
 export { EngineError } from "./lib/engines/engine.ts";
-export { PatchConflict } from "./lib/patch/patch_conflict.ts";
+export { PatchConflict } from "./lib/loop_script/patch/patch_conflict.ts";
 
-export type { Answers } from "./lib/answers/answers.ts";
+export type { Answers } from "./lib/interview/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
 export type { Interview } from "./lib/interview/interview.ts";
-export type { Session } from "./lib/library/session.ts";
-export type { Patch } from "./lib/patch/patch.ts";
+export type { Session } from "./lib/project/session_handle.ts";
+export type { Patch } from "./lib/loop_script/patch/patch.ts";
 export type { Rally } from "./lib/rally/rally.ts";
 export type { Merged } from "./lib/riff/merged.ts";
 export type { Riff } from "./lib/riff/riff.ts";

@@ -1,6 +1,6 @@
 // Generates the JSON Schemas that let an editor complete answers.yaml and riffloop.yaml.
 import { join } from "node:path";
-import { answersSchema } from "../lib/answers/answers.ts";
+import { answersSchema } from "../lib/interview/answers/answers.ts";
 import { configSchema } from "../lib/engines/config.ts";
 import { formatJson } from "../lib/files/json.ts";
 import { writeText } from "../lib/files/write_text.ts";

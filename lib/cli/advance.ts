@@ -1,4 +1,4 @@
-import { playSession } from "../project/play_session.ts";
+import { playSession } from "../project/sessions.ts";
 import type { StartOptions } from "../session/options.ts";
 import type { Reach } from "../session/pace.ts";
 import type { Played } from "../session/play.ts";

@@ -1,5 +1,5 @@
 import { InputError, RiffloopError } from "../errors.ts";
-import { PatchConflict } from "../patch/patch_conflict.ts";
+import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { COMMANDS } from "./commands.ts";
 import { findCommand, hasFlag } from "./find_command.ts";
 import { help } from "./help.ts";

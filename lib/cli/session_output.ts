@@ -1,4 +1,4 @@
-import { TOOLS } from "../project/play_session.ts";
+import { TOOLS } from "../project/sessions.ts";
 import { command, runLine } from "../session/command_line.ts";
 import type { Played } from "../session/play.ts";
 import { describeFailure, describeStale } from "../session/report.ts";

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { lineAt } from "../text/line_at.ts";
-import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
+import { pastingSlip, refuseConflictMarkers } from "./conflict_markers.ts";
 import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
 import { shownPath } from "./shown_path.ts";

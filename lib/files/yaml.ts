@@ -2,7 +2,7 @@
 import { type Document, isScalar, parseAllDocuments, stringify, visit } from "npm:yaml@2.9.1";
 import { InputError } from "../errors.ts";
 import { lineAt } from "../text/line_at.ts";
-import { pastingSlip, refuseConflictMarkers } from "./debris.ts";
+import { pastingSlip, refuseConflictMarkers } from "./conflict_markers.ts";
 
 // Reads a number, boolean or null as one only if writing it back would give the same text.
 const JSON_SCALAR = {

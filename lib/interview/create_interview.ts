@@ -1,13 +1,12 @@
 import { basename, join, relative, resolve } from "node:path";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
-import { type Answers, checkedAnswers, parseAnswers } from "../answers/answers.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { readJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
-import { LOOP_SH } from "../loop/file_names.ts";
+import { LOOP_SH } from "../loop_script/paths.ts";
 import { runLine } from "../session/command_line.ts";
 import { createSession } from "../session/create_session.ts";
 import { findSession, pathFromSibling, sessionNames } from "../session/find_session.ts";
@@ -17,6 +16,7 @@ import { savedSession } from "../session/saved_session.ts";
 import { readSessionMd } from "../session/session_md.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { oneLine, shellWord } from "../text/phrases.ts";
+import { type Answers, checkedAnswers, parseAnswers } from "./answers/answers.ts";
 import { ANSWERS, APPLIED, appliedSchema } from "./interview.ts";
 import { interviewFlow } from "./interview_flow.ts";
 

@@ -1,9 +1,9 @@
-import { describeAnswers } from "../answers/describe_answers.ts";
-import { LOOP_SH } from "../loop/file_names.ts";
+import { LOOP_SH } from "../loop_script/paths.ts";
 import { command } from "../session/command_line.ts";
 import { cameFrom } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { shellWord } from "../text/phrases.ts";
+import { describeAnswers } from "./answers/describe_answers.ts";
 import type { Change, Interview } from "./interview.ts";
 
 /** An interview's report. */

@@ -1,9 +1,9 @@
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
-import { type Answers, answersSchema } from "../answers/answers.ts";
 import { tidyKeys } from "../files/fields.ts";
 import { validate } from "../files/validate.ts";
 import { formatYaml, parseYaml } from "../files/yaml.ts";
 import type { SessionFiles } from "../session/session_files.ts";
+import { type Answers, answersSchema } from "./answers/answers.ts";
 import { ANSWERS } from "./interview.ts";
 
 /** Answers that may still lack the required ones. */

@@ -1,7 +1,7 @@
-import type { Answers } from "../answers/answers.ts";
 import { mapping, text } from "../files/fields.ts";
 import { z } from "../files/zod.ts";
-import { LOOP_SH } from "../loop/file_names.ts";
+import { LOOP_SH } from "../loop_script/paths.ts";
+import type { Answers } from "./answers/answers.ts";
 
 /** The file in an interview's session that holds the answers. */
 export const ANSWERS = "answers.yaml";

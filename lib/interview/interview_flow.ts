@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
-import { type Answers, parseAnswers } from "../answers/answers.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { z } from "../files/zod.ts";
-import type { Patch } from "../patch/patch.ts";
-import { PatchConflict } from "../patch/patch_conflict.ts";
+import type { Patch } from "../loop_script/patch/patch.ts";
+import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { runLine } from "../session/command_line.ts";
 import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { toMarkdown } from "../text/markdown.ts";
+import { type Answers, parseAnswers } from "./answers/answers.ts";
 import { describeInterview, describeProposal } from "./describe_interview.ts";
 import {
   ANSWERS,
@@ -104,7 +104,7 @@ function scriptFingerprint({ dir, settings }: Context): string {
 async function planFor(context: Context, answers: Answers, consent: Consent): Promise<Patch> {
   const { dir, settings, files } = context;
   // Loaded only here: the bash parser is slow to load, and reading a session never needs it.
-  const { planPatch } = await import("../patch/plan_patch.ts");
+  const { planPatch } = await import("./patch/plan_patch.ts");
   return await planPatch(resolve(dir, settings.file), answers, consent).catch((error) => {
     if (!(error instanceof PatchConflict)) throw error;
     const ways = `The answers are in ${files.shown(ANSWERS)}. To overwrite your edits:`;
@@ -131,7 +131,7 @@ async function confirm(
 }
 
 async function apply({ say }: Context, patch: Patch, consent: Consent): Promise<void> {
-  const { applyPatch } = await import("../patch/apply_patch.ts");
+  const { applyPatch } = await import("../loop_script/patch/apply_patch.ts");
   const { backup, notes } = await applyPatch(patch, consent);
   if (backup) say(`The old script is kept as ${shownPath(backup)}`);
   notes.forEach(say);

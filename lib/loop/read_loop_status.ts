@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { readText } from "../files/read_text.ts";
 import { z } from "../files/zod.ts";
+import { runningLoop } from "../loop_script/lock.ts";
 import { readRunRecord, type RecordEntry } from "./run_record.ts";
-import { runningLoop } from "./running_loop.ts";
 
 /** What some calls used. Tokens and cost are null when the agent reports none. */
 export interface Usage {

@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from "node:path";
 import { InputError, RiffloopError } from "../errors.ts";
 import { shownPath } from "../files/shown_path.ts";
-import { readScript } from "../shell/read_script.ts";
+import { readScript } from "../loop_script/bash/read_script.ts";
+import { formatOf, LOOP_FORMAT } from "../loop_script/regions.ts";
 import { shellWord } from "../text/phrases.ts";
-import { formatOf, LOOP_FORMAT } from "./loop_format.ts";
 
 /** What one gate said. */
 export interface GateResult {

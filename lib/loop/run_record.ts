@@ -4,7 +4,7 @@ import { jsonLinesIn } from "../files/json.ts";
 import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
 import { z } from "../files/zod.ts";
-import { RECORDS } from "./file_names.ts";
+import { RECORDS } from "../loop_script/paths.ts";
 
 const step = { cycle: z.number(), phase: z.string(), seconds: z.number(), outcome: z.string() };
 

@@ -5,8 +5,8 @@ import interviewSkill from "../../templates/skills/looprinter-interview.md" with
 import riffSkill from "../../templates/skills/riff.md" with { type: "text" };
 import { exists } from "../files/exists.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
-import { LOOP_SH } from "../loop/file_names.ts";
-import { addToGitignore, OWN_IGNORES } from "../patch/gitignore.ts";
+import { addToGitignore, OWN_IGNORES } from "../loop_script/git_files.ts";
+import { LOOP_SH } from "../loop_script/paths.ts";
 
 const SKILLS = {
   ".claude/skills/curiosity-engine/SKILL.md": rallySkill,

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { refuseConflictMarkers } from "../files/debris.ts";
+import { refuseConflictMarkers } from "../files/conflict_markers.ts";
 import { flag, mapping, number, text, tidyKeys } from "../files/fields.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { LIMITS } from "../../lib/files/limits.ts";
-import { outline } from "../../lib/shell/outline.ts";
-import { readScript } from "../../lib/shell/read_script.ts";
+import { outline } from "../../lib/loop_script/bash/outline.ts";
+import { readScript } from "../../lib/loop_script/bash/read_script.ts";
 import { ROOT } from "../support/scratch.ts";
 import { medians, ratio } from "./measure.ts";
 

@@ -1,7 +1,7 @@
 import template from "../../templates/loop.sh" with { type: "text" };
-import { planPatch } from "../../lib/patch/plan_patch.ts";
-import { outline } from "../../lib/shell/outline.ts";
-import { readScript } from "../../lib/shell/read_script.ts";
+import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
+import { outline } from "../../lib/loop_script/bash/outline.ts";
+import { readScript } from "../../lib/loop_script/bash/read_script.ts";
 import { scratch } from "../support/scratch.ts";
 import { medians, ratio } from "./measure.ts";
 

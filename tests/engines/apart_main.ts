@@ -1,4 +1,4 @@
-import { diagnose } from "../../lib/doctor/diagnose.ts";
+import { diagnose } from "../../lib/project/doctor/diagnose.ts";
 import { openClient } from "../../lib/engines/client.ts";
 
 const job = await new Response(Deno.stdin.readable).json();

@@ -1,4 +1,4 @@
-import { runningLoop } from "../../lib/loop/running_loop.ts";
+import { runningLoop } from "../../lib/loop_script/lock.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, postPhases, project } from "./project.ts";
 

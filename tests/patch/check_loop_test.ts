@@ -1,5 +1,4 @@
-import { checkLoop } from "../../lib/patch/check_loop.ts";
-import { describeLoopCheck } from "../../lib/patch/describe_loop_check.ts";
+import { checkLoop, describeLoopCheck } from "../../lib/loop/check_loop.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FINISHED_PLAN, FULL, LEAST, looprinter, project, template } from "./project.ts";
 

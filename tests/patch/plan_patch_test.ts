@@ -1,7 +1,7 @@
 import { InputError } from "../../lib/errors.ts";
-import { PatchConflict } from "../../lib/patch/patch_conflict.ts";
-import { planPatch } from "../../lib/patch/plan_patch.ts";
-import { hashOf } from "../../lib/patch/stamp.ts";
+import { PatchConflict } from "../../lib/loop_script/patch/patch_conflict.ts";
+import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
+import { hashOf } from "../../lib/loop_script/patch/fingerprints.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, looprinter, project, template } from "./project.ts";

@@ -1,6 +1,6 @@
-import { applyPatch } from "../../lib/patch/apply_patch.ts";
-import { PatchConflict } from "../../lib/patch/patch_conflict.ts";
-import { planSymbol } from "../../lib/patch/plan_symbol.ts";
+import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
+import { PatchConflict } from "../../lib/loop_script/patch/patch_conflict.ts";
+import { planSymbol } from "../../lib/loop_script/patch/plan_symbol.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, project, template } from "./project.ts";
 

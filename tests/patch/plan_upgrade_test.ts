@@ -1,6 +1,6 @@
-import { applyPatch } from "../../lib/patch/apply_patch.ts";
-import { checkLoop } from "../../lib/patch/check_loop.ts";
-import { planUpgrade } from "../../lib/patch/plan_upgrade.ts";
+import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
+import { checkLoop } from "../../lib/loop/check_loop.ts";
+import { planUpgrade } from "../../lib/loop_script/patch/plan_upgrade.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, looprinter, project, template } from "./project.ts";
 

@@ -1,7 +1,7 @@
 import template from "../../templates/loop.sh" with { type: "text" };
 import looprinter from "../fixtures/looprinter.sh" with { type: "text" };
-import { applyPatch } from "../../lib/patch/apply_patch.ts";
-import { planPatch } from "../../lib/patch/plan_patch.ts";
+import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
+import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { run } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";

@@ -1,8 +1,8 @@
 import * as fc from "fast-check";
 import { parse } from "unbash";
-import { answersSchema, parseAnswers } from "../../lib/answers/answers.ts";
+import { answersSchema, parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { formatYaml } from "../../lib/files/yaml.ts";
-import { planPatch } from "../../lib/patch/plan_patch.ts";
+import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, looprinter, project, template } from "./project.ts";
 

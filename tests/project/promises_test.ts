@@ -2,7 +2,7 @@
 // pass these tests, and let the snapshots only grow.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { parseAnswers } from "../../lib/answers/answers.ts";
+import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { COMMANDS, COMMON_FLAGS } from "../../lib/cli/commands.ts";
 import * as riffloop from "../../mod.ts";
 import { cliProject, filesIn, project } from "../support/project.ts";

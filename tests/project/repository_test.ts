@@ -1,7 +1,7 @@
 // What this repository commits must be what its code produces.
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseAnswers } from "../../lib/answers/answers.ts";
+import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { listSessions, openSession, planPatch, planUpgrade } from "../../mod.ts";
 import { SCHEMAS } from "../../scripts/schemas.ts";
 import { filesIn } from "../support/project.ts";
@@ -13,13 +13,14 @@ const read = (path) => Deno.readTextFileSync(join(ROOT, path));
 /** Each folder of lib/ may import only from the layers under its own. */
 const LAYERS = [
   ["cli"],
-  ["library"],
   ["project"],
   ["interview"],
   ["riff"],
-  ["rally", "patch", "doctor"],
-  ["session", "answers", "loop"],
-  ["engines", "shell"],
+  ["rally"],
+  ["loop"],
+  ["loop_script"],
+  ["session"],
+  ["engines"],
   ["files"],
   ["text", "."],
 ];
@@ -37,6 +38,24 @@ describe("this repository", () => {
       for (const path of importsOf(text).filter((path) => /^\..*\.ts$/.test(path))) {
         assert.ok(layer(join(dirname(file), path)) >= layer(file), `${file} imports ${path}`);
       }
+    }
+  });
+
+  it("has no cycle of imports", () => {
+    const graph = new Map(sources.map(([file, text]) => [
+      file,
+      importsOf(text).filter((path) => path.startsWith(".")).map((to) => join(dirname(file), to)),
+    ]));
+    for (const file of graph.keys()) {
+      const reached = new Set(graph.get(file));
+      for (const other of reached) graph.get(other)?.forEach((next) => reached.add(next));
+      assert.ok(!reached.has(file), `${file} leads back to itself`);
+    }
+  });
+
+  it("has at most fifteen files in a folder of lib/", () => {
+    for (const [folder, files] of Map.groupBy(sources, ([file]) => dirname(file))) {
+      assert.ok(files.length <= 15, `${folder} has ${files.length}`);
     }
   });
 

@@ -1,5 +1,5 @@
-import { describeDiagnosis } from "../../doctor/describe_diagnosis.ts";
-import { diagnose } from "../../doctor/diagnose.ts";
+import { describeDiagnosis } from "../../project/doctor/describe_diagnosis.ts";
+import { diagnose } from "../../project/doctor/diagnose.ts";
 import type { Output } from "../command.ts";
 
 /** `riffloop doctor` */

@@ -1,8 +1,8 @@
-import type { Answers } from "../../answers/answers.ts";
+import type { Answers } from "../../interview/answers/answers.ts";
 import { createInterview, givenAnswers } from "../../interview/create_interview.ts";
 import { describeProposal } from "../../interview/describe_interview.ts";
-import { planPatch } from "../../library/loop_script.ts";
-import { LOOP_SH } from "../../loop/file_names.ts";
+import { planPatch } from "../../interview/mod.ts";
+import { LOOP_SH } from "../../loop_script/paths.ts";
 import { paragraph } from "../../text/document.ts";
 import { advance, startOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";

@@ -1,10 +1,9 @@
 import { InputError } from "../../errors.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import * as script from "../../library/loop_script.ts";
-import { LOOP_SH } from "../../loop/file_names.ts";
-import { describeLoopCheck } from "../../patch/describe_loop_check.ts";
-import type { Patch } from "../../patch/patch.ts";
+import * as script from "../../loop_script/mod.ts";
+import type { Patch } from "../../loop_script/patch/patch.ts";
+import { LOOP_SH } from "../../loop_script/paths.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 
@@ -18,8 +17,9 @@ export async function status(): Promise<Output> {
 
 /** `riffloop loop check` */
 export async function check(call: Invocation): Promise<Output> {
+  const { checkLoop, describeLoopCheck } = await import("../../loop/check_loop.ts");
   const options = { gates: call.has("gates"), signal: call.signal };
-  const result = await script.checkLoop(fileOf(call), options);
+  const result = await checkLoop(fileOf(call), options);
   return { json: result, blocks: describeLoopCheck(result), exitCode: result.sound ? 0 : 1 };
 }
 

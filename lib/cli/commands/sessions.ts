@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { listSessions } from "../../project/list_sessions.ts";
+import { listSessions } from "../../project/sessions.ts";
 import { findSession } from "../../session/find_session.ts";
 import { readSessionMd } from "../../session/session_md.ts";
 import { type Block, paragraph } from "../../text/document.ts";

@@ -1,9 +1,13 @@
 // The checks that the interview offers, each with its follow-up questions.
-import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../../answers/check.ts";
 import { InputError } from "../../errors.ts";
 import type { z } from "../../files/zod.ts";
-import { testCommand } from "../../interview/test_command.ts";
-import { checkGivenCode } from "../../patch/check_given_code.ts";
+import {
+  type Check,
+  cycleCheckSchema,
+  objectiveCheckSchema,
+} from "../../interview/checks/check.ts";
+import { checkGivenCode } from "../../interview/checks/given_code.ts";
+import { testCommand } from "../../interview/checks/test_command.ts";
 import { askValue, remark } from "../ask.ts";
 import type { Kind } from "./ask_list.ts";
 

@@ -1,7 +1,7 @@
-import { deliverableSchema, postPhaseSchema } from "../../answers/answers.ts";
-import { describeCheck } from "../../answers/describe_answers.ts";
-import { repeatsObjective } from "../../answers/repeats.ts";
-import { path, prose } from "../../answers/values.ts";
+import { deliverableSchema, postPhaseSchema } from "../../interview/answers/answers.ts";
+import { describeCheck } from "../../interview/answers/describe_answers.ts";
+import { path, prose } from "../../interview/answers/values.ts";
+import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import type { Draft } from "../../interview/draft.ts";
 import { askOne, askText, askValue, askYes, remark } from "../ask.ts";
 import { askList } from "./ask_list.ts";

@@ -1,0 +1,83 @@
+import { choice, flag, list, mapping, text } from "../../files/fields.ts";
+import { validate } from "../../files/validate.ts";
+import { parseYaml } from "../../files/yaml.ts";
+import { z } from "../../files/zod.ts";
+import { cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
+import { orNone, path, prose, refusing } from "./values.ts";
+
+// The loop's own phases and gates, whose prompts, signals or records would be confused with it.
+const TAKEN_NAMES = ["plan", "replan", "build", "cycle", "verify", "verify_objective", "setup"];
+
+const NO_CHECK = "needs at least one check, so that a script can tell when the work is done. " +
+  "Add one, such as { command: npm test }.";
+
+/** A file or folder that each cycle must leave behind. A bare path will do. */
+export const deliverableSchema = z.preprocess(
+  (value) => typeof value === "string" ? { path: value } : value,
+  mapping({
+    path: refusing(
+      path(),
+      (path) =>
+        /^(\/|\.\.\/)/.test(path) && "is outside the project. Give it from loop.sh's folder.",
+    )
+      .describe("Its exact path, from loop.sh's folder"),
+    format: prose().optional().describe("Its format, such as markdown or json"),
+    tracked: flag().optional().describe("false adds the path to .gitignore"),
+  }),
+);
+
+/** A step that runs once both gates have passed. */
+export const postPhaseSchema = mapping({
+  name: refusing(text().check(z.toLowerCase()), (name) => {
+    if (TAKEN_NAMES.includes(name)) {
+      return `cannot be "${name}", which the loop uses. Pick another.`;
+    }
+    return !/^[a-z][a-z0-9_]*$/.test(name) &&
+      "must be a letter and then letters, digits or _, as in e2e or check_links";
+  }).describe("A short lower-case name"),
+  task: prose().describe("What the agent does in this phase"),
+});
+
+const constraintsSchema = orNone(mapping({
+  protect: list(path()).optional().describe("Files, folders and globs that must not change"),
+  follow_patterns: flag().optional().describe("Whether to follow the project's existing patterns"),
+  tools: list(prose()).optional().describe("Tools and libraries that must be used"),
+  notes: list(prose()).optional().describe("Any other rules for the build agent"),
+}));
+
+const postPhasesSchema = refusing(list(postPhaseSchema), (phases) => {
+  const names = phases.map(({ name }) => name);
+  const twice = names.find((name, index) => names.indexOf(name) < index);
+  return twice && `has two phases named "${twice}". Rename one.`;
+});
+
+/** Everything that the interview asks. */
+export const answersSchema = orNone(mapping({
+  objective: prose().describe("What is true when the work is done, as one observable sentence"),
+  kind: choice(["generate", "transform", "report", "other"]).optional().describe(
+    "The kind of work",
+  ),
+  objective_checks: z.preprocess(
+    (value) => value ?? [],
+    refusing(list(objectiveCheckSchema), (checks) => checks.length === 0 && NO_CHECK),
+  ).describe("How a script tells that the objective is met. All must pass"),
+  location: choice(["output", "root", "existing", "mixed"]).optional()
+    .describe("Where the work goes: output/, the project root, existing files, or a mix"),
+  deliverables: list(deliverableSchema).optional().describe("What each cycle must leave behind"),
+  cycle_checks: list(cycleCheckSchema).optional().describe("Quick checks on each cycle's work"),
+  constraints: constraintsSchema.optional().describe("Rules for the build agent"),
+  post_phases: postPhasesSchema.optional().describe("Steps to run once both gates have passed"),
+}));
+
+/** The interview's answers. Only `objective` and `objective_checks` are required. */
+export type Answers = z.output<typeof answersSchema>;
+
+/** Reads the text of an answers file. `file` names it in errors. */
+export function parseAnswers(text: string, file: string): Answers {
+  return validate(parseYaml(text, file) || {}, { schema: answersSchema, action: `use ${file}` });
+}
+
+/** Checks answers that a script gave as a value. */
+export function checkedAnswers(answers: Answers): Answers {
+  return validate(answers, { schema: answersSchema, action: "use the answers" });
+}

@@ -1,0 +1,78 @@
+import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
+import { counted } from "../../text/phrases.ts";
+import { type Check, languageOf } from "../checks/check.ts";
+import { runsLineByLine } from "../checks/code_problem.ts";
+import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
+import type { Answers } from "./answers.ts";
+
+const LOCATIONS = {
+  output: "The work goes in output/, which git ignores.",
+  root: "The work goes in the project's root.",
+  existing: "The work changes existing files.",
+  mixed: "The work goes in new and existing files.",
+};
+
+/** The answers in plain words, for a person to confirm. */
+export function describeAnswers(answers: Answers): Block[] {
+  const { objective_checks, location, deliverables = [], post_phases = [] } = answers;
+  const repeats = answers.cycle_checks?.filter((it) => repeatsObjective(it, objective_checks)) ??
+    [];
+  const moved = "These repeat an objective check, so they are kept there only:";
+  return [
+    heading(2, "Objective"),
+    { quote: answers.objective },
+    paragraph("The objective gate becomes ", { strong: "binding" }, ": the loop is not done until"),
+    { list: objective_checks.map(describeCheck) },
+    heading(2, "Deliverables"),
+    ...location ? [paragraph(LOCATIONS[location])] : [],
+    listOr("None named.", deliverables.map(describeDeliverable)),
+    heading(2, "Cycle checks"),
+    listOr("Nothing extra.", ownCycleChecks(answers).map(describeCheck)),
+    ...repeats.length > 0 ? [paragraph(moved), { list: repeats.map(describeCheck) }] : [],
+    heading(2, "Constraints"),
+    listOr("None.", describeConstraints(answers.constraints ?? {})),
+    heading(2, "Post phases"),
+    listOr("None.", post_phases.map(({ name, task }) => [{ strong: name }, `: ${task}`])),
+  ];
+}
+
+/** What must be true for a check to pass. */
+export function describeCheck(check: Check): Inline[] {
+  const { file, command, count, path, at_least, signal, syntax, custom = "" } = check;
+  if (command) {
+    return [...runsLineByLine(command) ? ["each line of "] : [], { code: command }, " exits 0"];
+  }
+  if (signal) return ["the signal file ", { code: signal }, " exists"];
+  if (syntax) return [{ code: syntax }, ` is valid ${languageOf(syntax)}`];
+  if (count) {
+    const size = ` holds at least ${counted(at_least!, "entry", "entries")}`;
+    return [{ code: count }, size, ...path ? [" at ", { code: path }] : []];
+  }
+  if (!file) return ["this code finds no fault: ", { code: custom }];
+  return [
+    { code: file },
+    check.executable ? " is executable" : " exists",
+    ...check.contains?.flatMap((code) => [" and contains ", { code }]) ?? [],
+    ...check.matches?.flatMap((code) => [" and has a line matching ", { code }]) ?? [],
+  ];
+}
+
+function describeDeliverable(deliverable: NonNullable<Answers["deliverables"]>[number]): Line {
+  const { path, format, tracked } = deliverable;
+  const git = tracked === undefined ? "" : tracked ? ", tracked in git" : ", added to .gitignore";
+  return [{ code: path }, `${format ? `, ${format}` : ""}${git}`];
+}
+
+function describeConstraints(constraints: NonNullable<Answers["constraints"]>): Line[] {
+  const { protect = [], follow_patterns, tools = [], notes = [] } = constraints;
+  return [
+    ...protect.map((code) => [{ code }, " is off limits"]),
+    ...follow_patterns ? ["Follow the project's existing patterns"] : [],
+    ...tools.map((tool) => `Use ${tool}`),
+    ...notes,
+  ];
+}
+
+function listOr(nothing: string, list: Line[]): Block {
+  return list.length > 0 ? { list } : paragraph(nothing);
+}

@@ -1,0 +1,25 @@
+import { InputError } from "../../errors.ts";
+import { checkSyntax } from "../../loop_script/bash/check_syntax.ts";
+import type { LoopScript } from "../../loop_script/loop_script.ts";
+import type { Check } from "./check.ts";
+import { isPlain } from "./to_bash.ts";
+
+/** A command is quoted in the script, so `bash -n` of the whole would not see a slip inside it. */
+export async function checkGivenCode({ command, custom }: Check): Promise<void> {
+  const code = command ?? custom;
+  if (code && !isPlain(code)) await checkSyntax(code, { action: using(code), name: "it" });
+}
+
+/** A plain command runs in the script's own shell, where a function would take a program's place. */
+export function refuseIfShadowed({ command = "" }: Check, script: LoopScript): void {
+  const [program = ""] = command.split(" ");
+  if (!script.definitionsOf(program).some(({ kind }) => kind === "function")) return;
+  throw new InputError(
+    `Cannot ${using(command)}: ${program} is a function in ${script.shown}. ` +
+      `For a program, give its path, as in ./${program}. To call the function, use custom.`,
+  );
+}
+
+function using(code: string): string {
+  return `use the check ${JSON.stringify(code)}`;
+}

@@ -1,0 +1,26 @@
+import { oneLine } from "../../text/phrases.ts";
+import type { Answers } from "../answers/answers.ts";
+import type { Check } from "./check.ts";
+
+/** Whether the objective checks already ask everything that this cycle check asks. */
+export function repeatsObjective(check: Check, objectiveChecks: Check[]): boolean {
+  const asked = new Set(objectiveChecks.flatMap(demandsOf));
+  return demandsOf(check).every((demand) => asked.has(demand));
+}
+
+/** The cycle checks that go into `verify()`. */
+export function ownCycleChecks({ cycle_checks = [], objective_checks }: Answers): Check[] {
+  return cycle_checks.filter((check) => !repeatsObjective(check, objective_checks));
+}
+
+function demandsOf(check: Check): string[] {
+  const { file, contains = [], matches = [], executable, command, custom } = check;
+  const ofFile = [
+    ...contains.map((text) => ["contains", file, text]),
+    ...matches.map((pattern) => ["matches", file, pattern]),
+    ...executable ? [["executable", file]] : [],
+  ];
+  const code = command ?? custom?.replaceAll("errors+=", "gaps+=") ?? "";
+  const whole = [file ?? check.signal, check.syntax, check.count, check.path, check.at_least];
+  return (ofFile.length > 0 ? ofFile : [[...whole, oneLine(code)]]).map((it) => JSON.stringify(it));
+}

@@ -1,0 +1,124 @@
+// Where each answer goes in loop.sh.
+import type { Statement } from "../../loop_script/bash/outline.ts";
+import { arrayOf, printing, quoted } from "../../loop_script/bash/quoting.ts";
+import { isPlaceholder } from "../../loop_script/findings.ts";
+import type { LoopScript } from "../../loop_script/loop_script.ts";
+import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
+import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
+import type { Answers } from "../answers/answers.ts";
+import { cycleGateChecks, cycleGateCode, objectiveGate } from "../checks/gate_code.ts";
+import { blockPart, promptPart, symbolPart } from "./part_shapes.ts";
+import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
+import type { Part } from "./verdict.ts";
+
+/** The parts of `script` that follow from `answers`, in the order of the file. */
+export function partsOf(script: LoopScript, answers: Answers): Part[] {
+  const { kind, location, deliverables, constraints } = answers;
+  return [
+    ...objectiveParts(script, answers.objective),
+    // A looprinter engine would ignore the list, and having it there would promise otherwise.
+    ...script.format ? [listPart(script, "PROTECTED_PATHS", constraints?.protect)] : [],
+    promptPart(script, "gen_plan_prompt", {
+      text: deliverablesText(answers),
+      answers: { kind, location, deliverables },
+    }),
+    promptPart(script, "gen_build_prompt", {
+      text: constraintsText(answers),
+      answers: constraints,
+    }),
+    ...postPhaseParts(script, answers),
+    cycleGatePart(script, answers),
+    objectiveGatePart(script, answers),
+  ];
+}
+
+function objectiveParts(script: LoopScript, objective: string): Part[] {
+  const region = "KEY OBJECTIVE";
+  const isLong = objective.includes("\n");
+  const line = isLong ? "" : objective.replace(/(?<=[^\s.])[.。]$/, "");
+  const variable = script.need("KEY_OBJECTIVE", region);
+  const printer = script.definitionsOf("_objective_block")[0]?.from ?? 0;
+  const block = script.need(
+    "_objective_block",
+    printer > script.markers.PROMPTS.from ? "PROMPTS" : region,
+  );
+  return [
+    symbolPart(script, "KEY_OBJECTIVE", {
+      region,
+      answers: line,
+      // For a long objective, `_objective_block` assigns to it, so it cannot stay `readonly`.
+      code: [`${isLong ? "" : declarer(script, variable)}KEY_OBJECTIVE=${quoted(line)}`],
+      isBlank: /=(["']?)(TODO(:.*)?|)\1$/.test(script.textOf(variable)),
+    }),
+    symbolPart(script, "gen_objective", {
+      region,
+      answers: isLong ? objective : undefined,
+      code: isLong ? ["gen_objective() {", `\t${printing(objective)}`, "}"] : undefined,
+      after: variable,
+    }),
+    blockPart(script, block, {
+      answers: isLong || undefined,
+      code: ["local KEY_OBJECTIVE", "KEY_OBJECTIVE=$(gen_objective)"],
+      place: placeAtStart,
+    }),
+  ];
+}
+
+function listPart(
+  script: LoopScript,
+  name: "PROTECTED_PATHS" | "POST_PHASES",
+  items: string[] = [],
+): Part {
+  const region = name === "POST_PHASES" ? "POST PHASES" : "KEY OBJECTIVE";
+  const site = script.find(name, region);
+  const [open, ...rest] = arrayOf(items);
+  const code = [`${site ? declarer(script, site) : ""}${name}=${open}`, ...rest];
+  return symbolPart(script, name, {
+    region,
+    answers: items.length > 0 ? items : undefined,
+    code: site || items.length > 0 ? code : undefined,
+    isBlank: !site || /=\(\s*\)$/.test(script.textOf(site)),
+    // Above any `+=`, which a new definition would otherwise wipe out.
+    after: script.statementsIn(region).find((it) => it.name === "KEY_OBJECTIVE") ??
+      script.markers[region],
+  });
+}
+
+function postPhaseParts(script: LoopScript, { post_phases = [] }: Answers): Part[] {
+  const region = "POST PHASES";
+  const phases = new Map(post_phases.map((phase) => [`gen_${phase.name}_prompt`, phase]));
+  const earlier = [...fingerprintsOf(script).keys()].filter((name) =>
+    /^gen_(?!(plan|build)_prompt$)\w+_prompt$/.test(name)
+  );
+  const prompts = [...new Set([...phases.keys(), ...earlier])].map((name) => {
+    const phase = phases.get(name);
+    const code = phase &&
+      [`${name}() {`, "\t_objective_block", `\t${printing(postPhaseText(phase))}`, "}"];
+    return symbolPart(script, name, { region, answers: phase, code });
+  });
+  return [listPart(script, "POST_PHASES", post_phases.map(({ name }) => name)), ...prompts];
+}
+
+function cycleGatePart(script: LoopScript, answers: Answers): Part {
+  const checks = cycleGateChecks(answers);
+  return blockPart(script, script.need("verify", "VERIFY"), {
+    answers: checks.length > 0 ? checks : undefined,
+    code: cycleGateCode(checks),
+    place: placeForChecks,
+  });
+}
+
+function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): Part {
+  const region = "VERIFY OBJECTIVE";
+  return symbolPart(script, "verify_objective", {
+    region,
+    answers: objective_checks,
+    code: objectiveGate(objective_checks),
+    isBlank: isPlaceholder(script, script.need("verify_objective", region)),
+  });
+}
+
+/** The `readonly ` or `export ` that a person put before an assignment. */
+function declarer(script: LoopScript, assignment: Statement): string {
+  return script.textOf(assignment).split(`${assignment.name}=`)[0]!;
+}

@@ -1,0 +1,86 @@
+import template from "../../templates/loop.sh" with { type: "text" };
+import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
+import { shownPath } from "../files/shown_path.ts";
+import { checkSyntax } from "../loop_script/bash/check_syntax.ts";
+import { readScript } from "../loop_script/bash/read_script.ts";
+import { type Findings, findingsIn } from "../loop_script/findings.ts";
+import { LoopScript } from "../loop_script/loop_script.ts";
+import { fingerprintsOf } from "../loop_script/patch/fingerprints.ts";
+import { type Block, heading, paragraph } from "../text/document.ts";
+import { counted } from "../text/phrases.ts";
+import { type GateResult, runGates } from "./run_gates.ts";
+
+/** The state of a loop.sh. */
+export interface LoopCheck {
+  file: string;
+  /** There are no problems. A gate that fails only means that there is work to do. */
+  sound: boolean;
+  /** What stops a loop or a patch, or makes a gate false. */
+  problems: string[];
+  /** What a person may not intend. */
+  warnings: string[];
+  /** What each gate said, if they were asked for and the script is sound. */
+  gates?: GateResult[];
+}
+
+/** Tells whether a loop.sh is sound. It runs none of the script unless `gates` is set. */
+export async function checkLoop(
+  file: string,
+  options: { gates?: boolean; signal?: AbortSignal } = {},
+): Promise<LoopCheck> {
+  if (!exists(file)) {
+    throw new InputError(
+      `Cannot check ${shownPath(file)}: there is no such file. Create it with riffloop init.`,
+    );
+  }
+  const { problems, warnings } = await examine(file);
+  const result = { file: shownPath(file), sound: problems.length === 0, problems, warnings };
+  if (!options.gates || !result.sound) return result;
+  return { ...result, gates: await runGates(file, { signal: options.signal }) };
+}
+
+async function examine(file: string): Promise<Findings> {
+  try {
+    const source = readScript(file);
+    await checkSyntax(source);
+    const script = new LoopScript(source, file);
+    fingerprintsOf(script); // It throws if a fingerprint is repeated.
+    const { problems, warnings } = findingsIn(script);
+    return { problems, warnings: [...warnings, ...fileWarnings(script, file)] };
+  } catch (error) {
+    if (error instanceof InputError) return { problems: [error.message], warnings: [] };
+    throw error;
+  }
+}
+
+function fileWarnings(script: LoopScript, file: string): string[] {
+  const isCurrent = template.endsWith(script.source.slice(script.markers.SETUP.from)) &&
+    script.format !== undefined;
+  const engine = script.format
+    ? "Its engine differs from this release's."
+    : "Its engine is looprinter's, which cannot protect files or time out.";
+  const isExecutable = (Deno.statSync(file).mode! & 0o100) !== 0;
+  return [
+    ...isExecutable ? [] : ["It is not executable. Run chmod +x on it."],
+    ...isCurrent ? [] : [`${engine} To replace it, run riffloop loop upgrade.`],
+  ];
+}
+
+/** The result of `loop check`, for a person. */
+export function describeLoopCheck(
+  { file, sound, problems, warnings, gates = [] }: LoopCheck,
+): Block[] {
+  return [
+    paragraph(
+      { strong: file },
+      sound ? " is sound." : ` has ${counted(problems.length, "problem")}:`,
+    ),
+    ...sound ? [] : [{ list: problems }],
+    ...warnings.length > 0 ? [heading(3, "Warnings"), { list: warnings }] : [],
+    ...gates.flatMap(({ gate, passed, feedback }) => [
+      heading(3, `${gate}() ${passed ? "passes" : "fails"}`),
+      ...feedback ? [{ verbatim: feedback }] : [],
+    ]),
+  ];
+}

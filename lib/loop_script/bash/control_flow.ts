@@ -1,0 +1,192 @@
+// What can be known about a few lines of bash without running them. It only spots common slips, so
+// code that cannot be read, or that might go either way, gets the benefit of the doubt.
+import { InputError } from "../../errors.ts";
+import { Cursor } from "./mask/cursor.ts";
+import { lower } from "./mask/lower.ts";
+import type { Mark } from "./mask/marks.ts";
+import { codeRunBy, programOf } from "./programs.ts";
+
+type Outcome = "passes" | "fails" | "either";
+
+/** A simple command that may run, with its quotes removed. */
+export interface Step {
+  words: string[];
+  inSubshell?: boolean;
+  inFunction?: boolean;
+}
+
+/** How some code runs. */
+export interface ControlFlow {
+  /** A command that is never reached is left out. */
+  steps: Step[];
+  /** The code inside each `$( )`, `<( )` and pair of backticks. */
+  substitutions: string[];
+  /** Whether it exits 0 whatever state the project is in. */
+  cannotFail: boolean;
+}
+
+const ALWAYS_PASSES = /^(true|:|echo|printf|sleep|pwd|date|whoami|export|set|touch|mkdir)$/;
+const ALWAYS_TRUE =
+  /^((ls( -\w+)*|cd)( \.)?|(test|\[) (\w+|-n \w+|-[de] \.|(\w+) (==?|-eq) \7)( \])?)$/;
+const FILTER =
+  /^(cat|tee|head|tail|uniq|wc|cut|tr|sort(?!.* -(-check|[a-z]*c))|sed(?!.*q ?\d))( |$)/i;
+const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
+
+/** Follows `code`, as a shell with or without `pipefail` would. Undefined if it cannot be read. */
+export function controlFlow(code: string, { pipefail = false } = {}): ControlFlow | undefined {
+  const cursor = new Cursor(code, lower);
+  try {
+    const walk = new Walk(code, lower(cursor), pipefail);
+    const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
+    const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
+    return { steps: walk.steps, substitutions, cannotFail };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
+/** A word without its quotes and backslashes. */
+export function unquoted(word: string): string {
+  return word.replace(
+    /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g,
+    (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, "$1"),
+  );
+}
+
+/** Goes through the marks once. Each method passes one construct, and returns its outcome. */
+class Walk {
+  readonly steps: Step[] = [];
+  #at = 0;
+  #errexit = false;
+
+  constructor(private code: string, private marks: Mark[], private pipefail: boolean) {}
+
+  get mayExitBadly(): boolean {
+    return this.steps.some(({ words: [name, status] }) => name === "exit" && status !== "0");
+  }
+
+  list(): Outcome {
+    let [outcome, hasLeft]: [Outcome, boolean] = ["passes", false];
+    while (this.#next && !CLOSER.test(this.#next.text)) {
+      const [first, start] = [this.steps.length, this.#next];
+      let next: Outcome = this.#unless(hasLeft, () => this.#chain());
+      const separator = this.#take("\n");
+      if (separator && this.code[separator.from] === "&") {
+        next = this.#flag(first, { inSubshell: true }, "passes");
+      }
+      if (!hasLeft) outcome = this.#errexit && outcome !== "passes" ? "either" : next;
+      hasLeft ||= start.words?.[0] === "exit";
+    }
+    return outcome;
+  }
+
+  get #next(): Mark | undefined {
+    return this.marks[this.#at];
+  }
+
+  #take(...texts: string[]): Mark | undefined {
+    return texts.includes(this.#next?.text ?? "") ? this.marks[this.#at++] : undefined;
+  }
+
+  #chain(): Outcome {
+    let left = this.#pipeline();
+    for (let operator; (operator = this.#take("&&", "||"));) {
+      const settled = operator.text === "&&" ? "fails" : "passes";
+      const right = this.#unless(left === settled, () => this.#pipeline());
+      left = settled === "fails" ? branch(left, right, "fails") : branch(left, "passes", right);
+    }
+    return left;
+  }
+
+  #pipeline(): Outcome {
+    const [first, prefix] = [this.steps.length, this.#take("!")];
+    let outcome = this.#command();
+    while (this.#take("|")) {
+      const isFilter = FILTER.test(this.#next?.words?.join(" ") ?? "");
+      const last = this.#flag(first, { inSubshell: true }, this.#command());
+      outcome = this.pipefail && outcome !== "passes" ? "either" : isFilter ? "passes" : last;
+    }
+    // `time` is masked as `!` too.
+    return prefix && this.code[prefix.from] === "!" ? branch(outcome, "fails", "passes") : outcome;
+  }
+
+  #command(): Outcome {
+    const [first, mark] = [this.steps.length, this.marks[this.#at++]];
+    if (!mark) return "either";
+    if (mark.words) return this.#simple(mark.words.map(unquoted));
+    switch (mark.text) {
+      case "x()":
+        this.#command();
+        return this.#flag(first, { inFunction: true }, "passes");
+      case "(":
+        return this.#flag(first, { inSubshell: true }, this.#block());
+      case "{":
+        return this.#block();
+      case "if":
+        return this.#conditional();
+      case "while":
+      case "until":
+        this.#block();
+        return this.#block();
+      case "case":
+        while (this.#take("x", "in"));
+        while (this.#take("x)")) this.#block(";;");
+        this.#take("esac");
+        return "either";
+    }
+    this.#take("}");
+    return "either";
+  }
+
+  /** A list and the word that closes it. */
+  #block(closer?: string): Outcome {
+    const outcome = this.list();
+    this.#take(closer ?? this.#next?.text ?? "");
+    return outcome;
+  }
+
+  #conditional(): Outcome {
+    const condition = this.#block("then");
+    const then = this.#unless(condition === "fails", () => this.list());
+    const otherwise = this.#unless(condition === "passes", () => {
+      if (this.#take("elif")) return this.#conditional();
+      this.#take("else");
+      return this.#block("fi");
+    });
+    return branch(condition, then, otherwise);
+  }
+
+  #simple(words: string[]): Outcome {
+    this.steps.push({ words });
+    const program = programOf(words);
+    const [[name, status], line] = [program, program.join(" ")];
+    if (name === "set") {
+      this.#errexit = / -([a-z]*e|o errexit)/.test(line) ||
+        (this.#errexit && !/ \+\w*e/.test(line));
+      this.pipefail ||= line.includes("pipefail");
+    }
+    if (name === undefined) return /\$\(|`/.test(words.join()) ? "either" : "passes";
+    if (name === "false") return "fails";
+    if (name === "exit" || name === "return") return status === "0" ? "passes" : "either";
+    if (ALWAYS_PASSES.test(name) || ALWAYS_TRUE.test(line)) return "passes";
+    const inner = codeRunBy(program);
+    return inner !== undefined && controlFlow(inner)?.cannotFail ? "passes" : "either";
+  }
+
+  /** Passes a construct, and drops its steps if it is skipped. */
+  #unless(isSkipped: boolean, pass: () => Outcome): Outcome {
+    const [first, outcome] = [this.steps.length, pass()];
+    if (isSkipped) this.steps.length = first;
+    return outcome;
+  }
+
+  #flag(first: number, flags: Partial<Step>, outcome: Outcome): Outcome {
+    for (const step of this.steps.slice(first)) Object.assign(step, flags);
+    return outcome;
+  }
+}
+
+function branch(condition: Outcome, then: Outcome, otherwise: Outcome): Outcome {
+  if (condition !== "either") return condition === "passes" ? then : otherwise;
+  return then === otherwise ? then : "either";
+}

@@ -1,0 +1,119 @@
+// Finds where a word ends.
+import { Cursor } from "./cursor.ts";
+import { skipLines } from "./gaps.ts";
+
+/** Characters that neither end a word nor open anything. */
+const PLAIN = /[^ \t\n;&|()<>\\'"`$?*+@!=]+|[$?*+@!=]/y;
+/** The same between brackets or double quotes. */
+const INERT = /[^()[\]{}<>\\'"`$]+|[^]/y;
+/** An extended pattern. An empty pair is left for `ready?() { … }`, which defines a function. */
+const PATTERN = /[?*+@!](?=\((?![ \t]*\)))/y;
+const ARRAY_NAME = /^[A-Za-z_]\w*(\[[^]*\])?\+?=$/;
+
+/** Moves to the end of the word that starts at `from` and returns it, or "" if there is none. */
+export function takeWord(cursor: Cursor, from = cursor.at): string {
+  skipWordParts(cursor);
+  if (cursor.char === "(" && ARRAY_NAME.test(cursor.since(from))) {
+    skipArray(cursor);
+    skipWordParts(cursor);
+  }
+  return cursor.since(from);
+}
+
+/** Moves past a word that the grammar requires here, and returns it. */
+export function expectWord(cursor: Cursor): string {
+  return takeWord(cursor) || cursor.refuseUnexpected();
+}
+
+/** Moves from a `(` or `[` past its partner. Between them, `#` and `<<` are plain text. */
+export function skipBrackets(cursor: Cursor): void {
+  const opener = cursor.char;
+  enclosed(cursor, opener, opener === "(" ? ")" : "]", () => {
+    if (cursor.char === opener) skipBrackets(cursor);
+    else if (!skipQuoting(cursor)) cursor.take(INERT);
+  });
+}
+
+function skipWordParts(cursor: Cursor): void {
+  while (true) {
+    if (cursor.take(PATTERN)) skipBrackets(cursor);
+    else if (!skipQuoting(cursor) && !skipProcess(cursor) && !cursor.take(PLAIN)) return;
+  }
+}
+
+function skipQuoting(cursor: Cursor): boolean {
+  const from = cursor.at;
+  if (cursor.char === "'") {
+    if (!cursor.take(/'[^']*'/y)) cursor.refuseUnclosed("'", "closing '", from);
+  } else if (cursor.sees(/\$'/y)) {
+    enclosed(cursor, "$'", "'", () => cursor.take(/[^'\\]+|\\[^]?/y));
+  } else if (cursor.char === '"') {
+    enclosed(cursor, '"', '"', () => skipExpansion(cursor) || cursor.take(INERT));
+  } else skipExpansion(cursor);
+  return cursor.at > from;
+}
+
+/** Moves past one of the things that keep their meaning inside double quotes. */
+function skipExpansion(cursor: Cursor): boolean {
+  if (cursor.take(/\\[^]?|\$\$/y)) return true;
+  if (cursor.sees(/\$(\\\n)+[({['$]/y)) cursor.refuse("a \\ splits an expansion; join the lines");
+  if (cursor.sees(/\$\{[ \t\n|]/y)) cursor.refuse("${ command; } is not supported; use $(command)");
+
+  if (cursor.char === "`") skipBackticks(cursor);
+  else if (cursor.take(/\$(?=\(\(|\[)/y)) skipBrackets(cursor);
+  else if (cursor.sees(/\$\(/y)) skipCommands(cursor, "$(");
+  else if (cursor.sees(/\$\{/y)) {
+    const step = () => skipQuoting(cursor) || skipProcess(cursor) || cursor.take(INERT);
+    enclosed(cursor, "${", "}", step);
+  } else return false;
+  return true;
+}
+
+function skipBackticks(cursor: Cursor): void {
+  const from = cursor.at + 1;
+  enclosed(cursor, "`", "`", () => cursor.take(/[^`\\]+|\\[^]?/y));
+  cursor.substitutions.set(from, cursor.at - 1);
+}
+
+function skipProcess(cursor: Cursor): boolean {
+  if (!cursor.sees(/[<>]\(/y)) return false;
+  // As with `$((`, bash only matches the brackets after `<((`.
+  if (cursor.take(/[<>](?=\(\()/y)) skipBrackets(cursor);
+  else skipCommands(cursor, `${cursor.char}(`);
+  return true;
+}
+
+/** Only reading the commands tells their closing `)` from that of a `case` pattern. */
+function skipCommands(cursor: Cursor, opener: string): void {
+  enclosed(cursor, opener, ")", () => {
+    if (!cursor.substitutions.has(cursor.at)) {
+      const inner = new Cursor(cursor.source, cursor.skipCommands, cursor);
+      cursor.skipCommands(inner);
+      cursor.substitutions.set(cursor.at, inner.at);
+    }
+    cursor.at = cursor.substitutions.get(cursor.at)!;
+  });
+}
+
+function skipArray(cursor: Cursor): void {
+  enclosed(cursor, "(", ")", () => {
+    if (cursor.char === "[") {
+      skipBrackets(cursor);
+      skipWordParts(cursor);
+    } else if (!cursor.sees(/[ \t\n#]|\\\n/y)) expectWord(cursor);
+    skipLines(cursor);
+  });
+}
+
+/** Moves past `opener`, repeats `step` until `closer` is next, and moves past that. */
+function enclosed(cursor: Cursor, opener: string, closer: string, step: () => unknown): void {
+  const from = cursor.at;
+  cursor.descend();
+  cursor.at += opener.length;
+  while (cursor.char !== closer) {
+    if (!cursor.char) cursor.refuseUnclosed(opener, `closing ${closer}`, from);
+    step();
+  }
+  cursor.at++;
+  cursor.ascend();
+}

@@ -1,0 +1,94 @@
+import { unquoted } from "./bash/control_flow.ts";
+import { modelRunBy } from "./bash/model_calls.ts";
+import type { Statement } from "./bash/outline.ts";
+import type { LoopScript } from "./loop_script.ts";
+
+/** A problem stops a loop or falsifies a gate. A warning is something that a person may intend. */
+export interface Findings {
+  problems: string[];
+  warnings: string[];
+}
+
+const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt"];
+const GATES = ["verify", "verify_objective"];
+const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
+
+/** What is amiss in a script's symbols, as far as reading them can tell. */
+export function findingsIn(script: LoopScript): Findings {
+  const has = (name: string) => script.definitionsOf(name).length > 0;
+  const codeOf = (name: string) =>
+    script.definitionsOf(name).at(-1)?.body?.map((it) => script.textOf(it)).join("\n") ?? "";
+  const phases = phasesOf(script).map((phase) => `gen_${phase}_prompt`);
+  const block = codeOf("_objective_block");
+  const isLong = /\bgen_objective\b/.test(block);
+  const hasLine = script.definitionsOf("KEY_OBJECTIVE").some((it) =>
+    /=['"]*[^'"]/.test(script.textOf(it))
+  );
+  const isUnchecked = codeOf("verify_objective").includes(GUARD) ||
+    script.definitionsOf("verify_objective").some((it) => it.body && isPlaceholder(script, it));
+  const needed = [...NEEDED, ...phases, ...isLong ? ["gen_objective"] : []];
+
+  const problems = [
+    ...needed.filter((name) => !has(name)).map((name) =>
+      `${name} is used but not defined. Add it.`
+    ),
+    ...clashesIn(script),
+    ...GATES.flatMap((gate) => {
+      const model = modelRunBy(codeOf(gate));
+      return model ? `${gate}() runs ${model}, but a gate never calls a model. Remove that.` : [];
+    }),
+  ];
+  const warnings = [
+    ...PROMPTS.filter((name) => has(name) && !codeOf(name).includes("_objective_block"))
+      .map((name) => `${name}() does not call _objective_block, so it omits the objective.`),
+    ...hasLine && block && !block.includes("KEY_OBJECTIVE")
+      ? ["_objective_block() does not print $KEY_OBJECTIVE, so no prompt has it."]
+      : [],
+    ...hasLine && block.includes("KEY_OBJECTIVE=$(gen_objective)")
+      ? ["KEY_OBJECTIVE is not used, because the objective comes from gen_objective()."]
+      : [],
+    ...has("gen_objective") && !isLong
+      ? ["_objective_block() does not call gen_objective(), so no prompt has its text."]
+      : [],
+    ...isUnchecked
+      ? [`Nothing checks the objective: verify_objective() still holds the ${GUARD} guard.`]
+      : [],
+  ];
+  return { problems, warnings };
+}
+
+/** The names in `POST_PHASES`, less any that only running the script would reveal. */
+function phasesOf(script: LoopScript): string[] {
+  return script.outline.statements.filter(({ name }) => name === "POST_PHASES")
+    .flatMap((list) => script.textOf(list).replace(/\s#.*/g, "").split(/[\s()]+/).slice(1))
+    .map(unquoted).filter((name) => /^[\w-]+$/.test(name));
+}
+
+/** Bash keeps the last definition of a function, so an earlier one silently does nothing. */
+function clashesIn(script: LoopScript): string[] {
+  const names = script.outline.statements.filter(({ kind }) => kind === "function");
+  return [...new Set(names.map(({ name }) => name!))].flatMap((name) => {
+    const all = script.definitionsOf(name).filter(({ kind }) => kind === "function");
+    const lines = all.map(({ start }) => start).join(" and ");
+    return all.length > 1 ? `${name}() is defined on lines ${lines}. Rename or delete one.` : [];
+  });
+}
+
+/** While this is in `verify_objective()`, nothing checks the objective. */
+export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
+
+/** The lines that a gate has before it has any checks: its guard, and its report of no gaps. */
+const SCAFFOLD = [
+  /^(#.*|fi|return [01]|local gaps=\(\)|)$/,
+  /^(echo|printf|:) [^|&;`]*(>&2)?$/,
+  /^OBJECTIVE_GAP=(""|''|.*\$\{gaps\[[@*]\]\}.*)$/,
+  /^if [[( ]+\$\{#gaps\[@\]\}[^|&;]*; then$/,
+  new RegExp(`^if declare -f verify_objective \\| grep -q ["']?${GUARD}["']?; then$`),
+];
+
+/** Whether `gate` holds the guard, and no line of it checks anything. */
+export function isPlaceholder(script: LoopScript, gate: Statement): boolean {
+  const isScaffold = (line: string): boolean => SCAFFOLD.some((shape) => shape.test(line.trim()));
+  const lines = gate.body!.flatMap((statement) => script.textOf(statement).split("\n"));
+  return script.textOf(gate).includes(GUARD) && lines.every(isScaffold);
+}

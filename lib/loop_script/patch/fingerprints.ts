@@ -1,0 +1,44 @@
+// A fingerprint comment tells a later interview which answers a symbol came from, and what its code
+// was then. So nothing depends on how the template or the generated code is worded today.
+import { fingerprint } from "../../text/fingerprint.ts";
+import type { Comment } from "../bash/outline.ts";
+import type { LoopScript } from "../loop_script.ts";
+
+/** What a fingerprint comment records. */
+export interface Fingerprint {
+  answers: string;
+  code: string;
+  /** The code came from `loop set`, and so is a person's own. */
+  isSet: boolean;
+}
+
+const FINGERPRINT = /^# riffloop fingerprint (\w+) ([0-9a-f]{8}) ([0-9a-f]{8})( set)?\s*$/;
+
+/** The short hash that a fingerprint holds. Files keep these, so it must never change. */
+export function hashOf(value: unknown): string {
+  return fingerprint(value).slice(0, 8);
+}
+
+/** The comment for a symbol's fingerprint. */
+export function fingerprintText(name: string, { answers, code, isSet }: Fingerprint): string {
+  return `# riffloop fingerprint ${name} ${answers} ${code}${isSet ? " set" : ""}`;
+}
+
+/** The fingerprints in a script, by symbol. */
+export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Comment> {
+  const fingerprints = new Map<string, Fingerprint & Comment>();
+  for (const comment of script.outline.comments) {
+    const [, name, answers = "", code = "", set] = FINGERPRINT.exec(comment.text) ?? [];
+    if (!name || comment.from < script.markers["KEY OBJECTIVE"].from) continue;
+    if (comment.from > script.markers.SETUP.from) break;
+    const first = fingerprints.get(name);
+    if (first) {
+      throw script.refusal(
+        `lines ${first.start} and ${comment.start} both hold the fingerprint of ${name}. ` +
+          "Keep the one above it.",
+      );
+    }
+    fingerprints.set(name, { ...comment, answers, code, isSet: Boolean(set) });
+  }
+  return fingerprints;
+}

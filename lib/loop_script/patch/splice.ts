@@ -1,0 +1,39 @@
+import type { Span } from "../bash/mask/cursor.ts";
+
+/** New text for a span of a script. */
+export interface Edit extends Span {
+  text: string;
+}
+
+/** Applies edits that do not overlap. Insertions at one offset keep their order. */
+export function splice(source: string, edits: Edit[]): string {
+  let [result, at] = ["", 0];
+  for (const { from, to, text } of edits.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
+    if (from < at) throw new RangeError(`Cannot splice: two edits cover offset ${from}`);
+    result += source.slice(at, from) + text;
+    at = to;
+  }
+  return result + source.slice(at);
+}
+
+/** Where the line that holds `offset` starts. */
+export function lineStart(source: string, offset: number): number {
+  return offset === 0 ? 0 : source.lastIndexOf("\n", offset - 1) + 1;
+}
+
+/** Where the line after the one that holds `offset` starts. */
+export function nextLine(source: string, offset: number): number {
+  return source.indexOf("\n", offset) + 1 || source.length;
+}
+
+/** What stands before `offset` on its line. */
+export function leadOf(source: string, offset: number): string {
+  return source.slice(lineStart(source, offset), offset);
+}
+
+/** Deletes a stretch that starts its line, with the blank line above if `withGap`. */
+export function removal(source: string, span: Span, withGap: boolean): Edit {
+  const [start, end] = [lineStart(source, span.from), nextLine(source, span.to)];
+  if (source.slice(span.to, end).trim()) return { ...span, text: "" };
+  return { from: withGap && source[start - 2] === "\n" ? start - 1 : start, to: end, text: "" };
+}

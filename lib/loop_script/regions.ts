@@ -1,0 +1,72 @@
+import type { Comment } from "./bash/outline.ts";
+
+/** The regions of a loop.sh, in order. Those before SETUP are the editable ones. */
+export const REGIONS = [
+  "KEY OBJECTIVE",
+  "PROMPTS",
+  "POST PHASES",
+  "VERIFY",
+  "VERIFY OBJECTIVE",
+  "SETUP",
+  "ENGINE",
+] as const;
+
+/** A region's name. */
+export type Region = typeof REGIONS[number];
+
+const MARKER = new RegExp(
+  `^#[\\s═=]*(${REGIONS.join("|")})(?:[\\s═=]*|\\s*[—–].*|\\s+-+(?:\\s.*)?)$`,
+  "s",
+);
+
+/** The comment that starts each region. Refuses, by line, a missing, repeated or misplaced one. */
+export function findMarkers(
+  comments: Comment[],
+  refuse: (state: string) => Error,
+): Record<Region, Comment> {
+  const markers: Partial<Record<Region, Comment>> = {};
+  for (const comment of comments) {
+    const name = comment.within ? undefined : MARKER.exec(comment.text)?.[1] as Region | undefined;
+    if (name && markers[name]) {
+      throw refuse(
+        `line ${comment.start} repeats the "# ${name}" marker of line ${markers[name].start}. ` +
+          "Reword or delete one of them.",
+      );
+    }
+    if (name) markers[name] = comment;
+  }
+  if (Object.keys(markers).length === 0) {
+    throw refuse(
+      `it has no region markers, such as "# ${REGIONS[0]}" after line 1, so it is not a loop ` +
+        "script. Give the script another name, and pass that with --file.",
+    );
+  }
+  let previous = { line: 1, name: "" };
+  for (const name of REGIONS) {
+    const line = markers[name]?.start;
+    if (line === undefined) {
+      throw refuse(
+        `the "# ${name}" marker is missing after line ${previous.line}. ` +
+          "Put that comment back, on its own line and outside any function.",
+      );
+    }
+    if (line < previous.line) {
+      throw refuse(
+        `the "# ${name}" marker on line ${line} must come after "# ${previous.name}" on line ` +
+          `${previous.line}. Move its region there.`,
+      );
+    }
+    previous = { line, name };
+  }
+  return markers as Record<Region, Comment>;
+}
+
+/** The format of the loop.sh that this release writes, and the newest that it knows. */
+export const LOOP_FORMAT = 1;
+
+/** The format that a script's engine states. A looprinter engine states none. */
+export function formatOf(script: string): number | undefined {
+  // The last is the engine's own, whatever a prompt above it says.
+  const stated = [...script.matchAll(/^# riffloop loop format: (\d+)/gm)].at(-1);
+  return stated && Number(stated[1]);
+}

@@ -1,0 +1,87 @@
+import { describeDiagnosis } from "../../lib/project/doctor/describe_diagnosis.ts";
+import { machine, mockOllama, prints } from "../engines/stand_ins.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const SHELL = { bash: "echo 'GNU bash, version 3.2.57(1)'", python3: "echo Python 3.9.6" };
+const cli = (otherwise) => `[ "$1" = --version ] && echo 'v1.2.3 (x)' && exit; ${otherwise}`;
+const named = (findings, name) => findings.find((finding) => finding.name === name);
+
+async function diagnosis(programs, { yaml, files, env, models = [] } = {}) {
+  await using server = mockOllama({ models });
+  files = { ...files, ...(yaml && { "project/riffloop.yaml": yaml }) };
+  using box = machine(programs, { files, env: { ...server.env, ...env } });
+  const found = await box.diagnose();
+  assert.deepEqual(server.chats, []);
+  return found;
+}
+
+describe("diagnose", () => {
+  it("passes a machine with no engines, and says how to get each", async () => {
+    const { ok, config, engines, tools } = await diagnosis(SHELL);
+    assert.deepEqual([ok, config.state], [true, "absent"]);
+    assert.deepEqual(engines.map(({ state }) => state), Array(5).fill("not installed"));
+    assert.match(named(engines, "gemini").fix, /npm install -g @google\/gemini-cli/);
+    assert.deepEqual(tools.map(({ version }) => version), ["3.2.57", "3.9.6", undefined]);
+  });
+
+  it("gives each engine's version and state", async () => {
+    const programs = {
+      claude: cli(prints({ loggedIn: true })),
+      codex: cli("exit 1"),
+      gemini: cli("exit 9"),
+      agy: "exit 9",
+    };
+    const { ok, engines } = await diagnosis({ ...SHELL, ...programs }, { models: ["m"] });
+    assert.deepEqual(engines.map(({ name, version, state, ok }) => [name, version, state, ok]), [
+      ["claude", "1.2.3", "ready", true],
+      ["codex", "1.2.3", "signed out", false],
+      ["gemini", "1.2.3", "installed", true],
+      ["agy", undefined, "failed", false],
+      ["ollama", "0.24.0", "ready", true],
+    ]);
+    assert.equal(ok, false);
+    assert.match(named(engines, "codex").fix, /`codex login`/);
+    assert.match(named(engines, "agy").fix, /Install it again/);
+  });
+
+  it("does not call Codex signed out when it has a key or another provider", async () => {
+    const files = { "home/.codex/config.toml": 'model_provider = "mine"' };
+    for (const setup of [{ env: { CODEX_API_KEY: "made-up" } }, { files }]) {
+      assert.equal((await diagnosis({ ...SHELL, codex: cli("exit 1") }, setup)).ok, true);
+    }
+  });
+
+  it("fails for a missing engine that the settings rely on, and runs no command of theirs", async () => {
+    const yaml = `
+      rally: { host: Claude, backend: "manual:web" }
+      riff: { judge: none }
+      engines: { mine: { command: model }, gone: { command: gone }, gemini: { timeout: 9 } }`;
+    const { engines, config } = await diagnosis({ ...SHELL, model: "exit 1" }, { yaml });
+    assert.deepEqual(engines.filter(({ ok }) => !ok).map(({ name }) => name), ["claude", "gone"]);
+    assert.deepEqual([named(engines, "mine").state, config.state], ["ready", "valid"]);
+  });
+
+  it("reports bad settings and still looks at the rest", async () => {
+    for (
+      const [yaml, problem] of [["timout: 1", /"timeout"\?/], [
+        "rally: { host: codx }",
+        /"codex"\?/,
+      ]]
+    ) {
+      const { ok, config, engines } = await diagnosis(SHELL, { yaml });
+      assert.deepEqual([ok, config.state, engines.length], [false, "invalid", 5]);
+      assert.match(config.problems[0], problem);
+    }
+  });
+});
+
+describe("describeDiagnosis", () => {
+  it("lists what must be fixed apart from what is optional, with commands to type", async () => {
+    const blocks = describeDiagnosis(await diagnosis({ bash: SHELL.bash }));
+    const toFix = blocks.slice(blocks.findIndex(({ heading }) => heading?.[0] === "To fix"));
+    const commands = (blocks) => blocks.flatMap(({ verbatim }) => verbatim ?? []);
+    assert.ok(commands(blocks).includes("npm install -g @openai/codex"));
+    assert.match(commands(toFix).join("\n"), /^[\w ]+ install python3$/);
+    assert.match(JSON.stringify(blocks.at(-1)), /1 problem to fix.*manual/);
+  });
+});
