@@ -14,7 +14,7 @@ export {
   startRally,
   startRiff,
 } from "./lib/project/mod.ts";
-export { mergeIdeas } from "./lib/riff/merge.ts";
+export { mergeIdeas } from "./lib/riff/merge/merge_ideas.ts";
 export { planPatch } from "./lib/interview/mod.ts";
 export { checkLoop } from "./lib/loop/mod.ts";
 export { applyPatch, outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
@@ -28,9 +28,9 @@ export type { Interview } from "./lib/interview/interview.ts";
 export type { Session } from "./lib/project/session_handle.ts";
 export type { Patch } from "./lib/loop_script/patch/patch.ts";
 export type { Rally } from "./lib/rally/rally.ts";
-export type { Merged } from "./lib/riff/merged.ts";
+export type { Merged } from "./lib/riff/merge/result.ts";
 export type { Riff } from "./lib/riff/riff.ts";
-export type { IdeaSet, Judgement } from "./lib/riff/round_files.ts";
+export type { IdeaSet, Judgement } from "./lib/riff/round/round_files.ts";
 export type { Flow, FlowContext, Outcome, Question } from "./lib/session/flow.ts";
 export type { SessionEvent, SessionState } from "./lib/session/session_state.ts";
 

@@ -1,7 +1,7 @@
 // Replays the example sessions through the real command line, in a scratch folder.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { screenOf } from "../lib/cli/screen.ts";
+import { screenOf } from "../lib/cli/terminal/screen.ts";
 import { heading, paragraph } from "../lib/text/document.ts";
 import { shellWord } from "../lib/text/phrases.ts";
 import { toTerminal } from "../lib/text/terminal.ts";

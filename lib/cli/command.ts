@@ -1,5 +1,5 @@
 import type { Block } from "../text/document.ts";
-import type { Progress } from "./progress.ts";
+import type { Progress } from "./terminal/progress.ts";
 
 /** A flag. It takes a value if it names one. */
 export interface Flag {

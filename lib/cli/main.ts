@@ -1,9 +1,9 @@
 import { InputError, RiffloopError } from "../errors.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
+import { didYouMean } from "../text/did_you_mean.ts";
 import { COMMANDS } from "./commands.ts";
-import { findCommand, hasFlag } from "./find_command.ts";
 import { help } from "./help.ts";
-import { print, printJson } from "./print.ts";
+import { print, printJson } from "./terminal/print.ts";
 
 /** Runs a command line, and returns the exit code. */
 export async function main(args: string[]): Promise<number> {
@@ -27,8 +27,43 @@ export async function main(args: string[]): Promise<number> {
     if (!(error instanceof RiffloopError)) throw error;
     const { message } = error;
     const diff = error instanceof PatchConflict ? error.diff : undefined;
-    (await import("./screen.ts")).complain(message, diff);
+    (await import("./terminal/screen.ts")).complain(message, diff);
     if (json) printJson({ error: message, diff });
     return error instanceof InputError ? 2 : 1;
   }
+}
+
+/** Splits a command line into the command's name and the rest. The name may be a group, or "". */
+export function findCommand(
+  args: readonly string[],
+): { name: string; rest: string[]; wantsHelp: boolean } {
+  const rest = [...args];
+  let at = 0;
+  while (rest[at]?.startsWith("-")) at += rest[at] === "--dir" ? 2 : 1;
+  const saidHelp = rest[at] === "help";
+  if (saidHelp) rest.splice(at, 1);
+
+  let name = "";
+  while (rest[at] !== undefined && !rest[at]!.startsWith("-")) {
+    const prefix = name && `${name} `;
+    const choices = Object.keys(COMMANDS).filter((other) => other.startsWith(prefix))
+      .map((other) => other.slice(prefix.length).split(" ")[0]!);
+    if (choices.length === 0) break;
+    const word = rest.splice(at, 1)[0]!;
+    if (!choices.includes(word)) {
+      const theme = name === "riff" ? " A theme goes after --theme." : "";
+      throw new InputError(
+        `Cannot run "riffloop ${prefix}${word}": there is no such command.` +
+          `${didYouMean(word, choices) || theme} See: riffloop ${prefix}--help`,
+      );
+    }
+    name = prefix + word;
+  }
+  const wantsHelp = saidHelp || !args.length || hasFlag(rest, "--help") || rest[0] === "-h";
+  return { name, rest, wantsHelp };
+}
+
+/** Whether a flag is there, before any `--`. It is for the few that matter before parsing. */
+function hasFlag(args: readonly string[], flag: string): boolean {
+  return args.find((arg) => arg === flag || arg === "--") === flag;
 }

@@ -1,7 +1,7 @@
-import { MODES, type RoundMode } from "../riff/modes.ts";
-import type { Move } from "../riff/moves.ts";
+import type { Move } from "../riff/dialogue/moves.ts";
 import { type Riff, roundsOf } from "../riff/riff.ts";
-import { askMany, askOne, askText } from "./ask.ts";
+import { MODES, type RoundMode } from "../riff/terms.ts";
+import { askMany, askOne, askText } from "./terminal/ask.ts";
 
 /** Offers the moves that can follow a turn. Nothing means that the person is done for now. */
 export async function askMove(riff: Riff): Promise<Move | undefined> {

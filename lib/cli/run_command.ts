@@ -6,9 +6,9 @@ import type { Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { Interrupted, interruption } from "./interruption.ts";
 import { parseFlags } from "./parse_flags.ts";
-import { printJson } from "./print.ts";
-import { Progress } from "./progress.ts";
-import { draw } from "./screen.ts";
+import { printJson } from "./terminal/print.ts";
+import { Progress } from "./terminal/progress.ts";
+import { draw } from "./terminal/screen.ts";
 
 /** Runs one command in the project folder, prints its output, and returns its exit code. */
 export async function runCommand(name: string, args: string[]): Promise<number> {

@@ -5,6 +5,8 @@ import type { Invocation } from "./command.ts";
 export async function subjectOf(call: Invocation, flag: "topic" | "theme"): Promise<string> {
   const given = call.value(flag);
   if (given !== undefined) return given;
-  if (call.interactive) return await (await import("./ask.ts")).askText(`What is the ${flag}?`);
+  if (call.interactive) {
+    return await (await import("./terminal/ask.ts")).askText(`What is the ${flag}?`);
+  }
   throw new InputError(`Cannot start: there is no ${flag}. Give one with --${flag} TEXT`);
 }

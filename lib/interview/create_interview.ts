@@ -8,12 +8,11 @@ import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { runLine } from "../session/command_line.ts";
-import { createSession } from "../session/create_session.ts";
-import { findSession, pathFromSibling, sessionNames } from "../session/find_session.ts";
+import { createSession } from "../session/folder/create_session.ts";
+import { findSession, pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
+import { readSessionMd } from "../session/folder/session_md.ts";
 import type { StartOptions } from "../session/options.ts";
-import { play } from "../session/play.ts";
-import { savedSession } from "../session/saved_session.ts";
-import { readSessionMd } from "../session/session_md.ts";
+import { play, savedSession } from "../session/play.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { oneLine, shellWord } from "../text/phrases.ts";
 import { type Answers, checkedAnswers, parseAnswers } from "./answers/answers.ts";
@@ -74,7 +73,7 @@ export function givenAnswers(
 async function pickedIdea(dir: string, folder: string): Promise<string> {
   const { riffFlow } = await import("../riff/riff_flow.ts");
   const { lastPick } = await import("../riff/riff.ts");
-  const { state } = await play(savedSession(folder, riffFlow), { dir, reach: "read" });
+  const { state } = await play(savedSession(folder, riffFlow), { dir, runMode: "read" });
   const picked = state.result ? lastPick(state.result) : [];
   if (picked.length > 0) return picked.map(({ idea_text }) => oneLine(idea_text)).join("\n");
   const name = basename(folder);

@@ -2,7 +2,7 @@ import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import { tidyKeys } from "../files/fields.ts";
 import { validate } from "../files/validate.ts";
 import { formatYaml, parseYaml } from "../files/yaml.ts";
-import type { SessionFiles } from "../session/session_files.ts";
+import type { SessionFiles } from "../session/folder/session_files.ts";
 import { type Answers, answersSchema } from "./answers/answers.ts";
 import { ANSWERS } from "./interview.ts";
 

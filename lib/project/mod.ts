@@ -4,7 +4,7 @@ import type { Interview } from "../interview/interview.ts";
 import type { RallyRequest } from "../rally/create_rally.ts";
 import type { Rally } from "../rally/rally.ts";
 import type { RiffRequest } from "../riff/create_riff.ts";
-import type { Move } from "../riff/moves.ts";
+import type { Move } from "../riff/dialogue/moves.ts";
 import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
 import type { SessionOptions, StartOptions } from "../session/options.ts";
@@ -123,7 +123,7 @@ export async function openSession<Result = unknown, Settings = unknown>(
   reference: string,
   options: SessionOptions & { flow?: Flow<Settings, Result> } = {},
 ): Promise<Session<Result>> {
-  const { findSession } = await import("../session/find_session.ts");
+  const { findSession } = await import("../session/folder/find_session.ts");
   return await sessionAt(findSession(options.dir ?? ".", reference), options);
 }
 
@@ -164,6 +164,6 @@ export async function listSessions(options: { dir?: string } = {}): Promise<Sess
  * ```
  */
 export async function addRiffMove({ folder, dir }: Session, move: Move): Promise<void> {
-  const { makeMove } = await import("../riff/make_move.ts");
+  const { makeMove } = await import("../riff/dialogue/make_move.ts");
   await makeMove(folder, { move, dir });
 }

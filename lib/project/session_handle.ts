@@ -1,8 +1,8 @@
 import type { Consent } from "../interview/interview.ts";
 import type { Flow } from "../session/flow.ts";
 import type { SessionOptions } from "../session/options.ts";
-import type { Reach } from "../session/pace.ts";
 import type { SessionState } from "../session/session_state.ts";
+import type { RunMode } from "../session/step_control.ts";
 import type { Tool } from "../session/tool.ts";
 
 /** How to advance a session. `yes`, `force` and `cleanRecords` are for an interview. */
@@ -38,9 +38,10 @@ export async function sessionAt<Settings, Result>(
   const { playSession } = await import("./sessions.ts");
   const dir = resolve(options.dir ?? ".");
   const flow = options.flow as Tool | undefined;
-  const going = (reach: Reach) => async (run: RunOptions = {}): Promise<SessionState<Result>> => {
-    const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, reach });
-    return state as SessionState<Result>;
-  };
+  const going =
+    (runMode: RunMode) => async (run: RunOptions = {}): Promise<SessionState<Result>> => {
+      const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, runMode });
+      return state as SessionState<Result>;
+    };
   return { folder, dir, read: () => going("read")(), step: going("step"), run: going("run") };
 }

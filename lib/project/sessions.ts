@@ -2,16 +2,15 @@ import { basename, join, relative, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import type { Consent } from "../interview/interview.ts";
-import { CallLog } from "../session/call_log.ts";
-import { createSession } from "../session/create_session.ts";
-import { sessionNames } from "../session/find_session.ts";
 import type { Flow } from "../session/flow.ts";
+import { createSession } from "../session/folder/create_session.ts";
+import { sessionNames } from "../session/folder/find_session.ts";
+import { SessionFiles } from "../session/folder/session_files.ts";
+import { readSessionMd } from "../session/folder/session_md.ts";
 import type { StartOptions } from "../session/options.ts";
-import { play, type Played } from "../session/play.ts";
-import { readReport } from "../session/report_file.ts";
-import { savedSession } from "../session/saved_session.ts";
-import { SessionFiles } from "../session/session_files.ts";
-import { readSessionMd } from "../session/session_md.ts";
+import { play, type Played, savedSession } from "../session/play.ts";
+import { CallLog } from "../session/replies/call_log.ts";
+import { readReport } from "../session/report.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
 import type { Tool } from "../session/tool.ts";
 import type { PlayOptions } from "../session/tool_context.ts";
@@ -49,7 +48,7 @@ export async function listSessions(dir: string): Promise<SessionSummary[]> {
   for (const name of sessionNames(dir)) {
     const session = join("sessions", name);
     try {
-      const { state } = await playSession(join(dir, session), { dir, reach: "read" });
+      const { state } = await playSession(join(dir, session), { dir, runMode: "read" });
       const { kind, status, usage: { calls, costUsd } } = state;
       summaries.push({ session, kind, status, calls, costUsd });
     } catch (cause) {
@@ -85,7 +84,7 @@ export async function playSession(
         `not "${kind}".${didYouMean(kind, kinds)}`,
     );
   }
-  if (options.reach === "read") return asLastRun(files, { kind, folder, ...options });
+  if (options.runMode === "read") return asLastRun(files, { kind, folder, ...options });
   throw new InputError(
     `Cannot run ${basename(folder)}: its kind, "${kind}", is not built in. ` +
       "Run it with the script that defines that flow.",

@@ -3,8 +3,8 @@ import { openClient } from "../engines/client.ts";
 import type { Relay } from "../engines/registry.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
-import { copyContext, readContextFiles } from "../session/context_files.ts";
-import { createSession } from "../session/create_session.ts";
+import { copyContext, readContextFiles } from "../session/folder/context_files.ts";
+import { createSession } from "../session/folder/create_session.ts";
 import type { StartOptions } from "../session/options.ts";
 import { clampRounds, rallySettings } from "./settings.ts";
 

@@ -4,9 +4,9 @@ import summaryText from "../../templates/prompts/rally-summary.md" with { type: 
 import turnText from "../../templates/prompts/rally-turn.md" with { type: "text" };
 import { list, number, text } from "../files/fields.ts";
 import { z } from "../files/zod.ts";
-import { contextText } from "../session/context_files.ts";
+import { contextText } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
-import { readJsonReply, replySchema } from "../session/read_json_reply.ts";
+import { readJsonReply, replySchema } from "../session/replies/read_json_reply.ts";
 import type { ToolContext, ToolQuestion } from "../session/tool.ts";
 import { parseTurn, type Turn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";

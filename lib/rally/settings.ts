@@ -1,7 +1,7 @@
 import { engineSetting } from "../engines/engine_name.ts";
 import { choice, flag, mapping, number, text } from "../files/fields.ts";
 import { z } from "../files/zod.ts";
-import { contextSetting } from "../session/context_files.ts";
+import { contextSetting } from "../session/folder/context_files.ts";
 
 const MOST_ROUNDS = 6;
 

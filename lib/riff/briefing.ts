@@ -1,4 +1,4 @@
-import { contextText } from "../session/context_files.ts";
+import { contextText } from "../session/folder/context_files.ts";
 import type { ToolContext } from "../session/tool.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
 import { type Riff, type RiffTurn, roundsOf } from "./riff.ts";

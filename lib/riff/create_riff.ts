@@ -4,15 +4,18 @@ import { EngineError } from "../engines/engine.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { runLine } from "../session/command_line.ts";
-import { type ContextFile, copyContext, readContextFiles } from "../session/context_files.ts";
-import { createSession } from "../session/create_session.ts";
-import { findSession, pathFromSibling } from "../session/find_session.ts";
+import {
+  type ContextFile,
+  copyContext,
+  readContextFiles,
+} from "../session/folder/context_files.ts";
+import { createSession } from "../session/folder/create_session.ts";
+import { findSession, pathFromSibling } from "../session/folder/find_session.ts";
 import type { StartOptions } from "../session/options.ts";
-import { play } from "../session/play.ts";
-import { savedSession } from "../session/saved_session.ts";
+import { play, savedSession } from "../session/play.ts";
 import { oneLine } from "../text/phrases.ts";
-import type { RoundMode } from "./modes.ts";
 import { riffSettings } from "./settings.ts";
+import type { RoundMode } from "./terms.ts";
 
 const USUAL_ENGINES = ["claude", "codex", "agy"];
 
@@ -85,7 +88,7 @@ async function seedFromRally(
 ): Promise<{ theme: string; context: ContextFile[]; from: string }> {
   const folder = findSession(dir, reference);
   const { rallyFlow } = await import("../rally/rally_flow.ts");
-  const { state } = await play(savedSession(folder, rallyFlow), { dir, reach: "read" });
+  const { state } = await play(savedSession(folder, rallyFlow), { dir, runMode: "read" });
   const { topic, summary } = state.result ?? {};
   if (!topic || !summary) {
     throw new InputError(

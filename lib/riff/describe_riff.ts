@@ -3,10 +3,10 @@ import { command, runLine } from "../session/command_line.ts";
 import { cameFrom, describeFailure } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { shellWord } from "../text/phrases.ts";
-import { describeRound, ledger } from "./describe_round.ts";
-import type { Move } from "./moves.ts";
-import { aimOf } from "./play_talk.ts";
+import type { Move } from "./dialogue/moves.ts";
+import { aimOf } from "./dialogue/play_talk.ts";
 import { failureOf, lastPick, type Riff, roundsOf, type Talk } from "./riff.ts";
+import { describeLeftOut, describeRound } from "./round/describe_round.ts";
 import type { RiffSettings } from "./settings.ts";
 
 const AIMS = {
@@ -39,8 +39,8 @@ export function describeTurn({ turns }: Riff, index: number): Block[] {
   if (turn.type === "reject") {
     return [
       heading(2, `You rejected round ${previous!.round}`),
-      paragraph("From that round's ledger:"),
-      ...ledger(previous!),
+      paragraph("From that round's describeLeftOut:"),
+      ...describeLeftOut(previous!),
     ];
   }
   const reframed = previous && previous.theme !== turn.theme;
@@ -55,7 +55,7 @@ export function describeWaysOn(riff: Riff, session: string): Block[] {
   const last = riff.turns.at(-1)!;
   const retry = (words: string): Block[] => offer(words, runLine(session, "--retry"));
   const title = heading(2, "Your move");
-  if (failureOf(last)) return [title, ...retry("Mend the cause, then ask again:")];
+  if (failureOf(last)) return [title, ...retry("Fix the cause, then ask again:")];
   const lostACall = last.type === "round" && (last.broken.length > 0 || last.judgeFailure);
   return [
     title,

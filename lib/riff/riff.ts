@@ -1,7 +1,7 @@
 import type { Failure } from "../session/flow.ts";
-import type { Merged } from "./merged.ts";
-import type { RoundMode } from "./modes.ts";
-import type { Idea } from "./round_files.ts";
+import type { Merged } from "./merge/result.ts";
+import type { Idea } from "./round/round_files.ts";
+import type { RoundMode } from "./terms.ts";
 
 /** A fan-out and its merge. With no usable engine, `merged.engines` is empty. */
 export interface Round {

@@ -1,9 +1,9 @@
 import { SessionFailure, type Tool } from "../session/tool.ts";
 import { describeRiff } from "./describe_riff.ts";
-import { type Move, readMoves } from "./moves.ts";
-import { playRound } from "./play_round.ts";
-import { playTalk } from "./play_talk.ts";
+import { type Move, readMoves } from "./dialogue/moves.ts";
+import { playTalk } from "./dialogue/play_talk.ts";
 import { failureOf, type Riff, roundsOf } from "./riff.ts";
+import { playRound } from "./round/play_round.ts";
 import { type RiffSettings, riffSettings } from "./settings.ts";
 
 /** A round of ideas, and then one turn for each move that the person has made. */

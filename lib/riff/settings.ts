@@ -1,8 +1,8 @@
 import { engineSetting, parseEngineName } from "../engines/engine_name.ts";
 import { choice, flag, list, mapping, text } from "../files/fields.ts";
 import type { z } from "../files/zod.ts";
-import { contextSetting } from "../session/context_files.ts";
-import { MODES, type RoundMode } from "./modes.ts";
+import { contextSetting } from "../session/folder/context_files.ts";
+import { MODES, type RoundMode } from "./terms.ts";
 
 const MOST_ENGINES = 12;
 
@@ -16,7 +16,7 @@ export const riffSettings = mapping({
   engines: list(engineSetting)
     .refine((all) => all.length > 0 && all.length <= MOST_ENGINES, `must name 1 to ${MOST_ENGINES}`)
     .refine(
-      (all) => new Set(seatsOf(all).map(({ name }) => name)).size === all.length,
+      (all) => new Set(participantsOf(all).map(({ name }) => name)).size === all.length,
       "names one engine twice. Tell them apart with ENGINE@MODEL or manual:LABEL.",
     ),
   judge: engineSetting.optional(),
@@ -30,13 +30,13 @@ export const riffSettings = mapping({
 export type RiffSettings = z.output<typeof riffSettings>;
 
 /** An engine, and the name it goes by in files, ids and tags. */
-export interface Seat {
+export interface Participant {
   engine: string;
   name: string;
 }
 
 /** Names engines as briefly as tells them apart, with nothing that a file system would refuse. */
-export function seatsOf(engines: readonly string[]): Seat[] {
+export function participantsOf(engines: readonly string[]): Participant[] {
   const short = (engine: string): string => {
     const { engine: base, label } = parseEngineName(engine);
     return label ? `${base}-${label}` : base;
@@ -50,7 +50,7 @@ export function seatsOf(engines: readonly string[]): Seat[] {
 /** Who judges and talks: the named judge, or else the first usable engine, Claude preferred. */
 export function partnerFor({ engines, judge }: RiffSettings, usable: string[]): string {
   if (judge && judge !== "none") return judge;
-  const working = seatsOf(engines).filter(({ name }) => usable.includes(name));
+  const working = participantsOf(engines).filter(({ name }) => usable.includes(name));
   const choices = working.length > 0 ? working.map(({ engine }) => engine) : engines;
   return choices.find((engine) => /^claude(@|$)/.test(engine)) ?? choices[0]!;
 }

@@ -1,14 +1,15 @@
 import { basename, relative } from "node:path";
+import { InputError } from "../errors.ts";
 import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
-import { CallLog } from "./call_log.ts";
-import { lockSession } from "./lock.ts";
-import { Pace } from "./pace.ts";
-import { reportFooter } from "./report.ts";
-import { reportText, saveReport } from "./report_file.ts";
-import { SessionFiles } from "./session_files.ts";
+import { lockSession } from "./folder/lock.ts";
+import { SessionFiles } from "./folder/session_files.ts";
+import { readSessionMd } from "./folder/session_md.ts";
+import { CallLog } from "./replies/call_log.ts";
+import { ReplyStore } from "./replies/reply_store.ts";
+import { reportFooter, reportText, saveReport } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
-import { Texts } from "./texts.ts";
+import { StepControl } from "./step_control.ts";
 import { SessionFailure, type Tool } from "./tool.ts";
 import { type PlayOptions, toolContext } from "./tool_context.ts";
 
@@ -25,28 +26,28 @@ export interface Playable<Settings = unknown, Result = unknown> {
   settings(): Settings;
 }
 
-/** Plays a flow from the top, as far as `reach` allows, and updates a session's report.md. */
+/** Plays a flow from the top, as far as `runMode` allows, and updates a session's report.md. */
 export async function play<Settings, Result>(
   { folder, flow, settings }: Playable<Settings, Result>,
   options: PlayOptions,
 ): Promise<Played<Result>> {
-  const reading = options.reach === "read";
+  const reading = options.runMode === "read";
   using _lock = reading ? undefined : await lockSession(folder, options);
   const files = new SessionFiles(folder, !reading);
   const log = new CallLog(files);
-  const pace = new Pace(options.reach);
-  const texts = new Texts(log, pace, options);
-  const parts = { name: basename(folder), settings: settings(), files, log, pace, texts };
+  const control = new StepControl(options.runMode);
+  const replies = new ReplyStore(log, control, options);
+  const parts = { name: basename(folder), settings: settings(), files, log, control, replies };
   const { context, notes } = toolContext(parts, options);
 
-  const ending = await endOf(pace.follow(flow.play(context)));
-  const [unreplaced] = texts.unreplaced;
+  const ending = await endOf(control.follow(flow.play(context)));
+  const [unreplaced] = replies.unreplaced;
   if (unreplaced && ending?.status === "done") {
     ending.status = "failed";
     ending.error = `The old reply to ${unreplaced.call} still stands. ${unreplaced.message}`;
   }
   const session = relative(options.dir, folder);
-  const waiting = pace.waiting
+  const waiting = control.waiting
     .map((paths) => fromProject(paths, session))
     .sort((a, b) => byText(a.reply, b.reply));
   const facts = {
@@ -54,8 +55,8 @@ export async function play<Settings, Result>(
     kind: flow.kind,
     status: ending?.status ?? (waiting.length > 0 ? "waiting" as const : "running" as const),
     waiting: ending ? [] : waiting,
-    stale: texts.stale.toSorted(),
-    failures: [...notes.failures, ...texts.unreplaced].sort((a, b) => byText(a.call, b.call)),
+    stale: replies.stale.toSorted(),
+    failures: [...notes.failures, ...replies.unreplaced].sort((a, b) => byText(a.call, b.call)),
     warnings: notes.warnings,
     usage: log.usage(),
     ...ending,
@@ -78,4 +79,22 @@ async function endOf<Result>(
     if (!(error instanceof SessionFailure)) throw error;
     return { status: "failed", error: error.message, result: error.soFar as Result };
   }
+}
+
+/** The session in `folder`, ready to be played by `flow`, which must be of its kind. */
+export function savedSession<Settings, Result>(
+  folder: string,
+  flow: Tool<Settings, Result>,
+): Playable<Settings, Result> {
+  return {
+    folder,
+    flow,
+    settings(): Settings {
+      const { kind, settingsFor } = readSessionMd(folder);
+      if (kind === flow.kind) return settingsFor(flow);
+      throw new InputError(
+        `Cannot use ${basename(folder)} here: its kind is ${kind}, and this needs ${flow.kind}`,
+      );
+    },
+  };
 }

@@ -4,10 +4,10 @@ import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
 import type { z } from "../files/zod.ts";
 import type { Block } from "../text/document.ts";
-import type { CallSummary } from "./call_log.ts";
 import type { FlowContext, Outcome, Question } from "./flow.ts";
+import type { SessionFiles } from "./folder/session_files.ts";
 import type { Prompt } from "./prompt.ts";
-import type { SessionFiles } from "./session_files.ts";
+import type { CallSummary } from "./replies/call_log.ts";
 import type { Waiting } from "./session_state.ts";
 
 /** A flow that may use a `ToolContext`. Every `Flow` is one. */

@@ -1,13 +1,15 @@
+import { z } from "../files/zod.ts";
+import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
-import type { CallLog } from "./call_log.ts";
-import { editableReply } from "./editable_reply.ts";
+import { fingerprint } from "../text/fingerprint.ts";
 import type { Failure } from "./flow.ts";
-import type { Pace } from "./pace.ts";
+import type { SessionFiles } from "./folder/session_files.ts";
 import { promptOf } from "./prompt.ts";
-import { readReply } from "./read_reply.ts";
-import type { SessionFiles } from "./session_files.ts";
-import { type AskingOptions, isOutdated, type Texts } from "./texts.ts";
-import { SessionFailure, type ToolContext } from "./tool.ts";
+import type { CallLog } from "./replies/call_log.ts";
+import { readReply, type Reply } from "./replies/read_reply.ts";
+import { type AskingOptions, isOutdated, type ReplyStore } from "./replies/reply_store.ts";
+import type { StepControl } from "./step_control.ts";
+import { type Editable, SessionFailure, type ToolContext } from "./tool.ts";
 
 /** How to play a flow. */
 export interface PlayOptions extends AskingOptions {
@@ -27,13 +29,13 @@ interface Parts<Settings> {
   settings: Settings;
   files: SessionFiles;
   log: CallLog;
-  pace: Pace;
-  texts: Texts;
+  control: StepControl;
+  replies: ReplyStore;
 }
 
 /** The context for one play of a flow. */
 export function toolContext<Settings>(
-  { name, settings, files, log, pace, texts }: Parts<Settings>,
+  { name, settings, files, log, control, replies }: Parts<Settings>,
   options: PlayOptions,
 ): { context: ToolContext<Settings>; notes: Notes } {
   const notes: Notes = { failures: [], warnings: [], draw: () => [] };
@@ -44,11 +46,11 @@ export function toolContext<Settings>(
     name,
     dir: options.dir,
     files,
-    reading: options.reach === "read",
+    reading: options.runMode === "read",
     retrying: Boolean(options.retry),
     async attempt(name, { keep, ...question }) {
       const { engine, prompt } = question;
-      const fetch = () => readReply(texts, { name, question });
+      const fetch = () => readReply(replies, { name, question });
       const onEdited = (wasWritten: boolean): void => {
         const record = log.record(name);
         const isFromAnotherCall = wasWritten && !record;
@@ -73,12 +75,68 @@ export function toolContext<Settings>(
     show: (draw) => void (notes.draw = draw),
     report: (markdown) => context.show(() => [{ markdown }]),
     announce(blocks) {
-      if (texts.made > announced) options.onTurn?.(blocks);
-      announced = texts.made;
+      if (replies.made > announced) options.onTurn?.(blocks);
+      announced = replies.made;
     },
     say: (message) => options.onEvent?.({ type: "notice", message }),
     warn: (message) => void notes.warnings.push(message),
-    pause: (waiting) => pace.pause(waiting),
+    pause: (waiting) => control.pause(waiting),
   };
   return { context, notes };
+}
+
+/** For each editable file, fingerprints of the reply it was made from and of what was written. */
+const ORIGINS = "calls/origins.json";
+const originsSchema = z.record(
+  z.string(),
+  z.object({ reply: z.string(), written: z.array(z.string()) }),
+);
+
+/**
+ * Keeps a reply's value in a JSON file, which is the source from then on. A file that a person
+ * edited or wrote is used as it stands, and no call is made. One that is untouched is written
+ * again only when it is deleted or its reply changes.
+ */
+export async function editableReply<Value>(
+  files: SessionFiles,
+  options: Editable<Value> & {
+    engine: string;
+    fetch(): Promise<Reply<Value>>;
+    onEdited(wasWritten: boolean): void;
+  },
+): Promise<Reply<Value>> {
+  const { file, schema, engine } = options;
+  const look = (): { value?: Value; madeFrom?: string } => {
+    const value = files.readJson(file, schema);
+    const origin = files.readJson(ORIGINS, originsSchema)?.[file];
+    const untouched = value !== undefined && origin?.written.includes(fingerprint(value));
+    return { value, madeFrom: untouched ? origin?.reply : undefined };
+  };
+  const note = (origin: { reply: string; written: string[] }): void => {
+    const all = Object.entries({ ...files.readJson(ORIGINS, originsSchema), [file]: origin });
+    files.writeJson(ORIGINS, Object.fromEntries(all.sort(([a], [b]) => byText(a, b))));
+  };
+
+  const before = look();
+  if (before.value !== undefined && !before.madeFrom) {
+    options.onEdited(files.readJson(ORIGINS, originsSchema)?.[file] !== undefined);
+    return { ok: true, value: before.value, engine };
+  }
+  const reply = await options.fetch();
+  // Looked at again, because a person may have edited the file while the call was out.
+  const { value, madeFrom } = look();
+  const from = fingerprint(reply.text ?? "");
+  if (value !== undefined && (!madeFrom || (reply.ok && madeFrom === from))) {
+    return { ok: true, value, engine: reply.ok ? reply.engine : engine };
+  }
+  if (!reply.ok) return reply;
+
+  // Both the old and the new content count as untouched until the write is known to be done.
+  const fresh = schema.parse(reply.value);
+  const written = [fingerprint(fresh)];
+  if (value !== undefined) note({ reply: madeFrom!, written: [fingerprint(value), ...written] });
+  else note({ reply: from, written });
+  files.writeJson(file, fresh);
+  note({ reply: from, written });
+  return { ...reply, value: fresh };
 }

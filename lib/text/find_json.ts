@@ -15,7 +15,7 @@ export function findJson(text: string): unknown[] {
   const values: unknown[] = [];
   const collect = ({ from, to, inner }: Bracketed): void => {
     try {
-      values.push(JSON.parse(mended(text.slice(from, to))));
+      values.push(JSON.parse(repaired(text.slice(from, to))));
     } catch {
       inner.forEach(collect);
     }
@@ -29,8 +29,8 @@ export function findJson(text: string): unknown[] {
   return values;
 }
 
-/** Mends the two slips whose meaning is plain: a last comma, and a line end inside a string. */
-function mended(json: string): string {
+/** Fixes the two slips whose meaning is plain: a last comma, and a line end inside a string. */
+function repaired(json: string): string {
   return json.replace(
     /"[^"\\]*(?:\\[^][^"\\]*)*"|,(?=\s*[}\]])/g,
     (found) => found === "," ? "" : found.replaceAll("\n", "\\n"),

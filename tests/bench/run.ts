@@ -1,5 +1,5 @@
 // Runs every benchmark, or the ones named, and fails if a target is missed.
-import { screenOf } from "../../lib/cli/screen.ts";
+import { screenOf } from "../../lib/cli/terminal/screen.ts";
 import { toTerminal } from "../../lib/text/terminal.ts";
 
 const ALL = ["commands", "sessions", "outline", "patch", "loop"];

@@ -1,4 +1,4 @@
-import { findCommand } from "../../lib/cli/find_command.ts";
+import { findCommand } from "../../lib/cli/main.ts";
 import { parseFlags } from "../../lib/cli/parse_flags.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

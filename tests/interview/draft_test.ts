@@ -1,7 +1,7 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
 import { readDraft, saveDraft } from "../../lib/interview/draft.ts";
 import { testCommand } from "../../lib/interview/checks/test_command.ts";
-import { SessionFiles } from "../../lib/session/session_files.ts";
+import { SessionFiles } from "../../lib/session/folder/session_files.ts";
 import { filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";

@@ -77,7 +77,7 @@ describe("rallyFlow", () => {
   it("asks again on retry for a reply that was unusable twice, and keeps the old one", async () => {
     using p = project({ b: ({ nth }) => nth < 3 ? `bad ${nth}` : undefined });
     const rally = await p.rally({ rounds: 1 });
-    assert.match((await rally.run()).error, /mend it in .*round-1-backend\.correction\.reply\.md/);
+    assert.match((await rally.run()).error, /fix it in .*round-1-backend\.correction\.reply\.md/);
     const { status, usage } = await rally.run({ retry: true });
     assert.deepEqual([status, usage.calls], ["done", 5]);
   });

@@ -1,5 +1,5 @@
 import stringWidth from "fast-string-width";
-import { describeRound } from "../../lib/riff/describe_round.ts";
+import { describeRound } from "../../lib/riff/round/describe_round.ts";
 import { toTerminal } from "../../lib/text/terminal.ts";
 import { addRiffMove, EngineError } from "../../mod.ts";
 import { ideasIn } from "../support/model.ts";

@@ -1,4 +1,4 @@
-import { readIdeas } from "../../lib/riff/read_ideas.ts";
+import { readIdeas } from "../../lib/riff/round/ask_for_ideas.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const read = (reply, author = {}) =>

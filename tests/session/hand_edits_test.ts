@@ -47,7 +47,7 @@ describe("a session's files", () => {
     using p = project();
     const rally = await finished(p);
     p.edit(REPLY, (text) => text.replace("ANSWER", "ANSWR"));
-    await assert.rejects(rally.run(), /round-1-backend.reply.md as it was edited.*Mend it/);
+    await assert.rejects(rally.run(), /round-1-backend.reply.md as it was edited.*Fix it/);
     assert.deepEqual(p.calls, []);
   });
 

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
-import { createSession } from "../../lib/session/create_session.ts";
-import { findSession } from "../../lib/session/find_session.ts";
+import { createSession } from "../../lib/session/folder/create_session.ts";
+import { findSession } from "../../lib/session/folder/find_session.ts";
 import { filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";

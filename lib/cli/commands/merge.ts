@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
-import { mergeFolderFlow } from "../../riff/merge_folder.ts";
-import { roundBriefing } from "../../riff/round_briefing.ts";
+import { mergeFolderFlow, roundBriefing } from "../../riff/merge/folder_flow.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import { playOptions } from "../advance.ts";

@@ -2,17 +2,17 @@ import { basename } from "node:path";
 import { InputError } from "../../errors.ts";
 import { createRiff } from "../../riff/create_riff.ts";
 import { describeTurn, describeWaysOn } from "../../riff/describe_riff.ts";
-import { makeMove } from "../../riff/make_move.ts";
-import type { RoundMode } from "../../riff/modes.ts";
-import type { Move } from "../../riff/moves.ts";
+import { makeMove } from "../../riff/dialogue/make_move.ts";
+import type { Move } from "../../riff/dialogue/moves.ts";
 import type { Riff } from "../../riff/riff.ts";
-import { findSession } from "../../session/find_session.ts";
+import type { RoundMode } from "../../riff/terms.ts";
+import { findSession } from "../../session/folder/find_session.ts";
 import { reportFooter } from "../../session/report.ts";
 import { playAsAsked, playOptions, startOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";
-import { draw } from "../screen.ts";
 import { sessionOutput } from "../session_output.ts";
 import { subjectOf } from "../subject.ts";
+import { draw } from "../terminal/screen.ts";
 
 /** `riffloop riff` */
 export async function riff(call: Invocation): Promise<Output> {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { listSessions } from "../../project/sessions.ts";
-import { findSession } from "../../session/find_session.ts";
-import { readSessionMd } from "../../session/session_md.ts";
+import { findSession } from "../../session/folder/find_session.ts";
+import { readSessionMd } from "../../session/folder/session_md.ts";
 import { type Block, paragraph } from "../../text/document.ts";
 import { dollars } from "../../text/phrases.ts";
 import { advance, playAsAsked } from "../advance.ts";

@@ -1,5 +1,5 @@
 import type { Line } from "../../text/document.ts";
-import { askMany, askOne, remark } from "../ask.ts";
+import { askMany, askOne, remark } from "../terminal/ask.ts";
 
 /** One kind of thing that can be added to a list, and the questions that it takes. */
 export interface Kind<Item> {

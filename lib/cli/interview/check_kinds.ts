@@ -8,7 +8,7 @@ import {
 } from "../../interview/checks/check.ts";
 import { checkGivenCode } from "../../interview/checks/given_code.ts";
 import { testCommand } from "../../interview/checks/test_command.ts";
-import { askValue, remark } from "../ask.ts";
+import { askValue, remark } from "../terminal/ask.ts";
 import type { Kind } from "./ask_list.ts";
 
 /** A key of a check, and how to ask for it. */

@@ -3,7 +3,7 @@ import { describeCheck } from "../../interview/answers/describe_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import type { Draft } from "../../interview/draft.ts";
-import { askOne, askText, askValue, askYes, remark } from "../ask.ts";
+import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
 import { askList } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 

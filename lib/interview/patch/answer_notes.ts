@@ -63,6 +63,6 @@ function unenforced({ constraints, post_phases = [] }: Answers): string[] {
     post_phases.length && "sets post_phases no call limit, and runs no gate after them",
   ];
   return limits.filter(Boolean).map((limit) =>
-    `This looprinter engine ${limit}. To mend that, run riffloop loop upgrade and interview again.`
+    `This looprinter engine ${limit}. To fix that, run riffloop loop upgrade and interview again.`
   );
 }

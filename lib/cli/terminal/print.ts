@@ -1,0 +1,23 @@
+import { RiffloopError } from "../../errors.ts";
+import { diskCause } from "../../files/disk_cause.ts";
+import { CONTROL, unicodeEscape } from "../../text/printable.ts";
+
+/** Standard output or standard error. */
+export type Stream = typeof Deno.stdout | typeof Deno.stderr;
+
+/** Writes all of `text`. A reader that has gone, such as `head` or a closed terminal, is no error. */
+export function print(stream: Stream, text: string): void {
+  const bytes = new TextEncoder().encode(text);
+  try {
+    for (let at = 0; at < bytes.length;) at += stream.writeSync(bytes.subarray(at));
+  } catch (error) {
+    if (stream === Deno.stderr || ["EPIPE", "EIO"].includes(Object(error).code)) return;
+    throw new RiffloopError(`Cannot print the result: ${diskCause(error)}`);
+  }
+}
+
+/** Prints a value as JSON, escaping the few control characters that JSON itself lets through. */
+export function printJson(value: unknown): void {
+  const json = JSON.stringify(value, null, 2).replace(CONTROL, unicodeEscape);
+  print(Deno.stdout, `${json}\n`);
+}

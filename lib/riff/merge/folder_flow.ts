@@ -1,0 +1,107 @@
+import { basename, dirname, join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { SessionFiles } from "../../session/folder/session_files.ts";
+import { play, savedSession } from "../../session/play.ts";
+import { SessionFailure, type Tool } from "../../session/tool.ts";
+import { type Briefing, briefingFor, isGrounded } from "../briefing.ts";
+import { type Round, roundsOf } from "../riff.ts";
+import { riffFlow } from "../riff_flow.ts";
+import { describeRound } from "../round/describe_round.ts";
+import { recallIds } from "../round/id_memory.ts";
+import {
+  type Idea,
+  type IdeaSet,
+  readIdeaSets,
+  roundFolder,
+  roundNumber,
+} from "../round/round_files.ts";
+import { settleRound } from "../round/settle_round.ts";
+import { IdeaIds } from "./idea_ids.ts";
+import type { Merged } from "./result.ts";
+import { screenIdeas } from "./screen_ideas.ts";
+
+/** Who judges, if anyone, and what they are told. */
+export interface MergeSettings {
+  judge?: string;
+  briefing: Briefing;
+}
+
+/** Merges any folder of `<engine>.json` files. As a flow, it pays for a judge only once. */
+export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
+  kind: "merge",
+
+  async play(context) {
+    const { files, settings: { judge: engine, briefing } } = context;
+    const sets = files.has("session.md") ? [] : readIdeaSets(files, ".");
+    if (sets.length === 0) {
+      throw new InputError(
+        `Cannot merge ${files.shown(".")}: it holds no <engine>.json files. ` +
+          "In a session, they are in round-1, round-2 and so on.",
+      );
+    }
+    if (sets.every(({ ideas }) => ideas.length === 0)) {
+      throw new SessionFailure("None of the files holds an idea.");
+    }
+    const number = roundNumber(context.name);
+    const settled = await settleRound(context, {
+      folder: ".",
+      ...number ? inContext(files, { round: number, sets }) : { sets, earlier: [] },
+      briefing,
+      judge: engine ? { engine, call: "judge" } : undefined,
+    });
+    if (engine && settled.merged.judged && context.calls("judge")[0]?.engine !== engine) {
+      context.warn(
+        `judgement.json is used as it stands. Delete it, and calls/, to have ${engine} judge afresh.`,
+      );
+    }
+
+    const [mode, ...otherModes] = new Set(
+      sets.flatMap((set) => set.active_modes ?? set.ideas.map((idea) => idea.mode)),
+    );
+    const round: Round = {
+      type: "round",
+      round: number ?? 1,
+      theme: briefing.theme,
+      mode: mode && otherModes.length === 0 ? mode : "all",
+      ...settled,
+      broken: [],
+      // What an earlier judge had to go on is not known.
+      grounded: !engine || isGrounded(briefing),
+    };
+    context.show(() => describeRound(round));
+    return settled.merged;
+  },
+};
+
+/** In a session's round, ids and earlier rounds count just as they do when the session is run. */
+function inContext(
+  files: SessionFiles,
+  { round, sets }: { round: number; sets: IdeaSet[] },
+): { sets: IdeaSet[]; earlier: Idea[] } {
+  const earlier: Idea[] = [];
+  const settle = (round: number, sets: IdeaSet[]): IdeaSet[] =>
+    new IdeaIds(earlier, recallIds(files, { round, session: ".." })).settle(sets);
+  for (let before = 1; before < round; before++) {
+    const settled = settle(before, readIdeaSets(files, `../${roundFolder(before)}`));
+    earlier.push(...screenIdeas(settled, earlier).all);
+  }
+  return { sets: settle(round, sets), earlier };
+}
+
+/** If `folder` is a round of a session, what that session tells a judge of it. */
+export async function roundBriefing(folder: string): Promise<Briefing | undefined> {
+  const session = dirname(folder);
+  const number = roundNumber(basename(folder));
+  if (!number || !exists(join(session, "session.md"))) return undefined;
+
+  const saved = savedSession(session, riffFlow);
+  const settings = saved.settings();
+  const { state } = await play(saved, { dir: session, runMode: "read" });
+  const turns = state.result?.turns ?? [];
+  const round = roundsOf({ turns })[number - 1];
+  return briefingFor({ settings, files: new SessionFiles(session, false) }, {
+    theme: round?.theme ?? settings.theme,
+    turns: round ? turns.slice(0, turns.indexOf(round)) : [],
+  });
+}

@@ -1,0 +1,214 @@
+import { InputError } from "../../errors.ts";
+import { byText } from "../../text/by_text.ts";
+import type { Idea, IdeaSet, Judgement } from "../round/round_files.ts";
+import { CHECKS, type Mode, MODES } from "../terms.ts";
+import { byIdea } from "./order.ts";
+import { type Cluster, LABELS, type Merged, type Rejection } from "./result.ts";
+import { type EarlierIdea, groupByWording, type Screened, screenIdeas } from "./screen_ideas.ts";
+
+const STOCK_QUESTIONS: Record<Mode, string> = {
+  expand: "If this were true, what would you do differently?",
+  propose: "What is the smallest version of this that you could try?",
+  evaluate: "Which end of this axis matters more to you?",
+  subtract: "Who would miss this if it went?",
+};
+
+/**
+ * Merges the ideas of several engines, putting a lone, grounded idea first. It is pure, and holds
+ * to its rules whatever the judgement says. Without one it goes by wording and verifies nothing.
+ * `earlier` holds the ideas of earlier rounds, whose near-verbatim repeats are rejected.
+ *
+ * @example
+ * ```ts
+ * import { mergeIdeas } from "@riffloop/riffloop";
+ * import { equal } from "node:assert/strict";
+ *
+ * const merged = mergeIdeas([
+ *   { engine: "ann", ideas: [{ mode: "propose", idea_text: "Cache the build." }] },
+ *   { engine: "bo", ideas: [{ mode: "propose", idea_text: "Cache the build!" }] },
+ * ]);
+ * equal(merged.clusters[0]?.tag, "[ann+bo]");
+ * ```
+ */
+export function mergeIdeas(
+  sets: readonly IdeaSet[],
+  options: { judgement?: Judgement; earlier?: readonly EarlierIdea[] } = {},
+): Merged {
+  const { judgement, earlier } = options;
+  if (judgement) checkVocabulary(judgement);
+  return mergeScreened(screenIdeas(sets, earlier), judgement);
+}
+
+/** A script's judgement has met no schema, and a misspelt check would verify the idea that failed. */
+function checkVocabulary({ clusters, next_mode }: Judgement): void {
+  const demand = (key: string, value: unknown, words: readonly unknown[]): void => {
+    if (value === undefined || words.includes(value)) return;
+    throw new InputError(
+      `Cannot use the judgement: ${key} has ${JSON.stringify(value)}, but takes ${
+        words.join(", ")
+      }`,
+    );
+  };
+  demand("next_mode", next_mode, MODES);
+  for (const { failed = [], retag } of clusters) {
+    if (!Array.isArray(failed)) {
+      throw new InputError("Cannot use the judgement: failed must be a list");
+    }
+    for (const check of failed) demand("failed", check, CHECKS);
+    demand("retag", retag, MODES);
+  }
+}
+
+/** The merge, for ideas that were already screened on their way to the judge. */
+export function mergeScreened(screened: Screened, judgement?: Judgement): Merged {
+  const { engines } = screened;
+  const { groups, warnings } = judgement
+    ? groupAsJudged(screened, judgement)
+    : { groups: groupByWording(screened.kept).map((ideas): Group => ({ ideas })), warnings: [] };
+
+  const rejected = [...screened.rejected];
+  const shown: Cluster[] = [];
+  for (const group of groups) {
+    const rejection = rejectionOf(group);
+    if (rejection) rejected.push(...group.ideas.map(({ id }) => ({ id, ...rejection })));
+    else shown.push(clusterOf(group, engines.length));
+  }
+  shown.sort(inDisplayOrder);
+  const clusters = shown.filter(({ label }) => label !== "NEEDS-INFO");
+  return {
+    engines,
+    degraded: engines.length === 1,
+    judged: judgement !== undefined,
+    clusters,
+    tangents: shown.filter(({ label }) => label === "NEEDS-INFO"),
+    rejected: rejected.sort((a, b) => byText(a.id, b.id)),
+    ...outlook(clusters, judgement),
+    warnings: [...screened.warnings, ...warnings],
+  };
+}
+
+/** The checks that a group failed. Only two of them apply where engines agree. */
+function failedChecks({ ideas, ruling }: Group): Set<string> {
+  const lone = ideas.every(({ engine }) => engine === ideas[0]!.engine);
+  const applies = (check: string): boolean =>
+    lone || ["hallucination", "duplicate"].includes(check);
+  return new Set(ruling?.failed?.filter(applies));
+}
+
+/** The mode that the judge moved a group to. */
+function retagOf(group: Group): Mode | undefined {
+  const retag = failedChecks(group).has("mode") ? group.ruling?.retag : undefined;
+  return retag === group.ideas[0]!.mode ? undefined : retag;
+}
+
+function rejectionOf(group: Group): Omit<Rejection, "id"> | undefined {
+  const failed = failedChecks(group);
+  const reject = (verdict: Rejection["verdict"], stock: string): Omit<Rejection, "id"> => (
+    { verdict, reason: group.ruling?.reason ?? stock }
+  );
+  if (failed.has("hallucination")) {
+    return reject("REJECTED-HALLUCINATION", "cites something that the system lacks");
+  }
+  if (failed.has("duplicate")) return reject("REJECTED-DUPLICATE", "an earlier turn covered it");
+  if (failed.has("cheerleading")) return reject("REJECTED-SUGARCOAT", "praise without a challenge");
+  if (failed.has("mode") && !retagOf(group)) {
+    return reject("REJECTED-MODE", "does not do what its mode demands");
+  }
+}
+
+function clusterOf(group: Group, usableEngines: number): Cluster {
+  const first = group.ideas[0]!;
+  const retag = retagOf(group);
+  const mode = retag ?? first.mode;
+  const engines = [...new Set(group.ideas.map(({ engine }) => engine))];
+  let label: Cluster["label"] = group.ruling ? "VERIFIED-DIVERGENT" : "CANDIDATE";
+  if (engines.length > 1) label = engines.length === usableEngines ? "UNIVERSAL" : "LIKELY";
+  if (failedChecks(group).has("theme")) label = "NEEDS-INFO";
+  const lone = `${first.engine}-${label === "VERIFIED-DIVERGENT" ? "verified" : "unverified"}`;
+  const stock = label === "NEEDS-INFO" ? "How does this bear on the theme?" : STOCK_QUESTIONS[mode];
+  return {
+    id: first.id,
+    mode,
+    label,
+    tag: `[${engines.length > 1 ? engines.join("+") : lone}]`,
+    engines,
+    ideas: group.ideas.map((idea) => ({ ...idea, mode })),
+    question: group.ruling?.question ?? stock,
+    ...retag && { moved_from: first.mode },
+  };
+}
+
+function inDisplayOrder(a: Cluster, b: Cluster): number {
+  const rank = ({ label }: Cluster): number => LABELS.findIndex((other) => other === label);
+  return rank(a) - rank(b) || MODES.indexOf(a.mode) - MODES.indexOf(b.mode) ||
+    byIdea(a.ideas[0]!, b.ideas[0]!);
+}
+
+/** Where to go next: the judge's view, or a plain one where it gave none that holds. */
+function outlook(
+  clusters: Cluster[],
+  judgement?: Judgement,
+): Pick<Merged, "next_mode" | "reading" | "breakthrough"> {
+  const size = (mode: Mode): number => clusters.filter((cluster) => cluster.mode === mode).length;
+  const thinnest = MODES.reduce((least, mode) => size(mode) < size(least) ? mode : least);
+  const next_mode = judgement?.next_mode ?? thinnest;
+  const why = next_mode === thinnest ? "It is the thinnest mode so far." : "The judge advises it.";
+  const verified = clusters.filter(({ label }) => label === "VERIFIED-DIVERGENT");
+  const named = verified.find(({ ideas }) =>
+    ideas.some(({ id }) => key(id) === key(judgement?.breakthrough))
+  );
+  return {
+    next_mode,
+    reading: judgement?.reading ?? why,
+    breakthrough: (named ?? verified[0])?.id ?? null,
+  };
+}
+
+type Ruling = Judgement["clusters"][number];
+
+/** Ideas of one mode that belong together, and what the judge said of them if it saw them. */
+export interface Group {
+  ideas: Idea[];
+  ruling?: Ruling;
+}
+
+/** Puts each idea in exactly one group of one mode, following the judgement as far as that allows. */
+export function groupAsJudged(
+  { all, kept }: Screened,
+  judgement: Judgement,
+): { groups: Group[]; warnings: string[] } {
+  const known = new Set(all.map(({ id }) => key(id)));
+  const unplaced = new Map(kept.map((idea) => [key(idea.id), idea]));
+  const warnings = new Set<string>();
+  const groups: Group[] = [];
+  // An idea named in two clusters lands in the more damning, and never depends on which came first.
+  const severity = ({ failed = [] }: Ruling): number =>
+    CHECKS.length - Math.min(CHECKS.length, ...failed.map((check) => CHECKS.indexOf(check)));
+  const rulings = judgement.clusters.map((ruling) => ({
+    ...ruling,
+    ideas: ruling.ideas.toSorted(),
+  }))
+    .sort((a, b) =>
+      severity(b) - severity(a) ||
+      byText(JSON.stringify([a.ideas, a]), JSON.stringify([b.ideas, b]))
+    );
+
+  for (const ruling of rulings) {
+    const ideas: Idea[] = [];
+    for (const id of ruling.ideas) {
+      const idea = unplaced.get(key(id));
+      if (idea) ideas.push(idea);
+      else if (!known.has(key(id))) warnings.add(`The judgement names an unknown idea, ${id}.`);
+      unplaced.delete(key(id));
+    }
+    const parts = Map.groupBy(ideas.sort(byIdea), ({ mode }) => mode);
+    groups.push(...[...parts.values()].map((ideas) => ({ ideas, ruling })));
+  }
+  groups.push(...[...unplaced.values()].map((idea) => ({ ideas: [idea] })));
+  return { groups, warnings: [...warnings] };
+}
+
+/** An id may be typed in any letter case. */
+export function key(id = ""): string {
+  return id.toLowerCase();
+}

@@ -1,0 +1,91 @@
+import type { Failure } from "../../session/flow.ts";
+import type { ToolContext } from "../../session/tool.ts";
+import type { Briefing } from "../briefing.ts";
+import { IdeaIds } from "../merge/idea_ids.ts";
+import { type Participant, participantsOf, type RiffSettings } from "../settings.ts";
+import { modesOf, type RoundMode } from "../terms.ts";
+import { ideasQuestion } from "./ask_for_ideas.ts";
+import { recallIds, rememberIds } from "./id_memory.ts";
+import {
+  type Idea,
+  type IdeaSet,
+  ideaSetSchema,
+  readIdeaSets,
+  roundFolder,
+} from "./round_files.ts";
+
+/** One round's fan-out. It is `past` once the person has moved on from it. */
+export interface FanOut {
+  round: number;
+  mode: RoundMode;
+  briefing: Briefing;
+  earlier: Idea[];
+  past: boolean;
+}
+
+/** Asks every engine at once. `answered` counts those that gave ideas, and not files added by hand. */
+export async function fanOut(
+  context: ToolContext<RiffSettings>,
+  { round, mode, briefing, earlier, past }: FanOut,
+): Promise<{ sets: IdeaSet[]; broken: Failure[]; answered: number }> {
+  const { files, settings: { personas } } = context;
+  const folder = roundFolder(round);
+  const memory = recallIds(files, { round });
+  const participants = seatsFor(context, { folder, past, known: memory.engines });
+  const outcomes = await Promise.all(
+    participants.map((participant) =>
+      context.attempt(`${folder}-ideas-${participant.name}`, {
+        ...ideasQuestion(briefing, {
+          ...participant,
+          modes: modesOf(mode),
+          personas,
+          earlier,
+          memory,
+        }),
+        keep: { file: `${folder}/${participant.name}.json`, schema: ideaSetSchema },
+        past,
+      })
+    ),
+  );
+  const onDisk = readIdeaSets(files, folder);
+  const asked: IdeaSet[] = [];
+  const broken: Failure[] = [];
+  outcomes.forEach((outcome, index) => {
+    const { name } = participants[index]!;
+    const set = outcome.ok ? outcome.value : onDisk.find(({ engine }) => engine === name);
+    if (set) asked.push({ ...set, engine: name });
+    if (outcome.ok) return;
+    if (set) context.warn(`${folder}/${name}.json still stands. ${outcome.failure.message}`);
+    else broken.push(outcome.failure);
+  });
+  const byHand = onDisk.filter(({ engine }) => !participants.some(({ name }) => name === engine));
+  const sets = new IdeaIds(earlier, memory).settle([...asked, ...byHand]);
+  rememberIds(files, { round, sets });
+  return { sets, broken, answered: asked.length };
+}
+
+/**
+ * Who is in a round. An engine that has replied keeps its place, and its name, whatever session.md
+ * now says. One that is new there joins only a round that is still open.
+ */
+function seatsFor(
+  context: ToolContext<RiffSettings>,
+  { folder, past, known }: { folder: string; past: boolean; known: string[] },
+): Participant[] {
+  const prefix = `${folder}-ideas-`;
+  const called = context.calls(prefix).map((it) => ({ ...it, name: it.call.slice(prefix.length) }));
+  const wanted = participantsOf(context.settings.engines).map((participant) => {
+    const saved = called.find(({ engine }) => engine === participant.engine);
+    return { ...participant, name: saved?.name ?? participant.name };
+  });
+  const isWanted = (name: string): boolean =>
+    wanted.some((participant) => participant.name === name);
+  const replacing = called.some(({ name, answered }) => !answered && !isWanted(name));
+  const open = !context.files.has(`${folder}/merged.json`) ||
+    (!past && (context.retrying || replacing));
+
+  const seated = [...known, ...called.map(({ name }) => name)];
+  const named = wanted.filter(({ name }) => open || seated.includes(name));
+  const departed = called.filter(({ name, answered }) => answered && !isWanted(name));
+  return [...named, ...departed.map(({ name, engine }) => ({ name, engine }))];
+}

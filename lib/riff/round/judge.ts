@@ -1,0 +1,95 @@
+import judgeText from "../../../templates/prompts/riff-judge.md" with { type: "text" };
+import { choice, isMapping, list, text, tidyKeys } from "../../files/fields.ts";
+import { z } from "../../files/zod.ts";
+import type { Outcome } from "../../session/flow.ts";
+import { template } from "../../session/prompt.ts";
+import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
+import type { ToolContext } from "../../session/tool.ts";
+import { byText } from "../../text/by_text.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
+import type { Briefing } from "../briefing.ts";
+import { CHECKS, MODES } from "../terms.ts";
+import { type Idea, type Judgement, judgementSchema } from "./round_files.ts";
+
+const judgePrompt = template("riff-judge", judgeText);
+
+// A check that does not fit is not dropped like a remark: that would verify a bad idea.
+const clusterSchema = z.object({
+  ideas: list(text()),
+  failed: list(choice(CHECKS)),
+  reason: extra(text()),
+  retag: extra(choice(MODES)),
+  question: extra(text()),
+});
+const rulingSchema = z.object({
+  clusters: z.array(z.preprocess(withFailedChecks, clusterSchema)),
+  reading: extra(text()),
+  next_mode: extra(choice(MODES)),
+  breakthrough: extra(text()),
+});
+const wantedSchema = replySchema(rulingSchema);
+
+/** One judging: who, of what, and where the call and the judgement are kept. */
+export interface JudgeRequest {
+  engine: string;
+  briefing: Briefing;
+  ideas: Idea[];
+  call: string;
+  file: string;
+  past?: boolean;
+}
+
+/** Has a judge cluster and check ideas without knowing whose they are, in a seeded shuffle. */
+export function askJudge(
+  context: Pick<ToolContext<unknown>, "attempt">,
+  { engine, briefing, ideas, call, file, past }: JudgeRequest,
+): Promise<Outcome<Judgement>> {
+  const masked = ideas
+    .map((idea) => ({
+      ...idea,
+      alias: aliasOf(idea),
+      place: fingerprint([briefing.theme, idea.id]),
+    }))
+    .sort((a, b) => byText(a.place, b.place));
+  const lines = masked.map(({ alias, mode, idea_text, rationale, connection_to_theme }) =>
+    JSON.stringify({ id: alias, mode, idea_text, rationale, connection_to_theme })
+  );
+  const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
+  return context.attempt(call, {
+    engine,
+    repo: briefing.repo,
+    schema: wantedSchema,
+    prompt: judgePrompt({ ...briefing, ideas: lines.join("\n") }),
+    read: (reply) =>
+      unmasked(readJsonReply(reply, { key: "clusters", schema: rulingSchema, isEcho }), masked),
+    past,
+    keep: { file, schema: judgementSchema },
+  });
+}
+
+/** Finds the failed checks under any likely key, and reads "none" as none. */
+function withFailedChecks(cluster: unknown): unknown {
+  if (!isMapping(cluster)) return cluster;
+  const failed = Object.keys(cluster).filter((key) => /^fail(s|ed|ures)?(.?checks)?$/i.test(key))
+    .flatMap((key) => cluster[key]).filter((check) => check && !/^none$/i.test(`${check}`));
+  return { ideas: [], ...Object(tidyKeys(cluster, Object.keys(clusterSchema.shape))), failed };
+}
+
+/** It depends on the id alone, so a saved ruling means the same after any edit to the ideas. */
+function aliasOf({ id }: Idea): string {
+  return `idea-${fingerprint(id).slice(0, 6)}`;
+}
+
+function unmasked(ruling: Judgement, ideas: (Idea & { alias: string })[]): Judgement {
+  const ids = new Map(ideas.map(({ alias, id }) => [alias, id]));
+  const real = (text: string): string =>
+    text.replace(/idea-[0-9a-f]{6}/gi, (alias) => ids.get(alias.toLowerCase()) ?? alias);
+  // Aliases turn up in reasons and questions too, so every string is covered.
+  const judgement: Judgement = JSON.parse(
+    JSON.stringify(ruling),
+    (_, value) => typeof value === "string" ? real(value) : value,
+  );
+  const named = new Set(judgement.clusters.flatMap((cluster) => cluster.ideas));
+  if (ideas.some(({ id }) => named.has(id))) return judgement;
+  throw new Error("Its clusters name none of the ideas. Give each idea's id exactly.");
+}

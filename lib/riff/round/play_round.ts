@@ -1,0 +1,40 @@
+import type { ToolContext } from "../../session/tool.ts";
+import { briefingFor, isGrounded } from "../briefing.ts";
+import { type Riff, type Round, roundsOf } from "../riff.ts";
+import { partnerFor, type RiffSettings } from "../settings.ts";
+import type { RoundMode } from "../terms.ts";
+import { fanOut } from "./fan_out.ts";
+import { roundFolder } from "./round_files.ts";
+import { settleRound } from "./settle_round.ts";
+
+/** One round: every engine at once, then the judge, then the merge. */
+export async function playRound(
+  context: ToolContext<RiffSettings>,
+  { riff, mode, past }: { riff: Riff; mode: RoundMode; past: boolean },
+): Promise<Round> {
+  const { settings } = context;
+  const round = roundsOf(riff).length + 1;
+  const folder = roundFolder(round);
+  const briefing = briefingFor(context, riff);
+  const earlier = roundsOf(riff).flatMap(({ ideas }) => ideas);
+
+  const { sets, broken, answered } = await fanOut(context, {
+    round,
+    mode,
+    briefing,
+    earlier,
+    past,
+  });
+  // A judge who is named later does not go back over the rounds that were merged without one.
+  const wentUnjudged = past && context.files.has(`${folder}/merged.json`) &&
+    context.calls(`${folder}-judge-`).length === 0;
+  const judge = settings.judge === "none" || wentUnjudged ? undefined : {
+    engine: partnerFor(settings, sets.map(({ engine }) => engine)),
+    // Named for what it covers, so that an engine brought back by a retry is judged too.
+    call: `${folder}-judge-of-${answered}`,
+    past,
+  };
+  const settled = await settleRound(context, { folder, sets, earlier, briefing, judge });
+  const grounded = isGrounded(briefing);
+  return { type: "round", round, theme: riff.theme, mode, ...settled, broken, grounded };
+}

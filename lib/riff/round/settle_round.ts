@@ -1,0 +1,72 @@
+import { LIMITS } from "../../files/limits.ts";
+import type { ToolContext } from "../../session/tool.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
+import type { Briefing } from "../briefing.ts";
+import { mergeScreened } from "../merge/merge_ideas.ts";
+import { byEngine } from "../merge/order.ts";
+import type { Merged } from "../merge/result.ts";
+import { screenIdeas } from "../merge/screen_ideas.ts";
+import type { Round } from "../riff.ts";
+import { askJudge, type JudgeRequest } from "./judge.ts";
+import { type Idea, type IdeaSet, judgementSchema } from "./round_files.ts";
+
+interface Gathered {
+  /** Where the round's files are, within the folder that is being played. */
+  folder: string;
+  sets: IdeaSet[];
+  earlier: Idea[];
+  briefing: Briefing;
+  /** Who judges, if anyone. */
+  judge?: Pick<JudgeRequest, "engine" | "call" | "past">;
+}
+
+/** Has a round's ideas judged, merges them, and saves the merge. */
+export async function settleRound(
+  context: Pick<ToolContext<unknown>, "attempt" | "files" | "say">,
+  { folder, sets, earlier, briefing, judge }: Gathered,
+): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure">> {
+  const { files } = context;
+  const screened = screenIdeas(sets, earlier);
+  const { all, kept } = screened;
+  const file = `${folder}/judgement.json`;
+  const ruling = judge && kept.length > 0
+    ? await askJudge(context, { ...judge, briefing, ideas: kept, file })
+    : undefined;
+  // After a judge has failed, an older judgement of other ideas must not verify these.
+  const written = ruling ? undefined : files.readJson(file, judgementSchema);
+  const judgement = ruling?.ok ? ruling.value : written;
+
+  const merged = mergeScreened(screened, judgement);
+  saveMerged(context, { folder, merged });
+  const notes = sets.flatMap(({ engine, engine_notes: text }) => text ? { engine, text } : [])
+    .sort((a, b) => byEngine(a.engine, b.engine));
+  return { ideas: all, merged, notes, judgeFailure: ruling?.ok ? undefined : ruling?.failure };
+}
+
+// merged.json ends with a fingerprint of the rest, to tell whether a person has edited it.
+
+/** Writes a round's merge, or removes it if no engine gave ideas. An edited one is kept aside. */
+export function saveMerged(
+  { files, say }: Pick<ToolContext<unknown>, "files" | "say">,
+  { folder, merged }: { folder: string; merged: Merged },
+): void {
+  const file = `${folder}/merged.json`;
+  const old = files.has(file) ? files.read(file, LIMITS.json) : "";
+  if (isEdited(old)) {
+    say(
+      `Each merge rewrites merged.json, so your edited one is kept as ${files.keep(file, old)}\n` +
+        "To change the merge, edit an engine's file or judgement.json.",
+    );
+  }
+  if (merged.engines.length === 0) files.remove(file);
+  else files.writeJson(file, { ...merged, fingerprint: fingerprint(merged) });
+}
+
+function isEdited(text: string): boolean {
+  try {
+    const { fingerprint: written, ...merged } = JSON.parse(text);
+    return fingerprint(merged) !== written;
+  } catch {
+    return text.trim() !== "";
+  }
+}

@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { exists, namesIn } from "../../files/exists.ts";
+import { formatJson, readJson } from "../../files/json.ts";
+import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
+import type { z } from "../../files/zod.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
+
+/** The files in one session's folder. Opened for reading, it ignores every write. */
+export class SessionFiles {
+  constructor(private readonly folder: string, private readonly writable: boolean) {}
+
+  has(name: string): boolean {
+    return exists(join(this.folder, name));
+  }
+
+  namesIn(subfolder: string): string[] {
+    return namesIn(join(this.folder, subfolder));
+  }
+
+  /** The file as a message should name it. */
+  shown(name: string): string {
+    return shownPath(join(this.folder, name));
+  }
+
+  read(name: string, limit?: number): string {
+    return readText(join(this.folder, name), { limit });
+  }
+
+  readJson<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    return this.has(name) ? readJson(join(this.folder, name), schema) : undefined;
+  }
+
+  /** A file that differs only in line ends or a BOM, as on a Windows checkout, is left as it is. */
+  write(name: string, text: string): void {
+    if (!this.writable) return;
+    const path = join(this.folder, name);
+    const old = changeDisk(path, () => exists(path) ? Deno.readTextFileSync(path) : undefined);
+    if (old?.replace(/^\ufeff|\r(?=\n)/g, "") !== text) writeText(path, text);
+  }
+
+  writeJson(name: string, value: unknown): void {
+    this.write(name, formatJson(value));
+  }
+
+  /** Saves `text` beside the file that held it, before that is rewritten. Returns it as shown. */
+  keep(name: string, text: string): string {
+    const kept = name.replace(/\.\w+$/, `.${fingerprint(text).slice(0, 6)}$&`);
+    this.write(kept, text);
+    return this.shown(kept);
+  }
+
+  /** Throws if nothing can be written in `subfolder`, as on a full or read-only disk. */
+  ensureWritable(subfolder: string): void {
+    const folder = join(this.folder, subfolder);
+    const probe = join(subfolder, `probe${UNFINISHED}`);
+    changeDisk(folder, () => {
+      try {
+        Deno.mkdirSync(folder, { recursive: true });
+        Deno.writeTextFileSync(join(this.folder, probe), "probe");
+      } finally {
+        this.remove(probe);
+      }
+    });
+  }
+
+  remove(name: string): void {
+    const path = join(this.folder, name);
+    if (this.writable && exists(path)) changeDisk(path, () => Deno.removeSync(path));
+  }
+}

@@ -1,0 +1,81 @@
+import type { EngineClient } from "../../engines/client.ts";
+import { type Engine, EngineError } from "../../engines/engine.ts";
+import { RiffloopError } from "../../errors.ts";
+import type { Failure } from "../flow.ts";
+import type { SessionEvent } from "../session_state.ts";
+import type { ToolQuestion } from "../tool.ts";
+import type { CallLog, CallRecord } from "./call_log.ts";
+
+/** What making calls depends on. */
+export interface CallerOptions {
+  /** The project folder. */
+  dir: string;
+  engines?: Record<string, Engine>;
+  signal?: AbortSignal;
+  onEvent?(event: SessionEvent): void;
+}
+
+/** One call, ready to be made. */
+export interface Call extends Pick<ToolQuestion, "engine" | "schema" | "repo" | "relay"> {
+  name: string;
+  prompt: string;
+  /** The fingerprint of what the prompt was made from. */
+  inputs: string;
+}
+
+/** Puts calls to engines and saves what comes back. */
+export class Caller {
+  #client?: Promise<EngineClient>;
+
+  constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
+
+  /** Makes a call. A failure is saved like a reply, unless it would replace one: then it is returned. */
+  async make({ name, engine, inputs, ...request }: Call): Promise<Failure | undefined> {
+    const { signal, onEvent } = this.options;
+    const client = await this.#openClient();
+    client.check(engine);
+    signal?.throwIfAborted();
+    this.log.ensureWritable();
+
+    onEvent?.({ type: "asking", call: name, engine });
+    const started = performance.now();
+    const { prompt } = request;
+    const answer = await client.ask(engine, { ...request, signal }).catch((error) => {
+      if (error instanceof EngineError) return error;
+      throw error;
+    });
+    const milliseconds = Math.round(performance.now() - started);
+
+    if (answer instanceof EngineError) {
+      const { kind, message } = answer;
+      onEvent?.({ type: "failed", call: name, engine, kind, message });
+      if (this.log.reply(name) !== undefined) return { call: name, engine, kind, message };
+      this.log.save(name, { prompt, record: { engine, inputs, failure: { kind, message } } });
+      return;
+    }
+    const { text: reply, model, inputTokens, outputTokens, costUsd } = answer;
+    const record = { engine, model, inputs, milliseconds, inputTokens, outputTokens, costUsd };
+    this.#saveReply(name, { prompt, record, reply });
+    onEvent?.({ type: "replied", call: name, engine, milliseconds });
+  }
+
+  #saveReply(name: string, call: { prompt: string; record: CallRecord; reply: string }): void {
+    try {
+      this.log.save(name, call);
+    } catch (error) {
+      if (!(error instanceof RiffloopError)) throw error;
+      const path = this.log.paths(name).reply;
+      throw new RiffloopError(
+        `${error.message}\nThis reply was not saved. To keep it, put it in the session's ${path}:` +
+          `\n\n${call.reply}`,
+      );
+    }
+  }
+
+  // Loaded on first use: reading a session needs no engine, and no riffloop.yaml.
+  #openClient(): Promise<EngineClient> {
+    const { dir, engines } = this.options;
+    return this.#client ??= import("../../engines/client.ts")
+      .then(({ openClient }) => openClient(dir, { engines }));
+  }
+}

@@ -1,0 +1,40 @@
+import { plainSchema } from "../../engines/schema_dialects.ts";
+import { validate } from "../../files/validate.ts";
+import { z } from "../../files/zod.ts";
+import { findJson } from "../../text/find_json.ts";
+
+/**
+ * Reads the last JSON object in a reply that has `key`, since a model may think aloud first. One
+ * that `isEcho` of the prompt's example is read only if there is no other.
+ */
+export function readJsonReply<T>(
+  reply: string,
+  options: { key: string; schema: z.ZodType<T>; isEcho?(json: string): boolean },
+): T {
+  const { key, schema, isEcho } = options;
+  const all = findJson(reply).filter((found) => key in Object(found));
+  const value = all.findLast((found) => !isEcho?.(JSON.stringify(found))) ?? all.at(-1);
+  if (value === undefined) throw new Error(missingJson(reply, key));
+  return validate(value, { schema, action: "use the reply's JSON" });
+}
+
+/** Why no JSON object with `key` was found in a reply: there is none, or where it is broken. */
+export function missingJson(reply: string, key: string): string {
+  const [from, to] = [reply.indexOf("{"), reply.lastIndexOf("}")];
+  try {
+    if (from !== -1 && to > from) JSON.parse(reply.slice(from, to + 1));
+    return `It holds no JSON with anything under the key "${key}".`;
+  } catch (error) {
+    return `Its JSON is not valid: ${(error as Error).message}.`;
+  }
+}
+
+/** The JSON Schema that an engine is given for a reply. */
+export function replySchema(schema: z.ZodType): Record<string, unknown> {
+  return plainSchema(z.toJSONSchema(schema));
+}
+
+/** A field that a reply can do without: one that does not fit is dropped, and costs nothing else. */
+export function extra<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+  return schema.optional().catch(undefined).optional();
+}

@@ -1,0 +1,82 @@
+import correctionText from "../../../templates/prompts/correction.md" with { type: "text" };
+import { isManual } from "../../engines/engine_name.ts";
+import { clipped, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import type { Outcome } from "../flow.ts";
+import { type Prompt, promptOf, template } from "../prompt.ts";
+import type { ToolQuestion } from "../tool.ts";
+import { correctionOf } from "./call_log.ts";
+import type { ReplyStore, SavedReply } from "./reply_store.ts";
+
+const correctionPrompt = template("correction", correctionText);
+const QUOTED_BAD_REPLY = 20_000;
+
+/** An outcome that still has the text it was read from, if there was one. */
+export type Reply<Value> = Outcome<Value> & { text?: string };
+
+/** The value read from a reply, after one correction if the first could not be read. */
+export async function readReply<Value>(
+  replies: ReplyStore,
+  { name, question }: { name: string; question: ToolQuestion<Value> },
+): Promise<Reply<Value>> {
+  const { read = (text: string) => text as Value } = question;
+  const prompt = promptOf(question.prompt);
+  const saved = await replies.get(name, { ...question, prompt });
+  const first = await readWith(read, saved);
+  if (first.ok || first.text === undefined) return first;
+
+  const problem = first.failure.message;
+  if (!isManual(question.engine)) replies.refuseIfByHand(saved, problem);
+  const call = correctionOf(name);
+  const second = await readWith(
+    read,
+    await replies.get(call, {
+      ...question,
+      prompt: correcting(prompt, { badReply: first.text, problem }),
+      because: `The reply to ${name} could not be used. ${problem}`,
+      isUsable: async (text) => (await readWith(read, { ...saved, text })).ok,
+    }),
+  );
+  if (second.ok || second.text === undefined) return second;
+  const message = `The reply was unusable, even after a correction. ${second.failure.message} ` +
+    `You can fix it in the session's calls/${call}.reply.md.`;
+  return { ok: false, failure: { ...second.failure, message } };
+}
+
+async function readWith<Value>(
+  read: (text: string) => Value | Promise<Value>,
+  saved: SavedReply,
+): Promise<Reply<Value>> {
+  const { call, engine, text, failure = { kind: "empty", message: "The reply is blank." } } = saved;
+  if (text === undefined) return { ok: false, failure: { call, engine, ...failure } };
+  try {
+    return { ok: true, value: await read(afterThinking(printable(text).trim())), engine, text };
+  } catch (error) {
+    const cause = oneLine(error instanceof Error ? error.message : String(error));
+    const message = /[.?!]$/.test(cause) ? cause : `${cause}.`;
+    return { ok: false, failure: { call, engine, kind: "malformed", message }, text };
+  }
+}
+
+function correcting(prompt: Prompt, slip: { badReply: string; problem: string }): Prompt {
+  return {
+    inputs: [prompt.inputs, slip.badReply],
+    async render(dir) {
+      const request = await prompt.render(dir);
+      const reply = clipped(slip.badReply, QUOTED_BAD_REPLY);
+      return await correctionPrompt({ request, reply, problem: slip.problem }).render(dir);
+    },
+  };
+}
+
+const END = "</think>";
+
+/** A reply without its opening `<think>` block, in which a reasoning model may draft a whole answer. */
+export function afterThinking(reply: string): string {
+  const end = reply.indexOf(END);
+  if (end === -1) return reply;
+  const before = reply.slice(0, end);
+  // Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
+  const isUnopened = /(^|\n)$/.test(before) && !/```|<think>/.test(before);
+  return reply.startsWith("<think>") || isUnopened ? reply.slice(end + END.length).trim() : reply;
+}
