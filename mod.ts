@@ -16,7 +16,7 @@ export {
 } from "./lib/project/mod.ts";
 export { mergeIdeas } from "./lib/riff/merge/merge_ideas.ts";
 export { planPatch } from "./lib/interview/mod.ts";
-export { checkLoop } from "./lib/loop/mod.ts";
+export { checkLoop, runLoop } from "./lib/loop/mod.ts";
 export { applyPatch, outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
 export { InputError, RiffloopError } from "./lib/errors.ts";
 export { EngineError } from "./lib/engines/engine.ts";
@@ -26,6 +26,8 @@ export type { Answers } from "./lib/interview/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
 export type { Interview } from "./lib/interview/interview.ts";
 export type { Session } from "./lib/project/session_handle.ts";
+export type { LoopEvent, LoopResult } from "./lib/loop/events.ts";
+export type { LoopOptions } from "./lib/loop/run_loop.ts";
 export type { Patch } from "./lib/loop_script/patch/patch.ts";
 export type { Rally } from "./lib/rally/rally.ts";
 export type { Merged } from "./lib/riff/merge/result.ts";

@@ -9,6 +9,8 @@ import { toTerminal } from "../lib/text/terminal.ts";
 const ROOT = join(import.meta.dirname!, "..");
 const RIFFLOOP = [Deno.execPath(), "run", "-A", join(ROOT, "mod.ts")];
 const dir = Deno.makeTempDirSync({ prefix: "riffloop-demo-" });
+// Outside its scratch folder, the demo leaves nothing behind.
+Deno.env.set("XDG_STATE_HOME", join(dir, ".state"));
 
 function chapter(title: string, text: string): void {
   const blocks = [heading(1, `Demo: ${title}`), paragraph(text)];
@@ -68,7 +70,8 @@ chapter(
   "Scripted: the agent, which writes a flaky.py with a bug and says that it is done. " +
     "Real: the loop, the files, and the objective gate that does not believe it.",
 );
-const LOOP_AGENT = `python3 ${shellWord(join(ROOT, "demo", "agent.py"))}`;
+const LOOP_AGENT = [Deno.execPath(), "run", "-A", join(ROOT, "demo", "agent.ts")].map(shellWord)
+  .join(" ");
 await run(["./loop.sh", "custom"], { env: { LOOP_AGENT } });
 
 chapter("over to you", `Everything that the demo made is in ${dir}. For real use:`);

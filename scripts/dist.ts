@@ -3,7 +3,9 @@ import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
 import { formatJson } from "../lib/files/json.ts";
 import { writeText } from "../lib/files/write_text.ts";
-import { bundle, output, ROOT, RUN_FLAGS } from "./bundle.ts";
+import { output } from "../lib/loop_script/launcher/bundle.ts";
+import { BUNDLE_FLAGS } from "../lib/loop_script/launcher/pointers.ts";
+import { bundle, ROOT } from "./bundle.ts";
 
 const manifest = {
   name: "riffloop",
@@ -19,9 +21,11 @@ const manifest = {
 // It starts Deno itself, not through the package's own launcher, which would not pass on a signal.
 const launcher = `#!/usr/bin/env node
 const deno = require("deno/install_api.cjs").runInstall();
-const args = [...${JSON.stringify(RUN_FLAGS)}, __dirname + "/lib/mod.js", ...process.argv.slice(2)];
+const args = [...${
+  JSON.stringify(BUNDLE_FLAGS)
+}, __dirname + "/lib/mod.js", ...process.argv.slice(2)];
 const child = require("node:child_process").spawn(deno, args, { stdio: "inherit" });
-for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
+for (const signal of ["SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM"]) process.on(signal, () => child.kill(signal));
 child.on("exit", (code, signal) => {
   process.exit(code ?? 128 + require("node:os").constants.signals[signal]);
 });
@@ -33,7 +37,7 @@ try {
   writeText(join(folder, "package.json"), formatJson(manifest));
   writeText(join(folder, "riffloop.cjs"), launcher, { mode: 0o755 });
   Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
-  const tarball = await output("npm", ["pack", "--pack-destination", join(ROOT, "dist")], folder);
+  const tarball = await output(["npm", "pack", "--pack-destination", join(ROOT, "dist")], folder);
   console.log(`Built it. To install it: npm i -g ./dist/${tarball.trim()}`);
 } finally {
   Deno.removeSync(folder, { recursive: true });

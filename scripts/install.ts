@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { writeText } from "../lib/files/write_text.ts";
 import { shellWord } from "../lib/text/phrases.ts";
-import { bundle, RUN_FLAGS } from "./bundle.ts";
+import { BUNDLE_FLAGS } from "../lib/loop_script/launcher/pointers.ts";
+import { bundle } from "./bundle.ts";
 
 const root = resolve(Deno.env.get("DENO_INSTALL_ROOT") ?? join(homedir(), ".deno"));
 const bin = join(root, "bin");
@@ -20,7 +21,7 @@ Deno.renameSync(fresh, home);
 const launcher = `#!/bin/sh
 deno=${shellWord(Deno.execPath())}
 [ -x "$deno" ] || deno=deno
-exec "$deno" ${RUN_FLAGS.join(" ")} ${shellWord(join(home, "lib", "mod.js"))} "$@"
+exec "$deno" ${BUNDLE_FLAGS.join(" ")} ${shellWord(join(home, "lib", "mod.js"))} "$@"
 `;
 writeText(join(bin, "riffloop"), launcher, { mode: 0o755 });
 

@@ -15,6 +15,8 @@ export interface Command {
   /** Its arguments. One in brackets is optional, and one that ends in `…` takes the rest. */
   args?: string[];
   flags?: Record<string, Flag>;
+  /** What its help says after the flags. */
+  details?: string;
   load(): Promise<(call: Invocation) => Output | Promise<Output>>;
 }
 

@@ -1,4 +1,5 @@
 // Every command and flag. It imports no command's code, so `--help` loads none.
+import { SETTINGS } from "../loop/script/settings.ts";
 import type { Command, Flag } from "./command.ts";
 
 type Flags = Record<string, Flag>;
@@ -33,6 +34,24 @@ const ADVANCE: Flags = {
 };
 const FILE: Flags = { file: { value: "FILE", about: "the script (default: loop.sh)" } };
 const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing" } };
+
+const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
+AGENT is claude (the default), codex, gemini, custom, or one in riffloop.yaml.
+N is max_calls: the default is 50, and 0 lifts the limit.
+
+Settings come from the environment, or from the top of the script:
+
+${
+  Object.entries(SETTINGS).map(([name, setting]) => {
+    const usual = "default" in setting && Number.isFinite(setting.default) && setting.default;
+    return `  ${name.padEnd(19)}  ${setting.about}${usual ? ` (${usual})` : ""}`;
+  }).join("\n")
+}
+
+Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
+
+Exit: 0 done, 1 error, 2 bad usage, 3 blocked or stopped,
+      4 calls or budget spent, 5 stalled, 6 a protected file changed`;
 
 const sessions = () => import("./commands/sessions.ts");
 const riff = () => import("./commands/riff.ts");
@@ -136,11 +155,22 @@ export const COMMANDS: Record<string, Command> = {
     args: ["SESSION"],
     load: async () => (await sessions()).show,
   },
+  "loop run": {
+    about: "run loop.sh until both gates pass",
+    args: ["[AGENT]", "[N]"],
+    flags: FILE,
+    details: LOOP_DETAILS,
+    load: async () => (await import("./commands/loop_run.ts")).run,
+  },
   "loop status": { about: "show how the last run went", load: async () => (await loop()).status },
   "loop check": {
-    about: "check that loop.sh is sound",
+    about: "look for problems in loop.sh",
     flags: { ...FILE, gates: { about: "also run both gates once" } },
     load: async () => (await loop()).check,
+  },
+  "loop validate": {
+    about: "check that the plan is valid and finished",
+    load: async () => (await loop()).validate,
   },
   "loop outline": {
     about: "list the functions of any bash file",
@@ -162,6 +192,11 @@ export const COMMANDS: Record<string, Command> = {
     about: "take the current engine, and keep your edits",
     flags: { ...FILE, ...DRY_RUN },
     load: async () => (await loop()).upgrade,
+  },
+  "loop vendor": {
+    about: "copy riffloop into the project, for loop.sh",
+    flags: FILE,
+    load: async () => (await loop()).vendor,
   },
   doctor: {
     about: "check the engines and the configuration",

@@ -12,6 +12,7 @@ export function help(name: string): string {
     `Usage: riffloop ${command ? usage(name) : `${name} COMMAND`.trim()} [flags]`,
     family.length > 0 && columns(family.map((other) => [usage(other), COMMANDS[other]!.about])),
     columns(Object.entries({ ...command?.flags, ...COMMON_FLAGS }).map(describeFlag)),
+    command?.details,
     !name && "SESSION is a path, a name, or a unique part of a name.\n" +
       "ENGINE is claude, codex, gemini, agy, ollama, manual, or one in riffloop.yaml.\n" +
       "ENGINE@MODEL picks a model, and manual:LABEL gives several manual engines.\n" +

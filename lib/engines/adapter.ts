@@ -29,6 +29,9 @@ export interface WorkRequest
   onActivity(activity: Activity): void;
 }
 
+/** An adapter whose program can work on a project. */
+export type Worker = Adapter & Required<Pick<Adapter, "work">>;
+
 /** One program. It can answer a question (`ask`), and perhaps work on a project (`work`). */
 export interface Adapter extends Pick<Engine, "ask"> {
   /** Does a task and gives the agent's final message, or throws an `EngineError`. */

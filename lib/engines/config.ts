@@ -6,10 +6,7 @@ import { validate } from "../files/validate.ts";
 import { parseYaml } from "../files/yaml.ts";
 import { z } from "../files/zod.ts";
 import { BUILT_IN_NAMES, BUILT_INS } from "./built_ins.ts";
-import { engineSetting, MODEL_NAME, nameProblem } from "./engine_name.ts";
-
-/** The name of a project's settings file. */
-export const CONFIG_FILE = "riffloop.yaml";
+import { CONFIG_FILE, engineSetting, MODEL_NAME, nameProblem } from "./engine_name.ts";
 
 const DAY = 24 * 60 * 60;
 

@@ -2,6 +2,9 @@ import { InputError } from "../errors.ts";
 import { text } from "../files/fields.ts";
 import type { z } from "../files/zod.ts";
 
+/** The project's settings file, in which it can name engines of its own. */
+export const CONFIG_FILE = "riffloop.yaml";
+
 /** An engine as a person names it: `claude`, `ollama@qwen3:8b`, `manual:web`. */
 export interface EngineName {
   engine: string;

@@ -18,3 +18,11 @@ export function isFolder(path: string): boolean {
 export function namesIn(folder: string): string[] {
   return isFolder(folder) ? [...Deno.readDirSync(folder)].map((entry) => entry.name).sort() : [];
 }
+
+/** The highest number that `pattern` captures from a name in `folder`, or 0. */
+export function highestNumber(folder: string, pattern: RegExp): number {
+  return namesIn(folder).reduce(
+    (most, name) => Math.max(most, Number(pattern.exec(name)?.[1] ?? 0)),
+    0,
+  );
+}

@@ -7,6 +7,7 @@ import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
+import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { runLine } from "../session/command_line.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { findSession, pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
@@ -36,6 +37,10 @@ export async function createInterview(
 ): Promise<string> {
   const dir = resolve(options.dir ?? ".");
   const file = relative(dir, resolve(dir, request.file ?? LOOP_SH));
+  const path = resolve(dir, file);
+  if (exists(path) && !isLoopScript(readText(path))) {
+    throw new InputError(`Cannot use ${shownPath(path)}: ${NOT_A_LOOP_SCRIPT}`);
+  }
   const riff = request.from === undefined ? undefined : findSession(dir, request.from);
   const idea = riff && await pickedIdea(dir, riff);
   const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);

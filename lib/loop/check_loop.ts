@@ -7,9 +7,10 @@ import { readScript } from "../loop_script/bash/read_script.ts";
 import { type Findings, findingsIn } from "../loop_script/findings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../loop_script/patch/fingerprints.ts";
+import { needsRiffloop } from "../loop_script/regions.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { counted } from "../text/phrases.ts";
-import { type GateResult, runGates } from "./run_gates.ts";
+import { type GateResult, tryGates } from "./try_gates.ts";
 
 /** The state of a loop.sh. */
 export interface LoopCheck {
@@ -37,7 +38,7 @@ export async function checkLoop(
   const { problems, warnings } = await examine(file);
   const result = { file: shownPath(file), sound: problems.length === 0, problems, warnings };
   if (!options.gates || !result.sound) return result;
-  return { ...result, gates: await runGates(file, { signal: options.signal }) };
+  return { ...result, gates: await tryGates(file, { signal: options.signal }) };
 }
 
 async function examine(file: string): Promise<Findings> {
@@ -58,7 +59,9 @@ function fileWarnings(script: LoopScript, file: string): string[] {
   const isCurrent = template.endsWith(script.source.slice(script.markers.SETUP.from)) &&
     script.format !== undefined;
   const engine = script.format
-    ? "Its engine differs from this release's."
+    ? needsRiffloop(script.source)
+      ? "Its launcher differs from this release's."
+      : "It has an engine of its own, from an older release."
     : "Its engine is looprinter's, which cannot protect files or time out.";
   const isExecutable = (Deno.statSync(file).mode! & 0o100) !== 0;
   return [
@@ -74,7 +77,7 @@ export function describeLoopCheck(
   return [
     paragraph(
       { strong: file },
-      sound ? " is sound." : ` has ${counted(problems.length, "problem")}:`,
+      sound ? " has no problems." : ` has ${counted(problems.length, "problem")}:`,
     ),
     ...sound ? [] : [{ list: problems }],
     ...warnings.length > 0 ? [heading(3, "Warnings"), { list: warnings }] : [],

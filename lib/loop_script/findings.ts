@@ -1,7 +1,8 @@
 import { unquoted } from "./bash/control_flow.ts";
-import { modelRunBy } from "./bash/model_calls.ts";
 import type { Statement } from "./bash/outline.ts";
+import { modelRunBy } from "./bash/programs_in.ts";
 import type { LoopScript } from "./loop_script.ts";
+import { GUARD } from "./regions.ts";
 
 /** A problem stops a loop or falsifies a gate. A warning is something that a person may intend. */
 export interface Findings {
@@ -74,16 +75,15 @@ function clashesIn(script: LoopScript): string[] {
   });
 }
 
-/** While this is in `verify_objective()`, nothing checks the objective. */
-export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
-
 /** The lines that a gate has before it has any checks: its guard, and its report of no gaps. */
 const SCAFFOLD = [
-  /^(#.*|fi|return [01]|local gaps=\(\)|)$/,
+  /^(#.*|then|fi|return [01]|local gaps=\(\)|)$/,
   /^(echo|printf|:) [^|&;`]*(>&2)?$/,
   /^OBJECTIVE_GAP=(""|''|.*\$\{gaps\[[@*]\]\}.*)$/,
   /^if [[( ]+\$\{#gaps\[@\]\}[^|&;]*; then$/,
-  new RegExp(`^if declare -f verify_objective \\| grep -q ["']?${GUARD}["']?; then$`),
+  // However it is spelt, the guard looks for its own word in the text of the gate.
+  new RegExp(`^(?=.*${GUARD}).*\\b(declare|typeset|type) (-\\w+ )?verify_objective\\b`),
+  new RegExp(`^if [^&]*${GUARD}[^&]*; then$`),
 ];
 
 /** Whether `gate` holds the guard, and no line of it checks anything. */

@@ -1,21 +1,32 @@
-import { join } from "node:path";
+// The lines that a loop needs in a project's .gitignore and .gitattributes.
+import { basename, dirname, join } from "node:path";
 import { exists } from "../files/exists.ts";
+import { trackedFiles } from "../files/git.ts";
 import { readText } from "../files/read_text.ts";
 import { UNFINISHED, writeText } from "../files/write_text.ts";
-import { RECORDS } from "./paths.ts";
+import { OUTPUT, RECORDS, RUN_FILES } from "./paths.ts";
 
-/** What riffloop and loop.sh make that does not belong in git. */
-export const OWN_IGNORES = ["output/", `${RECORDS}/`, `*${UNFINISHED}`];
+/**
+ * What riffloop and its loop make that does not belong in git. If git tracks anything in output/,
+ * that folder is the project's own, and only the loop's files in it are listed.
+ */
+export async function ownIgnores(dir: string): Promise<string[]> {
+  const tracked = await trackedFiles(dir, OUTPUT);
+  const output = tracked.length > 0
+    ? RUN_FILES.filter((it) => !tracked.includes(it))
+    : [`${OUTPUT}/`];
+  return [...output, `${RECORDS}/`, `*${UNFINISHED}`];
+}
 
 /** Appends to `dir`'s .gitignore those of `lines` that it lacks, and returns them. */
 export function addToGitignore(dir: string, lines: string[]): string[] {
-  const text = gitignoreIn(dir);
-  const missing = [...new Set(lines)].filter((line) => !hasLine(text, line));
-  if (missing.length === 0) return [];
-  const end = text.includes("\r\n") ? "\r\n" : "\n";
-  const lastLine = text === "" || text.endsWith("\n") ? "" : end;
-  writeText(join(dir, ".gitignore"), text + lastLine + missing.map((line) => line + end).join(""));
-  return missing;
+  return addLines(join(dir, ".gitignore"), lines);
+}
+
+/** Has git check a script out with LF line ends, as bash needs. Returns the line, if it is new. */
+export function keepLineEnds(script: string): string[] {
+  const pattern = literalIgnore(basename(script)).replace(/\s/g, "[[:space:]]");
+  return addLines(join(dirname(script), ".gitattributes"), [`${pattern} text eol=lf`]);
 }
 
 /** The .gitignore line for exactly one path. Without a slash it would match at any depth. */
@@ -26,16 +37,25 @@ export function literalIgnore(path: string): string {
 
 /** Whether `dir`'s .gitignore has a line for exactly this path. */
 export function isListed(dir: string, path: string): boolean {
-  return hasLine(gitignoreIn(dir), literalIgnore(path));
+  return hasLine(textOf(join(dir, ".gitignore")), literalIgnore(path));
 }
 
-function gitignoreIn(dir: string): string {
-  const file = join(dir, ".gitignore");
+function addLines(file: string, lines: string[]): string[] {
+  const text = textOf(file);
+  const missing = [...new Set(lines)].filter((line) => !hasLine(text, line));
+  if (missing.length === 0) return [];
+  const end = text.includes("\r\n") ? "\r\n" : "\n";
+  const lastLine = text === "" || text.endsWith("\n") ? "" : end;
+  writeText(file, text + lastLine + missing.map((line) => line + end).join(""));
+  return missing;
+}
+
+function textOf(file: string): string {
   return exists(file) ? readText(file, { verbatim: true }) : "";
 }
 
-/** Without its first or last slash, a line ignores at least as much. */
-function hasLine(gitignore: string, line: string): boolean {
+/** Without its first or last slash, a line matches at least as much. */
+function hasLine(text: string, line: string): boolean {
   const forms = [line, line.replace(/^\//, "")].flatMap((it) => [it, it.replace(/\/$/, "")]);
-  return gitignore.split("\n").some((present) => forms.includes(present.trim()));
+  return text.split("\n").some((present) => forms.includes(present.trim()));
 }

@@ -1,8 +1,40 @@
+// Where a loop keeps its files, from the script's folder.
+
 /** What a project's loop is called, unless `--file` names another. */
 export const LOOP_SH = "loop.sh";
 
-/** The folder beside the script that outlasts a run. */
-export const RECORDS = "working-records";
+/** The name to suggest where loop.sh is somebody else's. */
+export const OTHER_LOOP_SH = "agent-loop.sh";
 
-/** The file in it that a running loop holds a lock on. */
-export const LOCK = "loop.lock";
+/** The folder that holds the current run. */
+export const OUTPUT = "output";
+export const PLAN = `${OUTPUT}/plan.json`;
+export const PROGRESS = `${OUTPUT}/progress.txt`;
+export const STATE = `${OUTPUT}/loop-state.json`;
+export const NOTES = `${OUTPUT}/NOTES.md`;
+export const STOP = `${OUTPUT}/STOP`;
+
+/** The loop's own files in output/. Any other file there may be the project's. */
+export const RUN_FILES: string[] = [PLAN, PROGRESS, STATE, NOTES, STOP];
+
+/** The folder that outlasts a run. */
+export const RECORDS = "working-records";
+export const RECORDS_IGNORE = `${RECORDS}/.gitignore`;
+export const RECORD = `${RECORDS}/loop.jsonl`;
+export const LOGS = `${RECORDS}/logs`;
+export const LOCK = `${RECORDS}/loop.lock`;
+export const BACKUPS = `${RECORDS}/backups`;
+
+/** The digests of the protected files, while a change to one of them is possible or unsettled. */
+export const PROTECTED = `${RECORDS}/protected.json`;
+
+/** Says which riffloop wrote the script. */
+export const POINTER = `${RECORDS}/engine.sh`;
+
+/** The copy of riffloop that `loop vendor` writes. */
+export const VENDORED = ".riffloop";
+
+/** Where a run keeps its script as it was at the start, given that text's digest. */
+export function scriptCopyPath(digest: string): string {
+  return `${RECORDS}/scripts/${digest.slice(0, 12)}.txt`;
+}

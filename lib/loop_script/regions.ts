@@ -1,4 +1,5 @@
 import type { Comment } from "./bash/outline.ts";
+import { OTHER_LOOP_SH } from "./paths.ts";
 
 /** The regions of a loop.sh, in order. Those before SETUP are the editable ones. */
 export const REGIONS = [
@@ -19,6 +20,19 @@ const MARKER = new RegExp(
   "s",
 );
 
+/** While this is in `verify_objective()`, nothing checks the objective. */
+export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
+
+/** Whether a script has any region marker. Without one it is somebody else's, and is left alone. */
+export function isLoopScript(source: string): boolean {
+  return source.split("\n").some((line) => MARKER.test(line.trim()));
+}
+
+/** What to say of such a script. */
+export const NOT_A_LOOP_SCRIPT =
+  `it has no region markers, such as "# ${REGIONS[0]}", so it is not ` +
+  `one of riffloop's scripts. Give riffloop's another name, as in --file ${OTHER_LOOP_SH}`;
+
 /** The comment that starts each region. Refuses, by line, a missing, repeated or misplaced one. */
 export function findMarkers(
   comments: Comment[],
@@ -35,12 +49,7 @@ export function findMarkers(
     }
     if (name) markers[name] = comment;
   }
-  if (Object.keys(markers).length === 0) {
-    throw refuse(
-      `it has no region markers, such as "# ${REGIONS[0]}" after line 1, so it is not a loop ` +
-        "script. Give the script another name, and pass that with --file.",
-    );
-  }
+  if (Object.keys(markers).length === 0) throw refuse(NOT_A_LOOP_SCRIPT);
   let previous = { line: 1, name: "" };
   for (const name of REGIONS) {
     const line = markers[name]?.start;
@@ -62,11 +71,16 @@ export function findMarkers(
 }
 
 /** The format of the loop.sh that this release writes, and the newest that it knows. */
-export const LOOP_FORMAT = 1;
+export const LOOP_FORMAT = 2;
 
 /** The format that a script's engine states. A looprinter engine states none. */
 export function formatOf(script: string): number | undefined {
   // The last is the engine's own, whatever a prompt above it says.
   const stated = [...script.matchAll(/^# riffloop loop format: (\d+)/gm)].at(-1);
   return stated && Number(stated[1]);
+}
+
+/** Whether a script runs on riffloop's engine. An older one carries an engine of its own. */
+export function needsRiffloop(script: string): boolean {
+  return (formatOf(script) ?? 0) >= 2;
 }

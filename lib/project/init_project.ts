@@ -3,10 +3,12 @@ import loopSh from "../../templates/loop.sh" with { type: "text" };
 import rallySkill from "../../templates/skills/curiosity-engine.md" with { type: "text" };
 import interviewSkill from "../../templates/skills/looprinter-interview.md" with { type: "text" };
 import riffSkill from "../../templates/skills/riff.md" with { type: "text" };
-import { exists } from "../files/exists.ts";
+import { exists, isFolder } from "../files/exists.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
-import { addToGitignore, OWN_IGNORES } from "../loop_script/git_files.ts";
-import { LOOP_SH } from "../loop_script/paths.ts";
+import { addToGitignore, keepLineEnds, ownIgnores } from "../loop_script/git_files.ts";
+import { leavePointers, NEEDS_RIFFLOOP } from "../loop_script/launcher/pointers.ts";
+import { LOOP_SH, OTHER_LOOP_SH } from "../loop_script/paths.ts";
+import { isLoopScript, needsRiffloop } from "../loop_script/regions.ts";
 
 const SKILLS = {
   ".claude/skills/curiosity-engine/SKILL.md": rallySkill,
@@ -19,10 +21,15 @@ export interface Initialised {
   created: string[];
   kept: string[];
   ignored: string[];
+  /** The lines added to .gitattributes. */
+  attributes: string[];
+  notes: string[];
+  /** The name for the loop's script, which is not loop.sh if that is somebody else's. */
+  script: string;
 }
 
 /** Sets a project up. It overwrites nothing. */
-export function initProject(dir: string, { skills = false } = {}): Initialised {
+export async function initProject(dir: string, { skills = false } = {}): Promise<Initialised> {
   const files = Object.entries({ [LOOP_SH]: loopSh, ...skills && SKILLS });
   const paths = [...files.map(([path]) => path), "sessions/"];
   const kept = paths.filter((path) => exists(join(dir, path)));
@@ -31,6 +38,17 @@ export function initProject(dir: string, { skills = false } = {}): Initialised {
   }
   const sessions = join(dir, "sessions");
   changeDisk(sessions, () => Deno.mkdirSync(sessions, { recursive: true }));
-  const ignored = addToGitignore(dir, OWN_IGNORES);
-  return { created: paths.filter((path) => !kept.includes(path)), kept, ignored };
+  const created = paths.filter((path) => !kept.includes(path));
+  const made = { created, kept, ignored: addToGitignore(dir, await ownIgnores(dir)) };
+
+  const file = join(dir, LOOP_SH);
+  const source = isFolder(file) ? "" : Deno.readTextFileSync(file);
+  if (!isLoopScript(source)) {
+    const note =
+      `${LOOP_SH} is not one of riffloop's scripts, so give riffloop's another name with --file.`;
+    return { ...made, attributes: [], notes: [note], script: OTHER_LOOP_SH };
+  }
+  if (needsRiffloop(source)) leavePointers(dir);
+  const notes = created.includes(LOOP_SH) ? [NEEDS_RIFFLOOP] : [];
+  return { ...made, attributes: keepLineEnds(file), notes, script: LOOP_SH };
 }

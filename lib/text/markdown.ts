@@ -91,7 +91,8 @@ function codeSpan(code: string): string {
   return mark.length > 1 ? `${mark} ${code} ${mark}` : mark + code + mark;
 }
 
-function fenced(code: string, language = ""): string {
+/** `code` in a fence that nothing in it can close. */
+export function fenced(code: string, language = ""): string {
   const fence = backticksAround(code, 3);
   return `${fence}${language}\n${code.trimEnd()}\n${fence}`;
 }

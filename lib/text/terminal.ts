@@ -1,3 +1,4 @@
+import truncatedWidth from "npm:fast-string-truncated-width@3.0.3";
 import stringWidth from "npm:fast-string-width@3.0.2";
 import { wrapAnsi } from "npm:fast-wrap-ansi@0.2.4";
 import { type Block, type Inline, type Line, spansOf } from "./document.ts";
@@ -26,6 +27,12 @@ export function toTerminal(blocks: readonly Block[], screen: Screen): string {
 export function fitted(line: Line, columns: number): string {
   const [first, ...rest] = wrap(drawLine(line, { columns, color: false }), columns - 1);
   return rest.length > 0 ? `${first}…` : first!;
+}
+
+/** One line of plain text, cut to at most `columns` with an ellipsis. Its spacing stays as it is. */
+export function cut(text: string, columns: number): string {
+  const { index, ellipsed } = truncatedWidth(text, { limit: columns, ellipsis: "…" });
+  return ellipsed ? `${text.slice(0, index)}…` : text;
 }
 
 function drawBlock(block: Block, screen: Screen): string {

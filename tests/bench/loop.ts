@@ -1,64 +1,74 @@
-// Ten tasks and an instant agent, so that all of the time is the harness's own.
+// An instant agent, so that all of the time is the loop's own. riffloop runs as it is installed.
 import { dirname } from "node:path";
-import { needs, project } from "../loop/project.ts";
+import { commitAll, needs, project } from "../loop/project.ts";
 import { run } from "../support/run.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
 import { medians, ratio } from "./measure.ts";
 
 const RALPHY = "ralphy-cli@4.7.2";
-const NUMBERS = Array.from({ length: 10 }, (_, index) => index + 1);
 
-const PLAN = JSON.stringify({
-  tasks: NUMBERS.map((n) => ({
-    id: `T-${n}`,
-    title: `Write ${n}`,
-    description: "Write it",
-    targetFile: `${n}.txt`,
-    passes: false,
-    notes: "",
-  })),
-});
-
-// Both tools call this as `claude`. It starts no other program, and only loop.sh sets LOOP_PHASE.
+// Both tools call this as `claude`. It keeps count of the tasks, and only loop.sh sets LOOP_PHASE.
 const CLAUDE = `#!/bin/bash
-n=1; while [ -e $n.txt ]; do n=$((n + 1)); done
-case $LOOP_PHASE in
-  plan) echo '${PLAN}' >output/plan.json ;;
-  build) plan=$(<output/plan.json); echo "\${plan/false/true}" >output/plan.json
-    echo $n >>output/progress.txt; echo done >$n.txt ;;
-  *) echo done >$n.txt ;;
-esac
+if [ "$LOOP_PHASE" = plan ]; then cp "$HOME/plan.json" output/plan.json
+else
+  n=$(($(<"$HOME/count") + 1)); echo $n >"$HOME/count"; echo done >$n.txt
+  if [ -n "$LOOP_PHASE" ]; then
+    sed "/\\"T-$n\\"/s/false/true/" output/plan.json >output/new && mv output/new output/plan.json
+    echo $n >>output/progress.txt
+  fi
+fi
 echo '{"type":"result","is_error":false,"result":"Done.","usage":{"input_tokens":1,"output_tokens":1}}'
 `;
 
-async function output(command) {
-  const { code, stdout, stderr } = await run(command);
+async function output(command, options) {
+  const { code, stdout, stderr } = await run(command, options);
   if (code !== 0) throw new Error(`Cannot run ${command.join(" ")}: ${stderr}`);
   return stdout.trim();
 }
 
-/** Milliseconds for `command` to finish the ten tasks in a new project. */
-async function timeTenTasks(command, nodeFolder) {
-  const prd = NUMBERS.map((n) => `- [ ] Write ${n}\n`).join("");
-  using loop = project({ objective: needs("10.txt"), files: { "PRD.md": prd } });
+/** Milliseconds for `command` to finish `count` tasks in a new git repository. */
+async function timeTasks(command, { count, path }) {
+  const numbers = Array.from({ length: count }, (_, index) => index + 1);
+  const tasks = numbers.map((n) =>
+    JSON.stringify({ id: `T-${n}`, title: `Write ${n}`, targetFile: `${n}.txt`, passes: false })
+  );
+  const files = {
+    "PRD.md": numbers.map((n) => `- [ ] Write ${n}\n`).join(""),
+    ".gitignore": "output/\n",
+  };
+  using loop = project({ objective: needs(`${count}.txt`), files });
+  await commitAll(loop);
   loop.home.write("bin/claude", CLAUDE);
-  const env = { HOME: loop.home.dir, PATH: `${loop.home.path("bin")}:${nodeFolder}:/usr/bin:/bin` };
+  loop.home.write("count", "0");
+  loop.home.write("plan.json", `{"tasks": [\n${tasks.join(",\n")}\n]}\n`);
+  const env = { HOME: loop.home.dir, PATH: `${loop.home.path("bin")}:${path}:/usr/bin:/bin` };
   const started = performance.now();
-  const { code, stdout, stderr } = await run(command, { cwd: loop.dir, clearEnv: true, env });
+  await output(command, { cwd: loop.dir, clearEnv: true, env });
   const elapsed = performance.now() - started;
-  if (code !== 0 || !loop.has("10.txt") || loop.has("11.txt")) {
-    throw new Error(`Cannot time ${command[0]}: it did not do the ten tasks\n${stdout}${stderr}`);
+  if (loop.home.read("count") !== `${count}\n`) {
+    throw new Error(`Cannot time ${command[0]}: it did not do the ${count} tasks`);
   }
   return elapsed;
 }
 
 export default async function () {
+  using root = scratch();
+  await output([Deno.execPath(), "task", "install"], {
+    cwd: ROOT,
+    env: { DENO_INSTALL_ROOT: root.dir },
+  });
   const ralphy = await output(
     ["npm", "exec", "--yes", "--ignore-scripts", `--package=${RALPHY}`, "-c", "command -v ralphy"],
   );
-  const nodeFolder = dirname(await output(["node", "-p", "process.execPath"]));
-  const times = await medians([
-    () => timeTenTasks(["/bin/bash", "loop.sh", "claude"], nodeFolder),
-    () => timeTenTasks([ralphy, "--fast", "--no-commit"], nodeFolder),
+  const path = `${root.path("bin")}:${dirname(await output(["node", "-p", "process.execPath"]))}`;
+  const loop = (count) => () => timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, path });
+  const ten = await medians([
+    loop(10),
+    () => timeTasks([ralphy, "--fast", "--no-commit"], { count: 10, path }),
   ], { selfTimed: true });
-  return [ratio(`loop.sh, ten tasks and both gates, against ${RALPHY} with no gates`, times, 3)];
+  const many = await medians([loop(500), loop(50)], { selfTimed: true, rounds: 5 });
+  return [
+    ratio(`loop.sh, ten tasks and both gates, against ${RALPHY} with no gates`, ten, 2),
+    ratio("loop.sh, 500 tasks against 50", many, 12),
+  ];
 }

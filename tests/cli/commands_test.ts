@@ -18,6 +18,19 @@ describe("riffloop init", () => {
     await p.riffloop("init --skills --dir new");
     assert.deepEqual(filesIn(p.dir), before);
   });
+
+  it("says at once, as the interview does, that somebody else's loop.sh needs --file", async () => {
+    using p = cliProject({ "loop.sh": "while :; do make; done\n" });
+    const { stdout } = await p.riffloop("init");
+    assert.match(stdout, /riffloop interview --file agent-loop\.sh/);
+    assert.doesNotMatch(stdout, /\.\/loop\.sh/);
+    const { code, stderr } = await p.riffloop("interview");
+    assert.deepEqual([code, /--file agent-loop\.sh/.test(stderr), (await p.state("list"))[0]], [
+      2,
+      true,
+      undefined,
+    ]);
+  });
 });
 
 describe("--json", () => {

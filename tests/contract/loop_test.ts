@@ -49,6 +49,15 @@ for (const cli of CLIS) {
       assert.deepEqual(written, ["hello", "changed", "changed"]);
     });
 
+    it("shows a tool that it was refused", async () => {
+      // Gemini may write anywhere in its folder, but not a build file.
+      const path = () => cli === "gemini" ? box.project.path("package.json") : "/riffloop-test.txt";
+      const play = (_, number) => number === 1 ? { write: path() } : { text: "I could not." };
+      await using box = sandbox(play, { "loop.sh": LOOP });
+      const { stdout } = await box.start(["bash", "loop.sh", cli, "1"]).done;
+      assert.match(stdout, /Refused: .+\n +The agent said: I could not\./);
+    });
+
     it("stops at a refused key", async () => {
       await using box = sandbox(() => ({ status: 401 }), { "loop.sh": LOOP });
       const { code, stdout, stderr } = await box.start(["bash", "loop.sh", cli]).done;

@@ -1,5 +1,6 @@
 import { askApart } from "../engines/apart.ts";
-import { RIFFLOOP, run, start } from "../support/run.ts";
+import { ENGINE_ENV } from "../support/engine_env.ts";
+import { RIFFLOOP, start } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { installClis } from "./install.ts";
 import { mockProvider } from "./mock_provider.ts";
@@ -9,14 +10,6 @@ export const KEY = "made-up-key-0123456789";
 
 const PATH = `${await installClis()}:${Deno.env.get("PATH")}`;
 
-// Under another HOME, Deno must be told where its packages are, and they must be there already.
-await run([Deno.execPath(), "cache", "--no-check", RIFFLOOP.at(-1)]);
-const DENO_ENV = {
-  DENO_DIR: JSON.parse((await run([Deno.execPath(), "info", "--json"])).stdout).denoDir,
-  DENO_NO_UPDATE_CHECK: "1",
-  NPM_CONFIG_REGISTRY: (await run(["npm", "config", "get", "registry"])).stdout.trim(),
-};
-
 /** A project, a throw-away home and a mock, with every real CLI pointed at the mock alone. */
 export function sandbox(play, files = {}) {
   const mock = mockProvider(play);
@@ -25,7 +18,7 @@ export function sandbox(play, files = {}) {
   const env = {
     PATH,
     HOME: home.dir,
-    ...DENO_ENV,
+    ...ENGINE_ENV,
     ANTHROPIC_BASE_URL: mock.url,
     ANTHROPIC_API_KEY: KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { cliProject, filesIn } from "../support/project.ts";
-import { run } from "../support/run.ts";
+import { DEMO_AGENT, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
@@ -27,7 +27,7 @@ describe("the whole job", () => {
     await ok("run interview --yes");
     assert.ok(p.read("loop.sh").includes(`KEY_OBJECTIVE="${idea.idea_text}"`));
 
-    const env = { LOOP_AGENT: `python3 '${ROOT}/demo/agent.py'` };
+    const env = { LOOP_AGENT: DEMO_AGENT };
     assert.equal((await run([p.path("loop.sh"), "custom"], { env })).code, 0);
     const { gates } = await ok("loop status");
     assert.equal(gates.length, 2);

@@ -1,10 +1,12 @@
 // Each way to get riffloop, tried on a clone that is deleted before the command is used.
+import { dirname } from "node:path";
 import { run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const DENO = Deno.execPath();
 const ANSWERS = "objective: A exists\nobjective_checks: [{ file: a.txt }]\n";
+const LOOP_AGENT = `echo '{"tasks": []}' >output/plan.json; echo a >a.txt`;
 const IDEAS = '{"ideas": [{"mode": "propose", "idea_text": "Cache the build"}]}';
 
 async function ok(command, options) {
@@ -19,22 +21,31 @@ async function withClone() {
   return place;
 }
 
-/** Uses the command with an empty home, and no Deno on PATH. The project has a deno.json to ignore. */
+/** Uses the command with an empty home, and no Deno or Python on PATH. The project has a deno.json to ignore. */
 async function useCommand(place, program) {
   place.remove("clone");
   const files = { "a.yaml": ANSWERS, "d/a.json": IDEAS, "d/b.json": IDEAS, "deno.json": "broken" };
   for (const [name, text] of Object.entries(files)) place.write(`project/${name}`, text);
   Deno.mkdirSync(place.path("path"));
-  for (const tool of ["node", "bash"]) {
+  for (const tool of ["node", "bash", "cat", "dirname"]) {
     Deno.symlinkSync(await ok(["sh", "-c", `command -v ${tool}`]), place.path("path", tool));
   }
-  const env = { HOME: place.path("home"), PATH: place.path("path") };
+  const env = { HOME: place.path("home"), PATH: place.path("path"), LOOP_AGENT };
   const options = { cwd: place.path("project"), clearEnv: true, env };
   const riffloop = (args) => ok([program, ...args.split(" ")], options);
 
   assert.match(await riffloop("init --skills"), /Created loop\.sh/);
   assert.match(await riffloop("interview --answers a.yaml --yes"), /\+KEY_OBJECTIVE="A exists"/);
   assert.match(await riffloop("riff merge d"), /1 UNIVERSAL/);
+  assert.match(await ok(["./loop.sh", "custom"], options), /Done: both gates passed/);
+  // Without its pointers, the script finds the command on PATH.
+  for (const path of ["project/working-records", "project/output", "home/.local"]) {
+    place.remove(path);
+  }
+  const onPath = { ...options, env: { ...env, PATH: `${env.PATH}:${dirname(program)}` } };
+  assert.match(await ok(["./loop.sh", "custom"], onPath), /Done: both gates passed/);
+  await riffloop("loop vendor");
+  assert.ok(place.has("project/.riffloop/engine/mod.js"));
   const waits = "rally --topic x --host manual --backend manual".split(" ");
   assert.equal((await run([program, ...waits], options)).code, 3);
 }
@@ -58,6 +69,40 @@ describe("installing", () => {
     await useCommand(place, place.path("root/bin/riffloop"));
   });
 
+  it("is not needed for a fresh clone of a project that has a vendored copy", async () => {
+    using place = await withClone();
+    const files = {
+      "a.yaml": ANSWERS,
+      ".gitignore": "*.js\n",
+      "package.json": '{"type": "commonjs"}',
+    };
+    for (const [name, text] of Object.entries(files)) place.write(`project/${name}`, text);
+    const options = { cwd: place.path("project"), env: { XDG_STATE_HOME: place.path("state") } };
+    for (const args of ["interview --answers a.yaml --yes", "loop vendor"]) {
+      await ok([DENO, "run", "-A", place.path("clone/mod.ts"), ...args.split(" ")], options);
+    }
+    const commit =
+      "git init -q && git add -A && git -c user.name=a -c user.email=a@example.com commit -qm a";
+    await ok(["sh", "-c", `${commit} && git clone -q . ../fresh`], options);
+    for (const path of ["clone", "project", "state"]) place.remove(path);
+
+    // The second machine has a Deno that is too old, so npx fetches another.
+    for (const deno of [`exec '${DENO}' "$@"`, "exit 1"]) {
+      place.write("path/deno", `#!/bin/sh\n${deno}\n`, { mode: 0o755 });
+      place.write("path/riffloop", "#!/bin/sh\nexit 9\n", { mode: 0o755 });
+      const env = {
+        LOOP_AGENT,
+        PATH: `${place.path("path")}:${Deno.env.get("PATH")}`,
+        DENO_DIR: place.path("no-packages"),
+      };
+      assert.match(
+        await ok(["./loop.sh", "custom"], { cwd: place.path("fresh"), env }),
+        /Done: both gates/,
+      );
+    }
+    assert.equal(await ok(["git", "status", "-s"], { cwd: place.path("fresh") }), "?? a.txt");
+  });
+
   for (const configured of [false, true]) {
     it(`is not needed for a project ${configured ? "with" : "without"} a deno.json to import mod.ts`, async () => {
       using place = await withClone();
@@ -69,7 +114,9 @@ describe("installing", () => {
         console.log((await (await startInterview({ answers })).run({ yes: true })).status);`,
       );
       const cwd = place.path("app");
-      assert.equal(await ok([DENO, "run", "-A", "--check", "main.ts"], { cwd }), "done");
+      const env = { XDG_STATE_HOME: place.path("state"), LOOP_AGENT };
+      assert.equal(await ok([DENO, "run", "-A", "--check", "main.ts"], { cwd, env }), "done");
+      assert.match(await ok(["./loop.sh", "custom"], { cwd, env }), /Done: both gates passed/);
     });
   }
 });

@@ -72,6 +72,13 @@ describe("loop.sh replies", () => {
     });
   }
 
+  const EXITS = {
+    "unknown model": 1,
+    "signed out": 3,
+    "out of credit": 3,
+    "rate limited": 4,
+    overloaded: 4,
+  };
   const failures = [
     ["claude", "signed out", { out: claudeError(401, "Bad key") }],
     ["claude", "signed out", { out: claudeError(null, "Not logged in · Please run /login") }],
@@ -94,17 +101,34 @@ describe("loop.sh replies", () => {
     ["gemini", "rate limited", { err: pretty({ error: { code: 429 } }), code: 173 }],
     ["gemini", "overloaded", { err: pretty({ error: { code: 503 } }), code: 247 }],
     ["gemini", "failed", { out: pretty({ response: "Hi", error: { type: "X" } }), code: 0 }],
+    ["claude", "out of credit", { out: claudeError(400, "Credit balance is too low") }],
+    ["claude", "unknown model", { out: claudeError(404, "No such model") }],
+    ["codex", "overloaded", { out: codexError("Selected model is at capacity.") }],
     ["custom", "rate limited", { code: 75 }],
     ["custom", "failed", { err: "rate limit" }],
   ];
   for (const [index, [name, outcome, first]] of failures.entries()) {
     it(`reads failure ${index + 1}, from ${name}, as ${outcome}`, async () => {
       using loop = standIn(name, { first });
-      const exit = { "signed out": 3, "rate limited": 4, overloaded: 4 }[outcome] ?? 5;
+      const exit = EXITS[outcome] ?? 5;
       await loop.exits(exit, [name], { LOOP_MAX_WAIT: "0", LOOP_STALL: "1" });
       assert.deepEqual(loop.outcomes(), [outcome]);
     });
   }
+});
+
+describe("loop.sh refusals", () => {
+  const denial = { tool_name: "Write", tool_input: { file_path: "output/plan.json" } };
+  const refused = lines({ ...result, result: "I may not write.", permission_denials: [denial] });
+
+  it("shows and records a refused tool with the agent's words, and tells the next attempt", async () => {
+    using loop = project({ agent: "cat refused; exit", files: { refused } });
+    const shown = await loop.exits(5, ["claude"]);
+    assert.match(shown, /Refused: Write output\/plan\.json\n.*I may not write\./);
+    assert.match(shown, /Stalled.*\n.*I may not write\.\n.*refused: Write output\/plan\.json/);
+    assert.deepEqual(loop.record("call")[0].refused, ["Write output/plan.json"]);
+    assert.match(loop.prompt(2), /refused: Write output\/plan\.json/);
+  });
 });
 
 describe("loop.sh limits", () => {
@@ -139,6 +163,45 @@ describe("loop.sh limits", () => {
     await until(() => loop.phases() === "plan");
     loop.write("output/STOP", "");
     assert.equal((await done).code, 3);
+  });
+
+  it("backs off after a quick failure, and spends the call", async () => {
+    using loop = standIn("custom", { first: { out: "Error: 429" } });
+    assert.match(await loop.exits(0, ["custom"]), /Error: 429[^]*Waiting until[^]*Calls: 4\./);
+  });
+
+  it("ends a wait on time although the clock is set back", async () => {
+    using loop = standIn("custom", { first: { code: 75 } });
+    const script = `import { runLoop } from "${import.meta.resolve("../../mod.ts")}";
+      const { now } = Date;
+      const onEvent = ({ type }) => type === "wait" && setTimeout(() => Date.now = () => now() - 1e9);
+      Deno.exit((await runLoop({ agent: "custom", onEvent })).exit);`;
+    loop.home.write("clock.ts", script);
+    const { code, stderr } = await loop.shell(`'${Deno.execPath()}' run -A "$HOME/clock.ts"`);
+    assert.equal(code, 0, stderr);
+  });
+
+  it("ends an agent that stays after its result, and counts its cost", async () => {
+    using loop = project({
+      agent: `on_build() { work; cat good; hang; }`,
+      files: { good: `${lines({ ...result, result: "Built.", total_cost_usd: 4 })}\n` },
+    });
+    await loop.shell(
+      `mkdir output; echo '${
+        JSON.stringify([1, 2, 3].map((n) => ({ id: `T-00${n}`, title: "t" })))
+      }' >output/plan.json`,
+    );
+    assert.match(await loop.exits(4, ["claude"], { LOOP_BUDGET_USD: "5" }), /Cost: \$8\.00/);
+    assert.deepEqual([loop.outcomes(), loop.survivors()], [["ok", "ok"], []]);
+  });
+
+  it("counts the cost of a call that fails", async () => {
+    const spent = { ...result, is_error: true, subtype: "error_max_budget_usd", total_cost_usd: 1 };
+    using loop = standIn("claude", { first: { out: lines(spent) } });
+    assert.match(
+      await loop.exits(4, ["claude"], { LOOP_BUDGET_USD: "1" }),
+      /Out of budget[^]*Calls: 1\./,
+    );
   });
 
   it("stops at the budget, and tells Claude what is left of it", async () => {

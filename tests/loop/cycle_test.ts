@@ -47,11 +47,10 @@ describe("loop.sh cycle", () => {
   const plans = {
     "was not written": undefined,
     "is not valid JSON": '{"tasks": [',
-    "has no tasks": '{"tasks": []}',
-    "must be an object with": "[1]",
+    "must be an object with": '{"steps": []}',
     "task 1 must be an object": '{"tasks": ["x"]}',
-    'task 1 needs "passes"': JSON.stringify({ tasks: [{ ...task, passes: "true" }] }),
-    'task 1 needs "targetFile"': JSON.stringify({ tasks: [{ ...task, targetFile: " " }] }),
+    'task 1 needs "passes"': JSON.stringify({ tasks: [{ ...task, passes: "nearly" }] }),
+    'task 1 needs "title"': JSON.stringify({ tasks: [{ id: "A" }] }),
     "task 2 has the duplicate id A": JSON.stringify({ tasks: [task, task] }),
   };
   for (const [cause, plan] of Object.entries(plans)) {
@@ -81,8 +80,11 @@ describe("loop.sh cycle", () => {
   });
 
   it("fails a gate that the top of the script keeps from running", async () => {
-    using loop = project({ top: '[ "$0" = loop.sh ] || exit 0' });
-    assert.match(await loop.exits(5), /loop\.sh exits before verify\(\) can run/);
+    using loop = project({ top: "[ ! -e 1.txt ] || exit 0" });
+    assert.match(await loop.exits(1), /failed +loop\.sh exits before verify\(\) can run/);
+    loop.remove("1.txt");
+    loop.edit("loop.sh", (script) => script.replace("[ ! -e 1.txt ]", '[ "$0" = loop.sh ]'));
+    assert.match(await loop.exits(2), /exits before its last line/);
   });
 
   it("reads a plan saved with a BOM and CRLF", async () => {

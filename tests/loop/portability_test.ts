@@ -1,4 +1,6 @@
 // Stock macOS has bash 3.2 and BSD tools, which the suite's own machine seldom has.
+import { join } from "node:path";
+import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { TEMPLATE } from "./project.ts";
 
@@ -23,8 +25,12 @@ const FORBIDDEN = {
   "GNU long flags": [/\b(cat|cp|mv|rm|mkdir|mktemp|sed|tr|head|tail|date) .*--\w/, "rm --force a"],
 };
 
-const SHELL_LINES = TEMPLATE.replace(/<<'PYTHON'\n[^]*?\nPYTHON\n/, "\n").split("\n")
-  .filter((line) => !/^\s*#/.test(line));
+const HELPERS = ["hook.sh", "engine.sh"].map((name) =>
+  Deno.readTextFileSync(join(ROOT, "templates/loop", name))
+);
+const SHELL_LINES = [TEMPLATE, ...HELPERS].join("\n").split("\n").filter((line) =>
+  !/^\s*#/.test(line)
+);
 
 describe("loop.sh portability", () => {
   for (const [kind, [pattern, example]] of Object.entries(FORBIDDEN)) {

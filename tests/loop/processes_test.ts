@@ -36,30 +36,40 @@ describe("loop.sh processes", () => {
     });
   }
 
-  const hasPs = new Deno.Command("sh", { args: ["-c", "command -v ps"] }).outputSync().success;
-  for (const [proc, skip] of [["/proc/self", false], ["/no-proc", !hasPs]]) {
-    it(`ends the agent's tree after kill -9, with ${proc}`, { skip }, async () => {
-      using loop = project({ agent: HANGS });
-      loop.edit("loop.sh", (script) => script.replace("/proc/self", proc));
-      const { child, done } = await loop.startUntilHung();
-      child.kill("SIGKILL");
-      await done;
-      assert.deepEqual(loop.survivors(), []);
-    });
-  }
+  it("ends the agent's tree after kill -9 of the script", async () => {
+    using loop = project({ agent: HANGS });
+    const { child, done } = await loop.startUntilHung();
+    child.kill("SIGKILL");
+    await done;
+    assert.deepEqual(loop.survivors(), []);
+  });
 
-  it("ends cleanly when only its Python process is told to stop", async () => {
+  it("ends cleanly when only its engine is told to stop", async () => {
     using loop = project({ agent: "on_build() { kill $PPID; hang; }" });
     await loop.exits(143, ["custom"], { LOOP_AGENT: "exec agent" });
     assert.deepEqual(loop.survivors(), []);
   });
 
-  it("ends the agent when only its Python process is killed", async () => {
-    using loop = project({ agent: `on_build() { trap '' TERM; echo $PPID >keeper; hang; }` });
-    const { done } = await loop.startUntilHung(["custom"], { LOOP_AGENT: "exec agent" });
-    Deno.kill(Number(loop.read("keeper")), "SIGKILL");
-    assert.equal((await done).code, 1);
+  it("ends the agent's tree after kill -9 of both the script and its engine", async () => {
+    using loop = project({ agent: `on_build() { ${STUBBORN}; echo $PPID >engine; hang; }` });
+    const { child, done } = await loop.startUntilHung(["custom"], { LOOP_AGENT: "exec agent" });
+    child.kill("SIGKILL");
+    Deno.kill(Number(loop.read("engine")), "SIGKILL");
+    await done;
     await until(() => loop.survivors().length === 0);
+  });
+
+  it("starts no call until the agent of a killed engine has gone", {
+    skip: Deno.build.os !== "linux",
+  }, async () => {
+    using loop = project({
+      agent: `on_build() {
+        first_time && { trap '' TERM; echo $$ >old; kill -9 $PPID; hang; }
+        grep -sv ") Z " "/proc/$(cat old)/stat" >overlap; work; }`,
+    });
+    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
+    await loop.exits(0);
+    assert.equal(loop.read("overlap"), "");
   });
 
   it("takes a 1 MB prompt, and 10 MB on each stream", async () => {
@@ -69,12 +79,11 @@ describe("loop.sh processes", () => {
       agent: `on_build() { ${flood(10)}; ${flood(10)} >&2; work; }`,
     });
     assert((await loop.exits(0)).length < 1000);
-    assert.equal(loop.prompt(2).length, 1_000_000);
+    assert.equal(loop.prompt(2).indexOf("\n## Your task"), 1_000_000);
   });
 
   it("cuts off an agent that prints without end", async () => {
     using loop = project({ agent: "on_build() { work; yes; }" });
-    loop.edit("loop.sh", (script) => script.replace(/^MAX_OUTPUT = .*/m, "MAX_OUTPUT = 1000"));
     await loop.exits(0);
     assert.deepEqual(loop.outcomes(), ["ok", "printed too much"]);
   });

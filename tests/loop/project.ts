@@ -1,4 +1,5 @@
 // A scratch project with the template as its loop.sh, and an agent scripted in bash.
+import { ENGINE_ENV } from "../support/engine_env.ts";
 import { join } from "node:path";
 import { isRunning, until } from "../support/processes.ts";
 import { PYTHON, run, start } from "../support/run.ts";
@@ -80,7 +81,7 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
   const options = (env) => ({
     cwd: folder.dir,
     clearEnv: true,
-    env: { PATH, HOME: home.dir, LOOP_AGENT: "agent", ...env },
+    env: { PATH, HOME: home.dir, ...ENGINE_ENV, LOOP_AGENT: "agent", ...env },
   });
   const lines = (text) => text.split("\n").filter(Boolean);
   const loop = {

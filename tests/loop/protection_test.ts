@@ -89,6 +89,13 @@ describe("loop.sh protection", () => {
     assert.match(await loop.exits(6), /test\.sh was changed/);
   });
 
+  it("protects a vendored engine without being told", async () => {
+    using loop = guarded("echo >>.riffloop/engine/mod.js", {
+      files: { ".riffloop/engine/mod.js": "" },
+    });
+    assert.match(await loop.exits(6), /\.riffloop\/engine\/mod\.js was changed/);
+  });
+
   it("warns of a protected path that matches nothing", async () => {
     using loop = project({ top: "PROTECTED_PATHS=(tets/)" });
     assert.match(await loop.exits(0), /Nothing matches the protected path tets\//);

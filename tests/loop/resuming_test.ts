@@ -1,4 +1,7 @@
-import { runningLoop } from "../../lib/loop_script/lock.ts";
+import { join } from "node:path";
+import { shellWord } from "../../lib/text/phrases.ts";
+import { RIFFLOOP } from "../support/run.ts";
+import { runningLoop } from "../../lib/loop_script/running_loop.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, postPhases, project } from "./project.ts";
 
@@ -9,21 +12,14 @@ const TWO_CYCLES = {
   agent: "on_plan() { if [ -e 1.txt ]; then write_plan 2; else write_plan 1; fi; }",
 };
 
-// The shell kills itself after each request to the keeper that no earlier run has got past.
-const KILL_SWITCH = `
-eval "real_$(declare -f keeper)"
-keeper() {
-  real_keeper "$@"
-  if mkdir "$HOME/after $CYCLE $1 \${FUNCNAME[*]} \${BASH_LINENO[*]}" 2>/dev/null; then kill -9 $$; fi
-}
-`;
+const KILLED_RUN = [...RIFFLOOP.slice(0, -1), join(import.meta.dirname, "killed_run.ts")]
+  .map(shellWord).join(" ");
 
 describe("loop.sh resuming", () => {
   it("reaches the same end after kill -9 at each step", async () => {
     using loop = project(TWO_CYCLES);
-    loop.edit("loop.sh", (script) => script.replace("# Sourcing", () => `${KILL_SWITCH}#`));
     let kills = 0;
-    while ((await loop.start().done).code === 137) kills++;
+    while ((await loop.shell(KILLED_RUN, { TMPDIR: loop.home.dir })).code === 137) kills++;
     assert(kills > 15);
     assert.equal(loop.record("end")[0].exit, 0);
     // The post phase's signal is lost to the kill that comes before it is saved.
@@ -82,7 +78,7 @@ describe("runningLoop", () => {
     using loop = project({ agent: "on_build() { hang; }" });
     assert.equal(runningLoop(loop.dir), undefined);
     const { child, done } = await loop.startUntilHung();
-    assert.equal(runningLoop(loop.dir), child.pid);
+    assert.deepEqual(runningLoop(loop.dir), { pid: child.pid });
     child.kill("SIGKILL");
     await done;
     assert.equal(runningLoop(loop.dir), undefined);

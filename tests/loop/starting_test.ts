@@ -1,3 +1,4 @@
+import { SETTINGS } from "../../lib/loop/script/settings.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, project } from "./project.ts";
 
@@ -47,8 +48,7 @@ describe("loop.sh starting", () => {
   it("lists every setting that it reads in --help", async () => {
     using loop = project();
     const help = await loop.exits(0, ["--help"]);
-    const settings = new Set(loop.read("loop.sh").match(/(?<=\$\{?)LOOP_\w+/g));
-    assert.deepEqual(new Set(help.match(/LOOP_\w+/g)), settings);
+    assert.deepEqual(help.match(/LOOP_\w+/g), Object.keys(SETTINGS));
   });
 
   for (const LC_ALL of ["C", "C.UTF-8"]) {

@@ -1,5 +1,5 @@
-import { describeLoopStatus } from "../../lib/loop/describe_loop_status.ts";
-import { readLoopStatus } from "../../lib/loop/read_loop_status.ts";
+import { describeLoopStatus } from "../../lib/loop/status/describe_loop_status.ts";
+import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, project } from "./project.ts";
 
@@ -22,11 +22,11 @@ describe("readLoopStatus", () => {
   it("adds up a run and the run that resumed it, and forgets both at a fresh start", async () => {
     using loop = project(TWO_CYCLES);
     await loop.exits(4, ["claude", "4"]);
-    assert.deepEqual(readLoopStatus(loop.dir).tasks, [
+    assert.deepEqual((await readLoopStatus(loop.dir)).tasks, [
       { id: "T-002", title: "Write 2", passes: false },
     ]);
     await loop.exits(0, ["claude"]);
-    const { state, end, gates, work, total } = readLoopStatus(loop.dir);
+    const { state, end, gates, work, total } = await readLoopStatus(loop.dir);
     assert.deepEqual([state, end.exit], ["ended", 0]);
     assert.deepEqual(gates, [
       { cycle: 1, gate: "verify_objective", outcome: "failed", reason: "2.txt is missing" },
@@ -40,19 +40,19 @@ describe("readLoopStatus", () => {
 
     loop.remove("output");
     await loop.exits(4, ["claude", "1"]);
-    assert.equal(readLoopStatus(loop.dir).total.calls, 1);
+    assert.equal((await readLoopStatus(loop.dir)).total.calls, 1);
   });
 
   it("tells not started, running and killed apart, past half-written files", async () => {
     using loop = project({ agent: "on_build() { echo '{' >output/plan.json; hang; }" });
-    assert.equal(readLoopStatus(loop.dir).state, "not started");
+    assert.equal((await readLoopStatus(loop.dir)).state, "not started");
     const { child, done } = await loop.startUntilHung();
-    const running = readLoopStatus(loop.dir);
+    const running = await readLoopStatus(loop.dir);
     assert.deepEqual([running.state, running.pid, running.tasks], ["running", child.pid, []]);
     child.kill("SIGKILL");
     await done;
     loop.write("working-records/loop.jsonl", '{"type": "ca', { append: true });
-    const { state, total } = readLoopStatus(loop.dir);
+    const { state, total } = await readLoopStatus(loop.dir);
     assert.deepEqual([state, total.calls, total.cost], ["killed", 1, null]);
   });
 });
@@ -63,6 +63,7 @@ describe("describeLoopStatus", () => {
     state: "ended",
     pid: null,
     agent: "claude",
+    script: "loop.sh",
     end: { exit: 3, reason: "Blocked.", detail: "Run npm login." },
     tasks: [{ id: "A", title: "Parse", passes: true }, { id: "B", title: "Ship", passes: false }],
     gates: [{ cycle: 1, gate: "verify", outcome: "failed", reason: "no a.txt\nno b.txt" }],

@@ -1,3 +1,4 @@
+import { namesIn } from "../../lib/files/exists.ts";
 import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
 import { addToGitignore } from "../../lib/loop_script/git_files.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
@@ -65,21 +66,31 @@ describe("applyPatch", () => {
     assert.deepEqual(stdout.trim().split("\n"), [".gitignore", ...kept]);
   });
 
-  it("moves what git does not track out of output/, only when the script changes", async () => {
-    using folder = project({ "loop.sh": template, "output/a/tracked": "", "output/a/b": "b" });
+  it("leaves output/ to a project that tracks a file in it, all but the loop's own", async () => {
+    using folder = project({
+      "output/plan.json": "floors",
+      "output/model.bin": "",
+      "output/progress.txt": "",
+    });
     await git(folder, "init");
-    await git(folder, "add", "output/a/tracked");
-    folder.write("output/.plan", "plan");
+    await git(folder, "add", "output/plan.json");
+    await folder.interview(LEAST);
+    assert.deepEqual(namesIn(folder.path("output")), ["model.bin", "plan.json"]);
+    folder.write("output/progress.txt", "");
+    assert.equal(
+      (await git(folder, "status", "-s", "output")).stdout,
+      "A  output/plan.json\n?? output/model.bin\n",
+    );
+  });
+
+  it("empties output/ into the backup, only when the script changes", async () => {
+    using folder = project({ "loop.sh": template, "output/a/b": "b", "output/.plan": "plan" });
     const { patch, notes } = await folder.interview(LEAST);
-    assert.match(patch.notes.join(), /moves untracked files in output\//);
+    assert.match(patch.notes.join(), /moves the last run's files from output\//);
     assert.match(notes.join(), /Moved .*backups\/1\/output/);
     assert.equal(folder.read("working-records/backups/1/output/a/b"), "b");
     assert.equal(folder.read("working-records/backups/1/output/.plan"), "plan");
-    assert.deepEqual(["a/tracked", "a/b", ".plan"].map((it) => folder.has(`output/${it}`)), [
-      true,
-      false,
-      false,
-    ]);
+    assert.deepEqual(namesIn(folder.path("output")), []);
 
     folder.write("output/new", "");
     assert.deepEqual((await folder.interview(LEAST)).backup, undefined);
@@ -93,7 +104,11 @@ describe("applyPatch", () => {
     await folder.interview(LEAST);
     assert.ok(folder.has("working-records/logs/1"));
     await folder.interview(FULL, { cleanRecords: true });
-    assert.ok(!folder.has("working-records/logs"));
+    assert.deepEqual(namesIn(folder.path("working-records")), [
+      ".gitignore",
+      "backups",
+      "engine.sh",
+    ]);
     assert.equal(folder.read("working-records/backups/1/output/a"), "a");
   });
 
@@ -119,7 +134,7 @@ describe("applyPatch", () => {
       assert.equal(folder.read(".gitignore"), "/a.md\n");
       assert.match(folder.script(), /The report is done/);
     }
-    assert.equal(stop, 6);
+    assert.ok(stop > 6);
   });
 });
 

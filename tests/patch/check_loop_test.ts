@@ -28,7 +28,11 @@ describe("checkLoop", () => {
   const problems = [
     ["POST_PHASES=()", "POST_PHASES=(e2e) # soon", /gen_e2e_prompt is used but not defined/],
     ["verify() {", "check() {", /^verify is used but not defined/],
-    ["POST_PHASES=()", "<old>\nmain() { :; }", /main\(\) is defined on lines \d+ and \d+/],
+    [
+      "POST_PHASES=()",
+      "<old>\n_loop_run() { :; }",
+      /_loop_run\(\) is defined on lines \d+ and \d+/,
+    ],
     [/^verify_objective\(\) \{/m, "<old>\n  codex exec ok", /verify_objective\(\) runs codex/],
     [/^# PROMPTS.*/m, "", /"# PROMPTS" marker is missing/],
     [/^verify\(\) \{/m, "<old>\n  if x", /line \d+.*syntax error/],

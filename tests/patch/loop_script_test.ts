@@ -61,8 +61,8 @@ describe("a script's layout", () => {
 
   it("is refused if it is some other script, or of a newer format", async () => {
     using folder = project({ "loop.sh": "echo hello\n" });
-    await assert.rejects(planPatch(folder.file, FULL), /not a loop script/);
-    folder.write("loop.sh", `${looprinter}# riffloop loop format: 2\n`);
-    await assert.rejects(planPatch(folder.file, FULL), /format, 2, is newer/);
+    await assert.rejects(planPatch(folder.file, FULL), /not one of riffloop's.*--file/);
+    folder.write("loop.sh", `${looprinter}# riffloop loop format: 3\n`);
+    await assert.rejects(planPatch(folder.file, FULL), /format, 3, is newer/);
   });
 });

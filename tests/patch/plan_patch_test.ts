@@ -4,7 +4,7 @@ import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { hashOf } from "../../lib/loop_script/patch/fingerprints.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { FULL, LEAST, looprinter, project, template } from "./project.ts";
+import { format1, FULL, LEAST, looprinter, project, template } from "./project.ts";
 
 const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt 2 '' ''"];
 const LONG = { ...LEAST, objective: "First line.\nPROMPT_EOF\n  $(touch ran) `last`." };
@@ -116,7 +116,6 @@ describe("planPatch", () => {
       "b.md is to be tracked, but .gitignore lists it",
       "c.md is looked for beside the script",
       "tset is off limits, but is not there",
-      "*.{a,b} protects nothing",
     ]);
   });
 
@@ -227,14 +226,29 @@ describe("hand edits", () => {
     assert.equal(folder.script().match(/mine \d/g).length, 7);
   });
 
-  it("to a prompt's wording survive even --force", async () => {
+  it("to a prompt's wording never conflict, and those in its block do", async () => {
     using folder = project();
     await folder.interview(FULL);
     folder.replace(/^gen_build_prompt\(\) \{/m, "<old>\n  echo 'In my own words'");
-    const answers = { ...FULL, constraints: { tools: ["yup"] } };
-    await assert.rejects(folder.interview(answers), PatchConflict);
-    await folder.interview(answers, { force: true });
-    assert.match(await folder.call("gen_build_prompt"), /^In my own words.*tool: yup\n$/s);
+    const withTool = (tool) => ({ ...FULL, constraints: { tools: [tool] } });
+    await folder.interview(withTool("yup"));
+    folder.replace("tool: yup", "tool: mine");
+    await assert.rejects(folder.interview(withTool("joi")), PatchConflict);
+    const { patch } = await folder.interview(withTool("joi"), { force: true });
+    assert.match(
+      patch.notes.join(),
+      /overrides your edits to the marked block in gen_build_prompt/,
+    );
+    assert.match(await folder.call("gen_build_prompt"), /^In my own words.*tool: joi\n$/s);
+  });
+
+  it("to a prompt's wording do not conflict under a fingerprint of format 1", async () => {
+    using folder = project({ "loop.sh": format1 });
+    const answers = { ...LEAST, deliverables: [{ path: "other.py" }] };
+    const { after } = await planPatch(folder.file, answers);
+    assert.match(after, /Prefer small tasks[^]*- `other\.py`/);
+    folder.replace("Python, tracked in git", "in my own words");
+    await assert.rejects(planPatch(folder.file, answers), PatchConflict);
   });
 
   it("made before the first interview are not overwritten", async () => {
@@ -314,5 +328,28 @@ describe("a script from another release", () => {
       "verify 8a62aeda",
       "verify_objective abb23784",
     ]);
+  });
+});
+
+describe("planPatch on looprinter's own engine", () => {
+  const guard = /if declare -f verify_objective.*/;
+  for (
+    const spelling of [
+      'if grep -q "LOOPRINTER_OBJECTIVE_TODO" <<< "$(declare -f verify_objective)"; then',
+      "if [[ $(type verify_objective) == *LOOPRINTER_OBJECTIVE_TODO* ]]\n    then",
+    ]
+  ) {
+    it(`sees no checks to lose in: ${spelling.split("\n")[0]}`, async () => {
+      using folder = project({ "loop.sh": looprinter });
+      folder.replace(guard, spelling);
+      assert.doesNotMatch((await planPatch(folder.file, LEAST)).after, /has no checks yet/);
+    });
+  }
+
+  it("has the gate print its gaps, and offers no BLOCKED", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    await folder.interview({ ...LEAST, post_phases: FULL.post_phases });
+    assert.equal(await folder.call("verify_objective || :"), "report.md is missing\n");
+    assert.match(await folder.call("gen_e2e_prompt"), /E2E_PROGRESS<\/promise> if not\.\n$/);
   });
 });

@@ -44,7 +44,7 @@ describe("planSymbol", () => {
   });
 
   const refusals = [
-    ["spawn_agent", "spawn_agent() { :; }", /line \d+ of .* outside the editable regions/],
+    ["_loop_run", "_loop_run() { :; }", /line \d+ of .* outside the editable regions/],
     ["verfy", "verfy() { :; }", /no such symbol. Did you mean "verify"/],
     ["verify", "", /no code was given/],
     ["verify", "other() { :; }", /line 1 of the new definition is something else/],

@@ -2,7 +2,7 @@ import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
 import { checkLoop } from "../../lib/loop/check_loop.ts";
 import { planUpgrade } from "../../lib/loop_script/patch/plan_upgrade.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { FULL, LEAST, looprinter, project, template } from "./project.ts";
+import { format1, FULL, LEAST, looprinter, project, template } from "./project.ts";
 
 describe("planUpgrade", () => {
   it("changes nothing in a current script", async () => {
@@ -22,10 +22,32 @@ describe("planUpgrade", () => {
     assert.match(patch.notes.join("\n"), /down is replaced.*\n.*lacks older_helper\(\), \$OLDER\./);
   });
 
+  it("names nothing for format 1 as shipped, but what was edited or is relied on", async () => {
+    using folder = project({ "loop.sh": format1 });
+    assert.equal((await planUpgrade(folder.file)).notes.length, 1);
+    folder.replace("--allowedTools Bash", '<old> --effort "${EFFORT:-max}"');
+    folder.replace("Prefer small tasks.", "Then finish.");
+    folder.replace(/^verify\(\) \{/m, '<old>\n  reached "$CYCLE" 9 && return');
+    const [, lacks, settings] = (await planUpgrade(folder.file)).notes;
+    assert.match(lacks, /lacks reached\(\), claude_command\(\), \$CYCLE\. /);
+    assert.match(settings, /any effect: EFFORT\. /);
+  });
+
+  it("names the settings that only looprinter's engine read", async () => {
+    using folder = project({ "loop.sh": looprinter, "riffloop.yaml": "" });
+    folder.replace("PYTHON=python3", "<old>\nTHRESHOLD=${THRESHOLD:-80}");
+    folder.replace('"$TOOL" -p', '[ "$THRESHOLD" ] && "$TOOL" --model "${CLAUDE_MODEL:-opus}" -p');
+    const notes = (await planUpgrade(folder.file)).notes.join("\n");
+    assert.match(
+      notes,
+      /setup\(\), spawn_agent\(\)[^]*any effect: THRESHOLD, CLAUDE_MODEL\. [^]*riffloop\.yaml/,
+    );
+  });
+
   it("refuses to override a person's function with the engine's", async () => {
     using folder = project({ "loop.sh": looprinter });
-    folder.replace("POST_PHASES=()", "<old>\nmain() { :; }");
-    await assert.rejects(planUpgrade(folder.file), /function called main, as line \d+ does/);
+    folder.replace("POST_PHASES=()", "<old>\n_loop_run() { :; }");
+    await assert.rejects(planUpgrade(folder.file), /function called _loop_run, as line \d+ does/);
   });
 
   it("gives a looprinter script an engine that runs its gates and protects files", async () => {

@@ -1,12 +1,14 @@
-import template from "../../templates/loop.sh" with { type: "text" };
-import looprinter from "../fixtures/looprinter.sh" with { type: "text" };
-import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
-import { run } from "../support/run.ts";
+import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
+import { shellWord } from "../../lib/text/phrases.ts";
+import template from "../../templates/loop.sh" with { type: "text" };
+import format1 from "../fixtures/format-1/loop.sh" with { type: "text" };
+import looprinter from "../fixtures/looprinter.sh" with { type: "text" };
+import { RIFFLOOP, run } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
-export { looprinter, template };
+export { format1, looprinter, template };
 
 /** The fewest answers that an interview accepts. */
 export const LEAST = { objective: "The report is done", objective_checks: [{ file: "report.md" }] };
@@ -74,7 +76,10 @@ export function project(files = {}) {
     async call(code) {
       folder.write(".functions.sh", folder.script().split("\n# RUN\n")[0]);
       const command = ["bash", "-c", `. ./.functions.sh\n${code}`, folder.path("caller")];
-      const { stdout, stderr } = await run(command, { cwd: folder.dir });
+      const { stdout, stderr } = await run(command, {
+        cwd: folder.dir,
+        env: { RIFFLOOP: RIFFLOOP.map(shellWord).join(" ") },
+      });
       assert.equal(stderr, "");
       return stdout;
     },

@@ -77,11 +77,11 @@ describe("diagnose", () => {
 
 describe("describeDiagnosis", () => {
   it("lists what must be fixed apart from what is optional, with commands to type", async () => {
-    const blocks = describeDiagnosis(await diagnosis({ bash: SHELL.bash }));
+    const blocks = describeDiagnosis(await diagnosis({}));
     const toFix = blocks.slice(blocks.findIndex(({ heading }) => heading?.[0] === "To fix"));
     const commands = (blocks) => blocks.flatMap(({ verbatim }) => verbatim ?? []);
     assert.ok(commands(blocks).includes("npm install -g @openai/codex"));
-    assert.match(commands(toFix).join("\n"), /^[\w ]+ install python3$/);
+    assert.match(commands(toFix).join("\n"), /^[\w ]+ install bash$/);
     assert.match(JSON.stringify(blocks.at(-1)), /1 problem to fix.*manual/);
   });
 });

@@ -1,5 +1,8 @@
 // Runs what the README and docs/ show. Each page gets a project of its own. A code block whose first
 // line is a comment with a file's name is saved there, and then the page's commands are run in order.
+import { BUILT_INS } from "../../lib/engines/built_ins.ts";
+import { help } from "../../lib/cli/help.ts";
+import { SETTINGS } from "../../lib/loop/script/settings.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readConfig } from "../../lib/engines/config.ts";
@@ -13,13 +16,8 @@ import { assert, describe, it } from "../support/testing.ts";
 const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)];
 const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+='.*' )?\.\/loop\.sh)/;
 
-// An agent for loop.sh that needs a person at once, in the output formats of both Claude and Codex.
+// An agent for loop.sh that needs a person at once.
 const BLOCKED = "<promise>BLOCKED</promise>";
-const AGENT = `#!/bin/sh
-echo '{"type":"result","is_error":false,"result":"${BLOCKED}"}'
-echo '{"type":"item.completed","item":{"type":"agent_message","text":"${BLOCKED}"}}'
-echo '{"type":"turn.completed"}'
-`;
 
 const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
 const blocksOf = (page) => [...textOf(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)];
@@ -35,9 +33,9 @@ async function projectForDocs() {
     riffloop: launcher(RIFFLOOP),
     deno: launcher([Deno.execPath()]),
     python3: launcher([PYTHON]),
-    claude: AGENT,
-    codex: AGENT,
     // These hide any real ones from `doctor`.
+    claude: "#!/bin/sh\necho 1.0.0\n",
+    codex: "#!/bin/sh\necho 1.0.0\n",
     gemini: "#!/bin/sh\necho 1.0.0\n",
     agy: "#!/bin/sh\necho 1.0.0\n",
     "phone-a-friend": "#!/bin/sh\necho 1.0.0\n",
@@ -81,6 +79,29 @@ describe("the docs", () => {
     const [, , yaml] = blocksOf("docs/engines.md").find(([, language]) => language === "yaml");
     using project = scratch({ "riffloop.yaml": yaml });
     assert.equal(readConfig(project.dir).engines.qwen.type, "ollama");
+  });
+
+  it("have each built-in engine in their tables, as --help has it", () => {
+    const rowsFor = (page, name) =>
+      textOf(page).split("\n").filter((row) => row.startsWith(`| \`${name}\` `));
+    for (const [name, adapter] of BUILT_INS) {
+      assert.equal(rowsFor("docs/engines.md", name).length, 3, name);
+      assert.ok(
+        rowsFor("docs/engines.md", name)[0].replaceAll("\\", "").includes(adapter.install ?? ""),
+        name,
+      );
+      assert.match(help(""), new RegExp(`ENGINE is .*\\b${name},`));
+      assert.equal(rowsFor("docs/loop.md", name).length, adapter.work ? 1 : 0, name);
+      assert.equal(
+        new RegExp(`AGENT is .*\\b${name}\\b`).test(help("loop run")),
+        Boolean(adapter.work),
+        name,
+      );
+    }
+  });
+
+  it("have each setting of the loop in its table", () => {
+    assert.deepEqual(textOf("docs/loop.md").match(/(?<=^\| `)LOOP_\w+/gm), Object.keys(SETTINGS));
   });
 
   it("link only to files and headings that exist", () => {

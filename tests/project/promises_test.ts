@@ -2,11 +2,13 @@
 // pass these tests, and let the snapshots only grow.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { COMMANDS, COMMON_FLAGS } from "../../lib/cli/commands.ts";
+import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import * as riffloop from "../../mod.ts";
+import { needs, project as loopProject } from "../loop/project.ts";
+import { ENGINE_ENV } from "../support/engine_env.ts";
 import { cliProject, filesIn, project } from "../support/project.ts";
-import { run } from "../support/run.ts";
+import { DEMO_AGENT, run } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it, snapshot } from "../support/testing.ts";
 
@@ -58,8 +60,60 @@ describe("format 1", () => {
     await riffloop.applyPatch(await riffloop.planPatch(file, { ...answers, objective: "Anew" }));
     await riffloop.applyPatch(await riffloop.planUpgrade(file));
     assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="Anew"[^]*Prefer small tasks/);
-    const env = { LOOP_AGENT: `python3 '${ROOT}/demo/agent.py'` };
+    const env = { LOOP_AGENT: DEMO_AGENT };
     assert.equal((await run(["bash", file, "custom"], { env })).code, 0);
+  });
+
+  it("runs the loop.sh untouched, and shows its status", async () => {
+    using p = frozen(cliProject());
+    cpSync(join(ROOT, "demo/project"), p.dir, { recursive: true });
+    const env = { LOOP_AGENT: DEMO_AGENT };
+    assert.equal((await run(["bash", p.path("loop.sh"), "custom"], { env })).code, 0);
+    assert.partialDeepStrictEqual(await p.state("loop status"), {
+      end: { exit: 0 },
+      total: { calls: 4 },
+    });
+  });
+
+  it("upgrades a loop.sh in mid-run, even after a power cut, and repeats no task", async () => {
+    using loop = loopProject({
+      objective: needs("3.txt"),
+      agent: `on_plan() { if [ -e 1.txt ]; then write_plan 2 3; else write_plan 1; fi; }
+        on_build() { cp working-records/protected.json "$HOME"; work; }`,
+    });
+    const engineOf = (script) => script.slice(script.search(/^# SETUP/m));
+    const old = Deno.readTextFileSync(join(FORMAT_1, "loop.sh"));
+    loop.edit("loop.sh", (script) => script.replace(engineOf(script), () => engineOf(old)));
+    await loop.exits(4, ["custom", "4"]);
+    loop.write("working-records/protected.json", loop.home.read("protected.json"));
+    await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));
+    assert.match(await loop.exits(0), /^Resuming.*\n\nCycle 2\n/);
+    assert.equal(loop.phases(), "plan build replan build build");
+    assert.match(loop.prompt(5), /3\.txt is missing/);
+  });
+});
+
+describe("format 2", () => {
+  it("carries on with a loop.sh that stopped in its second cycle, and still patches it", async () => {
+    using p = cliProject();
+    cpSync(join(ROOT, "demo/project"), p.dir, { recursive: true });
+    // In the fixture, these two folders have names that git does not ignore.
+    for (
+      const [from, to] of [["loop.sh", "loop.sh"], ["run", "output"], [
+        "records",
+        "working-records",
+      ]]
+    ) {
+      cpSync(join(ROOT, "tests/fixtures/format-2", from), p.path(to), { recursive: true });
+    }
+    const env = { ...ENGINE_ENV, LOOP_AGENT: DEMO_AGENT };
+    assert.equal((await run(["bash", p.path("loop.sh"), "custom", "1"], { env })).code, 0);
+    assert.equal((await p.state("loop status")).total.calls, 4);
+    const answers = parseAnswers(
+      Deno.readTextFileSync(join(FORMAT_1, "sessions/interview/answers.yaml")),
+      "",
+    );
+    assert.equal((await riffloop.planPatch(p.path("loop.sh"), answers)).changed, false);
   });
 });
 
@@ -81,7 +135,16 @@ snapshot(
 
 snapshot("the fields that --json prints", async () => {
   using p = frozen(cliProject());
-  const commands = ["show rally", "show riff", "show interview", "list", "init", "loop outline"];
+  const commands = [
+    "show rally",
+    "show riff",
+    "show interview",
+    "list",
+    "init",
+    "loop outline",
+    "loop status",
+    "loop validate",
+  ];
   const fields = {};
   for (const args of [...commands, "loop check --gates", "riff merge sessions/riff/round-1"]) {
     fields[args] = fieldsOf(JSON.parse((await p.riffloop(`${args} --json`)).stdout)).join(" ");
@@ -90,6 +153,8 @@ snapshot("the fields that --json prints", async () => {
 });
 
 snapshot("the settings of loop.sh", async () => {
-  const { stdout } = await run(["bash", join(ROOT, "templates/loop.sh"), "--help"]);
+  const { stdout } = await run(["bash", join(ROOT, "templates/loop.sh"), "--help"], {
+    env: ENGINE_ENV,
+  });
   return stdout.match(/LOOP_\w+/g);
 });

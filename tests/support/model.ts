@@ -23,6 +23,7 @@ export function ideasIn(prompt) {
 function goodReply(name, prompt) {
   const mark = hash(name + prompt);
   const kind = kindOf(prompt);
+  if (prompt.startsWith("## Key objective")) return "<promise>BLOCKED</promise>";
   if (kind === "correction") return goodReply(name, prompt.slice(prompt.indexOf("<request>")));
   if (kind === "turn") return `ANSWER: Answer ${mark}.\nQUESTION: Question ${mark}?`;
   if (kind === "summary") {

@@ -4,6 +4,9 @@ import { ROOT } from "./scratch.ts";
 /** The command line that runs riffloop from this checkout. */
 export const RIFFLOOP = [Deno.execPath(), "run", "-A", "--no-check", join(ROOT, "mod.ts")];
 
+/** The demo's scripted agent, as a value for LOOP_AGENT. */
+export const DEMO_AGENT = `'${Deno.execPath()}' run -A '${join(ROOT, "demo/agent.ts")}'`;
+
 /** Starts a program. `done` resolves to its exit code and output. */
 export function start([program, ...args], options = {}) {
   const child = new Deno.Command(program, {

@@ -1,20 +1,25 @@
+import { LOOP_SH } from "../../loop_script/paths.ts";
 import { initProject } from "../../project/init_project.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop init` */
-export function init(call: Invocation): Output {
-  const result = initProject(".", { skills: call.has("skills") });
-  const { created, kept, ignored } = result;
+export async function init(call: Invocation): Promise<Output> {
+  const result = await initProject(".", { skills: call.has("skills") });
+  const { created, kept, ignored, attributes, notes, script } = result;
   const changes = [
     ...created.map((path) => `Created ${path}`),
     ...kept.map((path) => `Kept ${path} as it is`),
     ...ignored.length > 0 ? [`Added to .gitignore: ${ignored.join(" ")}`] : [],
+    ...attributes.map((line) => `Added to .gitattributes: ${line}`),
+    ...notes,
   ];
   const next = [
     'riffloop rally --topic "…"   # explore a topic',
     'riffloop riff --theme "…"    # brainstorm',
-    'riffloop interview           # say what "done" means, then run ./loop.sh',
+    script === LOOP_SH
+      ? 'riffloop interview           # say what "done" means, then run ./loop.sh'
+      : `riffloop interview --file ${script}   # say what "done" means`,
   ];
   return {
     json: result,

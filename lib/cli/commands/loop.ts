@@ -1,17 +1,21 @@
+import { dirname } from "node:path";
 import { InputError } from "../../errors.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as script from "../../loop_script/mod.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
+import { command } from "../../session/command_line.ts";
 import { paragraph } from "../../text/document.ts";
+import { shellWord } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
+import { print } from "../terminal/print.ts";
 
 /** `riffloop loop status` */
 export async function status(): Promise<Output> {
-  const { readLoopStatus } = await import("../../loop/read_loop_status.ts");
-  const { describeLoopStatus } = await import("../../loop/describe_loop_status.ts");
-  const status = readLoopStatus(".");
+  const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
+  const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
+  const status = await readLoopStatus(".");
   return { json: status, blocks: describeLoopStatus(status) };
 }
 
@@ -21,6 +25,19 @@ export async function check(call: Invocation): Promise<Output> {
   const options = { gates: call.has("gates"), signal: call.signal };
   const result = await checkLoop(fileOf(call), options);
   return { json: result, blocks: describeLoopCheck(result), exitCode: result.sound ? 0 : 1 };
+}
+
+/** `riffloop loop validate`, which stands in for `validate_plan` outside a run. */
+export async function validate(call: Invocation): Promise<Output> {
+  const { readPlan } = await import("../../loop/state/plan_file.ts");
+  const { faultsOf } = await import("../../loop/state/parse_plan.ts");
+  const faults = faultsOf(readPlan("."));
+  if (faults && !call.has("json")) print(Deno.stdout, `${faults}\n`);
+  return {
+    json: { faults: faults ? faults.split("\n") : [] },
+    blocks: [],
+    exitCode: faults ? 1 : 0,
+  };
 }
 
 /** `riffloop loop outline` */
@@ -45,6 +62,15 @@ export async function set(call: Invocation): Promise<Output> {
 /** `riffloop loop upgrade` */
 export async function upgrade(call: Invocation): Promise<Output> {
   return await write(call, await script.planUpgrade(fileOf(call)));
+}
+
+/** `riffloop loop vendor` */
+export async function vendor(call: Invocation): Promise<Output> {
+  const { vendorEngine } = await import("../../loop_script/launcher/vendor.ts");
+  const folder = shownPath(await vendorEngine(dirname(fileOf(call))));
+  const said =
+    `Copied riffloop to ${folder}/. Commit it, and the script runs wherever there is Deno or npx:`;
+  return { json: { folder }, blocks: [paragraph(said), command(`git add ${shellWord(folder)}`)] };
 }
 
 function fileOf(call: Invocation): string {

@@ -6,7 +6,7 @@ import { readDraft, saveDraft } from "../../interview/draft.ts";
 import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
 import { interviewFlow } from "../../interview/interview_flow.ts";
 import { planPatch } from "../../interview/patch/plan_patch.ts";
-import { runGates } from "../../loop/run_gates.ts";
+import { tryGates } from "../../loop/try_gates.ts";
 import { cleanableRecords } from "../../loop_script/patch/backups.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
@@ -137,7 +137,7 @@ async function askToClean(dir: string): Promise<boolean> {
 }
 
 async function tryGate(file: string, signal: AbortSignal): Promise<void> {
-  const [gate] = await runGates(file, { only: "objective", signal });
+  const [gate] = await tryGates(file, { only: "verify_objective", signal });
   if (!gate!.passed) return remark(`It fails for now, as it should:\n${gate!.feedback}`);
   remark(
     "It passes before any work is done. Either the objective is already met, or the checks are " +

@@ -5,13 +5,14 @@ import { CONTROL, unicodeEscape } from "../../text/printable.ts";
 /** Standard output or standard error. */
 export type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
-/** Writes all of `text`. A reader that has gone, such as `head` or a closed terminal, is no error. */
-export function print(stream: Stream, text: string): void {
+/** Writes all of `text`. False if the reader has gone, as `head` or a closed terminal does. */
+export function print(stream: Stream, text: string): boolean {
   const bytes = new TextEncoder().encode(text);
   try {
     for (let at = 0; at < bytes.length;) at += stream.writeSync(bytes.subarray(at));
+    return true;
   } catch (error) {
-    if (stream === Deno.stderr || ["EPIPE", "EIO"].includes(Object(error).code)) return;
+    if (stream === Deno.stderr || ["EPIPE", "EIO"].includes(Object(error).code)) return false;
     throw new RiffloopError(`Cannot print the result: ${diskCause(error)}`);
   }
 }

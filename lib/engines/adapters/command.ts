@@ -1,4 +1,4 @@
-import type { Adapter } from "../adapter.ts";
+import type { Worker } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError } from "../failure.ts";
 import { findProgram } from "../process/find_program.ts";
@@ -9,7 +9,7 @@ import { ANSWERING, noResult } from "./agent_cli.ts";
 const TRY_LATER = 75;
 
 /** A program of the person's own, run in the project folder: prompt on stdin, reply on stdout. */
-export function commandAdapter(command: string[], dir: string): Adapter {
+export function commandAdapter(command: string[], dir: string): Worker {
   const [program = ""] = command;
   const find = (): void => {
     try {
@@ -41,8 +41,6 @@ export function commandAdapter(command: string[], dir: string): Adapter {
 function workReplyOf(run: Run): EngineReply {
   if (run.code === 0) return { text: run.stdout };
   // A command may give its cause on either stream.
-  const failed = { ...run, stderr: run.stderr.trim() || run.stdout };
-  throw run.code === TRY_LATER
-    ? new CallError("rate limited", exitCause(failed))
-    : noResult(failed);
+  const cause = (run.stderr.trim() || run.stdout.trim()).slice(-300) || exitCause(run);
+  throw new CallError(run.code === TRY_LATER ? "rate limited" : noResult(run).reason, cause);
 }

@@ -1,17 +1,29 @@
 import { delimiter, resolve } from "node:path";
 import { CallError } from "../failure.ts";
 
+interface Place {
+  cwd?: string;
+  /** The environment whose PATH is searched, if it is not riffloop's own. */
+  baseEnv?: Record<string, string>;
+}
+
 /** The full path of a program, found as a shell in `cwd` would find it. */
-export function findProgram(
-  program: string,
-  { cwd = ".", baseEnv }: { cwd?: string; baseEnv?: Record<string, string> } = {},
-): string {
-  const isPath = program.includes("/");
-  const folders = isPath ? [""] : (baseEnv?.PATH ?? Deno.env.get("PATH"))?.split(delimiter) ?? [];
-  const path = folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
+export function findProgram(program: string, place: Place = {}): string {
+  const path = search(program, place);
   if (path) return path;
-  const state = isPath ? "is not an executable file" : "is not on PATH";
+  const state = program.includes("/") ? "is not an executable file" : "is not on PATH";
   throw new CallError("not installed", `"${program}" ${state}`);
+}
+
+/** Whether a shell would find a program of this name. */
+export function isOnPath(program: string): boolean {
+  return search(program, {}) !== undefined;
+}
+
+function search(program: string, { cwd = ".", baseEnv }: Place): string | undefined {
+  const path = baseEnv?.PATH ?? Deno.env.get("PATH");
+  const folders = program.includes("/") ? [""] : path?.split(delimiter) ?? [];
+  return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
 }
 
 function isExecutable(path: string): boolean {

@@ -4,14 +4,15 @@ import { type Check, languageOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
 import { checkCode, variablesOf } from "./to_bash.ts";
 
-/** The whole of `verify_objective()`. */
-export function objectiveGate(checks: Check[]): Code {
+/** The whole of `verify_objective()`. Under an engine that would not show the gap, it is printed. */
+export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
   const body = spaced([
     [["local gaps=()", ...variablesOf(checks)].join(" ")],
     ...checks.map((check) => checkCode(check, "gaps")),
     [
       "if [[ ${#gaps[@]} -gt 0 ]]; then",
       `\tOBJECTIVE_GAP=$(printf '%s\\n' "\${gaps[@]}")`,
+      ...printsGap ? [`\tprintf '%s\\n' "$OBJECTIVE_GAP"`] : [],
       "\treturn 1",
       "fi",
       'OBJECTIVE_GAP=""',

@@ -1,7 +1,9 @@
-import { dirname, join, resolve } from "node:path";
-import { exists, namesIn } from "../../files/exists.ts";
-import { isListed } from "../../loop_script/git_files.ts";
+import { dirname, resolve } from "node:path";
+import { exists } from "../../files/exists.ts";
+import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
+import { outputToMove } from "../../loop_script/patch/backups.ts";
+import { needsRiffloop } from "../../loop_script/regions.ts";
 import type { Answers } from "../answers/answers.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
 
@@ -12,7 +14,10 @@ interface Context {
 }
 
 /** Where the answers will not do quite what a person might expect. */
-export function notesOn(answers: Answers, { script, file, changed }: Context): string[] {
+export async function notesOn(
+  answers: Answers,
+  { script, file, changed }: Context,
+): Promise<string[]> {
   const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
   const paths = [
     ...[...objective_checks, ...cycle_checks].flatMap((it) =>
@@ -20,7 +25,7 @@ export function notesOn(answers: Answers, { script, file, changed }: Context): s
     ),
     ...deliverables.map(({ path }) => path),
   ];
-  const hasOutput = changed && namesIn(join(dirname(file), "output")).length > 0;
+  const hasOutput = changed && (await outputToMove(dirname(file))).length > 0;
   return [
     ...cycle_checks.flatMap((check, index) =>
       repeatsObjective(check, objective_checks)
@@ -29,17 +34,25 @@ export function notesOn(answers: Answers, { script, file, changed }: Context): s
     ),
     ...[...new Set(paths)].filter((path) => path.includes("*"))
       .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
-    ...deliverableNotes(answers, dirname(file)),
-    ...(constraints?.protect ?? []).flatMap((path) => protectionNote(path, dirname(file)) ?? []),
+    ...await deliverableNotes(answers, dirname(file)),
+    ...(constraints?.protect ?? []).flatMap((path) => protectionNote(path, { script, file }) ?? []),
     ...script.format ? [] : unenforced(answers),
-    ...hasOutput ? ["The patch moves untracked files in output/ to working-records/backups/."] : [],
+    ...hasOutput
+      ? ["The patch moves the last run's files from output/ to working-records/backups/."]
+      : [],
   ];
 }
 
-function deliverableNotes({ deliverables = [], location }: Answers, dir: string): string[] {
+async function deliverableNotes(
+  { deliverables = [], location }: Answers,
+  dir: string,
+): Promise<string[]> {
+  const inOutput = (path: string): boolean => /^output(\/|$)/.test(path);
+  const ignoresOutput = deliverables.some(({ path }) => inOutput(path)) &&
+    (await ownIgnores(dir)).includes("output/");
   return deliverables.flatMap(({ path, tracked }) => {
-    const isInOutput = /^output(\/|$)/.test(path);
-    if (tracked && isInOutput) {
+    const isInOutput = inOutput(path);
+    if (tracked && isInOutput && ignoresOutput) {
       return `${path} is to be tracked, but git ignores output/. Use git add -f.`;
     }
     if (tracked && isListed(dir, path)) {
@@ -51,10 +64,15 @@ function deliverableNotes({ deliverables = [], location }: Answers, dir: string)
   });
 }
 
-function protectionNote(path: string, dir: string): string | undefined {
-  if (exists(resolve(dir, path))) return;
-  if (/\{.*,.*\}/.test(path)) return `${path} protects nothing: {a,b} is not expanded. List each.`;
-  if (!/[*?[]/.test(path)) return `${path} is off limits, but is not there. Check its spelling.`;
+function protectionNote(
+  path: string,
+  { script, file }: Omit<Context, "changed">,
+): string | undefined {
+  if (exists(resolve(dirname(file), path))) return;
+  if (/\{.*,.*\}/.test(path) && !needsRiffloop(script.source)) {
+    return `${path} protects nothing: {a,b} is not expanded. List each.`;
+  }
+  if (!/[*?[{]/.test(path)) return `${path} is off limits, but is not there. Check its spelling.`;
 }
 
 function unenforced({ constraints, post_phases = [] }: Answers): string[] {

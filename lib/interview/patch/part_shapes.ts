@@ -2,6 +2,7 @@
 import type { Statement } from "../../loop_script/bash/outline.ts";
 import { type Code, layOut, printing } from "../../loop_script/bash/quoting.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
+import { isAsGenerated } from "../../loop_script/patch/fingerprints.ts";
 import { findBlock, markedBlock, placeAtEnd } from "../../loop_script/patch/marked_block.ts";
 import { type Edit, nextLine, removal, splice } from "../../loop_script/patch/splice.ts";
 import type { Region } from "../../loop_script/regions.ts";
@@ -50,10 +51,7 @@ export function blockPart(script: LoopScript, owner: Statement, options: BlockOp
   };
 }
 
-/**
- * A prompt function with `text` at its end. Only the marked block is ever rewritten, but the
- * fingerprint covers all of it: new answers may contradict what a person wrote around the old ones.
- */
+/** A prompt function with `text` in a marked block at its end. The rest of it is the person's. */
 export function promptPart(
   script: LoopScript,
   name: string,
@@ -76,6 +74,7 @@ export function promptPart(
     wanted: splice(script.textOf(site), local),
     site,
     place: () => site.from,
+    block: { wanted: block, isAsGenerated: (hash) => isAsGenerated(script, site, hash) },
     isBlank: !old,
   };
 }

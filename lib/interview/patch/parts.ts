@@ -92,8 +92,11 @@ function postPhaseParts(script: LoopScript, { post_phases = [] }: Answers): Part
   );
   const prompts = [...new Set([...phases.keys(), ...earlier])].map((name) => {
     const phase = phases.get(name);
-    const code = phase &&
-      [`${name}() {`, "\t_objective_block", `\t${printing(postPhaseText(phase))}`, "}"];
+    // Looprinter's engine would ignore BLOCKED, and call the agent again without end.
+    const text = phase && postPhaseText(phase, { canBlock: script.format !== undefined });
+    const code = text === undefined
+      ? undefined
+      : [`${name}() {`, "\t_objective_block", `\t${printing(text)}`, "}"];
     return symbolPart(script, name, { region, answers: phase, code });
   });
   return [listPart(script, "POST_PHASES", post_phases.map(({ name }) => name)), ...prompts];
@@ -113,7 +116,7 @@ function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): P
   return symbolPart(script, "verify_objective", {
     region,
     answers: objective_checks,
-    code: objectiveGate(objective_checks),
+    code: objectiveGate(objective_checks, { printsGap: !script.format }),
     isBlank: isPlaceholder(script, script.need("verify_objective", region)),
   });
 }

@@ -38,7 +38,7 @@ export async function planPatch(
     after: splice(old.source, verdicts.flatMap(({ edits }) => edits)),
     notes: [
       ...namesOf("kept").map((name) => `Kept your edits to ${name}.`),
-      ...namesOf("conflict").map((name) => `The diff overrides your edits to ${name}.`),
+      ...namesOf("conflict").map((name) => `The diff overrides your edits to ${editedIn(name)}.`),
     ],
     compare: (result) => {
       // Each part must be found again, and just as it was written.
@@ -64,9 +64,14 @@ export async function planPatch(
     ...patch,
     before,
     changed,
-    notes: [...patch.notes, ...notesOn(answers, { script: old, file, changed })],
+    notes: [...patch.notes, ...await notesOn(answers, { script: old, file, changed })],
     untracked: untracked.map(({ path }) => path),
   };
+}
+
+/** Of a prompt or of verify(), only the marked block is ever rewritten. */
+function editedIn(name: string): string {
+  return /^(gen_(plan|build)_prompt|verify)$/.test(name) ? `the marked block in ${name}` : name;
 }
 
 function verdictsOn(script: LoopScript, answers: Answers): (Verdict & { name: string })[] {

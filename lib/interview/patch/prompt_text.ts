@@ -41,13 +41,18 @@ export function constraintsText({ constraints = {} }: Answers): string {
 }
 
 /** A post phase's prompt. No signal stands alone on a line, in case an agent echoes it. */
-export function postPhaseText({ name, task }: { name: string; task: string }): string {
+export function postPhaseText(
+  { name, task }: { name: string; task: string },
+  { canBlock }: { canBlock: boolean },
+): string {
   const signal = (state: string) => `<promise>${name.toUpperCase()}_${state}</promise>`;
   return section(`Your job: ${name}`, [
     task,
     "Read `output/progress.txt` first, and append what you do. Then end on a line of its own with\n" +
-    `${signal("DONE")} if this job is finished, or ${signal("PROGRESS")} if not.\n` +
-    "If only a person can unblock you, say what you need and end with <promise>BLOCKED</promise>.",
+    `${signal("DONE")} if this job is finished, or ${signal("PROGRESS")} if not.` +
+    (canBlock
+      ? "\nIf only a person can unblock you, say what you need and end with <promise>BLOCKED</promise>."
+      : ""),
   ]).trimStart();
 }
 

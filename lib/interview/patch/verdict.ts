@@ -17,6 +17,8 @@ export interface Part {
   place: () => number;
   /** A block is indented. A symbol has a blank line above it. */
   isBlock?: boolean;
+  /** Set for a prompt, whose fingerprint covers only the marked block in it. */
+  block?: { wanted: string; isAsGenerated(hash: string): boolean };
   /** Whether, lacking a fingerprint, it holds nothing that a person would miss. */
   isBlank: boolean;
 }
@@ -37,14 +39,15 @@ export function verdictOn(
   const current = part.site && script.textOf(part.site);
   const answers = part.answers === undefined ? undefined : hashOf(part.answers);
   // A fingerprint with no code under it was left by a person who deleted that code.
+  const isAsGenerated = part.block?.isAsGenerated ?? ((hash: string) => hash === hashOf(current));
   const isEdited = fingerprint
-    ? fingerprint.isSet || current === undefined || fingerprint.code !== hashOf(current)
+    ? fingerprint.isSet || current === undefined || !isAsGenerated(fingerprint.code)
     : current !== undefined && !part.isBlank;
   if (answers === fingerprint?.answers) {
     return { outcome: isEdited ? "kept" : "unchanged", edits: [] };
   }
 
-  const code = hashOf(part.wanted ?? "");
+  const code = hashOf(part.block?.wanted ?? part.wanted ?? "");
   const comment = answers && fingerprintText(part.name, { answers, code, isSet: false });
   const edits = part.site
     ? replacing(part, { script, fingerprint, comment })

@@ -3,9 +3,13 @@ import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { writeText } from "../../files/write_text.ts";
+import { digestOf } from "../../text/fingerprint.ts";
 import { readScript } from "../bash/read_script.ts";
-import { addToGitignore, literalIgnore, OWN_IGNORES } from "../git_files.ts";
-import { runningLoop } from "../lock.ts";
+import { addToGitignore, keepLineEnds, literalIgnore, ownIgnores } from "../git_files.ts";
+import { leavePointers, NEEDS_RIFFLOOP } from "../launcher/pointers.ts";
+import { PROTECTED } from "../paths.ts";
+import { needsRiffloop } from "../regions.ts";
+import { asProcess, runningLoop } from "../running_loop.ts";
 import { cleanRecordsIn, moveOutput, nextBackupFolder } from "./backups.ts";
 import type { Patch } from "./patch.ts";
 
@@ -27,16 +31,22 @@ export async function applyPatch(
   if (backup) writeText(backup, before!, { mode: Deno.statSync(file).mode ?? undefined });
 
   if (untracked) {
-    const own = before === undefined ? OWN_IGNORES : [];
+    const own = before === undefined ? await ownIgnores(dir) : [];
     const added = addToGitignore(dir, [...own, ...untracked.map(literalIgnore)]);
     if (added.length > 0) notes.push(`Added to .gitignore: ${added.join(", ")}`);
   }
+  if (needsRiffloop(after)) leavePointers(dir);
+  if (needsRiffloop(after) && !needsRiffloop(before ?? "")) notes.push(NEEDS_RIFFLOOP);
+  if (before === undefined) {
+    notes.push(...keepLineEnds(file).map((it) => `Added to .gitattributes: ${it}`));
+  }
   // The script is written last: if this is cut short, it still differs, and a second try does it all.
   if (untracked && changed && await moveOutput(dir, folder)) {
-    notes.push(`Moved the untracked files in output/ to ${shownPath(join(folder, "output"))}`);
+    notes.push(`Moved the last run's files from output/ to ${shownPath(join(folder, "output"))}`);
   }
   refuseIfInUse(patch);
   if (changed) writeText(file, after, { mode: 0o755 });
+  if (backup) excuseChange(patch);
 
   if (options.cleanRecords && cleanRecordsIn(dir)) {
     notes.push("Cleaned working-records/, all but its backups");
@@ -44,12 +54,22 @@ export async function applyPatch(
   return { backup, notes };
 }
 
+/** A run that was killed leaves its script on record as protected. This patch is no tampering. */
+function excuseChange({ file, before = "", after }: Patch): void {
+  const list = join(dirname(file), PROTECTED);
+  if (!exists(list)) return;
+  const entry = (text: string): string => `${JSON.stringify(basename(file))}: "${digestOf(text)}"`;
+  writeText(list, Deno.readTextFileSync(list).replace(entry(before), () => entry(after)));
+}
+
 function refuseIfInUse({ file, before }: Patch): void {
   const refusal = (state: string) => new RiffloopError(`Cannot patch ${shownPath(file)}: ${state}`);
-  const pid = runningLoop(dirname(file));
-  if (pid !== undefined) {
+  const running = runningLoop(dirname(file));
+  if (running) {
     throw refusal(
-      `a loop is running there, as process ${pid}. Wait for it, or end it by creating output/STOP.`,
+      `a loop is running there${
+        asProcess(running.pid)
+      }. Wait for it, or end it by creating output/STOP.`,
     );
   }
   if ((exists(file) ? readScript(file) : undefined) !== before) {

@@ -1,41 +1,51 @@
 // What a patch does to output/ and working-records/.
 import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { namesIn } from "../../files/exists.ts";
+import { highestNumber, namesIn } from "../../files/exists.ts";
+import { trackedFiles } from "../../files/git.ts";
 import { changeDisk } from "../../files/write_text.ts";
-import { LOCK, RECORDS } from "../paths.ts";
+import {
+  BACKUPS,
+  LOCK,
+  OUTPUT,
+  POINTER,
+  PROTECTED,
+  RECORDS,
+  RECORDS_IGNORE,
+  RUN_FILES,
+} from "../paths.ts";
 
-const BACKUPS = "backups";
-
-// Cleaning must not lose a backup, free the lock, or clear a protected file that was changed.
-const NEVER_CLEANED = [BACKUPS, ".gitignore", LOCK, "protected.json"];
+// Cleaning must not lose a backup, free the lock, hide the engine, or clear a protected file that was changed.
+const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED];
 
 /** A path for a new backup folder. They are numbered from 1, so none is ever written twice. */
 export function nextBackupFolder(dir: string): string {
-  const backups = join(dir, RECORDS, BACKUPS);
-  const last = Math.max(0, ...namesIn(backups).filter((name) => /^\d+$/.test(name)).map(Number));
-  return join(backups, String(last + 1));
+  const backups = join(dir, BACKUPS);
+  return join(backups, String(highestNumber(backups, /^(\d+)$/) + 1));
 }
 
-/** Moves what git does not track from `dir`'s output/ into `folder`. Says whether anything moved. */
+/**
+ * What an interview moves out of output/, so that the next run starts fresh. That is all of it, unless
+ * git tracks something there: then the folder is the project's own, and only the loop's files go.
+ */
+export async function outputToMove(dir: string): Promise<string[]> {
+  const all = namesIn(join(dir, OUTPUT)).map((name) => `${OUTPUT}/${name}`);
+  const tracked = all.length > 0 ? await trackedFiles(dir, OUTPUT) : [];
+  if (tracked.length === 0) return all;
+  return RUN_FILES.filter((path) => all.includes(path) && !tracked.includes(path));
+}
+
+/** Moves those files into `folder`. Says whether there were any. */
 export async function moveOutput(dir: string, folder: string): Promise<boolean> {
-  const output = join(dir, "output");
-  if (namesIn(output).length === 0) return false;
-  const tracked = await trackedIn(output);
-  const untrackedIn = (prefix: string): string[] =>
-    namesIn(join(output, prefix)).map((name) => prefix + name).flatMap((path) => {
-      if (tracked.includes(path)) return [];
-      return tracked.some((file) => file.startsWith(`${path}/`)) ? untrackedIn(`${path}/`) : path;
-    });
-  const paths = untrackedIn("");
-  for (const path of paths) move(join(output, path), join(folder, "output", path));
+  const paths = await outputToMove(dir);
+  for (const path of paths) move(join(dir, path), join(folder, path));
   return paths.length > 0;
 }
 
 /** The records of earlier runs that cleaning would delete. */
 export function cleanableRecords(dir: string): string[] {
-  return namesIn(join(dir, RECORDS)).filter((name) => !NEVER_CLEANED.includes(name))
-    .map((name) => join(dir, RECORDS, name));
+  return namesIn(join(dir, RECORDS)).map((name) => `${RECORDS}/${name}`)
+    .filter((path) => !NEVER_CLEANED.includes(path)).map((path) => join(dir, path));
 }
 
 /** Deletes the records of earlier runs. Says whether there were any. */
@@ -43,17 +53,6 @@ export function cleanRecordsIn(dir: string): boolean {
   const paths = cleanableRecords(dir);
   for (const path of paths) changeDisk(path, () => Deno.removeSync(path, { recursive: true }));
   return paths.length > 0;
-}
-
-/** Without git, or outside a repository, nothing is tracked. */
-async function trackedIn(folder: string): Promise<string[]> {
-  try {
-    const git = new Deno.Command("git", { args: ["ls-files", "-z"], cwd: folder });
-    return new TextDecoder().decode((await git.output()).stdout).split("\0");
-  } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return [];
-    throw error;
-  }
 }
 
 function move(from: string, to: string): void {

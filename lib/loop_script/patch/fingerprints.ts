@@ -1,8 +1,10 @@
 // A fingerprint comment tells a later interview which answers a symbol came from, and what its code
 // was then. So nothing depends on how the template or the generated code is worded today.
+import template from "../../../templates/loop.sh" with { type: "text" };
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { Comment } from "../bash/outline.ts";
+import type { Comment, Statement } from "../bash/outline.ts";
 import type { LoopScript } from "../loop_script.ts";
+import { findBlock } from "./marked_block.ts";
 
 /** What a fingerprint comment records. */
 export interface Fingerprint {
@@ -41,4 +43,14 @@ export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Co
     fingerprints.set(name, { ...comment, answers, code, isSet: Boolean(set) });
   }
   return fingerprints;
+}
+
+/** Whether the generated code in a symbol still has the `hash` that its fingerprint gave it. */
+export function isAsGenerated(script: LoopScript, symbol: Statement, hash: string): boolean {
+  const found = symbol.kind === "function" ? findBlock(script, symbol) : undefined;
+  const block = found && script.textOf(found);
+  // The first release hashed the whole of a prompt, which was the template's unless it had been edited.
+  const opening = new RegExp(`^${symbol.name}\\(\\) \\{\\n[^]*?(?=^\\}$)`, "m").exec(template)?.[0];
+  const texts = [script.textOf(symbol), ...block ? [block, `${opening}  ${block}\n}`] : []];
+  return texts.some((text) => hashOf(text) === hash);
 }

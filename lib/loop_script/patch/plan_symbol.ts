@@ -5,7 +5,7 @@ import { outline, type Statement } from "../bash/outline.ts";
 import { readScript } from "../bash/read_script.ts";
 import { defines, LoopScript } from "../loop_script.ts";
 import { REGIONS } from "../regions.ts";
-import { fingerprintsOf, fingerprintText, hashOf } from "./fingerprints.ts";
+import { fingerprintsOf, fingerprintText, hashOf, isAsGenerated } from "./fingerprints.ts";
 import { findBlock } from "./marked_block.ts";
 import { checkedPatch, disturbedLine, type Patch } from "./patch.ts";
 import { PatchConflict } from "./patch_conflict.ts";
@@ -43,9 +43,9 @@ export async function planSymbol(
         ? disturbedLine(old, result, [symbol])
         : site.start,
   });
-  const generated = found && (found.within ? findBlock(old, site) : site);
+  const generated = found && (found.within ? findBlock(old, site) : findBlock(old, site) ?? site);
   const current = generated ? old.textOf(generated) : "";
-  if (force || text.includes(current) || found?.code === hashOf(current)) return patch;
+  if (force || text.includes(current) || isAsGenerated(old, site, found!.code)) return patch;
   throw new PatchConflict(
     `Cannot set ${symbol}: it was edited by hand in ${old.shown}. ` +
       "Copy those edits into the new definition, and pass --force; a backup is kept.",

@@ -1,51 +1,108 @@
+import { dirname, join } from "node:path";
 import template from "../../../templates/loop.sh" with { type: "text" };
+import { CONFIG_FILE } from "../../engines/engine_name.ts";
+import { exists } from "../../files/exists.ts";
+import type { Statement } from "../bash/outline.ts";
+import { programsIn } from "../bash/programs_in.ts";
 import { readScript } from "../bash/read_script.ts";
 import { LoopScript } from "../loop_script.ts";
+import { needsRiffloop } from "../regions.ts";
+import { hashOf } from "./fingerprints.ts";
 import { checkedPatch, type Patch } from "./patch.ts";
 
+/** The hash of each top-level statement in the engine of format 1, as it was shipped. */
+const FORMAT_1_ENGINE = `
+  fa79aef7 1c1cd26b 2209c822 0341852a 42bb23ad 2becde79 fd675bf2 93fa8201 cbf4d21d 61e335a8
+  e3b99b75 4fec24d1 13a90704 34edb97d e4910903 2804505e 14b033cd 730f6f46 95d94e0f 7c202321
+  551487f3 dd7b396e bddf66bc a23861e5 f19ffc09 3d1915ed d01f210f 93d65ff6 fc68b609 728e5101
+  e556ff30 56d219c4 d79c594c edf3d74c 43d9826d d6caf662 bfc2bc6b 62de44b4 a9eecae5 64f50601
+  abde5095 73c34c6b 4a827ddf fb6510e7 d71932dd 9872990b 952ac7f3
+`;
+
+/** What the engine reads from a script, or gives to its hooks. */
+const STILL_USED =
+  /^(LOOP_\w+|KEY_OBJECTIVE|PROTECTED_PATHS|POST_PHASES|BUILD_ERRORS|OBJECTIVE_GAP|TOOL|MAX_ITERATIONS)$/;
+
 /**
- * Works out how a loop.sh takes this release's engine. Everything from its SETUP marker down is
+ * Works out how a loop.sh takes this release's launcher. Everything from its SETUP marker down is
  * replaced, and every byte above stays.
  */
 export async function planUpgrade(file: string): Promise<Patch> {
   const old = new LoopScript(readScript(file), file);
   const current = new LoopScript(template, file);
   const top = old.source.slice(0, old.engineStart);
-  const engine = template.slice(current.engineStart);
-  const isInNewEngine = (name: string): boolean =>
+  const isInLauncher = ({ name = "" }: Statement): boolean =>
     current.definitionsOf(name).some((it) =>
       it.kind === "function" && it.from > current.engineStart
     );
-  const functions = old.outline.statements.filter(({ kind }) => kind === "function");
 
-  const clash = functions.find(({ name, from }) => from < top.length && isInNewEngine(name!));
+  const clash = old.outline.statements
+    .find((it) => it.kind === "function" && it.from < top.length && isInLauncher(it));
   if (clash) {
     throw old.refusal(
       `the new engine has a function called ${clash.name}, as line ${clash.start} does. Rename yours.`,
     );
   }
-  const dropped = [
-    ...functions.filter(({ name, from }) => from > top.length && !isInNewEngine(name!))
-      .map(({ name }) => `${name}()`),
-    ...lostVariables(old, engine).map((name) => `$${name}`),
-  ];
-  const gone = `The new engine lacks ${dropped.join(", ")}. ` +
-    "If you need one of them, copy it from the backup to above the SETUP marker.";
-  const after = top + engine;
+  const after = top + template.slice(current.engineStart);
   const replaced = `All from line ${old.markers.SETUP.start} (SETUP) down is replaced, ` +
     "with any edits that you made there. The old script is backed up.";
+  const lost = old.outline.statements.filter((it) => it.from > top.length && !isInLauncher(it));
+  const configNote = !needsRiffloop(old.source) && exists(join(dirname(file), CONFIG_FILE))
+    ? [`The loop now takes an agent's model or command from ${CONFIG_FILE}, as rally and riff do.`]
+    : [];
   return await checkedPatch(old, {
     file,
     after,
-    notes: after === old.source ? [] : [replaced, ...dropped.length > 0 ? [gone] : []],
+    notes: after === old.source ? [] : [replaced, ...lossesIn(old, { lost, after }), ...configNote],
     compare: (result) => result.engineStart === top.length ? undefined : old.markers.SETUP.start,
   });
 }
 
-/** The variables that the editable regions read, and that only the old engine sets. */
-function lostVariables({ source, engineStart }: LoopScript, newEngine: string): string[] {
-  const [top, oldEngine] = [source.slice(0, engineStart), source.slice(engineStart)];
-  const sets = (code: string, name: string): boolean => new RegExp(`\\b${name}=`).test(code);
-  return [...new Set(top.match(/(?<=\$\{?)[A-Z_]\w*/g))]
-    .filter((name) => sets(oldEngine, name) && !sets(top + newEngine, name));
+/** Names the functions, variables and settings that stop having an effect. */
+function lossesIn(
+  old: LoopScript,
+  { lost, after }: { lost: Statement[]; after: string },
+): string[] {
+  const top = old.source.slice(0, old.engineStart);
+  // What format 1 shipped with is done by the new engine. It matters only if the top relies on it.
+  const isOwn = (statement: Statement): boolean =>
+    !FORMAT_1_ENGINE.includes(hashOf(old.textOf(statement)));
+  const called = programsIn(top).filter((name) => name !== "validate_plan");
+  const functions = lost.filter((it) =>
+    it.kind === "function" && (isOwn(it) || called.includes(it.name!))
+  );
+  const variables = readIn(top).filter((name) =>
+    sets(old.source.slice(top.length), name) && !sets(after, name)
+  );
+  const missing = [
+    ...functions.map(({ name }) => `${name}()`),
+    ...variables.map((name) => `$${name}`),
+  ];
+
+  const ownCode = lost.filter(isOwn).map((it) => old.textOf(it)).join("\n");
+  const settings = readIn(ownCode).filter((name) => {
+    const isSetting = sets(top, name) || new RegExp(`\\$\\{${name}:?[-=]`).test(ownCode);
+    return isSetting && !readIn(after.replace(new RegExp(`\\b${name}=.*`, "g"), "")).includes(name);
+  });
+  return [
+    missing.length > 0 &&
+    `The new engine lacks ${
+        missing.join(", ")
+      }. If your own code needs one of them, copy it from ` +
+      "the backup to above the SETUP marker. The engine itself calls only the prompts and the gates.",
+    settings.length > 0 &&
+    `These no longer have any effect: ${settings.join(", ")}. ` +
+      "The model is now LOOP_MODEL, and --help lists the other settings.",
+  ].filter((note) => note !== false);
+}
+
+/** The upper-case variables that `code` reads, less those that the new engine knows too. */
+function readIn(code: string): string[] {
+  return [...new Set(code.match(/(?<=\$\{?#?)[A-Z_]\w*/g))].filter((name) =>
+    !STILL_USED.test(name)
+  );
+}
+
+function sets(code: string, name: string): boolean {
+  return new RegExp(`\\b${name}=`).test(code);
 }

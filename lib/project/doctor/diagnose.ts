@@ -3,9 +3,9 @@ import type { Adapter } from "../../engines/adapter.ts";
 import { onPath } from "../../engines/adapters/agent_cli.ts";
 import { phoneAFriend } from "../../engines/adapters/relay.ts";
 import { BUILT_IN_NAMES } from "../../engines/built_ins.ts";
-import { type Config, CONFIG_FILE, configSchema, readConfig } from "../../engines/config.ts";
+import { type Config, configSchema, readConfig } from "../../engines/config.ts";
 import { EngineError, type FailureKind } from "../../engines/engine.ts";
-import { isManual } from "../../engines/engine_name.ts";
+import { CONFIG_FILE, isManual } from "../../engines/engine_name.ts";
 import { adviceFor, causeOf } from "../../engines/explain_failure.ts";
 import { CallError } from "../../engines/failure.ts";
 import { withinDeadline } from "../../engines/process/deadline.ts";
@@ -64,8 +64,9 @@ function namedIn({ rally, riff, engines }: Config): string[] {
 
 function toolSubjects(): Subject[] {
   const installer = Deno.build.os === "darwin" ? "brew install" : "sudo apt install";
-  const forLoop = ["bash", "python3"].map((name) => (
-    { name, adapter: { ...onPath(name), install: `${installer} ${name}` }, needed: true }
+  // Only `count` checks, `syntax` checks and scripts of format 1 need Python.
+  const forLoop = Object.entries({ bash: true, python3: false }).map(([name, needed]) => (
+    { name, adapter: { ...onPath(name), install: `${installer} ${name}` }, needed }
   ));
   return [...forLoop, { name: "phone-a-friend", adapter: phoneAFriend, needed: false }];
 }

@@ -1,5 +1,5 @@
 import { controlFlow } from "./control_flow.ts";
-import { codeRunBy, programOf } from "./programs.ts";
+import { codeRunBy, programOf } from "./launchers.ts";
 
 const MODEL_CLI = new RegExp(
   "(?:^|[/:])(claude|claude-code|codex|gemini|gemini-cli|agy|ollama|phone-a-friend|aider|" +
@@ -7,8 +7,9 @@ const MODEL_CLI = new RegExp(
   "i",
 );
 
-/** The model CLI that `code` runs, if any. */
-export function modelRunBy(code: string): string | undefined {
+/** The programs and functions that `code` runs, in substitutions and inner shells too. */
+export function programsIn(code: string): string[] {
+  const names = new Set<string>();
   const pieces = new Set([code]);
   for (const piece of pieces) {
     const { steps = [], substitutions = [] } = controlFlow(piece) ?? {};
@@ -16,9 +17,14 @@ export function modelRunBy(code: string): string | undefined {
     for (const { words } of steps) {
       const exec = words[0] === "find" ? words.findIndex((word) => /^-exec(dir)?$/.test(word)) : -1;
       const program = programOf(words.slice(exec + 1), { inPackages: true });
-      const model = MODEL_CLI.exec(program[0] ?? "")?.slice(1).find(Boolean);
-      if (model) return model;
+      if (program[0]) names.add(program[0]);
       pieces.add(codeRunBy(program) ?? "");
     }
   }
+  return [...names];
+}
+
+/** The model CLI that `code` runs, if any. */
+export function modelRunBy(code: string): string | undefined {
+  return programsIn(code).flatMap((name) => MODEL_CLI.exec(name)?.slice(1) ?? []).find(Boolean);
 }

@@ -1,5 +1,7 @@
-import { type Block, heading, type Line, paragraph } from "../text/document.ts";
-import { clipped, counted, dollars, duration, oneLine } from "../text/phrases.ts";
+import { LOOP_SH } from "../../loop_script/paths.ts";
+import { asProcess } from "../../loop_script/running_loop.ts";
+import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
+import { clipped, counted, dollars, duration, oneLine, shellWord } from "../../text/phrases.ts";
 import type { LoopStatus, Usage } from "./read_loop_status.ts";
 
 const REASON_LENGTH = 300;
@@ -9,20 +11,30 @@ export function describeLoopStatus(status: LoopStatus): Block[] {
   return [...headline(status), ...plan(status), ...gates(status), ...work(status)];
 }
 
-function headline({ state, pid, agent, end }: LoopStatus): Block[] {
+function headline({ state, pid, agent, end, script, objective_changed }: LoopStatus): Block[] {
+  const who = script === LOOP_SH ? agent : `${script} with ${agent}`;
   if (end) {
     const detail = end.detail ? [{ verbatim: end.detail }] : [];
     return [
-      paragraph({ strong: end.reason }, { quiet: ` (${agent}, exit ${end.exit})` }),
+      paragraph({ strong: end.reason }, { quiet: ` (${who}, exit ${end.exit})` }),
       ...detail,
     ];
   }
   if (state === "running") {
     return [
-      paragraph({ strong: "Running" }, ` as process ${pid}`, agent ? `, with ${agent}.` : "."),
+      paragraph({ strong: "Running" }, asProcess(pid).slice(1), agent ? ` (${who}).` : "."),
     ];
   }
-  const command = { code: `./loop.sh ${agent ?? "claude"}` };
+  const command = { code: `${shellWord(`./${script}`)} ${agent ?? "claude"}` };
+  if (objective_changed) {
+    return [
+      paragraph(
+        { strong: "The objective has changed since the last run." },
+        " To start on it: ",
+        command,
+      ),
+    ];
+  }
   return state === "killed"
     ? [paragraph({ strong: "The last run was killed." }, " To carry on: ", command)]
     : [paragraph("No loop has run in this folder. To start one: ", command)];

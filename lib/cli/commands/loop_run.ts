@@ -1,0 +1,58 @@
+import { InputError } from "../../errors.ts";
+import { EXIT } from "../../loop/ending.ts";
+import { runLoop } from "../../loop/run_loop.ts";
+import { assignments } from "../../loop/script/hooks.ts";
+import type { Launcher } from "../../loop/script/open_script.ts";
+import { checkedNumber } from "../../loop/script/settings.ts";
+import { isAlive } from "../../loop/state/loop_lock.ts";
+import type { Invocation, Output } from "../command.ts";
+import { LoopScreen } from "../terminal/loop_screen.ts";
+
+/** loop.sh sets this to its pid and then its settings, with the unit separator between them. */
+const LAUNCHER = "RIFFLOOP_LAUNCHER";
+const SIGPIPE_EXIT = 141;
+
+/** `riffloop loop run`, which is also what loop.sh starts. */
+export async function run(call: Invocation): Promise<Output> {
+  const launcher = takeLauncher();
+  const stop = new AbortController();
+  const stream = call.has("json") ? Deno.stderr : Deno.stdout;
+  using screen = new LoopScreen(stream, () => stop.abort({ exitCode: SIGPIPE_EXIT }));
+  using _watch = launcher && whenKilled(launcher, () => stop.abort({ exitCode: EXIT.killed }));
+  const result = await runLoop({
+    ...agentAndLimit(call.args),
+    file: call.value("file"),
+    launcher,
+    signal: AbortSignal.any([call.signal, stop.signal]),
+    onEvent: screen.onEvent,
+  });
+  return { json: result, blocks: [], exitCode: result.exit };
+}
+
+function agentAndLimit(args: string[]): { agent?: string; maxCalls?: number } {
+  const [agent, limit, extra] = /^(-?\d|$)/.test(args[0] ?? "") ? [undefined, ...args] : args;
+  if (extra !== undefined) {
+    throw new InputError(
+      "Cannot start: too many arguments. Give the agent, then max_calls, or see --help.",
+    );
+  }
+  const maxCalls = limit
+    ? checkedNumber(limit, { name: "max_calls", kind: "a whole number" })
+    : undefined;
+  return { agent, maxCalls };
+}
+
+function takeLauncher(): Launcher | undefined {
+  const [pid, ...settings] = Deno.env.get(LAUNCHER)?.split("\x1f") ?? [];
+  // An agent or a gate may start a loop of its own.
+  Deno.env.delete(LAUNCHER);
+  return pid ? { pid: Number(pid), variables: assignments(settings) } : undefined;
+}
+
+/** A `kill -9` of loop.sh sends the engine no signal, so it has to look. */
+function whenKilled({ pid }: Launcher, act: () => void): Disposable {
+  const parent = Deno.ppid;
+  // The id of a dead process lives on until it is collected, but its children get a new parent.
+  const timer = setInterval(() => (Deno.ppid !== parent || !isAlive(pid)) && act(), 100);
+  return { [Symbol.dispose]: () => clearInterval(timer) };
+}

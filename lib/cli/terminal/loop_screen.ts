@@ -1,0 +1,139 @@
+import type { LoopEvent, LoopResult } from "../../loop/events.ts";
+import { LOGS } from "../../loop_script/paths.ts";
+import { dollars, duration, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { cut } from "../../text/terminal.ts";
+import { LiveLines } from "./live_lines.ts";
+import { print, type Stream } from "./print.ts";
+
+/** Away from a terminal, a step that lasts this long gets a line that says where its log is. */
+const SLOW_MILLISECONDS = 5000;
+const PIPE_COLUMNS = 200;
+
+interface Running {
+  label: string;
+  started: number;
+  /** What it is doing, as far as is known. */
+  doing: string;
+  slow?: ReturnType<typeof setTimeout>;
+}
+
+/** A run's events for a person: a line for each finished step, and a live one for each under way. */
+export class LoopScreen implements Disposable {
+  readonly #running = new Map<string, Running>();
+  readonly #live: LiveLines;
+  #indent = "";
+
+  /** `onUnread` is called if nothing reads the stream any more. */
+  constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
+    this.#live = new LiveLines(stream, () => [...this.#running.values()].map(runningLine));
+  }
+
+  readonly onEvent = (event: LoopEvent): void => {
+    switch (event.type) {
+      case "start": {
+        const limit = `Call limit: ${event.max_calls || "none"}.`;
+        return this.#say(
+          `${event.resumed ? "Resuming" : "Starting"} with ${event.agent}. ${limit} Logs: ${LOGS}/`,
+        );
+      }
+      case "cycle":
+        this.#indent = "  ";
+        return this.#say(`\nCycle ${event.cycle}`);
+      case "step":
+        return this.#begin(event);
+      case "activity": {
+        const step = this.#running.get(event.log);
+        if (step && event.activity.type === "tool") step.doing = event.activity.action;
+        return;
+      }
+      case "call":
+        return this.#endCall(event);
+      case "gate":
+        return this.#end(event, event.reason);
+      case "commit":
+        return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
+      case "wait":
+        return this.#say(
+          `  Waiting until ${
+            new Date(Date.now() + event.seconds * 1000).toTimeString().slice(0, 8)
+          }`,
+        );
+      case "notice":
+        return this.#say(event.message.replace(/^/gm, this.#indent));
+      case "end":
+        this[Symbol.dispose]();
+        this.#indent = "";
+        return this.#say(summaryOf(event));
+    }
+  };
+
+  [Symbol.dispose](): void {
+    for (const { slow } of this.#running.values()) clearTimeout(slow);
+    this.#running.clear();
+    this.#live.redraw();
+  }
+
+  #begin({ phase, task, log }: Extract<LoopEvent, { type: "step" }>): void {
+    const label = cut(oneLine(printable(`${phase} ${task ?? ""}`)), 30);
+    const step: Running = { label, started: performance.now(), doing: `tail -f ${log}` };
+    if (!this.#live.isLive) {
+      const line = (): string => runningLine({ ...step, doing: `tail -f ${log}` });
+      step.slow = setTimeout(() => this.#say(`  ${line()}`), SLOW_MILLISECONDS);
+    }
+    this.#running.set(log, step);
+    this.#live.redraw();
+  }
+
+  #endCall(call: Extract<LoopEvent, { type: "call" }>): void {
+    const { outcome, title, message, cost, refused } = call;
+    const detail = outcome === "ok" ? title ?? "" : message;
+    this.#end(call, cost ? `${dollars(cost)} ${detail}` : detail);
+    for (const action of refused) this.#say(this.#fitted("    Refused: ", action));
+    if (refused.length > 0 && outcome === "ok") {
+      this.#say(this.#fitted("    The agent said: ", message));
+    }
+  }
+
+  /** Without a `detail`, the step leaves no line behind. */
+  #end(step: { log: string; seconds: number; outcome: string }, detail?: string): void {
+    const { label, slow } = this.#running.get(step.log)!;
+    clearTimeout(slow);
+    this.#running.delete(step.log);
+    if (detail === undefined) return this.#live.redraw();
+    this.#say(
+      this.#fitted(`  ${columns(label, step.seconds * 1000)}${step.outcome.padEnd(6)}  `, detail),
+    );
+  }
+
+  #fitted(start: string, text: string): string {
+    const width = this.#live.isLive ? Math.max(Deno.consoleSize().columns, 80) : PIPE_COLUMNS;
+    return cut(start + oneLine(printable(text).trim().replace(/\n+/g, "; ")), width).trimEnd();
+  }
+
+  #say(text: string): void {
+    this.#live.redraw(() => {
+      if (!print(this.stream, `${printable(text)}\n`)) this.onUnread();
+    });
+  }
+}
+
+function columns(label: string, milliseconds: number): string {
+  return `${label.padEnd(16)} ${duration(milliseconds).padStart(11)}  `;
+}
+
+function runningLine({ label, started, doing }: Running): string {
+  return columns(label, performance.now() - started) + oneLine(printable(doing));
+}
+
+function summaryOf({ exit, reason, detail, calls, seconds, cost }: LoopResult): string {
+  const spent = `Calls: ${calls}. Time: ${duration(seconds * 1000)}.${
+    cost ? ` Cost: ${dollars(cost)}.` : ""
+  }`;
+  return [
+    "",
+    reason,
+    ...detail ? [detail.replace(/^(?=.)/gm, "  ")] : [],
+    `${spent} Exit code: ${exit}.`,
+  ].join("\n");
+}

@@ -1,0 +1,102 @@
+// An agent starts each call with no memory. Its prompt is what the script's hook prints, and then a
+// briefing of what that call needs to know.
+import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
+import { formatJson } from "../../files/json.ts";
+import { template } from "../../session/prompt.ts";
+import { bothEnds, excerpt } from "../../text/excerpt.ts";
+import { fenced } from "../../text/markdown.ts";
+import { Ending, EXIT } from "../ending.ts";
+import { outcomeOf } from "../events.ts";
+import { GATES } from "../gates.ts";
+import type { Run } from "../run.ts";
+import type { Definitions } from "../script/hooks.ts";
+import { attemptKey } from "../state/loop_state.ts";
+import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
+
+const briefing = template("loop-briefing", briefingText);
+
+/** The section that the interview writes into the build prompt. Every phase must keep to it. */
+const CONSTRAINTS = /^## Constraints\n[^]*?(?=\n## |(?![^]))/m;
+
+/** What a call is for. */
+export interface Job {
+  phase: string;
+  task?: Task;
+}
+
+/** The whole prompt for a call. `notes` are the person's, from output/NOTES.md. */
+export async function promptFor(run: Run, job: Job & { notes: string }): Promise<string> {
+  const { hooks, script, state: { now }, files } = run;
+  const { phase, task } = job;
+  const prompt = await printedBy(run, phase);
+  if (!prompt) {
+    throw new Ending(EXIT.error, `Cannot call the agent: gen_${phase}_prompt printed nothing.`);
+  }
+  const quoted = (text = "", language = ""): string => text && fenced(inert(run, text), language);
+  const unseen = [now.errors, now.gap].filter((text) => !prompt.includes(inert(run, text)));
+  const archived = phase === "replan" && now.archive
+    ? parsePlan(files.read(now.archive)).tasks
+    : [];
+  const open = archived.filter((task) => !task.passes).map((task) => `- ${taskName(task)}`);
+  const values = {
+    script: hooks.name,
+    task: quoted(task && bothEnds(formatJson(task), 32_000), "json"),
+    last_attempt: quoted(now.attempts[attemptKey(job)]),
+    failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
+    gate_log: now.gate_log,
+    archive: phase === "replan" ? now.archive : "",
+    open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
+    checks: quoted(bothEnds(checksOf(script), 8000), "bash"),
+    constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
+    protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
+    standing_notes: inert(run, now.standing_notes.join("\n\n")),
+    question: quoted(now.question),
+    notes: job.notes.trim(),
+  };
+  return `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
+}
+
+/** What a phase's prompt hook prints. */
+async function printedBy(run: Run, phase: string): Promise<string> {
+  const { hooks, settings, state: { now }, signal, emit } = run;
+  const hook = `gen_${phase}_prompt`;
+  const feedback = [inert(run, now.errors), inert(run, now.gap)];
+  const args = phase === "replan" ? [String(now.cycle), ...feedback] : [];
+  const { ran, stdout, stderr } = await hooks.run(["prompt", ...feedback, hook, ...args], {
+    planFaults: faultsOf(run.plan.read()),
+    seconds: settings.LOOP_GATE_TIMEOUT,
+    signal,
+  }).catch((error) => {
+    throw new Ending(EXIT.error, `Cannot call the agent: ${hook} ${outcomeOf(error)}.`);
+  });
+  if (!ran) {
+    throw new Ending(
+      EXIT.error,
+      `Cannot call the agent: ${hooks.name} exits before ${hook} can run.`,
+      stderr,
+    );
+  }
+  if (stderr.trim()) emit({ type: "notice", message: `${hook}: ${bothEnds(stderr, 1000)}` });
+  return stdout.replace(/\n+$/, "");
+}
+
+async function constraintsOf(run: Run): Promise<string> {
+  if (!run.script.functions.get("gen_build_prompt")?.includes("## Constraints")) return "";
+  return CONSTRAINTS.exec(await printedBy(run, "build"))?.[0].trim() ?? "";
+}
+
+/** The code of the gates, and of each of the person's functions that they call. */
+function checksOf({ functions }: Definitions): string {
+  const names = new Set<string>(GATES);
+  for (const name of names) {
+    for (const word of functions.get(name)?.match(/[\w-]+/g) ?? []) {
+      if (functions.has(word) && word !== "validate_plan") names.add(word);
+    }
+  }
+  return [...names].map((name) => functions.get(name)).join("\n");
+}
+
+/** Text from a gate or a model can hold anything, and the agent's program must not act on it. */
+function inert({ agent }: Run, text: string): string {
+  return agent.adapter.escape?.(text) ?? text;
+}

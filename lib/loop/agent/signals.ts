@@ -1,0 +1,21 @@
+const SIGNAL = /<promise>([\w-]+)<\/promise>/g;
+const ON_ITS_OWN_LINE = new RegExp(String.raw`^[ \t]*${SIGNAL.source}[ \t\r]*$`, "gm");
+
+/** The signal that a final message gives. One counts only on a line of its own, outside code. */
+export function signalIn(message: string): string | undefined {
+  const prose = message.split(/^[ \t]*```[^`\n]*$/m).filter((_, index) => index % 2 === 0);
+  const signals = [...prose.join("\n").matchAll(ON_ITS_OWN_LINE)].map(([, name]) => name!);
+  return signals.includes("BLOCKED") ? "BLOCKED" : signals.at(-1);
+}
+
+/** Why a signal that is in `message` did not count, if that is so. */
+export function straySignalIn(message: string): string | undefined {
+  const stray = signalIn(message) === undefined && message.match(SIGNAL)?.at(-1);
+  if (!stray) return undefined;
+  return `Its ${stray} did not count: a signal must be on a line of its own, outside any code block.`;
+}
+
+/** A message without the lines that are signals. */
+export function withoutSignals(message: string): string {
+  return message.replace(ON_ITS_OWN_LINE, "").trim();
+}

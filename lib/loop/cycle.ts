@@ -1,0 +1,82 @@
+// The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
+import { callAgent } from "./agent/call_agent.ts";
+import { commitWork } from "./commit.ts";
+import { Ending, EXIT } from "./ending.ts";
+import { type FailedGate, isUnchecked, runGates, UNCHECKED } from "./gates.ts";
+import type { Run } from "./run.ts";
+import { reached } from "./script/settings.ts";
+import { taskName } from "./state/parse_plan.ts";
+
+/** Plans, builds and verifies until both gates pass. */
+export async function runCycles(run: Run): Promise<Ending> {
+  const stopIfStalled = stallWatch(run);
+  while (true) {
+    run.emit({ type: "cycle", cycle: run.state.now.cycle });
+    await plan(run);
+    const hasChanged = await run.progress.watch(run.plan.tasks);
+    await build(run);
+    const failed = await runGates(run) ?? await postPhases(run);
+    if (!failed) break;
+    run.state.archiveCycle(failed.gate === "verify" ? "" : "_objective_gap");
+    stopIfStalled(failed, await hasChanged());
+  }
+  return isUnchecked(run.script)
+    ? new Ending(EXIT.done, "The plan was carried out.", UNCHECKED)
+    : new Ending(EXIT.done, "Done: both gates passed.");
+}
+
+/** One call, unless there is a plan already. A plan that is missing or broken is for verify(). */
+async function plan(run: Run): Promise<void> {
+  const { errors, gap } = run.state.now;
+  while (!run.plan.exists) {
+    const { spent } = await callAgent(run, { phase: errors || gap ? "replan" : "plan" });
+    if (spent) break;
+  }
+  run.plan.noteIfEmpty();
+}
+
+async function build(run: Run): Promise<void> {
+  let fruitless = 0;
+  for (let task; (task = run.plan.open[0]);) {
+    const call = await callAgent(run, { phase: "build", task });
+    if (call.finished.length > 0) await commitWork(run, call.finished.map(taskName).join("; "));
+    if (!call.spent) continue;
+    if (call.signal === "CYCLE_DONE") return;
+    fruitless = call.madeProgress ? 0 : fruitless + 1;
+    if (reached(fruitless, run.settings.LOOP_STALL)) {
+      const reason = `Stalled: ${fruitless} build calls finished no task and changed no file.`;
+      throw new Ending(EXIT.stalled, reason, run.state.now.attempts[`task ${task.id}`]);
+    }
+  }
+}
+
+/** Runs each post phase until its signal. They may have broken something, so the gates follow. */
+async function postPhases(run: Run): Promise<FailedGate | undefined> {
+  const phases = run.script.postPhases.filter((phase) => !run.state.hasFinished(phase));
+  for (const phase of phases) {
+    for (let calls = 0, signal; signal !== `${phase.toUpperCase()}_DONE`;) {
+      if (reached(calls, run.settings.LOOP_POST_STEPS)) {
+        const reason = `Out of calls: ${phase} used all ${calls} of LOOP_POST_STEPS.`;
+        throw new Ending(EXIT.spent, `${reason} Start again to carry on.`);
+      }
+      const call = await callAgent(run, { phase });
+      if (call.spent) calls++;
+      signal = call.signal;
+    }
+    await commitWork(run, `Finish the ${phase} phase`);
+    run.state.finishPhase(phase);
+  }
+  return phases.length > 0 ? await runGates(run) : undefined;
+}
+
+/** Counts the cycles in a row that changed nothing and failed as the one before did. */
+function stallWatch({ settings, state }: Run): (failed: FailedGate, hasChanged: boolean) => void {
+  let [fruitless, lastGist] = [0, ""];
+  return ({ gist, feedback }, hasChanged) => {
+    fruitless = hasChanged ? 0 : gist === lastGist ? fruitless + 1 : 1;
+    lastGist = gist;
+    if (!reached(fruitless, settings.LOOP_STALL)) return;
+    const reason = `Stalled: ${fruitless} cycles failed alike and changed no file.`;
+    throw new Ending(EXIT.stalled, reason, `${state.now.attempts.plan ?? ""}\n${feedback}`);
+  };
+}

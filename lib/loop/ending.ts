@@ -1,0 +1,30 @@
+/** The exit codes of a run. A signal gives 128 and its number. */
+export const EXIT = {
+  done: 0,
+  error: 1,
+  needsPerson: 3,
+  spent: 4,
+  stalled: 5,
+  tampered: 6,
+  killed: 137,
+} as const;
+
+/** Ends a run. It is thrown from wherever the reason is found, and caught once, in run_loop.ts. */
+export class Ending extends Error {
+  constructor(readonly exit: number, reason: string, readonly detail = "") {
+    super(reason);
+  }
+}
+
+const INTERRUPTIONS: Record<number, string> = {
+  129: "Interrupted: the terminal closed.",
+  141: "Interrupted: nothing reads the output any more.",
+  143: "Terminated. Start again to carry on.",
+  [EXIT.killed]: "Killed. Start again to carry on.",
+};
+
+/** The ending of a run that was aborted. The abort's reason may give an `exitCode`. */
+export function interrupted({ reason }: AbortSignal): Ending {
+  const exit: number = reason?.exitCode ?? 130;
+  return new Ending(exit, INTERRUPTIONS[exit] ?? "Interrupted. Start again to carry on.");
+}

@@ -1,0 +1,83 @@
+// One stream of events feeds the run record, the screen and a script's `onEvent`. Events of one call
+// or gate share its `log`, so several may be under way at once.
+import type { Activity } from "../engines/adapter.ts";
+import { EngineError } from "../engines/engine.ts";
+import { reasonOf } from "../engines/failure.ts";
+import { z } from "../files/zod.ts";
+
+const step = {
+  cycle: z.number(),
+  phase: z.string(),
+  seconds: z.number(),
+  outcome: z.string(),
+  log: z.string().default(""),
+};
+
+/** The events that go into the run record. A field with a default is newer than format 1. */
+export const recordedSchema = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("start"),
+    agent: z.string(),
+    resumed: z.boolean(),
+    max_calls: z.number().default(0),
+    script: z.string().default(""),
+    /** Where the script is kept as it was at this start. */
+    script_copy: z.string().default(""),
+  }),
+  z.object({
+    type: z.literal("call"),
+    ...step,
+    task: z.string().nullable(),
+    title: z.string().nullable(),
+    tokens: z.object({ input: z.number(), output: z.number() }).nullable(),
+    cost: z.number().nullable(),
+    /** The agent's final message, or the cause of the failure. */
+    message: z.string().default(""),
+    /** What the agent tried to do and was refused. */
+    refused: z.array(z.string()).default([]),
+  }),
+  z.object({ type: z.literal("gate"), ...step, reason: z.string() }),
+  z.object({
+    type: z.literal("end"),
+    exit: z.number(),
+    reason: z.string(),
+    detail: z.string(),
+    calls: z.number().default(0),
+    seconds: z.number().default(0),
+    cost: z.number().nullable().default(null),
+  }),
+]);
+
+/** One line of the run record. */
+export type RecordedEvent = z.output<typeof recordedSchema>;
+
+/** Something that happens in a run. Later releases may add more types. */
+export type LoopEvent =
+  | RecordedEvent
+  | { type: "cycle"; cycle: number }
+  | { type: "step"; phase: string; task: string | null; log: string }
+  | { type: "activity"; log: string; activity: Activity }
+  | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
+  | { type: "wait"; seconds: number }
+  | { type: "notice"; message: string };
+
+/** How a run ended. `exit` is the exit code of loop.sh. */
+export type LoopResult = Omit<Extract<RecordedEvent, { type: "end" }>, "type">;
+
+/** Whether an event goes into the run record. */
+export function isRecorded(event: LoopEvent): event is RecordedEvent {
+  return recordedSchema.options.some(({ shape }) => shape.type.value === event.type);
+}
+
+/** Whether a call with this outcome counts towards `max_calls`. The service turned the others away. */
+export function isSpent(outcome: string): boolean {
+  return outcome !== "rate limited" && outcome !== "overloaded";
+}
+
+/** The outcome of a step that threw `error`. Anything but a failed call is thrown again. */
+export function outcomeOf(error: unknown): string {
+  if (!(error instanceof EngineError)) throw error;
+  const reason = reasonOf(error);
+  // The record's words were fixed before the table of failures told these apart.
+  return reason === "unreachable" ? "overloaded" : reason === "no result" ? "failed" : reason;
+}

@@ -1,0 +1,66 @@
+import { LOGS } from "../loop_script/paths.ts";
+import type { Allowance } from "./agent/allowance.ts";
+import type { Agent } from "./agent/choose_agent.ts";
+import { Ending, EXIT } from "./ending.ts";
+import type { LoopEvent } from "./events.ts";
+import type { Definitions, Hooks } from "./script/hooks.ts";
+import type { Settings } from "./script/settings.ts";
+import type { LoopState } from "./state/loop_state.ts";
+import type { PlanFile } from "./state/plan_file.ts";
+import type { RunFiles } from "./state/run_files.ts";
+import type { Progress } from "./watch/progress.ts";
+import type { Protection } from "./watch/protection.ts";
+
+/** The parts of a run. None of them knows of a current task: a call carries its own. */
+export interface Run {
+  hooks: Hooks;
+  script: Definitions;
+  settings: Settings;
+  agent: Agent;
+  allowance: Allowance;
+  files: RunFiles;
+  state: LoopState;
+  plan: PlanFile;
+  protection: Protection;
+  progress: Progress;
+  signal?: AbortSignal;
+  emit(event: LoopEvent): void;
+}
+
+/** A call, a gate or a commit that is under way. */
+export interface Step extends Disposable {
+  /** The path of its logs, without an extension. */
+  base: string;
+  /** The path of its main log. */
+  log: string;
+  write(bytes: Uint8Array): void;
+  seconds(): number;
+}
+
+/** Announces a step, and opens its log. Disposing of it puts back any file that the step removed. */
+export function beginStep({ files, emit }: Run, phase: string, task: string | null = null): Step {
+  const base = `${LOGS}/${String(files.nextLogNumber()).padStart(4, "0")}-${phase}`;
+  const log = `${base}.log`;
+  const output = files.openLog(log);
+  const started = performance.now();
+  emit({ type: "step", phase, task, log });
+  return {
+    base,
+    log,
+    write: output.write,
+    seconds: () => Math.round(performance.now() - started) / 1000,
+    [Symbol.dispose]() {
+      output[Symbol.dispose]();
+      files.putBack();
+    },
+  };
+}
+
+/** Ends the run if a protected file has changed, and reports any new file among them. */
+export async function checkProtection({ protection, emit }: Run): Promise<void> {
+  const changes = protection.changes();
+  if (changes) throw new Ending(EXIT.tampered, "Stopped: protected files changed.", changes);
+  for (const path of await protection.newFiles()) {
+    emit({ type: "notice", message: `New file among the protected paths: ${path}` });
+  }
+}

@@ -1,0 +1,204 @@
+// The beginning and the end of a run. What lies between is in cycle.ts.
+import { join } from "node:path";
+import { endLeftovers } from "../engines/process/reaper.ts";
+import { InputError, RiffloopError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
+import { type Repository, repositoryOf, trackedFiles } from "../files/git.ts";
+import { LOOP_SH, PLAN, PROGRESS, RECORD, scriptCopyPath, STOP } from "../loop_script/paths.ts";
+import { bothEnds } from "../text/excerpt.ts";
+import { digestOf } from "../text/fingerprint.ts";
+import { Allowance } from "./agent/allowance.ts";
+import { type Agent, chooseAgent } from "./agent/choose_agent.ts";
+import { runCycles } from "./cycle.ts";
+import { Ending, EXIT, interrupted } from "./ending.ts";
+import { isRecorded, type LoopEvent, type LoopResult } from "./events.ts";
+import { isUnchecked, UNCHECKED } from "./gates.ts";
+import type { Run } from "./run.ts";
+import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
+import { checkedNumber, readSettings, type Settings } from "./script/settings.ts";
+import { LoopLock } from "./state/loop_lock.ts";
+import { LoopState } from "./state/loop_state.ts";
+import { PlanFile, readPlan } from "./state/plan_file.ts";
+import { RunFiles } from "./state/run_files.ts";
+import { Progress } from "./watch/progress.ts";
+import { Protection } from "./watch/protection.ts";
+
+/** What to run, and how to follow it. */
+export interface LoopOptions {
+  /** The script, which works in its own folder. The default is `loop.sh`. */
+  file?: string;
+  /** The default is `claude`. */
+  agent?: string;
+  /** The default is 50, and 0 is no limit. */
+  maxCalls?: number;
+  /** More environment variables for the run, such as `LOOP_*` settings. */
+  env?: Record<string, string>;
+  /** Ends the run, and all that it started, with exit code 130. */
+  signal?: AbortSignal;
+  /** Receives each event as it happens. */
+  onEvent?(event: LoopEvent): void;
+}
+
+/** A run that has passed every check that needs no lock. */
+interface Prepared extends OpenScript, Pick<LoopOptions, "signal" | "onEvent"> {
+  settings: Settings;
+  agent: Agent;
+  maxCalls: number;
+  repository?: Repository;
+  pid: number;
+}
+
+/** Runs a loop.sh to its end. It throws only if the run cannot begin. */
+export async function runLoop(options: LoopOptions & { launcher?: Launcher }): Promise<LoopResult> {
+  const { file = LOOP_SH, launcher, onEvent } = options;
+  const { hooks, script } = await openScript(file, options);
+  let exit: number = EXIT.error;
+  try {
+    const result = await runLocked(await prepare({ hooks, script }, options));
+    exit = result.exit;
+    return result;
+  } catch (error) {
+    if (error instanceof InputError) exit = 2;
+    throw error;
+  } finally {
+    // A launcher's own shell fires the script's EXIT trap. Without one, a last hook does.
+    if (script.hasExitTrap && !launcher) {
+      const { stdout, stderr } = await hooks.run(["exit", String(exit)]);
+      const message = bothEnds(stdout + stderr, 2000);
+      if (message) onEvent?.({ type: "notice", message });
+    }
+  }
+}
+
+async function prepare(
+  { hooks, script }: OpenScript,
+  options: LoopOptions & { launcher?: Launcher },
+): Promise<Prepared> {
+  // The top of a script from looprinter takes the agent's name and the limit for itself.
+  const { TOOL, MAX_ITERATIONS } = script.variables;
+  const name = options.agent ?? (MAX_ITERATIONS !== undefined && TOOL || "claude");
+  const limit = options.maxCalls ?? (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : 50);
+  const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
+
+  const settings = readSettings(script.variables);
+  const agent = await chooseAgent(name, { hooks, settings });
+  const repository = await repositoryOf(hooks.dir);
+  if (settings.LOOP_COMMIT && !repository) {
+    throw new InputError(
+      "Cannot start: LOOP_COMMIT=1 needs a git repository. Run git init, or unset it.",
+    );
+  }
+  const { signal, onEvent, launcher } = options;
+  const pid = launcher?.pid ?? Deno.pid;
+  return { hooks, script, settings, agent, maxCalls, repository, pid, signal, onEvent };
+}
+
+async function runLocked(prepared: Prepared): Promise<LoopResult> {
+  const { hooks: { dir, shell }, settings, repository, signal, onEvent } = prepared;
+  using lock = await LoopLock.take(dir, prepared.pid);
+  // If the last engine was killed, its agent may still be on its way out.
+  await endLeftovers(shell.owner!);
+  const say = (message: string): void => onEvent?.({ type: "notice", message });
+  const onPutBack = (): void => {
+    lock.renew();
+    say("The loop's own files had been removed, and are put back.");
+  };
+  using files = new RunFiles(dir, { repository, wasWiped: lock.wasMissing, onPutBack });
+
+  const protection = new Protection(files);
+  const changes = settings.LOOP_ACCEPT_CHANGES ? "" : protection.changes();
+  if (changes) {
+    protection.settle();
+    const reason = "Cannot start: protected files changed in the last run.";
+    const result = {
+      exit: EXIT.tampered,
+      reason,
+      detail: changes,
+      calls: 0,
+      seconds: 0,
+      cost: null,
+    };
+    onEvent?.({ type: "end", ...result });
+    return result;
+  }
+  await refuseBrokenPlan(dir);
+
+  const emit = (event: LoopEvent): void => {
+    onEvent?.(event);
+    if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
+    const { type, ...fields } = event;
+    const time = new Date().toISOString().replace(/\.\d+/, "");
+    files.append(RECORD, `${JSON.stringify({ type, time, ...fields })}\n`);
+  };
+  const run: Run = {
+    ...prepared,
+    files,
+    protection,
+    emit,
+    state: new LoopState(files, {
+      script: prepared.hooks.name,
+      objective: prepared.script.objective,
+    }),
+    plan: new PlanFile(files, say),
+    progress: new Progress(dir, repository),
+    allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
+  };
+  const started = performance.now();
+  const ending = await begin(run, prepared.maxCalls).then(() => runCycles(run)).catch((error) => {
+    if (error instanceof Ending) return error;
+    if (signal?.aborted) return interrupted(signal);
+    if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
+    throw error;
+  });
+  return end(run, ending, Math.round(performance.now() - started) / 1000);
+}
+
+/** A plan that no call of this run wrote is a person's, and re-planning would throw it away. */
+async function refuseBrokenPlan(dir: string): Promise<void> {
+  const { faults } = readPlan(dir);
+  if (faults.length === 0 || !exists(join(dir, PLAN))) return;
+  const advice = (await trackedFiles(dir, PLAN)).length > 0
+    ? "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder."
+    : "Fix it, or delete it to have a new plan made.";
+  throw new InputError(`Cannot start: ${faults.join("\n")}\n${advice}`);
+}
+
+async function begin(run: Run, maxCalls: number): Promise<void> {
+  const { hooks, script, agent, settings, files, state, emit } = run;
+  const copy = scriptCopyPath(digestOf(hooks.source));
+  files.write(copy, hooks.source);
+  files.append(PROGRESS, "");
+  const unmatched = await run.protection.begin(hooks, script.protectedPaths);
+  emit({
+    type: "start",
+    agent: agent.name,
+    resumed: state.resumed,
+    max_calls: maxCalls,
+    script: hooks.name,
+    script_copy: copy,
+  });
+  const notices = [
+    state.superseded,
+    ...unmatched.map((pattern) => `Nothing matches the protected path ${pattern}`),
+    isUnchecked(script) && UNCHECKED,
+    agent.adapter.blocksNetwork && !settings.LOOP_NETWORK &&
+    `The sandbox of ${agent.name} blocks the network, which breaks installs and end-to-end tests.\n` +
+      "LOOP_NETWORK=1 opens it.",
+  ];
+  for (const message of notices) if (message) emit({ type: "notice", message });
+}
+
+function end(
+  { files, protection, allowance, emit }: Run,
+  ending: Ending,
+  seconds: number,
+): LoopResult {
+  const { calls, cost } = allowance;
+  const detail = bothEnds(ending.detail, 2000);
+  const result = { exit: ending.exit, reason: ending.message, detail, calls, seconds, cost };
+  files.putBack();
+  protection.settle();
+  files.remove(STOP);
+  emit({ type: "end", ...result });
+  return result;
+}

@@ -1,0 +1,75 @@
+// It imports no package, so that `--help` can list the settings.
+import { InputError } from "../../errors.ts";
+
+const KINDS = {
+  "a whole number": /^\d{1,9}$/,
+  "a number": /^\d{0,9}\.?\d{1,9}$/,
+  "0 or 1": /^[01]$/,
+};
+
+interface Setting {
+  about: string;
+  /** Without a kind, the value is text. */
+  kind?: keyof typeof KINDS;
+  default?: number;
+}
+
+/** Every setting of a loop. Each comes from the environment, or is assigned above `# SETUP`. */
+export const SETTINGS = {
+  LOOP_AGENT: { about: 'the command behind "custom"; the prompt is on stdin' },
+  LOOP_MODEL: { about: "the model" },
+  LOOP_AGENT_ARGS: { about: "more flags for the agent" },
+  LOOP_NETWORK: { about: "1 opens the network in Codex's sandbox", kind: "0 or 1", default: 0 },
+  LOOP_COMMIT: { about: "1 commits after each finished task", kind: "0 or 1", default: 0 },
+  LOOP_TIMEOUT: { about: "seconds for one call", kind: "a number", default: 1800 },
+  LOOP_GATE_TIMEOUT: { about: "seconds for one gate", kind: "a number", default: 600 },
+  LOOP_MAX_WAIT: {
+    about: "seconds to wait out a rate limit or an outage",
+    kind: "a whole number",
+    default: 21600,
+  },
+  LOOP_BUDGET_USD: {
+    about: "the most to spend (claude only)",
+    kind: "a number",
+    default: Infinity,
+  },
+  LOOP_STALL: {
+    about: "fruitless build calls, or cycles, in a row",
+    kind: "a whole number",
+    default: 3,
+  },
+  LOOP_POST_STEPS: { about: "calls for each post phase", kind: "a whole number", default: 10 },
+  LOOP_ACCEPT_CHANGES: {
+    about: "1 starts although a protected file changed",
+    kind: "0 or 1",
+    default: 0,
+  },
+} as const satisfies Record<string, Setting>;
+
+/** The value of each setting. */
+export type Settings = {
+  [Name in keyof typeof SETTINGS]: typeof SETTINGS[Name] extends { kind: string } ? number : string;
+};
+
+/** Checks the settings among a script's variables, and fills in the defaults. */
+export function readSettings(variables: Record<string, string>): Settings {
+  const values = Object.entries<Setting>(SETTINGS).map(([name, { kind, default: usual }]) => {
+    const text = variables[name] ?? "";
+    return [name, !kind ? text : text ? checkedNumber(text, { name, kind }) : usual];
+  });
+  return Object.fromEntries(values);
+}
+
+/** The number that `text` spells. `name` is what a refusal calls it. */
+export function checkedNumber(
+  text: string,
+  { name, kind }: { name: string; kind: keyof typeof KINDS },
+): number {
+  if (KINDS[kind].test(text)) return Number(text);
+  throw new InputError(`Cannot start: ${name} must be ${kind}, not "${text}".`);
+}
+
+/** Whether `count` has reached a limit, where a limit of 0 is no limit. */
+export function reached(count: number, limit: number): boolean {
+  return limit > 0 && count >= limit;
+}

@@ -1,0 +1,112 @@
+// output/loop-state.json holds what a resumed run must know. Format 1 wrote its first four keys.
+import { join } from "node:path";
+import { exists, highestNumber } from "../../files/exists.ts";
+import { formatJson, jsonIn } from "../../files/json.ts";
+import { z } from "../../files/zod.ts";
+import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
+import type { RunFiles } from "./run_files.ts";
+
+const note = z.string().catch("");
+
+const stateSchema = z.object({
+  cycle: z.int().catch(1),
+  errors: note,
+  gap: note,
+  /** The post phases that this cycle has finished, with spaces between them. */
+  phases_done: note,
+  /** Whose state this is. */
+  script: z.string().optional().catch(undefined),
+  objective: z.string().optional().catch(undefined),
+  /** The log of the gate that failed, and the plan of the cycle that it ended. */
+  gate_log: note,
+  archive: note,
+  /** How the last call went wrong, by `attemptKey`. */
+  attempts: z.record(z.string(), z.string()).catch(() => ({})),
+  /** What a blocked agent asked, until a call has been told of it. */
+  question: note,
+  /** What every call is told, for as long as the objective stands. */
+  standing_notes: z.array(z.string()).catch(() => []),
+});
+
+type State = z.output<typeof stateSchema>;
+
+/** The key in `attempts` for a call. Planning and re-planning are attempts at one thing. */
+export function attemptKey({ phase, task }: { phase: string; task?: { id: string } }): string {
+  return task ? `task ${task.id}` : phase === "replan" ? "plan" : phase;
+}
+
+/** The state of one script's work on one objective. Every change is saved at once. */
+export class LoopState {
+  /** Whether there was work to carry on with. */
+  readonly resumed: boolean;
+  /** Set if the state that was found belonged to other work: what a person should be told. */
+  readonly superseded?: string;
+  #now: State;
+
+  constructor(private readonly files: RunFiles, owner: { script: string; objective: string }) {
+    const saved = jsonIn(files.read(STATE), stateSchema);
+    const { script = owner.script, objective = owner.objective } = saved ?? {};
+    this.#now = saved ?? stateSchema.parse({});
+    this.#now.cycle = Math.max(this.#now.cycle, this.#lastArchive() + 1);
+    const change = script !== owner.script
+      ? `The last run was of ${script}`
+      : objective !== owner.objective && "The objective has changed";
+    if (change) {
+      const archive = this.#archivePlan("_superseded");
+      if (files.read(PROGRESS)) {
+        files.append(PROGRESS, `\n${change}. The notes above are from before that.\n`);
+      }
+      this.#now = stateSchema.parse({ cycle: this.#lastArchive() + 1 });
+      this.superseded = `${change}, so this run plans afresh.${
+        archive && ` The old plan is ${archive}`
+      }`;
+    }
+    this.resumed = !change && (saved !== undefined || exists(join(files.dir, PLAN)));
+    this.update(owner);
+  }
+
+  get now(): Readonly<State> {
+    return this.#now;
+  }
+
+  update(changes: Partial<State>): void {
+    const before = formatJson(this.#now);
+    this.#now = { ...this.#now, ...changes };
+    const after = formatJson(this.#now);
+    if (after !== before || changes.script) this.files.write(STATE, after);
+  }
+
+  /** Notes what went wrong in a call, or with "" that nothing did. */
+  noteAttempt(key: string, account: string): void {
+    const { [key]: _, ...others } = this.#now.attempts;
+    this.update({ attempts: account ? { ...others, [key]: account } : others });
+  }
+
+  hasFinished(phase: string): boolean {
+    return this.#now.phases_done.split(" ").includes(phase);
+  }
+
+  finishPhase(phase: string): void {
+    this.update({ phases_done: `${this.#now.phases_done} ${phase}` });
+  }
+
+  /** Ends a cycle that failed. Its feedback is saved already, so a kill in between loses nothing. */
+  archiveCycle(suffix: string): void {
+    const { cycle, attempts: { plan }, archive } = this.#now;
+    // The next plan may use the same ids for other tasks.
+    const attempts: State["attempts"] = plan ? { plan } : {};
+    this.update({ archive: this.#archivePlan(suffix) || archive, cycle: cycle + 1, attempts });
+  }
+
+  /** Moves the plan, if there is one, and returns its new path. */
+  #archivePlan(suffix: string): string {
+    if (!exists(join(this.files.dir, PLAN))) return "";
+    const archive = `${RECORDS}/plan_cycle_${this.#now.cycle}${suffix}.json`;
+    this.files.move(PLAN, archive);
+    return archive;
+  }
+
+  #lastArchive(): number {
+    return highestNumber(join(this.files.dir, RECORDS), /^plan_cycle_(\d+)/);
+  }
+}

@@ -1,0 +1,112 @@
+// Reads output/plan.json as models write it. Only slips whose meaning is plain are forgiven: a plan
+// that is cut short is a fault, because repairing it would drop tasks.
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "npm:jsonc-parser@3.3.1";
+import { flag, isMapping, text } from "../../files/fields.ts";
+import { jsonIn } from "../../files/json.ts";
+import { z } from "../../files/zod.ts";
+import { PLAN } from "../../loop_script/paths.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { lineAt } from "../../text/line_at.ts";
+import { clipped, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+
+const NEEDS: Record<string, string> = {
+  id: 'needs "id", a non-empty string',
+  title: 'needs "title", a non-empty string',
+  passes: 'needs "passes", true or false',
+};
+
+// Any other key, `targetFile` included, may hold anything, and is kept as it is.
+const taskSchema = z.looseObject({ id: text(), title: text(), passes: flag() });
+
+/** One task of a plan. */
+export type Task = z.output<typeof taskSchema>;
+
+/** A plan's tasks, or else its faults. */
+export interface Plan {
+  tasks: Task[];
+  faults: string[];
+  /** The plan's other keys. */
+  rest?: Record<string, unknown>;
+  /** Set if a slip was forgiven, so that the file should be written again for stricter readers. */
+  wasLoose?: boolean;
+}
+
+/** The plan in `source`, the file's text. Undefined stands for no file. */
+export function parsePlan(source: string | undefined): Plan {
+  if (source === undefined) return { tasks: [], faults: [`${PLAN} was not written`] };
+  const json = withoutFence(source);
+  const errors: ParseError[] = [];
+  const tree = () => parseTree(json, errors, { allowTrailingComma: true, disallowComments: true });
+  const fault = (offset = 0, what: string): string =>
+    `${PLAN}, line ${lineAt(json, offset)}: ${what}`;
+
+  const strict = jsonIn(source, z.unknown());
+  const root = strict === undefined ? tree() : undefined;
+  if (errors[0]) {
+    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    return { tasks: [], faults: [fault(errors[0].offset, `it is not valid JSON (${cause})`)] };
+  }
+  const value = root ? getNodeValue(root) : strict;
+  const { tasks: written, ...rest } = isMapping(value) ? value : { tasks: value };
+  if (!Array.isArray(written)) {
+    return { tasks: [], faults: [fault(0, 'it must be an object with a "tasks" list')] };
+  }
+
+  const { tasks, problems } = readTasks(written);
+  if (problems.length > 0) {
+    const list = findNodeAtLocation(root ?? tree()!, isMapping(value) ? ["tasks"] : []);
+    const faults = problems.slice(0, 20).map(({ index, what }) =>
+      fault(list?.children?.[index]?.offset, `task ${index + 1} ${what}`)
+    );
+    return { tasks: [], faults };
+  }
+  const isAsWritten = (task: Task, index: number): boolean =>
+    ["id", "title", "passes", "notes"].every((key) => task[key] === written[index][key]);
+  return { tasks, faults: [], rest, wasLoose: !isMapping(strict) || !tasks.every(isAsWritten) };
+}
+
+/** What `validate_plan` prints: the faults, and each unfinished task. Empty if there is none. */
+export function faultsOf({ tasks, faults }: Plan): string {
+  const open = tasks.filter((task) => !task.passes);
+  const lines = [...faults, ...open.map((task) => `Unfinished task ${taskName(task)}`)];
+  return bothEnds(lines.join("\n"), 8000);
+}
+
+/** "T-001: Parse the regions" */
+export function taskName({ id, title }: Task): string {
+  return clipped(oneLine(printable(`${id}: ${title}`)), 200);
+}
+
+/** Blanks a Markdown fence and any words around it, so that every line keeps its number. */
+function withoutFence(source: string): string {
+  const [, before, inside] = /^([^]*?^ *```\w*) *$([^]*?)^ *``` *$/m.exec(source) ?? [];
+  return before === undefined ? source : before.replace(/[^\n]/g, "") + inside;
+}
+
+function readTasks(
+  written: unknown[],
+): { tasks: Task[]; problems: { index: number; what: string }[] } {
+  const tasks = new Map<string, Task>();
+  const problems = written.flatMap((item, index) => {
+    if (!isMapping(item)) return { index, what: "must be an object" };
+    const { data: task, error } = taskSchema.safeParse({
+      ...item,
+      id: item.id ?? `T-${String(index + 1).padStart(3, "0")}`,
+      title: item.title || item.description,
+      passes: item.passes ?? false,
+      ...item.notes === null && { notes: "" },
+    });
+    if (error) return error.issues.map(({ path }) => ({ index, what: NEEDS[String(path[0])]! }));
+    if (tasks.has(task.id)) return { index, what: `has the duplicate id ${task.id}` };
+    tasks.set(task.id, task);
+    return [];
+  });
+  return { tasks: [...tasks.values()], problems };
+}

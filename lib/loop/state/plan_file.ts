@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { formatJson } from "../../files/json.ts";
+import { LIMITS } from "../../files/limits.ts";
+import { readText } from "../../files/read_text.ts";
+import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
+import { parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
+import type { RunFiles } from "./run_files.ts";
+
+/** The plan in `dir`, as it stands. `last` saves parsing a text that has not changed. */
+export function readPlan(dir: string, last?: Plan & { text?: string }): Plan & { text?: string } {
+  try {
+    const path = join(dir, PLAN);
+    const text = exists(path) ? readText(path, { limit: LIMITS.json }) : undefined;
+    return text !== undefined && text === last?.text ? last : { ...parsePlan(text), text };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { tasks: [], faults: [error.message] };
+  }
+}
+
+/** output/plan.json during a run. The agent edits it, so no task may get lost on the way. */
+export class PlanFile {
+  #last?: ReturnType<typeof readPlan>;
+
+  constructor(private readonly files: RunFiles, private readonly say: (message: string) => void) {}
+
+  get exists(): boolean {
+    return exists(join(this.files.dir, PLAN));
+  }
+
+  get isUsable(): boolean {
+    return this.read().faults.length === 0;
+  }
+
+  get tasks(): Task[] {
+    return this.read().tasks;
+  }
+
+  /** The unfinished tasks, in order. */
+  get open(): Task[] {
+    return this.tasks.filter((task) => !task.passes);
+  }
+
+  /** Reads the plan. One with slips is written again without them, for the agent and the gates. */
+  read(): Plan {
+    const plan = readPlan(this.files.dir, this.#last);
+    if (plan.wasLoose) return this.#write(plan);
+    if (plan !== this.#last && plan.faults.length === 0) this.files.keep(PLAN);
+    return this.#last = plan;
+  }
+
+  /**
+   * Undoes a call's damage to the plan that was there `before` it. A broken plan is moved to `aside`.
+   * Returns the tasks that the call finished, and what the next call must be told.
+   */
+  settle(before: Plan, aside: string): { finished: Task[]; problem?: string } {
+    const now = this.read();
+    if (before.faults.length > 0) return { finished: [] };
+    if (now.faults.length > 0) {
+      if (this.exists) this.files.move(PLAN, aside);
+      this.#write(before);
+      const problem = `${now.faults[0]}. The plan was put back as it was before the call`;
+      this.say(`${problem}. The broken one is ${aside}`);
+      return { finished: [], problem: `${problem}.` };
+    }
+    const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
+    const open = before.tasks.filter((task) => !task.passes);
+    // Deleting a task does not finish it.
+    const dropped = open.filter(({ id }) => !passes.has(id));
+    if (dropped.length > 0) {
+      this.#write({ ...now, tasks: [...now.tasks, ...dropped] });
+      this.say(`Put back in the plan, unfinished: ${dropped.map(taskName).join("; ")}`);
+    }
+    return { finished: open.filter(({ id }) => passes.get(id)) };
+  }
+
+  /** verify() asks for progress notes, and with an empty plan no call will write any. */
+  noteIfEmpty(): void {
+    if (!this.isUsable || this.tasks.length > 0 || this.files.read(PROGRESS)) return;
+    this.files.append(PROGRESS, "The plan had no tasks.\n");
+  }
+
+  #write({ rest, tasks }: Plan): Plan {
+    this.files.write(PLAN, formatJson({ ...rest, tasks }));
+    return this.#last = readPlan(this.files.dir);
+  }
+}

@@ -1,0 +1,129 @@
+import { join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { repositoryOf } from "../../files/git.ts";
+import { jsonLinesIn } from "../../files/json.ts";
+import { LIMITS } from "../../files/limits.ts";
+import { readText } from "../../files/read_text.ts";
+import { LOCK, LOOP_SH, RECORD } from "../../loop_script/paths.ts";
+import { lockOwner, runningLoop } from "../../loop_script/running_loop.ts";
+import { isSpent, type RecordedEvent, recordedSchema } from "../events.ts";
+import { readPlan } from "../state/plan_file.ts";
+import { safeFolderIn } from "../state/run_files.ts";
+
+/** What some calls used. Tokens and cost are null when the agent reports none. */
+export interface Usage {
+  calls: number;
+  seconds: number;
+  tokens: number | null;
+  cost: number | null;
+}
+
+/** Where a loop stands. It covers the latest run, together with the runs that it resumed. */
+export interface LoopStatus {
+  /** `killed` is a run that is gone and never recorded its end. */
+  state: "not started" | "running" | "ended" | "killed";
+  pid: number | null;
+  agent: string | null;
+  /** The script that ran last. */
+  script: string;
+  /** Set if its objective has changed since. The state is then `not started`. */
+  objective_changed: boolean;
+  end: { exit: number; reason: string; detail: string } | null;
+  /** The current plan. It is empty between cycles, and while the plan cannot be read. */
+  tasks: { id: string; title: string; passes: boolean }[];
+  /** The last gate that ran in each cycle, and its reason if it failed. */
+  gates: { cycle: number; gate: string; outcome: string; reason: string }[];
+  /** One entry for each task, and for each other phase, of each cycle. */
+  work: ({ cycle: number; phase: string; task: string | null; title: string | null } & Usage)[];
+  total: Usage;
+}
+
+type Call = Extract<RecordedEvent, { type: "call" }>;
+
+/** Reads the state of the loop in `dir` from its files. It runs nothing and changes nothing. */
+export async function readLoopStatus(dir: string): Promise<LoopStatus> {
+  const running = runningLoop(dir);
+  const files = await folderToRead(dir);
+  const record = readRecord(files);
+  const start = record.findLast((entry) => entry.type === "start");
+  const changed = !running && start !== undefined && await hasNewObjective(dir, start);
+  const entries = changed ? [] : record;
+  const last = entries.at(-1);
+  const end = !running && last?.type === "end" ? last : null;
+  const calls = entries.filter((entry) => entry.type === "call");
+  const gates = entries.filter((entry) => entry.type === "gate");
+  const lastGates = new Map(gates.map((gate) => [gate.cycle, gate]));
+  const work = Map.groupBy(calls, ({ cycle, phase, task }) => `${cycle} ${phase} ${task}`);
+  return {
+    state: running ? "running" : end ? "ended" : last ? "killed" : "not started",
+    pid: running && lockOwner(files) || null,
+    agent: start?.agent ?? null,
+    script: start?.script || LOOP_SH,
+    objective_changed: changed,
+    end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
+    tasks: changed
+      ? []
+      : readPlan(files).tasks.map(({ id, title, passes }) => ({ id, title, passes })),
+    gates: [...lastGates.values()]
+      .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
+    work: [...work.values()].map((group) => {
+      const { cycle, phase, task, title } = group[0]!;
+      return { cycle, phase, task, title, ...usageOf(group) };
+    }),
+    total: usageOf(calls),
+  };
+}
+
+/** If a `git clean` has removed the loop's files, their safe copies stand in until they are back. */
+async function folderToRead(dir: string): Promise<string> {
+  const repository = exists(join(dir, LOCK)) ? undefined : await repositoryOf(dir);
+  const safe = repository && safeFolderIn(repository);
+  return safe && exists(safe) ? safe : dir;
+}
+
+/** The record of the latest run, together with the runs that it resumed. */
+function readRecord(dir: string): RecordedEvent[] {
+  const path = join(dir, RECORD);
+  if (!exists(path)) return [];
+  // A line may be half written, by a loop that is running or one that was killed.
+  const entries = jsonLinesIn(readText(path, { limit: LIMITS.report }), recordedSchema);
+  const fresh = entries.findLastIndex((entry) => entry.type === "start" && !entry.resumed);
+  return entries.slice(Math.max(fresh, 0));
+}
+
+/** Compares the script's definition of its objective with the one that it had at a start. */
+async function hasNewObjective(
+  dir: string,
+  { script, script_copy }: Extract<RecordedEvent, { type: "start" }>,
+): Promise<boolean> {
+  try {
+    const [now, then] = [script, script_copy].map((path) => readText(join(dir, path)));
+    if (now === then) return false;
+    const { outline } = await import("../../loop_script/bash/outline.ts");
+    const objectiveIn = (source = ""): string =>
+      outline(source).statements.filter(({ name }) =>
+        name === "KEY_OBJECTIVE" || name === "gen_objective"
+      )
+        .map(({ from, to }) => source.slice(from, to)).join("\n");
+    return objectiveIn(now) !== objectiveIn(then);
+  } catch (error) {
+    // A record of format 1 names no copy, and the script may be gone or half edited.
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}
+
+function usageOf(calls: Call[]): Usage {
+  return {
+    calls: calls.filter(({ outcome }) => isSpent(outcome)).length,
+    seconds: sum(calls.map((call) => call.seconds)) ?? 0,
+    tokens: sum(calls.map(({ tokens }) => tokens && tokens.input + tokens.output)),
+    cost: sum(calls.map((call) => call.cost)),
+  };
+}
+
+function sum(values: (number | null)[]): number | null {
+  const known = values.filter((value) => value !== null);
+  return known.length ? Number(known.reduce((a, b) => a + b).toFixed(6)) : null;
+}

@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { readScript } from "../loop_script/bash/read_script.ts";
+import { LoopScript } from "../loop_script/loop_script.ts";
+import { askGate, type Gate, GATES, isUnchecked, UNCHECKED } from "./gates.ts";
+import { Hooks } from "./script/hooks.ts";
+import { readSettings } from "./script/settings.ts";
+import { faultsOf } from "./state/parse_plan.ts";
+import { readPlan } from "./state/plan_file.ts";
+
+/** What one gate said. */
+export interface GateResult {
+  gate: Gate;
+  passed: boolean;
+  /** What the next planner would be told. After a pass it is empty, or a warning. */
+  feedback: string;
+}
+
+/** Runs a loop.sh's gates once, under its gate timeout. It calls no agent and keeps no record. */
+export async function tryGates(
+  file: string,
+  { only, signal }: { only?: Gate; signal?: AbortSignal } = {},
+): Promise<GateResult[]> {
+  const { source, format, engineStart } = new LoopScript(readScript(file), file);
+  // Sourcing looprinter's engine would start its loop.
+  const hooks = new Hooks(resolve(file), format ? source : source.slice(0, engineStart), {
+    bash: "bash",
+  });
+  const script = await hooks.describe(signal);
+  const seconds = readSettings(script.variables).LOOP_GATE_TIMEOUT;
+  const results: GateResult[] = [];
+  for (const gate of only ? [only] : GATES) {
+    const planFaults = faultsOf(readPlan(hooks.dir));
+    const { outcome, feedback } = await askGate(hooks, { gate, planFaults, seconds, signal });
+    const warning = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
+    results.push({ gate, passed: outcome === "passed", feedback: feedback || warning });
+  }
+  return results;
+}

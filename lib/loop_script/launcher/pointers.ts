@@ -1,0 +1,58 @@
+// A loop.sh holds no path of any machine. Its launcher finds riffloop through small engine.sh files.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import engineSh from "../../../templates/loop/engine.sh" with { type: "text" };
+import { isOnPath } from "../../engines/process/find_program.ts";
+import { RiffloopError } from "../../errors.ts";
+import { writeText } from "../../files/write_text.ts";
+import { shellWord } from "../../text/phrases.ts";
+import { POINTER, RECORDS_IGNORE } from "../paths.ts";
+
+/** What a person is told, once, when a script first needs riffloop. */
+export const NEEDS_RIFFLOOP = "The script runs on riffloop. On another machine it needs riffloop " +
+  "installed, or the copy that `riffloop loop vendor` writes.";
+
+/** How to run a bundle: deaf to the deno.json of the person's project, and loading only what it uses. */
+export const BUNDLE_FLAGS = [
+  "run",
+  "-A",
+  "--no-config",
+  "--no-lock",
+  "--unstable-lazy-dynamic-imports",
+];
+
+/** Where this riffloop is: its mod.ts, or the mod.js of a bundle. Undefined if it is not on disk. */
+export function ownEntry(): { path: string; isBundle: boolean } | undefined {
+  const { dirname: here, url } = import.meta;
+  if (!here) return undefined;
+  const isBundle = !url.endsWith(".ts");
+  return { path: join(here, isBundle ? "mod.js" : "../../../mod.ts"), isBundle };
+}
+
+/** The text of an engine.sh. Without `deno`, it looks for one when it runs. */
+export function engineScript(entry: { path: string; isBundle: boolean }, deno = ""): string {
+  const values: Record<string, string> = {
+    '"{{entry}}"': shellWord(entry.path),
+    '"{{deno}}"': shellWord(deno),
+    '"{{flags}}"': entry.isBundle ? BUNDLE_FLAGS.join(" ") : "run -A",
+    "{{version}}": Deno.version.deno,
+  };
+  return engineSh.replace(/"\{\{\w+\}\}"|\{\{\w+\}\}/g, (placeholder) => values[placeholder]!);
+}
+
+/** Lets the script in `dir` find this riffloop, and likewise a copy of it in any other folder. */
+export function leavePointers(dir: string): void {
+  const entry = ownEntry();
+  if (!entry) return;
+  const text = engineScript(entry, Deno.execPath());
+  writeText(join(dir, RECORDS_IGNORE), "*\n");
+  writeText(join(dir, POINTER), text);
+  if (isOnPath("riffloop")) return;
+  const state = Deno.env.get("XDG_STATE_HOME") || join(homedir(), ".local/state");
+  try {
+    writeText(join(state, "riffloop/engine.sh"), text);
+  } catch (error) {
+    // The home folder may be read-only, and the script in `dir` runs all the same.
+    if (!(error instanceof RiffloopError)) throw error;
+  }
+}

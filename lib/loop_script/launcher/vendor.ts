@@ -1,0 +1,55 @@
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError, RiffloopError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
+import { VENDORED } from "../paths.ts";
+import { asProcess, runningLoop } from "../running_loop.ts";
+import { writeBundle } from "./bundle.ts";
+import { engineScript } from "./pointers.ts";
+
+const CODE = "engine";
+
+// These keep the project's own settings from ignoring, converting or misreading the copy.
+const SETTINGS = {
+  ".gitignore": "!*\n",
+  ".gitattributes": "* -text linguist-generated\n",
+  "package.json": '{ "type": "module" }\n',
+};
+
+/** Writes a copy of this riffloop beside the script in `dir`, for committing. Returns its folder. */
+export async function vendorEngine(dir: string): Promise<string> {
+  const folder = resolve(dir, VENDORED);
+  if (exists(folder) && !exists(join(folder, "engine.sh"))) {
+    throw new InputError(
+      `Cannot write ${shownPath(folder)}: it holds something else. Move that away.`,
+    );
+  }
+  const running = runningLoop(dir);
+  if (running) {
+    throw new RiffloopError(
+      `Cannot write ${shownPath(folder)}: a loop is running there${
+        asProcess(running.pid)
+      }. Wait for it.`,
+    );
+  }
+  // It is built aside, because the copy that it replaces may be the one that is running.
+  const draft = folder + UNFINISHED;
+  const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+  try {
+    remove(draft);
+    const launcher = engineScript({ path: `${VENDORED}/${CODE}/mod.js`, isBundle: true });
+    for (const [name, text] of Object.entries({ ...SETTINGS, "engine.sh": launcher })) {
+      writeText(join(draft, name), text);
+    }
+    await writeBundle(draft, CODE);
+    changeDisk(folder, () => {
+      remove(folder);
+      Deno.renameSync(draft, folder);
+    });
+    return folder;
+  } finally {
+    remove(draft);
+  }
+}

@@ -1,0 +1,44 @@
+import { clipped } from "./phrases.ts";
+import { printable } from "./printable.ts";
+
+const CUT = "[… clipped …]";
+const FAILING =
+  /^\s*not ok\b|\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
+const PASSING = /^\s*(ok\b|#|[✓✔√])|\b(ok|passed)$/i;
+/** What is shown of each failure: its line, and those that follow it. */
+const FAILURE_LINES = 8;
+
+/** Printable text of about `limit` characters at most. Of a longer one, both ends are kept. */
+export function bothEnds(text: string, limit: number): string {
+  const whole = text.trim();
+  const half = Math.floor(limit / 2);
+  const kept = whole.length > limit
+    ? `${whole.slice(0, half)}\n${CUT}\n${whole.slice(-half)}`
+    : whole;
+  return printable(kept).toWellFormed();
+}
+
+/** As `bothEnds`, for a log: the first failures in the part that is cut are kept as well. */
+export function excerpt(log: string, limit: number): string {
+  const whole = log.trim();
+  if (whole.length <= limit) return bothEnds(whole, limit);
+  const quarter = Math.floor(limit / 4);
+  // The middle starts and ends on whole lines, so that a failure is never cut in two.
+  const middle = whole.slice(whole.lastIndexOf("\n", quarter) + 1, -quarter);
+  const failures = failuresIn(middle, 2 * quarter);
+  if (!failures) return bothEnds(whole, limit);
+  const parts = [whole.slice(0, quarter), failures, whole.slice(-quarter)];
+  return printable(parts.join(`\n${CUT}\n`)).toWellFormed();
+}
+
+function failuresIn(log: string, limit: number): string {
+  let [kept, toKeep] = ["", 0];
+  for (const [raw] of log.matchAll(/.+/g)) {
+    const line = printable(clipped(raw, 300));
+    if (FAILING.test(line) && !PASSING.test(line)) toKeep = FAILURE_LINES;
+    if (toKeep-- <= 0) continue;
+    if (kept.length + line.length > limit) break;
+    kept += `${line}\n`;
+  }
+  return kept.trimEnd();
+}

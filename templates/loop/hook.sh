@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Sources a loop.sh and does one job with it. lib/loop/script/hooks.ts runs this in a fresh bash.
+#
+#   SCRIPT PLAN_FAULTS JOB [ARGUMENTS]
+#
+# The job's result is its stdout. On stderr, a NUL says that the script was sourced to its end.
+# Every name here starts with _loop_, so as not to take one of the script's own.
+
+_loop_script=$1 _loop_plan_faults=$2
+shift 2
+_loop_job=("$@")
+# The top of the script may read or shift its arguments, so it gets none.
+set --
+
+validate_plan() {
+  [ -z "$_loop_plan_faults" ] || { printf '%s\n' "$_loop_plan_faults" && return 1; }
+}
+
+# Prints what the script defines, as pairs of a kind and a text, and then its environment.
+_loop_describe() {
+  local _loop_name
+  for _loop_name in "${!LOOP_@}" TOOL MAX_ITERATIONS KEY_OBJECTIVE; do
+    [ -z "${!_loop_name+set}" ] || printf 'variable\0%s=%s\0' "$_loop_name" "${!_loop_name}"
+  done
+  for _loop_name in "${PROTECTED_PATHS[@]}"; do printf 'protected\0%s\0' "$_loop_name"; done
+  for _loop_name in "${POST_PHASES[@]}"; do printf 'phase\0%s\0' "$_loop_name"; done
+  declare -F | while IFS=' ' read -r _ _ _loop_name; do
+    printf 'function\0' && declare -f "$_loop_name" && printf '\0'
+  done
+  printf 'objective\0' && { ! declare -F gen_objective >/dev/null || gen_objective; }
+  printf '\0trap\0' && trap -p EXIT
+  printf '\0\0' && /usr/bin/env -0
+  trap - EXIT
+}
+
+# ERRORS GAP FUNCTION [ARGUMENTS]
+_loop_prompt() {
+  BUILD_ERRORS=$1 OBJECTIVE_GAP=$2
+  shift 2
+  "$@"
+}
+
+# All that a gate prints is its result. Its reason for failing goes to stderr.
+_loop_gate() {
+  BUILD_ERRORS="" OBJECTIVE_GAP=""
+  "$1" 2>&1
+  local _loop_status=$?
+  printf '%s' "$BUILD_ERRORS$OBJECTIVE_GAP" >&2
+  return "$_loop_status"
+}
+
+# Splits text into words, as a shell would.
+_loop_words() {
+  eval "set -- $1" && printf '%s\0' "$@"
+}
+
+_loop_exit() {
+  exit "$1"
+}
+
+# What the top of the script prints belongs in a gate's log, but never in a prompt. The top may
+# also redirect its output for good, so both streams are saved and put back.
+exec 71>&1 72>&2
+if [ "${_loop_job[0]}" = gate ]; then exec 2>&1; else exec >&2; fi
+# shellcheck source=/dev/null
+. "$_loop_script" || exit
+exec >&71 2>&72 71>&- 72>&-
+printf '\0' >&2
+
+# The script's own EXIT trap fires once for the whole run, and not for each hook.
+case ${_loop_job[0]} in describe | exit) ;; *) trap - EXIT ;; esac
+set +eu -o pipefail
+"_loop_${_loop_job[0]}" "${_loop_job[@]:1}"

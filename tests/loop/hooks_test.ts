@@ -1,0 +1,76 @@
+import { assert, describe, it } from "../support/testing.ts";
+import { project } from "./project.ts";
+
+const WAYS = { "./loop.sh": "bash loop.sh", "loop run": 'eval "$RIFFLOOP" loop run' };
+
+describe("loop.sh hooks", () => {
+  for (const [way, command] of Object.entries(WAYS)) {
+    it(`never overwrites the person's variables or functions: ${way}`, async () => {
+      using loop = project({
+        top: `COMMAND="npm test" AGENT=mine CYCLE=weekly name=me
+          main() { echo my main; }; finish() { echo my finish; }
+          gen_build_prompt() { echo "$COMMAND $AGENT $CYCLE $name $(main) $(finish)"; }`,
+      });
+      assert.equal((await loop.shell(`${command} custom`)).code, 0);
+      assert.match(loop.prompt(2), /^npm test mine weekly me my main my finish\n/);
+    });
+
+    it(`fires the person's EXIT trap once, with the exit code: ${way}`, async () => {
+      using loop = project({ top: `trap 'echo "left $?" | tee -a "$HOME/trap"' EXIT` });
+      const { code, stdout } = await loop.shell(`${command} custom 1`);
+      assert.deepEqual([code, loop.home.read("trap")], [4, "left 4\n"]);
+      assert.match(stdout, /left 4\n$/);
+    });
+
+    it(`takes settings and the agent's environment from the top: ${way}`, async () => {
+      using loop = project({
+        top: `LOOP_AGENT_ARGS="$LOOP_AGENT_ARGS --two"; export MINE=set; unset GONE`,
+        agent: 'echo "$MINE ${GONE-unset} ${RIFFLOOP_LAUNCHER-unset}" >"$HOME/seen"',
+      });
+      await loop.shell(`${command} custom 1`, { LOOP_AGENT_ARGS: "--one", GONE: "here" });
+      assert.deepEqual(loop.args(), ["--one", "--two"]);
+      assert.equal(loop.home.read("seen"), "set unset unset\n");
+    });
+  }
+
+  it("keeps what the top prints out of the prompts, and lets it find its own folder", async () => {
+    using loop = project({
+      top:
+        `set -eu; echo noise; . "$(dirname "\${BASH_SOURCE[0]}")/more.sh"; exec >>"$HOME/all" 2>&1`,
+      files: { "more.sh": "gen_plan_prompt() { echo From more.sh; }" },
+    });
+    await loop.exits(0);
+    assert.match(loop.prompt(1), /^From more\.sh\n/);
+  });
+
+  it("gives a build prompt the last gap, as a variable", async () => {
+    using loop = project({
+      top: 'gen_build_prompt() { echo "gap: $OBJECTIVE_GAP."; }',
+      objective: "OBJECTIVE_GAP=thin; return 1",
+    });
+    await loop.exits(4, ["custom", "4"]);
+    assert.deepEqual([2, 4].map((call) => loop.prompt(call).split("\n")[0]), [
+      "gap: .",
+      "gap: thin.",
+    ]);
+  });
+
+  it("runs the script as it was at the start, whatever is written to it", async () => {
+    using loop = project({
+      top:
+        `gen_plan_prompt() { echo 'gen_build_prompt() { touch injected; }' >>loop.sh; echo Plan.; }
+        gen_build_prompt() { echo '## Constraints'; echo '- As at the start'; }`,
+    });
+    await loop.exits(6);
+    assert.match(loop.prompt(1), /- As at the start/);
+    assert(!loop.has("injected"));
+  });
+
+  it("ends with the cause when a prompt prints nothing, or hangs", async () => {
+    using silent = project({ top: "gen_plan_prompt() { cat notes.md; }" });
+    assert.match(await silent.exits(1), /notes\.md: No such file[^]*printed nothing/);
+    using hanging = project({ top: "gen_plan_prompt() { sleep 300; }" });
+    const shown = await hanging.exits(1, ["custom"], { LOOP_GATE_TIMEOUT: "0.2" });
+    assert.match(shown, /gen_plan_prompt timed out/);
+  });
+});

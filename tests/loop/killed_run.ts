@@ -1,0 +1,29 @@
+// Runs ./loop.sh's engine, and kills it outright at the first event, or the first rename of a file,
+// that no earlier run has got past.
+import { fingerprint } from "../../lib/text/fingerprint.ts";
+import { runLoop } from "../../mod.ts";
+
+function dieOnce(...moment) {
+  try {
+    Deno.mkdirSync(`${Deno.env.get("HOME")}/passed-${fingerprint(moment)}`);
+  } catch {
+    return;
+  }
+  Deno.kill(Deno.pid, "SIGKILL");
+}
+
+const { renameSync } = Deno;
+Deno.renameSync = (from, to) => {
+  renameSync(from, to);
+  dieOnce(to, Deno.readTextFileSync(to).replace(/\d{4}-/g, ""));
+};
+
+let cycle;
+const { exit } = await runLoop({
+  agent: "custom",
+  onEvent(event) {
+    cycle = event.cycle ?? cycle;
+    dieOnce(cycle, event.type, event.phase);
+  },
+});
+Deno.exit(exit);

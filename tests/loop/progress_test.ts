@@ -1,0 +1,61 @@
+import { Progress } from "../../lib/loop/watch/progress.ts";
+import { repositoryOf } from "../../lib/files/git.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { commitAll, project } from "./project.ts";
+
+const FILES = { ".gitignore": "built/\n", "app/a.py": "a", "app/src/b.py": "b", "c.py": "c" };
+
+/** Whether `command`, run in the folder app/, counts as progress on a task with this target. */
+async function counts(command, { targetFile, inGit = true } = {}) {
+  using loop = project({ files: { ...FILES, "app/built/d.js": "d", "app/.ci/e": "e" } });
+  if (inGit) await commitAll(loop);
+  const dir = loop.path("app");
+  const hasChanged = await new Progress(dir, await repositoryOf(dir)).watch([{ targetFile }]);
+  assert.equal((await loop.shell(`cd app && ${command}`)).code, 0);
+  return await hasChanged();
+}
+
+describe("Progress", () => {
+  const cases = [
+    [true, "echo >>a.py"],
+    [true, "rm src/b.py"],
+    [true, "echo >'new file'"],
+    [false, "printf a >a.py"],
+    [false, "echo >>.ci/e; echo >test.log; mkdir output; echo >output/progress.txt"],
+    [true, "echo >>.ci/e", ".ci"],
+    [true, "echo >>a.py", "a.py, b.py"],
+    [true, "echo >>built/d.js", "built/d.js (new)"],
+    [true, "echo >>built/d.js", ["other", "built/*.js"]],
+  ];
+  for (const inGit of [true, false]) {
+    for (const [expected, command, targetFile] of cases) {
+      it(`${expected ? "counts" : "does not count"} ${command}${inGit ? "" : ", outside git"}`, async () => {
+        assert.equal(await counts(command, { targetFile, inGit }), expected);
+      });
+    }
+  }
+
+  it("counts a commit, and a change elsewhere in the repository", async () => {
+    assert(await counts("git commit -q --allow-empty -m step"));
+    assert(await counts("echo >>../c.py"));
+  });
+
+  it("does not look into an ignored folder under a target", async () => {
+    assert(!await counts("echo >>built/d.js", { targetFile: "." }));
+  });
+});
+
+describe("loop.sh progress", () => {
+  it("goes on while a gate prints figures that rise", async () => {
+    using loop = project({
+      agent: "on_build() { mark; }",
+      objective: `n=$(grep -c . output/progress.txt); echo "coverage \${n}0.5%"; [ "$n" = 5 ]`,
+    });
+    await loop.exits(0);
+  });
+
+  it("does not take its own output, saved in the project, for progress", async () => {
+    using loop = project({ agent: "on_build() { mark; }", objective: "false" });
+    assert.equal((await loop.shell("bash loop.sh custom >run.txt")).code, 5);
+  });
+});

@@ -1,0 +1,89 @@
+import { InputError, runLoop } from "../../mod.ts";
+import { until } from "../support/processes.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import format1 from "../fixtures/format-1/loop.sh" with { type: "text" };
+import { project } from "./project.ts";
+
+function optionsFor(loop) {
+  const env = { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent") };
+  return { file: loop.path("loop.sh"), agent: "custom", env };
+}
+
+describe("runLoop", () => {
+  it("sends the events that the record holds, and gives the ending", async () => {
+    using loop = project();
+    const events = [];
+    const result = await runLoop({ ...optionsFor(loop), onEvent: (event) => events.push(event) });
+    assert.partialDeepStrictEqual(result, { exit: 0, calls: 2, cost: null });
+    assert.equal(
+      events.map(({ type }) => type).join(" "),
+      "start cycle step call step call step gate step gate end",
+    );
+    const untimed = loop.record("call").map(({ time: _, ...event }) => event);
+    assert.deepEqual(events.filter(({ type }) => type === "call"), untimed);
+  });
+
+  it("ends the agent at its signal, and frees the folder", async () => {
+    using loop = project({ agent: "on_build() { first_time && hang; work; }" });
+    const controller = new AbortController();
+    const running = runLoop({ ...optionsFor(loop), signal: controller.signal });
+    await until(() => loop.home.has("hanging"));
+    controller.abort();
+    assert.deepEqual([(await running).exit, loop.survivors()], [130, []]);
+    assert.equal((await runLoop(optionsFor(loop))).exit, 0);
+  });
+
+  it("runs two folders side by side", async () => {
+    const meeting = (other) => `on_build() { work; until [ -e "${other}" ]; do sleep 0.05; done; }`;
+    using first = project();
+    using second = project({ agent: meeting(first.path("1.txt")) });
+    first.home.edit(
+      "bin/agent",
+      (code) => code.replace(/\nact\n$/, () => `\n${meeting(second.path("1.txt"))}\nact\n`),
+    );
+    const results = await Promise.all([first, second].map((loop) => runLoop(optionsFor(loop))));
+    assert.deepEqual(results.map(({ exit }) => exit), [0, 0]);
+  });
+
+  const refusals = {
+    "riffloop loop upgrade": format1,
+    "its format, 3, is newer": "touch ran\n# riffloop loop format: 3\n",
+    "not one of riffloop's scripts": "touch ran\n",
+    "CRLF": "touch ran;\r\n# riffloop loop format: 2\r\n",
+  };
+  for (const [cause, script] of Object.entries(refusals)) {
+    it(`refuses without running anything: ${cause}`, async () => {
+      using loop = project({ files: { "loop.sh": script } });
+      await assert.rejects(
+        runLoop(optionsFor(loop)),
+        (error) => error instanceof InputError && error.message.includes(cause),
+      );
+      assert.deepEqual([...Deno.readDirSync(loop.dir)].map(({ name }) => name), ["loop.sh"]);
+    });
+  }
+});
+
+describe("riffloop loop run", () => {
+  it("prints one JSON value, with its progress on stderr", async () => {
+    using loop = project();
+    loop.write("other.sh", loop.read("loop.sh"));
+    const { code, stdout, stderr } = await loop.shell(
+      'eval "$RIFFLOOP" loop run custom 1 --file other.sh --json',
+    );
+    assert.deepEqual([code, JSON.parse(stdout).exit], [4, 4]);
+    assert.match(stderr, /Cycle 1/);
+  });
+
+  it("takes an agent from riffloop.yaml, with a model", async () => {
+    using loop = project({
+      agent: 'echo "$RIFFLOOP_MODEL" >"$HOME/model"',
+      files: { "riffloop.yaml": "engines: { mine: { command: [agent, --flag] } }" },
+    });
+    await loop.exits(0, ["mine@big"]);
+    assert.deepEqual([loop.args(), loop.home.read("model")], [["--flag"], "big\n"]);
+    assert.match(
+      await loop.exits(2, ["ollama"]),
+      /no agent "ollama"\. Use claude, codex, gemini, mine, custom/,
+    );
+  });
+});
