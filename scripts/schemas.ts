@@ -4,7 +4,7 @@ import { answersSchema } from "../lib/interview/answers/answers.ts";
 import { configSchema } from "../lib/engines/config.ts";
 import { formatJson } from "../lib/files/json.ts";
 import { writeText } from "../lib/files/write_text.ts";
-import { z } from "../lib/files/zod.ts";
+import * as z from "../lib/files/zod.ts";
 import { ROOT } from "./bundle.ts";
 
 /** The text of each schema, by its path in the repository. */

@@ -4,7 +4,7 @@ import { choice, isMapping, list, mapping, number, text } from "../files/fields.
 import { readText } from "../files/read_text.ts";
 import { validate } from "../files/validate.ts";
 import { parseYaml } from "../files/yaml.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import { BUILT_IN_NAMES, BUILT_INS } from "./built_ins.ts";
 import { CONFIG_FILE, engineSetting, MODEL_NAME, nameProblem } from "./engine_name.ts";
 

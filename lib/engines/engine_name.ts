@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { text } from "../files/fields.ts";
-import type { z } from "../files/zod.ts";
+import type * as z from "../files/zod.ts";
 
 /** The project's settings file, in which it can name engines of its own. */
 export const CONFIG_FILE = "riffloop.yaml";

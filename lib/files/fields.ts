@@ -1,6 +1,6 @@
 // Schemas for values as people type them: any letter case, a number as text, one item for a list.
 import { didYouMean } from "../text/did_you_mean.ts";
-import { z } from "./zod.ts";
+import * as z from "./zod.ts";
 
 type Loose<Schema extends z.ZodType> = z.ZodType<z.output<Schema>>;
 

@@ -5,7 +5,7 @@ import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
 import { shownPath } from "./shown_path.ts";
 import { validate } from "./validate.ts";
-import { z } from "./zod.ts";
+import * as z from "./zod.ts";
 
 /** Reads and checks a JSON file that a person may have edited. */
 export function readJson<T>(path: string, schema: z.ZodType<T>): T {

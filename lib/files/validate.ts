@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { clipped } from "../text/phrases.ts";
-import type { z } from "./zod.ts";
+import type * as z from "./zod.ts";
 
 const SHOWN_PROBLEMS = 5;
 

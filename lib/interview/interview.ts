@@ -1,5 +1,5 @@
 import { mapping, text } from "../files/fields.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import type { Answers } from "./answers/answers.ts";
 

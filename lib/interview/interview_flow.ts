@@ -3,7 +3,7 @@ import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { runLine } from "../session/command_line.ts";

@@ -3,7 +3,7 @@
 import type { Activity } from "../engines/adapter.ts";
 import { EngineError } from "../engines/engine.ts";
 import { reasonOf } from "../engines/failure.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 
 const step = {
   cycle: z.number(),

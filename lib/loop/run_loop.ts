@@ -1,6 +1,6 @@
 // The beginning and the end of a run. What lies between is in cycle.ts.
 import { join } from "node:path";
-import { endLeftovers } from "../engines/process/reaper.ts";
+import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { type Repository, repositoryOf, trackedFiles } from "../files/git.ts";
@@ -51,6 +51,7 @@ interface Prepared extends OpenScript, Pick<LoopOptions, "signal" | "onEvent"> {
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
 export async function runLoop(options: LoopOptions & { launcher?: Launcher }): Promise<LoopResult> {
   const { file = LOOP_SH, launcher, onEvent } = options;
+  await using _standby = holdStandby();
   const { hooks, script } = await openScript(file, options);
   let exit: number = EXIT.error;
   try {

@@ -3,7 +3,7 @@ import serveText from "../../templates/prompts/rally-serve.md" with { type: "tex
 import summaryText from "../../templates/prompts/rally-summary.md" with { type: "text" };
 import turnText from "../../templates/prompts/rally-turn.md" with { type: "text" };
 import { list, number, text } from "../files/fields.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import { contextText } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
 import { readJsonReply, replySchema } from "../session/replies/read_json_reply.ts";

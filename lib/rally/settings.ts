@@ -1,6 +1,6 @@
 import { engineSetting } from "../engines/engine_name.ts";
 import { choice, flag, mapping, number, text } from "../files/fields.ts";
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import { contextSetting } from "../session/folder/context_files.ts";
 
 const MOST_ROUNDS = 6;

@@ -1,6 +1,6 @@
 import { engineSetting, parseEngineName } from "../engines/engine_name.ts";
 import { choice, flag, list, mapping, text } from "../files/fields.ts";
-import type { z } from "../files/zod.ts";
+import type * as z from "../files/zod.ts";
 import { contextSetting } from "../session/folder/context_files.ts";
 import { MODES, type RoundMode } from "./terms.ts";
 

@@ -1,5 +1,5 @@
 import type { FailureKind } from "../engines/engine.ts";
-import type { z } from "../files/zod.ts";
+import type * as z from "../files/zod.ts";
 
 /**
  * A tool written as straight-line code that asks for named replies. `play` runs from the top each

@@ -2,7 +2,7 @@
 // scripts: documents for reports, prompt templates, and files of their own in the session.
 import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
-import type { z } from "../files/zod.ts";
+import type * as z from "../files/zod.ts";
 import type { Block } from "../text/document.ts";
 import type { FlowContext, Outcome, Question } from "./flow.ts";
 import type { SessionFiles } from "./folder/session_files.ts";

@@ -1,4 +1,4 @@
-import { z } from "../files/zod.ts";
+import * as z from "../files/zod.ts";
 import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
 import { fingerprint } from "../text/fingerprint.ts";

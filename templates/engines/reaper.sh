@@ -1,40 +1,40 @@
 #!/bin/sh
-# Ends a program and all that it started. It reads the program's pid, then waits for its own input
-# to close. That happens when the call is over, and also when riffloop dies, however it dies.
-#
-# $1 is a pattern for the mark that the program's processes carry on Linux. See reaper.ts.
+# Ends programs and all that they started, once its input closes. That also happens when riffloop
+# dies, however it dies. The last line of the input says which programs: first a pattern for the marks
+# that their processes carry on Linux (see reaper.ts), then the pid that leads each one's group.
 
 # If riffloop is itself being ended by a reaper, this one must still finish its work.
 trap '' TERM
-read -r leader
-read -r _
+marks=""
+while read -r pattern pids; do marks=$pattern leaders=$pids; done
+[ -n "$marks" ] || exit 0
 
 marked() {
-  grep -ls "^Max file locks  *$1 " /proc/[0-9]*/limits
+  grep -Els "^Max file locks +($marks) " /proc/[0-9]*/limits | tr -cs 0-9 ' '
 }
-
-# The program leads a process group. Usually it has exited and left nothing behind.
-kill -0 "-$leader" || marked "$1" || exit 0
 
 # The pid, state, parent and group of each process. A slim Linux has no ps, and macOS has no /proc.
 processes() {
   ps -A -o pid= -o state= -o ppid= -o pgid= || cat /proc/[0-9]*/stat | sed 's/ (.*) / /'
 }
 
-# Those that are marked, in the group or known already, and their descendants. Zombies are dead.
+# Those that are marked, in one of the groups or found before, and their descendants.
 living() {
-  processes | awk -v leader="$leader" -v known=" $alive $(marked "$1" | tr -cs 0-9 ' ') " '
+  processes | awk -v groups=" $leaders " -v known=" $leaders $alive $(marked) " '
     $2 !~ /^Z/ { parent[$1] = $3; group[$1] = $4 }
     END {
       for (pid in group)
         for (up = pid; up in parent; up = parent[up])
-          if (group[up] == leader || index(known, " " up " ")) { printf "%s ", pid; break }
+          if (index(groups, " " group[up] " ") || index(known, " " up " ")) {
+            printf "%s ", pid
+            break
+          }
     }'
 }
 
-# TERM, then KILL for what is left after two seconds.
+# TERM, then KILL for what is left after about two seconds.
 round=0
-while alive=$(living "$1") && [ -n "$alive" ] && [ "$round" -lt 30 ]; do
+while alive=$(living) && [ -n "$alive" ] && [ "$round" -lt 30 ]; do
   for pid in $alive; do
     [ "$round" -ne 0 ] || kill -TERM "$pid"
     [ "$round" -lt 18 ] || kill -KILL "$pid"

@@ -7,13 +7,13 @@ import { medians, ratio } from "./measure.ts";
 
 const RALPHY = "ralphy-cli@4.7.2";
 
-// Both tools call this as `claude`. It keeps count of the tasks, and only loop.sh sets LOOP_PHASE.
+// Both tools call this as `claude`. It starts no other program for a task, and only loop.sh sets LOOP_PHASE.
 const CLAUDE = `#!/bin/bash
 if [ "$LOOP_PHASE" = plan ]; then cp "$HOME/plan.json" output/plan.json
 else
-  n=$(($(<"$HOME/count") + 1)); echo $n >"$HOME/count"; echo done >$n.txt
+  read -r n <"$HOME/count"; n=$((n + 1)); echo $n >"$HOME/count"; echo done >$n.txt
   if [ -n "$LOOP_PHASE" ]; then
-    sed "/\\"T-$n\\"/s/false/true/" output/plan.json >output/new && mv output/new output/plan.json
+    read -r -d "" plan <output/plan.json; echo "\${plan/false/true}" >output/plan.json
     echo $n >>output/progress.txt
   fi
 fi
@@ -27,7 +27,7 @@ async function output(command, options) {
 }
 
 /** Milliseconds for `command` to finish `count` tasks in a new git repository. */
-async function timeTasks(command, { count, path }) {
+async function timeTasks(command, { count, path, cache }) {
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
   const tasks = numbers.map((n) =>
     JSON.stringify({ id: `T-${n}`, title: `Write ${n}`, targetFile: `${n}.txt`, passes: false })
@@ -41,7 +41,11 @@ async function timeTasks(command, { count, path }) {
   loop.home.write("bin/claude", CLAUDE);
   loop.home.write("count", "0");
   loop.home.write("plan.json", `{"tasks": [\n${tasks.join(",\n")}\n]}\n`);
-  const env = { HOME: loop.home.dir, PATH: `${loop.home.path("bin")}:${path}:/usr/bin:/bin` };
+  const env = {
+    DENO_DIR: cache,
+    HOME: loop.home.dir,
+    PATH: `${loop.home.path("bin")}:${path}:/usr/bin:/bin`,
+  };
   const started = performance.now();
   await output(command, { cwd: loop.dir, clearEnv: true, env });
   const elapsed = performance.now() - started;
@@ -61,10 +65,13 @@ export default async function () {
     ["npm", "exec", "--yes", "--ignore-scripts", `--package=${RALPHY}`, "-c", "command -v ralphy"],
   );
   const path = `${root.path("bin")}:${dirname(await output(["node", "-p", "process.execPath"]))}`;
-  const loop = (count) => () => timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, path });
+  // Deno keeps compiled code there, as it does in a real home after the first run.
+  const cache = root.path("cache");
+  const loop = (count) => () =>
+    timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, path, cache });
   const ten = await medians([
     loop(10),
-    () => timeTasks([ralphy, "--fast", "--no-commit"], { count: 10, path }),
+    () => timeTasks([ralphy, "--fast", "--no-commit"], { count: 10, path, cache }),
   ], { selfTimed: true });
   const many = await medians([loop(500), loop(50)], { selfTimed: true, rounds: 5 });
   return [

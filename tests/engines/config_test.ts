@@ -1,5 +1,5 @@
 import { configSchema, readConfig } from "../../lib/engines/config.ts";
-import { z } from "../../lib/files/zod.ts";
+import * as z from "../../lib/files/zod.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

@@ -1,5 +1,5 @@
 import { strictSchema } from "../../lib/engines/schema_dialects.ts";
-import { z } from "../../lib/files/zod.ts";
+import * as z from "../../lib/files/zod.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const strict = (schema) => strictSchema(z.toJSONSchema(schema, { io: "input" }));

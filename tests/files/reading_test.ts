@@ -3,7 +3,7 @@ import { readJson } from "../../lib/files/json.ts";
 import { readText } from "../../lib/files/read_text.ts";
 import { validate } from "../../lib/files/validate.ts";
 import { formatYaml, parseYaml } from "../../lib/files/yaml.ts";
-import { z } from "../../lib/files/zod.ts";
+import * as z from "../../lib/files/zod.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

@@ -1,4 +1,4 @@
-import { Progress } from "../../lib/loop/watch/progress.ts";
+import { Progress, touchedAt } from "../../lib/loop/watch/progress.ts";
 import { repositoryOf } from "../../lib/files/git.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, project } from "./project.ts";
@@ -6,13 +6,19 @@ import { commitAll, project } from "./project.ts";
 const FILES = { ".gitignore": "built/\n", "app/a.py": "a", "app/src/b.py": "b", "c.py": "c" };
 
 /** Whether `command`, run in the folder app/, counts as progress on a task with this target. */
-async function counts(command, { targetFile, inGit = true } = {}) {
+async function counts(command, { targetFile, inGit = true, earlier = "true" } = {}) {
   using loop = project({ files: { ...FILES, "app/built/d.js": "d", "app/.ci/e": "e" } });
   if (inGit) await commitAll(loop);
   const dir = loop.path("app");
-  const hasChanged = await new Progress(dir, await repositoryOf(dir)).watch([{ targetFile }]);
+  const progress = new Progress(dir, await repositoryOf(dir));
+  await progress.watch([{ targetFile }]);
+  await loop.shell(
+    `cd app && ${earlier} && sleep 0.03 && mkdir working-records && touch working-records/start`,
+  );
   assert.equal((await loop.shell(`cd app && ${command}`)).code, 0);
-  return await hasChanged();
+  return await progress.hasChangedSince(touchedAt(`${dir}/working-records/start`), [{
+    targetFile,
+  }]);
 }
 
 describe("Progress", () => {
@@ -38,6 +44,10 @@ describe("Progress", () => {
   it("counts a commit, and a change elsewhere in the repository", async () => {
     assert(await counts("git commit -q --allow-empty -m step"));
     assert(await counts("echo >>../c.py"));
+  });
+
+  it("does not count what an earlier call did", async () => {
+    assert(!await counts("true", { earlier: "echo >>a.py; git commit -qam step; rm src/b.py" }));
   });
 
   it("does not look into an ignored folder under a target", async () => {

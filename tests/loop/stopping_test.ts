@@ -46,6 +46,14 @@ describe("loop.sh stopping", () => {
     assert.equal(loop.phases(), "plan build build build");
   });
 
+  it("counts fruitless calls from the last finished task", async () => {
+    using loop = project({
+      agent: "on_plan() { write_plan 1 2; }; on_build() { first_time && work; true; }",
+    });
+    await loop.exits(5, ["custom"], { LOOP_STALL: "2" });
+    assert.equal(loop.phases(), "plan build build build");
+  });
+
   it("stalls on cycles that fail alike but for their timings", async () => {
     using loop = project({
       agent: "on_build() { mark; }",

@@ -1,4 +1,4 @@
-import { z } from "../../lib/files/zod.ts";
+import * as z from "../../lib/files/zod.ts";
 import { EngineError, listSessions, openSession, startFlow } from "../../mod.ts";
 import { project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";

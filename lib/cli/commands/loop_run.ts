@@ -1,10 +1,10 @@
+import { isAlive } from "../../engines/process/reaper.ts";
 import { InputError } from "../../errors.ts";
 import { EXIT } from "../../loop/ending.ts";
 import { runLoop } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop/script/hooks.ts";
 import type { Launcher } from "../../loop/script/open_script.ts";
 import { checkedNumber } from "../../loop/script/settings.ts";
-import { isAlive } from "../../loop/state/loop_lock.ts";
 import type { Invocation, Output } from "../command.ts";
 import { LoopScreen } from "../terminal/loop_screen.ts";
 

@@ -1,6 +1,6 @@
 // The checks that the interview offers, each with its follow-up questions.
 import { InputError } from "../../errors.ts";
-import type { z } from "../../files/zod.ts";
+import type * as z from "../../files/zod.ts";
 import {
   type Check,
   cycleCheckSchema,

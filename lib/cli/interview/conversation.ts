@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { type Answers, parseAnswers } from "../../interview/answers/answers.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
 import { readDraft, saveDraft } from "../../interview/draft.ts";

@@ -1,7 +1,7 @@
 // Questions on a terminal. Ctrl-C or Escape at any of them stops the command.
 import * as clack from "npm:@clack/prompts@1.9.0";
 import { validate } from "../../files/validate.ts";
-import type { z } from "../../files/zod.ts";
+import type * as z from "../../files/zod.ts";
 import type { Line } from "../../text/document.ts";
 import { printable } from "../../text/printable.ts";
 import { fitted, wrap } from "../../text/terminal.ts";

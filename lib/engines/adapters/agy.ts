@@ -1,6 +1,6 @@
 import { jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified } from "../failure.ts";

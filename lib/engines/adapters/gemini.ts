@@ -7,7 +7,7 @@ import { InputError } from "../../errors.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { writeText } from "../../files/write_text.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
 import { CallError, classified, reasonOf } from "../failure.ts";

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { jsonIn } from "../../files/json.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Adapter } from "../adapter.ts";
 import type { EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../files/limits.ts";
 import { findProgram } from "./find_program.ts";
 import { readOutput } from "./read_output.ts";
-import { startReaper } from "./reaper.ts";
+import { ProcessTree } from "./reaper.ts";
 
 // A process that the reaper could not find may hold the pipes open for ever.
 const DRAIN_MS = 1000;
@@ -39,30 +39,26 @@ export async function runProgram(command: string[], options: RunOptions): Promis
   const { signal, input = "", cwd, baseEnv, onOutput, onLine } = options;
   signal?.throwIfAborted();
   const path = findProgram(command[0]!, { cwd, baseEnv });
-  const reaper = startReaper(options.owner);
-  const [program, ...args] = [...reaper.marking, path, ...command.slice(1)];
+  await using tree = new ProcessTree(options.owner);
   const pipes = new AbortController();
   let drain: ReturnType<typeof setTimeout> | undefined;
-  signal?.addEventListener("abort", reaper.reap);
+  signal?.addEventListener("abort", tree.end);
   try {
-    const child = new Deno.Command(program!, {
-      args,
+    const { child, watched } = tree.spawn([path, ...command.slice(1)], {
       cwd,
       clearEnv: baseEnv !== undefined,
       env: { ...baseEnv, ...options.env, ...(cwd && { PWD: cwd }) },
-      detached: true,
       stdin: "piped",
       stdout: "piped",
       stderr: "piped",
-    }).spawn();
-    child.ref();
+    });
     // It gets no work until the reaper knows of it, in case riffloop is killed in between. It may
     // also exit without reading its input; its exit code then tells the story.
-    reaper.watch(child.pid).then(() => new Blob([input]).stream().pipeTo(child.stdin))
+    watched.then(() => new Blob([input]).stream().pipeTo(child.stdin))
       .catch(() => {});
 
     const exited = child.status.then(async ({ code }) => {
-      await reaper.reap();
+      await tree.end();
       if (!pipes.signal.aborted) drain = setTimeout(() => pipes.abort(), DRAIN_MS);
       return code;
     });
@@ -82,10 +78,9 @@ export async function runProgram(command: string[], options: RunOptions): Promis
     if (options.hasFinished?.()) return { code: 0, stdout, stderr };
     throw signal.reason;
   } finally {
-    signal?.removeEventListener("abort", reaper.reap);
+    signal?.removeEventListener("abort", tree.end);
     pipes.abort();
     clearTimeout(drain);
-    await reaper.reap();
   }
 }
 

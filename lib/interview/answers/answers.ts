@@ -1,7 +1,7 @@
 import { choice, flag, list, mapping, text } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
 import { parseYaml } from "../../files/yaml.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
 import { orNone, path, prose, refusing } from "./values.ts";
 

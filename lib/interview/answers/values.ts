@@ -1,7 +1,7 @@
 // The kinds of value that answers hold. Each ends up inside a bash script.
 import { posix } from "node:path";
 import { isMapping, text } from "../../files/fields.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 
 // Bash drops or reinterprets these, and a lone surrogate cannot be saved as UTF-8.
 const UNWRITABLE = /(?![\t\n])[\p{Cc}\p{Cs}]/u;

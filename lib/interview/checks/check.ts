@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import { flag, isMapping, list, mapping, number } from "../../files/fields.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { code, literal, path, pattern, prose, refusing } from "../answers/values.ts";
 import { commandProblem, customProblem } from "./code_problem.ts";
 

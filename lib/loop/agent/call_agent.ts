@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Activity, Usage } from "../../engines/adapter.ts";
 import { causeOf } from "../../engines/explain_failure.ts";
 import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
@@ -12,6 +13,8 @@ import { isSpent, outcomeOf } from "../events.ts";
 import { beginStep, checkProtection, type Run, type Step } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import type { Task } from "../state/parse_plan.ts";
+import type { Settled } from "../state/plan_file.ts";
+import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
 import { signalIn, straySignalIn, withoutSignals } from "./signals.ts";
 
@@ -43,17 +46,15 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   await allowance.admit();
   const notes = files.read(NOTES);
   files.keep(NOTES);
-  const [prompt, hasChanged] = await Promise.all([
-    promptFor(run, { ...job, notes }),
-    run.progress.watch(job.task ? [job.task] : []),
-  ]);
-  const { reply, seconds, finished, problem } = await recordedCall(run, job, prompt);
+  const prompt = await promptFor(run, { ...job, notes });
+  const { reply, seconds, startedAt, finished, problem } = await recordedCall(run, job, prompt);
   const { outcome, text, error } = reply;
   if (!error) clearDelivered(run, notes);
   await checkProtection(run);
 
   const signal = error ? undefined : signalIn(text);
-  const madeProgress = finished.length > 0 || await hasChanged();
+  const madeProgress = finished.length > 0 ||
+    await run.progress.hasChangedSince(startedAt, plan.tasks);
   if (!isSpent(outcome)) {
     allowance.refund(text, error instanceof CallError ? error.resetsAt : undefined);
     return { spent: false, finished, madeProgress };
@@ -86,12 +87,13 @@ async function recordedCall(
   run: Run,
   { phase, task }: Job,
   prompt: string,
-): Promise<{ reply: Reply; seconds: number; finished: Task[]; problem?: string }> {
+): Promise<Settled & { reply: Reply; seconds: number; startedAt: number }> {
   const { files, plan, state, allowance } = run;
   const before = plan.read();
   using step = beginStep(run, phase, task?.id);
   files.append(`${step.base}.prompt.md`, prompt);
-  const settle = (): { finished: Task[]; problem?: string } => {
+  const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
+  const settle = (): Settled => {
     files.putBack();
     return plan.settle(before, `${step.base}.broken-plan.json`);
   };
@@ -101,7 +103,6 @@ async function recordedCall(
     throw error;
   });
   const { inputTokens: input, outputTokens: output = 0, costUsd } = reply.usage ?? {};
-  const seconds = step.seconds();
   allowance.charge(costUsd);
   run.emit({
     type: "call",
@@ -109,7 +110,7 @@ async function recordedCall(
     phase,
     task: task?.id ?? null,
     title: task?.title ?? null,
-    seconds,
+    seconds: step.seconds(),
     tokens: input === undefined ? null : { input, output },
     cost: costUsd ?? null,
     outcome: reply.outcome,
@@ -117,7 +118,7 @@ async function recordedCall(
     refused: reply.refused,
     log: step.log,
   });
-  return { reply, seconds, ...settle() };
+  return { reply, seconds: step.seconds(), startedAt, ...settle() };
 }
 
 async function work(

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isAlive } from "../../engines/process/reaper.ts";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
@@ -59,15 +60,5 @@ export class LoopLock implements Disposable {
   [Symbol.dispose](): void {
     this.#file?.close();
     this.#folder.close();
-  }
-}
-
-/** Whether there is a process with this id. */
-export function isAlive(pid: number): boolean {
-  try {
-    Deno.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return !(error instanceof Deno.errors.NotFound);
   }
 }

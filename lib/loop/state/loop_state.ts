@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { exists, highestNumber } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
 import type { RunFiles } from "./run_files.ts";
 

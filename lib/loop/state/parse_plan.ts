@@ -9,7 +9,7 @@ import {
 } from "npm:jsonc-parser@3.3.1";
 import { flag, isMapping, text } from "../../files/fields.ts";
 import { jsonIn } from "../../files/json.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { lineAt } from "../../text/line_at.ts";
@@ -90,13 +90,21 @@ function withoutFence(source: string): string {
   return before === undefined ? source : before.replace(/[^\n]/g, "") + inside;
 }
 
+/** A long plan is read after every call, and nearly all of its tasks need no forgiving. */
+function isTidy(item: Record<string, unknown>): item is Task {
+  const isText = (value: unknown): boolean =>
+    typeof value === "string" && /^\S(.*\S)?$/.test(value);
+  return isText(item.id) && isText(item.title) && typeof item.passes === "boolean" &&
+    item.notes !== null;
+}
+
 function readTasks(
   written: unknown[],
 ): { tasks: Task[]; problems: { index: number; what: string }[] } {
   const tasks = new Map<string, Task>();
   const problems = written.flatMap((item, index) => {
     if (!isMapping(item)) return { index, what: "must be an object" };
-    const { data: task, error } = taskSchema.safeParse({
+    const { data: task, error } = isTidy(item) ? { data: item } : taskSchema.safeParse({
       ...item,
       id: item.id ?? `T-${String(index + 1).padStart(3, "0")}`,
       title: item.title || item.description,

@@ -20,6 +20,12 @@ export function readPlan(dir: string, last?: Plan & { text?: string }): Plan & {
   }
 }
 
+/** The tasks that a call finished, and any damage that the next call must be told of. */
+export interface Settled {
+  finished: Task[];
+  problem?: string;
+}
+
 /** output/plan.json during a run. The agent edits it, so no task may get lost on the way. */
 export class PlanFile {
   #last?: ReturnType<typeof readPlan>;
@@ -51,11 +57,8 @@ export class PlanFile {
     return this.#last = plan;
   }
 
-  /**
-   * Undoes a call's damage to the plan that was there `before` it. A broken plan is moved to `aside`.
-   * Returns the tasks that the call finished, and what the next call must be told.
-   */
-  settle(before: Plan, aside: string): { finished: Task[]; problem?: string } {
+  /** Undoes a call's damage to the plan that was there `before` it. A broken plan goes `aside`. */
+  settle(before: Plan, aside: string): Settled {
     const now = this.read();
     if (before.faults.length > 0) return { finished: [] };
     if (now.faults.length > 0) {

@@ -69,12 +69,13 @@ export class RunFiles implements Disposable {
 
   /** Opens a file, and its safe copy, to add to them. */
   openLog(path: string): Log {
-    const handles = [this.dir, this.#safe].map((root) =>
-      inFolder(join(root, path), (file) => Deno.openSync(file, { append: true, create: true }))
-    );
+    const [file, copy] = [join(this.dir, path), join(this.#safe, path)];
+    const open = (file: string): Deno.FsFile => Deno.openSync(file, { append: true, create: true });
+    const handles = [inFolder(file, open)];
+    if (!inFolder(copy, () => link(file, copy))) handles.push(inFolder(copy, open));
     return {
       write: (bytes) =>
-        changeDisk(join(this.dir, path), () => {
+        changeDisk(file, () => {
           for (const handle of handles) {
             for (let at = 0; at < bytes.length;) at += handle.writeSync(bytes.subarray(at));
           }
@@ -103,8 +104,8 @@ export class RunFiles implements Disposable {
   keep(path: string): void {
     const [file, copy] = [join(this.dir, path), join(this.#safe, path)];
     if (isFolder(file)) return;
+    if (exists(copy)) Deno.removeSync(copy);
     if (exists(file)) inFolder(copy, () => Deno.copyFileSync(file, copy));
-    else if (exists(copy)) Deno.removeSync(copy);
   }
 
   /** Puts back whatever has been removed since it was last kept. */
@@ -132,6 +133,19 @@ export class RunFiles implements Disposable {
     const [file, copy] = [join(this.dir, path), join(this.#safe, path)];
     if (isFolder(copy)) { for (const name of namesIn(copy)) this.#restore(join(path, name)); }
     else if (!exists(file)) inFolder(file, () => Deno.copyFileSync(copy, file));
+  }
+}
+
+/** Makes `copy` a second name for `file`, if it is new and on the same disk. Says whether it is one. */
+function link(file: string, copy: string): boolean {
+  const [from, to] = [file, exists(copy) ? copy : dirname(copy)].map((path) => Deno.statSync(path));
+  if (from!.dev !== to!.dev) return false;
+  if (!to!.isDirectory) return from!.ino === to!.ino;
+  try {
+    Deno.linkSync(file, copy);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -4,8 +4,16 @@ import { basename, join } from "node:path";
 import { RECORDS, RUN_FILES } from "../../loop_script/paths.ts";
 
 const CACHES =
-  /^(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules|\.DS_Store|.*\.pyc)$/;
-const OWN = new Set([RECORDS, ...RUN_FILES]);
+  /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules|\.DS_Store)(\/|$)|\.pyc$/;
+
+/** Whether a path is a cache or the loop's own, or is inside one of those. */
+export function isIncidental(path: string): boolean {
+  return CACHES.test(path) || isOwn(path);
+}
+
+function isOwn(path: string): boolean {
+  return RUN_FILES.includes(path) || `${path}/`.startsWith(`${RECORDS}/`);
+}
 
 /**
  * The files at or below `path`, relative to `dir`, less caches and the loop's own. `skip` leaves out
@@ -14,12 +22,11 @@ const OWN = new Set([RECORDS, ...RUN_FILES]);
 export function filesUnder(dir: string, path: string, skip?: RegExp): string[] {
   const found: string[] = [];
   const visit = (path: string, kind?: Pick<Deno.DirEntry, "isFile" | "isDirectory">): void => {
-    if (OWN.has(path) || CACHES.test(basename(path))) return;
     if (kind?.isFile) found.push(path);
     if (!kind?.isDirectory) return;
     for (const entry of attempt(() => [...Deno.readDirSync(join(dir, path))]) ?? []) {
       const inner = path === "." ? entry.name : `${path}/${entry.name}`;
-      if (skip?.test(entry.name)) continue;
+      if (skip?.test(entry.name) || CACHES.test(entry.name) || isOwn(inner)) continue;
       // A link to a file counts. A link to a folder could lead anywhere, or in a circle.
       visit(
         inner,
@@ -29,7 +36,7 @@ export function filesUnder(dir: string, path: string, skip?: RegExp): string[] {
       );
     }
   };
-  visit(path, statOf(join(dir, path)));
+  if (!isOwn(path) && !CACHES.test(basename(path))) visit(path, statOf(join(dir, path)));
   return found;
 }
 
@@ -42,18 +49,18 @@ export class Digests {
 
   /** The file's digest, or null if there is no such file. */
   of(path: string): string | null {
-    const file = join(this.dir, path);
+    const file = `${this.dir}/${path}`;
     const stat = statOf(file);
     if (!stat?.isFile) return null;
     // A program can set a file's mtime back, but not its ctime.
     const changedAt = stat.ctime!.getTime();
-    const status = `${stat.ino} ${stat.size} ${changedAt}`;
+    const status = `${stat.ino} ${stat.size} ${stat.mtime?.getTime()} ${changedAt}`;
     if (stat.size > this.largest) return status;
     const known = this.#known.get(path);
     if (known?.status === status) return known.digest;
 
-    // A second change within one tick of the file system's clock would leave the status as it is.
-    const isSettled = Date.now() - changedAt > (changedAt % 1000 === 0 ? 2000 : 20);
+    // A ctime is in whole seconds, so a second change soon after could leave the status as it is.
+    const isSettled = Date.now() - changedAt > 2000;
     const digest = attempt(() => hashFile(file)) ?? "unreadable";
     if (isSettled) this.#known.set(path, { status, digest });
     return digest;

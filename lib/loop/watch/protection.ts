@@ -2,7 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { ignoredAmong } from "../../files/git.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { PROTECTED, scriptCopyPath, VENDORED } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { digestOf } from "../../text/fingerprint.ts";

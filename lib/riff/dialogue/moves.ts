@@ -1,5 +1,5 @@
 import { flag, list, mapping, text } from "../../files/fields.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { roundMode } from "../settings.ts";
 

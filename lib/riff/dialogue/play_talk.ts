@@ -1,6 +1,6 @@
 import turnText from "../../../templates/prompts/riff-turn.md" with { type: "text" };
 import { InputError } from "../../errors.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { template } from "../../session/prompt.ts";
 import type { ToolContext } from "../../session/tool.ts";
 import { briefingFor } from "../briefing.ts";

@@ -1,7 +1,7 @@
 import ideasText from "../../../templates/prompts/riff-ideas.md" with { type: "text" };
 import { isMapping, text, tidyKeys } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { template } from "../../session/prompt.ts";
 import { extra, missingJson, replySchema } from "../../session/replies/read_json_reply.ts";
 import type { ToolQuestion } from "../../session/tool.ts";

@@ -1,6 +1,6 @@
 // A session remembers which words each id was given to. An idea that is read from its reply again
 // gets its old id back, and new words never inherit an id, nor the verdict or pick that goes with it.
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Remembered, SettledSet } from "../merge/idea_ids.ts";

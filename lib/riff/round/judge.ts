@@ -1,6 +1,6 @@
 import judgeText from "../../../templates/prompts/riff-judge.md" with { type: "text" };
 import { choice, isMapping, list, text, tidyKeys } from "../../files/fields.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Outcome } from "../../session/flow.ts";
 import { template } from "../../session/prompt.ts";
 import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";

@@ -1,7 +1,7 @@
 // The files of a round that a person may edit: `<engine>.json` and `judgement.json`.
 import { InputError } from "../../errors.ts";
 import { choice, isMapping, list, mapping, text } from "../../files/fields.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { CHECKS, MODES } from "../terms.ts";
 

@@ -4,7 +4,7 @@ import { basename, resolve } from "node:path";
 import { list, text } from "../../files/fields.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
-import type { z } from "../../files/zod.ts";
+import type * as z from "../../files/zod.ts";
 import type { SessionFiles } from "./session_files.ts";
 
 /** The `context` setting: names of files in the session's `context/` folder. */

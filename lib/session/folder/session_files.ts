@@ -4,7 +4,7 @@ import { formatJson, readJson } from "../../files/json.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
-import type { z } from "../../files/zod.ts";
+import type * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 
 /** The files in one session's folder. Opened for reading, it ignores every write. */

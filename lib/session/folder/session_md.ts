@@ -6,7 +6,7 @@ import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { validate } from "../../files/validate.ts";
 import { formatYaml, parseYaml } from "../../files/yaml.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import type { Tool } from "../tool.ts";
 
 /** The format that this release writes, and the newest that it reads. */

@@ -3,7 +3,7 @@ import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
 import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { SessionFiles } from "../folder/session_files.ts";
 import type { Usage, Waiting } from "../session_state.ts";

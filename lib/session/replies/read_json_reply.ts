@@ -1,6 +1,6 @@
 import { plainSchema } from "../../engines/schema_dialects.ts";
 import { validate } from "../../files/validate.ts";
-import { z } from "../../files/zod.ts";
+import * as z from "../../files/zod.ts";
 import { findJson } from "../../text/find_json.ts";
 
 /**
