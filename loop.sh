@@ -16,6 +16,9 @@ KEY_OBJECTIVE="Every test and every check in this repository passes"
 # riffloop fingerprint PROTECTED_PATHS 21859432 63e4d2b8
 PROTECTED_PATHS=(tests/ deno.json .ci/)
 
+# This checkout is its own engine.
+RIFFLOOP=${RIFFLOOP:-deno run -A mod.ts}
+
 _objective_block() {
   printf '## Key objective\n\n%s\n\n' "${KEY_OBJECTIVE:-None is set. Work from the README.}"
 }

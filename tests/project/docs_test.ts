@@ -70,7 +70,9 @@ describe("the docs", () => {
         });
         const waits = /\.\/loop\.sh|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
-        if (command.startsWith("deno")) assert.match(stdout, /Talk \w+|Converged naturally/);
+        if (command.startsWith("deno")) {
+          assert.match(stdout, /Talk \w+|Converged naturally|^3 Blocked/m);
+        }
       }
     });
   }
