@@ -23,6 +23,37 @@ describe("runLoop", () => {
     assert.deepEqual(events.filter(({ type }) => type === "call"), untimed);
   });
 
+  const doings = {
+    claude: [
+      {
+        type: "assistant",
+        message: { content: [{ type: "tool_use", name: "Bash", input: { command: "npm test" } }] },
+      },
+      { type: "assistant", message: { content: [{ type: "text", text: "Done." }] } },
+      { type: "result", result: "Done." },
+    ],
+    codex: [
+      {
+        type: "item.started",
+        item: { type: "command_execution", command: "/bin/bash -c 'npm test'" },
+      },
+      { type: "item.completed", item: { type: "agent_message", text: "Done." } },
+      { type: "turn.completed" },
+    ],
+  };
+  for (const [agent, events] of Object.entries(doings)) {
+    it(`sends what ${agent} is doing`, async () => {
+      const said = events.map((event) => JSON.stringify(event)).join("\n");
+      using loop = project({ agent: "cat said; exit", files: { said } });
+      const seen = [];
+      const env = { HOME: loop.home.dir, PATH: `${loop.home.path("bin")}:${Deno.env.get("PATH")}` };
+      const onEvent = ({ activity }) =>
+        activity && seen.push(activity.action ?? activity.text ?? activity.type);
+      await runLoop({ file: loop.path("loop.sh"), agent, maxCalls: 1, env, onEvent });
+      assert.deepEqual(seen, ["Run npm test", "Done.", "finished"]);
+    });
+  }
+
   it("ends the agent at its signal, and frees the folder", async () => {
     using loop = project({ agent: "on_build() { first_time && hang; work; }" });
     const controller = new AbortController();
