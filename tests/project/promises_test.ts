@@ -98,12 +98,8 @@ describe("format 2", () => {
     using p = cliProject();
     cpSync(join(ROOT, "demo/project"), p.dir, { recursive: true });
     // In the fixture, these two folders have names that git does not ignore.
-    for (
-      const [from, to] of [["loop.sh", "loop.sh"], ["run", "output"], [
-        "records",
-        "working-records",
-      ]]
-    ) {
+    const places = { "loop.sh": "loop.sh", run: "output", records: "working-records" };
+    for (const [from, to] of Object.entries(places)) {
       cpSync(join(ROOT, "tests/fixtures/format-2", from), p.path(to), { recursive: true });
     }
     const env = { ...ENGINE_ENV, LOOP_AGENT: DEMO_AGENT };
