@@ -173,7 +173,7 @@ fi
 # ══════════════════════════════════════════════════════════════════════════
 # riffloop loop format: 2
 
-# Becomes the first riffloop that is found. An engine.sh comes back only if its riffloop is gone.
+# Runs the first riffloop that is found. Each engine.sh starts one, or does nothing if that is gone.
 # shellcheck source=/dev/null
 _loop_riffloop() {
   local last_used=${XDG_STATE_HOME:-$HOME/.local/state}/riffloop/engine.sh
@@ -202,13 +202,15 @@ _loop_run() {
     # shellcheck disable=SC2064
     trap "kill -$_loop_name $! 2>/dev/null" "$_loop_name"
   done
+  # A signal cuts `wait` short, so it is repeated until the engine has really ended.
   until wait $!; _loop_status=$?; ! kill -0 $! 2>/dev/null; do :; done
   exit "$_loop_status"
 }
 
 # Sourcing this script only defines its functions.
 if [ "${BASH_SOURCE[0]}" = "$0" ]; then
-  # $0 leads nowhere if the top of the script has changed folder already.
+  # $0 leads nowhere if the top of the script has gone to its folder already.
   [ ! -f "$0" ] || CDPATH="" cd -- "$(dirname -- "$0")" || exit 1
+  [ -f "${0##*/}" ] || { echo "Cannot start: the top of this script must not change folder." >&2 && exit 2; }
   _loop_run "$@"
 fi

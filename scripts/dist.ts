@@ -3,7 +3,7 @@ import { join } from "node:path";
 import project from "../deno.json" with { type: "json" };
 import { formatJson } from "../lib/files/json.ts";
 import { writeText } from "../lib/files/write_text.ts";
-import { output } from "../lib/loop_script/launcher/bundle.ts";
+import { runTool } from "../lib/loop_script/launcher/bundle.ts";
 import { BUNDLE_FLAGS } from "../lib/loop_script/launcher/pointers.ts";
 import { bundle, ROOT } from "./bundle.ts";
 
@@ -37,7 +37,7 @@ try {
   writeText(join(folder, "package.json"), formatJson(manifest));
   writeText(join(folder, "riffloop.cjs"), launcher, { mode: 0o755 });
   Deno.mkdirSync(join(ROOT, "dist"), { recursive: true });
-  const tarball = await output(["npm", "pack", "--pack-destination", join(ROOT, "dist")], folder);
+  const tarball = await runTool(["npm", "pack", "--pack-destination", join(ROOT, "dist")], folder);
   console.log(`Built it. To install it: npm i -g ./dist/${tarball.trim()}`);
 } finally {
   Deno.removeSync(folder, { recursive: true });

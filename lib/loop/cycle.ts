@@ -1,11 +1,11 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
 import { callAgent } from "./agent/call_agent.ts";
 import { commitWork } from "./commit.ts";
-import { Ending, EXIT } from "./ending.ts";
+import { AGAIN, Ending, EXIT } from "./ending.ts";
 import { type FailedGate, isUnchecked, runGates, UNCHECKED } from "./gates.ts";
 import type { Run } from "./run.ts";
 import { reached } from "./script/settings.ts";
-import { taskName } from "./state/parse_plan.ts";
+import type { Task } from "./state/parse_plan.ts";
 
 /** Plans, builds and verifies until both gates pass. */
 export async function runCycles(run: Run): Promise<Ending> {
@@ -13,12 +13,12 @@ export async function runCycles(run: Run): Promise<Ending> {
   while (true) {
     run.emit({ type: "cycle", cycle: run.state.now.cycle });
     await plan(run);
-    const hasChanged = await run.progress.watch(run.plan.tasks);
+    await run.progress.beginCycle(run.plan.tasks);
     await build(run);
     const failed = await runGates(run) ?? await postPhases(run);
     if (!failed) break;
     run.state.archiveCycle(failed.gate === "verify" ? "" : "_objective_gap");
-    stopIfStalled(failed, await hasChanged());
+    stopIfStalled(failed);
   }
   return isUnchecked(run.script)
     ? new Ending(EXIT.done, "The plan was carried out.", UNCHECKED)
@@ -29,18 +29,17 @@ export async function runCycles(run: Run): Promise<Ending> {
 async function plan(run: Run): Promise<void> {
   const { errors, gap } = run.state.now;
   while (!run.plan.exists) {
-    const { spent } = await callAgent(run, { phase: errors || gap ? "replan" : "plan" });
-    if (spent) break;
+    const { isCounted } = await callAgent(run, { phase: errors || gap ? "replan" : "plan" });
+    if (isCounted) break;
   }
   run.plan.noteIfEmpty();
 }
 
 async function build(run: Run): Promise<void> {
   let fruitless = 0;
-  for (let task; (task = run.plan.open[0]);) {
+  for (let task; (task = await nextTask(run));) {
     const call = await callAgent(run, { phase: "build", task });
-    if (call.finished.length > 0) await commitWork(run, call.finished.map(taskName).join("; "));
-    if (!call.spent) continue;
+    if (!call.isCounted) continue;
     if (call.signal === "CYCLE_DONE") return;
     fruitless = call.madeProgress ? 0 : fruitless + 1;
     if (reached(fruitless, run.settings.LOOP_STALL)) {
@@ -50,6 +49,15 @@ async function build(run: Run): Promise<void> {
   }
 }
 
+/** A task is chosen after any wait, because a person may edit the plan meanwhile. */
+async function nextTask({ plan, allowance }: Run): Promise<Task | undefined> {
+  const before = plan.read();
+  if (before.tasks.every((task) => task.passes)) return;
+  await allowance.ready();
+  plan.repair(before);
+  return plan.open[0];
+}
+
 /** Runs each post phase until its signal. They may have broken something, so the gates follow. */
 async function postPhases(run: Run): Promise<FailedGate | undefined> {
   const phases = run.script.postPhases.filter((phase) => !run.state.hasFinished(phase));
@@ -57,10 +65,10 @@ async function postPhases(run: Run): Promise<FailedGate | undefined> {
     for (let calls = 0, signal; signal !== `${phase.toUpperCase()}_DONE`;) {
       if (reached(calls, run.settings.LOOP_POST_STEPS)) {
         const reason = `Out of calls: ${phase} used all ${calls} of LOOP_POST_STEPS.`;
-        throw new Ending(EXIT.spent, `${reason} Start again to carry on.`);
+        throw new Ending(EXIT.spent, `${reason} ${AGAIN}`);
       }
       const call = await callAgent(run, { phase });
-      if (call.spent) calls++;
+      if (call.isCounted) calls++;
       signal = call.signal;
     }
     await commitWork(run, `Finish the ${phase} phase`);
@@ -70,10 +78,10 @@ async function postPhases(run: Run): Promise<FailedGate | undefined> {
 }
 
 /** Counts the cycles in a row that changed nothing and failed as the one before did. */
-function stallWatch({ settings, state }: Run): (failed: FailedGate, hasChanged: boolean) => void {
+function stallWatch({ settings, state, progress }: Run): (failed: FailedGate) => void {
   let [fruitless, lastGist] = [0, ""];
-  return ({ gist, feedback }, hasChanged) => {
-    fruitless = hasChanged ? 0 : gist === lastGist ? fruitless + 1 : 1;
+  return ({ gist, feedback }) => {
+    fruitless = progress.changedInCycle ? 0 : gist === lastGist ? fruitless + 1 : 1;
     lastGist = gist;
     if (!reached(fruitless, settings.LOOP_STALL)) return;
     const reason = `Stalled: ${fruitless} cycles failed alike and changed no file.`;

@@ -2,12 +2,16 @@
 export const EXIT = {
   done: 0,
   error: 1,
+  badInput: 2,
   needsPerson: 3,
   spent: 4,
   stalled: 5,
   tampered: 6,
   killed: 137,
 } as const;
+
+/** The advice after an ending that needs nothing else. */
+export const AGAIN = "Start again to carry on.";
 
 /** Ends a run. It is thrown from wherever the reason is found, and caught once, in run_loop.ts. */
 export class Ending extends Error {
@@ -19,12 +23,12 @@ export class Ending extends Error {
 const INTERRUPTIONS: Record<number, string> = {
   129: "Interrupted: the terminal closed.",
   141: "Interrupted: nothing reads the output any more.",
-  143: "Terminated. Start again to carry on.",
-  [EXIT.killed]: "Killed. Start again to carry on.",
+  143: `Terminated. ${AGAIN}`,
+  [EXIT.killed]: `Killed. ${AGAIN}`,
 };
 
 /** The ending of a run that was aborted. The abort's reason may give an `exitCode`. */
 export function interrupted({ reason }: AbortSignal): Ending {
   const exit: number = reason?.exitCode ?? 130;
-  return new Ending(exit, INTERRUPTIONS[exit] ?? "Interrupted. Start again to carry on.");
+  return new Ending(exit, INTERRUPTIONS[exit] ?? `Interrupted. ${AGAIN}`);
 }

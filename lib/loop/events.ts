@@ -70,7 +70,7 @@ export function isRecorded(event: LoopEvent): event is RecordedEvent {
 }
 
 /** Whether a call with this outcome counts towards `max_calls`. The service turned the others away. */
-export function isSpent(outcome: string): boolean {
+export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
 }
 

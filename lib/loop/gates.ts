@@ -99,7 +99,7 @@ export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): 
   const { outcome, said } = await hooks.run(["gate", gate], { ...options, onOutput }).then(
     ({ ran, code, stderr }) => ({
       outcome: ran && code === 0 ? "passed" : "failed",
-      said: ran ? stderr : `${hooks.name} exits before ${gate}() can run`,
+      said: ran ? stderr.split("\0")[1] ?? "" : `${hooks.name} exits before ${gate}() can run`,
     }),
     (error) => ({ outcome: outcomeOf(error), said: "" }),
   );

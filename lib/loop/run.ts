@@ -1,4 +1,3 @@
-import { LOGS } from "../loop_script/paths.ts";
 import type { Allowance } from "./agent/allowance.ts";
 import type { Agent } from "./agent/choose_agent.ts";
 import { Ending, EXIT } from "./ending.ts";
@@ -39,7 +38,7 @@ export interface Step extends Disposable {
 
 /** Announces a step, and opens its log. Disposing of it puts back any file that the step removed. */
 export function beginStep({ files, emit }: Run, phase: string, task: string | null = null): Step {
-  const base = `${LOGS}/${String(files.nextLogNumber()).padStart(4, "0")}-${phase}`;
+  const base = files.nextLogBase(phase);
   const log = `${base}.log`;
   const output = files.openLog(log);
   const started = performance.now();

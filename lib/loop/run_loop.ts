@@ -19,7 +19,7 @@ import { checkedNumber, readSettings, type Settings } from "./script/settings.ts
 import { LoopLock } from "./state/loop_lock.ts";
 import { LoopState } from "./state/loop_state.ts";
 import { PlanFile, readPlan } from "./state/plan_file.ts";
-import { RunFiles } from "./state/run_files.ts";
+import { RunFiles, safeFolderIn } from "./state/run_files.ts";
 import { Progress } from "./watch/progress.ts";
 import { Protection } from "./watch/protection.ts";
 
@@ -59,7 +59,7 @@ export async function runLoop(options: LoopOptions & { launcher?: Launcher }): P
     exit = result.exit;
     return result;
   } catch (error) {
-    if (error instanceof InputError) exit = 2;
+    if (error instanceof InputError) exit = EXIT.badInput;
     throw error;
   } finally {
     // A launcher's own shell fires the script's EXIT trap. Without one, a last hook does.
@@ -104,25 +104,23 @@ async function runLocked(prepared: Prepared): Promise<LoopResult> {
     lock.renew();
     say("The loop's own files had been removed, and are put back.");
   };
+  const safe = repository && safeFolderIn(repository);
+  const planAtKill = safe && exists(safe) ? readPlan(safe) : undefined;
   using files = new RunFiles(dir, { repository, wasWiped: lock.wasMissing, onPutBack });
+  const plan = new PlanFile(files, say);
+  await refuseForeignPlan(dir);
+  if (planAtKill) plan.repair(planAtKill);
 
   const protection = new Protection(files);
   const changes = settings.LOOP_ACCEPT_CHANGES ? "" : protection.changes();
   if (changes) {
-    protection.settle();
+    protection.keepOnlyChanged();
     const reason = "Cannot start: protected files changed in the last run.";
-    const result = {
-      exit: EXIT.tampered,
-      reason,
-      detail: changes,
-      calls: 0,
-      seconds: 0,
-      cost: null,
-    };
+    const result = resultOf(new Ending(EXIT.tampered, reason, changes));
     onEvent?.({ type: "end", ...result });
     return result;
   }
-  await refuseBrokenPlan(dir);
+  refuseBrokenPlan(plan);
 
   const emit = (event: LoopEvent): void => {
     onEvent?.(event);
@@ -136,11 +134,8 @@ async function runLocked(prepared: Prepared): Promise<LoopResult> {
     files,
     protection,
     emit,
-    state: new LoopState(files, {
-      script: prepared.hooks.name,
-      objective: prepared.script.objective,
-    }),
-    plan: new PlanFile(files, say),
+    plan,
+    state: await LoopState.open(files, prepared),
     progress: new Progress(dir, repository),
     allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
   };
@@ -154,14 +149,22 @@ async function runLocked(prepared: Prepared): Promise<LoopResult> {
   return end(run, ending, Math.round(performance.now() - started) / 1000);
 }
 
-/** A plan that no call of this run wrote is a person's, and re-planning would throw it away. */
-async function refuseBrokenPlan(dir: string): Promise<void> {
-  const { faults } = readPlan(dir);
-  if (faults.length === 0 || !exists(join(dir, PLAN))) return;
-  const advice = (await trackedFiles(dir, PLAN)).length > 0
-    ? "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder."
-    : "Fix it, or delete it to have a new plan made.";
-  throw new InputError(`Cannot start: ${faults.join("\n")}\n${advice}`);
+/** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
+async function refuseForeignPlan(dir: string): Promise<void> {
+  const { faults, wasLoose } = readPlan(dir);
+  if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
+  if ((await trackedFiles(dir, PLAN)).length === 0) return;
+  throw new InputError(
+    `Cannot start: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
+      "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
+  );
+}
+
+/** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
+function refuseBrokenPlan(plan: PlanFile): void {
+  if (!plan.exists || plan.isUsable) return;
+  const faults = plan.read().faults.join("\n");
+  throw new InputError(`Cannot start: ${faults}\nFix it, or delete it to have a new plan made.`);
 }
 
 async function begin(run: Run, maxCalls: number): Promise<void> {
@@ -189,17 +192,25 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 }
 
-function end(
-  { files, protection, allowance, emit }: Run,
-  ending: Ending,
-  seconds: number,
-): LoopResult {
-  const { calls, cost } = allowance;
-  const detail = bothEnds(ending.detail, 2000);
-  const result = { exit: ending.exit, reason: ending.message, detail, calls, seconds, cost };
+function end(run: Run, ending: Ending, seconds: number): LoopResult {
+  const { files, plan, protection, allowance: { calls, cost }, emit } = run;
   files.putBack();
-  protection.settle();
+  plan.repair();
+  protection.keepOnlyChanged();
   files.remove(STOP);
+  const result = { ...resultOf(ending), calls, seconds, cost };
   emit({ type: "end", ...result });
   return result;
+}
+
+/** The result of a run that has spent nothing. */
+function resultOf({ exit, message, detail }: Ending): LoopResult {
+  return {
+    exit,
+    reason: message,
+    detail: bothEnds(detail, 2000),
+    calls: 0,
+    seconds: 0,
+    cost: null,
+  };
 }

@@ -25,7 +25,7 @@ export const LOGS = `${RECORDS}/logs`;
 export const LOCK = `${RECORDS}/loop.lock`;
 export const BACKUPS = `${RECORDS}/backups`;
 
-/** The digests of the protected files, while a change to one of them is possible or unsettled. */
+/** The digests of all protected files during a run, and afterwards of those that it changed. */
 export const PROTECTED = `${RECORDS}/protected.json`;
 
 /** Says which riffloop wrote the script. */

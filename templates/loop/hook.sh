@@ -40,13 +40,21 @@ _loop_prompt() {
   "$@"
 }
 
-# All that a gate prints is its result. Its reason for failing goes to stderr.
+# All that a gate prints is its result. Its reason goes to stderr, even if the gate calls exit.
 _loop_gate() {
   BUILD_ERRORS="" OBJECTIVE_GAP=""
-  "$1" 2>&1
+  exec 72>&2 2>&1
+  trap _loop_reason EXIT
+  "$1"
   local _loop_status=$?
-  printf '%s' "$BUILD_ERRORS$OBJECTIVE_GAP" >&2
+  # The gate may have set a trap of its own.
+  _loop_reason
   return "$_loop_status"
+}
+
+# The NULs set it apart from a trace of `set -x`.
+_loop_reason() {
+  printf '\0%s\0' "$BUILD_ERRORS$OBJECTIVE_GAP" >&72
 }
 
 # Splits text into words, as a shell would.
@@ -62,8 +70,11 @@ _loop_exit() {
 # also redirect its output for good, so both streams are saved and put back.
 exec 71>&1 72>&2
 if [ "${_loop_job[0]}" = gate ]; then exec 2>&1; else exec >&2; fi
+# A `set -e` at the top may refuse a start. Later, `||` keeps it from ending a run that is under way.
 # shellcheck source=/dev/null
-. "$_loop_script" || exit
+if [ "${_loop_job[0]}" = describe ]; then . "$_loop_script"; else . "$_loop_script" || exit; fi
+_loop_status=$?
+[ "$_loop_status" = 0 ] || exit "$_loop_status"
 exec >&71 2>&72 71>&- 72>&-
 printf '\0' >&2
 

@@ -22,6 +22,12 @@ describe("loop.sh hooks", () => {
       assert.match(stdout, /left 4\n$/);
     });
 
+    it(`does not start if the top fails under set -e: ${way}`, async () => {
+      using loop = project({ top: "set -e; test -f required.env" });
+      assert.notEqual((await loop.shell(`${command} custom`)).code, 0);
+      assert.equal(loop.phases(), "");
+    });
+
     it(`takes settings and the agent's environment from the top: ${way}`, async () => {
       using loop = project({
         top: `LOOP_AGENT_ARGS="$LOOP_AGENT_ARGS --two"; export MINE=set; unset GONE`,
@@ -41,6 +47,27 @@ describe("loop.sh hooks", () => {
     });
     await loop.exits(0);
     assert.match(loop.prompt(1), /^From more\.sh\n/);
+  });
+
+  for (const way of ["exit 1", "set -x; return 1", "trap 'echo Cleaned' EXIT; return 1"]) {
+    it(`keeps the reason of a gate that ends with: ${way}`, async () => {
+      using loop = project({ objective: `OBJECTIVE_GAP=thin; ${way}` });
+      await loop.exits(4, ["custom", "2"]);
+      assert.equal(loop.record("gate")[1].reason, "thin");
+    });
+  }
+
+  it("says so if the top of the script leaves its folder", async () => {
+    using loop = project({ top: "cd test", files: { "test/a": "" } });
+    assert.match(await loop.exits(2), /must not change folder/);
+  });
+
+  it("shows the error of an agent that crashes with a long trace", async () => {
+    using loop = project({
+      agent:
+        `on_plan() { printf '%s\\n' 'Error: No such module' '  at a' '{' 'b' '}' 'v20' >&2; exit 1; }`,
+    });
+    assert.match(await loop.exits(4, ["custom", "1"]), /code 1: Error: No such module/);
   });
 
   it("gives a build prompt the last gap, as a variable", async () => {

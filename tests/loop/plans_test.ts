@@ -1,4 +1,5 @@
 import { parsePlan } from "../../lib/loop/state/parse_plan.ts";
+import { runLoop } from "../../mod.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, needs, project } from "./project.ts";
 
@@ -91,12 +92,54 @@ describe("loop.sh plans", () => {
     assert.deepEqual([loop.phases(), loop.read("output/plan.json")], ["", broken]);
   });
 
-  it("refuses a tracked output/plan.json that is no task list", async () => {
-    using loop = project({ files: { "output/plan.json": '{"floors": 3}' } });
-    await commitAll(loop);
-    assert.match(await loop.exits(2), /Git tracks that file/);
-    assert.equal((await loop.shell("git status -s")).stdout, "");
+  for (const own of ['{"floors": 3}', '[{"title": "Basic", "price": 5}]']) {
+    it(`refuses a tracked output/plan.json that is no task list: ${own}`, async () => {
+      using loop = project({ files: { "output/plan.json": own } });
+      await commitAll(loop);
+      assert.match(await loop.exits(2), /Git tracks that file/);
+      assert.equal((await loop.shell("git status -s")).stdout, "");
+    });
+  }
+
+  it("plans again after an interruption left half a plan", async () => {
+    using loop = project({
+      agent: "on_plan() { first_time && { echo '{' >output/plan.json; hang; }; write_plan 1; }",
+    });
+    const { child, done } = await loop.startUntilHung();
+    child.kill();
+    await done;
+    await loop.exits(0);
+    assert.equal(loop.phases(), "plan plan build");
   });
+
+  it("has its plan back when a call broke it and the engine was killed", async () => {
+    using loop = project({
+      agent: "on_build() { first_time && { : >output/plan.json; kill -9 $PPID; hang; }; work; }",
+    });
+    await commitAll(loop);
+    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
+    assert.match(await loop.exits(0), /put back/);
+    assert.equal(loop.phases(), "plan build build");
+  });
+
+  const edits = {
+    "a finished task": [(text) => text.replace("false", "true"), ["T-001", "T-002"]],
+    "a slip": [(text) => text.replace("]", ""), ["T-001", "T-001", "T-002"]],
+  };
+  for (const [edit, [change, tasks]] of Object.entries(edits)) {
+    it(`sees ${edit} that a person wrote during a wait`, async () => {
+      using loop = project({
+        agent: "on_plan() { write_plan 1 2; }; on_build() { first_time && exit 75; work; }",
+      });
+      const { exit } = await runLoop({
+        file: loop.path("loop.sh"),
+        agent: "custom",
+        env: { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent") },
+        onEvent: ({ type }) => type === "wait" && loop.edit("output/plan.json", change),
+      });
+      assert.deepEqual([exit, loop.record("call").slice(1).map(({ task }) => task)], [0, tasks]);
+    });
+  }
 
   it("has a validate_plan for a person who sources the script", async () => {
     using loop = project({ files: { "output/plan.json": plan() } });

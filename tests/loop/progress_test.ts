@@ -6,17 +6,19 @@ import { commitAll, project } from "./project.ts";
 const FILES = { ".gitignore": "built/\n", "app/a.py": "a", "app/src/b.py": "b", "c.py": "c" };
 
 /** Whether `command`, run in the folder app/, counts as progress on a task with this target. */
-async function counts(command, { targetFile, inGit = true, earlier = "true" } = {}) {
-  using loop = project({ files: { ...FILES, "app/built/d.js": "d", "app/.ci/e": "e" } });
+async function counts(command, { targetFile, inGit = true, earlier = "true", files } = {}) {
+  using loop = project({
+    files: { ...FILES, ...files, "app/built/d.js": "d", "app/.ci/e": "e", "app/src/.rc": "" },
+  });
   if (inGit) await commitAll(loop);
   const dir = loop.path("app");
   const progress = new Progress(dir, await repositoryOf(dir));
-  await progress.watch([{ targetFile }]);
+  await progress.beginCycle([{ targetFile }]);
   await loop.shell(
     `cd app && ${earlier} && sleep 0.03 && mkdir working-records && touch working-records/start`,
   );
   assert.equal((await loop.shell(`cd app && ${command}`)).code, 0);
-  return await progress.hasChangedSince(touchedAt(`${dir}/working-records/start`), [{
+  return await progress.changedByCall(touchedAt(`${dir}/working-records/start`), [{
     targetFile,
   }]);
 }
@@ -29,6 +31,8 @@ describe("Progress", () => {
     [false, "printf a >a.py"],
     [false, "echo >>.ci/e; echo >test.log; mkdir output; echo >output/progress.txt"],
     [true, "echo >>.ci/e", ".ci"],
+    [false, "echo >>src/.rc"],
+    [true, "echo >>src/.rc", "src"],
     [true, "echo >>a.py", "a.py, b.py"],
     [true, "echo >>built/d.js", "built/d.js (new)"],
     [true, "echo >>built/d.js", ["other", "built/*.js"]],
@@ -44,6 +48,10 @@ describe("Progress", () => {
   it("counts a commit, and a change elsewhere in the repository", async () => {
     assert(await counts("git commit -q --allow-empty -m step"));
     assert(await counts("echo >>../c.py"));
+  });
+
+  it("looks at a project whose whole folder git ignores", async () => {
+    assert(await counts("echo >>a.py", { files: { ".gitignore": "app/\n" } }));
   });
 
   it("does not count what an earlier call did", async () => {
@@ -64,8 +72,16 @@ describe("loop.sh progress", () => {
     await loop.exits(0);
   });
 
-  it("does not take its own output, saved in the project, for progress", async () => {
-    using loop = project({ agent: "on_build() { mark; }", objective: "false" });
-    assert.equal((await loop.shell("bash loop.sh custom >run.txt")).code, 5);
+  for (const saved of [">run.txt", "| tee run.txt"]) {
+    it(`does not take its own output for progress: ${saved}`, async () => {
+      using loop = project({ agent: "on_build() { mark; }", objective: "false" });
+      assert.equal((await loop.shell(`set -o pipefail; bash loop.sh custom ${saved}`)).code, 5);
+    });
+  }
+
+  it("does not take a gate's report for progress", async () => {
+    using loop = project({ agent: "on_build() { mark; }", objective: "echo >>junit.xml; false" });
+    await loop.exits(5);
+    assert.equal(loop.record("call").length, 6);
   });
 });

@@ -70,6 +70,16 @@ describe("loop.sh protection", () => {
     ]);
   });
 
+  it("follows a linked folder under **", async () => {
+    using loop = project({
+      top: 'PROTECTED_PATHS=("**/z.ts")',
+      agent: "on_build() { echo >>link/z.ts; work; }",
+    });
+    loop.home.write("shared/z.ts", "");
+    Deno.symlinkSync(loop.home.path("shared"), loop.path("link"));
+    assert.match(await loop.exits(6), /link\/z\.ts was changed/);
+  });
+
   it("sees a change made by code that a gate runs", async () => {
     using loop = guarded("echo 'echo >test.sh' >hook.sh", { objective: "bash hook.sh" });
     assert.match(await loop.exits(6), /test\.sh was changed/);

@@ -74,6 +74,45 @@ describe("a loop's files survive git", () => {
     assert.equal(loop.phases(), "plan build build build");
   });
 
+  it("keeps the backups, and a note and a STOP that were written during the call", async () => {
+    using loop = project({
+      agent: `on_build() {
+        echo Mine >output/NOTES.md; touch output/STOP
+        until [ -e .git/riffloop/*/output/STOP ]; do sleep 0.05; done; git clean -qfdx; }`,
+      files: { ...IGNORED, "working-records/backups/1/loop.sh": "edited" },
+    });
+    await commitAll(loop);
+    assert.match(await loop.exits(3), /Stopped by output\/STOP/);
+    assert.equal(loop.read("output/NOTES.md"), "Mine\n");
+    assert.equal(loop.read("working-records/backups/1/loop.sh"), "edited");
+  });
+
+  it("does not bring back a note that was withdrawn", async () => {
+    using loop = project({
+      agent: "on_plan() { rm output/NOTES.md; write_plan 1; false; }",
+      files: { "output/NOTES.md": "Drop the database" },
+    });
+    await loop.exits(0);
+    assert.doesNotMatch(loop.prompt(2), /Drop the database/);
+  });
+
+  it("tells an agent that its git clean took its own mark", async () => {
+    using loop = project({
+      agent: "on_build() { work; ! first_time || git clean -qfdx; }",
+      files: IGNORED,
+    });
+    await commitAll(loop);
+    await loop.exits(0);
+    assert.match(loop.prompt(3), /It deleted output\//);
+  });
+
+  it("commits a task that was finished in a blocked call", async () => {
+    using loop = project({ agent: "on_build() { work; echo '<promise>BLOCKED</promise>'; }" });
+    await commitAll(loop);
+    await loop.exits(3, ["custom"], { LOOP_COMMIT: "1" });
+    assert.equal((await loop.shell("git log -1 --format=%s")).stdout, "T-001: Write 1\n");
+  });
+
   it("has its plan after git stash -u, where output/ is not ignored", async () => {
     using loop = project({
       agent: `${TWO_TASKS}; on_build() { if first_time; then git stash -qu; else work; fi; }`,

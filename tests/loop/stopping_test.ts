@@ -34,7 +34,7 @@ describe("loop.sh stopping", () => {
   it("ends with the agent's own error when every call fails", async () => {
     using loop = project({ agent: "echo 'unknown model' >&2; exit 1" });
     const shown = await loop.exits(5, ["custom"], { LOOP_MAX_WAIT: "0" });
-    assert.match(shown, /Stalled.*\n {2}Last call: failed\. unknown model/);
+    assert.match(shown, /Stalled.*\n {2}Last call: failed\. .*: unknown model/);
   });
 
   it("stalls on build calls that only write notes, or the same bytes again", async () => {

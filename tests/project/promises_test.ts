@@ -4,6 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { COMMANDS, COMMON_FLAGS } from "../../lib/cli/commands.ts";
 import { parseAnswers } from "../../lib/interview/answers/answers.ts";
+import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
 import * as riffloop from "../../mod.ts";
 import { needs, project as loopProject } from "../loop/project.ts";
 import { ENGINE_ENV } from "../support/engine_env.ts";
@@ -17,6 +18,15 @@ const FORMAT_1 = join(ROOT, "tests/fixtures/format-1");
 function frozen(p) {
   cpSync(FORMAT_1, p.dir, { recursive: true });
   return p;
+}
+
+/** A scripted project whose loop.sh has the engine of format 1. */
+function formatOneLoop(options) {
+  const loop = loopProject(options);
+  const engineOf = (script) => script.slice(script.search(/^# SETUP/m));
+  const old = Deno.readTextFileSync(join(FORMAT_1, "loop.sh"));
+  loop.edit("loop.sh", (script) => script.replace(engineOf(script), () => engineOf(old)));
+  return loop;
 }
 
 /** The path of every field in a JSON value. */
@@ -75,15 +85,22 @@ describe("format 1", () => {
     });
   });
 
+  it("plans afresh if the objective is edited after a finished run and an upgrade", async () => {
+    using loop = formatOneLoop();
+    await loop.exits(0);
+    await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));
+    loop.edit("loop.sh", (script) => script.replace("Every file", "A new file"));
+    assert.equal((await readLoopStatus(loop.dir)).state, "not started");
+    assert.match(await loop.exits(0), /objective has changed/);
+    assert.equal(loop.phases(), "plan build plan build");
+  });
+
   it("upgrades a loop.sh in mid-run, even after a power cut, and repeats no task", async () => {
-    using loop = loopProject({
+    using loop = formatOneLoop({
       objective: needs("3.txt"),
       agent: `on_plan() { if [ -e 1.txt ]; then write_plan 2 3; else write_plan 1; fi; }
         on_build() { cp working-records/protected.json "$HOME"; work; }`,
     });
-    const engineOf = (script) => script.slice(script.search(/^# SETUP/m));
-    const old = Deno.readTextFileSync(join(FORMAT_1, "loop.sh"));
-    loop.edit("loop.sh", (script) => script.replace(engineOf(script), () => engineOf(old)));
     await loop.exits(4, ["custom", "4"]);
     loop.write("working-records/protected.json", loop.home.read("protected.json"));
     await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));

@@ -55,9 +55,7 @@ export class LoopScreen implements Disposable {
         return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
       case "wait":
         return this.#say(
-          `  Waiting until ${
-            new Date(Date.now() + event.seconds * 1000).toTimeString().slice(0, 8)
-          }`,
+          `  Waiting until ${timeIn(event.seconds)} to try again`,
         );
       case "notice":
         return this.#say(event.message.replace(/^/gm, this.#indent));
@@ -116,6 +114,11 @@ export class LoopScreen implements Disposable {
       if (!print(this.stream, `${printable(text)}\n`)) this.onUnread();
     });
   }
+}
+
+/** The time of day after that many seconds. */
+function timeIn(seconds: number): string {
+  return new Date(Date.now() + seconds * 1000).toTimeString().slice(0, 8);
 }
 
 function columns(label: string, milliseconds: number): string {

@@ -7,7 +7,7 @@ import { findProgram } from "../process/find_program.ts";
 import {
   type Channel,
   exitCause,
-  type Run,
+  type ProgramResult,
   type RunOptions,
   runProgram,
 } from "../process/run_program.ts";
@@ -23,7 +23,7 @@ export interface OutputFormat {
   /** What a line shows the agent doing. It may throw a `CallError` to end the call early. */
   activityIn(line: string, channel: Channel): Activity[];
   /** The final message of a run that succeeded. For any other, it throws a `CallError`. */
-  replyOf(run: Run): EngineReply;
+  replyOf(run: ProgramResult): EngineReply;
 }
 
 interface AgentOptions extends RunOptions {
@@ -75,7 +75,7 @@ export function onPath(
 }
 
 /** The failure of a run that printed neither a result nor an error in its usual form. */
-export function noResult(run: Run): CallError {
+export function noResult(run: ProgramResult): CallError {
   // These are a shell's codes for a program that it could not start.
   if ([126, 127].includes(run.code)) return new CallError("not installed", exitCause(run));
   if (run.code !== 0) return new CallError("failed", exitCause(run));

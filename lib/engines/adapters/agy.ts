@@ -4,7 +4,7 @@ import * as z from "../../files/zod.ts";
 import type { Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { exitCause, type Run, runProgram } from "../process/run_program.ts";
+import { exitCause, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
 import { agentPrompt, escapeAttachments, withoutAttachments } from "./prompt_text.ts";
@@ -65,7 +65,7 @@ function command({ model, schema, repo }: EngineRequest): string[] {
   ].flat();
 }
 
-function replyOf(run: Run): EngineReply {
+function replyOf(run: ProgramResult): EngineReply {
   const result = jsonLinesIn(run.stdout, eventSchema).at(-1)?.result;
   if (run.code !== 0 || (result && result.status !== "SUCCESS")) {
     const details = /^AGY_ERROR: (.*)/m.exec(run.stderr)?.[1];

@@ -4,7 +4,7 @@ import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, Usage, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { type Run, runProgram } from "../process/run_program.ts";
+import { type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
 import { agentPrompt } from "./prompt_text.ts";
@@ -117,7 +117,7 @@ function actionOf(tool: string, input: z.output<typeof toolInput>): string {
   return command ? `Run ${command}` : `${tool} ${file_path ?? pattern ?? ""}`.trim();
 }
 
-function replyOf(run: Run): EngineReply {
+function replyOf(run: ProgramResult): EngineReply {
   const events = jsonLinesIn(run.stdout, z.looseObject({}));
   const last = events.findLast(isResult);
   const result = resultSchema.safeParse(last).data;

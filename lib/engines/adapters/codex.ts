@@ -7,7 +7,7 @@ import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified } from "../failure.ts";
-import { type Channel, type Run, runProgram } from "../process/run_program.ts";
+import { type Channel, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { strictSchema } from "../schema_dialects.ts";
 import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
 import { agentPrompt } from "./prompt_text.ts";
@@ -109,7 +109,7 @@ function endsTurn(type: string): boolean {
   return type === "turn.completed" || type === "turn.failed";
 }
 
-function replyOf(run: Run): EngineReply {
+function replyOf(run: ProgramResult): EngineReply {
   const events = jsonLinesIn(run.stdout, eventSchema);
   // Good runs have `error` events too, so only the end of the turn counts.
   const end = events.findLast(({ type }) => endsTurn(type));

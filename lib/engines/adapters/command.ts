@@ -2,7 +2,7 @@ import type { Worker } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError } from "../failure.ts";
 import { findProgram } from "../process/find_program.ts";
-import { exitCause, type Run, runProgram } from "../process/run_program.ts";
+import { exitCause, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { ANSWERING, noResult } from "./agent_cli.ts";
 
 /** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */
@@ -38,9 +38,9 @@ export function commandAdapter(command: string[], dir: string): Worker {
   };
 }
 
-function workReplyOf(run: Run): EngineReply {
+function workReplyOf(run: ProgramResult): EngineReply {
   if (run.code === 0) return { text: run.stdout };
   // A command may give its cause on either stream.
-  const cause = (run.stderr.trim() || run.stdout.trim()).slice(-300) || exitCause(run);
+  const cause = exitCause({ ...run, stderr: run.stderr.trim() || run.stdout });
   throw new CallError(run.code === TRY_LATER ? "rate limited" : noResult(run).reason, cause);
 }

@@ -11,7 +11,7 @@ import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
 import { CallError, classified, reasonOf } from "../failure.ts";
-import { type Channel, exitCause, type Run } from "../process/run_program.ts";
+import { type Channel, exitCause, type ProgramResult } from "../process/run_program.ts";
 import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
 import {
   agentPrompt,
@@ -120,7 +120,7 @@ function activityIn(line: string, channel: Channel): Activity[] {
   return action ? [{ type: "refused", action }] : [];
 }
 
-function replyOf(run: Run): EngineReply {
+function replyOf(run: ProgramResult): EngineReply {
   const output = lastObject(run.stdout) ?? (run.code === 0 ? undefined : lastObject(run.stderr));
   if (run.code === NO_SIGN_IN) {
     throw new CallError("signed out", output?.error?.message ?? exitCause(run));
@@ -136,7 +136,10 @@ function replyOf(run: Run): EngineReply {
   };
 }
 
-function failureOf({ type, code, message }: z.output<typeof errorSchema>, run: Run): EngineError {
+function failureOf(
+  { type, code, message }: z.output<typeof errorSchema>,
+  run: ProgramResult,
+): EngineError {
   if (type === "INVALID_STREAM") {
     return new CallError(message.includes("empty response") ? "empty" : "malformed", message);
   }

@@ -30,12 +30,12 @@ export interface RunOptions {
 }
 
 /** How a program ended. */
-export interface Run extends Record<Channel, string> {
+export interface ProgramResult extends Record<Channel, string> {
   code: number;
 }
 
 /** Runs a program to its end, or until `signal` aborts. None of its processes outlives the call. */
-export async function runProgram(command: string[], options: RunOptions): Promise<Run> {
+export async function runProgram(command: string[], options: RunOptions): Promise<ProgramResult> {
   const { signal, input = "", cwd, baseEnv, onOutput, onLine } = options;
   signal?.throwIfAborted();
   const path = findProgram(command[0]!, { cwd, baseEnv });
@@ -85,9 +85,13 @@ export async function runProgram(command: string[], options: RunOptions): Promis
 }
 
 /** The exit code and the last words on stderr, for a program that gave no better account. */
-export function exitCause({ code, stderr }: Run): string {
+export function exitCause({ code, stderr }: ProgramResult): string {
   const lines = stderr.slice(-64 * 1024).split("\n");
-  const last = lines.filter((line) => line.trim() && !/^\s+at /.test(line)).slice(-3);
+  const said = lines.filter((line) => line.trim() && !/^\s+at /.test(line));
+  const last = said.slice(-3);
   while (last.length > 1 && last.join(" ").length > 250) last.shift();
+  // A crash may name its error first, and then print much else.
+  const error = said.findLast((line) => /^\w*(error|exception)\b/i.test(line));
+  if (error && !last.includes(error)) last.splice(0, last.length, error);
   return [`it exited with code ${code}`, last.join(" ")].filter(Boolean).join(": ");
 }

@@ -2,12 +2,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { exists } from "../../files/exists.ts";
 import { STOP } from "../../loop_script/paths.ts";
-import { Ending, EXIT } from "../ending.ts";
+import { AGAIN, Ending, EXIT } from "../ending.ts";
 import type { LoopEvent } from "../events.ts";
 import { reached, type Settings } from "../script/settings.ts";
 
 const LONGEST_PAUSE = 512;
-const AGAIN = "Start again to carry on.";
 
 interface Options {
   dir: string;
@@ -23,7 +22,7 @@ interface Options {
 interface Pause {
   seconds: number;
   /** The service's words, if it turned the last call away. Then the pause cannot be skipped. */
-  refusal?: string;
+  serviceSaid?: string;
 }
 
 /** The calls, money and waiting that a run may spend. */
@@ -44,10 +43,15 @@ export class Allowance {
     return Number.isFinite(left) ? Math.max(0, Number(left.toFixed(4))) : undefined;
   }
 
-  /** Waits until a call may begin, and counts it. Ends the run if none may. */
-  async admit(): Promise<void> {
+  /** Waits out any pause that the last call made necessary, unless no other call may follow. */
+  async ready(): Promise<void> {
     this.#stopIfSpent();
     if (this.#pause) await this.#wait(this.#pause);
+  }
+
+  /** Waits until a call may begin, and counts it. Ends the run if none may. */
+  async admit(): Promise<void> {
+    await this.ready();
     this.options.signal?.throwIfAborted();
     if (this.#isAskedToStop()) throw new Ending(EXIT.needsPerson, `Stopped by ${STOP}. ${AGAIN}`);
     this.#stopIfSpent();
@@ -59,11 +63,11 @@ export class Allowance {
   }
 
   /** The service turned a call away. It is not counted, and the next waits for the reset if known. */
-  refund(refusal: string, resetsAt = 0): void {
+  refund(serviceSaid: string, resetsAt = 0): void {
     this.calls--;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
     const usual = this.#nextPause();
-    this.#pause = { seconds: untilReset > 0 ? untilReset : usual, refusal };
+    this.#pause = { seconds: untilReset > 0 ? untilReset : usual, serviceSaid };
   }
 
   /** A call failed at once. The cause may pass, so the next one waits a little. */
@@ -96,13 +100,13 @@ export class Allowance {
     return exists(join(this.options.dir, STOP));
   }
 
-  async #wait({ seconds, refusal }: Pause): Promise<void> {
+  async #wait({ seconds, serviceSaid }: Pause): Promise<void> {
     const { agent, settings, signal, emit } = this.options;
     this.#pause = undefined;
     if (this.#waited + seconds > settings.LOOP_MAX_WAIT) {
-      if (refusal === undefined) return;
+      if (serviceSaid === undefined) return;
       const reason = `Out of time: the wait for ${agent} would pass LOOP_MAX_WAIT. Try later.`;
-      throw new Ending(EXIT.spent, reason, refusal);
+      throw new Ending(EXIT.spent, reason, serviceSaid);
     }
     this.#waited += seconds;
     emit({ type: "wait", seconds });

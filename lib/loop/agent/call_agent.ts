@@ -8,11 +8,12 @@ import { NOTES, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import { commitWork } from "../commit.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { isSpent, outcomeOf } from "../events.ts";
+import { isCounted, outcomeOf } from "../events.ts";
 import { beginStep, checkProtection, type Run, type Step } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
-import type { Task } from "../state/parse_plan.ts";
+import { type Task, taskName } from "../state/parse_plan.ts";
 import type { Settled } from "../state/plan_file.ts";
 import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
@@ -21,12 +22,17 @@ import { signalIn, straySignalIn, withoutSignals } from "./signals.ts";
 /** A call that fails within this many seconds has hardly begun, so the next one backs off. */
 const QUICK_FAILURE = 10;
 
+const NO_PLAN = "It left no usable plan.";
+const UNMARKED = `It did not mark the task as finished, by setting its "passes" to true.`;
+const WIPED = "It deleted output/, as `git clean -x` does, and its own edits there were lost. " +
+  "Leave that folder alone.";
+
 /** What a call came to. */
 export interface CallResult {
   /** False if the service turned it away, so that it does not count. */
-  spent: boolean;
+  isCounted: boolean;
+  /** The `<promise>` in its final message. */
   signal?: string;
-  finished: Task[];
   madeProgress: boolean;
 }
 
@@ -40,6 +46,14 @@ interface Reply {
   refused: string[];
 }
 
+/** What a call left behind. */
+interface Aftermath extends Settled {
+  reply: Reply;
+  seconds: number;
+  wipedOutput: boolean;
+  madeProgress: boolean;
+}
+
 /** Makes one call, records it, and ends the run if the agent cannot go on without a person. */
 export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const { allowance, files, plan, state } = run;
@@ -47,61 +61,52 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const notes = files.read(NOTES);
   files.keep(NOTES);
   const prompt = await promptFor(run, { ...job, notes });
-  const { reply, seconds, startedAt, finished, problem } = await recordedCall(run, job, prompt);
+  const call = await recordedCall(run, job, prompt);
+  const { reply, seconds, finished, madeProgress } = call;
   const { outcome, text, error } = reply;
   if (!error) clearDelivered(run, notes);
   await checkProtection(run);
+  if (finished.length > 0) await commitWork(run, finished.map(taskName).join("; "));
 
-  const signal = error ? undefined : signalIn(text);
-  const madeProgress = finished.length > 0 ||
-    await run.progress.hasChangedSince(startedAt, plan.tasks);
-  if (!isSpent(outcome)) {
+  if (!isCounted(outcome)) {
     allowance.refund(text, error instanceof CallError ? error.resetsAt : undefined);
-    return { spent: false, finished, madeProgress };
+    return { isCounted: false, madeProgress };
   }
+  const signal = error ? undefined : signalIn(text);
   stopIfStuck(run, { ...reply, signal });
-  const isPlanning = attemptKey(job) === "plan";
-  const isDone = job.task
-    ? finished.some(({ id }) => id === job.task!.id)
-    : !isPlanning || plan.isUsable;
-  state.noteAttempt(
-    attemptKey(job),
-    accountOf(
-      reply,
-      problem ??
-        (isDone
-          ? undefined
-          : isPlanning
-          ? "It left no usable plan."
-          : "It did not mark the task as finished."),
-    ),
-  );
+  const shortfall = shortfallOf(job, { finished, hasPlan: plan.isUsable });
+  const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall];
+  state.noteAttempt(attemptKey(job), accountOf(reply, problems));
+
+  const hasPlanned = attemptKey(job) === "plan" && plan.isUsable;
   const isQuickFailure = error && seconds < QUICK_FAILURE && outcome !== "timed out";
-  if (isQuickFailure && !madeProgress && !(isPlanning && isDone)) allowance.backOff();
+  if (isQuickFailure && !madeProgress && !hasPlanned) allowance.backOff();
   else allowance.recover();
-  return { spent: true, signal, finished, madeProgress };
+  return { isCounted: true, signal, madeProgress };
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
-async function recordedCall(
-  run: Run,
-  { phase, task }: Job,
-  prompt: string,
-): Promise<Settled & { reply: Reply; seconds: number; startedAt: number }> {
-  const { files, plan, state, allowance } = run;
+async function recordedCall(run: Run, { phase, task }: Job, prompt: string): Promise<Aftermath> {
+  const { files, plan, state, allowance, progress } = run;
   const before = plan.read();
   using step = beginStep(run, phase, task?.id);
   files.append(`${step.base}.prompt.md`, prompt);
   const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
-  const settle = (): Settled => {
-    files.putBack();
-    return plan.settle(before, `${step.base}.broken-plan.json`);
-  };
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
   const reply = await work(run, { prompt, env, step }).catch((error) => {
-    settle();
+    files.putBack();
+    const { damage } = plan.settle(before);
+    if (damage) run.emit({ type: "notice", message: damage });
     throw error;
   });
+  const seconds = step.seconds();
+  const wipedOutput = files.putBack();
+  const { finished, damage } = plan.settle(before);
+  // Looking for changes costs a `git status`, so it is skipped once no stall can depend on it.
+  const hasFinished = finished.length > 0;
+  const hasChanged = (!hasFinished || !progress.changedInCycle) &&
+    await progress.changedByCall(startedAt, plan.tasks);
+
   const { inputTokens: input, outputTokens: output = 0, costUsd } = reply.usage ?? {};
   allowance.charge(costUsd);
   run.emit({
@@ -110,7 +115,7 @@ async function recordedCall(
     phase,
     task: task?.id ?? null,
     title: task?.title ?? null,
-    seconds: step.seconds(),
+    seconds,
     tokens: input === undefined ? null : { input, output },
     cost: costUsd ?? null,
     outcome: reply.outcome,
@@ -118,7 +123,8 @@ async function recordedCall(
     refused: reply.refused,
     log: step.log,
   });
-  return { reply, seconds: step.seconds(), startedAt, ...settle() };
+  if (damage) run.emit({ type: "notice", message: damage });
+  return { reply, seconds, finished, damage, wipedOutput, madeProgress: hasFinished || hasChanged };
 }
 
 async function work(
@@ -158,7 +164,9 @@ async function work(
     const text = reply.text.replaceAll(prompt.trim(), "");
     return { outcome: text.trim() ? "ok" : "empty", text, usage: reply, refused: [...refused] };
   } catch (error) {
-    return { outcome: outcomeOf(error), text: causeOf(error), error, usage, refused: [...refused] };
+    const outcome = outcomeOf(error);
+    const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");
+    return { outcome, text, error, usage, refused: [...refused] };
   }
 }
 
@@ -185,7 +193,7 @@ function stopIfStuck(
     const question = bothEnds(withoutSignals(text), 1800);
     state.update({ question });
     const detail = `${question}\n\nWrite any answer in ${NOTES}, then start again.`;
-    throw new Ending(EXIT.needsPerson, "Blocked: the agent needs a person. It says:", detail);
+    throw new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);
   }
   const reason = reasonOf(error);
   const { needs } = FAILURES[reason];
@@ -205,11 +213,20 @@ function stopIfStuck(
   }
 }
 
+/** What a call was for and did not do. */
+function shortfallOf(job: Job, done: { finished: Task[]; hasPlan: boolean }): string | undefined {
+  if (attemptKey(job) === "plan") return done.hasPlan ? undefined : NO_PLAN;
+  if (job.task && !done.finished.some(({ id }) => id === job.task?.id)) return UNMARKED;
+}
+
 /** What went wrong in a call, for the next attempt and for a stall's report. Empty if nothing did. */
-function accountOf({ outcome, text, error, refused }: Reply, problem?: string): string {
+function accountOf(
+  { outcome, text, error, refused }: Reply,
+  problems: (string | undefined)[],
+): string {
   const remarks = [
     ...refused.slice(0, 10).map((action) => `It was refused: ${action}`),
-    problem,
+    ...problems,
     error ? undefined : straySignalIn(text),
   ].filter(Boolean);
   if (!error && remarks.length === 0) return "";

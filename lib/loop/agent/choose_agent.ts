@@ -64,9 +64,8 @@ async function engineAgent(
   if (!agents.includes(name.split("@")[0]!.toLowerCase())) {
     const known = [...agents, "custom"];
     throw refusal(
-      `there is no agent "${name}".${didYouMean(name, known)} Use ${
-        known.join(", ")
-      }, or see --help.`,
+      `there is no agent "${name}".${didYouMean(name, known)} Use ${known.join(", ")}, or see ` +
+        "--help. Commands such as status follow `riffloop loop`.",
     );
   }
   const { adapter, model } = registry.resolve(name, { model: settings.LOOP_MODEL || undefined });

@@ -12,7 +12,7 @@ export function signalIn(message: string): string | undefined {
 export function straySignalIn(message: string): string | undefined {
   const stray = signalIn(message) === undefined && message.match(SIGNAL)?.at(-1);
   if (!stray) return undefined;
-  return `Its ${stray} did not count: a signal must be on a line of its own, outside any code block.`;
+  return `Its ${stray} did not count: a signal must be on a line of its own, in plain text, outside any code block.`;
 }
 
 /** A message without the lines that are signals. */

@@ -2,7 +2,11 @@
 import { basename, dirname, join } from "node:path";
 import driver from "../../../templates/loop/hook.sh" with { type: "text" };
 import { withinDeadline } from "../../engines/process/deadline.ts";
-import { type Run, type RunOptions, runProgram } from "../../engines/process/run_program.ts";
+import {
+  type ProgramResult,
+  type RunOptions,
+  runProgram,
+} from "../../engines/process/run_program.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
@@ -25,7 +29,7 @@ export interface Definitions {
 }
 
 /** A hook's exit code and result. `stderr` is without what the top of the script printed. */
-export interface HookResult extends Run {
+export interface HookResult extends ProgramResult {
   /** False if the script exited, or was invalid, before the hook could run. */
   ran: boolean;
 }

@@ -4,6 +4,8 @@ import { exists, highestNumber } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
+import { Hooks } from "../script/hooks.ts";
+import type { OpenScript } from "../script/open_script.ts";
 import type { RunFiles } from "./run_files.ts";
 
 const note = z.string().catch("");
@@ -17,6 +19,8 @@ const stateSchema = z.object({
   /** Whose state this is. */
   script: z.string().optional().catch(undefined),
   objective: z.string().optional().catch(undefined),
+  /** In place of `objective`, after an upgrade from format 1: a copy of the script that had it. */
+  script_copy: z.string().optional().catch(undefined),
   /** The log of the gate that failed, and the plan of the cycle that it ended. */
   gate_log: note,
   archive: note,
@@ -29,6 +33,12 @@ const stateSchema = z.object({
 });
 
 type State = z.output<typeof stateSchema>;
+
+/** Whose work a state holds. */
+interface Owner {
+  script: string;
+  objective: string;
+}
 
 /** The key in `attempts` for a call. Planning and re-planning are attempts at one thing. */
 export function attemptKey({ phase, task }: { phase: string; task?: { id: string } }): string {
@@ -43,8 +53,17 @@ export class LoopState {
   readonly superseded?: string;
   #now: State;
 
-  constructor(private readonly files: RunFiles, owner: { script: string; objective: string }) {
+  /** Opens the saved state for a script, or a new one if that was for other work. */
+  static async open(files: RunFiles, { hooks, script }: OpenScript): Promise<LoopState> {
     const saved = jsonIn(files.read(STATE), stateSchema);
+    const source = saved?.script_copy && files.read(saved.script_copy);
+    if (source && source !== hooks.source) {
+      saved.objective = (await new Hooks(hooks.file, source, hooks.shell).describe()).objective;
+    }
+    return new LoopState(files, { script: hooks.name, objective: script.objective }, saved);
+  }
+
+  private constructor(private readonly files: RunFiles, owner: Owner, saved?: State) {
     const { script = owner.script, objective = owner.objective } = saved ?? {};
     this.#now = saved ?? stateSchema.parse({});
     this.#now.cycle = Math.max(this.#now.cycle, this.#lastArchive() + 1);
@@ -62,7 +81,8 @@ export class LoopState {
       }`;
     }
     this.resumed = !change && (saved !== undefined || exists(join(files.dir, PLAN)));
-    this.update(owner);
+    this.#now = { ...this.#now, ...owner, script_copy: undefined };
+    files.write(STATE, formatJson(this.#now));
   }
 
   get now(): Readonly<State> {
@@ -73,7 +93,7 @@ export class LoopState {
     const before = formatJson(this.#now);
     this.#now = { ...this.#now, ...changes };
     const after = formatJson(this.#now);
-    if (after !== before || changes.script) this.files.write(STATE, after);
+    if (after !== before) this.files.write(STATE, after);
   }
 
   /** Notes what went wrong in a call, or with "" that nothing did. */

@@ -20,10 +20,10 @@ export function readPlan(dir: string, last?: Plan & { text?: string }): Plan & {
   }
 }
 
-/** The tasks that a call finished, and any damage that the next call must be told of. */
+/** The tasks that a call finished, and any damage that it did to the plan. */
 export interface Settled {
   finished: Task[];
-  problem?: string;
+  damage?: string;
 }
 
 /** output/plan.json during a run. The agent edits it, so no task may get lost on the way. */
@@ -57,32 +57,44 @@ export class PlanFile {
     return this.#last = plan;
   }
 
-  /** Undoes a call's damage to the plan that was there `before` it. A broken plan goes `aside`. */
-  settle(before: Plan, aside: string): Settled {
+  /** Undoes a call's damage to the plan that was there `before` it. */
+  settle(before: Plan): Settled {
     const now = this.read();
     if (before.faults.length > 0) return { finished: [] };
-    if (now.faults.length > 0) {
-      if (this.exists) this.files.move(PLAN, aside);
-      this.#write(before);
-      const problem = `${now.faults[0]}. The plan was put back as it was before the call`;
-      this.say(`${problem}. The broken one is ${aside}`);
-      return { finished: [], problem: `${problem}.` };
-    }
+    if (now.faults.length > 0) return { finished: [], damage: this.#replaceBroken(before) };
     const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
     const open = before.tasks.filter((task) => !task.passes);
+    const finished = open.filter(({ id }) => passes.get(id));
     // Deleting a task does not finish it.
     const dropped = open.filter(({ id }) => !passes.has(id));
-    if (dropped.length > 0) {
-      this.#write({ ...now, tasks: [...now.tasks, ...dropped] });
-      this.say(`Put back in the plan, unfinished: ${dropped.map(taskName).join("; ")}`);
-    }
-    return { finished: open.filter(({ id }) => passes.get(id)) };
+    if (dropped.length === 0) return { finished };
+    this.#write({ ...now, tasks: [...now.tasks, ...dropped] });
+    const names = dropped.map(taskName).join("; ");
+    return { finished, damage: `Put back in the plan, unfinished: ${names}` };
+  }
+
+  /** Sets a broken plan aside, and says so. The `earlier` one takes its place, if that was usable. */
+  repair(earlier?: Plan): void {
+    if (this.exists && !this.isUsable) this.say(this.#replaceBroken(earlier));
   }
 
   /** verify() asks for progress notes, and with an empty plan no call will write any. */
   noteIfEmpty(): void {
     if (!this.isUsable || this.tasks.length > 0 || this.files.read(PROGRESS)) return;
     this.files.append(PROGRESS, "The plan had no tasks.\n");
+  }
+
+  /** Returns an account of what was wrong and what was done. */
+  #replaceBroken(earlier?: Plan): string {
+    const account = [`${this.read().faults[0]}.`];
+    const aside = this.exists && `${this.files.nextLogBase("broken-plan")}.json`;
+    if (aside) this.files.move(PLAN, aside);
+    if (earlier?.faults.length === 0) {
+      this.#write(earlier);
+      account.push("The plan was put back as it was before.");
+    }
+    if (aside) account.push(`The broken one is ${aside}`);
+    return account.join(" ");
   }
 
   #write({ rest, tasks }: Plan): Plan {

@@ -5,8 +5,10 @@ import { exists, highestNumber, isFolder, namesIn } from "../../files/exists.ts"
 import type { Repository } from "../../files/git.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import {
+  BACKUPS,
   LOCK,
   LOGS,
+  NOTES,
   PROGRESS,
   RECORD,
   RECORDS,
@@ -14,6 +16,10 @@ import {
   STATE,
   STOP,
 } from "../../loop_script/paths.ts";
+
+/** A person may write these at any moment, so they are copied this often. */
+const STEERING = [NOTES, STOP];
+const STEERING_MILLISECONDS = 200;
 
 /** Where the safe copies of a folder's loop are, inside git's own folder. */
 export function safeFolderIn({ gitDir, prefix }: Repository): string {
@@ -28,6 +34,7 @@ export interface Log extends Disposable {
 /** The files of one run, by their paths from the script's folder, `dir`. */
 export class RunFiles implements Disposable {
   readonly #safe: string;
+  readonly #timer: ReturnType<typeof setInterval>;
   #logNumber: number;
 
   /** `onPutBack` hears that files had been removed. The caller must hold the folder's lock. */
@@ -41,12 +48,14 @@ export class RunFiles implements Disposable {
       : Deno.makeTempDirSync({ prefix: "riffloop-" });
     if (repository && exists(this.#safe)) {
       // The last run was killed. If only output/ has gone since, the person means to start over.
-      if (wasWiped) this.#restore(".");
-      this[Symbol.dispose]();
+      if (wasWiped) copyMissing(this.#safe, dir);
+      this.#dropCopies();
     }
     const records = namesIn(join(dir, RECORDS)).map((name) => `${RECORDS}/${name}`);
-    for (const path of [...RUN_FILES, ...records]) if (path !== STOP) this.keep(path);
+    for (const path of [...RUN_FILES, ...records]) this.keep(path);
+    copyMissing(join(dir, BACKUPS), join(this.#safe, BACKUPS));
     this.#logNumber = highestNumber(join(dir, LOGS), /^(\d+)-/);
+    this.#timer = setInterval(() => this.#keepSteering(), STEERING_MILLISECONDS);
   }
 
   /** A file's text, or "" if there is none. Bytes that are not UTF-8 do not end a night's run. */
@@ -84,8 +93,9 @@ export class RunFiles implements Disposable {
     };
   }
 
-  nextLogNumber(): number {
-    return ++this.#logNumber;
+  /** The path for the next log, without an extension. */
+  nextLogBase(name: string): string {
+    return `${LOGS}/${String(++this.#logNumber).padStart(4, "0")}-${name}`;
   }
 
   move(from: string, to: string): void {
@@ -108,32 +118,54 @@ export class RunFiles implements Disposable {
     if (exists(file)) inFolder(copy, () => Deno.copyFileSync(file, copy));
   }
 
-  /** Puts back whatever has been removed since it was last kept. */
-  putBack(): void {
+  /** Puts back whatever has been removed since it was last kept. Says whether output/ was wiped. */
+  putBack(): boolean {
     const isGone = (path: string): boolean =>
       !exists(join(this.dir, path)) && exists(join(this.#safe, path));
+    const wasWiped = isGone(STATE);
+    // A note or a STOP that has gone by itself was withdrawn.
+    if (!wasWiped) STEERING.filter(isGone).forEach((path) => this.keep(path));
     // Nothing removes a single log, so looking at these few is enough.
     if ([...RUN_FILES, LOCK, RECORD, LOGS].some(isGone)) {
-      const notes = isGone(STATE) ? this.read(PROGRESS) : "";
-      if (notes) Deno.removeSync(join(this.dir, PROGRESS));
-      this.#restore(".");
-      // An agent that found no notes began new ones.
+      // An agent that finds no progress.txt begins a new one, which is joined to the old.
+      const newer = wasWiped ? this.read(PROGRESS) : "";
+      if (newer) Deno.removeSync(join(this.dir, PROGRESS));
+      copyMissing(this.#safe, this.dir);
       const older = this.read(PROGRESS);
-      if (notes) this.write(PROGRESS, notes.startsWith(older) ? notes : older + notes);
+      if (newer) this.write(PROGRESS, newer.startsWith(older) ? newer : older + newer);
       this.options.onPutBack();
     }
     this.keep(PROGRESS);
+    return wasWiped;
   }
 
   [Symbol.dispose](): void {
+    clearInterval(this.#timer);
+    this.#dropCopies();
+  }
+
+  #dropCopies(): void {
     if (exists(this.#safe)) Deno.removeSync(this.#safe, { recursive: true });
   }
 
-  #restore(path: string): void {
-    const [file, copy] = [join(this.dir, path), join(this.#safe, path)];
-    if (isFolder(copy)) { for (const name of namesIn(copy)) this.#restore(join(path, name)); }
-    else if (!exists(file)) inFolder(file, () => Deno.copyFileSync(copy, file));
+  #keepSteering(): void {
+    for (const path of STEERING) {
+      try {
+        Deno.copyFileSync(join(this.dir, path), join(this.#safe, path));
+      } catch {
+        // There is usually no such file. If there was one a moment ago, its copy stays.
+      }
+    }
   }
+}
+
+/** Copies a file, or those below a folder, and leaves alone any that is at `to` already. */
+function copyMissing(from: string, to: string): void {
+  if (!isFolder(from)) {
+    if (exists(from) && !exists(to)) inFolder(to, () => Deno.copyFileSync(from, to));
+    return;
+  }
+  for (const name of namesIn(from)) copyMissing(join(from, name), join(to, name));
 }
 
 /** Makes `copy` a second name for `file`, if it is new and on the same disk. Says whether it is one. */

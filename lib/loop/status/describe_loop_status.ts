@@ -2,7 +2,7 @@ import { LOOP_SH } from "../../loop_script/paths.ts";
 import { asProcess } from "../../loop_script/running_loop.ts";
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, oneLine, shellWord } from "../../text/phrases.ts";
-import type { LoopStatus, Usage } from "./read_loop_status.ts";
+import type { CallTotals, LoopStatus } from "./read_loop_status.ts";
 
 const REASON_LENGTH = 300;
 
@@ -62,7 +62,7 @@ function gates({ gates }: LoopStatus): Block[] {
 
 function work({ work, total }: LoopStatus): Block[] {
   if (work.length === 0) return [];
-  const columns: [string, (usage: Usage) => string][] = [
+  const columns: [string, (totals: CallTotals) => string][] = [
     ["Calls", ({ calls }) => String(calls)],
     ["Time", ({ seconds }) => duration(seconds * 1000)],
   ];
@@ -70,7 +70,7 @@ function work({ work, total }: LoopStatus): Block[] {
     columns.push(["Tokens", ({ tokens }) => tokens?.toLocaleString("en-US") ?? ""]);
   }
   if (total.cost !== null) columns.push(["Cost", ({ cost }) => cost === null ? "" : dollars(cost)]);
-  const cells = (usage: Usage): string[] => columns.map(([, cell]) => cell(usage));
+  const cells = (totals: CallTotals): string[] => columns.map(([, cell]) => cell(totals));
   const table = [
     ["Cycle", "Work", ...columns.map(([name]) => name)],
     ...work.map((entry) => [

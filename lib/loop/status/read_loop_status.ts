@@ -2,21 +2,30 @@ import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
-import { jsonLinesIn } from "../../files/json.ts";
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
-import { LOCK, LOOP_SH, RECORD } from "../../loop_script/paths.ts";
+import * as z from "../../files/zod.ts";
+import { LOCK, LOOP_SH, RECORD, STATE } from "../../loop_script/paths.ts";
 import { lockOwner, runningLoop } from "../../loop_script/running_loop.ts";
-import { isSpent, type RecordedEvent, recordedSchema } from "../events.ts";
+import { isCounted, type RecordedEvent, recordedSchema } from "../events.ts";
 import { readPlan } from "../state/plan_file.ts";
 import { safeFolderIn } from "../state/run_files.ts";
 
 /** What some calls used. Tokens and cost are null when the agent reports none. */
-export interface Usage {
+export interface CallTotals {
   calls: number;
   seconds: number;
   tokens: number | null;
   cost: number | null;
+}
+
+/** The calls of one task, or of one other phase, in one cycle. */
+interface Work extends CallTotals {
+  cycle: number;
+  phase: string;
+  task: string | null;
+  title: string | null;
 }
 
 /** Where a loop stands. It covers the latest run, together with the runs that it resumed. */
@@ -34,10 +43,11 @@ export interface LoopStatus {
   tasks: { id: string; title: string; passes: boolean }[];
   /** The last gate that ran in each cycle, and its reason if it failed. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
-  /** One entry for each task, and for each other phase, of each cycle. */
-  work: ({ cycle: number; phase: string; task: string | null; title: string | null } & Usage)[];
-  total: Usage;
+  work: Work[];
+  total: CallTotals;
 }
+
+const ownerSchema = z.object({ script: z.string(), script_copy: z.string() });
 
 type Call = Extract<RecordedEvent, { type: "call" }>;
 
@@ -69,9 +79,9 @@ export async function readLoopStatus(dir: string): Promise<LoopStatus> {
       .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
     work: [...work.values()].map((group) => {
       const { cycle, phase, task, title } = group[0]!;
-      return { cycle, phase, task, title, ...usageOf(group) };
+      return { cycle, phase, task, title, ...totalsOf(group) };
     }),
-    total: usageOf(calls),
+    total: totalsOf(calls),
   };
 }
 
@@ -95,9 +105,13 @@ function readRecord(dir: string): RecordedEvent[] {
 /** Compares the script's definition of its objective with the one that it had at a start. */
 async function hasNewObjective(
   dir: string,
-  { script, script_copy }: Extract<RecordedEvent, { type: "start" }>,
+  start: Extract<RecordedEvent, { type: "start" }>,
 ): Promise<boolean> {
   try {
+    // A record of format 1 names no copy, but an upgrade leaves one in the state.
+    const owner = start.script_copy ? start : jsonIn(readText(join(dir, STATE)), ownerSchema);
+    if (!owner) return false;
+    const { script, script_copy } = owner;
     const [now, then] = [script, script_copy].map((path) => readText(join(dir, path)));
     if (now === then) return false;
     const { outline } = await import("../../loop_script/bash/outline.ts");
@@ -108,15 +122,15 @@ async function hasNewObjective(
         .map(({ from, to }) => source.slice(from, to)).join("\n");
     return objectiveIn(now) !== objectiveIn(then);
   } catch (error) {
-    // A record of format 1 names no copy, and the script may be gone or half edited.
+    // The script may be gone, or half edited.
     if (error instanceof InputError) return false;
     throw error;
   }
 }
 
-function usageOf(calls: Call[]): Usage {
+function totalsOf(calls: Call[]): CallTotals {
   return {
-    calls: calls.filter(({ outcome }) => isSpent(outcome)).length,
+    calls: calls.filter(({ outcome }) => isCounted(outcome)).length,
     seconds: sum(calls.map((call) => call.seconds)) ?? 0,
     tokens: sum(calls.map(({ tokens }) => tokens && tokens.input + tokens.output)),
     cost: sum(calls.map((call) => call.cost)),

@@ -19,15 +19,18 @@ const STATUS = [
   "-z",
 ];
 
-/** The digest of each file that may be work, and under the path of git's own folder, the commit. */
+/** The digest of each file that may be work. The commit is listed too, under the path of `.git`. */
 type Snapshot = Map<string, string | null>;
 
-/** Tells whether the project has changed. */
+/** Tells whether a call changed the project. What a gate or a `tee` writes between calls is no work. */
 export class Progress {
+  /** Whether any call has changed it since `beginCycle`. */
+  changedInCycle = false;
   readonly #digests: Digests;
   /** The files that this process prints to, if its output is redirected. */
   readonly #printedTo: string[];
   #last?: Snapshot;
+  #isIgnored?: boolean;
 
   constructor(private readonly dir: string, private readonly repository?: Repository) {
     this.#digests = new Digests(dir, LARGEST_READ);
@@ -35,35 +38,41 @@ export class Progress {
     this.#printedTo = outputs.map((path) => relative(Deno.realPathSync(dir), realPathOf(path)));
   }
 
-  /** Notes how the project stands, and returns a function that says whether it has changed since. */
-  async watch(tasks: Task[]): Promise<() => Promise<boolean>> {
-    const before = await this.#snapshot(tasks);
-    return async () => differences(before, await this.#snapshot(tasks)).length > 0;
+  /** Notes how the project stands, before the first task of a plan. */
+  async beginCycle(tasks: Task[]): Promise<void> {
+    this.changedInCycle = false;
+    await this.#snapshot(tasks);
   }
 
-  /**
-   * Whether the project has changed since a `touchedAt` time. Most calls finish a task and
-   * need no snapshot, so the last one may be older than that: the files' times then tell.
-   */
-  async hasChangedSince(since: number, tasks: Task[]): Promise<boolean> {
+  /** Whether the call that has just ended changed the project. It began at a `touchedAt` time. */
+  async changedByCall(startedAt: number, tasks: Task[]): Promise<boolean> {
     const before = this.#last;
     if (!before) return false;
-    return differences(before, await this.#snapshot(tasks))
-      .some((path) => touchedAt(resolve(this.dir, path)) >= since);
+    // The last snapshot is older than the call, so the files' times tell which changes are its own.
+    const changed = differences(before, await this.#snapshot(tasks))
+      .some((path) => touchedAt(resolve(this.dir, path)) >= startedAt);
+    this.changedInCycle ||= changed;
+    return changed;
   }
 
   async #snapshot(tasks: Task[]): Promise<Snapshot> {
-    const [{ commit, paths }, targets] = await Promise.all([
+    const targets = this.#targetsOf(tasks);
+    const folders = targets.filter((path) => isFolder(join(this.dir, path)));
+    const [{ commit, paths }, listed] = await Promise.all([
       this.#candidates(),
-      this.#targetsOf(tasks),
+      this.#listedByGit(folders),
     ]);
+    const isTargeted = (path: string): boolean =>
+      folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
+    const changed = paths.filter((path) => !NOT_WORK.test(path) || isTargeted(path));
+
     const digests: Snapshot = new Map(commit ? [[this.repository!.gitDir, commit]] : []);
-    for (const path of [...paths, ...targets]) {
+    for (const path of [...changed, ...targets.filter((path) => !listed.includes(path))]) {
       // A path that is no file may be a folder, or a tracked file that has been deleted.
       const digest = this.#digests.of(path);
       digests.set(path, digest);
       if (digest) continue;
-      for (const file of filesUnder(this.dir, path, NOT_WORK)) {
+      for (const file of filesUnder(this.dir, path, isTargeted(path) ? undefined : NOT_WORK)) {
         digests.set(file, this.#digests.of(file));
       }
     }
@@ -71,31 +80,34 @@ export class Progress {
     return this.#last = digests;
   }
 
-  /** HEAD, and the paths that differ from it. Without git, that may be any path. */
+  /** HEAD, and the paths that differ from it. Where git does not look, that may be any path. */
   async #candidates(): Promise<{ commit?: string; paths: string[] }> {
     if (!this.repository) return { paths: ["."] };
     const { prefix } = this.repository;
+    this.#isIgnored ??= prefix !== "" && (await ignoredAmong(this.dir, ["."])).size > 0;
     const entries = await gitList(this.dir, ["--no-optional-locks", ...STATUS]);
     const paths = entries
       .flatMap((entry) => /^(?:\? |1 (?:\S+ ){7}|u (?:\S+ ){9})(.*)/s.exec(entry)?.[1] ?? [])
       .map((path) =>
         path.startsWith(prefix) ? path.slice(prefix.length) : relative(`/${prefix}`, `/${path}`)
       )
-      .filter((path) => !NOT_WORK.test(path) && !isIncidental(path));
-    return { commit: entries[0], paths };
+      .filter((path) => !isIncidental(path));
+    return { commit: entries[0], paths: this.#isIgnored ? [".", ...paths] : paths };
   }
 
-  /** What the tasks name inside the project, less the folders whose files are watched anyway. */
-  async #targetsOf(tasks: Task[]): Promise<string[]> {
+  /** Those of `folders` whose changes `git status` lists, so that they need not be read. */
+  async #listedByGit(folders: string[]): Promise<string[]> {
+    if (!this.repository || folders.length === 0) return [];
+    const ignored = await ignoredAmong(this.dir, folders);
+    return folders.filter((folder) => !ignored.has(folder));
+  }
+
+  /** What the tasks name inside the project. */
+  #targetsOf(tasks: Task[]): string[] {
     const named = tasks.flatMap(({ targetFile }) => pathsIn(targetFile))
       .map((path) => relative(this.dir, resolve(this.dir, path)))
       .filter((path) => path && !/^\.\.(\/|$)/.test(path) && !isIncidental(path));
-    const paths = [...new Set(named)];
-    const folders = paths.filter((path) => isFolder(join(this.dir, path)) && !NOT_WORK.test(path));
-    const ignored = this.repository && folders.length > 0
-      ? await ignoredAmong(this.dir, folders)
-      : undefined;
-    return paths.filter((path) => !folders.includes(path) || ignored?.has(path));
+    return [...new Set(named)];
   }
 }
 

@@ -20,7 +20,7 @@ export class Protection {
   #patterns: string[] = [];
   #expected: Listed;
 
-  /** Until `begin`, it looks at the files that the last run left in doubt. */
+  /** Until `begin`, it compares the files that the last run left on record. */
   constructor(private readonly files: RunFiles) {
     this.#digests = new Digests(files.dir);
     this.#expected = jsonIn(files.read(PROTECTED), listSchema) ?? {};
@@ -49,7 +49,7 @@ export class Protection {
     return `${bothEnds(lines.join("\n"), 1500)}\nUndo that, or start with LOOP_ACCEPT_CHANGES=1.`;
   }
 
-  /** The files that the patterns match and that no earlier call of this has returned. */
+  /** The files that the patterns match now, and did not when they were last looked at. */
   async newFiles(): Promise<string[]> {
     const fresh: string[] = [];
     for (const pattern of this.#patterns) {
@@ -66,7 +66,7 @@ export class Protection {
   }
 
   /** Leaves only the files that differ on record, so that edits between runs are free. */
-  settle(): void {
+  keepOnlyChanged(): void {
     const changed = this.#changed();
     if (Object.keys(changed).length > 0) this.files.write(PROTECTED, formatJson(changed));
     else this.files.remove(PROTECTED);
@@ -84,7 +84,8 @@ export class Protection {
     const isLiteral = pattern !== "" && exists(resolve(dir, pattern));
     if (!isLiteral && !/[*?[{]/.test(pattern)) return [];
     // node:fs is slow to load, and most lists have no glob.
-    const paths = isLiteral ? [pattern] : (await import("node:fs")).globSync(pattern, { cwd: dir });
+    const options = { cwd: dir, followSymlinks: true };
+    const paths = isLiteral ? [pattern] : (await import("node:fs")).globSync(pattern, options);
     return paths.map((path) => relative(dir, resolve(dir, path)) || ".");
   }
 }

@@ -25,13 +25,13 @@ export async function writeBundle(folder: string, code: string): Promise<void> {
   // Bundled for Deno, every chunk would load node:module first, which doubles the time to start.
   const platform = ["--platform=browser", "--external=node:*"];
   const flags = [...platform, "--minify", "--code-splitting", "--outdir", join(folder, code)];
-  await output([deno, "bundle", ...flags, "mod.ts"], root);
-  const graph = JSON.parse(await output([deno, "info", "--json", "mod.ts"], root));
+  await runTool([deno, "bundle", ...flags, "mod.ts"], root);
+  const graph = JSON.parse(await runTool([deno, "info", "--json", "mod.ts"], root));
   Deno.writeTextFileSync(join(folder, THIRD_PARTY), licenses(graph));
 }
 
 /** Runs a build tool to its end, and returns what it printed. */
-export async function output([program, ...args]: string[], cwd: string): Promise<string> {
+export async function runTool([program, ...args]: string[], cwd: string): Promise<string> {
   const { success, stdout, stderr } = await new Deno.Command(program!, { args, cwd }).output();
   if (success) return new TextDecoder().decode(stdout);
   throw new RiffloopError(`Cannot run ${program} ${args[0]}: ${new TextDecoder().decode(stderr)}`);

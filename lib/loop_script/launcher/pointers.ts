@@ -12,7 +12,7 @@ import { POINTER, RECORDS_IGNORE } from "../paths.ts";
 export const NEEDS_RIFFLOOP = "The script runs on riffloop. On another machine it needs riffloop " +
   "installed, or the copy that `riffloop loop vendor` writes.";
 
-/** How to run a bundle: deaf to the deno.json of the person's project, and loading only what it uses. */
+/** How to run a bundle: ignoring the project's own deno.json, and loading only what it uses. */
 export const BUNDLE_FLAGS = [
   "run",
   "-A",

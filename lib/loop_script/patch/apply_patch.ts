@@ -1,13 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { formatJson, jsonIn } from "../../files/json.ts";
+import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { writeText } from "../../files/write_text.ts";
+import * as z from "../../files/zod.ts";
 import { digestOf } from "../../text/fingerprint.ts";
 import { readScript } from "../bash/read_script.ts";
 import { addToGitignore, keepLineEnds, literalIgnore, ownIgnores } from "../git_files.ts";
 import { leavePointers, NEEDS_RIFFLOOP } from "../launcher/pointers.ts";
-import { PROTECTED } from "../paths.ts";
+import { PLAN, PROTECTED, scriptCopyPath, STATE } from "../paths.ts";
 import { needsRiffloop } from "../regions.ts";
 import { asProcess, runningLoop } from "../running_loop.ts";
 import { cleanRecordsIn, moveOutput, nextBackupFolder } from "./backups.ts";
@@ -36,7 +39,8 @@ export async function applyPatch(
     if (added.length > 0) notes.push(`Added to .gitignore: ${added.join(", ")}`);
   }
   if (needsRiffloop(after)) leavePointers(dir);
-  if (needsRiffloop(after) && !needsRiffloop(before ?? "")) notes.push(NEEDS_RIFFLOOP);
+  const gainsLauncher = needsRiffloop(after) && !needsRiffloop(before ?? "");
+  if (gainsLauncher) notes.push(NEEDS_RIFFLOOP);
   if (before === undefined) {
     notes.push(...keepLineEnds(file).map((it) => `Added to .gitattributes: ${it}`));
   }
@@ -45,6 +49,7 @@ export async function applyPatch(
     notes.push(`Moved the last run's files from output/ to ${shownPath(join(folder, "output"))}`);
   }
   refuseIfInUse(patch);
+  if (gainsLauncher && backup) claimState(patch);
   if (changed) writeText(file, after, { mode: 0o755 });
   if (backup) excuseChange(patch);
 
@@ -52,6 +57,18 @@ export async function applyPatch(
     notes.push("Cleaned working-records/, all but its backups");
   }
   return { backup, notes };
+}
+
+/** Format 1 does not say whose run is in output/. Once it does, a new objective gets a new plan. */
+function claimState({ file, after }: Patch): void {
+  const dir = dirname(file);
+  const path = join(dir, STATE);
+  if (!exists(path) && !exists(join(dir, PLAN))) return;
+  const state = exists(path) ? jsonIn(readText(path), z.looseObject({})) : {};
+  if (state?.script) return;
+  const copy = scriptCopyPath(digestOf(after));
+  writeText(join(dir, copy), after);
+  writeText(path, formatJson({ ...state, script: basename(file), script_copy: copy }));
 }
 
 /** A run that was killed leaves its script on record as protected. This patch is no tampering. */
