@@ -2,7 +2,7 @@ import template from "../../templates/loop.sh" with { type: "text" };
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { outline } from "../../lib/loop_script/bash/outline.ts";
 import { readScript } from "../../lib/loop_script/bash/read_script.ts";
-import { scratch } from "../support/scratch.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
 import { medians, ratio } from "./measure.ts";
 
 const ANSWERS = {
@@ -30,14 +30,17 @@ function tenTimesAsLong() {
 }
 
 export default async function () {
-  using folder = scratch({ "loop.sh": template, "long.sh": tenTimesAsLong() });
-  const [read, patch, patchLong] = await medians([
-    () => outline(readScript(folder.path("loop.sh"))),
+  // On a short script, starting `bash -n` costs as much as the parsing, which this ratio is about.
+  const formatOne = readScript(`${ROOT}/tests/fixtures/format-1/loop.sh`);
+  using folder = scratch({ "loop.sh": template, "long.sh": tenTimesAsLong(), "old.sh": formatOne });
+  const [readOld, patchOld, patch, patchLong] = await medians([
+    () => outline(readScript(folder.path("old.sh"))),
+    () => planPatch(folder.path("old.sh"), ANSWERS),
     () => planPatch(folder.path("loop.sh"), ANSWERS),
     () => planPatch(folder.path("long.sh"), ANSWERS),
   ]);
   return [
-    ratio("patching the template, against an outline of it", [patch, read], 3),
+    ratio("patching a format-1 script, against an outline of it", [patchOld, readOld], 3),
     ratio("patching a script ten times as long, against the template", [patchLong, patch], 15),
   ];
 }
