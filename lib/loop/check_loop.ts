@@ -21,11 +21,11 @@ export interface LoopCheck {
   problems: string[];
   /** What a person may not intend. */
   warnings: string[];
-  /** What each gate said, if they were asked for and the script is sound. */
+  /** What each gate said, if they were asked for and the script has no problems. */
   gates?: GateResult[];
 }
 
-/** Tells whether a loop.sh is sound. It runs none of the script unless `gates` is set. */
+/** Looks for problems in a loop.sh. It runs none of the script unless `gates` is set. */
 export async function checkLoop(
   file: string,
   options: { gates?: boolean; signal?: AbortSignal } = {},
@@ -58,16 +58,18 @@ async function examine(file: string): Promise<Findings> {
 function fileWarnings(script: LoopScript, file: string): string[] {
   const isCurrent = template.endsWith(script.source.slice(script.markers.SETUP.from)) &&
     script.format !== undefined;
-  const engine = script.format
-    ? needsRiffloop(script.source)
-      ? "Its launcher differs from this release's."
-      : "It has an engine of its own, from an older release."
-    : "Its engine is looprinter's, which cannot protect files or time out.";
   const isExecutable = (Deno.statSync(file).mode! & 0o100) !== 0;
   return [
     ...isExecutable ? [] : ["It is not executable. Run chmod +x on it."],
-    ...isCurrent ? [] : [`${engine} To replace it, run riffloop loop upgrade.`],
+    ...isCurrent ? [] : [`${whyOutdated(script)} To replace it, run riffloop loop upgrade.`],
   ];
+}
+
+function whyOutdated({ format, source }: LoopScript): string {
+  if (!format) return "Its engine is looprinter's, which cannot protect files or time out.";
+  return needsRiffloop(source)
+    ? "Its launcher differs from this release's."
+    : "It has an engine of its own, from an older release.";
 }
 
 /** The result of `loop check`, for a person. */

@@ -5,7 +5,8 @@ import type { LoopOptions } from "./run_loop.ts";
 
 /**
  * Runs a loop.sh to its end, as `./loop.sh` does, and says how it ended. It throws only if the run
- * cannot begin: for a bad setting, a missing agent, or another loop in the same folder.
+ * cannot begin: for a bad setting, a missing agent, or another loop in the same folder. An error
+ * thrown by `onEvent` is passed on too.
  *
  * @example
  * ```ts
@@ -23,7 +24,7 @@ export async function runLoop(options: LoopOptions = {}): Promise<LoopResult> {
 }
 
 /**
- * Tells whether a loop.sh is sound. It runs none of the script unless `gates` is set.
+ * Looks for problems in a loop.sh. It runs none of the script unless `gates` is set.
  *
  * @example
  * ```ts

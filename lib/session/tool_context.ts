@@ -97,7 +97,7 @@ const originsSchema = z.record(
  * edited or wrote is used as it stands, and no call is made. One that is untouched is written
  * again only when it is deleted or its reply changes.
  */
-export async function editableReply<Value>(
+async function editableReply<Value>(
   files: SessionFiles,
   options: Editable<Value> & {
     engine: string;

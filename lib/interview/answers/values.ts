@@ -86,7 +86,7 @@ const BRACKETS = /\\.|\[\^?\]?(?:\[:\w+:\]|[^\]])*\]/g;
 const INVALID = "is not a valid grep -E pattern. For plain text, use contains.";
 
 /** Why `grep -E` would refuse a pattern, or read it otherwise than it was meant. */
-export function patternProblem(pattern: string): string | undefined {
+function patternProblem(pattern: string): string | undefined {
   if (pattern.includes("\n")) return "must be one line, since grep matches a line at a time";
   if (/^(\w-\w)+$/.test(pattern)) {
     return `may have lost its brackets to YAML. Write "[${pattern}]" in quotes, or use contains.`;

@@ -51,7 +51,7 @@ const picksSchema = z.array(
 );
 
 /** The ideas with these ids. Each is copied, so that a pick outlives a refresh of its round. */
-export function pickedIdeas(
+function pickedIdeas(
   { files, warn }: Pick<ToolContext<unknown>, "files" | "warn">,
   { ids, riff }: { ids: string[]; riff: Riff },
 ): TaggedIdea[] {

@@ -173,7 +173,7 @@ export interface Group {
 }
 
 /** Puts each idea in exactly one group of one mode, following the judgement as far as that allows. */
-export function groupAsJudged(
+function groupAsJudged(
   { all, kept }: Screened,
   judgement: Judgement,
 ): { groups: Group[]; warnings: string[] } {

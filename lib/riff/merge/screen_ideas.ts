@@ -119,7 +119,7 @@ export interface Wording {
 }
 
 /** Prepares text for `nearlyTheSame`. */
-export function wordingOf(text: string): Wording {
+function wordingOf(text: string): Wording {
   const spaced = text.normalize("NFKC").toLowerCase().replace(UNSPACED, " $& ");
   const words = (spaced.match(WORD) ?? []).filter((word) => !FILLER.has(word));
   if (words.length === 0 || words.length > LONGEST) {
@@ -132,7 +132,7 @@ export function wordingOf(text: string): Wording {
 }
 
 /** Whether two ideas say the same thing in all but the same words. */
-export function nearlyTheSame(a: Wording, b: Wording): boolean {
+function nearlyTheSame(a: Wording, b: Wording): boolean {
   if (a.decisive !== b.decisive) return false;
   // One may add words to the other. A swap, as of "before" for "after", makes another idea.
   if (!a.stems.isSubsetOf(b.stems) && !b.stems.isSubsetOf(a.stems)) return false;

@@ -46,7 +46,7 @@ export async function settleRound(
 // merged.json ends with a fingerprint of the rest, to tell whether a person has edited it.
 
 /** Writes a round's merge, or removes it if no engine gave ideas. An edited one is kept aside. */
-export function saveMerged(
+function saveMerged(
   { files, say }: Pick<ToolContext<unknown>, "files" | "say">,
   { folder, merged }: { folder: string; merged: Merged },
 ): void {

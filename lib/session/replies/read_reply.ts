@@ -72,7 +72,7 @@ function correcting(prompt: Prompt, slip: { badReply: string; problem: string })
 const END = "</think>";
 
 /** A reply without its opening `<think>` block, in which a reasoning model may draft a whole answer. */
-export function afterThinking(reply: string): string {
+function afterThinking(reply: string): string {
   const end = reply.indexOf(END);
   if (end === -1) return reply;
   const before = reply.slice(0, end);
