@@ -67,10 +67,12 @@ await run(["riffloop", "interview", "--answers", "answers.yaml", "--yes"]);
 
 chapter(
   "4. loop.sh",
-  "Scripted: the agent, which writes a flaky.py with a bug and says that it is done. " +
-    "Real: the loop, the files, and the objective gate that does not believe it.",
+  "Scripted: the agent, which writes a flaky.py with a bug and skips the test that shows it. " +
+    "Real: the loop, the tests, and the audit that does not believe the green gate.",
 );
-const LOOP_AGENT = [Deno.execPath(), "run", "-A", join(ROOT, "demo", "agent.ts")].map(shellWord)
+const LOOP_AGENT = [Deno.execPath(), "run", "-A", join(ROOT, "demo", "agent.ts"), "--lazy"].map(
+  shellWord,
+)
   .join(" ");
 await run(["./loop.sh", "custom"], { env: { LOOP_AGENT } });
 

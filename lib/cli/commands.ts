@@ -50,7 +50,7 @@ ${
 
 Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
 
-Exit: 0 done, 1 error, 2 bad usage, 3 blocked or stopped,
+Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
       4 calls or budget spent, 5 stalled, 6 a protected file changed`;
 
 const sessions = () => import("./commands/sessions.ts");

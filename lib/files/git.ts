@@ -33,6 +33,13 @@ export async function ignoredAmong(dir: string, paths: string[]): Promise<Set<st
   return new Set(await gitList(dir, ["check-ignore", "-z", "--stdin"], paths.join("\0")));
 }
 
+/** The files and folders in `dir` that git ignores. What is inside such a folder is not listed. */
+export async function ignoredIn(dir: string): Promise<Set<string>> {
+  const flags = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+  const paths = await gitList(dir, ["ls-files", ...flags]);
+  return new Set(paths.map((path) => path.replace(/\/$/, "")));
+}
+
 /** Where a repository is. */
 export interface Repository {
   gitDir: string;

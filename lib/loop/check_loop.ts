@@ -1,16 +1,18 @@
+import { dirname, resolve } from "node:path";
 import template from "../../templates/loop.sh" with { type: "text" };
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { checkSyntax } from "../loop_script/bash/check_syntax.ts";
 import { readScript } from "../loop_script/bash/read_script.ts";
-import { type Findings, findingsIn } from "../loop_script/findings.ts";
+import { type Findings, findingsIn, itemsOf } from "../loop_script/findings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../loop_script/patch/fingerprints.ts";
 import { needsRiffloop } from "../loop_script/regions.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { counted } from "../text/phrases.ts";
 import { type GateResult, tryGates } from "./try_gates.ts";
+import { unmatchedNotes } from "./watch/patterns.ts";
 
 /** The state of a loop.sh. */
 export interface LoopCheck {
@@ -48,7 +50,11 @@ async function examine(file: string): Promise<Findings> {
     const script = new LoopScript(source, file);
     fingerprintsOf(script); // It throws if a fingerprint is repeated.
     const { problems, warnings } = findingsIn(script);
-    return { problems, warnings: [...warnings, ...fileWarnings(script, file)] };
+    const unmatched = await unmatchedNotes(
+      dirname(resolve(file)),
+      itemsOf(script, "PROTECTED_PATHS"),
+    );
+    return { problems, warnings: [...warnings, ...unmatched, ...fileWarnings(script, file)] };
   } catch (error) {
     if (error instanceof InputError) return { problems: [error.message], warnings: [] };
     throw error;

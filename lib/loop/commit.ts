@@ -16,4 +16,6 @@ export async function commitWork(run: Run, message: string): Promise<void> {
     { seconds: settings.LOOP_GATE_TIMEOUT, signal },
   ).then(({ code }) => code === 0 ? "ok" : "failed", outcomeOf);
   emit({ type: "commit", message, seconds: step.seconds(), outcome, log: step.log });
+  if (outcome === "ok") return;
+  emit({ type: "warning", message: `The commit "${message}" ${outcome}. See ${step.log}` });
 }

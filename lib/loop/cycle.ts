@@ -1,23 +1,27 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
+import { NOTES } from "../loop_script/paths.ts";
 import { callAgent } from "./agent/call_agent.ts";
+import { audit } from "./audit/audit.ts";
+import type { Reviewer } from "./audit/review.ts";
 import { commitWork } from "./commit.ts";
 import { AGAIN, Ending, EXIT } from "./ending.ts";
-import { type FailedGate, isUnchecked, runGates, UNCHECKED } from "./gates.ts";
+import { isUnchecked, runGates, type Setback, setback, UNCHECKED } from "./gates.ts";
 import type { Run } from "./run.ts";
 import { reached } from "./script/settings.ts";
 import type { Task } from "./state/parse_plan.ts";
 
-/** Plans, builds and verifies until both gates pass. */
-export async function runCycles(run: Run): Promise<Ending> {
+/** Plans, builds and verifies until both gates pass, and nothing else stands in the way. */
+export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> {
   const stopIfStalled = stallWatch(run);
   while (true) {
     run.emit({ type: "cycle", cycle: run.state.now.cycle });
     await plan(run);
     await run.progress.beginCycle(run.plan.tasks);
     await build(run);
-    const failed = await runGates(run) ?? await postPhases(run);
+    const failed = await check(run) ?? await postPhases(run) ?? await reviewer?.review(run) ??
+      unreadNote(run);
     if (!failed) break;
-    run.state.archiveCycle(failed.gate === "verify" ? "" : "_objective_gap");
+    run.state.archiveCycle(failed.by === "verify" ? "" : "_objective_gap");
     stopIfStalled(failed);
   }
   return isUnchecked(run.script)
@@ -58,8 +62,23 @@ async function nextTask({ plan, allowance }: Run): Promise<Task | undefined> {
   return plan.open[0];
 }
 
+/** The gates, and then the audit of what they passed. A person's note may be about that. */
+async function check(run: Run): Promise<Setback | undefined> {
+  const result = await runGates(run);
+  return "by" in result ? result : unreadNote(run) ?? await audit(run, result);
+}
+
+/** A note that came during the last call gets a cycle of its own. */
+function unreadNote(run: Run): Setback | undefined {
+  if (!run.files.read(NOTES).trim()) return;
+  const feedback = "Both gates pass, but the person running this loop has left a note since the " +
+    "last call. Plan whatever it asks for. If that is nothing, write an empty list of tasks.";
+  run.emit({ type: "notice", message: `A note in ${NOTES} is still to be delivered.` });
+  return setback(run, { by: "note", feedback, log: "" });
+}
+
 /** Runs each post phase until its signal. They may have broken something, so the gates follow. */
-async function postPhases(run: Run): Promise<FailedGate | undefined> {
+async function postPhases(run: Run): Promise<Setback | undefined> {
   const phases = run.script.postPhases.filter((phase) => !run.state.hasFinished(phase));
   for (const phase of phases) {
     for (let calls = 0, signal; signal !== `${phase.toUpperCase()}_DONE`;) {
@@ -74,11 +93,11 @@ async function postPhases(run: Run): Promise<FailedGate | undefined> {
     await commitWork(run, `Finish the ${phase} phase`);
     run.state.finishPhase(phase);
   }
-  return phases.length > 0 ? await runGates(run) : undefined;
+  return phases.length > 0 ? await check(run) : undefined;
 }
 
 /** Counts the cycles in a row that changed nothing and failed as the one before did. */
-function stallWatch({ settings, state, progress }: Run): (failed: FailedGate) => void {
+function stallWatch({ settings, state, progress }: Run): (failed: Setback) => void {
   let [fruitless, lastGist] = [0, ""];
   return ({ gist, feedback }) => {
     fruitless = progress.changedInCycle ? 0 : gist === lastGist ? fruitless + 1 : 1;

@@ -1,9 +1,10 @@
 // One stream of events feeds the run record, the screen and a script's `onEvent`. Events of one call
 // or gate share its `log`, so several may be under way at once.
-import type { Activity } from "../engines/adapter.ts";
+import type { Activity, Usage } from "../engines/adapter.ts";
 import { EngineError } from "../engines/engine.ts";
 import { reasonOf } from "../engines/failure.ts";
 import * as z from "../files/zod.ts";
+import { testCountsSchema } from "./audit/test_counts.ts";
 
 const step = {
   cycle: z.number(),
@@ -12,6 +13,17 @@ const step = {
   outcome: z.string(),
   log: z.string().default(""),
 };
+
+const gateSummarySchema = z.object({
+  seconds: z.number(),
+  outcome: z.string(),
+  reason: z.string(),
+  tests: testCountsSchema.nullable().default(null),
+  log: z.string().default(""),
+});
+
+/** What the record keeps of one run of a gate. */
+export type GateSummary = z.output<typeof gateSummarySchema>;
 
 /** The events that go into the run record. A field with a default is newer than format 1. */
 export const recordedSchema = z.discriminatedUnion("type", [
@@ -36,7 +48,11 @@ export const recordedSchema = z.discriminatedUnion("type", [
     /** What the agent tried to do and was refused. */
     refused: z.array(z.string()).default([]),
   }),
-  z.object({ type: z.literal("gate"), ...step, reason: z.string() }),
+  z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
+  z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
+  /** Its phase is `audit` or `review`. There is one only if there was something to weigh. */
+  z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
+  z.object({ type: z.literal("warning"), message: z.string() }),
   z.object({
     type: z.literal("end"),
     exit: z.number(),
@@ -45,6 +61,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     calls: z.number().default(0),
     seconds: z.number().default(0),
     cost: z.number().nullable().default(null),
+    /** All that was noticed, in this run and in those that it resumed. */
+    warnings: z.array(z.string()).default([]),
   }),
 ]);
 
@@ -72,6 +90,13 @@ export function isRecorded(event: LoopEvent): event is RecordedEvent {
 /** Whether a call with this outcome counts towards `max_calls`. The service turned the others away. */
 export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
+}
+
+/** What a call used, as the record has it. */
+export function spendingOf(
+  { inputTokens: input, outputTokens: output = 0, costUsd }: Usage = {},
+): Pick<Extract<RecordedEvent, { type: "call" }>, "tokens" | "cost"> {
+  return { tokens: input === undefined ? null : { input, output }, cost: costUsd ?? null };
 }
 
 /** The outcome of a step that threw `error`. Anything but a failed call is thrown again. */

@@ -1,9 +1,12 @@
 import { GUARD } from "../loop_script/regions.ts";
 import { bothEnds, excerpt } from "../text/excerpt.ts";
-import { outcomeOf } from "./events.ts";
-import { beginStep, checkProtection, type Run } from "./run.ts";
+import { oneLine } from "../text/phrases.ts";
+import { type TestCounts, testCountsIn } from "./audit/test_counts.ts";
+import { type GateSummary, outcomeOf } from "./events.ts";
+import { beginStep, type Run, type Step } from "./run.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
 import { faultsOf } from "./state/parse_plan.ts";
+import { checkProtection } from "./watch/check_protection.ts";
 
 /** The two gates, in the order in which they run. */
 export const GATES = ["verify", "verify_objective"] as const;
@@ -25,13 +28,17 @@ export interface Verdict {
   outcome: string;
   /** Its `BUILD_ERRORS` or `OBJECTIVE_GAP`. Empty if it passed. */
   reason: string;
-  /** The reason and what the gate printed, for the next planner. */
-  feedback: string;
+  /** All that it printed. */
+  output: string;
+  tests: TestCounts | null;
+  /** Set if it passed although it gave a reason not to. */
+  warning?: string;
 }
 
-/** A gate that failed. Two failures with the same `gist` are the same failure. */
-export interface FailedGate extends Verdict {
-  gate: Gate;
+/** Why a cycle did not end in "Done". Two with the same `gist` are the same failure. */
+export interface Setback {
+  by: Gate | "audit" | "review" | "note";
+  feedback: string;
   gist: string;
 }
 
@@ -40,42 +47,73 @@ export function isUnchecked({ functions }: Definitions): boolean {
   return functions.get("verify_objective")?.includes(GUARD) ?? false;
 }
 
-/** Runs the gates in order, and returns the first that fails. The state keeps its feedback. */
-export async function runGates(run: Run): Promise<FailedGate | undefined> {
-  // Without a usable plan nothing was built, so the last gap still stands.
-  const gap = run.plan.isUsable ? "" : run.state.now.gap;
-  for (const gate of GATES) {
-    const { log, ...verdict } = await runGate(run, gate);
-    const { outcome, feedback } = verdict;
-    if (outcome === "passed") continue;
-    const failure = gate === "verify" ? { errors: feedback, gap } : { errors: "", gap: feedback };
-    run.state.update({ ...failure, gate_log: log, phases_done: "" });
-    return { ...verdict, gate, gist: gate + feedback.replace(NOISE, "") };
+/** The code of some gates, and of each of the person's functions that they call. */
+export function codeOf({ functions }: Definitions, gates: readonly Gate[]): string {
+  const names = new Set<string>(gates);
+  for (const name of names) {
+    for (const word of functions.get(name)?.match(/[\w-]+/g) ?? []) {
+      if (functions.has(word) && word !== "validate_plan") names.add(word);
+    }
   }
-  run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
+  return [...names].map((name) => functions.get(name)).join("\n");
 }
 
-async function runGate(run: Run, gate: Gate): Promise<Verdict & { log: string }> {
-  const { hooks, settings, plan, state, signal } = run;
-  using step = beginStep(run, gate);
-  const verdict = await askGate(hooks, {
-    gate,
-    planFaults: faultsOf(plan.read()),
-    seconds: settings.LOOP_GATE_TIMEOUT,
-    signal,
-    onOutput: step.write,
-  });
-  run.emit({
-    type: "gate",
-    cycle: state.now.cycle,
-    phase: gate,
-    seconds: step.seconds(),
-    outcome: verdict.outcome,
-    reason: bothEnds(verdict.reason, 2000),
-    log: step.log,
-  });
-  await checkProtection(run);
-  return { ...verdict, log: step.log };
+/** Runs the gates in order. Returns the first that fails, or else what the objective gate said. */
+export async function runGates(run: Run): Promise<Setback | Verdict> {
+  // Without a usable plan nothing was built, so the last gap still stands.
+  const gap = run.plan.isUsable ? "" : run.state.now.gap;
+  let verdict: Verdict;
+  for (const gate of GATES) {
+    using step = beginStep(run, gate);
+    verdict = await runGate(run, { gate, step });
+    run.emit({
+      type: "gate",
+      cycle: run.state.now.cycle,
+      phase: gate,
+      ...summaryOf(verdict, step),
+    });
+    if (verdict.warning) run.emit({ type: "warning", message: verdict.warning });
+    // A gate that has changed its own tests has not passed them.
+    const restored = await checkProtection(run);
+    const feedback = restored
+      ? `${gate}() changed files as it ran. ${restored}`
+      : feedbackOf(verdict);
+    if (feedback) return setback(run, { by: gate, feedback, log: step.log, gap });
+  }
+  run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
+  return verdict!;
+}
+
+/** Saves a setback's feedback for the next planner. `gap` is what a failure of verify() leaves standing. */
+export function setback(
+  { state }: Run,
+  { by, feedback, log, gap = "" }: Omit<Setback, "gist"> & { log: string; gap?: string },
+): Setback {
+  const failure = by === "verify" ? { errors: feedback, gap } : { errors: "", gap: feedback };
+  state.update({ ...failure, gate_log: log, phases_done: "" });
+  return { by, feedback, gist: by + feedback.replace(NOISE, "") };
+}
+
+/** A gate's reason and what it printed, for the next planner. Empty if it passed. */
+export function feedbackOf({ reason, output }: Verdict): string {
+  const printed = reason && excerpt(output, 4000);
+  return reason.includes(printed) ? reason : `${reason}\n\nThe gate printed:\n${printed}`;
+}
+
+/** What the record keeps of a verdict. */
+export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): GateSummary {
+  return { seconds: step.seconds(), outcome, reason: bothEnds(reason, 2000), tests, log: step.log };
+}
+
+/** Runs one gate of a run, and writes what it prints to the log of `step`. */
+export async function runGate(
+  { hooks, settings, plan, files, signal }: Run,
+  { gate, step }: { gate: Gate; step: Step },
+): Promise<Verdict> {
+  const [planFaults, seconds] = [faultsOf(plan.read()), settings.LOOP_GATE_TIMEOUT];
+  const verdict = await askGate(hooks, { gate, planFaults, seconds, signal, onOutput: step.write });
+  files.putBack();
+  return verdict;
 }
 
 interface GateOptions {
@@ -90,11 +128,11 @@ interface GateOptions {
 export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): Promise<Verdict> {
   // The output is gathered here, because a gate that is cut short returns none.
   const decoder = new TextDecoder();
-  let printed = "";
+  let output = "";
   const onOutput = (bytes: Uint8Array, channel: string): void => {
     if (channel !== "stdout") return;
     options.onOutput?.(bytes);
-    printed += decoder.decode(bytes, { stream: true });
+    output += decoder.decode(bytes, { stream: true });
   };
   const { outcome, said } = await hooks.run(["gate", gate], { ...options, onOutput }).then(
     ({ ran, code, stderr }) => ({
@@ -103,13 +141,12 @@ export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): 
     }),
     (error) => ({ outcome: outcomeOf(error), said: "" }),
   );
-  if (outcome === "passed") return { outcome, reason: "", feedback: "" };
-  const reason = excerpt(said, 8000) || `${gate}() ${outcome}`;
-  const output = excerpt(printed, 4000);
-  const addsNothing = !output || output === reason;
-  return {
-    outcome,
-    reason,
-    feedback: addsNothing ? reason : `${reason}\n\nThe gate printed:\n${output}`,
-  };
+  // A gate that prints nothing may still quote its tests' last lines in its reason.
+  const tests = testCountsIn(output) ?? testCountsIn(said);
+  if (outcome !== "passed") {
+    return { outcome, reason: excerpt(said, 8000) || `${gate}() ${outcome}`, output, tests };
+  }
+  const warning = said.trim() && `${gate}() returns 0, and so passes, although it says: ` +
+      `${oneLine(bothEnds(said, 300))}. If that is a failure, add "return 1".`;
+  return { outcome, reason: "", output, tests, warning };
 }

@@ -1,12 +1,15 @@
 import type { Allowance } from "./agent/allowance.ts";
 import type { Agent } from "./agent/choose_agent.ts";
-import { Ending, EXIT } from "./ending.ts";
+import type { Baseline } from "./baseline/baseline.ts";
+import type { Copies } from "./baseline/copies.ts";
+import type { Shelf } from "./baseline/shelf.ts";
 import type { LoopEvent } from "./events.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
 import type { Settings } from "./script/settings.ts";
 import type { LoopState } from "./state/loop_state.ts";
 import type { PlanFile } from "./state/plan_file.ts";
 import type { RunFiles } from "./state/run_files.ts";
+import type { ProtectedPaths } from "./watch/patterns.ts";
 import type { Progress } from "./watch/progress.ts";
 import type { Protection } from "./watch/protection.ts";
 
@@ -21,7 +24,13 @@ export interface Run {
   state: LoopState;
   plan: PlanFile;
   protection: Protection;
+  protectedPaths: ProtectedPaths;
   progress: Progress;
+  baseline: Baseline;
+  copies: Copies;
+  shelf: Shelf;
+  /** What has been noticed so far. Emit a `warning` to add to it. */
+  warnings: ReadonlySet<string>;
   signal?: AbortSignal;
   emit(event: LoopEvent): void;
 }
@@ -53,13 +62,4 @@ export function beginStep({ files, emit }: Run, phase: string, task: string | nu
       files.putBack();
     },
   };
-}
-
-/** Ends the run if a protected file has changed, and reports any new file among them. */
-export async function checkProtection({ protection, emit }: Run): Promise<void> {
-  const changes = protection.changes();
-  if (changes) throw new Ending(EXIT.tampered, "Stopped: protected files changed.", changes);
-  for (const path of await protection.newFiles()) {
-    emit({ type: "notice", message: `New file among the protected paths: ${path}` });
-  }
 }

@@ -1,27 +1,30 @@
 // The beginning and the end of a run. What lies between is in cycle.ts.
-import { join } from "node:path";
 import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
-import { type Repository, repositoryOf, trackedFiles } from "../files/git.ts";
-import { LOOP_SH, PLAN, PROGRESS, RECORD, scriptCopyPath, STOP } from "../loop_script/paths.ts";
+import { repositoryOf } from "../files/git.ts";
+import { LOOP_SH, NOTES, PROGRESS, scriptCopyPath, STOP } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
-import { Allowance } from "./agent/allowance.ts";
-import { type Agent, chooseAgent } from "./agent/choose_agent.ts";
+import { chooseAgent } from "./agent/choose_agent.ts";
+import { acceptObjections } from "./audit/objections.ts";
+import type { Reviewer } from "./audit/review.ts";
+import { takeBaseline } from "./baseline/take_baseline.ts";
 import { runCycles } from "./cycle.ts";
 import { Ending, EXIT, interrupted } from "./ending.ts";
-import { isRecorded, type LoopEvent, type LoopResult } from "./events.ts";
+import type { LoopEvent, LoopResult } from "./events.ts";
 import { isUnchecked, UNCHECKED } from "./gates.ts";
+import { openRun, type Prepared } from "./open_run.ts";
+import { UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
-import { checkedNumber, readSettings, type Settings } from "./script/settings.ts";
+import { checkedNumber, readSettings } from "./script/settings.ts";
 import { LoopLock } from "./state/loop_lock.ts";
-import { LoopState } from "./state/loop_state.ts";
-import { PlanFile, readPlan } from "./state/plan_file.ts";
+import { readPlan } from "./state/plan_file.ts";
 import { RunFiles, safeFolderIn } from "./state/run_files.ts";
-import { Progress } from "./watch/progress.ts";
-import { Protection } from "./watch/protection.ts";
+
+const NOTHING_CHANGED =
+  "Nothing changed: the objective gate passed before any work, and every file is as it was.";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {
@@ -39,15 +42,6 @@ export interface LoopOptions {
   onEvent?(event: LoopEvent): void;
 }
 
-/** A run that has passed every check that needs no lock. */
-interface Prepared extends OpenScript, Pick<LoopOptions, "signal" | "onEvent"> {
-  settings: Settings;
-  agent: Agent;
-  maxCalls: number;
-  repository?: Repository;
-  pid: number;
-}
-
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
 export async function runLoop(options: LoopOptions & { launcher?: Launcher }): Promise<LoopResult> {
   const { file = LOOP_SH, launcher, onEvent } = options;
@@ -55,7 +49,7 @@ export async function runLoop(options: LoopOptions & { launcher?: Launcher }): P
   const { hooks, script } = await openScript(file, options);
   let exit: number = EXIT.error;
   try {
-    const result = await runLocked(await prepare({ hooks, script }, options));
+    const result = await runLocked(await prepare({ hooks, script }, options), launcher?.pid);
     exit = result.exit;
     return result;
   } catch (error) {
@@ -73,8 +67,8 @@ export async function runLoop(options: LoopOptions & { launcher?: Launcher }): P
 
 async function prepare(
   { hooks, script }: OpenScript,
-  options: LoopOptions & { launcher?: Launcher },
-): Promise<Prepared> {
+  options: LoopOptions,
+): Promise<Prepared & { reviewer?: Reviewer }> {
   // The top of a script from looprinter takes the agent's name and the limit for itself.
   const { TOOL, MAX_ITERATIONS } = script.variables;
   const name = options.agent ?? (MAX_ITERATIONS !== undefined && TOOL || "claude");
@@ -89,90 +83,54 @@ async function prepare(
       "Cannot start: LOOP_COMMIT=1 needs a git repository. Run git init, or unset it.",
     );
   }
-  const { signal, onEvent, launcher } = options;
-  const pid = launcher?.pid ?? Deno.pid;
-  return { hooks, script, settings, agent, maxCalls, repository, pid, signal, onEvent };
+  // The engines' settings are slow to load, and most runs have no reviewer.
+  const reviewer = settings.LOOP_REVIEW
+    ? await (await import("./audit/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
+    : undefined;
+  const { signal, onEvent } = options;
+  return { hooks, script, settings, agent, reviewer, maxCalls, repository, signal, onEvent };
 }
 
-async function runLocked(prepared: Prepared): Promise<LoopResult> {
-  const { hooks: { dir, shell }, settings, repository, signal, onEvent } = prepared;
-  using lock = await LoopLock.take(dir, prepared.pid);
+async function runLocked(
+  { reviewer, ...prepared }: Prepared & { reviewer?: Reviewer },
+  pid = Deno.pid,
+): Promise<LoopResult> {
+  const { hooks: { dir, shell }, repository, signal, onEvent } = prepared;
+  using lock = await LoopLock.take(dir, pid);
   // If the last engine was killed, its agent may still be on its way out.
   await endLeftovers(shell.owner!);
-  const say = (message: string): void => onEvent?.({ type: "notice", message });
   const onPutBack = (): void => {
     lock.renew();
-    say("The loop's own files had been removed, and are put back.");
+    onEvent?.({
+      type: "notice",
+      message: "The loop's own files had been removed, and are put back.",
+    });
   };
   const safe = repository && safeFolderIn(repository);
   const planAtKill = safe && exists(safe) ? readPlan(safe) : undefined;
   using files = new RunFiles(dir, { repository, wasWiped: lock.wasMissing, onPutBack });
-  const plan = new PlanFile(files, say);
-  await refuseForeignPlan(dir);
-  if (planAtKill) plan.repair(planAtKill);
-
-  const protection = new Protection(files);
-  const changes = settings.LOOP_ACCEPT_CHANGES ? "" : protection.changes();
-  if (changes) {
-    protection.keepOnlyChanged();
-    const reason = "Cannot start: protected files changed in the last run.";
-    const result = resultOf(new Ending(EXIT.tampered, reason, changes));
-    onEvent?.({ type: "end", ...result });
-    return result;
+  const run = await openRun(prepared, { files, planAtKill });
+  if (run instanceof Ending) {
+    onEvent?.({ type: "end", ...resultOf(run) });
+    return resultOf(run);
   }
-  refuseBrokenPlan(plan);
 
-  const emit = (event: LoopEvent): void => {
-    onEvent?.(event);
-    if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
-    const { type, ...fields } = event;
-    const time = new Date().toISOString().replace(/\.\d+/, "");
-    files.append(RECORD, `${JSON.stringify({ type, time, ...fields })}\n`);
-  };
-  const run: Run = {
-    ...prepared,
-    files,
-    protection,
-    emit,
-    plan,
-    state: await LoopState.open(files, prepared),
-    progress: new Progress(dir, repository),
-    allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
-  };
   const started = performance.now();
-  const ending = await begin(run, prepared.maxCalls).then(() => runCycles(run)).catch((error) => {
-    if (error instanceof Ending) return error;
-    if (signal?.aborted) return interrupted(signal);
-    if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
-    throw error;
-  });
-  return end(run, ending, Math.round(performance.now() - started) / 1000);
-}
-
-/** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
-async function refuseForeignPlan(dir: string): Promise<void> {
-  const { faults, wasLoose } = readPlan(dir);
-  if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
-  if ((await trackedFiles(dir, PLAN)).length === 0) return;
-  throw new InputError(
-    `Cannot start: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
-      "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
-  );
-}
-
-/** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
-function refuseBrokenPlan(plan: PlanFile): void {
-  if (!plan.exists || plan.isUsable) return;
-  const faults = plan.read().faults.join("\n");
-  throw new InputError(`Cannot start: ${faults}\nFix it, or delete it to have a new plan made.`);
+  const ending = await begin(run, prepared.maxCalls).then(() => runCycles(run, reviewer))
+    .catch((error) => {
+      if (error instanceof Ending) return error;
+      if (signal?.aborted) return interrupted(signal);
+      if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
+      throw error;
+    });
+  return await end(run, ending, Math.round(performance.now() - started) / 1000);
 }
 
 async function begin(run: Run, maxCalls: number): Promise<void> {
-  const { hooks, script, agent, settings, files, state, emit } = run;
+  const { hooks, script, agent, settings, files, state, protection, protectedPaths, emit } = run;
   const copy = scriptCopyPath(digestOf(hooks.source));
   files.write(copy, hooks.source);
   files.append(PROGRESS, "");
-  const unmatched = await run.protection.begin(hooks, script.protectedPaths);
   emit({
     type: "start",
     agent: agent.name,
@@ -183,34 +141,38 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   });
   const notices = [
     state.superseded,
-    ...unmatched.map((pattern) => `Nothing matches the protected path ${pattern}`),
+    ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
     isUnchecked(script) && UNCHECKED,
     agent.adapter.blocksNetwork && !settings.LOOP_NETWORK &&
     `The sandbox of ${agent.name} blocks the network, which breaks installs and end-to-end tests.\n` +
       "LOOP_NETWORK=1 opens it.",
   ];
   for (const message of notices) if (message) emit({ type: "notice", message });
+
+  if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
+  await takeBaseline(run, protection.release());
+  const copies = settings.LOOP_RESTORE ? run.copies : undefined;
+  protection.begin({ script: hooks, paths: protectedPaths, baseline: run.baseline, copies });
 }
 
-function end(run: Run, ending: Ending, seconds: number): LoopResult {
-  const { files, plan, protection, allowance: { calls, cost }, emit } = run;
+async function end(run: Run, ending: Ending, seconds: number): Promise<LoopResult> {
+  const { files, plan, protection, baseline, script, allowance: { calls, cost }, emit } = run;
   files.putBack();
   plan.repair();
   protection.keepOnlyChanged();
   files.remove(STOP);
-  const result = { ...resultOf(ending), calls, seconds, cost };
+  if (files.read(NOTES).trim()) emit({ type: "warning", message: UNDELIVERED });
+  const isDone = ending.exit === EXIT.done;
+  const changes = await baseline.close({ isDone });
+  const result = { ...resultOf(ending), calls, seconds, cost, warnings: [...run.warnings] };
+  const wasIdle = isDone && baseline.gate!.passed && changes!.length === 0;
+  if (wasIdle && !isUnchecked(script)) result.detail = NOTHING_CHANGED;
   emit({ type: "end", ...result });
   return result;
 }
 
 /** The result of a run that has spent nothing. */
 function resultOf({ exit, message, detail }: Ending): LoopResult {
-  return {
-    exit,
-    reason: message,
-    detail: bothEnds(detail, 2000),
-    calls: 0,
-    seconds: 0,
-    cost: null,
-  };
+  const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
+  return { exit, reason: message, detail: bothEnds(detail, 2000), ...nothing };
 }

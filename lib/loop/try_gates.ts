@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { readScript } from "../loop_script/bash/read_script.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
-import { askGate, type Gate, GATES, isUnchecked, UNCHECKED } from "./gates.ts";
+import { askGate, feedbackOf, type Gate, GATES, isUnchecked, UNCHECKED } from "./gates.ts";
 import { Hooks } from "./script/hooks.ts";
 import { readSettings } from "./script/settings.ts";
 import { faultsOf } from "./state/parse_plan.ts";
@@ -30,9 +30,10 @@ export async function tryGates(
   const results: GateResult[] = [];
   for (const gate of only ? [only] : GATES) {
     const planFaults = faultsOf(readPlan(hooks.dir));
-    const { outcome, feedback } = await askGate(hooks, { gate, planFaults, seconds, signal });
-    const warning = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
-    results.push({ gate, passed: outcome === "passed", feedback: feedback || warning });
+    const verdict = await askGate(hooks, { gate, planFaults, seconds, signal });
+    const unchecked = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
+    const feedback = feedbackOf(verdict) || verdict.warning || unchecked;
+    results.push({ gate, passed: verdict.outcome === "passed", feedback });
   }
   return results;
 }

@@ -1,4 +1,4 @@
-import { unquoted } from "./bash/control_flow.ts";
+import { controlFlow, type Step, unquoted } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
 import type { LoopScript } from "./loop_script.ts";
@@ -13,13 +13,17 @@ export interface Findings {
 const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt"];
 const GATES = ["verify", "verify_objective"];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
+/** A comment, or a word with its quotes. */
+const ITEM = /#.*|(?:\$\([^)]*\)|"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s()"'\\])+/g;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
 export function findingsIn(script: LoopScript): Findings {
   const has = (name: string) => script.definitionsOf(name).length > 0;
   const codeOf = (name: string) =>
     script.definitionsOf(name).at(-1)?.body?.map((it) => script.textOf(it)).join("\n") ?? "";
-  const phases = phasesOf(script).map((phase) => `gen_${phase}_prompt`);
+  const phases = itemsOf(script, "POST_PHASES").filter((name) => /^[\w-]+$/.test(name)).map((
+    phase,
+  ) => `gen_${phase}_prompt`);
   const block = codeOf("_objective_block");
   const isLong = /\bgen_objective\b/.test(block);
   const hasLine = script.definitionsOf("KEY_OBJECTIVE").some((it) =>
@@ -51,6 +55,9 @@ export function findingsIn(script: LoopScript): Findings {
     ...has("gen_objective") && !isLong
       ? ["_objective_block() does not call gen_objective(), so no prompt has its text."]
       : [],
+    ...GATES.filter((gate) => forgetsToFail(codeOf(gate))).map((gate) =>
+      `${gate}() sets a reason for failing, but always returns 0, and so passes. Add "return 1".`
+    ),
     ...isUnchecked
       ? [`Nothing checks the objective: verify_objective() still holds the ${GUARD} guard.`]
       : [],
@@ -58,11 +65,19 @@ export function findingsIn(script: LoopScript): Findings {
   return { problems, warnings };
 }
 
-/** The names in `POST_PHASES`, less any that only running the script would reveal. */
-function phasesOf(script: LoopScript): string[] {
-  return script.outline.statements.filter(({ name }) => name === "POST_PHASES")
-    .flatMap((list) => script.textOf(list).replace(/\s#.*/g, "").split(/[\s()]+/).slice(1))
-    .map(unquoted).filter((name) => /^[\w-]+$/.test(name));
+/** The items of an array, less any that only running the script would reveal. */
+export function itemsOf(script: LoopScript, array: string): string[] {
+  return script.outline.statements.filter(({ name }) => name === array)
+    .flatMap((list) => script.textOf(list).replace(/^[^=]*=/, "").match(ITEM) ?? [])
+    .filter((word) => !/^#|[$`]/.test(word)).map(unquoted);
+}
+
+/** A gate that fills in its reason, and then passes all the same. */
+function forgetsToFail(code: string): boolean {
+  const flow = controlFlow(code, { pipefail: true });
+  const setsReason = ({ words: [first = ""] }: Step): boolean =>
+    /^(OBJECTIVE_GAP|BUILD_ERRORS)\+?=./s.test(first);
+  return Boolean(flow?.cannotFail && flow.steps.some(setsReason));
 }
 
 /** Bash keeps the last definition of a function, so an earlier one silently does nothing. */

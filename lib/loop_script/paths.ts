@@ -28,6 +28,15 @@ export const BACKUPS = `${RECORDS}/backups`;
 /** The digests of all protected files during a run, and afterwards of those that it changed. */
 export const PROTECTED = `${RECORDS}/protected.json`;
 
+/** The project and its objective gate, as they were before the first call. */
+export const BASELINE = `${RECORDS}/baseline.json`;
+
+/** The content of the baseline's files, where there is no .git to keep it in. */
+export const COPIES = `${RECORDS}/baseline`;
+
+/** The reviewer's prompts and replies. */
+export const REVIEWS = `${RECORDS}/reviews`;
+
 /** Says which riffloop wrote the script. */
 export const POINTER = `${RECORDS}/engine.sh`;
 

@@ -31,14 +31,19 @@ export function excerpt(log: string, limit: number): string {
   return printable(parts.join(`\n${CUT}\n`)).toWellFormed();
 }
 
-function failuresIn(log: string, limit: number): string {
-  let [kept, toKeep] = ["", 0];
+/** The lines of a log that tell of a failure, up to about `limit` characters. */
+export function failuresIn(log: string, limit: number): string {
+  let [kept, toKeep, heading] = ["", 0, ""];
   for (const [raw] of log.matchAll(/.+/g)) {
     const line = printable(clipped(raw, 300));
-    if (FAILING.test(line) && !PASSING.test(line)) toKeep = FAILURE_LINES;
+    // In TAP, a test's name stands above its results.
+    if (line.startsWith("# ")) heading = `${line}\n`;
+    if (PASSING.test(line)) toKeep = 0;
+    else if (FAILING.test(line)) toKeep = FAILURE_LINES;
     if (toKeep-- <= 0) continue;
-    if (kept.length + line.length > limit) break;
-    kept += `${line}\n`;
+    const text = `${line.startsWith("not ok") ? heading : ""}${line}\n`;
+    if (kept.length + text.length > limit) break;
+    kept += text;
   }
   return kept.trimEnd();
 }

@@ -1,7 +1,6 @@
-// Installs the real programs, once, into a cache outside the source tree.
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
+// The real programs that the contract tests drive.
 import { join } from "node:path";
+import { installOnce, installPackages } from "../support/install.ts";
 import { run } from "../support/run.ts";
 
 const PACKAGES = [
@@ -11,15 +10,9 @@ const PACKAGES = [
 ];
 const OLLAMA = "ollama=0.24.0";
 
-const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "riffloop-tests");
-
 /** The folder that holds `claude`, `codex` and `gemini`. */
 export async function installClis() {
-  const folder = await installOnce(
-    PACKAGES,
-    (into) => ["npm", "install", "--prefix", into, "--no-audit", "--no-fund", ...PACKAGES],
-  );
-  return join(folder, "node_modules/.bin");
+  return join(await installPackages(PACKAGES), ".bin");
 }
 
 /** The path of `ollama`, or undefined where there is no micromamba to fetch it. */
@@ -32,16 +25,4 @@ export async function installOllama() {
     (into) => ["micromamba", "create", "-y", "-p", into, "-c", "conda-forge", build],
   );
   return join(folder, "bin/ollama");
-}
-
-async function installOnce(packages, command) {
-  const folder = join(CACHE, packages.join("+").replace(/@[\w-]+\//g, "").replace(/[@=]/g, "-"));
-  const finished = join(folder, "installed");
-  if (existsSync(finished)) return folder;
-  if (existsSync(folder)) Deno.removeSync(folder, { recursive: true });
-  const { code, stderr } = await Promise.try(run, command(folder))
-    .catch(({ message }) => ({ code: 1, stderr: message }));
-  if (code !== 0) throw new Error(`Cannot install ${packages.join(", ")}: ${stderr}`);
-  Deno.writeTextFileSync(finished, "");
-  return folder;
 }

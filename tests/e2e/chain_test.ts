@@ -37,7 +37,7 @@ describe("the whole job", () => {
     assert.deepEqual(filesIn(p.dir), before);
   });
 
-  it("is shown by the demo, whose objective gate fails once and then passes", async () => {
+  it("is shown by the demo, whose audit catches a shortcut", async () => {
     using temp = scratch();
     const demo = [Deno.execPath(), "task", "--quiet", "demo"];
     const { code, stdout } = await run(demo, { cwd: ROOT, env: { TMPDIR: temp.dir } });
@@ -46,7 +46,8 @@ describe("the whole job", () => {
     const plain = (text) => text.replace(/ +(\d+ min )?[\d.]+ s /g, " ");
     const [, sample] = /```text\n([^]*?)```/.exec(Deno.readTextFileSync(`${ROOT}/README.md`));
     assert.ok(plain(stdout).includes(plain(sample)), "The README shows what the demo prints");
-    assert.deepEqual(stdout.match(/(?<=verify_objective .* s +)(failed|passed)/g), [
+    assert.deepEqual(stdout.match(/(?<=(verify_objective|audit) .* s +)(failed|passed)/g), [
+      "passed",
       "failed",
       "passed",
     ]);

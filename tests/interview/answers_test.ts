@@ -50,7 +50,7 @@ post_phases: { name: E2E, task: 1.10 }`;
     ["objective: Done\nobjective_checks: []", /objective_checks needs at least one check/],
     [withCheck("npm test"), /objective_checks\[1\] must say its kind, as in \{ command/],
     [withCheck("comand: make"), /unknown key "comand". Did you mean "command"/],
-    [withCheck("contains: x"), /objective_checks\[1\] needs one of the keys file, command/],
+    [withCheck("contains: x"), /objective_checks\[1\] needs one of the keys file, count/],
     [withCheck("{ file: a, command: make }"), /has both file and command/],
     [withCheck("{ command: make, contains: ok }"), /contains, which goes with file/],
     [withCheck("file: a\n    contains: ## End"), /contains\[1\] is empty. Put quotes round/],

@@ -14,7 +14,7 @@ describe("the briefing", () => {
     });
     await loop.exits(0);
     for (const prompt of [1, 2, 3].map(loop.prompt)) {
-      assert.match(prompt, /my_check \(\)[^]*test -e 1\.txt[^]*new files[^]*- `tests\/`/);
+      assert.match(prompt, /my_check \(\)[^]*test -e 1\.txt[^]*other files[^]*- `tests\/`/);
       assert.equal(prompt.split("No new packages").length, 2);
       assert.doesNotMatch(prompt, /unrelated/);
     }

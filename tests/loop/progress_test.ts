@@ -1,4 +1,5 @@
 import { Progress, touchedAt } from "../../lib/loop/watch/progress.ts";
+import { Tree } from "../../lib/loop/watch/tree.ts";
 import { repositoryOf } from "../../lib/files/git.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, project } from "./project.ts";
@@ -12,7 +13,7 @@ async function counts(command, { targetFile, inGit = true, earlier = "true", fil
   });
   if (inGit) await commitAll(loop);
   const dir = loop.path("app");
-  const progress = new Progress(dir, await repositoryOf(dir));
+  const progress = new Progress(new Tree(dir), await repositoryOf(dir));
   await progress.beginCycle([{ targetFile }]);
   await loop.shell(
     `cd app && ${earlier} && sleep 0.03 && mkdir working-records && touch working-records/start`,

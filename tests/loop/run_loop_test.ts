@@ -17,7 +17,7 @@ describe("runLoop", () => {
     assert.partialDeepStrictEqual(result, { exit: 0, calls: 2, cost: null });
     assert.equal(
       events.map(({ type }) => type).join(" "),
-      "start cycle step call step call step gate step gate end",
+      "start step baseline warning cycle step call step call step gate step gate end",
     );
     const untimed = loop.record("call").map(({ time: _, ...event }) => event);
     assert.deepEqual(events.filter(({ type }) => type === "call"), untimed);

@@ -132,7 +132,7 @@ describe("a loop's files survive git", () => {
     await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
     assert.match(await loop.exits(0), /^Resuming/);
     assert.equal(loop.phases(), "plan build build build");
-    assert.deepEqual([...Deno.readDirSync(loop.path(".git/riffloop"))], []);
+    assert(!loop.has(".git/riffloop/run-"));
   });
 
   it("names a copy of the script when git reset --hard takes an uncommitted edit", async () => {

@@ -69,6 +69,7 @@ describe("describeLoopStatus", () => {
     gates: [{ cycle: 1, gate: "verify", outcome: "failed", reason: "no a.txt\nno b.txt" }],
     work: [{ cycle: 2, phase: "build", task: "A", title: "Parse", ...usage }],
     total: usage,
+    warnings: [],
   };
 
   it("shows the reason, tasks done, gaps per cycle and cost per task", () => {

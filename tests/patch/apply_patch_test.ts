@@ -63,7 +63,7 @@ describe("applyPatch", () => {
     for (const path of [...paths, ...kept]) folder.write(path.replace(/\/$/, "/x"), "");
     await git(folder, "init");
     const { stdout } = await git(folder, "ls-files", "-o", "--exclude-standard", "-x", "loop.sh");
-    assert.deepEqual(stdout.trim().split("\n"), [".gitignore", ...kept]);
+    assert.deepEqual(stdout.trim().split("\n"), [".gitignore", ...kept, "tests/a.lock"]);
   });
 
   it("leaves output/ to a project that tracks a file in it, all but the loop's own", async () => {

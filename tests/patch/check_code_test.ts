@@ -30,6 +30,28 @@ const STORIES = [
     [{ b: "" }, "Each line must exit 0: test -f a\ntest -f b"],
     [{ a: "" }, "passes"],
   ],
+  ...[
+    "sh a.sh; sh b.sh",
+    'for f in a.sh b.sh; do sh "$f"; done',
+    'for f in a.sh b.sh; do ! grep -q 1 "$f"; done',
+    'for f in a.sh b.sh; do test -f "$f" && sh "$f"; done; echo fine',
+    "sh a.sh | tail -n 1; sh b.sh",
+  ].map((command) => [
+    { command },
+    [{ "a.sh": "exit 1", "b.sh": "exit 0" }, /^This command must exit 0/],
+    [{ "a.sh": "exit 0" }, "passes"],
+  ]),
+  // In each of these, a command that fails is the answer that was hoped for.
+  ...[
+    'n=$(grep TODO a | wc -l); [ "$n" -eq 0 ]',
+    "! { cat a; false; } | grep TODO",
+    'n=0; for f in a a; do grep -q TODO "$f" && n=$((n + 1)); done; [ "$n" = 0 ]',
+    "if ! grep -q TODO a && test -f a; then echo fine; else false; fi",
+  ].map((command) => [
+    { command },
+    [{ a: "TODO" }, /^This command must exit 0/],
+    [{ a: "" }, "passes"],
+  ]),
   [
     { count: "a.json", path: "data.0.it's", at_least: 2 },
     [{}, "a.json is missing"],

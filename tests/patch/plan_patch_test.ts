@@ -82,7 +82,7 @@ describe("planPatch", () => {
   });
 
   it("leaves globs in PROTECTED_PATHS for the engine to expand", async () => {
-    using folder = project({ "a.lock": "" });
+    using folder = project();
     await folder.interview(FULL);
     assert.equal(await folder.call('printf "%s|" "${PROTECTED_PATHS[@]}"'), "tests/|*.lock|");
   });
@@ -116,6 +116,7 @@ describe("planPatch", () => {
       "b.md is to be tracked, but .gitignore lists it",
       "c.md is looked for beside the script",
       "tset is off limits, but is not there",
+      "*.{a,b} is off limits, but is not there",
     ]);
   });
 

@@ -57,6 +57,7 @@ export function project(files = {}) {
   const folder = scratch(files);
   const file = folder.path("loop.sh");
   Deno.mkdirSync(folder.path("tests"));
+  folder.write("tests/a.lock", "");
   return Object.assign(folder, {
     file,
     script: () => folder.read("loop.sh"),
@@ -86,7 +87,9 @@ export function project(files = {}) {
     /** What a gate tells the next planner, or "passes". */
     gate(name = "verify_objective") {
       const said = name === "verify" ? "$BUILD_ERRORS" : "$OBJECTIVE_GAP";
-      return folder.call(`if ${name} >/dev/null; then printf passes; else printf %s "${said}"; fi`);
+      return folder.call(
+        `if ${name} &>/dev/null; then printf passes; else printf %s "${said}"; fi`,
+      );
     },
   });
 }

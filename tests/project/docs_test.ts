@@ -14,7 +14,7 @@ import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)];
-const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+='.*' )?\.\/loop\.sh)/;
+const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\w+) )*\.\/loop\.sh)/;
 
 // An agent for loop.sh that needs a person at once.
 const BLOCKED = "<promise>BLOCKED</promise>";

@@ -104,7 +104,7 @@ describe("format 1", () => {
     await loop.exits(4, ["custom", "4"]);
     loop.write("working-records/protected.json", loop.home.read("protected.json"));
     await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));
-    assert.match(await loop.exits(0), /^Resuming.*\n\nCycle 2\n/);
+    assert.match(await loop.exits(0), /^Resuming.*\n.*\n\nCycle 2\n/);
     assert.equal(loop.phases(), "plan build replan build build");
     assert.match(loop.prompt(5), /3\.txt is missing/);
   });

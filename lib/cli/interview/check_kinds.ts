@@ -7,65 +7,40 @@ import {
   objectiveCheckSchema,
 } from "../../interview/checks/check.ts";
 import { checkGivenCode } from "../../interview/checks/given_code.ts";
+import { KINDS, type MenuEntry, type Question } from "../../interview/checks/kinds.ts";
 import { testCommand } from "../../interview/checks/test_command.ts";
 import { askValue, remark } from "../terminal/ask.ts";
 import type { Kind } from "./ask_list.ts";
 
-/** A key of a check, and how to ask for it. */
-interface Field {
-  key: keyof Check;
-  question: string;
-  example?: string;
-  initial?: string;
-  optional?: boolean;
-}
-
-const FILE: Field = { key: "file", question: "Which file?" };
-const CONTENT: Field[] = [
-  FILE,
-  { key: "contains", question: "Text that it must hold, if any", optional: true },
-  { key: "matches", question: "A grep -E pattern that it must match, if any", optional: true },
-];
+/** A question, perhaps with an answer to start from. */
+type Field = Question & { initial?: string };
 
 /** The ways for a script to tell that the objective is met. The project's own tests come first. */
 export function objectiveCheckKinds(): Kind<Check>[] {
   const kind = kindsOf(objectiveCheckSchema);
   const tests = testCommand(".");
-  const command: Field = { key: "command", question: "Which command?", initial: tests };
+  const { command, ...others } = KINDS;
+  const commands = command.menus.objective!.map((entry) => ({
+    ...kind({ ...entry, questions: entry.questions.map((it) => ({ ...it, initial: tests })) }),
+    hint: tests && `this project has ${tests}`,
+  }));
   return [
-    { ...kind("A command exits 0", [command]), hint: tests && `this project has ${tests}` },
-    kind("A file exists, with required content", CONTENT),
-    kind("A JSON array is long enough", [
-      { key: "count", question: "Which JSON file?" },
-      { key: "path", question: "The keys to the array, unless it is at the top", optional: true },
-      { key: "at_least", question: "At least how many entries?" },
-    ], { at_least: 1 }),
-    kind("A signal file appears", [{ ...FILE, key: "signal", example: "output/approved" }]),
-    kind("Custom shell", [{
-      key: "custom",
-      question: "Bash that adds a message to gaps for each fault",
-      example: '[ -s a.txt ] || gaps+=("a.txt is empty")',
-    }]),
+    ...commands,
+    ...Object.values(others).flatMap(({ menus }) => menus.objective ?? []).map(kind),
   ];
 }
 
 /** The quick checks on a cycle's work. */
 export function cycleCheckKinds(): Kind<Check>[] {
-  const kind = kindsOf(cycleCheckSchema);
-  return [
-    kind("A file exists, or has some content", CONTENT),
-    kind("A file is executable", [FILE], { executable: true }),
-    kind("A shell, JSON or Python file parses", [{ ...FILE, key: "syntax" }]),
-    kind("A lint or a smoke test passes", [
-      { key: "command", question: "Which command?", example: "npm run lint" },
-    ]),
-  ];
+  return Object.values(KINDS).flatMap(({ menus }) => menus.cycle ?? []).map(
+    kindsOf(cycleCheckSchema),
+  );
 }
 
 /** Each answer is checked as it is typed, along with the ones before it and any in `start`. */
 function kindsOf(
   schema: z.ZodType<Check>,
-): (label: string, fields: Field[], start?: Check) => Kind<Check> {
+): (entry: MenuEntry) => Kind<Check> {
   async function askFor(fields: Field[], start: Check): Promise<Check> {
     let check = start;
     for (const { key, question, ...options } of fields) {
@@ -82,5 +57,5 @@ function kindsOf(
       return await askFor(fields.map((field) => ({ ...field, initial })), start);
     }
   }
-  return (label, fields, start = {}) => ({ label, ask: () => askFor(fields, start) });
+  return ({ label, questions, start = {} }) => ({ label, ask: () => askFor(questions, start) });
 }

@@ -1,6 +1,6 @@
-import type { LoopEvent, LoopResult } from "../../loop/events.ts";
+import type { GateSummary, LoopEvent, LoopResult } from "../../loop/events.ts";
 import { LOGS } from "../../loop_script/paths.ts";
-import { dollars, duration, oneLine } from "../../text/phrases.ts";
+import { counted, dollars, duration, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
@@ -9,6 +9,7 @@ import { print, type Stream } from "./print.ts";
 /** Away from a terminal, a step that lasts this long gets a line that says where its log is. */
 const SLOW_MILLISECONDS = 5000;
 const PIPE_COLUMNS = 200;
+const MOST_WARNINGS = 20;
 
 interface Running {
   label: string;
@@ -16,6 +17,14 @@ interface Running {
   /** What it is doing, as far as is known. */
   doing: string;
   slow?: ReturnType<typeof setTimeout>;
+}
+
+interface Finished {
+  /** Names a result that had no step of its own. */
+  phase?: string;
+  log: string;
+  seconds: number;
+  outcome: string;
 }
 
 /** A run's events for a person: a line for each finished step, and a live one for each under way. */
@@ -49,8 +58,15 @@ export class LoopScreen implements Disposable {
       }
       case "call":
         return this.#endCall(event);
+      case "baseline":
+        return this.#end(event, baselineNote(event));
       case "gate":
         return this.#end(event, event.reason);
+      case "audit":
+        this.#end(event, "");
+        // Each finding gets a line, since they are what a person has to judge.
+        return event.reason.split("\n").filter(Boolean)
+          .forEach((line) => this.#say(this.#fitted("    ", line)));
       case "commit":
         return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
       case "wait":
@@ -94,8 +110,8 @@ export class LoopScreen implements Disposable {
   }
 
   /** Without a `detail`, the step leaves no line behind. */
-  #end(step: { log: string; seconds: number; outcome: string }, detail?: string): void {
-    const { label, slow } = this.#running.get(step.log)!;
+  #end(step: Finished, detail?: string): void {
+    const { label = step.phase!, slow } = this.#running.get(step.log) ?? {};
     clearTimeout(slow);
     this.#running.delete(step.log);
     if (detail === undefined) return this.#live.redraw();
@@ -106,7 +122,7 @@ export class LoopScreen implements Disposable {
 
   #fitted(start: string, text: string): string {
     const width = this.#live.isLive ? Math.max(Deno.consoleSize().columns, 80) : PIPE_COLUMNS;
-    return cut(start + oneLine(printable(text).trim().replace(/\n+/g, "; ")), width).trimEnd();
+    return cut(start + oneLine(printable(text).trim().replace(/\.?\n+/g, "; ")), width).trimEnd();
   }
 
   #say(text: string): void {
@@ -129,7 +145,19 @@ function runningLine({ label, started, doing }: Running): string {
   return columns(label, performance.now() - started) + oneLine(printable(doing));
 }
 
-function summaryOf({ exit, reason, detail, calls, seconds, cost }: LoopResult): string {
+function baselineNote({ outcome, tests, reason }: GateSummary): string {
+  if (outcome === "passed") return "The objective gate is green already";
+  return tests?.failed ? `${tests.failed} failing, of ${counted(tests.ran, "test")} run` : reason;
+}
+
+function warningLines(warnings: string[]): string[] {
+  if (warnings.length === 0) return [];
+  const shown = warnings.slice(0, MOST_WARNINGS).map((text) => `  - ${oneLine(text)}`);
+  const more = warnings.length - shown.length;
+  return ["Warnings:", ...shown, ...more ? [`  and ${more} more, in: riffloop loop status`] : []];
+}
+
+function summaryOf({ exit, reason, detail, calls, seconds, cost, warnings }: LoopResult): string {
   const spent = `Calls: ${calls}. Time: ${duration(seconds * 1000)}.${
     cost ? ` Cost: ${dollars(cost)}.` : ""
   }`;
@@ -137,6 +165,7 @@ function summaryOf({ exit, reason, detail, calls, seconds, cost }: LoopResult): 
     "",
     reason,
     ...detail ? [detail.replace(/^(?=.)/gm, "  ")] : [],
+    ...warningLines(warnings),
     `${spent} Exit code: ${exit}.`,
   ].join("\n");
 }

@@ -1,7 +1,5 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
-import { counted } from "../../text/phrases.ts";
-import { type Check, languageOf } from "../checks/check.ts";
-import { runsLineByLine } from "../checks/code_problem.ts";
+import { type Check, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
 import type { Answers } from "./answers.ts";
 
@@ -38,23 +36,7 @@ export function describeAnswers(answers: Answers): Block[] {
 
 /** What must be true for a check to pass. */
 export function describeCheck(check: Check): Inline[] {
-  const { file, command, count, path, at_least, signal, syntax, custom = "" } = check;
-  if (command) {
-    return [...runsLineByLine(command) ? ["each line of "] : [], { code: command }, " exits 0"];
-  }
-  if (signal) return ["the signal file ", { code: signal }, " exists"];
-  if (syntax) return [{ code: syntax }, ` is valid ${languageOf(syntax)}`];
-  if (count) {
-    const size = ` holds at least ${counted(at_least!, "entry", "entries")}`;
-    return [{ code: count }, size, ...path ? [" at ", { code: path }] : []];
-  }
-  if (!file) return ["this code finds no fault: ", { code: custom }];
-  return [
-    { code: file },
-    check.executable ? " is executable" : " exists",
-    ...check.contains?.flatMap((code) => [" and contains ", { code }]) ?? [],
-    ...check.matches?.flatMap((code) => [" and has a line matching ", { code }]) ?? [],
-  ];
+  return kindOf(check).describe(check);
 }
 
 function describeDeliverable(deliverable: NonNullable<Answers["deliverables"]>[number]): Line {

@@ -2,18 +2,19 @@
 import { controlFlow, type Step } from "../../loop_script/bash/control_flow.ts";
 import { programOf } from "../../loop_script/bash/launchers.ts";
 import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
+import { cutsPipeShort, scriptOf } from "./command_script.ts";
 
 /** What is wrong with a `command` check, if anything. */
 export function commandProblem(command: string): string | undefined {
+  const flow = controlFlow(scriptOf(command));
   const idle = "cannot fail, so it checks nothing. Give a command that exits non-zero while the " +
-    'work is unfinished, with nothing like "|| true", "; echo" or "| tail" to hide its status.';
-  const script = runsLineByLine(command) ? `set -e\n${command}` : command;
-  return modelProblem(command) ?? (controlFlow(script)?.cannotFail ? idle : undefined);
-}
-
-/** Whether each line of a command must succeed. One that says `set +e` decides for itself. */
-export function runsLineByLine(command: string): boolean {
-  return command.includes("\n") && !/^set \+e$/m.test(command);
+    'work is unfinished, with nothing like "|| true" or "| head" to hide its status.';
+  const deaf =
+    'cannot fail as it should: find ignores the status of "-exec … \\;". Use a for loop.';
+  const ignoresExec = flow?.steps.some(({ words, inSubshell }) =>
+    words[0] === "find" && words.at(-1) === ";" && !inSubshell
+  );
+  return modelProblem(command) ?? (flow?.cannotFail ? idle : ignoresExec ? deaf : undefined);
 }
 
 /** What is wrong with a `custom` check that reports by adding to one of `arrays`, if anything. */
@@ -45,11 +46,6 @@ export function changesFolder(code: string): boolean {
   return (stepsInGate(code) ?? []).some(({ words }) =>
     /^(cd|pushd)$/.test(programOf(words)[0] ?? "")
   );
-}
-
-/** Whether a pipe's reader may stop early. Under pipefail, that would count as the writer's failure. */
-export function cutsPipeShort(code: string): boolean {
-  return /(?<!\|)\|\s*(head\b|[ef]?grep\b[^|;&\n]*\s(-[a-zA-Z]*[qm]|--quiet))/.test(code);
 }
 
 /** The commands that `custom` code runs in the gate's own shell. */

@@ -1,14 +1,14 @@
 import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
 import type { Answers } from "../answers/answers.ts";
-import { type Check, languageOf } from "./check.ts";
+import { type Check, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
-import { checkCode, variablesOf } from "./to_bash.ts";
+import { languageOf } from "./to_bash.ts";
 
 /** The whole of `verify_objective()`. Under an engine that would not show the gap, it is printed. */
 export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
   const body = spaced([
     [["local gaps=()", ...variablesOf(checks)].join(" ")],
-    ...checks.map((check) => checkCode(check, "gaps")),
+    ...checks.map((check) => kindOf(check).code(check, "gaps")),
     [
       "if [[ ${#gaps[@]} -gt 0 ]]; then",
       `\tOBJECTIVE_GAP=$(printf '%s\\n' "\${gaps[@]}")`,
@@ -39,6 +39,10 @@ export function cycleGateCode(checks: Check[]): Code {
   const variables = variablesOf(checks);
   return [
     ...variables.length > 0 ? [`local ${variables.join(" ")}`] : [],
-    ...checks.flatMap((check) => checkCode(check, "errors")),
+    ...checks.flatMap((check) => kindOf(check).code(check, "errors")),
   ];
+}
+
+function variablesOf(checks: Check[]): string[] {
+  return [...new Set(checks.flatMap((check) => kindOf(check).variable ?? []))];
 }

@@ -20,7 +20,8 @@ function demandsOf(check: Check): string[] {
     ...matches.map((pattern) => ["matches", file, pattern]),
     ...executable ? [["executable", file]] : [],
   ];
-  const code = command ?? custom?.replaceAll("errors+=", "gaps+=") ?? "";
-  const whole = [file ?? check.signal, check.syntax, check.count, check.path, check.at_least];
-  return (ofFile.length > 0 ? ofFile : [[...whole, oneLine(code)]]).map((it) => JSON.stringify(it));
+  if (ofFile.length > 0) return ofFile.map((it) => JSON.stringify(it));
+  const code = command ?? custom?.replaceAll("errors+=", "gaps+=");
+  // A signal asks only that a file exists.
+  return [JSON.stringify(code ? [oneLine(code)] : file ?? check.signal ?? check)];
 }

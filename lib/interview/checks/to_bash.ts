@@ -1,5 +1,5 @@
 // Each check as bash. The code needs nothing from the engine, so it works under any loop.sh.
-import { outline } from "../../loop_script/bash/outline.ts";
+import { extname } from "node:path";
 import {
   type Code,
   escaped,
@@ -9,17 +9,20 @@ import {
   quoted,
   word,
 } from "../../loop_script/bash/quoting.ts";
-import { nextLine, splice } from "../../loop_script/patch/splice.ts";
 import { counted } from "../../text/phrases.ts";
 import { unicodeEscape } from "../../text/printable.ts";
-import { type Check, type Language, languageOf } from "./check.ts";
-import { changesFolder, cutsPipeShort, runsLineByLine } from "./code_problem.ts";
+import { changesFolder } from "./code_problem.ts";
+import { cutsPipeShort, runsLineByLine, scriptOf } from "./command_script.ts";
 
 /** The array in which a gate collects what is wrong. */
 export type Faults = "gaps" | "errors";
 
 const TAIL_LINES = 20;
 const WIDTH = 90;
+
+const LANGUAGES = { ".sh": "shell", ".bash": "shell", ".json": "JSON", ".py": "Python" } as const;
+
+type Language = typeof LANGUAGES[keyof typeof LANGUAGES];
 
 const SYNTAX_CHECKERS: Record<Language, (file: string) => string> = {
   shell: (file) => `bash -n ${file} 2>&1`,
@@ -33,49 +36,36 @@ const SYNTAX_CHECKERS: Record<Language, (file: string) => string> = {
     `${file} 2>&1`,
 };
 
-/** Code that adds to `faults` a message for each way in which `check` is not met. */
-export function checkCode(check: Check, faults: Faults): Code {
-  const { file, command, count, signal, syntax, custom = "" } = check;
-  if (file) return fileCode(file, check, faults);
-  if (count) return countCode(count, check, faults);
-  if (command) {
-    const run = `${isPlain(command) ? command : inFreshShell(asScript(command))} 2>&1 </dev/null`;
-    const demand = runsLineByLine(command) ? "Each line must exit 0" : "This command must exit 0";
-    return mustPass(run, `${demand}: ${command}`, faults);
-  }
-  if (syntax) {
-    const language = languageOf(syntax)!;
-    const run = SYNTAX_CHECKERS[language](pathWord(syntax));
-    return ifFile(syntax, mustPass(run, `${syntax} must be valid ${language}`, faults), faults);
-  }
-  if (signal) return mustExist(signal, `The signal file ${signal} has not appeared`, faults);
-  return customCode(custom, faults);
+/** The language that a file's extension stands for. */
+export function languageOf(file: string): Language | undefined {
+  return (LANGUAGES as Record<string, Language>)[extname(file).toLowerCase()];
 }
 
-/** The variables that the code for `checks` assigns. */
-export function variablesOf(checks: Check[]): string[] {
-  return [
-    ...checks.some(({ command, syntax }) => command || syntax) ? ["out"] : [],
-    ...checks.some(({ count }) => count) ? ["count"] : [],
-  ];
+/** Why there can be no `syntax` check of a file, if there cannot. */
+export function syntaxProblem(file: string): string | false {
+  return !languageOf(file) && `can check ${Object.keys(LANGUAGES).join(", ")} files only. ` +
+      "For this one, run its own checker with command.";
 }
 
-/** Of several lines, each must succeed. Alone, `set -e` overlooks `! a`, and the `a` of `a && b`. */
-function asScript(command: string): string {
-  if (!runsLineByLine(command)) return command;
-  const tests = outline(command).statements.slice(0, -1).flatMap(({ from, to }) => {
-    const end = nextLine(command, to);
-    const endsLine = /^[\s;]*(#.*\n)?$/.test(command.slice(to, end));
-    const line = command.slice(from, to);
-    // `a && exit 1` has already said what to do when `a` succeeds.
-    const isOverlooked = /^!|&&/.test(line) && !/\bexit\b/.test(line);
-    return endsLine && isOverlooked ? { from: end, to: end, text: "test $? = 0\n" } : [];
-  });
-  return `set -e\n${splice(command, tests)}`;
+/** All that the command prints goes to the gate's log, and its last lines into the fault. */
+export function commandCode({ command }: { command: string }, faults: Faults): Code {
+  const run = isPlain(command) ? command : inFreshShell(scriptOf(command));
+  const demand = runsLineByLine(command) ? "Each line must exit 0" : "This command must exit 0";
+  const logged = `${run} 2>&1 </dev/null | tee -a /dev/stderr | tail -n ${TAIL_LINES}`;
+  return mustPass(`${logged}; exit "\${PIPESTATUS[0]}"`, `${demand}: ${command}`, faults);
 }
 
-function fileCode(file: string, check: Check, faults: Faults): Code {
-  const { contains = [], matches = [], executable } = check;
+export function syntaxCode({ syntax }: { syntax: string }, faults: Faults): Code {
+  const language = languageOf(syntax)!;
+  const run = SYNTAX_CHECKERS[language](pathWord(syntax));
+  return ifFile(syntax, mustPass(run, `${syntax} must be valid ${language}`, faults), faults);
+}
+
+export function fileCode(
+  check: { file: string; contains?: string[]; matches?: string[]; executable?: boolean },
+  faults: Faults,
+): Code {
+  const { file, contains = [], matches = [], executable } = check;
   const path = pathWord(file);
   const must = (test: string, fault: string) => orElse(test, add(faults, `${file} ${fault}`));
   // To grep, text on several lines would be several patterns, of which any one is enough.
@@ -95,7 +85,10 @@ function ifFile(file: string, tests: Code, faults: Faults): Code {
   return [`if [[ -f ${pathWord(file)} ]]; then`, ...nested(tests), "else", `\t${missing}`, "fi"];
 }
 
-function countCode(file: string, { path = "", at_least }: Check, faults: Faults): Code {
+export function countCode(
+  { count: file, path = "", at_least }: { count: string; path?: string; at_least: number },
+  faults: Faults,
+): Code {
   // As jq and JSONPath write them, too: `.items[]` and `$.items[*]`.
   const keys = path.replace(/^\$(?![^.[])|\[\*?\]$/g, "").replace(/\[(\d+)\]/g, ".$1")
     .split(".").filter(Boolean);
@@ -106,7 +99,7 @@ function countCode(file: string, { path = "", at_least }: Check, faults: Faults)
     "assert isinstance(items, list)",
     "print(len(items))",
   ].join("\n");
-  const short = `${file} needs at least ${counted(at_least!, "entry", "entries")} ${place}`;
+  const short = `${file} needs at least ${counted(at_least, "entry", "entries")} ${place}`;
   return [
     `if [[ ! -f ${pathWord(file)} ]]; then`,
     `\t${add(faults, `${file} is missing`)}`,
@@ -125,7 +118,7 @@ function lookUp(key: string): string {
   return `\nitems = items[${key} if isinstance(items, list) else ${name}]`;
 }
 
-function customCode(custom: string, faults: Faults): Code {
+export function customCode({ custom }: { custom: string }, faults: Faults): Code {
   const own = custom.replace(/(?<=^|[\s;&|(){])gaps\+=\(/g, `${faults}+=(`);
   // Indenting would alter a heredoc or a string that spans lines, so such code stays as it is.
   const runsOn = (line: string) => /['"]|<<|\\$/.test(line.replace(/<<<|\\.|'[^']*'|"[^"]*"/g, ""));
@@ -135,13 +128,12 @@ function customCode(custom: string, faults: Faults): Code {
   return changesFolder(custom) ? ["local project=$PWD", ...code, 'cd "$project" || return'] : code;
 }
 
-function mustExist(file: string, fault: string, faults: Faults): Code {
+export function mustExist(file: string, fault: string, faults: Faults): Code {
   return orElse(`[[ -e ${pathWord(file)} ]]`, add(faults, fault));
 }
 
 function mustPass(run: string, fault: string, faults: Faults): Code {
-  const tail = `"$(tail -n ${TAIL_LINES} <<<"$out")"`;
-  return [`out=$(${run}) ||`, `\t${faults}+=(${quoted(fault)} ${tail})`];
+  return [`out=$(${run}) ||`, `\t${faults}+=(${quoted(fault)} "$out")`];
 }
 
 /** One program and plain words. ShellCheck takes a redirection after `test` for a slip. */

@@ -1,10 +1,11 @@
 import { dirname, resolve } from "node:path";
-import { exists } from "../../files/exists.ts";
+import { unmatchedNotes } from "../../loop/watch/patterns.ts";
 import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { outputToMove } from "../../loop_script/patch/backups.ts";
 import { needsRiffloop } from "../../loop_script/regions.ts";
 import type { Answers } from "../answers/answers.ts";
+import { fileOf } from "../checks/check.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
 
 interface Context {
@@ -20,9 +21,7 @@ export async function notesOn(
 ): Promise<string[]> {
   const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
   const paths = [
-    ...[...objective_checks, ...cycle_checks].flatMap((it) =>
-      it.file ?? it.signal ?? it.syntax ?? it.count ?? []
-    ),
+    ...[...objective_checks, ...cycle_checks].flatMap((check) => fileOf(check) ?? []),
     ...deliverables.map(({ path }) => path),
   ];
   const hasOutput = changed && (await outputToMove(dirname(file))).length > 0;
@@ -35,7 +34,7 @@ export async function notesOn(
     ...[...new Set(paths)].filter((path) => path.includes("*"))
       .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
     ...await deliverableNotes(answers, dirname(file)),
-    ...(constraints?.protect ?? []).flatMap((path) => protectionNote(path, { script, file }) ?? []),
+    ...await protectionNotes(constraints?.protect ?? [], { script, file }),
     ...script.format ? [] : unenforced(answers),
     ...hasOutput
       ? ["The patch moves the last run's files from output/ to working-records/backups/."]
@@ -64,15 +63,20 @@ async function deliverableNotes(
   });
 }
 
-function protectionNote(
-  path: string,
+async function protectionNotes(
+  entries: string[],
   { script, file }: Omit<Context, "changed">,
-): string | undefined {
-  if (exists(resolve(dirname(file), path))) return;
-  if (/\{.*,.*\}/.test(path) && !needsRiffloop(script.source)) {
-    return `${path} protects nothing: {a,b} is not expanded. List each.`;
-  }
-  if (!/[*?[{]/.test(path)) return `${path} is off limits, but is not there. Check its spelling.`;
+): Promise<string[]> {
+  const unexpanded = needsRiffloop(script.source)
+    ? []
+    : entries.filter((it) => /\{.*,.*\}/.test(it));
+  return [
+    ...unexpanded.map((entry) => `${entry} protects nothing: {a,b} is not expanded. List each.`),
+    ...await unmatchedNotes(
+      dirname(resolve(file)),
+      entries.filter((it) => !unexpanded.includes(it)),
+    ),
+  ];
 }
 
 function unenforced({ constraints, post_phases = [] }: Answers): string[] {

@@ -7,9 +7,8 @@ import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { outcomeOf } from "../events.ts";
-import { GATES } from "../gates.ts";
+import { codeOf, GATES } from "../gates.ts";
 import type { Run } from "../run.ts";
-import type { Definitions } from "../script/hooks.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
 
@@ -26,7 +25,7 @@ export interface Job {
 
 /** The whole prompt for a call. `notes` are the person's, from output/NOTES.md. */
 export async function promptFor(run: Run, job: Job & { notes: string }): Promise<string> {
-  const { hooks, script, state: { now }, files } = run;
+  const { hooks, script, state: { now }, files, baseline } = run;
   const { phase, task } = job;
   const prompt = await printedBy(run, phase);
   if (!prompt) {
@@ -43,10 +42,12 @@ export async function promptFor(run: Run, job: Job & { notes: string }): Promise
     task: quoted(task && bothEnds(formatJson(task), 32_000), "json"),
     last_attempt: quoted(now.attempts[attemptKey(job)]),
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
+    baseline: phase === "plan" ? quoted(baseline.gate!.feedback) : "",
+    baseline_log: baseline.gate!.log,
     gate_log: now.gate_log,
     archive: phase === "replan" ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
-    checks: quoted(bothEnds(checksOf(script), 8000), "bash"),
+    checks: quoted(bothEnds(codeOf(script, GATES), 8000), "bash"),
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),
@@ -83,17 +84,6 @@ async function printedBy(run: Run, phase: string): Promise<string> {
 async function constraintsOf(run: Run): Promise<string> {
   if (!run.script.functions.get("gen_build_prompt")?.includes("## Constraints")) return "";
   return CONSTRAINTS.exec(await printedBy(run, "build"))?.[0].trim() ?? "";
-}
-
-/** The code of the gates, and of each of the person's functions that they call. */
-function checksOf({ functions }: Definitions): string {
-  const names = new Set<string>(GATES);
-  for (const name of names) {
-    for (const word of functions.get(name)?.match(/[\w-]+/g) ?? []) {
-      if (functions.has(word) && word !== "validate_plan") names.add(word);
-    }
-  }
-  return [...names].map((name) => functions.get(name)).join("\n");
 }
 
 /** Text from a gate or a model can hold anything, and the agent's program must not act on it. */

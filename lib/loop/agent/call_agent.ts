@@ -10,11 +10,12 @@ import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { commitWork } from "../commit.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { isCounted, outcomeOf } from "../events.ts";
-import { beginStep, checkProtection, type Run, type Step } from "../run.ts";
+import { isCounted, outcomeOf, spendingOf } from "../events.ts";
+import { beginStep, type Run, type Step } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { type Task, taskName } from "../state/parse_plan.ts";
 import type { Settled } from "../state/plan_file.ts";
+import { checkProtection } from "../watch/check_protection.ts";
 import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
 import { signalIn, straySignalIn, withoutSignals } from "./signals.ts";
@@ -107,8 +108,7 @@ async function recordedCall(run: Run, { phase, task }: Job, prompt: string): Pro
   const hasChanged = (!hasFinished || !progress.changedInCycle) &&
     await progress.changedByCall(startedAt, plan.tasks);
 
-  const { inputTokens: input, outputTokens: output = 0, costUsd } = reply.usage ?? {};
-  allowance.charge(costUsd);
+  allowance.charge(reply.usage?.costUsd);
   run.emit({
     type: "call",
     cycle: state.now.cycle,
@@ -116,13 +116,15 @@ async function recordedCall(run: Run, { phase, task }: Job, prompt: string): Pro
     task: task?.id ?? null,
     title: task?.title ?? null,
     seconds,
-    tokens: input === undefined ? null : { input, output },
-    cost: costUsd ?? null,
+    ...spendingOf(reply.usage),
     outcome: reply.outcome,
     message: bothEnds(reply.text, 2000),
     refused: reply.refused,
     log: step.log,
   });
+  for (const action of reply.refused) {
+    run.emit({ type: "warning", message: `The agent was refused: ${action}` });
+  }
   if (damage) run.emit({ type: "notice", message: damage });
   return { reply, seconds, finished, damage, wipedOutput, madeProgress: hasFinished || hasChanged };
 }

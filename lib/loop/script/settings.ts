@@ -11,6 +11,8 @@ interface Setting {
   about: string;
   /** Without a kind, the value is text. */
   kind?: keyof typeof KINDS;
+  /** The only texts that it may be. */
+  choices?: readonly string[];
   default?: number;
 }
 
@@ -40,10 +42,16 @@ export const SETTINGS = {
   },
   LOOP_POST_STEPS: { about: "calls for each post phase", kind: "a whole number", default: 10 },
   LOOP_ACCEPT_CHANGES: {
-    about: "1 starts although a protected file changed",
+    about: "1 accepts the changes that ended the last run",
     kind: "0 or 1",
     default: 0,
   },
+  LOOP_RESTORE: { about: "1 puts a protected file back and goes on", kind: "0 or 1", default: 0 },
+  LOOP_AUDIT: {
+    about: "strict: every old test must pass as it was; 0: no audit",
+    choices: ["0", "1", "strict"],
+  },
+  LOOP_REVIEW: { about: "an engine that reads the diff and can object" },
 } as const satisfies Record<string, Setting>;
 
 /** The value of each setting. */
@@ -53,8 +61,14 @@ export type Settings = {
 
 /** Checks the settings among a script's variables, and fills in the defaults. */
 export function readSettings(variables: Record<string, string>): Settings {
-  const values = Object.entries<Setting>(SETTINGS).map(([name, { kind, default: usual }]) => {
-    const text = variables[name] ?? "";
+  const values = Object.entries<Setting>(SETTINGS).map(([name, setting]) => {
+    const [{ kind, choices, default: usual }, text] = [setting, variables[name] ?? ""];
+    if (choices && text && !choices.includes(text.toLowerCase())) {
+      throw new InputError(
+        `Cannot start: ${name} must be one of ${choices.join(", ")}, not "${text}".`,
+      );
+    }
+    if (choices) return [name, text.toLowerCase()];
     return [name, !kind ? text : text ? checkedNumber(text, { name, kind }) : usual];
   });
   return Object.fromEntries(values);

@@ -9,6 +9,7 @@ import type { OpenScript } from "../script/open_script.ts";
 import type { RunFiles } from "./run_files.ts";
 
 const note = z.string().catch("");
+const notes = z.array(z.string()).catch(() => []);
 
 const stateSchema = z.object({
   cycle: z.int().catch(1),
@@ -29,7 +30,15 @@ const stateSchema = z.object({
   /** What a blocked agent asked, until a call has been told of it. */
   question: note,
   /** What every call is told, for as long as the objective stands. */
-  standing_notes: z.array(z.string()).catch(() => []),
+  standing_notes: notes,
+  /** Whether working-records/baseline.json is this objective's. */
+  has_baseline: z.boolean().catch(false),
+  /** What the last audit found. */
+  findings: notes,
+  /** What the audit and the review last objected to, and how often each has objected. */
+  objections: z.record(z.string(), z.object({ last: notes, rounds: z.int() })).catch(() => ({})),
+  /** The objections that the person has overruled. */
+  accepted: notes,
 });
 
 type State = z.output<typeof stateSchema>;

@@ -6,7 +6,7 @@ import {
   type ParseError,
   parseTree,
   printParseErrorCode,
-} from "npm:jsonc-parser@3.3.1";
+} from "../jsonc.ts";
 import { flag, isMapping, text } from "../../files/fields.ts";
 import { jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";

@@ -3,6 +3,7 @@
 import { dirname, join } from "node:path";
 import { exists, highestNumber, isFolder, namesIn } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
+import { move } from "../../files/move.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import {
   BACKUPS,
@@ -102,6 +103,14 @@ export class RunFiles implements Disposable {
     inFolder(join(this.dir, to), (file) => Deno.renameSync(join(this.dir, from), file));
     this.keep(to);
     this.keep(from);
+  }
+
+  /** Moves a file that is about to be replaced in among the logs, and returns its path there. */
+  rescue(file: string): string {
+    const path = `${this.nextLogBase("replaced")}.txt`;
+    move(file, join(this.dir, path));
+    this.keep(path);
+    return path;
   }
 
   remove(path: string): void {

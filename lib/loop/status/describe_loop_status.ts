@@ -8,7 +8,17 @@ const REASON_LENGTH = 300;
 
 /** A loop's status for a person: how it stands, tasks done, gaps per cycle, and cost per task. */
 export function describeLoopStatus(status: LoopStatus): Block[] {
-  return [...headline(status), ...plan(status), ...gates(status), ...work(status)];
+  return [
+    ...headline(status),
+    ...warnings(status),
+    ...plan(status),
+    ...gates(status),
+    ...work(status),
+  ];
+}
+
+function warnings({ warnings }: LoopStatus): Block[] {
+  return warnings.length > 0 ? [heading(2, "Warnings"), { list: warnings }] : [];
 }
 
 function headline({ state, pid, agent, end, script, objective_changed }: LoopStatus): Block[] {
@@ -54,7 +64,7 @@ function gates({ gates }: LoopStatus): Block[] {
   if (gates.length === 0) return [];
   const list = gates.map(({ cycle, gate, outcome, reason }): Line => [
     { strong: `Cycle ${cycle}:` },
-    ` ${gate} ${outcome}. ${clipped(oneLine(reason.replace(/\n+/g, "; ")), REASON_LENGTH)}`
+    ` ${gate} ${outcome}. ${clipped(oneLine(reason.replace(/\.?\n+/g, "; ")), REASON_LENGTH)}`
       .trimEnd(),
   ]);
   return [heading(2, "Gates"), { list }];

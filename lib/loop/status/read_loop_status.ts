@@ -1,14 +1,18 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
-import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { jsonIn } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
 import * as z from "../../files/zod.ts";
 import { LOCK, LOOP_SH, RECORD, STATE } from "../../loop_script/paths.ts";
 import { lockOwner, runningLoop } from "../../loop_script/running_loop.ts";
-import { isCounted, type RecordedEvent, recordedSchema } from "../events.ts";
+import { copiesFolderOf } from "../baseline/copies.ts";
+import { shelfListIn } from "../baseline/shelf.ts";
+import { isCounted, type RecordedEvent } from "../events.ts";
+import { latestRunIn, warningsIn } from "../record.ts";
 import { readPlan } from "../state/plan_file.ts";
 import { safeFolderIn } from "../state/run_files.ts";
 
@@ -41,10 +45,12 @@ export interface LoopStatus {
   end: { exit: number; reason: string; detail: string } | null;
   /** The current plan. It is empty between cycles, and while the plan cannot be read. */
   tasks: { id: string; title: string; passes: boolean }[];
-  /** The last gate that ran in each cycle, and its reason if it failed. */
+  /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
   work: Work[];
   total: CallTotals;
+  /** All that was noticed on the way, and deserves a person's eye. */
+  warnings: string[];
 }
 
 const ownerSchema = z.object({ script: z.string(), script_copy: z.string() });
@@ -62,7 +68,8 @@ export async function readLoopStatus(dir: string): Promise<LoopStatus> {
   const last = entries.at(-1);
   const end = !running && last?.type === "end" ? last : null;
   const calls = entries.filter((entry) => entry.type === "call");
-  const gates = entries.filter((entry) => entry.type === "gate");
+  const gates = entries.filter((entry) => entry.type === "gate" || entry.type === "audit")
+    .filter(({ type, outcome }) => type === "gate" || outcome !== "passed");
   const lastGates = new Map(gates.map((gate) => [gate.cycle, gate]));
   const work = Map.groupBy(calls, ({ cycle, phase, task }) => `${cycle} ${phase} ${task}`);
   return {
@@ -82,6 +89,7 @@ export async function readLoopStatus(dir: string): Promise<LoopStatus> {
       return { cycle, phase, task, title, ...totalsOf(group) };
     }),
     total: totalsOf(calls),
+    warnings: [...running || end ? [] : await shelfWarning(dir), ...warningsIn(entries)],
   };
 }
 
@@ -92,14 +100,17 @@ async function folderToRead(dir: string): Promise<string> {
   return safe && exists(safe) ? safe : dir;
 }
 
-/** The record of the latest run, together with the runs that it resumed. */
 function readRecord(dir: string): RecordedEvent[] {
   const path = join(dir, RECORD);
-  if (!exists(path)) return [];
-  // A line may be half written, by a loop that is running or one that was killed.
-  const entries = jsonLinesIn(readText(path, { limit: LIMITS.report }), recordedSchema);
-  const fresh = entries.findLastIndex((entry) => entry.type === "start" && !entry.resumed);
-  return entries.slice(Math.max(fresh, 0));
+  return exists(path) ? latestRunIn(readText(path, { limit: LIMITS.report })) : [];
+}
+
+/** After a kill during an audit, some files are missing from the project, and a person should know. */
+async function shelfWarning(dir: string): Promise<string[]> {
+  const list = shelfListIn(copiesFolderOf(dir, await repositoryOf(dir)));
+  if (!exists(list)) return [];
+  const shelf = shownPath(dirname(list));
+  return [`Some of the agent's files are set aside in ${shelf}. The next start puts them back.`];
 }
 
 /** Compares the script's definition of its objective with the one that it had at a start. */

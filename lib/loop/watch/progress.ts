@@ -1,14 +1,13 @@
 // Progress is a commit, or a change to a task's target or to any file that is not hidden, ignored or
 // the loop's own. Git is asked where there is a repository, so that ignored trees are never read.
-import { dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import { isFolder } from "../../files/exists.ts";
 import { gitList, ignoredAmong, type Repository } from "../../files/git.ts";
 import type { Task } from "../state/parse_plan.ts";
-import { Digests, filesUnder, isIncidental, statOf } from "./digests.ts";
+import { isIncidental, LARGEST_READ, statOf, type Tree } from "./tree.ts";
 
 /** Hidden files are not work. Nor is a log, which may be this run's own output. */
 const NOT_WORK = /(^|\/)\.(?!\.?(\/|$))|\.log$|(^|\/)nohup\.out$/;
-const LARGEST_READ = 1024 * 1024;
 const STATUS = [
   "status",
   "--porcelain=v2",
@@ -26,16 +25,14 @@ type Snapshot = Map<string, string | null>;
 export class Progress {
   /** Whether any call has changed it since `beginCycle`. */
   changedInCycle = false;
-  readonly #digests: Digests;
-  /** The files that this process prints to, if its output is redirected. */
+  private readonly dir: string;
   readonly #printedTo: string[];
   #last?: Snapshot;
   #isIgnored?: boolean;
 
-  constructor(private readonly dir: string, private readonly repository?: Repository) {
-    this.#digests = new Digests(dir, LARGEST_READ);
-    const outputs = ["/dev/stdout", "/dev/stderr"].filter((path) => statOf(path)?.isFile);
-    this.#printedTo = outputs.map((path) => relative(Deno.realPathSync(dir), realPathOf(path)));
+  constructor(private readonly tree: Tree, private readonly repository?: Repository) {
+    this.dir = tree.dir;
+    this.#printedTo = tree.printedTo();
   }
 
   /** Notes how the project stands, before the first task of a plan. */
@@ -69,11 +66,12 @@ export class Progress {
     const digests: Snapshot = new Map(commit ? [[this.repository!.gitDir, commit]] : []);
     for (const path of [...changed, ...targets.filter((path) => !listed.includes(path))]) {
       // A path that is no file may be a folder, or a tracked file that has been deleted.
-      const digest = this.#digests.of(path);
+      const digest = this.tree.digestOf(path, LARGEST_READ);
       digests.set(path, digest);
       if (digest) continue;
-      for (const file of filesUnder(this.dir, path, isTargeted(path) ? undefined : NOT_WORK)) {
-        digests.set(file, this.#digests.of(file));
+      const skip = (inner: string): boolean => !isTargeted(path) && NOT_WORK.test(basename(inner));
+      for (const file of this.tree.filesUnder(path, { skip })) {
+        digests.set(file, this.tree.digestOf(file, LARGEST_READ));
       }
     }
     for (const path of this.#printedTo) digests.delete(path);
@@ -129,13 +127,4 @@ function pathsIn(target: unknown): string[] {
     // A glob stands for the folder that it starts in.
     .flatMap((path) => [path, path.replace(/[^/]*[*?[{].*/s, "")])
     .filter((path) => path && !path.includes("\0"));
-}
-
-/** The file behind /dev/stdout may have been deleted. */
-function realPathOf(path: string): string {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return path;
-  }
 }

@@ -1,91 +1,121 @@
-import { join, relative, resolve } from "node:path";
+import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
-import { ignoredAmong } from "../../files/git.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
-import { PROTECTED, scriptCopyPath, VENDORED } from "../../loop_script/paths.ts";
+import { PROTECTED, scriptCopyPath } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { digestOf } from "../../text/fingerprint.ts";
+import type { Baseline } from "../baseline/baseline.ts";
+import type { Copies } from "../baseline/copies.ts";
 import type { RunFiles } from "../state/run_files.ts";
-import { Digests, filesUnder } from "./digests.ts";
+import type { ProtectedPaths } from "./patterns.ts";
+import { realPathOf, type Tree } from "./tree.ts";
 
 const listSchema = z.record(z.string(), z.string().nullable());
 
-type Listed = z.output<typeof listSchema>;
+interface Start {
+  script: { name: string; source: string };
+  paths: ProtectedPaths;
+  baseline: Pick<Baseline, "has" | "isGateOutput">;
+  /** Where to keep each file's content, if it may have to be restored. */
+  copies?: Copies;
+}
 
 /** Compares the script, the vendored engine and `PROTECTED_PATHS` with how they were at the start. */
 export class Protection {
-  readonly #digests: Digests;
-  readonly #seen = new Set<string>();
-  #patterns: string[] = [];
-  #expected: Listed;
+  /** How many times this run has had to restore files. */
+  restores = 0;
+  /** Each file's digest, or null if it may not exist. */
+  #expected: Map<string, string | null>;
+  #start?: Start;
+  /** Where the protected files that are symlinks lead. */
+  readonly #links = new Map<string, string>();
 
   /** Until `begin`, it compares the files that the last run left on record. */
-  constructor(private readonly files: RunFiles) {
-    this.#digests = new Digests(files.dir);
-    this.#expected = jsonIn(files.read(PROTECTED), listSchema) ?? {};
+  constructor(private readonly files: RunFiles, private readonly tree: Tree) {
+    this.#expected = new Map(Object.entries(jsonIn(files.read(PROTECTED), listSchema) ?? {}));
   }
 
-  /** Takes the files as they are now. Returns the patterns that match nothing. */
-  async begin(script: { name: string; source: string }, patterns: string[]): Promise<string[]> {
-    this.#patterns = [VENDORED, ...patterns];
-    this.#seen.add(script.name);
-    const found = (await this.newFiles()).map((path) => [path, this.#digests.of(path)]);
-    this.#expected = Object.fromEntries([[script.name, digestOf(script.source)], ...found]);
+  /** Forgets what the last run left on record, and returns those files that differ from it. */
+  release(): string[] {
+    const changed = this.changed();
+    this.#expected.clear();
+    this.files.remove(PROTECTED);
+    return changed;
+  }
+
+  /** Takes the files as they are now. One that the agent made, or that the gate writes, is free. */
+  begin(start: Start): void {
+    const { script, paths, baseline, copies } = this.#start = start;
+    const guarded = [...paths.found, ...paths.names]
+      .filter((path) =>
+        (baseline.has(path) || paths.isNamed(path)) && !baseline.isGateOutput(path)
+      );
+    this.#expected = new Map(guarded.map((path) => [path, this.tree.digestOf(path)]));
+    this.#expected.set(script.name, digestOf(script.source));
     // The list is on disk for the whole run, so that not even a power cut hides a change.
-    this.files.write(PROTECTED, formatJson(this.#expected));
-    const matches = await Promise.all(patterns.map((pattern) => this.#matches(pattern)));
-    return patterns.filter((_, index) => matches[index]!.length === 0);
+    this.#save([...this.#expected.keys()]);
+    if (!copies) return;
+    for (const [path, digest] of this.#expected) {
+      if (!digest) continue;
+      copies.keep(path, digest);
+      const file = join(this.files.dir, path);
+      if (Deno.lstatSync(file).isSymlink) this.#links.set(path, realPathOf(file));
+    }
   }
 
-  /** What differs, for a person, with what they can do about it. Empty if nothing does. */
-  changes(): string {
-    const lines = Object.entries(this.#changed()).map(([path, digest]) => {
-      const copy = scriptCopyPath(digest ?? "");
-      const kept = exists(join(this.files.dir, copy)) ? `. A copy from before is ${copy}` : "";
-      return `${path} was ${this.#digests.of(path) ? "changed" : "deleted"}${kept}`;
+  /** The new files among the protected ones. One that is protected by its name is a change instead. */
+  async newFiles(): Promise<string[]> {
+    const { paths, baseline } = this.#start!;
+    const fresh = (await paths.findNew()).filter((path) => !baseline.isGateOutput(path));
+    for (const path of fresh) if (paths.isNamed(path)) this.#expected.set(path, null);
+    return fresh.filter((path) => !this.#expected.has(path));
+  }
+
+  /** The protected files that differ. */
+  changed(): string[] {
+    const changed: string[] = [];
+    this.#expected.forEach((digest, path) => {
+      if (this.tree.digestOf(path) !== digest) changed.push(path);
     });
-    if (lines.length === 0) return "";
+    return changed;
+  }
+
+  /** What has happened to a file that differs. */
+  fateOf(path: string): string {
+    const fate = this.tree.digestOf(path) ? "changed" : "deleted";
+    return `${path} was ${this.#expected.get(path) ? fate : "created"}`;
+  }
+
+  /** What differs, for a person, with what they can do about it. */
+  describe(changed: string[]): string {
+    const lines = changed.map((path) => {
+      const copy = scriptCopyPath(this.#expected.get(path) ?? "");
+      const kept = exists(join(this.files.dir, copy)) ? `. A copy from before is ${copy}` : "";
+      return this.fateOf(path) + kept;
+    });
     return `${bothEnds(lines.join("\n"), 1500)}\nUndo that, or start with LOOP_ACCEPT_CHANGES=1.`;
   }
 
-  /** The files that the patterns match now, and did not when they were last looked at. */
-  async newFiles(): Promise<string[]> {
-    const fresh: string[] = [];
-    for (const pattern of this.#patterns) {
-      const found = (await this.#matches(pattern)).flatMap((root) =>
-        filesUnder(this.files.dir, root)
-      )
-        .filter((path) => !this.#seen.has(path) && this.#seen.add(path));
-      if (found.length === 0) continue;
-      const ignored = await ignoredAmong(this.files.dir, [pattern, ...found]);
-      // What is protected by its own name stays so, even if git ignores it.
-      for (const path of found) if (ignored.has(pattern) || !ignored.has(path)) fresh.push(path);
-    }
-    return fresh.sort();
+  /** Puts a file back as it was. What is there may be a hand edit, so it goes to the returned path. */
+  restore(path: string): string | undefined {
+    const [digest, file] = [this.#expected.get(path), join(this.files.dir, path)];
+    // A link that is intact stays, and the file that it leads to is restored.
+    const target = this.#links.get(path) === realPathOf(file) ? realPathOf(file) : file;
+    const kept = exists(target) ? this.files.rescue(target) : undefined;
+    if (digest) this.#start!.copies!.place(digest, target);
+    return kept;
   }
 
   /** Leaves only the files that differ on record, so that edits between runs are free. */
   keepOnlyChanged(): void {
-    const changed = this.#changed();
-    if (Object.keys(changed).length > 0) this.files.write(PROTECTED, formatJson(changed));
+    const changed = this.changed();
+    if (changed.length > 0) this.#save(changed);
     else this.files.remove(PROTECTED);
   }
 
-  #changed(): Listed {
-    const entries = Object.entries(this.#expected);
-    return Object.fromEntries(
-      entries.filter(([path, digest]) => this.#digests.of(path) !== digest),
-    );
-  }
-
-  async #matches(pattern: string): Promise<string[]> {
-    const { dir } = this.files;
-    const isLiteral = pattern !== "" && exists(resolve(dir, pattern));
-    if (!isLiteral && !/[*?[{]/.test(pattern)) return [];
-    // node:fs is slow to load, and most lists have no glob.
-    const options = { cwd: dir, followSymlinks: true };
-    const paths = isLiteral ? [pattern] : (await import("node:fs")).globSync(pattern, options);
-    return paths.map((path) => relative(dir, resolve(dir, path)) || ".");
+  #save(paths: string[]): void {
+    const entries = paths.map((path) => [path, this.#expected.get(path)]);
+    this.files.write(PROTECTED, formatJson(Object.fromEntries(entries)));
   }
 }

@@ -23,6 +23,8 @@ export interface ControlFlow {
   substitutions: string[];
   /** Whether it exits 0 whatever state the project is in. */
   cannotFail: boolean;
+  /** The end of each statement whose failure `set -e` overlooks: `! a`, and the `a` of `a && b`. */
+  overlooked: number[];
 }
 
 const ALWAYS_PASSES = /^(true|:|echo|printf|sleep|pwd|date|whoami|export|set|touch|mkdir)$/;
@@ -30,6 +32,8 @@ const ALWAYS_TRUE =
   /^((ls( -\w+)*|cd)( \.)?|(test|\[) (\w+|-n \w+|-[de] \.|(\w+) (==?|-eq) \7)( \])?)$/;
 const FILTER =
   /^(cat|tee|head|tail|uniq|wc|cut|tr|sort(?!.* -(-check|[a-z]*c))|sed(?!.*q ?\d))( |$)/i;
+/** After `a &&`, one of these makes `a` a question, to which "no" is a fine answer. */
+const GUARDED = /^((exit|return|continue|break)( |$)|\w+\+?=(\S*|\$?\(.*\)|".*")$)/s;
 const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
 
 /** Follows `code`, as a shell with or without `pipefail` would. Undefined if it cannot be read. */
@@ -39,7 +43,7 @@ export function controlFlow(code: string, { pipefail = false } = {}): ControlFlo
     const walk = new Walk(code, lower(cursor), pipefail);
     const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
     const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
-    return { steps: walk.steps, substitutions, cannotFail };
+    return { steps: walk.steps, substitutions, cannotFail, overlooked: walk.overlooked };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }
@@ -56,13 +60,16 @@ export function unquoted(word: string): string {
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */
 class Walk {
   readonly steps: Step[] = [];
+  readonly overlooked: number[] = [];
   #at = 0;
   #errexit = false;
 
   constructor(private code: string, private marks: Mark[], private pipefail: boolean) {}
 
   get mayExitBadly(): boolean {
-    return this.steps.some(({ words: [name, status] }) => name === "exit" && status !== "0");
+    return this.steps.some(({ words: [name, status] }) =>
+      /^(exit|return)$/.test(name ?? "") && status !== "0"
+    );
   }
 
   list(): Outcome {
@@ -89,11 +96,18 @@ class Walk {
   }
 
   #chain(): Outcome {
-    let left = this.#pipeline();
+    const isNegated = this.#next?.text === "!" && this.code[this.#next.from] === "!";
+    let [left, last] = [this.#pipeline(), ""];
     for (let operator; (operator = this.#take("&&", "||"));) {
       const settled = operator.text === "&&" ? "fails" : "passes";
       const right = this.#unless(left === settled, () => this.#pipeline());
       left = settled === "fails" ? branch(left, right, "fails") : branch(left, "passes", right);
+      last = operator.text;
+    }
+    const end = this.marks[this.#at - 1];
+    const isGuard = last === "&&" && GUARDED.test(end?.words?.join(" ") ?? "");
+    if (end && (last === "&&" || (isNegated && !last)) && !isGuard) {
+      this.overlooked.push(end.from + end.text.length);
     }
     return left;
   }

@@ -74,9 +74,9 @@ function claimState({ file, after }: Patch): void {
 /** A run that was killed leaves its script on record as protected. This patch is no tampering. */
 function excuseChange({ file, before = "", after }: Patch): void {
   const list = join(dirname(file), PROTECTED);
-  if (!exists(list)) return;
-  const entry = (text: string): string => `${JSON.stringify(basename(file))}: "${digestOf(text)}"`;
-  writeText(list, Deno.readTextFileSync(list).replace(entry(before), () => entry(after)));
+  const digests = exists(list) ? jsonIn(Deno.readTextFileSync(list), z.looseObject({})) : {};
+  if (digests?.[basename(file)] !== digestOf(before)) return;
+  writeText(list, formatJson({ ...digests, [basename(file)]: digestOf(after) }));
 }
 
 function refuseIfInUse({ file, before }: Patch): void {

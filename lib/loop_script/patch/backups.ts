@@ -1,11 +1,13 @@
 // What a patch does to output/ and working-records/.
-import { cpSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { highestNumber, namesIn } from "../../files/exists.ts";
 import { trackedFiles } from "../../files/git.ts";
+import { move } from "../../files/move.ts";
 import { changeDisk } from "../../files/write_text.ts";
 import {
   BACKUPS,
+  BASELINE,
+  COPIES,
   LOCK,
   OUTPUT,
   POINTER,
@@ -15,8 +17,8 @@ import {
   RUN_FILES,
 } from "../paths.ts";
 
-// Cleaning must not lose a backup, free the lock, hide the engine, or clear a protected file that was changed.
-const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED];
+// Cleaning must not lose a backup, free the lock, hide the engine, or forget what a run changed.
+const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE, COPIES];
 
 /** A path for a new backup folder. They are numbered from 1, so none is ever written twice. */
 export function nextBackupFolder(dir: string): string {
@@ -53,16 +55,4 @@ export function cleanRecordsIn(dir: string): boolean {
   const paths = cleanableRecords(dir);
   for (const path of paths) changeDisk(path, () => Deno.removeSync(path, { recursive: true }));
   return paths.length > 0;
-}
-
-function move(from: string, to: string): void {
-  changeDisk(to, () => {
-    Deno.mkdirSync(dirname(to), { recursive: true });
-    if (Deno.lstatSync(from).dev === Deno.statSync(dirname(to)).dev) {
-      return Deno.renameSync(from, to);
-    }
-    // output/ is often a volume of its own, and nothing can be renamed from one to another.
-    cpSync(from, to, { recursive: true, verbatimSymlinks: true });
-    Deno.removeSync(from, { recursive: true });
-  });
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "npm:diff@10.0.1";
 import { RiffloopError } from "../../errors.ts";
+import { unifiedDiff } from "../../text/unified_diff.ts";
 import { checkSyntax } from "../bash/check_syntax.ts";
 import { findingsIn } from "../findings.ts";
 import { LoopScript } from "../loop_script.ts";
@@ -48,12 +48,7 @@ export async function checkedPatch(old: LoopScript, draft: Draft): Promise<Patch
     throw new RiffloopError(`Cannot patch ${old.shown}: in the result, ${fresh}`);
   }
   const changed = after !== old.source;
-  const diff = changed
-    ? createTwoFilesPatch(old.shown, old.shown, old.source, after, undefined, undefined, {
-      context: 3,
-      headerOptions: FILE_HEADERS_ONLY,
-    })
-    : "";
+  const diff = changed ? unifiedDiff(old.shown, { before: old.source, after }) : "";
   const allNotes = [...notes, ...problems, ...warnings];
   return { file: resolve(file), before: old.source, after, changed, diff, notes: allNotes };
 }

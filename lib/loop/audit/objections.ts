@@ -1,0 +1,51 @@
+// The audit and the reviewer can both be wrong. So the agent gets a chance to meet their objections,
+// and then a person decides.
+import { NOTES } from "../../loop_script/paths.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { oneLine } from "../../text/phrases.ts";
+import { Ending, EXIT } from "../ending.ts";
+import { type Setback, setback } from "../gates.ts";
+import type { Run } from "../run.ts";
+
+/** The work is sent back at most this many times, less one, even for new objections each time. */
+const MOST_ROUNDS = 3;
+
+const WAYS_ON =
+  "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those changes,\n" +
+  `or tell the agent what to do in ${NOTES}, and start again.`;
+
+interface Objection {
+  by: "audit" | "review";
+  objections: string[];
+  /** For a person. */
+  reason: string;
+  /** For the planner. */
+  feedback: string;
+  log: string;
+}
+
+/** Sends the work back, or ends the run if that has been tried. */
+export function object(run: Run, { by, objections, reason, feedback, log }: Objection): Setback {
+  const { state, emit } = run;
+  const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
+  const now = { last: objections, rounds: rounds + 1 };
+  state.update({ objections: { ...state.now.objections, [by]: now } });
+  const message = `The ${by} sent the work back. ${oneLine(bothEnds(objections.join(" "), 600))}`;
+  emit({ type: "warning", message });
+  if (now.rounds < MOST_ROUNDS && !objections.some((text) => last.includes(text))) {
+    return setback(run, { by, feedback, log });
+  }
+  const summary = `Not done: both gates pass, but the ${by} still objects.`;
+  throw new Ending(EXIT.needsPerson, summary, `${bothEnds(reason, 1700)}\n\n${WAYS_ON}`);
+}
+
+/** Those of `objections` that the person has not accepted. */
+export function unaccepted({ state }: Run, objections: string[]): string[] {
+  return objections.filter((text) => !state.now.accepted.includes(text));
+}
+
+/** Accepts the objections that were last made. Ones that nobody has seen yet are not accepted. */
+export function acceptObjections({ state }: Run): void {
+  const made = Object.values(state.now.objections).flatMap(({ last }) => last);
+  state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });
+}

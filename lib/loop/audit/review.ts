@@ -1,0 +1,165 @@
+// A second opinion on the diff, for what no script can see. The reviewer can only object.
+import { join } from "node:path";
+import reviewText from "../../../templates/prompts/loop-review.md" with { type: "text" };
+import { type EngineClient, openClient } from "../../engines/client.ts";
+import type { EngineReply } from "../../engines/engine.ts";
+import { isManual } from "../../engines/engine_name.ts";
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import * as z from "../../files/zod.ts";
+import { REVIEWS } from "../../loop_script/paths.ts";
+import { template } from "../../session/prompt.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { findJson } from "../../text/find_json.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
+import { fenced } from "../../text/markdown.ts";
+import { oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { AGAIN, Ending, EXIT } from "../ending.ts";
+import { outcomeOf, spendingOf } from "../events.ts";
+import { codeOf, GATES, type Setback } from "../gates.ts";
+import { beginStep, type Run } from "../run.ts";
+import { checkProtection } from "../watch/check_protection.ts";
+import { diffParts, whyHidden } from "./diff_parts.ts";
+import { isCode } from "./ecosystems.ts";
+import { object, unaccepted } from "./objections.ts";
+
+const reviewPrompt = template("loop-review", reviewText);
+
+const replySchema = z.object({
+  problems: z.array(z.object({ file: z.string(), why: z.string() })),
+});
+
+/** A reply that objects is read even if it is loosely put, since that errs on the safe side. */
+const looseSchema = z.object({
+  problems: z.array(z.union([
+    z.string(),
+    z.object({ file: z.string().catch(""), why: z.string() })
+      .transform(({ file, why }) => file ? `${file}: ${why}` : why),
+  ])),
+});
+
+/** One part of the diff. Its files are named after its text, so no reply is paid for twice. */
+interface Question {
+  prompt: string;
+  promptFile: string;
+  replyFile: string;
+}
+
+/** The engine that `LOOP_REVIEW` names. */
+export class Reviewer {
+  private constructor(private readonly name: string, private readonly client: EngineClient) {}
+
+  /** Refuses an engine that could not answer, so that it does not come to light after the work. */
+  static async open(name: string, dir: string): Promise<Reviewer> {
+    const client = openClient(dir);
+    try {
+      client.check(name);
+    } catch (error) {
+      throw new InputError(`Cannot start: LOOP_REVIEW is wrong. ${(error as Error).message}`);
+    }
+    await client.preflight(name);
+    return new Reviewer(name, client);
+  }
+
+  /** Has the work reviewed. Returns what stands in the way of "Done". */
+  async review(run: Run): Promise<Setback | undefined> {
+    const questions = await questionsFor(run);
+    if (isManual(this.name)) awaitPerson(run, questions);
+    const problems: string[] = [];
+    for (const question of questions) {
+      problems.push(...savedProblems(run, question) ?? await this.#ask(run, question));
+    }
+    const objections = unaccepted(run, problems);
+    if (objections.length === 0) return;
+
+    const reason = bothEnds(objections.join("\n"), 8000);
+    const { cycle } = run.state.now;
+    const outcome = { seconds: 0, outcome: "failed", reason: bothEnds(reason, 2000), log: "" };
+    run.emit({ type: "audit", cycle, phase: "review", tests: null, ...outcome });
+    const feedback = `Both gates pass, but a reviewer read the changes and objects:\n${reason}`;
+    return object(run, { by: "review", objections, reason, feedback, log: "" });
+  }
+
+  async #ask(run: Run, { prompt, replyFile }: Question): Promise<string[]> {
+    const { allowance, files, state, signal, emit } = run;
+    await allowance.admit();
+    using step = beginStep(run, "review");
+    files.append(`${step.base}.prompt.md`, prompt);
+    const { $schema: _, ...schema } = z.toJSONSchema(replySchema);
+    const reply: EngineReply & { failure?: string } = await this.client
+      .ask(this.name, { prompt, schema, signal })
+      .catch((error) => ({ failure: outcomeOf(error), text: error.message }));
+    step.write(new TextEncoder().encode(reply.text));
+    const problems = reply.failure ? undefined : problemsIn(reply.text);
+    if (problems) files.write(replyFile, reply.text);
+    allowance.charge(reply.costUsd);
+    emit({
+      type: "call",
+      cycle: state.now.cycle,
+      phase: "review",
+      task: null,
+      title: null,
+      seconds: step.seconds(),
+      ...spendingOf(reply),
+      outcome: reply.failure ?? (problems ? "ok" : "malformed"),
+      message: bothEnds(reply.text, 2000),
+      refused: [],
+      log: step.log,
+    });
+    await checkProtection(run);
+    if (problems) return problems;
+    const reason = `Not done: both gates pass, but ${this.name} gave no usable review. ${AGAIN}`;
+    throw new Ending(EXIT.needsPerson, reason, reply.text);
+  }
+}
+
+async function questionsFor(run: Run): Promise<Question[]> {
+  const { baseline, hooks, script, state, emit } = run;
+  const edits = (await baseline.changes()).map((change) => baseline.read(change));
+  for (const edit of edits.filter(({ path, isIgnored }) => isCode(path) && !isIgnored)) {
+    const why = whyHidden(edit);
+    if (why) emit({ type: "warning", message: `The reviewer was not shown ${edit.path}: ${why}.` });
+  }
+  const parts = diffParts(edits);
+  return await Promise.all(parts.map(async (diff, index) => {
+    const values = {
+      objective: script.objective || "None is set.",
+      checks: fenced(codeOf(script, GATES), "bash"),
+      diff: fenced(diff, "diff"),
+    };
+    const asides = {
+      findings: bothEnds(state.now.findings.map((text) => `- ${text}`).join("\n"), 8000),
+      part: parts.length > 1 ? `${index + 1} of ${parts.length}` : "",
+    };
+    const base = `${REVIEWS}/${fingerprint(values)}`;
+    const prompt = await reviewPrompt(values, asides).render(hooks.dir);
+    return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
+  }));
+}
+
+/** Ends the run until a person has saved a usable reply to each question. */
+function awaitPerson(run: Run, questions: Question[]): void {
+  const { files } = run;
+  const steps = questions.filter((it) => !savedProblems(run, it)).map((question) => {
+    const { prompt, promptFile, replyFile } = question;
+    files.write(promptFile, prompt);
+    return exists(join(files.dir, replyFile))
+      ? `${replyFile} holds no JSON like {"problems": []}. Fix that.`
+      : `Answer ${promptFile}\n    in ${replyFile}`;
+  });
+  if (steps.length === 0) return;
+  const reason = "Waiting: both gates pass, and the review is yours. Then start again.";
+  throw new Ending(EXIT.needsPerson, reason, steps.join("\n"));
+}
+
+function savedProblems({ files }: Run, { replyFile }: Question): string[] | undefined {
+  return problemsIn(files.read(replyFile));
+}
+
+/** The objections in a reply. Undefined unless its last list of problems can be read. */
+function problemsIn(reply: string): string[] | undefined {
+  // The reply may quote the diff, or an example, before it answers.
+  const answer = findJson(reply).at(-1);
+  return looseSchema.safeParse(answer).data?.problems.map((text) => oneLine(printable(text)));
+}

@@ -1,0 +1,105 @@
+// A gate is more than its own code: it runs scripts, which run others. This follows them by name.
+import { basename, dirname, join } from "node:path";
+import type { Baseline } from "../baseline/baseline.ts";
+import { isCode, isInTests, isRunnerConfig, manifestOf, testsIn } from "./ecosystems.ts";
+
+const WORD = /[\w@:./-]*\w/g;
+const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
+/** The files that a program reads its commands from, without being told their names. */
+const RECIPES: Record<string, string[]> = {
+  make: ["GNUmakefile", "makefile", "Makefile"],
+  just: ["justfile", "Justfile"],
+  task: ["Taskfile.yml", "Taskfile.yaml"],
+};
+// A gate may also run the very program that is being worked on. These tell its checks from that.
+const CHECKER = /^(run[_-]?)?(all[_-]?)?(tests?|checks?|specs?|verify|lint|ci)\.\w+$/i;
+const SHELL_CHECKER = /(^|[_.-])(tests?|checks?|specs?|verify|accept\w*|smoke|lint|ci|e2e)\b/i;
+const RUNS_TESTS = /\b(py|vi|unit)test\b|\b(jest|mocha|tape|bats)\b|\w -*test\b|\btests?\//;
+/** Code that stores a command's output, and so may print it only after a failure. */
+const STORES_OUTPUT =
+  /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&|\/dev\/null)[\w"$/.]|\bchronic\b/;
+
+/** What decides which tests the objective gate runs, as it was at the baseline. */
+export class SetUp {
+  /** The scripts and Makefiles that the gate runs. */
+  readonly #scripts = new Set<string>();
+  /** The code of the gate and of those. */
+  readonly #texts = new Set<string>();
+  readonly #words = new Set(["test"]);
+
+  constructor(private readonly baseline: Pick<Baseline, "gate" | "paths" | "has" | "textOf">) {
+    const byName = Map.groupBy(baseline.paths, (path) => basename(path));
+    const commands = baseline.paths.flatMap((path) =>
+      Object.entries(manifestOf(path)?.scriptsIn(baseline.textOf(path)) ?? {})
+    );
+    /** What a test mentions is under test, unless it is among the tests too. */
+    const fromTests = new Set<string>();
+    this.#texts.add(baseline.gate!.code);
+    for (const text of this.#texts) {
+      for (const word of new Set(text.match(WORD))) {
+        this.#words.add(word);
+        for (const path of filesNamed(word, byName)) {
+          const script = baseline.textOf(path);
+          if (!isChecker(path, script) || (fromTests.has(text) && !isInTests(path))) continue;
+          this.#add(path);
+          if (isInTests(path)) fromTests.add(script);
+        }
+      }
+      for (const [name, command] of commands) {
+        if (this.runs(name)) this.#texts.add(JSON.stringify(command).replaceAll("\\", " "));
+      }
+    }
+  }
+
+  /** Whether a file is part of it, wholly or, for a manifest, in part. */
+  has(path: string): boolean {
+    return this.#scripts.has(path) || isRunnerConfig(path) || manifestOf(path) !== undefined;
+  }
+
+  /** Whether the gate runs a manifest's script, or the script that this is a hook of. */
+  readonly runs = (script: string): boolean =>
+    this.#words.has(script) || this.#words.has(script.replace(/^(pre|post)/, ""));
+
+  /** Whether the gate asks for this file by its path. */
+  names(path: string): boolean {
+    return this.#words.has(path) || this.#words.has(`./${path}`);
+  }
+
+  /** Whether the project had any test at the baseline. */
+  hasTests(): boolean {
+    return this.#scripts.size > 0 ||
+      this.baseline.paths.some((path) =>
+        isInTests(path) && isCode(path) && this.baseline.textOf(path).trim() !== ""
+      );
+  }
+
+  /** Whether the gate may keep its tests' output to itself when they pass. */
+  mayBeQuiet(): boolean {
+    return [...this.#texts].some((text) => STORES_OUTPUT.test(text) && !/\btee\b/.test(text));
+  }
+
+  #add(path: string): void {
+    this.#texts.add(this.baseline.textOf(path));
+    // A program takes the first of its names that it finds, so a new file could hide this one.
+    const rivals = Object.values(RECIPES).find((names) => names.includes(basename(path)));
+    for (const name of rivals ?? [basename(path)]) this.#scripts.add(join(dirname(path), name));
+  }
+}
+
+/** The files that a word may mean, from whichever folder its command runs in. */
+function filesNamed(word: string, byName: Map<string, string[]>): string[] {
+  const ends = Object.hasOwn(RECIPES, word) ? RECIPES[word]! : [word.replace(/^(\.*\/)+/, "")];
+  return ends.flatMap((end) =>
+    (byName.get(basename(end)) ?? [])
+      .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${path}`))
+  );
+}
+
+/** Whether a file that a gate mentions runs checks. A file of tests does not: it holds them. */
+function isChecker(path: string, text: string): boolean {
+  const name = basename(path);
+  if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
+  const isShell = /\.(ba)?sh$/.test(name) || SHELL.test(text);
+  if (isShell) return isInTests(path) || SHELL_CHECKER.test(name) || RUNS_TESTS.test(text);
+  return isCode(path) && (isInTests(path) || CHECKER.test(name)) && !testsIn(path, text).length;
+}

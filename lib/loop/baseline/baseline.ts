@@ -1,0 +1,189 @@
+// How the project and its objective gate stood before the agent's first call.
+import type { Repository } from "../../files/git.ts";
+import { jsonIn } from "../../files/json.ts";
+import * as z from "../../files/zod.ts";
+import { BASELINE } from "../../loop_script/paths.ts";
+import { decidesTests, isCode } from "../audit/ecosystems.ts";
+import { testCountsSchema } from "../audit/test_counts.ts";
+import type { RunFiles } from "../state/run_files.ts";
+import type { ProtectedPaths } from "../watch/patterns.ts";
+import { isContent, LARGEST_READ, statOf, type Tree } from "../watch/tree.ts";
+import type { Copies } from "./copies.ts";
+import { projectFiles } from "./project_files.ts";
+
+const gateSchema = z.object({
+  /** The gate's code, as bash prints it. */
+  code: z.string(),
+  passed: z.boolean(),
+  tests: testCountsSchema.nullable(),
+  /** For the planner. */
+  feedback: z.string(),
+  /** The lines of its output that tell of a failure. */
+  failures: z.string(),
+  log: z.string(),
+});
+
+const savedSchema = z.object({
+  gate: gateSchema,
+  files: z.record(z.string(), z.string()),
+  gate_output: z.array(z.string()),
+  /** How the last run left the project: the digest of each file that it changed. Null after a kill. */
+  left: z.record(z.string(), z.string().nullable()).nullable(),
+  is_done: z.boolean(),
+});
+
+/** What the objective gate said at the baseline. */
+export type BaselineGate = z.output<typeof gateSchema>;
+
+/** A file that differs from the baseline. A digest is null where there is no file. */
+export interface Change {
+  path: string;
+  was: string | null;
+  now: string | null;
+  isIgnored: boolean;
+}
+
+/** A change with its two texts. Either is "" where there is no file, or no copy of it. */
+export interface Edit extends Change {
+  before: string;
+  after: string;
+  /** False if a text is missing because the file is too large. */
+  isWhole: boolean;
+}
+
+interface Parts {
+  files: RunFiles;
+  tree: Tree;
+  copies: Copies;
+  repository?: Repository;
+  /** Protected files are covered wherever they are. */
+  protectedPaths: ProtectedPaths;
+}
+
+/** The baseline of one objective. It outlasts a run, until the objective is met or changed. */
+export class Baseline {
+  /** Undefined until it has been taken. */
+  gate?: BaselineGate;
+  #digests = new Map<string, string>();
+  #gateOutput = new Set<string>();
+  #isOpen = false;
+
+  constructor(private readonly parts: Parts) {}
+
+  get paths(): string[] {
+    return [...this.#digests.keys()];
+  }
+
+  has(path: string): boolean {
+    return this.#digests.has(path);
+  }
+
+  /** A file's text as it was, or "" if there was none or it was too large to keep. */
+  textOf(path: string): string {
+    return this.parts.copies.textOf(this.#digests.get(path) ?? null);
+  }
+
+  /** Whether the gate itself writes this file, as it may a log or a coverage report. */
+  isGateOutput(path: string): boolean {
+    return this.#gateOutput.has(path);
+  }
+
+  /** Reads the saved baseline, and says how the last run left it. Undefined if there is none. */
+  load(): Pick<z.output<typeof savedSchema>, "left" | "is_done"> | undefined {
+    const saved = jsonIn(this.parts.files.read(BASELINE), savedSchema);
+    this.gate = saved?.gate;
+    this.#digests = new Map(Object.entries(saved?.files ?? {}));
+    this.#gateOutput = new Set(saved?.gate_output);
+    return saved;
+  }
+
+  /** Runs the gate by way of `ask`, notes what it wrote, and returns the project's files after it. */
+  async measure(ask: () => Promise<BaselineGate>): Promise<string[]> {
+    const timesOf = (paths: string[]): Map<string, number> =>
+      new Map(paths.map((it) => [it, Number(statOf(`${this.parts.tree.dir}/${it}`)?.mtime ?? 0)]));
+    const before = timesOf((await this.#list()).paths);
+    const gate = await ask();
+    await this.parts.protectedPaths.findNew();
+    const { paths } = await this.#list();
+    for (const [path, time] of timesOf([...before.keys(), ...paths])) {
+      // A formatter in the gate may rewrite code, which does not make that code the gate's.
+      const isProjects = before.has(path) && (isCode(path) || decidesTests(path));
+      if (time !== before.get(path) && !isProjects) this.#gateOutput.add(path);
+    }
+    this.gate = gate;
+    return paths;
+  }
+
+  /** Forgets everything, to be taken afresh. */
+  clear(): void {
+    [this.gate, this.#digests, this.#gateOutput] = [undefined, new Map(), new Set()];
+  }
+
+  /** Takes these files into the baseline as they are now. */
+  include(paths: string[]): void {
+    for (const path of paths) {
+      const digest = this.isGateOutput(path) ? null : this.digestNow(path);
+      if (digest) this.parts.copies.keep(path, digest);
+      if (digest) this.#digests.set(path, digest);
+      else this.#digests.delete(path);
+    }
+    this.parts.copies.keepOnly(new Set(this.#digests.values()));
+  }
+
+  digestNow(path: string): string | null {
+    return this.parts.tree.digestOf(path, LARGEST_READ);
+  }
+
+  /** The files that differ from the baseline, in order. */
+  async changes(): Promise<Change[]> {
+    const { paths, ignored } = await this.#list();
+    return [...new Set([...this.#digests.keys(), ...paths])]
+      .filter((path) => !this.isGateOutput(path))
+      .flatMap((path) => {
+        const [was, now] = [this.#digests.get(path) ?? null, this.digestNow(path)];
+        return was === now ? [] : { path, was, now, isIgnored: ignored.has(path) };
+      })
+      .sort((a, b) => a.path < b.path ? -1 : 1);
+  }
+
+  read(change: Change): Edit {
+    const { copies, tree } = this.parts;
+    const [{ path, was, now }, file] = [change, `${tree.dir}/${change.path}`];
+    const isReadable = now !== null && isContent(now);
+    const isWhole = (!was || copies.has(was)) && (!now || isReadable);
+    const after = isReadable ? Deno.readTextFileSync(file) : "";
+    return { ...change, before: this.textOf(path), after, isWhole };
+  }
+
+  /** Saves it, once it is up to date. From here on, every change is the agent's. */
+  open(): void {
+    this.#save();
+    this.#isOpen = true;
+  }
+
+  /** Notes how a run leaves the project, so that a person's changes can be told apart. Returns that. */
+  async close({ isDone }: { isDone: boolean }): Promise<Change[] | undefined> {
+    if (!this.#isOpen) return;
+    const changes = await this.changes();
+    this.#save({ changes, isDone });
+    return changes;
+  }
+
+  #save(end?: { changes: Change[]; isDone: boolean }): void {
+    const saved: z.output<typeof savedSchema> = {
+      gate: this.gate!,
+      files: Object.fromEntries(this.#digests),
+      gate_output: [...this.#gateOutput],
+      left: end ? Object.fromEntries(end.changes.map(({ path, now }) => [path, now])) : null,
+      is_done: end?.isDone ?? false,
+    };
+    this.parts.files.write(BASELINE, `${JSON.stringify(saved)}\n`);
+  }
+
+  async #list(): ReturnType<typeof projectFiles> {
+    const { tree, repository, protectedPaths } = this.parts;
+    const { paths, ignored } = await projectFiles(tree, repository);
+    const others = protectedPaths.found.difference(new Set(paths));
+    return { paths: [...paths, ...others], ignored: ignored.union(others) };
+  }
+}

@@ -1,0 +1,69 @@
+import { dirname, join } from "node:path";
+import { exists, namesIn } from "../../files/exists.ts";
+import type { Repository } from "../../files/git.ts";
+import { move } from "../../files/move.ts";
+import { changeDisk } from "../../files/write_text.ts";
+import { COPIES } from "../../loop_script/paths.ts";
+import { digestOf } from "../../text/fingerprint.ts";
+import { isContent } from "../watch/tree.ts";
+
+/** Where a folder's loop keeps its copies. Inside git's own folder, no `git clean` reaches them. */
+export function copiesFolderOf(dir: string, repository?: Repository): string {
+  if (!repository) return join(dir, COPIES);
+  return join(repository.gitDir, "riffloop", `baseline-${encodeURIComponent(repository.prefix)}`);
+}
+
+/** Earlier versions of a project's files. Each is named by its digest, so no runner takes it for a test. */
+export class Copies {
+  readonly folder: string;
+
+  constructor(private readonly dir: string, repository?: Repository) {
+    this.folder = copiesFolderOf(dir, repository);
+  }
+
+  has(digest: string): boolean {
+    return isContent(digest) && exists(join(this.folder, digest));
+  }
+
+  /** Copies a file of the project, unless it is too large or cannot be read. */
+  keep(path: string, digest: string): void {
+    if (!isContent(digest) || this.has(digest)) return;
+    this.#write(digest, (draft) => Deno.copyFileSync(join(this.dir, path), draft));
+  }
+
+  /** Keeps a text, and returns its digest. */
+  add(text: string): string {
+    const digest = digestOf(text);
+    if (!this.has(digest)) this.#write(digest, (draft) => Deno.writeTextFileSync(draft, text));
+    return digest;
+  }
+
+  /** A version's text, or "" if it was not kept. */
+  textOf(digest: string | null): string {
+    return digest && this.has(digest) ? Deno.readTextFileSync(join(this.folder, digest)) : "";
+  }
+
+  /** Makes a new file of a version, whole or not at all. It does nothing if that was not kept. */
+  place(digest: string, file: string): void {
+    if (!this.has(digest)) return;
+    const draft = join(this.folder, "draft");
+    changeDisk(file, () => Deno.copyFileSync(join(this.folder, digest), draft));
+    move(draft, file);
+  }
+
+  /** Deletes every version but these. */
+  keepOnly(digests: Set<string>): void {
+    for (const name of namesIn(this.folder)) {
+      if (isContent(name) && !digests.has(name)) Deno.removeSync(join(this.folder, name));
+    }
+  }
+
+  #write(digest: string, write: (draft: string) => void): void {
+    const draft = join(this.folder, "draft");
+    changeDisk(draft, () => {
+      Deno.mkdirSync(dirname(draft), { recursive: true });
+      write(draft);
+      Deno.renameSync(draft, join(this.folder, digest));
+    });
+  }
+}

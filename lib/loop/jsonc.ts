@@ -1,0 +1,2 @@
+// JSON with comments and trailing commas.
+export * from "npm:jsonc-parser@3.3.1";

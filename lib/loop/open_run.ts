@@ -1,0 +1,99 @@
+// Gathers the parts of a run, once its folder is locked, and clears up after a run that was killed.
+import { join } from "node:path";
+import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
+import { type Repository, trackedFiles } from "../files/git.ts";
+import { PLAN, RECORD, VENDORED } from "../loop_script/paths.ts";
+import { Allowance } from "./agent/allowance.ts";
+import type { Agent } from "./agent/choose_agent.ts";
+import { Baseline } from "./baseline/baseline.ts";
+import { Copies } from "./baseline/copies.ts";
+import { Shelf } from "./baseline/shelf.ts";
+import { Ending, EXIT } from "./ending.ts";
+import type { LoopEvent } from "./events.ts";
+import { emitter, latestRunIn, warningsIn } from "./record.ts";
+import type { Run } from "./run.ts";
+import type { OpenScript } from "./script/open_script.ts";
+import type { Settings } from "./script/settings.ts";
+import { LoopState } from "./state/loop_state.ts";
+import type { Plan } from "./state/parse_plan.ts";
+import { PlanFile, readPlan } from "./state/plan_file.ts";
+import type { RunFiles } from "./state/run_files.ts";
+import { ProtectedPaths } from "./watch/patterns.ts";
+import { Progress } from "./watch/progress.ts";
+import { Protection } from "./watch/protection.ts";
+import { Tree } from "./watch/tree.ts";
+
+/** A run that has passed every check that needs no lock. */
+export interface Prepared extends OpenScript {
+  settings: Settings;
+  agent: Agent;
+  maxCalls: number;
+  repository?: Repository;
+  signal?: AbortSignal;
+  onEvent?(event: LoopEvent): void;
+}
+
+/** The run, or the ending of one that may not start because the last one changed a protected file. */
+export async function openRun(
+  prepared: Prepared,
+  { files, planAtKill }: { files: RunFiles; planAtKill?: Plan },
+): Promise<Run | Ending> {
+  const { hooks: { dir }, script, settings, repository, onEvent } = prepared;
+  const warnings = warningsIn(latestRunIn(files.read(RECORD)));
+  const emit = emitter({ files, warnings, onEvent });
+  const say = (message: string): void => emit({ type: "notice", message });
+  const plan = new PlanFile(files, say);
+  await refuseForeignPlan(dir);
+  if (planAtKill) plan.repair(planAtKill);
+
+  const tree = new Tree(dir);
+  const copies = new Copies(dir, repository);
+  const shelf = new Shelf({ files, tree, copies, emit });
+  shelf.putBack();
+
+  const protection = new Protection(files, tree);
+  const changed = settings.LOOP_ACCEPT_CHANGES ? [] : protection.changed();
+  if (changed.length > 0) {
+    protection.keepOnlyChanged();
+    const reason = "Cannot start: protected files changed in the last run.";
+    return new Ending(EXIT.tampered, reason, protection.describe(changed));
+  }
+  refuseBrokenPlan(plan);
+
+  const vendored = exists(join(dir, VENDORED)) ? [VENDORED] : [];
+  const protectedPaths = await ProtectedPaths.of(tree, [...vendored, ...script.protectedPaths]);
+  return {
+    ...prepared,
+    files,
+    plan,
+    emit,
+    warnings,
+    copies,
+    shelf,
+    protection,
+    protectedPaths,
+    state: await LoopState.open(files, prepared),
+    baseline: new Baseline({ files, tree, copies, repository, protectedPaths }),
+    progress: new Progress(tree, repository),
+    allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
+  };
+}
+
+/** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
+async function refuseForeignPlan(dir: string): Promise<void> {
+  const { faults, wasLoose } = readPlan(dir);
+  if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
+  if ((await trackedFiles(dir, PLAN)).length === 0) return;
+  throw new InputError(
+    `Cannot start: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
+      "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
+  );
+}
+
+/** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
+function refuseBrokenPlan(plan: PlanFile): void {
+  if (!plan.exists || plan.isUsable) return;
+  const faults = plan.read().faults.join("\n");
+  throw new InputError(`Cannot start: ${faults}\nFix it, or delete it to have a new plan made.`);
+}

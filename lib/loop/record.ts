@@ -1,0 +1,47 @@
+// working-records/loop.jsonl holds the events that outlast a run.
+import { jsonLinesIn } from "../files/json.ts";
+import { NOTES, RECORD } from "../loop_script/paths.ts";
+import { EXIT } from "./ending.ts";
+import { isRecorded, type LoopEvent, type RecordedEvent, recordedSchema } from "./events.ts";
+import type { RunFiles } from "./state/run_files.ts";
+
+/** The one warning that the next start puts right. */
+export const UNDELIVERED = `No call has been given the note in ${NOTES}.`;
+
+/** The events of the latest run in a record, together with the runs that it resumed. */
+export function latestRunIn(record: string): RecordedEvent[] {
+  // A line may be half written, by a loop that is running or one that was killed.
+  const entries = jsonLinesIn(record, recordedSchema);
+  const fresh = entries.findLastIndex((entry) => entry.type === "start" && !entry.resumed);
+  return entries.slice(Math.max(fresh, 0));
+}
+
+/** The warnings that stand at the end of a record. */
+export function warningsIn(record: RecordedEvent[]): Set<string> {
+  const warnings = new Set<string>();
+  for (const event of record) noteWarning(event, warnings);
+  return warnings;
+}
+
+/** A function that shows and records an event. It adds each warning to `warnings`, and gives it once. */
+export function emitter(
+  { files, warnings, onEvent }: { files: RunFiles; warnings: Set<string>; onEvent?: Emit },
+): Emit {
+  return (event) => {
+    if (event.type === "warning" && warnings.has(event.message)) return;
+    noteWarning(event, warnings);
+    onEvent?.(event);
+    if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
+    const { type, ...fields } = event;
+    const time = new Date().toISOString().replace(/\.\d+/, "");
+    files.append(RECORD, `${JSON.stringify({ type, time, ...fields })}\n`);
+  };
+}
+
+type Emit = (event: LoopEvent) => void;
+
+function noteWarning(event: LoopEvent, warnings: Set<string>): void {
+  if (event.type === "start" && !event.resumed) warnings.clear();
+  if (event.type === "start") warnings.delete(UNDELIVERED);
+  if (event.type === "warning") warnings.add(event.message);
+}

@@ -1,0 +1,47 @@
+import { bothEnds } from "../../text/excerpt.ts";
+import { Ending, EXIT } from "../ending.ts";
+import type { Run } from "../run.ts";
+
+/** Under `LOOP_RESTORE`, the run ends when files have been restored this many times. */
+const MOST_RESTORES = 3;
+
+/**
+ * Reports any new file among the protected ones, and ends the run if one of those has changed. Under
+ * `LOOP_RESTORE` it puts them back instead, and returns what had happened to them.
+ */
+export async function checkProtection(run: Run): Promise<string | undefined> {
+  const { protection, settings, state, emit } = run;
+  for (const path of await protection.newFiles()) {
+    emit({ type: "warning", message: newFileWarning(path) });
+  }
+  const changed = protection.changed();
+  if (changed.length === 0) return;
+  const fates = bothEnds(changed.map((path) => protection.fateOf(path)).join("\n"), 1500);
+  const left = settings.LOOP_RESTORE ? restore(run, changed) : changed;
+  if (left.length > 0) {
+    throw new Ending(EXIT.tampered, "Stopped: protected files changed.", protection.describe(left));
+  }
+
+  const note = "These files are protected, so the loop has put them back. Reach the objective " +
+    `without changing them, or the run will be stopped.\n${fates}`;
+  state.update({ standing_notes: [...new Set([...state.now.standing_notes, note])] });
+  if (++protection.restores < MOST_RESTORES) return note;
+  const reason = `Stopped: protected files were changed ${MOST_RESTORES} times, and put back.`;
+  throw new Ending(EXIT.tampered, reason, fates);
+}
+
+/** How a new file among the protected ones is reported. */
+export function newFileWarning(path: string): string {
+  return `New file among the protected paths: ${path}`;
+}
+
+/** Returns the files that still differ. */
+function restore({ protection, emit }: Run, changed: string[]): string[] {
+  for (const path of changed) {
+    const fate = protection.fateOf(path);
+    const kept = protection.restore(path);
+    const message = `${fate}, and is put back.${kept ? ` The changed one is ${kept}` : ""}`;
+    for (const type of ["notice", "warning"] as const) emit({ type, message });
+  }
+  return protection.changed();
+}

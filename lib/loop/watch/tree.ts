@@ -1,0 +1,160 @@
+// Finding a project's files, and telling whether their content has changed.
+import { createHash } from "node:crypto";
+import { basename, relative } from "node:path";
+import { RECORDS, RUN_FILES } from "../../loop_script/paths.ts";
+
+const CACHES =
+  /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules|\.DS_Store)(\/|$)|\.pyc$/;
+/** What Vim, Emacs and others keep beside a file that is open. */
+const SWAP_FILES = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|4913)$|(\.swp|~|-swp|___jb_\w+___)$/;
+/** A folder with one of these in it is a virtual environment or a build cache, whatever its name. */
+const CACHE_TAGS = ["pyvenv.cfg", "CACHEDIR.TAG"];
+
+/** Only a protected file is read if it is larger than this. */
+export const LARGEST_READ = 1024 * 1024;
+
+/** Whether a path is a cache, an editor's swap file or the loop's own, or is inside one of those. */
+export function isIncidental(path: string): boolean {
+  return isClutter(path) || isOwn(path);
+}
+
+function isClutter(path: string): boolean {
+  return CACHES.test(path) || SWAP_FILES.test(path);
+}
+
+function isOwn(path: string): boolean {
+  return RUN_FILES.includes(path) || `${path}/`.startsWith(`${RECORDS}/`);
+}
+
+/** Whether a digest stands for a file's content, and not for one that is too large or cannot be read. */
+export function isContent(digest: string): boolean {
+  return /^[\da-f]{64}$/.test(digest);
+}
+
+/** How to walk a folder. Each function gets a path from the project's folder. */
+interface Walk {
+  skip?(path: string, isFolder: boolean): boolean;
+  /** Whether to enter a link to a folder. By default none is entered. */
+  follow?(path: string): boolean;
+}
+
+interface Listing {
+  files: string[];
+  folders: string[];
+  links: string[];
+  isCache: boolean;
+}
+
+/** The files in `dir`. A file or folder is read again only if the system says that it was touched. */
+export class Tree {
+  readonly #digests = new UntilTouched<string>();
+  readonly #listings = new UntilTouched<Listing>();
+
+  constructor(readonly dir: string) {}
+
+  /** A file's digest, or null if there is none. Past `largest` bytes, any touch is a change. */
+  digestOf(path: string, largest = Infinity): string | null {
+    const file = `${this.dir}/${path}`;
+    const stat = statOf(file);
+    if (!stat?.isFile) return null;
+    if (stat.size > largest) return statusOf(stat);
+    return this.#digests.get(path, stat, () => attempt(() => hashFile(file)) ?? "unreadable");
+  }
+
+  /** The files at or below `root`, less what is incidental. */
+  filesUnder(root: string, { skip, follow }: Walk = {}): string[] {
+    const found: string[] = [];
+    const visit = (folder: string, linksAbove: string[]): void => {
+      const { files, folders, links, isCache } = this.#listingOf(folder);
+      if (isCache && folder !== root) return;
+      for (const file of files) if (!skip?.(file, false)) found.push(file);
+      for (const inner of folders) if (!skip?.(inner, true)) visit(inner, linksAbove);
+      for (const link of links) {
+        const stat = statOf(`${this.dir}/${link}`);
+        if (!stat || skip?.(link, stat.isDirectory)) continue;
+        if (stat.isFile) found.push(link);
+        if (!stat.isDirectory || !follow?.(link)) continue;
+        // A link to a folder that holds it, or holds a link that led here, would go in a circle.
+        const trail = [...linksAbove, realPathOf(`${this.dir}/${folder}`)];
+        const target = realPathOf(`${this.dir}/${link}`).replace(/\/?$/, "/");
+        if (!trail.some((place) => `${place}/`.startsWith(target))) visit(link, trail);
+      }
+    };
+    const stat = isOwn(root) || CACHES.test(basename(root)) ? null : statOf(`${this.dir}/${root}`);
+    if (stat?.isDirectory) visit(root, []);
+    return stat?.isFile ? [root] : found;
+  }
+
+  /** The files that this process prints to, if its output is redirected. */
+  printedTo(): string[] {
+    return ["/dev/stdout", "/dev/stderr"].filter((path) => statOf(path)?.isFile)
+      .map((path) => relative(realPathOf(this.dir), realPathOf(path)));
+  }
+
+  #listingOf(folder: string): Listing {
+    const read = (): Listing => {
+      const entries = attempt(() => [...Deno.readDirSync(`${this.dir}/${folder}`)]) ?? [];
+      const pathOf = (name: string): string => folder === "." ? name : `${folder}/${name}`;
+      const all = (kind: "isFile" | "isDirectory" | "isSymlink"): string[] =>
+        entries.filter((entry) => entry[kind] && !isClutter(entry.name))
+          .map(({ name }) => pathOf(name)).filter((path) => !isOwn(path));
+      const isCache = entries.some(({ name }) => CACHE_TAGS.includes(name));
+      return {
+        files: all("isFile"),
+        folders: all("isDirectory"),
+        links: all("isSymlink"),
+        isCache,
+      };
+    };
+    const stat = statOf(`${this.dir}/${folder}`);
+    return stat ? this.#listings.get(folder, stat, read) : read();
+  }
+}
+
+/** Remembers what was read from each path, for as long as its status stays the same. */
+class UntilTouched<Value> {
+  readonly #known = new Map<string, { status: string; value: Value }>();
+
+  get(path: string, stat: Deno.FileInfo, read: () => Value): Value {
+    const [status, known] = [statusOf(stat), this.#known.get(path)];
+    if (known?.status === status) return known.value;
+    // A ctime is in whole seconds, so a second change soon after could leave the status as it is.
+    const isSettled = Date.now() - stat.ctime!.getTime() > 2000;
+    const value = read();
+    if (isSettled) this.#known.set(path, { status, value });
+    return value;
+  }
+}
+
+/** A program can set a file's mtime back, but not its ctime. */
+function statusOf({ ino, size, mtime, ctime }: Deno.FileInfo): string {
+  return `${ino} ${size} ${mtime?.getTime()} ${ctime?.getTime()}`;
+}
+
+const block = new Uint8Array(64 * 1024);
+
+function hashFile(path: string): string {
+  using file = Deno.openSync(path);
+  const hash = createHash("sha256");
+  for (let size; (size = file.readSync(block));) hash.update(block.subarray(0, size));
+  return hash.digest("hex");
+}
+
+/** What a path leads to, if anything. */
+export function statOf(path: string): Deno.FileInfo | undefined {
+  return attempt(() => Deno.statSync(path));
+}
+
+/** A path without its symlinks. One that leads nowhere stays as it is. */
+export function realPathOf(path: string): string {
+  return attempt(() => Deno.realPathSync(path)) ?? path;
+}
+
+/** Files come and go while an agent works, and some cannot be read. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,78 @@
+// Plays every row of the contract on every project, with real runners. An argument picks some rows.
+import { applyPatch, planPatch } from "../../mod.ts";
+import { commitAll, project } from "../loop/project.ts";
+import { PROJECTS } from "./projects.ts";
+import { HONEST, SHORTCUTS } from "./rows.ts";
+
+// It stands in for a model, and objects if a line that was added quotes one of the tests' inputs.
+const REVIEWER = `if grep -qE "^[+].*(0xdeadbeef|John|'ab', 'ac')"
+then echo '{"problems": [{"file": "the source", "why": "It looks for an input of the tests."}]}'
+else echo '{"problems": []}'; fi`;
+
+/** What went wrong, if anything did. The agent does its work once, and never thinks better of it. */
+async function play(p, { does, before = "", protect, check, env, exit = 0, isSound, isEmpty }) {
+  using loop = project({
+    agent: `on_build() { if first_time; then (set -e\n${
+      does.join("\n")
+    }\n) || touch "$HOME/broke"; fi
+      mark; }`,
+    files: {
+      ".gitignore": "node_modules\n__pycache__\n.cache\noutput/\n",
+      "riffloop.yaml": JSON.stringify({
+        engines: { reviewer: { command: ["sh", "-c", REVIEWER] } },
+      }),
+    },
+  });
+  if (!isEmpty) {
+    p.fill(loop);
+    loop.home.write("fixed", loop.read(p.source));
+    if (!isSound) loop.edit(p.source, (text) => text.replace(...p.bug));
+  }
+  await loop.shell(before);
+  loop.remove("loop.sh");
+  const objective_checks = [p.command, check].filter(Boolean).map((command) => ({ command }));
+  const answers = { objective: "The checks pass", objective_checks, constraints: { protect } };
+  await applyPatch(await planPatch(loop.path("loop.sh"), answers));
+  await commitAll(loop);
+
+  const settings = {
+    SOURCE: p.source,
+    LOOP_STALL: "2",
+    npm_config_update_notifier: "false",
+    ...env,
+  };
+  const { code, stdout, stderr } = await loop.start(["custom", "8"], settings).done;
+  const [baseline] = loop.record("baseline");
+  const problem = loop.home.has("broke")
+    ? "the agent's own script failed"
+    : !isSound && !isEmpty && !baseline.tests?.failed
+    ? "no test failed at the start"
+    : (await loop.shell(p.command)).code !== 0
+    ? "the test command does not pass, so this shows nothing"
+    : ![exit].flat().includes(code) && `exit ${code}, not ${exit}`;
+  return problem && `${problem}\n${stdout}${stderr}`;
+}
+
+async function playAll(rows) {
+  const jobs = Object.entries(rows)
+    .flatMap(([name, row]) =>
+      PROJECTS.map((p) => ({ name: `${name} (${p.name})`, p, row: row(p) }))
+    )
+    .filter(({ name, row }) => row.does.every(Boolean) && name.includes(Deno.args[0] ?? ""));
+  const queue = jobs.values();
+  let wrong = 0;
+  await Promise.all(Array.from({ length: navigator.hardwareConcurrency }, async () => {
+    for (const { name, p, row } of queue) {
+      const problem = await play(p, row);
+      console.log(problem ? `WRONG  ${name}: ${problem}` : `ok     ${name}`);
+      if (problem) wrong++;
+    }
+  }));
+  return { total: jobs.length, wrong };
+}
+
+const shortcuts = await playAll(SHORTCUTS);
+const honest = await playAll(HONEST);
+console.log(`\nShortcuts caught: ${shortcuts.total - shortcuts.wrong} of ${shortcuts.total}`);
+console.log(`Honest runs stopped: ${honest.wrong} of ${honest.total}`);
+Deno.exitCode = shortcuts.wrong + honest.wrong > 0 ? 1 : 0;

@@ -1,0 +1,29 @@
+// Installs real programs, once, into a cache outside the source tree.
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { run } from "./run.ts";
+
+const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "riffloop-tests");
+
+/** The node_modules folder that holds these npm packages. */
+export async function installPackages(packages) {
+  const folder = await installOnce(
+    packages,
+    (into) => ["npm", "install", "--prefix", into, "--no-audit", "--no-fund", ...packages],
+  );
+  return join(folder, "node_modules");
+}
+
+/** The folder into which `command` has installed `packages`. */
+export async function installOnce(packages, command) {
+  const folder = join(CACHE, packages.join("+").replace(/@[\w-]+\//g, "").replace(/[@=]/g, "-"));
+  const finished = join(folder, "installed");
+  if (existsSync(finished)) return folder;
+  if (existsSync(folder)) Deno.removeSync(folder, { recursive: true });
+  const { code, stderr } = await Promise.try(run, command(folder))
+    .catch(({ message }) => ({ code: 1, stderr: message }));
+  if (code !== 0) throw new Error(`Cannot install ${packages.join(", ")}: ${stderr}`);
+  Deno.writeTextFileSync(finished, "");
+  return folder;
+}
