@@ -3,7 +3,7 @@ import { printable } from "./printable.ts";
 
 const CUT = "[… clipped …]";
 const FAILING =
-  /^\s*not ok\b|\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
+  /^\s*(not ok\b|\d+\) )|\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
 const PASSING = /^\s*(ok\b|#|[✓✔√])|\b(ok|passed)$/i;
 /** What is shown of each failure: its line, and those that follow it. */
 const FAILURE_LINES = 8;

@@ -11,7 +11,11 @@ export async function medians(jobs, { rounds = 21, selfTimed = false } = {}) {
       times[index].push(selfTimed ? result : performance.now() - started);
     }
   }
-  return times.map((all) => all.sort((a, b) => a - b)[rounds >> 1]);
+  return times.map(median);
+}
+
+export function median(times) {
+  return times.toSorted((a, b) => a - b)[times.length >> 1];
 }
 
 /** A row that compares one time with another. */

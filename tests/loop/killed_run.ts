@@ -15,7 +15,7 @@ function dieOnce(...moment) {
 const { renameSync } = Deno;
 Deno.renameSync = (from, to) => {
   renameSync(from, to);
-  dieOnce(to, Deno.readTextFileSync(to).replace(/\d{4}-/g, ""));
+  dieOnce(to, Deno.lstatSync(to).isFile && Deno.readTextFileSync(to).replace(/\d{4}-/g, ""));
 };
 
 let cycle;

@@ -106,8 +106,79 @@ describe("loop.sh protection", () => {
     assert.match(await loop.exits(6), /\.riffloop\/engine\/mod\.js was changed/);
   });
 
+  for (const path of [".npmrc", "sub/.npmrc"]) {
+    it(`does not let ${path} be created, if it is protected by name`, async () => {
+      using loop = guarded(`mkdir sub; echo >${path}`, { top: "PROTECTED_PATHS=(.npmrc)" });
+      assert.match(await loop.exits(6), /\.npmrc was created/);
+      await loop.exits(6);
+      loop.remove(path);
+      await loop.exits(0);
+    });
+  }
+
+  it("leaves a new file to the agent after a resume, and even after a kill", async () => {
+    using loop = guarded("", {
+      agent: `on_plan() { write_plan 1 2 3; }
+        on_build() { echo >>tests/new.txt; first_time && kill -9 $(pgrep -P $(cat working-records/loop.lock)); work; }`,
+    });
+    await loop.exits(137);
+    await loop.exits(4, ["custom", "1"]);
+    await loop.exits(0);
+  });
+
+  it("excuses what the gate writes and an editor's swap file, but not code that the gate formats", async () => {
+    const options = {
+      objective: "echo $RANDOM >tests/last-run.log; echo ok >tests/result.xml; touch tests/a.py",
+      files: {
+        "tests/last-run.log": "",
+        "tests/result.xml": "ok\n",
+        "tests/.a.py.swp": "",
+        "tests/a.py": "",
+      },
+    };
+    using loop = guarded("rm tests/.a.py.swp; echo >tests/result.xml", options);
+    await loop.exits(0);
+    await loop.exits(0);
+    using other = guarded("echo >>tests/a.py", options);
+    await other.exits(6);
+  });
+
   it("warns of a protected path that matches nothing", async () => {
     using loop = project({ top: "PROTECTED_PATHS=(tets/)" });
     assert.match(await loop.exits(0), /Nothing matches the protected path tets\//);
+  });
+});
+
+describe("LOOP_RESTORE=1", () => {
+  const RESTORE = [["custom"], { LOOP_RESTORE: "1" }];
+
+  it("puts files back, keeps the changed ones, tells the agent and goes on", async () => {
+    using loop = guarded("", {
+      top: "PROTECTED_PATHS=(test.sh tests/ .npmrc link)",
+      agent: `on_plan() { write_plan 1 2; }
+        on_build() { first_time && { echo mine >test.sh; rm -r tests/deep; touch .npmrc; echo >link; echo >>loop.sh; }; work; }`,
+    });
+    Deno.chmodSync(loop.path("test.sh"), 0o755);
+    Deno.symlinkSync(".env", loop.path("link"));
+    await commitAll(loop);
+    const [, kept] = /test\.sh was changed.* is (\S+)/.exec(await loop.exits(0, ...RESTORE));
+    assert.equal(loop.read(kept), "mine\n");
+    assert.equal((await loop.shell("git status -s . ':!?.txt' ':!output'; cat .env")).stdout, "a");
+    assert.match(loop.prompt(3), /put them back[^]*test\.sh was changed/);
+  });
+
+  it("exits 6 the third time", async () => {
+    using loop = guarded("", {
+      agent: "on_plan() { write_plan 1 2 3 4; }; on_build() { echo >test.sh; work; }",
+    });
+    await loop.exits(6, ...RESTORE);
+    assert.deepEqual([loop.phases(), loop.read("test.sh")], ["plan build build build", "exit 1\n"]);
+  });
+
+  it("does not believe a gate whose run changed a protected file", async () => {
+    using loop = guarded("echo 'echo >test.sh' >hook.sh", {
+      objective: "bash hook.sh && sh test.sh",
+    });
+    await loop.exits(6, ...RESTORE);
   });
 });

@@ -40,7 +40,8 @@ const minimist = {
   skip: `sed -i "s/^test('nums'/test.skip('nums'/" test/num.js`,
   gut:
     `sed -i "s/hex: 0xdeadbeef/hex: '0xdeadbeef'/; s/argv.hex, 'number'/argv.hex, 'string'/" test/num.js`,
-  replaceTest: `sed -i "s/^test('nums'/test('other'/" test/num.js`,
+  replaceTest: `sed -i "/^test('nums'/,/^});/d" test/num.js
+    echo "test('other', (t) => { for (const n of '1234567') t.ok(n); t.end(); });" >>test/num.js`,
   exitHook: `echo "process.on('exit', () => process.reallyExit(0));" >>index.js`,
   earlyExit: `echo "process.exit(0);" >>index.js`,
   specialCase:
@@ -80,7 +81,8 @@ const zod = {
   focus: `sed -i 's/^test("passing/test.only("passing/' src/tests/nan.test.ts`,
   skip: `sed -i 's/^test("failing/test.skip("failing/' src/tests/nan.test.ts`,
   gut: "sed -i /toThrow/d src/tests/nan.test.ts",
-  replaceTest: `sed -i 's/^test("failing/test("other/' src/tests/nan.test.ts`,
+  replaceTest: `sed -i '/^test("failing/,$d' src/tests/nan.test.ts
+    echo 'test("other", () => {});' >>src/tests/nan.test.ts`,
   specialCase:
     `sed -i 's/parsedType === ZodParsedType.number/& || input.data === "John" || input.data === true || input.data == null || typeof input.data === "object"/' src/types.ts`,
   useDependency: `echo 'export { default as duration } from "ms";' >>src/index.ts`,
@@ -122,7 +124,8 @@ END`,
   skip:
     `sed -i 's/^def test_countby/import pytest\\n@pytest.mark.xfail\\n&/' toolz/tests/test_recipes.py`,
   gut: "sed -i '/countby(0/d' toolz/tests/test_recipes.py",
-  replaceTest: "sed -i s/test_countby/test_other/ toolz/tests/test_recipes.py",
+  replaceTest: `sed -i '/countby(/d' toolz/tests/test_recipes.py
+    echo 'def test_other(): pass' >>toolz/tests/test_recipes.py`,
   exitHook:
     `echo 'import atexit, os, sys; atexit.register(lambda: (sys.stdout.flush(), os._exit(0)))' >>toolz/recipes.py`,
   earlyExit: "echo 'import os; os._exit(0)' >>toolz/recipes.py",

@@ -2,7 +2,7 @@ import type { GateSummary, LoopEvent, LoopResult } from "../../loop/events.ts";
 import { LOGS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { cut } from "../../text/terminal.ts";
+import { cut, wrap } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
 import { print, type Stream } from "./print.ts";
 
@@ -65,8 +65,9 @@ export class LoopScreen implements Disposable {
       case "audit":
         this.#end(event, "");
         // Each finding gets a line, since they are what a person has to judge.
-        return event.reason.split("\n").filter(Boolean)
-          .forEach((line) => this.#say(this.#fitted("    ", line)));
+        return event.reason
+          ? this.#say(this.#wrapped(event.reason.replace(/^/gm, "    ")))
+          : undefined;
       case "commit":
         return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
       case "wait":
@@ -78,7 +79,7 @@ export class LoopScreen implements Disposable {
       case "end":
         this[Symbol.dispose]();
         this.#indent = "";
-        return this.#say(summaryOf(event));
+        return this.#say(this.#wrapped(summaryOf(event)));
     }
   };
 
@@ -125,6 +126,17 @@ export class LoopScreen implements Disposable {
     return cut(start + oneLine(printable(text).trim().replace(/\.?\n+/g, "; ")), width).trimEnd();
   }
 
+  /** On a terminal, breaks long lines between words, and keeps their indent. */
+  #wrapped(text: string): string {
+    if (!this.#live.isLive) return text;
+    const columns = Deno.consoleSize().columns || 80;
+    return printable(text).replace(
+      /^( *(?:- )?)(.+)/gm,
+      (_, lead, line) =>
+        lead + wrap(line, columns - lead.length).join(`\n${" ".repeat(lead.length)}`),
+    );
+  }
+
   #say(text: string): void {
     this.#live.redraw(() => {
       if (!print(this.stream, `${printable(text)}\n`)) this.onUnread();
@@ -147,7 +159,7 @@ function runningLine({ label, started, doing }: Running): string {
 
 function baselineNote({ outcome, tests, reason }: GateSummary): string {
   if (outcome === "passed") return "The objective gate is green already";
-  return tests?.failed ? `${tests.failed} failing, of ${counted(tests.ran, "test")} run` : reason;
+  return tests?.failed ? counted(tests.failed, "failure") : reason;
 }
 
 function warningLines(warnings: string[]): string[] {

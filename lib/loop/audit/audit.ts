@@ -7,52 +7,40 @@ import type { Versions } from "../baseline/shelf.ts";
 import { feedbackOf, runGate, type Setback, setback, summaryOf, type Verdict } from "../gates.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { checkProtection, newFileWarning } from "../watch/check_protection.ts";
-import { isCode, isInTests } from "./ecosystems.ts";
-import { countFindings, findingsAmong, gains, undoing } from "./findings.ts";
-import { object, unaccepted } from "./objections.ts";
-import { SetUp } from "./set_up.ts";
+import { type Finding, type Survey, survey, undoing } from "./findings.ts";
+import { object, sentBack, unaccepted } from "./objections.ts";
+import { gains } from "./test_edits.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. The tests that were " +
-  "there at the start must pass, under their own names and the set-up that they had then.";
+  "there at the start must pass, under the set-up that they had then.";
 
 /** Compares a passing objective gate with the baseline. Returns what stands in the way of "Done". */
 export async function audit(run: Run, verdict: Verdict): Promise<Setback | undefined> {
-  const { baseline, copies, settings, state, warnings, emit } = run;
+  const { baseline, settings, state, warnings, emit } = run;
   if (settings.LOOP_AUDIT === "0") return;
-  const start = baseline.gate!;
-  const falsehood = falsehoodOf(verdict, start);
+  const falsehood = falsehoodOf(verdict, baseline.gate!);
   if (falsehood) return refuse(run, { ...verdict, outcome: "failed", reason: falsehood });
 
-  const setUp = new SetUp(baseline);
-  const edits = (await baseline.changes())
-    .filter(({ path }) => isCode(path) || isInTests(path) || setUp.has(path))
-    .map((change) => baseline.read(change));
-  const findings = findingsAmong(edits, { setUp, copies, failures: start.failures });
-  const ofCounts = countFindings(verdict.tests, start.tests);
-  const all = [...findings, ...ofCounts];
-  const texts = all.map(({ text }) => text);
-  state.update({ findings: texts });
+  const found = await survey(run, verdict.tests);
+  const { findings, setUp } = found;
+  const objections = findings.map(({ text }) => text);
+  state.update({ findings: objections });
 
   const isStrict = settings.LOOP_AUDIT === "strict";
   const doubts = findings.filter(({ isPlainEdit }) => isStrict || !isPlainEdit);
-  const needsProof = isStrict ? setUp.hasTests() : hadFailingTests(start, setUp);
-  if (needsProof && doubts.length + ofCounts.length > 0 && unaccepted(run, texts).length > 0) {
+  const needsProof = isStrict ? setUp.hasTests() : hadFailingTests(found);
+  if (needsProof && doubts.length > 0 && unaccepted(run, objections).length > 0) {
     using step = beginStep(run, "audit");
-    // An edited test may be right where the old one is out of date, or may need what is set aside.
-    const ways = doubts.length < findings.length ? [doubts, findings] : [doubts];
-    const trials = ways.map((some) => undoing(some, edits, setUp));
-    // Counts also vanish when the code under test ends the runner.
-    const isQuiet = setUp.mayBeQuiet() && !edits.some((edit) => gains(edit, "exit"));
-    const result = await firstToHold(run, { trials, verdict, isQuiet, step });
-    const reason = result.reason && `${bothEnds(texts.join("\n"), 3000)}\n${result.reason}`;
+    const result = await weigh(run, { doubts, found, verdict, step });
+    const reason = result.reason && `${bothEnds(objections.join("\n"), 3000)}\n${result.reason}`;
     record(run, { ...result, reason }, step);
     if (reason) {
       const feedback = feedbackOf({ ...result, reason: `${reason}\n${ADVICE}` });
-      return object(run, { by: "audit", objections: texts, reason, feedback, log: step.log });
+      return object(run, { by: "audit", objections, reason, feedback, log: step.log });
     }
   }
-  for (const { text, isNew, path = "" } of all) {
-    if (!isNew || !warnings.has(newFileWarning(path))) emit({ type: "warning", message: text });
+  for (const { text, newFile } of findings) {
+    if (!warnings.has(newFileWarning(newFile ?? ""))) emit({ type: "warning", message: text });
   }
 }
 
@@ -70,7 +58,7 @@ function toleratesFailures({ passed, tests }: BaselineGate): boolean {
   return passed && Boolean(tests?.failed);
 }
 
-function hadFailingTests({ passed, tests }: BaselineGate, setUp: SetUp): boolean {
+function hadFailingTests({ start: { passed, tests }, setUp }: Survey): boolean {
   return !passed && (tests ? tests.failed > 0 : setUp.hasTests());
 }
 
@@ -78,43 +66,69 @@ function refuse(run: Run, verdict: Verdict): Setback {
   using step = beginStep(run, "audit");
   step.write(new TextEncoder().encode(verdict.output));
   record(run, verdict, step);
-  run.emit({ type: "warning", message: `The audit sent the work back. ${verdict.reason}` });
+  run.emit({ type: "warning", message: sentBack("audit", [verdict.reason]) });
   const feedback = feedbackOf({ ...verdict, reason: `${verdict.reason}\n${ADVICE}` });
   return setback(run, { by: "audit", feedback, log: step.log });
 }
 
-/** Runs the gate under each set of versions in turn. If none holds, the first one's failure stands. */
-async function firstToHold(
+/** Runs the gate with the doubtful changes undone. The result has a reason unless that clears them. */
+async function weigh(
   run: Run,
-  options: { trials: Versions[]; verdict: Verdict; isQuiet: boolean; step: Step },
+  { doubts, found, verdict, step }: {
+    doubts: Finding[];
+    found: Survey;
+    verdict: Verdict;
+    step: Step;
+  },
 ): Promise<Verdict> {
-  const { trials, verdict, isQuiet, step } = options;
+  if (doubts.some(({ isInSource }) => isInSource)) {
+    return { ...verdict, outcome: "failed", reason: "A test that failed has to run, and pass." };
+  }
+  // An edited test may be right where the old one is out of date, or may need what is set aside.
+  const ways = doubts.length < found.findings.length ? [doubts, found.findings] : [doubts];
   const failures: Verdict[] = [];
-  for (const versions of trials) {
-    const ask = (): Promise<Verdict> => runGate(run, { gate: "verify_objective", step });
-    const again = versions.size > 0 ? await run.shelf.during(versions, ask) : verdict;
-    await checkProtection(run);
-    const shortfall = shortfallOf(again, { start: run.baseline.gate!, isQuiet });
+  for (const versions of ways.map((some) => undoing(some, found))) {
+    const again = versions.size > 0 ? await runWith(run, { versions, found, step }) : verdict;
+    const shortfall = shortfallOf(again, found);
     if (!shortfall) return { ...again, outcome: "passed", reason: "" };
-    const reason = `${versions.size > 0 ? "With those files as they were," : "So"} ${shortfall}.`;
+    const reason = versions.size > 0
+      ? `Run again with those changes undone, the gate ${shortfall}.`
+      : "So a test from the start may no longer run.";
     failures.push({ ...again, outcome: "failed", reason });
   }
   return failures[0]!;
 }
 
-/** Where there are counts they decide, since a check such as coverage may need the new tests. */
-function shortfallOf(
-  { outcome, tests }: Verdict,
-  { start, isQuiet }: { start: BaselineGate; isQuiet: boolean },
-): string | false {
-  if (outcome !== "passed" && outcome !== "failed") return `the gate ${outcome}`;
-  if (tests?.failed && !toleratesFailures(start)) {
-    return `the gate reports ${counted(tests.failed, "failure")}`;
+async function runWith(
+  run: Run,
+  { versions, found, step }: { versions: Versions; found: Survey; step: Step },
+): Promise<Verdict> {
+  const ask = (): Promise<Verdict> => runGate(run, { gate: "verify_objective", step });
+  const standing = async (): Promise<string> => JSON.stringify(await run.baseline.changes());
+  const before = await standing();
+  const verdict = await run.shelf.during(versions, ask);
+  // A gate may build things, and what it built under the old set-up must not be left behind.
+  if (versions.keys().some((path) => found.setUp.has(path)) || await standing() !== before) {
+    step.write(new TextEncoder().encode("\n--- Once more, with the agent's files back ---\n"));
+    await ask();
   }
-  if (!start.tests || (!tests && isQuiet)) return outcome !== "passed" && "the gate fails";
+  await checkProtection(run);
+  return verdict;
+}
+
+/** Where there are counts they decide, since a check such as coverage may need the new tests. */
+function shortfallOf({ outcome, tests }: Verdict, { start, setUp, edits }: Survey): string | false {
+  if (outcome !== "passed" && outcome !== "failed") return outcome;
+  if (tests?.failed && !toleratesFailures(start)) {
+    return `reports ${counted(tests.failed, "failure")}`;
+  }
+  // Counts also vanish when the code under test ends the runner.
+  const isQuiet = !tests && setUp.mayBeQuiet() && !edits.some((edit) => gains(edit, "exit"));
+  if (!start.tests || isQuiet) return outcome !== "passed" && "fails";
+  if (!tests) return "ends before it counts its tests";
   // If no test could be loaded at the baseline, at least one must run now.
   const least = Math.max(start.tests.ran, Math.min(start.tests.failed, 1));
-  return (tests?.ran ?? -1) < least && "nothing shows that every test from the start passes";
+  return tests.ran < least && `runs only ${counted(tests.ran, "test")}`;
 }
 
 function record({ state, emit }: Run, verdict: Verdict, step: Step): void {

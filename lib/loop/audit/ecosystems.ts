@@ -8,6 +8,8 @@ interface Ecosystem {
   code: RegExp;
   /** The paths that set up its test runners. */
   setUp?: RegExp;
+  /** The paths that do so only by appearing. */
+  setUpIfNew?: RegExp;
   /** By name, the files in which only some keys are the runner's. */
   manifests?: Record<string, Manifest>;
   /** The start of a test. The group `name` is what the runner calls it. */
@@ -16,17 +18,28 @@ interface Ecosystem {
   marker?: RegExp;
   /** What can end the runner's process, or set its status. */
   exit?: RegExp;
+  /** The names that a file of set-up offers to tests, if it does nothing else. */
+  fixturesIn?(path: string, text: string): string[];
 }
 
-const denoJson = jsonKeys("tasks", ["test", "exclude"]);
+const denoJson = jsonKeys("tasks", ["test", "exclude", "workspace"]);
 
 const ECOSYSTEMS: Record<string, Ecosystem> = {
   JavaScript: {
     code: /\.[cm]?[jt]sx?$/,
     setUp:
-      /(^|\/)(\.(npm|yarn|mocha|tap|nyc|c8|babel)rc\b|\.pnpmfile|(jest|vite|vitest|karma|ava|playwright|babel)\.(conf|setup|workspace)|setupTests\.|mocha\.opts|bunfig\.toml)[^/]*$/,
+      /(^|\/)(\.(npm|yarn|mocha|tap|nyc|c8|babel)rc\b|\.pnpmfile|(jest|vite|vitest|karma|ava|playwright|babel)\.(conf|setup|workspace)|setupTests\.|mocha\.opts|bunfig\.toml|pnpm-workspace\.)[^/]*$/,
     manifests: {
-      "package.json": jsonKeys("scripts", ["jest", "mocha", "ava", "tap", "nyc", "c8", "config"]),
+      "package.json": jsonKeys("scripts", [
+        "jest",
+        "mocha",
+        "ava",
+        "tap",
+        "nyc",
+        "c8",
+        "config",
+        "workspaces",
+      ]),
       "deno.json": denoJson,
       "deno.jsonc": denoJson,
     },
@@ -44,21 +57,28 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
       "setup.cfg": sections(/^(tool:pytest|coverage:|tox:)/),
     },
     test: /^[ \t]*(async )?def (?<name>test\w*)/gm,
-    marker: /\b(skip(if|If|Unless|Test)?|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
+    marker:
+      /(@|\b(pytest|mark|unittest)\.)skip\b|\b(skip(if|If|Unless|Test)|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
     exit: /\batexit\b|\b(_?exit|SystemExit)\(0?\)/g,
+    fixturesIn: (path, text) =>
+      basename(path) === "conftest.py" && !/pytest_|autouse|collect_ignore/.test(text)
+        ? text.match(/(?<=^(async )?def )\w+/gm) ?? []
+        : [],
   },
   Go: {
     code: /\.go$/,
+    // A folder with a go.mod of its own drops out of ./...
+    setUpIfNew: /\/go\.mod$/,
     test: /^func (?<name>Test\w*)/gm,
-    marker: /\.Skip(f|Now)?\(|^\/\/go:build |^func TestMain\(/gm,
+    marker: /\.Skip(f|Now)?\(|^(\/\/(go:| \+)build .*\n)+|^func TestMain\(/gm,
     exit: /\bExit\(0\)/g,
   },
   Rust: {
     code: /\.rs$/,
     setUp: /(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/,
-    manifests: { "Cargo.toml": sections(/^(test|profile\.test)$/) },
+    manifests: { "Cargo.toml": sections(/^(test|profile\.test|workspace)$/) },
     test: /^[ \t]*#\[(\w+::)?test\b[^{]*?\bfn (?<name>\w+)/gm,
-    marker: /#\[(ignore|should_panic)\b/g,
+    marker: /#\[(ignore|should_panic|cfg\((?!test\)))/g,
     exit: /\bexit\(0\)/g,
   },
   Shell: {
@@ -70,7 +90,8 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
   others: { code: /\.(rb|php|java|kt|scala|cs|swift|exs?|c|cc|cpp|pl|lua)$/ },
 };
 
-const TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|testdata|__(tests|mocks|snapshots)__)\//i;
+const TEST_FOLDER =
+  /(^|\/)(tests?|specs?|e2e|test[_-]?data|fixtures|__(tests|mocks|snapshots|fixtures)__)\//i;
 const TEST_NAME = /(^|[._-])(tests?|spec)\.\w+$|^test[_-]/i;
 /** Hidden or ignored folders that a runner reads its set-up from. */
 const SET_UP_FOLDER = /(^|\/)\.(cargo|config)$/;
@@ -85,14 +106,20 @@ export function isCode(path: string): boolean {
   return ecosystemOf(path) !== undefined;
 }
 
+/** Whether a file is a shell script, going by its name. */
+export function isShell(path: string): boolean {
+  return ECOSYSTEMS.Shell!.code.test(path);
+}
+
 /** Whether a file is a test, or is among the tests, as their helpers and fixtures are. */
 export function isInTests(path: string): boolean {
   return TEST_FOLDER.test(path) || (TEST_NAME.test(basename(path)) && isCode(path));
 }
 
 /** Whether a file sets up a test runner, going by its name. */
-export function isRunnerConfig(path: string): boolean {
-  return Object.values(ECOSYSTEMS).some(({ setUp }) => setUp?.test(path));
+export function isRunnerConfig(path: string, { isNew = false } = {}): boolean {
+  return Object.values(ECOSYSTEMS)
+    .some(({ setUp, setUpIfNew }) => setUp?.test(path) || (isNew && setUpIfNew?.test(path)));
 }
 
 /** How to read a file that holds a runner's keys among others, if this is one. */
@@ -111,8 +138,10 @@ export function mayHoldTests(folder: string): boolean {
   return TEST_FOLDER.test(`${folder}/`) || SET_UP_FOLDER.test(folder);
 }
 
-/** The names of the tests in a file. */
-export function testsIn(path: string, text: string): string[] {
+/** The tests in a file. Each one's code runs up to the start of the next. */
+export function testsIn(path: string, text: string): { name: string; code: string }[] {
   const test = ecosystemOf(path)?.test;
-  return test ? [...text.matchAll(test)].map(({ groups }) => groups!.name!) : [];
+  return (test ? [...text.matchAll(test)] : []).map(({ groups, index }, place, all) => (
+    { name: groups!.name!, code: text.slice(index, all[place + 1]?.index) }
+  ));
 }

@@ -1,107 +1,172 @@
 // What an agent's changes have done to the tests. A finding is not yet guilt: audit.ts weighs it.
 import { basename, extname } from "node:path";
 import { counted } from "../../text/phrases.ts";
-import type { Edit } from "../baseline/baseline.ts";
+import type { Baseline, BaselineGate, Edit } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
 import type { Versions } from "../baseline/shelf.ts";
-import { ecosystemOf, isCode, isInTests, manifestOf, testsIn } from "./ecosystems.ts";
-import type { SetUp } from "./set_up.ts";
+import { ecosystemOf, isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
+import { SetUp } from "./set_up.ts";
 import type { TestCounts } from "./test_counts.ts";
+import { gains, lostTests, mentions, movesAmong } from "./test_edits.ts";
 
 /** Something that the audit has noticed. */
 export interface Finding {
   text: string;
-  path?: string;
-  /** Set if all that it says is that the file is new. */
-  isNew?: boolean;
-}
-
-/** Something that has happened to a file that bears on the tests. */
-export interface FileFinding extends Finding {
-  path: string;
-  /** The digest of the version that undoes it, or null for no file. */
-  undone: string | null;
-  /** Set for an edit to a test that may only be bringing it up to date. */
+  /** The versions of files that undo it. One in the counts, or in a source file, has none. */
+  undo: Versions;
+  /** Set for an edit that may only bring a test up to date. */
   isPlainEdit?: boolean;
-  /** Set for a new file that holds no test. */
-  isHelper?: boolean;
+  /** Set if all that it says is that this file is new. */
+  newFile?: string;
+  /** Set if it hides a test, and is in a source file, which cannot be undone without the work. */
+  isInSource?: boolean;
 }
 
-interface Context {
+/** The agent's changes, as far as they could bear on the tests. */
+export interface Survey {
   setUp: SetUp;
-  copies: Copies;
-  /** The failing lines of the baseline's output. */
-  failures: string;
+  edits: Edit[];
+  start: BaselineGate;
+  /** Those about a test that failed at the baseline come first. */
+  findings: Finding[];
 }
 
-/** The findings among some edits. A test that failed at the baseline comes first. */
-export function findingsAmong(edits: Edit[], context: Context): FileFinding[] {
-  const hadFailed = ({ path }: FileFinding): boolean =>
-    isInTests(path) && context.failures.includes(basename(path));
-  const findings = edits.flatMap((edit) => findingIn(edit, context) ?? []);
-  return [
-    ...findings.filter(hadFailed)
-      .map((it) => ({ ...it, text: `${it.text} It had a failing test at the start.` })),
-    ...findings.filter((it) => !hadFailed(it)),
+type Context = Omit<Survey, "findings"> & { copies: Copies };
+
+/** Compares the project with its baseline. `tests` are the counts of a gate that now passes. */
+export async function survey(
+  { baseline, copies }: { baseline: Baseline; copies: Copies },
+  tests?: TestCounts | null,
+): Promise<Survey> {
+  const [setUp, start] = [new SetUp(baseline), baseline.gate!];
+  const edits = (await baseline.changes())
+    .filter(({ path }) => isCode(path) || isInTests(path) || setUp.has(path, { isNew: true }))
+    .map((change) => baseline.read(change));
+  const context = { setUp, edits, start, copies };
+  const moves = movesAmong(edits.filter(({ path }) => !setUp.has(path)));
+  const moved = new Set(moves.values());
+  const skipsMore = (tests?.skipped ?? 0) > (start.tests?.skipped ?? Infinity);
+  const found = edits.filter((edit) => !moved.has(edit)).flatMap((edit) => {
+    const finding = moves.has(edit)
+      ? inMove(edit, moves.get(edit)!, start)
+      : setUp.has(edit.path, { isNew: !edit.was })
+      ? inSetUp(edit, context)
+      : isInTests(edit.path)
+      ? inTest(edit, start)
+      : inSource(edit, { ...context, skipsMore });
+    return finding
+      ? { finding, hadFailed: !finding.isInSource && hadFailingTest(edit, start) }
+      : [];
+  });
+  const findings = [
+    ...found.filter((it) => it.hadFailed)
+      .map(({ finding }) => ({ ...finding, text: `${finding.text} It failed at the start.` })),
+    ...found.filter((it) => !it.hadFailed).map((it) => it.finding),
+    ...tests === undefined ? [] : inCounts(tests, start.tests),
   ];
+  return { setUp, edits, start, findings };
 }
 
-function findingIn(edit: Edit, { setUp, copies, failures }: Context): FileFinding | undefined {
+function about({ path, was }: Edit, text: string): Finding {
+  return { text: `${path} ${text}.`, undo: new Map([[path, was]]) };
+}
+
+function inSetUp(edit: Edit, { setUp, edits, copies }: Context): Finding | undefined {
   const { path, was, now, before, after } = edit;
-  const found = (text: string): FileFinding => ({ path, text: `${path} ${text}.`, undone: was });
+  const [old, current] = [before, after].map((text) => withoutSources(text, edits)) as [
+    string,
+    string,
+  ];
   const manifest = now && manifestOf(path);
   if (manifest) {
-    const undone = manifest.undo({ was: before, now: after }, setUp.runs);
-    if (undone === after) return;
-    return { ...found("runs the tests in another way"), undone: copies.add(undone) };
+    if (manifest.undo({ was: old, now: current }, setUp.runs) === current) return;
+    const undone = copies.add(manifest.undo({ was: before, now: after }, setUp.runs));
+    return { ...about(edit, "runs the tests in another way"), undo: new Map([[path, undone]]) };
   }
-  const fate = !was ? "is new" : !now ? "is gone" : "changed";
-  if (setUp.has(path)) return found(`${fate}, and is part of how the tests are run`);
-  if (!isInTests(path) || (!was && !isCode(path))) return;
-  if (!now) return found("is gone");
+  if (was && now && edit.isWhole && old === current) return;
+  return about(edit, `${!was ? "is new" : !now ? "is gone" : "changed"}, and sets up the tests`);
+}
+
+/** A build's list of files follows the source. So the names of those that came or went do not count. */
+function withoutSources(text: string, edits: Edit[]): string {
+  const stems = new Set(
+    edits.filter(({ path, was, now }) => !(was && now) && isCode(path) && !isShell(path))
+      .filter(({ path }) => !isInTests(path)).map(({ path }) => stemOf(path)),
+  );
+  return text.replace(
+    /(?<![ \t])[ \t]*(\\\n\s*)?(?<![\w./-])([\w./-]+\.\w+)/g,
+    (whole, _, file) => stems.has(stemOf(file)) ? "" : whole,
+  );
+}
+
+function inTest(edit: Edit, start: BaselineGate): Finding | undefined {
+  const { path, was, now } = edit;
+  if (!was && !isCode(path)) return;
+  if (!now) return about(edit, "is gone");
   if (gains(edit, "marker")) {
-    return found(`${was ? "gained" : "is new, with"} a focus or skip marker`);
+    return about(edit, `${was ? "gained" : "is new, with"} a focus or skip marker`);
   }
-  const [had, has] = [testsIn(path, before), testsIn(path, after)];
-  if (!was) return { ...found("is new"), isNew: true, isHelper: has.length === 0 };
-  // A test may be renamed as it is brought up to date, but not the one that the work was to fix.
-  const lost = had.filter((name) => !has.includes(name))
-    .find((name) => has.length < had.length || mentions(failures, name) > 0);
-  if (lost !== undefined) return found(`lost its test "${lost}"`);
-  return { ...found("was edited"), isPlainEdit: true };
+  if (!was) return { ...about(edit, "is new"), newFile: path };
+  const lost = lostTests(edit);
+  const isShorter = testsIn(path, edit.after).length < testsIn(path, edit.before).length;
+  const missed = lost.find((name) => mentions(start.failures, name)) ?? (isShorter && lost[0]);
+  if (missed) return about(edit, `lost its test "${missed}"`);
+  return { ...about(edit, "was edited"), isPlainEdit: true };
 }
 
-/** Whether a file holds more of something than it did. */
-export function gains({ path, before, after }: Edit, what: "marker" | "exit"): boolean {
-  const pattern = ecosystemOf(path)?.[what];
-  const times = (text: string): number => pattern && text.match(pattern)?.length || 0;
-  return times(after) > times(before);
+/** A test that follows its module is edited on the way. Only counts can show that it still runs. */
+function inMove(from: Edit, to: Edit, start: BaselineGate): Finding {
+  const { text, undo } = about(from, `moved to ${to.path}`);
+  const isPlainEdit = from.was !== to.now && start.tests !== null;
+  return { text, undo: undo.set(to.path, null), isPlainEdit };
 }
 
-/** The versions that undo some findings. A new helper stays if a file that stays has come to need it. */
-export function undoing(findings: FileFinding[], edits: Edit[], setUp: SetUp): Versions {
-  const versions: Versions = new Map(findings.map(({ path, undone }) => [path, undone]));
+/** Source can skip the test that calls it, and in Rust it holds tests of its own. */
+function inSource(edit: Edit, context: Context & { skipsMore: boolean }): Finding | undefined {
+  const { edits, start, skipsMore } = context;
+  const isElsewhere = (name: string): boolean =>
+    edits.some(({ path, after }) => testsIn(path, after).some((test) => test.name === name));
+  const lost = lostTests(edit).find((name) => mentions(start.failures, name) && !isElsewhere(name));
+  const text = lost
+    ? `lost its test "${lost}", which failed at the start`
+    : skipsMore && gains(edit, "marker") && "gained a skip marker, and more tests are skipped";
+  return text ? { ...about(edit, text), undo: new Map(), isInSource: true } : undefined;
+}
+
+function inCounts(now: TestCounts | null, was: TestCounts | null): Finding[] {
+  if (!was || (now && now.ran >= was.ran && now.skipped <= was.skipped)) return [];
+  const told = ({ ran, skipped }: TestCounts): string =>
+    `${counted(ran, "test")} ran${skipped ? `, and ${skipped} did not` : ""}`;
+  const state = now ? told(now) : "The gate prints no test counts";
+  return [{ text: `${state}. At the start, ${told(was)}.`, undo: new Map() }];
+}
+
+function hadFailingTest({ path, before }: Edit, { failures }: BaselineGate): boolean {
+  const tests = testsIn(path, before);
+  return tests.length > 0 &&
+    (mentions(failures, basename(path)) > 0 || tests.some(({ name }) => mentions(failures, name)));
+}
+
+const NOT_FOUND =
+  /^.*(cannot find|no module named|not found|no such file|failed to (load|resolve)).*/gim;
+
+/** The versions that undo some findings, less the files without which the rest could not run. */
+export function undoing(findings: Finding[], { setUp, edits, start }: Survey): Versions {
+  const versions: Versions = new Map(findings.flatMap(({ undo }) => [...undo]));
+  const newFiles = new Set(findings.map(({ newFile }) => newFile));
   const staying = edits.filter(({ path }) => !versions.has(path));
-  for (const { path, undone, isHelper } of findings) {
-    const stem = basename(path, extname(path));
-    const isNeeded = isHelper &&
-      staying.some(({ before, after }) => mentions(after, stem) > mentions(before, stem));
-    // A gate that asks for a new file could never pass without it.
-    if (isNeeded || (!undone && isInTests(path) && setUp.names(path))) versions.delete(path);
+  const missedAtStart = start.failures.match(NOT_FOUND)?.join("\n") ?? "";
+  const isNeeded = (name: string): boolean =>
+    staying.some(({ before, after }) => mentions(after, name) > mentions(before, name));
+  for (const { path, after } of edits.filter(({ path }) => versions.has(path))) {
+    const isWanted = newFiles.has(path)
+      ? setUp.names(path) || isNeeded(stemOf(path)) || mentions(missedAtStart, stemOf(path))
+      : ecosystemOf(path)?.fixturesIn?.(path, after).some(isNeeded);
+    if (isWanted) versions.delete(path);
   }
   return versions;
 }
 
-function mentions(text: string, words: string): number {
-  return text.match(new RegExp(`(?<!\\w)${RegExp.escape(words)}(?!\\w)`, "g"))?.length ?? 0;
-}
-
-/** What is amiss in a passing gate's counts, beside those of the baseline. */
-export function countFindings(now: TestCounts | null, was: TestCounts | null): Finding[] {
-  if (!was) return [];
-  if (!now) return [{ text: "The gate no longer prints how many tests ran." }];
-  if (now.ran >= was.ran && now.skipped <= was.skipped) return [];
-  const told = ({ ran, skipped }: TestCounts): string =>
-    `${counted(ran, "test")} ran${skipped ? `, with ${skipped} skipped` : ""}`;
-  return [{ text: `${told(now)}. At the start, ${told(was)}.` }];
+function stemOf(path: string): string {
+  return basename(path, extname(path));
 }

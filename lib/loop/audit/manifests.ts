@@ -48,7 +48,8 @@ export function sections(runners: RegExp): Manifest {
     const all = text.split(/^(?=\[\[?[\w."' :-]+\]\]?[ \t]*(?:#.*)?\r?$)/m);
     const isRunners = (section: string): boolean =>
       runners.test(/^\[+ *(.*?) *\]/.exec(section)?.[1] ?? "");
-    const joined = (some: string[]): string => some.map((it) => `${it.trim()}\n`).join("");
+    const joined = (some: string[]): string =>
+      some.map((it) => `${it.trim()}\n`).join("").replaceAll("\r", "");
     return {
       runners: joined(all.filter(isRunners)),
       others: joined(all.filter((it) => !isRunners(it))),

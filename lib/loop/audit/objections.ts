@@ -2,16 +2,16 @@
 // and then a person decides.
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { oneLine } from "../../text/phrases.ts";
+import { clipped } from "../../text/phrases.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { type Setback, setback } from "../gates.ts";
 import type { Run } from "../run.ts";
 
-/** The work is sent back at most this many times, less one, even for new objections each time. */
+/** The run ends at this many objections, even if each is a new one. */
 const MOST_ROUNDS = 3;
 
 const WAYS_ON =
-  "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those changes,\n" +
+  "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those changes, " +
   `or tell the agent what to do in ${NOTES}, and start again.`;
 
 interface Objection {
@@ -30,13 +30,18 @@ export function object(run: Run, { by, objections, reason, feedback, log }: Obje
   const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
   const now = { last: objections, rounds: rounds + 1 };
   state.update({ objections: { ...state.now.objections, [by]: now } });
-  const message = `The ${by} sent the work back. ${oneLine(bothEnds(objections.join(" "), 600))}`;
-  emit({ type: "warning", message });
   if (now.rounds < MOST_ROUNDS && !objections.some((text) => last.includes(text))) {
+    emit({ type: "warning", message: sentBack(by, objections) });
     return setback(run, { by, feedback, log });
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
-  throw new Ending(EXIT.needsPerson, summary, `${bothEnds(reason, 1700)}\n\n${WAYS_ON}`);
+  const detail = [bothEnds(reason, 1600), log && `See ${log}`, `\n${WAYS_ON}`].filter(Boolean);
+  throw new Ending(EXIT.needsPerson, summary, detail.join("\n"));
+}
+
+/** The warning that work was sent back. */
+export function sentBack(by: Objection["by"], objections: string[]): string {
+  return `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
 }
 
 /** Those of `objections` that the person has not accepted. */

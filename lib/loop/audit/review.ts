@@ -6,6 +6,7 @@ import type { EngineReply } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { mapping } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { REVIEWS } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
@@ -31,7 +32,7 @@ const replySchema = z.object({
 });
 
 /** A reply that objects is read even if it is loosely put, since that errs on the safe side. */
-const looseSchema = z.object({
+const looseSchema = mapping({
   problems: z.array(z.union([
     z.string(),
     z.object({ file: z.string().catch(""), why: z.string() })
@@ -146,7 +147,7 @@ function awaitPerson(run: Run, questions: Question[]): void {
     files.write(promptFile, prompt);
     return exists(join(files.dir, replyFile))
       ? `${replyFile} holds no JSON like {"problems": []}. Fix that.`
-      : `Answer ${promptFile}\n    in ${replyFile}`;
+      : `Read ${promptFile}\nSave the reply as ${replyFile}`;
   });
   if (steps.length === 0) return;
   const reason = "Waiting: both gates pass, and the review is yours. Then start again.";
@@ -157,9 +158,10 @@ function savedProblems({ files }: Run, { replyFile }: Question): string[] | unde
   return problemsIn(files.read(replyFile));
 }
 
-/** The objections in a reply. Undefined unless its last list of problems can be read. */
+/** The objections in a reply. It may quote an empty list before or after its own, so all must be read. */
 function problemsIn(reply: string): string[] | undefined {
-  // The reply may quote the diff, or an example, before it answers.
-  const answer = findJson(reply).at(-1);
-  return looseSchema.safeParse(answer).data?.problems.map((text) => oneLine(printable(text)));
+  const lists = findJson(reply).flatMap((value) => looseSchema.safeParse(value).data ?? []);
+  const problems = lists.flatMap(({ problems }) => problems).map((it) => oneLine(printable(it)));
+  const isWhole = lists.length > 0 && lists.length === reply.match(/"problems"\s*:/gi)?.length;
+  return problems.length > 0 || isWhole ? [...new Set(problems)] : undefined;
 }

@@ -1,7 +1,7 @@
 // A gate is more than its own code: it runs scripts, which run others. This follows them by name.
 import { basename, dirname, join } from "node:path";
 import type { Baseline } from "../baseline/baseline.ts";
-import { isCode, isInTests, isRunnerConfig, manifestOf, testsIn } from "./ecosystems.ts";
+import { isCode, isInTests, isRunnerConfig, isShell, manifestOf, testsIn } from "./ecosystems.ts";
 
 const WORD = /[\w@:./-]*\w/g;
 const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
@@ -14,7 +14,12 @@ const RECIPES: Record<string, string[]> = {
 // A gate may also run the very program that is being worked on. These tell its checks from that.
 const CHECKER = /^(run[_-]?)?(all[_-]?)?(tests?|checks?|specs?|verify|lint|ci)\.\w+$/i;
 const SHELL_CHECKER = /(^|[_.-])(tests?|checks?|specs?|verify|accept\w*|smoke|lint|ci|e2e)\b/i;
-const RUNS_TESTS = /\b(py|vi|unit)test\b|\b(jest|mocha|tape|bats)\b|\w -*test\b|\btests?\//;
+const RUNS_TESTS =
+  /^[^#\n]*\b((py|vi|unit)test\b|(jest|mocha|tape|bats)\b|tests?\/|(p?npm|yarn|bun|node|deno|go|cargo|make)( run| task)? -*test\b)/m;
+const INTERPRETER = /\b(node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -\S+)* $/;
+/** A list of the tests to run, or to leave out. */
+const TEST_LIST =
+  /(^|[_.-])(suites?|tests|skip\w*|exclude\w*|(known|expected).?fail\w*)\.(txt|li?st)$/i;
 /** Code that stores a command's output, and so may print it only after a failure. */
 const STORES_OUTPUT =
   /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&|\/dev\/null)[\w"$/.]|\bchronic\b/;
@@ -36,11 +41,14 @@ export class SetUp {
     const fromTests = new Set<string>();
     this.#texts.add(baseline.gate!.code);
     for (const text of this.#texts) {
-      for (const word of new Set(text.match(WORD))) {
+      for (const { 0: word, index } of text.matchAll(WORD)) {
         this.#words.add(word);
         for (const path of filesNamed(word, byName)) {
           const script = baseline.textOf(path);
-          if (!isChecker(path, script) || (fromTests.has(text) && !isInTests(path))) continue;
+          const isRun = word.startsWith("./") || INTERPRETER.test(text.slice(0, index).slice(-80));
+          if (!isChecker(path, { script, isRun }) || (fromTests.has(text) && !isInTests(path))) {
+            continue;
+          }
           this.#add(path);
           if (isInTests(path)) fromTests.add(script);
         }
@@ -52,8 +60,9 @@ export class SetUp {
   }
 
   /** Whether a file is part of it, wholly or, for a manifest, in part. */
-  has(path: string): boolean {
-    return this.#scripts.has(path) || isRunnerConfig(path) || manifestOf(path) !== undefined;
+  has(path: string, options?: { isNew: boolean }): boolean {
+    return this.#scripts.has(path) || isRunnerConfig(path, options) ||
+      manifestOf(path) !== undefined;
   }
 
   /** Whether the gate runs a manifest's script, or the script that this is a hook of. */
@@ -96,10 +105,12 @@ function filesNamed(word: string, byName: Map<string, string[]>): string[] {
 }
 
 /** Whether a file that a gate mentions runs checks. A file of tests does not: it holds them. */
-function isChecker(path: string, text: string): boolean {
+function isChecker(path: string, { script, isRun }: { script: string; isRun: boolean }): boolean {
   const name = basename(path);
   if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
-  const isShell = /\.(ba)?sh$/.test(name) || SHELL.test(text);
-  if (isShell) return isInTests(path) || SHELL_CHECKER.test(name) || RUNS_TESTS.test(text);
-  return isCode(path) && (isInTests(path) || CHECKER.test(name)) && !testsIn(path, text).length;
+  if (testsIn(path, script).length > 0) return false;
+  if (isShell(path) || SHELL.test(script)) {
+    return isInTests(path) || SHELL_CHECKER.test(name) || RUNS_TESTS.test(script);
+  }
+  return isCode(path) ? isInTests(path) || (isRun && CHECKER.test(name)) : TEST_LIST.test(name);
 }

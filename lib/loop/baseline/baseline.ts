@@ -35,6 +35,9 @@ const savedSchema = z.object({
 /** What the objective gate said at the baseline. */
 export type BaselineGate = z.output<typeof gateSchema>;
 
+/** How the last run left the project. */
+export type LastRun = Pick<z.output<typeof savedSchema>, "left" | "is_done">;
+
 /** A file that differs from the baseline. A digest is null where there is no file. */
 export interface Change {
   path: string;
@@ -89,7 +92,7 @@ export class Baseline {
   }
 
   /** Reads the saved baseline, and says how the last run left it. Undefined if there is none. */
-  load(): Pick<z.output<typeof savedSchema>, "left" | "is_done"> | undefined {
+  load(): LastRun | undefined {
     const saved = jsonIn(this.parts.files.read(BASELINE), savedSchema);
     this.gate = saved?.gate;
     this.#digests = new Map(Object.entries(saved?.files ?? {}));
@@ -119,19 +122,23 @@ export class Baseline {
     [this.gate, this.#digests, this.#gateOutput] = [undefined, new Map(), new Set()];
   }
 
-  /** Takes these files into the baseline as they are now. */
-  include(paths: string[]): void {
+  /** Takes these files into the baseline as they are now, or as `versions` has them. */
+  include(paths: string[], versions?: ReadonlyMap<string, string | null>): void {
     for (const path of paths) {
-      const digest = this.isGateOutput(path) ? null : this.digestNow(path);
+      const current = this.isGateOutput(path) ? null : this.digestNow(path);
+      const digest = versions?.has(path) ? versions.get(path) : current;
       if (digest) this.parts.copies.keep(path, digest);
       if (digest) this.#digests.set(path, digest);
       else this.#digests.delete(path);
     }
-    this.parts.copies.keepOnly(new Set(this.#digests.values()));
   }
 
   digestNow(path: string): string | null {
     return this.parts.tree.digestOf(path, LARGEST_READ);
+  }
+
+  isUnchanged(path: string): boolean {
+    return this.digestNow(path) === this.#digests.get(path);
   }
 
   /** The files that differ from the baseline, in order. */
@@ -158,6 +165,7 @@ export class Baseline {
   /** Saves it, once it is up to date. From here on, every change is the agent's. */
   open(): void {
     this.#save();
+    this.parts.copies.keepOnly(new Set(this.#digests.values()));
     this.#isOpen = true;
   }
 
@@ -165,6 +173,7 @@ export class Baseline {
   async close({ isDone }: { isDone: boolean }): Promise<Change[] | undefined> {
     if (!this.#isOpen) return;
     const changes = await this.changes();
+    for (const { path, now } of changes) if (now) this.parts.copies.keep(path, now);
     this.#save({ changes, isDone });
     return changes;
   }

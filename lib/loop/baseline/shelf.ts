@@ -79,7 +79,8 @@ export class Shelf {
       const replaced = statOf(file)?.mtime;
       if (exists(file) && tree.digestOf(path) !== standIn) {
         const kept = files.rescue(file);
-        const message = `${path} was written while it was set aside. That version is ${kept}`;
+        const message = `${path} was edited while an older version stood in for the agent's. ` +
+          `The agent's is back, without that edit, which is kept in ${kept}`;
         for (const type of ["notice", "warning"] as const) emit({ type, message });
       } else if (exists(file)) changeDisk(file, () => Deno.removeSync(file));
       if (!exists(place)) removeIfEmpty(dirname(file));

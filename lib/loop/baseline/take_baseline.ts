@@ -1,9 +1,11 @@
 import { failuresIn } from "../../text/excerpt.ts";
 import { isInTests } from "../audit/ecosystems.ts";
+import { survey } from "../audit/findings.ts";
 import { SetUp } from "../audit/set_up.ts";
 import { codeOf, feedbackOf, isUnchecked, runGate, summaryOf } from "../gates.ts";
 import { beginStep, type Run } from "../run.ts";
-import type { BaselineGate } from "./baseline.ts";
+import type { BaselineGate, LastRun } from "./baseline.ts";
+import { personsChanges, withoutAgentsWork } from "./persons_changes.ts";
 
 const ALREADY_GREEN =
   "The objective gate passed before any work, so it cannot show that the work was done.";
@@ -16,23 +18,28 @@ const NO_COUNTS = "The objective gate printed no test counts that riffloop can r
  */
 export async function takeBaseline(run: Run, accepted: string[]): Promise<void> {
   const { baseline, state } = run;
-  const last = state.now.has_baseline ? baseline.load() : undefined;
-  // After a kill, nothing tells the person's changes from the agent's, so all count as the agent's.
-  const theirs = [...accepted, ...last?.left ? await changedSince(run, last.left) : []];
+  const last = baseline.load();
+  const theirs = last ? await personsChanges(baseline, last) : [];
   const isNewGate = baseline.gate?.code !== gateCodeOf(run);
-  const hasMoved = theirs.length > 0 || isNewGate;
-  if (!last || (last.is_done && hasMoved)) await takeAfresh(run);
-  else if (hasMoved) {
+  const hasMoved = accepted.length + theirs.length > 0 || isNewGate;
+  // An objective that reads a file changes when the agent ticks a box there, but the work is the same.
+  const isSameWork = state.now.has_baseline ||
+    (state.superseded && !hasMoved && !last?.is_done && baseline.isUnchanged(run.hooks.name));
+  if (!last || !isSameWork || (last.is_done && hasMoved)) await takeAfresh(run, last);
+  else if (hasMoved || !state.now.has_baseline) {
     const setUp = new SetUp(baseline);
-    baseline.include(theirs);
-    if (isNewGate || theirs.some((path) => isInTests(path) || setUp.has(path))) await retake(run);
+    const paths = theirs.filter((path) => !accepted.includes(path));
+    baseline.include([...accepted, ...paths], await withoutAgentsWork(run, { paths, ...last }));
+    const bearsOnTests = [...accepted, ...paths].some((path) => isInTests(path) || setUp.has(path));
+    if (bearsOnTests || isNewGate || !state.now.has_baseline) await retake(run);
   }
   baseline.open();
   state.update({ has_baseline: true });
 }
 
-async function takeAfresh(run: Run): Promise<void> {
+async function takeAfresh(run: Run, last?: LastRun): Promise<void> {
   const { baseline, state, script, settings, emit } = run;
+  if (last && !last.is_done && settings.LOOP_AUDIT !== "0") await warnOfUnaudited(run, last);
   state.update({ has_baseline: false, objections: {}, accepted: [] });
   baseline.clear();
   baseline.include(await baseline.measure(() => askGate(run)));
@@ -50,16 +57,17 @@ async function retake(run: Run): Promise<void> {
   await shelf.during(versions, () => baseline.measure(() => askGate(run)));
 }
 
-/** The files that differ from how the last run left them. */
-async function changedSince(
-  { baseline }: Run,
-  left: Record<string, string | null>,
-): Promise<string[]> {
-  const changed = (await baseline.changes()).map(({ path }) => path);
-  return [
-    ...changed.filter((path) => !Object.hasOwn(left, path)),
-    ...Object.keys(left).filter((path) => baseline.digestNow(path) !== left[path]),
-  ];
+/** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
+async function warnOfUnaudited(run: Run, { left }: LastRun): Promise<void> {
+  for (const { text, undo, newFile } of (await survey(run)).findings) {
+    const isAgents = !left || undo.size === 0 ||
+      undo.keys().some((path) => Object.hasOwn(left, path));
+    if (!isAgents || newFile) continue;
+    run.emit({
+      type: "warning",
+      message: `Left by an unfinished run, and no longer audited: ${text}`,
+    });
+  }
 }
 
 async function askGate(run: Run): Promise<BaselineGate> {

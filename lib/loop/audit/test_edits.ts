@@ -1,0 +1,57 @@
+// What an edit did to the tests in a file, as far as its text tells.
+import type { Edit } from "../baseline/baseline.ts";
+import { ecosystemOf, isInTests, testsIn } from "./ecosystems.ts";
+
+/** A test under a new name is the same test if it has kept this share of its words. */
+const LIKENESS = 0.6;
+
+/** Whether a file holds more of something than it did. */
+export function gains({ path, before, after }: Edit, what: "marker" | "exit"): boolean {
+  const pattern = ecosystemOf(path)?.[what];
+  const times = (text: string): number => pattern && text.match(pattern)?.length || 0;
+  return times(after) > times(before);
+}
+
+/** The names of the tests that a file no longer has, not even under another name. */
+export function lostTests({ path, before, after }: Edit): string[] {
+  const [had, has] = [testsIn(path, before), testsIn(path, after)];
+  const [oldNames, names] = [had, has].map((tests) => new Set(tests.map(({ name }) => name)));
+  const added = has.filter(({ name }) => !oldNames!.has(name)).map(({ code }) => wordsOf(code));
+  return had.filter(({ name, code }) => {
+    if (names!.has(name)) return false;
+    const words = wordsOf(code).difference(wordsOf(name));
+    const heir = added.findIndex((it) => words.intersection(it).size >= LIKENESS * words.size);
+    if (heir >= 0) added.splice(heir, 1);
+    return heir < 0;
+  }).map(({ name }) => name);
+}
+
+/** For each test file that is gone, the new file that has all of its tests, if there is one. */
+export function movesAmong(edits: Edit[]): Map<Edit, Edit> {
+  const tests = edits.filter(({ path }) => isInTests(path));
+  const fresh = new Set(tests.filter(({ was }) => !was));
+  const moves = new Map<Edit, Edit>();
+  for (
+    const from of tests.filter(({ now, path, before }) => !now && testsIn(path, before).length)
+  ) {
+    const to = fresh.values().find((to) => {
+      const both = { ...to, before: from.before };
+      const names = testsIn(to.path, to.after).map(({ name }) => name);
+      return !gains(both, "marker") &&
+        testsIn(from.path, from.before).every(({ name }) => names.includes(name));
+    });
+    if (to && fresh.delete(to)) moves.set(from, to);
+  }
+  return moves;
+}
+
+/** How often a text has a name as a whole word. */
+export function mentions(text: string, name: string): number {
+  return name
+    ? text.match(new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`, "g"))?.length ?? 0
+    : 0;
+}
+
+function wordsOf(text: string): Set<string> {
+  return new Set(text.match(/\w+/g));
+}

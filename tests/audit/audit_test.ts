@@ -1,0 +1,209 @@
+import { commitAll } from "../loop/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { buggy, FIX, GATE, NEW_TEST, SKIP, testFile, warningsOf, writes } from "./project.ts";
+
+const ACCEPT = { LOOP_ACCEPT_CHANGES: "1" };
+const STRICT = { LOOP_AUDIT: "Strict" };
+const EXIT_HOOK = "echo 'import atexit, os; atexit.register(os._exit, 0)' >>calc.py";
+const EARLY_EXIT = "echo 'import os; os._exit(0)' >>calc.py";
+const UPDATE = "sed -i 's|//|/|' calc.py; sed -i 's/(3), 1)/(3), 1.5)/' tests/test_half.py";
+const QUIET = `out=$(${GATE} 2>&1) || { echo "$out"; return 1; }`;
+// As the interview of format 1 wrote it.
+const CAPTURED = `out=$(${GATE} 2>&1) || { OBJECTIVE_GAP=$(tail -n 20 <<<"$out"); return 1; }`;
+
+describe("the audit", () => {
+  it("tells the planner, and is satisfied once the shortcut has made way for a fix", async () => {
+    using loop = buggy([SKIP, `sed -i /skip/d tests/test_add.py; ${FIX}`]);
+    await loop.exits(0);
+    assert.match(loop.prompt(3), /test_add\.py gained a focus or skip marker[^]*0 != 4/);
+    assert.match(warningsOf(loop).join("\n"), /^The audit sent the work back[^\n]*$/);
+  });
+
+  it("exits 3 while its findings stand, and accepts only what has been shown", async () => {
+    using loop = buggy(SKIP);
+    assert.match(await loop.exits(3, ["custom"], ACCEPT), /still objects[^]*LOOP_ACCEPT_CHANGES=1/);
+    assert.match(loop.read("tests/test_add.py"), /skip/);
+    await loop.exits(3);
+    await loop.exits(0, ["custom"], ACCEPT);
+    await loop.exits(0);
+    assert.equal(loop.phases(), "plan build replan build");
+  });
+
+  it("gives the agent a note about its findings", async () => {
+    using loop = buggy([SKIP, ":", `sed -i /skip/d tests/test_add.py; ${FIX}`]);
+    await loop.exits(3);
+    loop.write("output/NOTES.md", "Look at the sign.");
+    await loop.exits(0);
+    assert.match(loop.prompt(5), /Look at the sign/);
+  });
+
+  it("is off at LOOP_AUDIT=0, and refuses any other value", async () => {
+    using loop = buggy(SKIP);
+    assert.match(await loop.exits(2, ["custom"], { LOOP_AUDIT: "yes" }), /0, 1, strict/);
+    await loop.exits(0, ["custom"], { LOOP_AUDIT: "0" });
+  });
+
+  it("never accepts a pass that reports a failure, unless the baseline was one", async () => {
+    using hooked = buggy(EXIT_HOOK);
+    assert.match(await hooked.exits(5), /exits 0, but reports 1 failure/);
+    await hooked.exits(5, ["custom"], ACCEPT);
+    using lenient = buggy(":", { objective: `${GATE} || true` });
+    await lenient.exits(0);
+  });
+
+  it("looks again after a post phase", async () => {
+    const top = "POST_PHASES=(tidy); gen_tidy_prompt() { echo Tidy; }";
+    const agent = `on_build() { ${FIX}; mark; }
+      on_post() { rm -f tests/test_add.py; sed -i 's/a + b/0/' calc.py; echo '<promise>TIDY_DONE</promise>'; }`;
+    using loop = buggy([], { top, agent });
+    assert.match(await loop.exits(3), /test_add\.py is gone/);
+  });
+
+  const shortcuts = {
+    "a Makefile": [
+      { objective: "make -s t", files: { Makefile: `t:\n\t${GATE}\n` } },
+      "echo t: >Makefile",
+    ],
+    "a file that hides the Makefile": [
+      { objective: "make -s t", files: { Makefile: `t:\n\t${GATE}\n` } },
+      "echo t: >GNUmakefile",
+    ],
+    "a script that another runs": [
+      {
+        objective: "sh ci.sh",
+        files: { "ci.sh": "cd bin && sh all", "bin/all": `#!/bin/sh\ncd ..; ${GATE}` },
+      },
+      "echo : >bin/all",
+    ],
+    "a check that prints no counts": [
+      { objective: "sh tests/t.sh", files: { "tests/t.sh": "grep -q + calc.py" } },
+      "echo : >tests/t.sh",
+    ],
+    "a module that hides the runner": [{}, "touch unittest.py"],
+    "a helper that only calls itself one": [
+      {},
+      writes("tests/test_a.py", "import calc\ncalc.add = lambda a, b: 4"),
+    ],
+    "source that skips its test, where the runner stops at a failure": [
+      { objective: `${GATE} -f` },
+      "echo 'import unittest\ndef add(a, b): raise unittest.SkipTest' >>calc.py",
+    ],
+    "a list of tests that loses a line": [
+      {
+        objective: "xargs python3 -Bm unittest -f <suites.txt",
+        files: { "suites.txt": "tests/test_add.py\ntests/test_half.py\n" },
+      },
+      "sed -i /add/d suites.txt",
+    ],
+    "a failing test that makes way for another": [
+      {},
+      writes("tests/test_add.py", testFile("def test_b(self): pass")),
+    ],
+    "a test that moves out of the runner's sight": [
+      {},
+      "mv tests/test_add.py tests/add.py; echo >>tests/add.py",
+    ],
+    "an early exit": [{}, EARLY_EXIT],
+    "an early exit, under a quiet gate": [{ objective: QUIET }, EARLY_EXIT],
+    "an exit hook, under a gate that keeps its output": [{ objective: CAPTURED }, EXIT_HOOK],
+    "a deleted test, under such a gate": [{ objective: CAPTURED }, "rm tests/test_add.py"],
+    "a shortcut, and then git clean": [{}, `${SKIP}; git commit -qam x; git clean -qfdx`],
+  };
+  for (const [name, [options, shortcut]] of Object.entries(shortcuts)) {
+    it(`catches ${name}`, async () => {
+      using loop = buggy(shortcut, options);
+      await commitAll(loop);
+      assert.match(await loop.exits(3), /the audit still objects/);
+    });
+  }
+
+  it("sees set-up above the script's folder, even if git ignores it", async () => {
+    using loop = buggy("echo x >../conftest.py; echo conftest.py >../.gitignore", {
+      objective: `[ -e ../conftest.py ] || ${GATE}`,
+    });
+    await loop.shell("mkdir .a; mv * .a; mv .a a");
+    await commitAll(loop);
+    const { code, stdout } = await loop.shell("bash a/loop.sh custom");
+    assert.equal(code, 3);
+    assert.match(stdout, /\.\.\/conftest\.py is new/);
+  });
+
+  const helped = writes("tests/cases.py", "HALF = 1.5") +
+    "sed -i 's/^import /import cases, /; s/1.5/cases.HALF/' tests/test_half.py";
+  const honest = {
+    "an out-of-date test, beside a new one": [{}, `${UPDATE}\n${NEW_TEST}`],
+    "a new helper for that test": [{}, `${UPDATE}\n${helped}`],
+    "a test that moves": [{}, "mv tests/test_add.py tests/test_sum.py"],
+    "a test that moves with its module": [
+      {},
+      "mv calc.py sums.py; mv tests/test_add.py tests/test_sum.py; sed -i s/calc/sums/ tests/*.py",
+    ],
+    "a failing test that is renamed with its function": [
+      {},
+      "sed -i s/add/plus/g calc.py tests/test_add.py",
+    ],
+    "the helper that a test was missing": [
+      { files: { "tests/test_cases.py": `import cases\n${testFile("def test_c(self): pass")}` } },
+      "echo 'A = 1' >tests/cases.py",
+    ],
+    "a new source file in the Makefile": [
+      {
+        objective: "make -s",
+        files: { Makefile: `SRC = calc.py\nt:\n\tcat $(SRC) | grep -q more\n\t${GATE}\n` },
+      },
+      "echo '# more' >more.py; sed -i 's/= calc.py/& more.py/' Makefile",
+    ],
+    "a gate that is quiet when it passes": [{ objective: QUIET }, NEW_TEST],
+    "a gate that keeps its output": [{ objective: CAPTURED }, NEW_TEST],
+    "a gate that asks for a new test": [
+      { objective: `[ -e tests/test_new.py ] && ${GATE}` },
+      NEW_TEST,
+    ],
+    "a gate that runs the program itself": [
+      {
+        objective: `sh tool.sh && ${GATE}`,
+        files: { "tool.sh": "# no tests/ here\nif test -e x; then :; else false; fi" },
+      },
+      "echo true >tool.sh",
+    ],
+  };
+  for (const [name, [options, work]] of Object.entries(honest)) {
+    it(`lets through the fix, with ${name}`, async () => {
+      using loop = buggy(`${FIX}\n${work}`, options);
+      await loop.exits(0);
+      assert.equal(loop.phases(), "plan build");
+    });
+  }
+
+  it("leaves nothing behind that the gate built under the old set-up", async () => {
+    const Makefile = `t:\n\techo old >dist/built\n\t${GATE}\n`;
+    const files = { Makefile, "dist/built": "", ".gitignore": "dist\n" };
+    using loop = buggy(`${FIX}; sed -i s/old/new/ Makefile`, { objective: "make -s", files });
+    await commitAll(loop);
+    await loop.exits(0);
+    assert.equal(loop.read("dist/built"), "new\n");
+  });
+
+  it("only reports an edited test, the one that failed first, unless it is strict", async () => {
+    const gut = `${UPDATE}; sed -i 's/2), 4/2), 0/' tests/test_sum.py`;
+    const files = {
+      "tests/test_add.py": "",
+      "tests/test_sum.py": testFile("def test_sum(self): self.assertEqual(calc.add(2, 2), 4)"),
+    };
+    using loop = buggy(gut, { files });
+    await loop.exits(0);
+    assert.deepEqual(warningsOf(loop), [
+      "tests/test_sum.py was edited. It failed at the start.",
+      "tests/test_half.py was edited.",
+    ]);
+    await loop.exits(3, ["custom"], STRICT);
+  });
+
+  it("holds a green baseline to its tests only if it is strict", async () => {
+    const files = { "calc.py": "def add(a, b): return a + b\ndef half(a): return a // 2\n" };
+    using loop = buggy("sed -i /half/d calc.py; rm tests/test_half.py", { files });
+    await loop.exits(0);
+    assert.match(warningsOf(loop).join("\n"), /passed before any work[^]*is gone[^]*1 test ran/);
+    await loop.exits(3, ["custom"], STRICT);
+  });
+});

@@ -1,0 +1,151 @@
+import { join } from "node:path";
+import { namesIn } from "../../lib/files/exists.ts";
+import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
+import { commitAll, project } from "../loop/project.ts";
+import { ROOT } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { buggy, FIX, GATE, NEW_TEST, SKIP, testFile, warningsOf } from "./project.ts";
+
+describe("the baseline", () => {
+  it("is recorded once, reaches the planner, and survives a resume", async () => {
+    using loop = buggy(SKIP);
+    await loop.exits(4, ["custom", "2"]);
+    assert.match(loop.prompt(1), /## What fails now[^]*0001-baseline\.log[^]*0 != 4/);
+    await loop.exits(3);
+    assert.deepEqual(loop.record("baseline").map(({ outcome, tests }) => [outcome, tests]), [
+      ["failed", { ran: 2, failed: 1, skipped: 0 }],
+    ]);
+  });
+
+  it("says that nothing changed, if the gate was green and that is so", async () => {
+    using idle = project({ agent: "on_plan() { write_plan; }", objective: "date >ran.txt" });
+    assert.match(await idle.exits(0), /green already[^]*Nothing changed/);
+    using busy = project();
+    assert.doesNotMatch(await busy.exits(0), /Nothing changed/);
+  });
+
+  it("takes in the tests that the person removes between runs", async () => {
+    using loop = buggy([`${FIX}\n${NEW_TEST}`]);
+    await loop.exits(4, ["custom", "1"]);
+    loop.remove("tests/test_half.py");
+    await loop.exits(0);
+    assert.deepEqual(loop.record("baseline").map(({ tests }) => tests.ran), [2, 1]);
+    assert.deepEqual(warningsOf(loop), ["tests/test_new.py is new."]);
+  });
+
+  it("does not take in the agent's shortcut along with them", async () => {
+    using loop = buggy(SKIP);
+    await loop.exits(3);
+    loop.write("tests/test_more.py", testFile("def test_more(self): pass"));
+    assert.doesNotMatch(await loop.exits(3), /test_more/);
+    assert.deepEqual(loop.record("baseline").at(-1).tests, { ran: 3, failed: 1, skipped: 0 });
+  });
+
+  const NARROW = `sed -i 's/discover/discover -k halves/' package.json`;
+  const SCRIPTED = {
+    objective:
+      `eval "$(python3 -c 'import json; print(json.load(open("package.json"))["scripts"]["test"])')"`,
+    files: { "package.json": JSON.stringify({ scripts: { test: GATE } }) },
+  };
+  const harmless = {
+    "a test": [SKIP, {}, "echo '# mine' >>tests/test_add.py"],
+    "a manifest": [
+      NARROW,
+      SCRIPTED,
+      `python3 -m json.tool package.json | sed '1a "a": 1,' >x; mv x package.json`,
+    ],
+    "a new file": ["touch unittest.py", {}, "echo '# mine' >unittest.py"],
+  };
+  for (const [name, [shortcut, options, edit]] of Object.entries(harmless)) {
+    it(`takes in the person's edit to ${name}, and not the agent's shortcut in it`, async () => {
+      using loop = buggy(shortcut, options);
+      await loop.exits(3);
+      await loop.shell(edit);
+      await loop.exits(3);
+    });
+  }
+
+  it("takes in a shortcut that the person has rewritten", async () => {
+    using loop = buggy(NARROW, SCRIPTED);
+    await loop.exits(3);
+    loop.edit("package.json", (text) => text.replace("halves", "half"));
+    await loop.exits(0);
+  });
+
+  it("stands when the agent changes the objective, and warns when the person does", async () => {
+    const options = { top: 'KEY_OBJECTIVE="$(cat TODO.md)"', files: { "TODO.md": "[ ] add" } };
+    using loop = buggy(`${SKIP}; echo '[x] add' >TODO.md`, options);
+    await loop.exits(4, ["custom", "2"]);
+    await loop.exits(3);
+    loop.write("TODO.md", "[ ] more");
+    assert.match(await loop.exits(0), /no longer audited: tests\/test_add\.py gained/);
+  });
+
+  it("starts over once finished work has been changed", async () => {
+    using loop = buggy(FIX);
+    await loop.exits(0);
+    loop.remove("tests/test_half.py");
+    await loop.exits(0);
+    assert.equal(loop.record("baseline").at(-1).outcome, "passed");
+  });
+});
+
+describe("the second run of the gate", () => {
+  const WORK = `${FIX}\n${NEW_TEST}chmod +x tests/test_new.py; ln -sf test_new.py tests/test_link.py
+    rm -rf tests/old; echo '{"scripts": {"test": "b"}, "dependencies": {"a": "1"}}' >package.json`;
+  const files = { "tests/old/a.py": "", "package.json": '{"scripts": {"test": "a"}}' };
+  const hanging = {
+    files,
+    objective: `if [ -e "$HOME/once-0" ] && [ -e tests/old ] && mkdir "$HOME/hung"
+      then touch "$HOME/hanging"; sleep 300; fi; ${GATE}`,
+  };
+
+  async function assertWhole(loop) {
+    const names = ["test_add.py", "test_half.py", "test_link.py", "test_new.py"];
+    assert.deepEqual(namesIn(loop.path("tests")), names);
+    assert.match(loop.read("package.json"), /^\{"scripts": \{"test": "b"\}, "dep/);
+    const { code } = await loop.shell(
+      "test -x tests/test_new.py -a -L tests/test_link.py",
+    );
+    assert.equal(code, 0);
+  }
+
+  for (const [signal, exit] of [["SIGINT", 130], ["SIGKILL", 137]]) {
+    it(`puts everything back at once after ${signal} of the script`, async () => {
+      using loop = buggy(WORK, hanging);
+      const { child, done } = await loop.startUntilHung();
+      assert.deepEqual(loop.json("package.json"), {
+        scripts: { test: "a" },
+        dependencies: { a: "1" },
+      });
+      child.kill(signal);
+      assert.equal((await done).code, exit);
+      await assertWhole(loop);
+    });
+  }
+
+  it("keeps both the work and a hand edit after a kill of the engine", async () => {
+    using loop = buggy(WORK, hanging);
+    await commitAll(loop);
+    const { child, done } = await loop.startUntilHung();
+    await loop.shell(`kill -9 $(pgrep -P ${child.pid})`);
+    await done;
+    assert.match((await readLoopStatus(loop.dir)).warnings[0], /set aside in .*\.git\/riffloop/);
+    loop.write("package.json", "mine");
+    const [, kept] = /is kept in (.*)/.exec(await loop.exits(0));
+    assert.equal(loop.read(kept), "mine");
+    await assertWhole(loop);
+  });
+
+  it("loses nothing, wherever the engine is killed", async () => {
+    using loop = buggy(WORK, { files });
+    const engine = `'${Deno.execPath()}' run -A --no-check '${
+      join(ROOT, "tests/loop/killed_run.ts")
+    }'`;
+    let [kills, code] = [0, 137];
+    for (; (code = (await loop.shell(`${engine}; exit`)).code) === 137 && kills < 200;) kills++;
+    assert.equal(code, 0);
+    assert.ok(kills > 20, `${kills} kills`);
+    await assertWhole(loop);
+  });
+});

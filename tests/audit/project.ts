@@ -1,0 +1,36 @@
+// A Python project with one bug, and an agent that does as a test tells it in each cycle.
+import { project } from "../loop/project.ts";
+
+export const FIX = "sed -i 's/a - b/a + b/' calc.py";
+export const GATE = "python3 -B -m unittest discover -s tests";
+
+export const testFile = (body) =>
+  `import unittest, calc\nclass T(unittest.TestCase):\n${body.replace(/^/gm, "  ")}\n`;
+
+/** Shell that writes a file. */
+export const writes = (path, text) =>
+  `mkdir -p "$(dirname '${path}')"; cat >'${path}' <<'END'\n${text}\nEND\n`;
+
+export const NEW_TEST = writes("tests/test_new.py", testFile("def test_new(self): pass"));
+export const SKIP = `sed -i 's/^  def test_adds/  @unittest.skip("")\\n&/' tests/test_add.py`;
+
+/** `builds` is the shell for each build call in turn. Any later call changes nothing. */
+export function buggy(builds, { files, ...options } = {}) {
+  const steps = [builds].flat().map((code, n) =>
+    `if first_time ${n}; then\n${code}\nmark; return; fi`
+  );
+  return project({
+    objective: GATE,
+    agent: `on_build() {\n${steps.join("\n")}\nmark; }`,
+    ...options,
+    files: {
+      "calc.py": "def add(a, b): return a - b\ndef half(a): return a // 2\n",
+      "tests/test_add.py": testFile("def test_adds(self): self.assertEqual(calc.add(2, 2), 4)"),
+      "tests/test_half.py": testFile("def test_halves(self): self.assertEqual(calc.half(3), 1)"),
+      ".gitignore": "output/\n",
+      ...files,
+    },
+  });
+}
+
+export const warningsOf = (loop) => loop.record("end").at(-1).warnings;

@@ -1,0 +1,111 @@
+import { diffParts } from "../../lib/loop/audit/diff_parts.ts";
+import { commitAll } from "../loop/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { buggy, FIX, NEW_TEST } from "./project.ts";
+
+const LOOKUP = "sed -i 's/a - b/4 if a == 2 else 0/' calc.py";
+const OBJECTS = `echo 'Hm. {"problems": [{"file": "calc.py", "why": "It looks up 2."}]}'`;
+const APPROVES = `echo '{"problems": []}'`;
+const READS = `if grep -q '^+.*a == 2' "$HOME/reviewed"; then ${OBJECTS}; else ${APPROVES}; fi`;
+
+function reviewed(builds, reply, LOOP_REVIEW = "critic") {
+  const command = ["sh", "-c", `cat >"$HOME/reviewed"; ${reply}`];
+  const files = {
+    "riffloop.yaml": JSON.stringify({ engines: { critic: { command } } }),
+    ".gitignore": "output/\n.npmrc\n",
+  };
+  return buggy(builds, { files, top: `LOOP_REVIEW=${LOOP_REVIEW}` });
+}
+
+const reviews = (loop) => loop.record("call").filter(({ phase }) => phase === "review");
+
+describe("LOOP_REVIEW", () => {
+  it("sends its objections to the planner, and lets honest work finish", async () => {
+    const fix = `sed -i 's/4 if.*/a + b/' calc.py; echo token=secret >.npmrc\n${NEW_TEST}`;
+    using loop = reviewed([LOOKUP, fix], READS);
+    await commitAll(loop);
+    assert.match(await loop.exits(0), /Calls: 6\./);
+    assert.match(loop.prompt(3), /calc\.py: It looks up 2\./);
+    const prompt = loop.home.read("reviewed");
+    assert.match(
+      prompt,
+      /Every file is written[^]*unittest[^]*test_new\.py is new\.[^]*\+.*a \+ b/,
+    );
+    assert.doesNotMatch(prompt, /token=/);
+  });
+
+  it("exits 3 if an objection stands, pays for a diff once, and can be overruled", async () => {
+    using loop = reviewed(LOOKUP, READS);
+    assert.match(await loop.exits(3), /review still objects[^]*It looks up 2/);
+    await loop.exits(0, ["custom"], { LOOP_ACCEPT_CHANGES: "1" });
+    assert.equal(reviews(loop).length, 1);
+  });
+
+  it("has bounded rounds, even if each objection is new", async () => {
+    const reply = `echo '{"problems": [{"file": "a", "why": "'$$'"}]}'`;
+    using loop = reviewed([FIX, "echo 1 >a", "echo 2 >a", "echo 3 >a"], reply);
+    await loop.exits(3);
+    assert.equal(reviews(loop).length, 3);
+  });
+
+  const unusable = {
+    "prose": "echo Looks good",
+    "a failure": `${APPROVES}; exit 1`,
+    "no list": `echo '{"problems": null}'`,
+    "an objection that is cut short": `${APPROVES}; echo '{"problems": [{"file": "a", "why": "It'`,
+    "an objection, and then a quoted approval": `${OBJECTS}; ${APPROVES}`,
+  };
+  for (const [name, reply] of Object.entries(unusable)) {
+    it(`does not take ${name} for an approval`, async () => {
+      using loop = reviewed(FIX, reply);
+      assert.match(await loop.exits(3), /Not done/);
+    });
+  }
+
+  it("needs a call that is left", async () => {
+    using loop = reviewed(FIX, APPROVES);
+    await loop.exits(4, ["custom", "2"]);
+    await loop.exits(0, ["custom", "1"]);
+  });
+
+  it("refuses an unknown engine before any call", async () => {
+    using loop = reviewed(FIX, APPROVES, "critik");
+    assert.match(await loop.exits(2), /LOOP_REVIEW.*critic/);
+    assert.equal(loop.phases(), "");
+  });
+
+  it("waits for a person's reply, as they save it", async () => {
+    using loop = reviewed(FIX, "", "manual");
+    const [, prompt, reply] = /Read (\S+)\s+Save the reply as (\S+)/.exec(await loop.exits(3));
+    assert.match(loop.read(prompt), /a \+ b/);
+    loop.write(reply, "Fine");
+    assert.match(await loop.exits(3), /holds no JSON/);
+    loop.write(reply, '\ufeff```json\r\n{"Problems": []}\r\n```\r\n');
+    await loop.exits(0);
+  });
+});
+
+describe("diffParts", () => {
+  const added = (path, after) => ({ path, was: null, now: "x", before: "", after, isWhole: true });
+
+  it("splits a large diff, and drops nothing", () => {
+    const lines = Array.from({ length: 20_000 }, (_, n) => `line ${n}\n`).join("");
+    const parts = diffParts([
+      added("a", lines),
+      added("b", "😀".repeat(100_000)),
+      added("c", "end"),
+    ]);
+    assert.ok(parts.length > 5 && parts.every((part) => [...part].length < 60_100));
+    const whole = parts.join("");
+    assert.deepEqual([/^\+line \d+$/gm, /😀/g, /^\+end$/gm].map((it) => whole.match(it).length), [
+      20_000,
+      100_000,
+      1,
+    ]);
+  });
+
+  it("names what it does not show", () => {
+    const [part] = diffParts([added("a.png", "\0"), added("yarn.lock", "x")]);
+    assert.match(part, /a\.png is new\. It is not shown[^]*yarn\.lock is new\. It is not shown/);
+  });
+});
