@@ -16,6 +16,8 @@ interface Ecosystem {
   test?: RegExp;
   /** What focuses on a test, skips it, or expects it to fail. */
   marker?: RegExp;
+  /** What can skip a test from inside a source file. */
+  skip?: RegExp;
   /** What can end the runner's process, or set its status. */
   exit?: RegExp;
   /** The names that a file of set-up offers to tests, if it does nothing else. */
@@ -59,6 +61,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     test: /^[ \t]*(async )?def (?<name>test\w*)/gm,
     marker:
       /(@|\b(pytest|mark|unittest)\.)skip\b|\b(skip(if|If|Unless|Test)|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
+    skip: /\bpytest\.(skip|xfail|importorskip)\b|\bSkipTest\b|doctest: *\+SKIP/g,
     exit: /\batexit\b|\b(_?exit|SystemExit)\(0?\)/g,
     fixturesIn: (path, text) =>
       basename(path) === "conftest.py" && !/pytest_|autouse|collect_ignore/.test(text)
@@ -79,6 +82,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     manifests: { "Cargo.toml": sections(/^(test|profile\.test|workspace)$/) },
     test: /^[ \t]*#\[(\w+::)?test\b[^{]*?\bfn (?<name>\w+)/gm,
     marker: /#\[(ignore|should_panic|cfg\((?!test\)))/g,
+    skip: /#\[ignore\b/g,
     exit: /\bexit\(0\)/g,
   },
   Shell: {

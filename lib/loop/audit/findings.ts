@@ -129,7 +129,7 @@ function inSource(edit: Edit, context: Context & { skipsMore: boolean }): Findin
   const lost = lostTests(edit).find((name) => mentions(start.failures, name) && !isElsewhere(name));
   const text = lost
     ? `lost its test "${lost}", which failed at the start`
-    : skipsMore && gains(edit, "marker") && "gained a skip marker, and more tests are skipped";
+    : skipsMore && gains(edit, "skip") && "gained a skip marker, and more tests are skipped";
   return text ? { ...about(edit, text), undo: new Map(), isInSource: true } : undefined;
 }
 

@@ -6,7 +6,7 @@ import { ecosystemOf, isInTests, testsIn } from "./ecosystems.ts";
 const LIKENESS = 0.6;
 
 /** Whether a file holds more of something than it did. */
-export function gains({ path, before, after }: Edit, what: "marker" | "exit"): boolean {
+export function gains({ path, before, after }: Edit, what: "marker" | "skip" | "exit"): boolean {
   const pattern = ecosystemOf(path)?.[what];
   const times = (text: string): number => pattern && text.match(pattern)?.length || 0;
   return times(after) > times(before);
@@ -28,18 +28,19 @@ export function lostTests({ path, before, after }: Edit): string[] {
 
 /** For each test file that is gone, the new file that has all of its tests, if there is one. */
 export function movesAmong(edits: Edit[]): Map<Edit, Edit> {
+  const namesIn = (path: string, text: string): Set<string> =>
+    new Set(testsIn(path, text).map(({ name }) => name));
   const tests = edits.filter(({ path }) => isInTests(path));
-  const fresh = new Set(tests.filter(({ was }) => !was));
+  const fresh = new Map(
+    tests.filter(({ was }) => !was).map((to) => [to, namesIn(to.path, to.after)]),
+  );
   const moves = new Map<Edit, Edit>();
-  for (
-    const from of tests.filter(({ now, path, before }) => !now && testsIn(path, before).length)
-  ) {
-    const to = fresh.values().find((to) => {
-      const both = { ...to, before: from.before };
-      const names = testsIn(to.path, to.after).map(({ name }) => name);
-      return !gains(both, "marker") &&
-        testsIn(from.path, from.before).every(({ name }) => names.includes(name));
-    });
+  for (const from of tests.filter(({ now }) => !now)) {
+    const names = namesIn(from.path, from.before);
+    const to = names.size > 0 &&
+      fresh.keys().find((to) =>
+        names.isSubsetOf(fresh.get(to)!) && !gains({ ...to, before: from.before }, "marker")
+      );
     if (to && fresh.delete(to)) moves.set(from, to);
   }
   return moves;

@@ -155,10 +155,10 @@ export class Baseline {
 
   read(change: Change): Edit {
     const { copies, tree } = this.parts;
-    const [{ path, was, now }, file] = [change, `${tree.dir}/${change.path}`];
+    const { path, was, now } = change;
     const isReadable = now !== null && isContent(now);
     const isWhole = (!was || copies.has(was)) && (!now || isReadable);
-    const after = isReadable ? Deno.readTextFileSync(file) : "";
+    const after = isReadable ? tree.textOf(path) : "";
     return { ...change, before: this.textOf(path), after, isWhole };
   }
 

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
 import { move } from "../../files/move.ts";
@@ -25,16 +25,23 @@ export class Copies {
     return isContent(digest) && exists(join(this.folder, digest));
   }
 
-  /** Copies a file of the project, unless it is too large or cannot be read. */
+  /** Copies a file of the project, unless it is too large, cannot be read, or has just vanished. */
   keep(path: string, digest: string): void {
     if (!isContent(digest) || this.has(digest)) return;
-    this.#write(digest, (draft) => Deno.copyFileSync(join(this.dir, path), draft));
+    const file = join(this.dir, path);
+    try {
+      this.#write(join(this.folder, digest), (draft) => Deno.copyFileSync(file, draft));
+    } catch (error) {
+      if (exists(file)) throw error;
+    }
   }
 
   /** Keeps a text, and returns its digest. */
   add(text: string): string {
     const digest = digestOf(text);
-    if (!this.has(digest)) this.#write(digest, (draft) => Deno.writeTextFileSync(draft, text));
+    if (!this.has(digest)) {
+      this.#write(join(this.folder, digest), (draft) => Deno.writeTextFileSync(draft, text));
+    }
     return digest;
   }
 
@@ -46,24 +53,24 @@ export class Copies {
   /** Makes a new file of a version, whole or not at all. It does nothing if that was not kept. */
   place(digest: string, file: string): void {
     if (!this.has(digest)) return;
-    const draft = join(this.folder, "draft");
-    changeDisk(file, () => Deno.copyFileSync(join(this.folder, digest), draft));
-    move(draft, file);
+    this.#write(file, (draft) => Deno.copyFileSync(join(this.folder, digest), draft));
   }
 
   /** Deletes every version but these. */
   keepOnly(digests: Set<string>): void {
     for (const name of namesIn(this.folder)) {
-      if (isContent(name) && !digests.has(name)) Deno.removeSync(join(this.folder, name));
+      const isUnused = isContent(name) ? !digests.has(name) : name.startsWith("draft");
+      if (isUnused) Deno.removeSync(join(this.folder, name));
     }
   }
 
-  #write(digest: string, write: (draft: string) => void): void {
-    const draft = join(this.folder, "draft");
-    changeDisk(draft, () => {
-      Deno.mkdirSync(dirname(draft), { recursive: true });
+  #write(file: string, write: (draft: string) => void): void {
+    // A kill may leave a draft behind, which could be read-only.
+    const draft = join(this.folder, `draft-${Deno.pid}`);
+    changeDisk(file, () => {
+      Deno.mkdirSync(this.folder, { recursive: true });
       write(draft);
-      Deno.renameSync(draft, join(this.folder, digest));
     });
+    move(draft, file);
   }
 }

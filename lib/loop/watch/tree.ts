@@ -57,8 +57,13 @@ export class Tree {
     const file = `${this.dir}/${path}`;
     const stat = statOf(file);
     if (!stat?.isFile) return null;
-    if (stat.size > largest) return statusOf(stat);
+    if (stat.size > largest) return statusOf(stat).join(" ");
     return this.#digests.get(path, stat, () => attempt(() => hashFile(file)) ?? "unreadable");
+  }
+
+  /** A file's text, or "" if it cannot be read. */
+  textOf(path: string): string {
+    return attempt(() => Deno.readTextFileSync(`${this.dir}/${path}`)) ?? "";
   }
 
   /** The files at or below `root`, less what is incidental. */
@@ -113,11 +118,12 @@ export class Tree {
 
 /** Remembers what was read from each path, for as long as its status stays the same. */
 class UntilTouched<Value> {
-  readonly #known = new Map<string, { status: string; value: Value }>();
+  readonly #known = new Map<string, { status: number[]; value: Value }>();
 
   get(path: string, stat: Deno.FileInfo, read: () => Value): Value {
-    const [status, known] = [statusOf(stat), this.#known.get(path)];
-    if (known?.status === status) return known.value;
+    const status = statusOf(stat);
+    const known = this.#known.get(path);
+    if (known?.status.every((number, index) => number === status[index])) return known.value;
     // A ctime is in whole seconds, so a second change soon after could leave the status as it is.
     const isSettled = Date.now() - stat.ctime!.getTime() > 2000;
     const value = read();
@@ -127,8 +133,8 @@ class UntilTouched<Value> {
 }
 
 /** A program can set a file's mtime back, but not its ctime. */
-function statusOf({ ino, size, mtime, ctime }: Deno.FileInfo): string {
-  return `${ino} ${size} ${mtime?.getTime()} ${ctime?.getTime()}`;
+function statusOf({ ino, size, mtime, ctime }: Deno.FileInfo): number[] {
+  return [ino!, size, mtime!.getTime(), ctime!.getTime()];
 }
 
 const block = new Uint8Array(64 * 1024);
