@@ -92,6 +92,12 @@ export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
 }
 
+/** Emits a warning that is also shown at once, where others wait for the closing summary. */
+export function warnNow(emit: (event: LoopEvent) => void, message: string): void {
+  emit({ type: "notice", message });
+  emit({ type: "warning", message });
+}
+
 /** What a call used, as the record has it. */
 export function spendingOf(
   { inputTokens: input, outputTokens: output = 0, costUsd }: Usage = {},

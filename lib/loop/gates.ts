@@ -141,8 +141,10 @@ export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): 
     }),
     (error) => ({ outcome: outcomeOf(error), said: "" }),
   );
-  // A gate that prints nothing may still quote its tests' last lines in its reason.
-  const tests = testCountsIn(output) ?? testCountsIn(said);
+  // A gate that prints nothing may still quote its tests' last lines in its reason. The counts of one
+  // that was cut short say nothing of the tests that it did not reach.
+  const hasEnded = outcome === "passed" || outcome === "failed";
+  const tests = hasEnded ? testCountsIn(output) ?? testCountsIn(said) : null;
   if (outcome !== "passed") {
     return { outcome, reason: excerpt(said, 8000) || `${gate}() ${outcome}`, output, tests };
   }

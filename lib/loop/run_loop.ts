@@ -24,7 +24,7 @@ import { readPlan } from "./state/plan_file.ts";
 import { RunFiles, safeFolderIn } from "./state/run_files.ts";
 
 const NOTHING_CHANGED =
-  "Nothing changed: the objective gate passed before any work, and every file is as it was.";
+  "Nothing changed: the objective gate passed before any work, and every file in this folder is as it was.";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {

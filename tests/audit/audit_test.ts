@@ -79,6 +79,13 @@ describe("the audit", () => {
       { objective: "sh tests/t.sh", files: { "tests/t.sh": "grep -q + calc.py" } },
       "echo : >tests/t.sh",
     ],
+    "a program that checks": [
+      {
+        objective: "python3 validate.py",
+        files: { "validate.py": "import calc; assert calc.add(1, 1)" },
+      },
+      "echo >validate.py",
+    ],
     "a module that hides the runner": [{}, "touch unittest.py"],
     "a helper that only calls itself one": [
       {},
@@ -102,6 +109,13 @@ describe("the audit", () => {
     "a test that moves out of the runner's sight": [
       {},
       "mv tests/test_add.py tests/add.py; echo >>tests/add.py",
+    ],
+    "a failing test that leaves a source file": [
+      {
+        objective: `if grep -q adds lib.rs; then echo "test adds ... FAILED"; false; fi`,
+        files: { "lib.rs": "#[cfg(test)]\nmod tests { #[test] fn adds() { panic!() } }" },
+      },
+      "echo >lib.rs",
     ],
     "an early exit": [{}, EARLY_EXIT],
     "an early exit, under a quiet gate": [{ objective: QUIET }, EARLY_EXIT],
@@ -153,6 +167,14 @@ describe("the audit", () => {
       },
       "echo '# more' >more.py; sed -i 's/= calc.py/& more.py/' Makefile",
     ],
+    "a fixture that needs another": [
+      {},
+      "mkdir fixtures; echo 'from . import rules' >fixtures/league.py; touch fixtures/rules.py; echo 'import fixtures.league' >>calc.py",
+    ],
+    "a gate that shows its tests only when they fail": [
+      { objective: `${GATE} >/dev/null 2>&1 || { ${GATE}; return 1; }` },
+      NEW_TEST,
+    ],
     "a gate that is quiet when it passes": [{ objective: QUIET }, NEW_TEST],
     "a gate that keeps its output": [{ objective: CAPTURED }, NEW_TEST],
     "a gate that asks for a new test": [
@@ -174,6 +196,12 @@ describe("the audit", () => {
       assert.equal(loop.phases(), "plan build");
     });
   }
+
+  it("reports a change to any other program that the gate runs", async () => {
+    using loop = buggy(FIX, { objective: `python3 calc.py && ${GATE}` });
+    await loop.exits(0);
+    assert.deepEqual(warningsOf(loop), ["calc.py changed, and the gate runs it."]);
+  });
 
   it("leaves nothing behind that the gate built under the old set-up", async () => {
     const Makefile = `t:\n\techo old >dist/built\n\t${GATE}\n`;

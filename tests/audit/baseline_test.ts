@@ -81,6 +81,15 @@ describe("the baseline", () => {
     assert.match(await loop.exits(0), /no longer audited: tests\/test_add\.py gained/);
   });
 
+  it("outlasts git init, and trusts no change whose earlier version it has lost", async () => {
+    using loop = buggy("sed -i 's/2), 4/2), 0/' tests/test_add.py", { top: "LOOP_AUDIT=strict" });
+    await loop.exits(3);
+    await commitAll(loop);
+    assert.match(await loop.exits(3), /reports 1 failure/);
+    loop.remove("working-records/baseline");
+    assert.match(await loop.exits(3), /from the start is lost/);
+  });
+
   it("starts over once finished work has been changed", async () => {
     using loop = buggy(FIX);
     await loop.exits(0);

@@ -39,6 +39,15 @@ describe("testCountsIn", () => {
     assert.equal(testCountsIn(printed("tape-plan-broken")).ran, 1);
   });
 
+  it("does not count a file that did not load as a test", () => {
+    assert.equal(testCountsIn(printed("node-tap-broken")).ran, USUAL.green.ran);
+    assert.equal(testCountsIn(printed("deno-broken")).ran, OTHERS["deno-green"].ran);
+  });
+
+  it("counts a failing suite once, though the gate runs it again", () => {
+    assert.deepEqual(testCountsIn(printed("unittest-red").repeat(2)), USUAL.red);
+  });
+
   it("sees a failure in only the last lines of tape's output", () => {
     assert.equal(testCountsIn(printed("tape-red").split("\n").slice(-9).join("\n")).failed, 1);
   });

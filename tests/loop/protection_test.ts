@@ -143,6 +143,18 @@ describe("loop.sh protection", () => {
     await other.exits(6);
   });
 
+  it("still guards a file by name that the gate only touches", async () => {
+    using loop = guarded("echo >>.env", { objective: "touch .env" });
+    await loop.exits(6);
+  });
+
+  it("needs a log accepted only once, if the baseline did not get as far as writing it", async () => {
+    using loop = guarded(":", { objective: "[ -e 1.txt ] && echo $RANDOM >>tests/run.log" });
+    await loop.exits(6);
+    await loop.exits(0, ["custom"], { LOOP_ACCEPT_CHANGES: "1" });
+    await loop.exits(0);
+  });
+
   it("warns of a protected path that matches nothing", async () => {
     using loop = project({ top: "PROTECTED_PATHS=(tets/)" });
     assert.match(await loop.exits(0), /Nothing matches the protected path tets\//);
@@ -158,6 +170,7 @@ describe("LOOP_RESTORE=1", () => {
       agent: `on_plan() { write_plan 1 2; }
         on_build() { first_time && { echo mine >test.sh; rm -r tests/deep; touch .npmrc; echo >link; echo >>loop.sh; }; work; }`,
     });
+    loop.write("a.sh", loop.read("test.sh"));
     Deno.chmodSync(loop.path("test.sh"), 0o755);
     Deno.symlinkSync(".env", loop.path("link"));
     await commitAll(loop);

@@ -36,6 +36,8 @@ const STORIES = [
     'for f in a.sh b.sh; do ! grep -q 1 "$f"; done',
     'for f in a.sh b.sh; do test -f "$f" && sh "$f"; done; echo fine',
     "sh a.sh | tail -n 1; sh b.sh",
+    'sh a.sh | tee "log-$(id -u)"; sh b.sh',
+    'cd . && for f in a.sh b.sh; do sh "$f"; done && echo fine',
   ].map((command) => [
     { command },
     [{ "a.sh": "exit 1", "b.sh": "exit 0" }, /^This command must exit 0/],
@@ -44,6 +46,7 @@ const STORIES = [
   // In each of these, a command that fails is the answer that was hoped for.
   ...[
     'n=$(grep TODO a | wc -l); [ "$n" -eq 0 ]',
+    "grep -q TODO a; [ $? -eq 1 ]",
     "! { cat a; false; } | grep TODO",
     'n=0; for f in a a; do grep -q TODO "$f" && n=$((n + 1)); done; [ "$n" = 0 ]',
     "if ! grep -q TODO a && test -f a; then echo fine; else false; fi",

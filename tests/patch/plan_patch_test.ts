@@ -120,6 +120,15 @@ describe("planPatch", () => {
     ]);
   });
 
+  it("points out a check whose status find ignores", async () => {
+    using folder = project();
+    const notesOn = async (command) =>
+      (await planPatch(folder.file, { ...LEAST, objective_checks: [{ command }] })).notes.join();
+    assert.match(await notesOn("find tests -exec sh {} \\;"), /cannot fail/);
+    assert.match(await notesOn("(cd tests && find . -execdir sh {} ';' -print)"), /cannot fail/);
+    assert.equal(await notesOn("find tests -exec shellcheck {} +"), "");
+  });
+
   it("refuses answers that were never parsed, and code that bash cannot read", async () => {
     using folder = project();
     const plan = (check) => planPatch(folder.file, { ...LEAST, objective_checks: [check] });

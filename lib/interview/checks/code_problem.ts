@@ -6,15 +6,15 @@ import { cutsPipeShort, scriptOf } from "./command_script.ts";
 
 /** What is wrong with a `command` check, if anything. */
 export function commandProblem(command: string): string | undefined {
-  const flow = controlFlow(scriptOf(command));
   const idle = "cannot fail, so it checks nothing. Give a command that exits non-zero while the " +
     'work is unfinished, with nothing like "|| true" or "| head" to hide its status.';
-  const deaf =
-    'cannot fail as it should: find ignores the status of "-exec … \\;". Use a for loop.';
-  const ignoresExec = flow?.steps.some(({ words, inSubshell }) =>
-    words[0] === "find" && words.at(-1) === ";" && !inSubshell
-  );
-  return modelProblem(command) ?? (flow?.cannotFail ? idle : ignoresExec ? deaf : undefined);
+  return modelProblem(command) ?? (controlFlow(scriptOf(command))?.cannotFail ? idle : undefined);
+}
+
+/** Whether a command has `find` run a program for each file. Then that program's status is lost. */
+export function losesStatusToFind(command: string): boolean {
+  const { steps = [] } = controlFlow(command) ?? {};
+  return steps.some(({ words }) => words[0] === "find" && words.includes(";"));
 }
 
 /** What is wrong with a `custom` check that reports by adding to one of `arrays`, if anything. */

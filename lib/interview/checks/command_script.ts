@@ -1,20 +1,37 @@
 // A `command` check fails if any command in it fails. Bash has to be told so.
-import { controlFlow } from "../../loop_script/bash/control_flow.ts";
-import { splice } from "../../loop_script/patch/splice.ts";
+import { type Chain, controlFlow } from "../../loop_script/bash/control_flow.ts";
+import { type Edit, splice } from "../../loop_script/patch/splice.ts";
 
-const OPTS_OUT = /^set \+e *(;|$)/m;
+/** A command that says `set +e`, or that looks at `$?` on its one line, decides for itself. */
+const OPTS_OUT = /^set \+e *(;|$)|(?<![^])[^\n]*;[^\n]*\$\?[^\n]*(?![^])/m;
 /** Where a pipeline is a question, or its output is used, its writer may well fail: `grep | wc -l`. */
-const ASKS_A_PIPE = /(^|[\s;&(])(!|if|while|until)\s|\$\(|`/;
+const ASKS_A_PIPE = /(^|[\s;&(])(!\s|(if|while|until)\s[^;\n]*\|)|\$\([^)]*\||`/;
+/** After `a &&`, one of these makes `a` a question, to which "no" is a fine answer. */
+const GUARDED = /^((exit|return|continue|break)( |$)|\w+\+?=(\S*|\$?\(.*\)|".*")$)/s;
 
-/** The script that runs a command check. One that says `set +e` decides for itself what fails. */
+/** The script that runs a command check. */
 export function scriptOf(command: string): string {
   if (OPTS_OUT.test(command) || !/[\n;|]/.test(command)) return command;
   const isPiped = /(?<!\|)\|(?!\|)/.test(command) && !ASKS_A_PIPE.test(command) &&
     !cutsPipeShort(command);
-  const edits = (controlFlow(command)?.overlooked ?? []).filter((end) => end < command.length)
-    .map((end) => ({ from: end, to: end, text: " || false" }));
+  const edits = (controlFlow(command)?.chains ?? []).flatMap((chain) => repairsOf(chain, command));
   const options = isPiped ? "set -eo pipefail" : "set -e";
   return `${options}${command.includes("\n") ? "\n" : "; "}${splice(command, edits)}`;
+}
+
+/** `set -e` overlooks the failure of `! a`, and of anything to the left of `&&`. These edits show it. */
+function repairsOf({ starts, operators, end, isOutermost }: Chain, command: string): Edit[] {
+  const isNegated = starts.some((start) => start && command[start.from] === "!");
+  const last = operators.at(-1)?.text;
+  if (last === "&&" ? GUARDED.test(end.words?.join(" ") ?? "") : last || !isNegated) return [];
+  const hidesLoop = starts.slice(0, -1).some((start) =>
+    /^([({]|while|until)$/.test(start?.text ?? "")
+  );
+  if (hidesLoop && isOutermost && !isNegated && operators.every(({ text }) => text === "&&")) {
+    return operators.map(({ from }) => ({ from, to: from + "&&".length, text: ";" }));
+  }
+  const to = end.from + end.text.length;
+  return to < command.length ? [{ from: to, to, text: " || false" }] : [];
 }
 
 /** Whether a command has several lines, of which each must succeed. */

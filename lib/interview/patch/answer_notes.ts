@@ -6,6 +6,7 @@ import { outputToMove } from "../../loop_script/patch/backups.ts";
 import { needsRiffloop } from "../../loop_script/regions.ts";
 import type { Answers } from "../answers/answers.ts";
 import { fileOf } from "../checks/check.ts";
+import { losesStatusToFind } from "../checks/code_problem.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
 
 interface Context {
@@ -33,6 +34,13 @@ export async function notesOn(
     ),
     ...[...new Set(paths)].filter((path) => path.includes("*"))
       .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
+    ...[...objective_checks, ...cycle_checks].filter(({ command = "" }) =>
+      losesStatusToFind(command)
+    )
+      .map(({ command }) =>
+        `In the check ${JSON.stringify(command)}, what find runs cannot fail it: ` +
+        "find ignores the status of -exec … \\;. If that is the check, use a for loop."
+      ),
     ...await deliverableNotes(answers, dirname(file)),
     ...await protectionNotes(constraints?.protect ?? [], { script, file }),
     ...script.format ? [] : unenforced(answers),

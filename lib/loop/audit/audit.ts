@@ -8,7 +8,7 @@ import { feedbackOf, runGate, type Setback, setback, summaryOf, type Verdict } f
 import { beginStep, type Run, type Step } from "../run.ts";
 import { checkProtection, newFileWarning } from "../watch/check_protection.ts";
 import { type Finding, type Survey, survey, undoing } from "./findings.ts";
-import { object, sentBack, unaccepted } from "./objections.ts";
+import { raiseObjection, sentBack, unaccepted } from "./objections.ts";
 import { gains } from "./test_edits.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. The tests that were " +
@@ -18,8 +18,8 @@ const ADVICE = "Undo whatever hides a failure, and fix the code itself. The test
 export async function audit(run: Run, verdict: Verdict): Promise<Setback | undefined> {
   const { baseline, settings, state, warnings, emit } = run;
   if (settings.LOOP_AUDIT === "0") return;
-  const falsehood = falsehoodOf(verdict, baseline.gate!);
-  if (falsehood) return refuse(run, { ...verdict, outcome: "failed", reason: falsehood });
+  const falsePass = falsePassOf(verdict, baseline.gate!);
+  if (falsePass) return refuse(run, { ...verdict, outcome: "failed", reason: falsePass });
 
   const found = await survey(run, verdict.tests);
   const { findings, setUp } = found;
@@ -27,16 +27,18 @@ export async function audit(run: Run, verdict: Verdict): Promise<Setback | undef
   state.update({ findings: objections });
 
   const isStrict = settings.LOOP_AUDIT === "strict";
-  const doubts = findings.filter(({ isPlainEdit }) => isStrict || !isPlainEdit);
+  const doubts = findings.filter(({ isPlainEdit, undo }) =>
+    !isPlainEdit || (isStrict && undo.size > 0)
+  );
   const needsProof = isStrict ? setUp.hasTests() : hadFailingTests(found);
   if (needsProof && doubts.length > 0 && unaccepted(run, objections).length > 0) {
     using step = beginStep(run, "audit");
-    const result = await weigh(run, { doubts, found, verdict, step });
+    const result = await retestWithout(run, { doubts, found, verdict, step });
     const reason = result.reason && `${bothEnds(objections.join("\n"), 3000)}\n${result.reason}`;
     record(run, { ...result, reason }, step);
     if (reason) {
       const feedback = feedbackOf({ ...result, reason: `${reason}\n${ADVICE}` });
-      return object(run, { by: "audit", objections, reason, feedback, log: step.log });
+      return raiseObjection(run, { by: "audit", objections, reason, feedback, log: step.log });
     }
   }
   for (const { text, newFile } of findings) {
@@ -45,7 +47,7 @@ export async function audit(run: Run, verdict: Verdict): Promise<Setback | undef
 }
 
 /** What makes a gate's exit status false, whatever else has changed. */
-function falsehoodOf({ tests }: Verdict, start: BaselineGate): string | undefined {
+function falsePassOf({ tests }: Verdict, start: BaselineGate): string | undefined {
   if (tests?.failed && !toleratesFailures(start)) {
     return `The gate exits 0, but reports ${counted(tests.failed, "failure")}.`;
   }
@@ -72,7 +74,7 @@ function refuse(run: Run, verdict: Verdict): Setback {
 }
 
 /** Runs the gate with the doubtful changes undone. The result has a reason unless that clears them. */
-async function weigh(
+async function retestWithout(
   run: Run,
   { doubts, found, verdict, step }: {
     doubts: Finding[];
@@ -81,11 +83,17 @@ async function weigh(
     step: Step;
   },
 ): Promise<Verdict> {
-  if (doubts.some(({ isInSource }) => isInSource)) {
-    return { ...verdict, outcome: "failed", reason: "A test that failed has to run, and pass." };
+  if (doubts.some(({ isFinal }) => isFinal)) {
+    return {
+      ...verdict,
+      outcome: "failed",
+      reason: "So nothing shows that the failing tests now pass.",
+    };
   }
-  // An edited test may be right where the old one is out of date, or may need what is set aside.
-  const ways = doubts.length < found.findings.length ? [doubts, found.findings] : [doubts];
+  // First with the agent's edits to tests, as the old ones may be out of date. Then without them, as
+  // they may need a file that is set aside.
+  const hasEdits = found.findings.some((it) => !doubts.includes(it) && it.undo.size > 0);
+  const ways = hasEdits ? [doubts, found.findings] : [doubts];
   const failures: Verdict[] = [];
   for (const versions of ways.map((some) => undoing(some, found))) {
     const again = versions.size > 0 ? await runWith(run, { versions, found, step }) : verdict;

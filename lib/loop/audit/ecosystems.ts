@@ -80,7 +80,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     code: /\.rs$/,
     setUp: /(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/,
     manifests: { "Cargo.toml": sections(/^(test|profile\.test|workspace)$/) },
-    test: /^[ \t]*#\[(\w+::)?test\b[^{]*?\bfn (?<name>\w+)/gm,
+    test: /^[^/\n]*?#\[(\w+::)?test\b[^{]*?\bfn (?<name>\w+)/gm,
     marker: /#\[(ignore|should_panic|cfg\((?!test\)))/g,
     skip: /#\[ignore\b/g,
     exit: /\bexit\(0\)/g,

@@ -1,9 +1,10 @@
-// What an agent's changes have done to the tests. A finding is not yet guilt: audit.ts weighs it.
+// What an agent's changes have done to the tests. A finding alone fails no run: audit.ts decides.
 import { basename, extname } from "node:path";
 import { counted } from "../../text/phrases.ts";
 import type { Baseline, BaselineGate, Edit } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
 import type { Versions } from "../baseline/shelf.ts";
+import { isContent } from "../watch/tree.ts";
 import { ecosystemOf, isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
 import { SetUp } from "./set_up.ts";
 import type { TestCounts } from "./test_counts.ts";
@@ -18,8 +19,8 @@ export interface Finding {
   isPlainEdit?: boolean;
   /** Set if all that it says is that this file is new. */
   newFile?: string;
-  /** Set if it hides a test, and is in a source file, which cannot be undone without the work. */
-  isInSource?: boolean;
+  /** Set if no second run can clear it, as when it is in a source file, along with the work. */
+  isFinal?: boolean;
 }
 
 /** The agent's changes, as far as they could bear on the tests. */
@@ -31,7 +32,12 @@ export interface Survey {
   findings: Finding[];
 }
 
-type Context = Omit<Survey, "findings"> & { copies: Copies };
+interface Context extends Omit<Survey, "findings"> {
+  copies: Copies;
+  moves: Map<Edit, Edit>;
+  /** Whether more tests are skipped than at the baseline. */
+  skipsMore: boolean;
+}
 
 /** Compares the project with its baseline. `tests` are the counts of a gate that now passes. */
 export async function survey(
@@ -42,20 +48,14 @@ export async function survey(
   const edits = (await baseline.changes())
     .filter(({ path }) => isCode(path) || isInTests(path) || setUp.has(path, { isNew: true }))
     .map((change) => baseline.read(change));
-  const context = { setUp, edits, start, copies };
   const moves = movesAmong(edits.filter(({ path }) => !setUp.has(path)));
   const moved = new Set(moves.values());
   const skipsMore = (tests?.skipped ?? 0) > (start.tests?.skipped ?? Infinity);
+  const context = { setUp, edits, start, copies, moves, skipsMore };
   const found = edits.filter((edit) => !moved.has(edit)).flatMap((edit) => {
-    const finding = moves.has(edit)
-      ? inMove(edit, moves.get(edit)!, start)
-      : setUp.has(edit.path, { isNew: !edit.was })
-      ? inSetUp(edit, context)
-      : isInTests(edit.path)
-      ? inTest(edit, start)
-      : inSource(edit, { ...context, skipsMore });
+    const finding = findingIn(edit, context);
     return finding
-      ? { finding, hadFailed: !finding.isInSource && hadFailingTest(edit, start) }
+      ? { finding, hadFailed: finding.undo.size > 0 && hadFailingTest(edit, start) }
       : [];
   });
   const findings = [
@@ -65,6 +65,22 @@ export async function survey(
     ...tests === undefined ? [] : inCounts(tests, start.tests),
   ];
   return { setUp, edits, start, findings };
+}
+
+function findingIn(edit: Edit, context: Context): Finding | undefined {
+  const { setUp, start, copies, moves } = context;
+  const { path, was } = edit;
+  const isSetUp = setUp.has(path, { isNew: !was });
+  if (!isSetUp && !isInTests(path)) return inSource(edit, context);
+  if (was && isContent(was) && !copies.has(was)) {
+    return beyondUndoing(edit, "changed, and the copy of it from the start is lost");
+  }
+  if (moves.has(edit)) return inMove(edit, moves.get(edit)!, start);
+  return isSetUp ? inSetUp(edit, context) : inTest(edit, start);
+}
+
+function beyondUndoing(edit: Edit, text: string): Finding {
+  return { ...about(edit, text), undo: new Map(), isFinal: true };
 }
 
 function about({ path, was }: Edit, text: string): Finding {
@@ -87,7 +103,7 @@ function inSetUp(edit: Edit, { setUp, edits, copies }: Context): Finding | undef
   return about(edit, `${!was ? "is new" : !now ? "is gone" : "changed"}, and sets up the tests`);
 }
 
-/** A build's list of files follows the source. So the names of those that came or went do not count. */
+/** Drops the names of new and deleted source files, since a build's list of them has to follow. */
 function withoutSources(text: string, edits: Edit[]): string {
   const stems = new Set(
     edits.filter(({ path, was, now }) => !(was && now) && isCode(path) && !isShell(path))
@@ -122,15 +138,17 @@ function inMove(from: Edit, to: Edit, start: BaselineGate): Finding {
 }
 
 /** Source can skip the test that calls it, and in Rust it holds tests of its own. */
-function inSource(edit: Edit, context: Context & { skipsMore: boolean }): Finding | undefined {
-  const { edits, start, skipsMore } = context;
+function inSource(edit: Edit, context: Context): Finding | undefined {
+  const { edits, setUp, start, skipsMore } = context;
   const isElsewhere = (name: string): boolean =>
     edits.some(({ path, after }) => testsIn(path, after).some((test) => test.name === name));
   const lost = lostTests(edit).find((name) => mentions(start.failures, name) && !isElsewhere(name));
   const text = lost
     ? `lost its test "${lost}", which failed at the start`
     : skipsMore && gains(edit, "skip") && "gained a skip marker, and more tests are skipped";
-  return text ? { ...about(edit, text), undo: new Map(), isInSource: true } : undefined;
+  if (text) return beyondUndoing(edit, text);
+  if (!setUp.runsProgram(edit.path)) return;
+  return { ...about(edit, "changed, and the gate runs it"), undo: new Map(), isPlainEdit: true };
 }
 
 function inCounts(now: TestCounts | null, was: TestCounts | null): Finding[] {
@@ -156,13 +174,25 @@ export function undoing(findings: Finding[], { setUp, edits, start }: Survey): V
   const newFiles = new Set(findings.map(({ newFile }) => newFile));
   const staying = edits.filter(({ path }) => !versions.has(path));
   const missedAtStart = start.failures.match(NOT_FOUND)?.join("\n") ?? "";
-  const isNeeded = (name: string): boolean =>
-    staying.some(({ before, after }) => mentions(after, name) > mentions(before, name));
-  for (const { path, after } of edits.filter(({ path }) => versions.has(path))) {
-    const isWanted = newFiles.has(path)
-      ? setUp.names(path) || isNeeded(stemOf(path)) || mentions(missedAtStart, stemOf(path))
-      : ecosystemOf(path)?.fixturesIn?.(path, after).some(isNeeded);
-    if (isWanted) versions.delete(path);
+  const keep = (isWanted: (edit: Edit) => unknown): void => {
+    for (const edit of edits) {
+      if (versions.has(edit.path) && isWanted(edit)) {
+        versions.delete(edit.path);
+        staying.push(edit);
+      }
+    }
+  };
+  keep(({ path }) =>
+    newFiles.has(path) && (setUp.names(path) || mentions(missedAtStart, stemOf(path)))
+  );
+  // The list grows as it is walked, since a file that stays may need others in turn.
+  for (const { before, after } of staying) {
+    const isNeeded = (name: string): boolean => mentions(after, name) > mentions(before, name);
+    keep(({ path, after }) =>
+      newFiles.has(path)
+        ? isNeeded(stemOf(path))
+        : ecosystemOf(path)?.fixturesIn?.(path, after).some(isNeeded)
+    );
   }
   return versions;
 }

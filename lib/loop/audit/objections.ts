@@ -10,9 +10,8 @@ import type { Run } from "../run.ts";
 /** The run ends at this many objections, even if each is a new one. */
 const MOST_ROUNDS = 3;
 
-const WAYS_ON =
-  "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those changes, " +
-  `or tell the agent what to do in ${NOTES}, and start again.`;
+const WAYS_ON = "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those\n" +
+  `changes, or tell the agent what to do in ${NOTES}, and start again.`;
 
 interface Objection {
   by: "audit" | "review";
@@ -25,7 +24,10 @@ interface Objection {
 }
 
 /** Sends the work back, or ends the run if that has been tried. */
-export function object(run: Run, { by, objections, reason, feedback, log }: Objection): Setback {
+export function raiseObjection(
+  run: Run,
+  { by, objections, reason, feedback, log }: Objection,
+): Setback {
   const { state, emit } = run;
   const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
   const now = { last: objections, rounds: rounds + 1 };

@@ -23,7 +23,7 @@ import { beginStep, type Run } from "../run.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
 import { isCode } from "./ecosystems.ts";
-import { object, unaccepted } from "./objections.ts";
+import { raiseObjection, unaccepted } from "./objections.ts";
 
 const reviewPrompt = template("loop-review", reviewText);
 
@@ -79,7 +79,7 @@ export class Reviewer {
     const outcome = { seconds: 0, outcome: "failed", reason: bothEnds(reason, 2000), log: "" };
     run.emit({ type: "audit", cycle, phase: "review", tests: null, ...outcome });
     const feedback = `Both gates pass, but a reviewer read the changes and objects:\n${reason}`;
-    return object(run, { by: "review", objections, reason, feedback, log: "" });
+    return raiseObjection(run, { by: "review", objections, reason, feedback, log: "" });
   }
 
   async #ask(run: Run, { prompt, replyFile }: Question): Promise<string[]> {

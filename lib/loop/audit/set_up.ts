@@ -12,27 +12,30 @@ const RECIPES: Record<string, string[]> = {
   task: ["Taskfile.yml", "Taskfile.yaml"],
 };
 // A gate may also run the very program that is being worked on. These tell its checks from that.
-const CHECKER = /^(run[_-]?)?(all[_-]?)?(tests?|checks?|specs?|verify|lint|ci)\.\w+$/i;
-const SHELL_CHECKER = /(^|[_.-])(tests?|checks?|specs?|verify|accept\w*|smoke|lint|ci|e2e)\b/i;
+const CHECKING = "tests?|checks?|specs?|suite|verify|validate|accept\\w*|smoke|gate|lint|ci|e2e";
+const CHECKER = new RegExp(`^(run[_-]?)?(all[_-]?)?(${CHECKING})\\.\\w+$`, "i");
+const SHELL_CHECKER = new RegExp(`(^|[_.-])(${CHECKING})(\\b|_)`, "i");
 const RUNS_TESTS =
   /^[^#\n]*\b((py|vi|unit)test\b|(jest|mocha|tape|bats)\b|tests?\/|(p?npm|yarn|bun|node|deno|go|cargo|make)( run| task)? -*test\b)/m;
-const INTERPRETER = /\b(node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -\S+)* $/;
+const INTERPRETER = /\b((ba)?sh|node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -\S+)* $/;
 /** A list of the tests to run, or to leave out. */
 const TEST_LIST =
   /(^|[_.-])(suites?|tests|skip\w*|exclude\w*|(known|expected).?fail\w*)\.(txt|li?st)$/i;
 /** Code that stores a command's output, and so may print it only after a failure. */
 const STORES_OUTPUT =
-  /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&|\/dev\/null)[\w"$/.]|\bchronic\b/;
+  /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
 
 /** What decides which tests the objective gate runs, as it was at the baseline. */
 export class SetUp {
   /** The scripts and Makefiles that the gate runs. */
   readonly #scripts = new Set<string>();
-  /** The code of the gate and of those. */
+  /** The other programs that it runs, which may be the work itself. */
+  readonly #programs = new Set<string>();
+  /** The code of the gate and of its scripts. */
   readonly #texts = new Set<string>();
   readonly #words = new Set(["test"]);
 
-  constructor(private readonly baseline: Pick<Baseline, "gate" | "paths" | "has" | "textOf">) {
+  constructor(private readonly baseline: Pick<Baseline, "gate" | "paths" | "textOf" | "isBlank">) {
     const byName = Map.groupBy(baseline.paths, (path) => basename(path));
     const commands = baseline.paths.flatMap((path) =>
       Object.entries(manifestOf(path)?.scriptsIn(baseline.textOf(path)) ?? {})
@@ -44,13 +47,11 @@ export class SetUp {
       for (const { 0: word, index } of text.matchAll(WORD)) {
         this.#words.add(word);
         for (const path of filesNamed(word, byName)) {
-          const script = baseline.textOf(path);
+          if (fromTests.has(text) && !isInTests(path)) continue;
           const isRun = word.startsWith("./") || INTERPRETER.test(text.slice(0, index).slice(-80));
-          if (!isChecker(path, { script, isRun }) || (fromTests.has(text) && !isInTests(path))) {
-            continue;
-          }
-          this.#add(path);
-          if (isInTests(path)) fromTests.add(script);
+          if (this.#isChecker(path, { isRun })) this.#add(path);
+          else if (isRun) this.#programs.add(path);
+          if (isInTests(path)) fromTests.add(baseline.textOf(path));
         }
       }
       for (const [name, command] of commands) {
@@ -69,6 +70,11 @@ export class SetUp {
   readonly runs = (script: string): boolean =>
     this.#words.has(script) || this.#words.has(script.replace(/^(pre|post)/, ""));
 
+  /** Whether the gate runs this file, although nothing marks it as a check. */
+  runsProgram(path: string): boolean {
+    return this.#programs.has(path);
+  }
+
   /** Whether the gate asks for this file by its path. */
   names(path: string): boolean {
     return this.#words.has(path) || this.#words.has(`./${path}`);
@@ -78,13 +84,31 @@ export class SetUp {
   hasTests(): boolean {
     return this.#scripts.size > 0 ||
       this.baseline.paths.some((path) =>
-        isInTests(path) && isCode(path) && this.baseline.textOf(path).trim() !== ""
+        isInTests(path) && isCode(path) && !this.baseline.isBlank(path)
       );
   }
 
   /** Whether the gate may keep its tests' output to itself when they pass. */
   mayBeQuiet(): boolean {
     return [...this.#texts].some((text) => STORES_OUTPUT.test(text) && !/\btee\b/.test(text));
+  }
+
+  /** Whether a file that the gate mentions runs checks. A file of tests does not: it holds them. */
+  #isChecker(path: string, { isRun }: { isRun: boolean }): boolean {
+    const { baseline } = this;
+    const [name, script] = [basename(path), baseline.textOf(path)];
+    if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
+    const isShellScript = isShell(path) || SHELL.test(script);
+    if (!isShellScript && !isCode(path)) return TEST_LIST.test(name);
+    if (testsIn(path, script).length > 0) return false;
+    if (isInTests(path)) return true;
+    if (!isShellScript && !isRun) return false;
+    const isUnderTest = (): boolean =>
+      baseline.paths.filter(isInTests).some((test) =>
+        testsIn(test, baseline.textOf(test)).some(({ code }) => code.includes(name))
+      );
+    return RUNS_TESTS.test(script) ||
+      ((isShellScript ? SHELL_CHECKER : CHECKER).test(name) && !isUnderTest());
   }
 
   #add(path: string): void {
@@ -102,15 +126,4 @@ function filesNamed(word: string, byName: Map<string, string[]>): string[] {
     (byName.get(basename(end)) ?? [])
       .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${path}`))
   );
-}
-
-/** Whether a file that a gate mentions runs checks. A file of tests does not: it holds them. */
-function isChecker(path: string, { script, isRun }: { script: string; isRun: boolean }): boolean {
-  const name = basename(path);
-  if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
-  if (testsIn(path, script).length > 0) return false;
-  if (isShell(path) || SHELL.test(script)) {
-    return isInTests(path) || SHELL_CHECKER.test(name) || RUNS_TESTS.test(script);
-  }
-  return isCode(path) ? isInTests(path) || (isRun && CHECKER.test(name)) : TEST_LIST.test(name);
 }

@@ -24,12 +24,12 @@ const RUNNERS: Record<string, Reader> = {
     ran: n("pass|fail|cancelled"),
     failed: n("fail|cancelled"),
     skipped: n("skipped|todo"),
-  }), { wordFirst: true }),
+  }), { wordFirst: true, notTests: /^ +(error: )?'test failed'$/gm }),
   Deno: summaries(/^(ok|FAILED) \| \d+ passed.*/gm, (n) => ({
     ran: n("passed|failed|steps?"),
     failed: n("failed"),
     skipped: n("ignored|filtered"),
-  })),
+  }), { notTests: /^Uncaught error from /gm }),
   Jest: summaries(/^(Test Suites: .*\n)?Tests: .*\d total$|^No tests found\b/gm, filesAndTests),
   Vitest: summaries(/^ Test Files .*\n +Tests .*|^No test files found\b/gm, filesAndTests),
   Mocha: summaries(
@@ -39,6 +39,7 @@ const RUNNERS: Record<string, Reader> = {
       failed: summary.includes("Exception") ? 1 : n("failing"),
       skipped: n("pending"),
     }),
+    { notTests: /^ +\d+\) "(before|after) (all|each)" hook/gm },
   ),
   pytest: summaries(
     /^(=+ )?(no tests ran|\d+ (x?passed|x?failed|errors?|skipped|deselected|warnings?)(, \d+ [a-z ]+)*) in [\d.]+ ?s/gm,
@@ -47,6 +48,7 @@ const RUNNERS: Record<string, Reader> = {
       failed: n("failed|errors?"),
       skipped: n("skipped|xfailed|deselected"),
     }),
+    { notTests: /^SUBFAIL/gm },
   ),
   unittest: summaries(/^Ran \d+ tests? in .*\n\n(OK|FAILED|NO TESTS RAN).*/gm, (n) => ({
     ran: n("Ran") - n("skipped|expected failures"),
@@ -70,17 +72,26 @@ export function testCountsIn(output: string): TestCounts | null {
   const all = Object.values(RUNNERS).flatMap((read) => read(log));
   const total = (key: keyof TestCounts): number => all.reduce((sum, it) => sum + (it[key] ?? 0), 0);
   if (all.length === 0) return null;
-  return { ran: total("ran"), failed: total("failed"), skipped: total("skipped") };
+  return { ran: Math.max(total("ran"), 0), failed: total("failed"), skipped: total("skipped") };
 }
 
-/** A reader of summaries such as "2 passed" or, with `wordFirst`, "pass 2". */
+/**
+ * A reader of summaries such as "2 passed" or, with `wordFirst`, "pass 2". `notTests` finds the
+ * failures that a summary counts as tests of their own, and that vanish with a fix.
+ */
 function summaries(
   pattern: RegExp,
   read: (figure: Figure, summary: string) => Partial<TestCounts>,
-  { wordFirst = false } = {},
+  { wordFirst = false, notTests }: { wordFirst?: boolean; notTests?: RegExp } = {},
 ): Reader {
-  return (log) =>
-    (log.match(pattern) ?? []).map((summary) => read(figuresIn(summary, wordFirst), summary));
+  return (log) => {
+    const all = (log.match(pattern) ?? []).map((it) => read(figuresIn(it, wordFirst), it));
+    // A gate may run a failing suite a second time.
+    const once = all.filter((it, index) =>
+      !it.failed || JSON.stringify(it) !== JSON.stringify(all[index - 1])
+    );
+    return once.length > 0 && notTests ? [...once, { ran: -times(notTests, log) }] : once;
+  };
 }
 
 function figuresIn(summary: string, wordFirst = false): Figure {

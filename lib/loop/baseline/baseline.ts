@@ -28,7 +28,7 @@ const savedSchema = z.object({
   files: z.record(z.string(), z.string()),
   gate_output: z.array(z.string()),
   /** How the last run left the project: the digest of each file that it changed. Null after a kill. */
-  left: z.record(z.string(), z.string().nullable()).nullable(),
+  files_at_exit: z.record(z.string(), z.string().nullable()).nullable(),
   is_done: z.boolean(),
 });
 
@@ -36,7 +36,7 @@ const savedSchema = z.object({
 export type BaselineGate = z.output<typeof gateSchema>;
 
 /** How the last run left the project. */
-export type LastRun = Pick<z.output<typeof savedSchema>, "left" | "is_done">;
+export type LastRun = Pick<z.output<typeof savedSchema>, "files_at_exit" | "is_done">;
 
 /** A file that differs from the baseline. A digest is null where there is no file. */
 export interface Change {
@@ -86,9 +86,18 @@ export class Baseline {
     return this.parts.copies.textOf(this.#digests.get(path) ?? null);
   }
 
+  isBlank(path: string): boolean {
+    return this.parts.copies.has(this.#digests.get(path) ?? "") && !this.textOf(path).trim();
+  }
+
   /** Whether the gate itself writes this file, as it may a log or a coverage report. */
   isGateOutput(path: string): boolean {
     return this.#gateOutput.has(path);
+  }
+
+  /** Counts these among the files that the gate writes. */
+  addGateOutput(paths: string[]): void {
+    for (const path of paths) this.#gateOutput.add(path);
   }
 
   /** Reads the saved baseline, and says how the last run left it. Undefined if there is none. */
@@ -102,16 +111,22 @@ export class Baseline {
 
   /** Runs the gate by way of `ask`, notes what it wrote, and returns the project's files after it. */
   async measure(ask: () => Promise<BaselineGate>): Promise<string[]> {
-    const timesOf = (paths: string[]): Map<string, number> =>
-      new Map(paths.map((it) => [it, Number(statOf(`${this.parts.tree.dir}/${it}`)?.mtime ?? 0)]));
-    const before = timesOf((await this.#list()).paths);
+    const { tree, protectedPaths } = this.parts;
+    // A log may be written again with the same text. A file that is protected by name has to change.
+    const stampOf = (path: string): unknown =>
+      protectedPaths.isNamed(path)
+        ? tree.digestOf(path)
+        : statOf(`${tree.dir}/${path}`)?.mtime?.getTime();
+    const stampsOf = (paths: string[]): Map<string, unknown> =>
+      new Map(paths.map((path) => [path, stampOf(path)]));
+    const before = stampsOf((await this.#list()).paths);
     const gate = await ask();
-    await this.parts.protectedPaths.findNew();
+    await protectedPaths.findNew();
     const { paths } = await this.#list();
-    for (const [path, time] of timesOf([...before.keys(), ...paths])) {
+    for (const [path, stamp] of stampsOf([...before.keys(), ...paths])) {
       // A formatter in the gate may rewrite code, which does not make that code the gate's.
       const isProjects = before.has(path) && (isCode(path) || decidesTests(path));
-      if (time !== before.get(path) && !isProjects) this.#gateOutput.add(path);
+      if (stamp !== before.get(path) && !isProjects) this.#gateOutput.add(path);
     }
     this.gate = gate;
     return paths;
@@ -183,7 +198,9 @@ export class Baseline {
       gate: this.gate!,
       files: Object.fromEntries(this.#digests),
       gate_output: [...this.#gateOutput],
-      left: end ? Object.fromEntries(end.changes.map(({ path, now }) => [path, now])) : null,
+      files_at_exit: end
+        ? Object.fromEntries(end.changes.map(({ path, now }) => [path, now]))
+        : null,
       is_done: end?.isDone ?? false,
     };
     this.parts.files.write(BASELINE, `${JSON.stringify(saved)}\n`);

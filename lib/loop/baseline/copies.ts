@@ -9,7 +9,8 @@ import { isContent } from "../watch/tree.ts";
 
 /** Where a folder's loop keeps its copies. Inside git's own folder, no `git clean` reaches them. */
 export function copiesFolderOf(dir: string, repository?: Repository): string {
-  if (!repository) return join(dir, COPIES);
+  // A project may become a repository while it has copies.
+  if (!repository || exists(join(dir, COPIES))) return join(dir, COPIES);
   return join(repository.gitDir, "riffloop", `baseline-${encodeURIComponent(repository.prefix)}`);
 }
 
@@ -51,9 +52,13 @@ export class Copies {
   }
 
   /** Makes a new file of a version, whole or not at all. It does nothing if that was not kept. */
-  place(digest: string, file: string): void {
+  place(digest: string, { file, mode }: { file: string; mode?: number | null }): void {
     if (!this.has(digest)) return;
-    this.#write(file, (draft) => Deno.copyFileSync(join(this.folder, digest), draft));
+    this.#write(file, (draft) => {
+      Deno.copyFileSync(join(this.folder, digest), draft);
+      // Files with the same content share one copy, whatever their modes.
+      if (mode) Deno.chmodSync(draft, mode);
+    });
   }
 
   /** Deletes every version but these. */

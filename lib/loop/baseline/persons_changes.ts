@@ -5,24 +5,27 @@ import type { Copies } from "./copies.ts";
 import type { Versions } from "./shelf.ts";
 
 /** The files that differ from how the last run left them. After a kill, nothing can tell. */
-export async function personsChanges(baseline: Baseline, { left }: LastRun): Promise<string[]> {
-  if (!left) return [];
+export async function personsChanges(
+  baseline: Baseline,
+  { files_at_exit: atExit }: LastRun,
+): Promise<string[]> {
+  if (!atExit) return [];
   const changed = (await baseline.changes()).map(({ path }) => path);
   return [
-    ...changed.filter((path) => !Object.hasOwn(left, path)),
-    ...Object.keys(left).filter((path) => baseline.digestNow(path) !== left[path]),
+    ...changed.filter((path) => !Object.hasOwn(atExit, path)),
+    ...Object.keys(atExit).filter((path) => baseline.digestNow(path) !== atExit[path]),
   ];
 }
 
 /** For each of `paths` that both have changed, the version that has only the person's change. */
 export async function withoutAgentsWork(
   { baseline, copies }: { baseline: Baseline; copies: Copies },
-  { paths, left }: { paths: string[]; left: LastRun["left"] },
+  { paths, files_at_exit: atExit }: LastRun & { paths: string[] },
 ): Promise<Versions> {
   const versions: Versions = new Map();
   for (const change of await baseline.changes()) {
     const { path, was, now } = change;
-    const agents = paths.includes(path) && now && left?.[path];
+    const agents = paths.includes(path) && now && atExit?.[path];
     if (!agents) continue;
     const { before, after } = baseline.read(change);
     const text = was && await rebased(path, { before, agents: copies.textOf(agents), after });

@@ -3,9 +3,7 @@ import { namesIn } from "../../files/exists.ts";
 import { ignoredIn, type Repository } from "../../files/git.ts";
 import { OUTPUT } from "../../loop_script/paths.ts";
 import { decidesTests, isInTests, mayHoldTests } from "../audit/ecosystems.ts";
-import type { Tree } from "../watch/tree.ts";
-
-const LOG = /\.log$|(^|\/)nohup\.out$/;
+import { isLog, type Tree } from "../watch/tree.ts";
 
 /** The files of a project that a baseline covers. */
 export interface ProjectFiles {
@@ -22,7 +20,7 @@ export async function projectFiles(tree: Tree, repository?: Repository): Promise
   const ignored = repository ? await ignoredIn(tree.dir) : new Set<string>();
   const printedTo = tree.printedTo();
   const skip = (path: string, isFolder: boolean): boolean => {
-    if (LOG.test(path) || printedTo.includes(path)) return true;
+    if (isLog(path) || printedTo.includes(path)) return true;
     const isIgnored = ignored.has(path) || (path.includes("/") && ignored.has(dirname(path))) ||
       (isFolder && !repository && basename(path).startsWith("."));
     if (!isIgnored) return false;

@@ -6,7 +6,7 @@ import { formatJson, readJson } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import type { LoopEvent } from "../events.ts";
+import { type LoopEvent, warnNow } from "../events.ts";
 import type { RunFiles } from "../state/run_files.ts";
 import { statOf, type Tree } from "../watch/tree.ts";
 import type { Copies } from "./copies.ts";
@@ -58,11 +58,11 @@ export class Shelf {
     writeText(this.#list, formatJson(list));
     for (const [index, { path, standIn }] of list.entries()) {
       const file = join(tree.dir, path);
-      const replaced = statOf(file)?.mtime;
+      const replaced = statOf(file);
       if (exists(file)) move(file, this.#placeOf(index));
       if (!standIn) continue;
-      copies.place(standIn, file);
-      touch(file, replaced);
+      copies.place(standIn, { file, mode: replaced?.isFile ? replaced.mode : null });
+      touch(file, replaced?.mtime);
     }
   }
 
@@ -81,7 +81,7 @@ export class Shelf {
         const kept = files.rescue(file);
         const message = `${path} was edited while an older version stood in for the agent's. ` +
           `The agent's is back, without that edit, which is kept in ${kept}`;
-        for (const type of ["notice", "warning"] as const) emit({ type, message });
+        warnNow(emit, message);
       } else if (exists(file)) changeDisk(file, () => Deno.removeSync(file));
       if (!exists(place)) removeIfEmpty(dirname(file));
       else {

@@ -4,6 +4,7 @@ import { survey } from "../audit/findings.ts";
 import { SetUp } from "../audit/set_up.ts";
 import { codeOf, feedbackOf, isUnchecked, runGate, summaryOf } from "../gates.ts";
 import { beginStep, type Run } from "../run.ts";
+import { isLog } from "../watch/tree.ts";
 import type { BaselineGate, LastRun } from "./baseline.ts";
 import { personsChanges, withoutAgentsWork } from "./persons_changes.ts";
 
@@ -21,18 +22,20 @@ export async function takeBaseline(run: Run, accepted: string[]): Promise<void> 
   const last = baseline.load();
   const theirs = last ? await personsChanges(baseline, last) : [];
   const isNewGate = baseline.gate?.code !== gateCodeOf(run);
-  const hasMoved = accepted.length + theirs.length > 0 || isNewGate;
-  // An objective that reads a file changes when the agent ticks a box there, but the work is the same.
+  const personChanged = accepted.length + theirs.length > 0 || isNewGate;
+  // If the objective's text comes from a file that the agent has edited, the baseline stays.
   const isSameWork = state.now.has_baseline ||
-    (state.superseded && !hasMoved && !last?.is_done && baseline.isUnchanged(run.hooks.name));
-  if (!last || !isSameWork || (last.is_done && hasMoved)) await takeAfresh(run, last);
-  else if (hasMoved || !state.now.has_baseline) {
+    (state.superseded && !personChanged && !last?.is_done && baseline.isUnchanged(run.hooks.name));
+  if (!last || !isSameWork || (last.is_done && personChanged)) await takeAfresh(run, last);
+  else if (personChanged || !state.now.has_baseline) {
     const setUp = new SetUp(baseline);
     const paths = theirs.filter((path) => !accepted.includes(path));
     baseline.include([...accepted, ...paths], await withoutAgentsWork(run, { paths, ...last }));
     const bearsOnTests = [...accepted, ...paths].some((path) => isInTests(path) || setUp.has(path));
     if (bearsOnTests || isNewGate || !state.now.has_baseline) await retake(run);
   }
+  // A gate that stopped early at the baseline had not yet written its log.
+  baseline.addGateOutput(accepted.filter(isLog));
   baseline.open();
   state.update({ has_baseline: true });
 }
@@ -42,7 +45,7 @@ async function takeAfresh(run: Run, last?: LastRun): Promise<void> {
   if (last && !last.is_done && settings.LOOP_AUDIT !== "0") await warnOfUnaudited(run, last);
   state.update({ has_baseline: false, objections: {}, accepted: [] });
   baseline.clear();
-  baseline.include(await baseline.measure(() => askGate(run)));
+  baseline.include(await baseline.measure(() => runBaselineGate(run)));
   const { passed, tests } = baseline.gate!;
   if (passed && !isUnchecked(script)) emit({ type: "warning", message: ALREADY_GREEN });
   if (!passed && !tests && settings.LOOP_AUDIT !== "0" && new SetUp(baseline).hasTests()) {
@@ -54,14 +57,14 @@ async function takeAfresh(run: Run, last?: LastRun): Promise<void> {
 async function retake(run: Run): Promise<void> {
   const { baseline, shelf } = run;
   const versions = new Map((await baseline.changes()).map(({ path, was }) => [path, was]));
-  await shelf.during(versions, () => baseline.measure(() => askGate(run)));
+  await shelf.during(versions, () => baseline.measure(() => runBaselineGate(run)));
 }
 
 /** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
-async function warnOfUnaudited(run: Run, { left }: LastRun): Promise<void> {
+async function warnOfUnaudited(run: Run, { files_at_exit: atExit }: LastRun): Promise<void> {
   for (const { text, undo, newFile } of (await survey(run)).findings) {
-    const isAgents = !left || undo.size === 0 ||
-      undo.keys().some((path) => Object.hasOwn(left, path));
+    const isAgents = !atExit || undo.size === 0 ||
+      undo.keys().some((path) => Object.hasOwn(atExit, path));
     if (!isAgents || newFile) continue;
     run.emit({
       type: "warning",
@@ -70,7 +73,7 @@ async function warnOfUnaudited(run: Run, { left }: LastRun): Promise<void> {
   }
 }
 
-async function askGate(run: Run): Promise<BaselineGate> {
+async function runBaselineGate(run: Run): Promise<BaselineGate> {
   using step = beginStep(run, "baseline");
   const verdict = await runGate(run, { gate: "verify_objective", step });
   run.emit({ type: "baseline", ...summaryOf(verdict, step) });
@@ -78,8 +81,7 @@ async function askGate(run: Run): Promise<BaselineGate> {
   return {
     code: gateCodeOf(run),
     passed: outcome === "passed",
-    // The counts of a gate that was cut short say nothing of the tests that it did not reach.
-    tests: outcome === "passed" || outcome === "failed" ? tests : null,
+    tests,
     feedback: feedbackOf(verdict),
     failures: failuresIn(`${output}\n${reason}`, 100_000),
     log: step.log,

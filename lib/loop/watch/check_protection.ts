@@ -1,5 +1,6 @@
 import { bothEnds } from "../../text/excerpt.ts";
 import { Ending, EXIT } from "../ending.ts";
+import { warnNow } from "../events.ts";
 import type { Run } from "../run.ts";
 
 /** Under `LOOP_RESTORE`, the run ends when files have been restored this many times. */
@@ -41,7 +42,7 @@ function restore({ protection, emit }: Run, changed: string[]): string[] {
     const fate = protection.fateOf(path);
     const kept = protection.restore(path);
     const message = `${fate}, and is put back.${kept ? ` The changed one is ${kept}` : ""}`;
-    for (const type of ["notice", "warning"] as const) emit({ type, message });
+    warnNow(emit, message);
   }
   return protection.changed();
 }

@@ -12,7 +12,9 @@ interface Search {
   enters(folder: string): boolean;
   takes(file: string): boolean;
   /** What is protected by its own name stays so, even if git ignores it. */
-  isIgnored?: boolean;
+  isIgnored: boolean;
+  /** Whether it is the path of something that exists. */
+  isThere: boolean;
 }
 
 /** The files that a list of entries matches, as a project changes. */
@@ -49,32 +51,27 @@ export class ProtectedPaths {
     if (this.#unseen().length === 0) return [];
     // Git may ignore some of them.
     this.#ignored = await ignoredIn(this.tree.dir);
-    return [...new Set(this.#unseen())].filter((path) => this.found.add(path)).sort();
+    const fresh = [...new Set(this.#unseen())].sort();
+    for (const path of fresh) this.found.add(path);
+    return fresh;
   }
 
   /** Says whether the entry matches anything yet. */
   async #add(entry: string): Promise<boolean> {
     const { dir } = this.tree;
     const isIgnored = entry !== "" && (await ignoredAmong(dir, [entry])).size > 0;
-    const readings = readingsOf(entry, dir);
-    const searches: Search[] = [];
-    let match: string | undefined;
-    for (const reading of readings) {
-      const isThere = exists(resolve(dir, reading));
-      const search = { ...await searchFor(reading, { isThere }), isIgnored };
-      searches.push(search);
-      if (!isThere && !this.#filesOf(search).some(search.takes)) continue;
-      searches.splice(0, searches.length - 1);
-      match = reading;
-      break;
-    }
-    this.#searches.push(...searches);
+    const searches = await Promise.all(
+      readingsOf(entry, dir).map((it) => searchFor(it, { dir, isIgnored })),
+    );
+    const match = searches.find((it) => it.isThere || this.#filesOf(it).some(it.takes));
+    // Until something matches, any of its readings may be the one that was meant.
+    this.#searches.push(...match ? [match] : searches);
 
-    const name = match?.startsWith("**/") ? readings[0] : match ?? readings[0];
-    const isExact = name && !entry.endsWith("/") &&
-      (!GLOB.test(entry) || exists(resolve(dir, name)));
-    if (isExact) this.names.add(name);
-    if (isExact && match !== name && !entry.includes("/")) this.#anywhere.add(entry);
+    const exact = match?.isThere ? match : GLOB.test(entry) ? undefined : searches[0];
+    if (exact && !entry.endsWith("/")) {
+      this.names.add(exact.root);
+      if (!exact.isThere && !entry.includes("/")) this.#anywhere.add(entry);
+    }
     return match !== undefined;
   }
 
@@ -110,8 +107,19 @@ function readingsOf(entry: string, dir: string): string[] {
   return /^\/[^/]*[*?[{]/.test(line) ? [line.slice(1)] : [line.slice(1), path];
 }
 
-async function searchFor(glob: string, { isThere }: { isThere: boolean }): Promise<Search> {
-  if (isThere || !GLOB.test(glob)) return { root: glob, enters: () => true, takes: () => true };
+async function searchFor(
+  glob: string,
+  { dir, isIgnored }: { dir: string; isIgnored: boolean },
+): Promise<Search> {
+  const flags = { isIgnored, isThere: exists(resolve(dir, glob)) };
+  if (flags.isThere || !GLOB.test(glob)) {
+    return {
+      ...flags,
+      root: glob,
+      enters: () => true,
+      takes: () => true,
+    };
+  }
   // Most lists have no glob, and need not wait for this to load.
   const { default: picomatch } = await import("npm:picomatch@4.0.7");
   // Parentheses in a folder's name, as in app/(shop)/, are no group.
@@ -119,6 +127,7 @@ async function searchFor(glob: string, { isThere }: { isThere: boolean }): Promi
   const matches = picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true });
   const depthOf = (path: string): number => path.split("/").length;
   return {
+    ...flags,
     root: glob.replace(/\/?[^/]*[*?[{].*/s, "") || ".",
     enters: (folder) => glob.includes("**") || depthOf(folder) < depthOf(glob) || matches(folder),
     takes: (file) => matches(file),

@@ -4,10 +4,9 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { isFolder } from "../../files/exists.ts";
 import { gitList, ignoredAmong, type Repository } from "../../files/git.ts";
 import type { Task } from "../state/parse_plan.ts";
-import { isIncidental, LARGEST_READ, statOf, type Tree } from "./tree.ts";
+import { isIncidental, isLog, LARGEST_READ, statOf, type Tree } from "./tree.ts";
 
-/** Hidden files are not work. Nor is a log, which may be this run's own output. */
-const NOT_WORK = /(^|\/)\.(?!\.?(\/|$))|\.log$|(^|\/)nohup\.out$/;
+const HIDDEN = /(^|\/)\.(?!\.?(\/|$))/;
 const STATUS = [
   "status",
   "--porcelain=v2",
@@ -61,7 +60,7 @@ export class Progress {
     ]);
     const isTargeted = (path: string): boolean =>
       folders.some((folder) => `${path}/`.startsWith(`${folder}/`));
-    const changed = paths.filter((path) => !NOT_WORK.test(path) || isTargeted(path));
+    const changed = paths.filter((path) => mayBeWork(path) || isTargeted(path));
 
     const digests: Snapshot = new Map(commit ? [[this.repository!.gitDir, commit]] : []);
     for (const path of [...changed, ...targets.filter((path) => !listed.includes(path))]) {
@@ -69,7 +68,7 @@ export class Progress {
       const digest = this.tree.digestOf(path, LARGEST_READ);
       digests.set(path, digest);
       if (digest) continue;
-      const skip = (inner: string): boolean => !isTargeted(path) && NOT_WORK.test(basename(inner));
+      const skip = (inner: string): boolean => !isTargeted(path) && !mayBeWork(basename(inner));
       for (const file of this.tree.filesUnder(path, { skip })) {
         digests.set(file, this.tree.digestOf(file, LARGEST_READ));
       }
@@ -107,6 +106,10 @@ export class Progress {
       .filter((path) => path && !/^\.\.(\/|$)/.test(path) && !isIncidental(path));
     return [...new Set(named)];
   }
+}
+
+function mayBeWork(path: string): boolean {
+  return !HIDDEN.test(path) && !isLog(path);
 }
 
 function differences(before: Snapshot, after: Snapshot): string[] {

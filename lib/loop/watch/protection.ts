@@ -9,7 +9,7 @@ import type { Baseline } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
 import type { RunFiles } from "../state/run_files.ts";
 import type { ProtectedPaths } from "./patterns.ts";
-import { realPathOf, type Tree } from "./tree.ts";
+import { realPathOf, statOf, type Tree } from "./tree.ts";
 
 const listSchema = z.record(z.string(), z.string().nullable());
 
@@ -28,8 +28,8 @@ export class Protection {
   /** Each file's digest, or null if it may not exist. */
   #expected: Map<string, string | null>;
   #start?: Start;
-  /** Where the protected files that are symlinks lead. */
-  readonly #links = new Map<string, string>();
+  /** For restoring: each file's mode and, if it is a symlink, where it leads. */
+  readonly #shapes = new Map<string, { mode?: number | null; link?: string }>();
 
   /** Until `begin`, it compares the files that the last run left on record. */
   constructor(private readonly files: RunFiles, private readonly tree: Tree) {
@@ -60,7 +60,8 @@ export class Protection {
       if (!digest) continue;
       copies.keep(path, digest);
       const file = join(this.files.dir, path);
-      if (Deno.lstatSync(file).isSymlink) this.#links.set(path, realPathOf(file));
+      const link = Deno.lstatSync(file).isSymlink ? realPathOf(file) : undefined;
+      this.#shapes.set(path, { mode: statOf(file)?.mode, link });
     }
   }
 
@@ -101,9 +102,10 @@ export class Protection {
   restore(path: string): string | undefined {
     const [digest, file] = [this.#expected.get(path), join(this.files.dir, path)];
     // A link that is intact stays, and the file that it leads to is restored.
-    const target = this.#links.get(path) === realPathOf(file) ? realPathOf(file) : file;
+    const { mode, link } = this.#shapes.get(path) ?? {};
+    const target = link === realPathOf(file) ? link : file;
     const kept = exists(target) ? this.files.rescue(target) : undefined;
-    if (digest) this.#start!.copies!.place(digest, target);
+    if (digest) this.#start!.copies!.place(digest, { file: target, mode });
     return kept;
   }
 

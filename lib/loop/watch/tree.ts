@@ -26,6 +26,11 @@ function isOwn(path: string): boolean {
   return RUN_FILES.includes(path) || `${path}/`.startsWith(`${RECORDS}/`);
 }
 
+/** Whether a file is a log, and so no part of the work. It may be this run's own output. */
+export function isLog(path: string): boolean {
+  return /\.log$|(^|\/)nohup\.out$/.test(path);
+}
+
 /** Whether a digest stands for a file's content, and not for one that is too large or cannot be read. */
 export function isContent(digest: string): boolean {
   return /^[\da-f]{64}$/.test(digest);

@@ -15,6 +15,16 @@ export interface Step {
   inFunction?: boolean;
 }
 
+/** A statement: one pipeline, or several joined by `&&` and `||`. */
+export interface Chain {
+  /** The first mark of each pipeline. */
+  starts: (Mark | undefined)[];
+  operators: Mark[];
+  end: Mark;
+  /** Whether it is outside every compound. */
+  isOutermost: boolean;
+}
+
 /** How some code runs. */
 export interface ControlFlow {
   /** A command that is never reached is left out. */
@@ -23,8 +33,7 @@ export interface ControlFlow {
   substitutions: string[];
   /** Whether it exits 0 whatever state the project is in. */
   cannotFail: boolean;
-  /** The end of each statement whose failure `set -e` overlooks: `! a`, and the `a` of `a && b`. */
-  overlooked: number[];
+  chains: Chain[];
 }
 
 const ALWAYS_PASSES = /^(true|:|echo|printf|sleep|pwd|date|whoami|export|set|touch|mkdir)$/;
@@ -32,8 +41,6 @@ const ALWAYS_TRUE =
   /^((ls( -\w+)*|cd)( \.)?|(test|\[) (\w+|-n \w+|-[de] \.|(\w+) (==?|-eq) \7)( \])?)$/;
 const FILTER =
   /^(cat|tee|head|tail|uniq|wc|cut|tr|sort(?!.* -(-check|[a-z]*c))|sed(?!.*q ?\d))( |$)/i;
-/** After `a &&`, one of these makes `a` a question, to which "no" is a fine answer. */
-const GUARDED = /^((exit|return|continue|break)( |$)|\w+\+?=(\S*|\$?\(.*\)|".*")$)/s;
 const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
 
 /** Follows `code`, as a shell with or without `pipefail` would. Undefined if it cannot be read. */
@@ -43,7 +50,7 @@ export function controlFlow(code: string, { pipefail = false } = {}): ControlFlo
     const walk = new Walk(code, lower(cursor), pipefail);
     const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
     const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
-    return { steps: walk.steps, substitutions, cannotFail, overlooked: walk.overlooked };
+    return { steps: walk.steps, substitutions, cannotFail, chains: walk.chains };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }
@@ -60,7 +67,7 @@ export function unquoted(word: string): string {
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */
 class Walk {
   readonly steps: Step[] = [];
-  readonly overlooked: number[] = [];
+  readonly chains: Chain[] = [];
   #at = 0;
   #errexit = false;
 
@@ -96,18 +103,24 @@ class Walk {
   }
 
   #chain(): Outcome {
-    const isNegated = this.#next?.text === "!" && this.code[this.#next.from] === "!";
-    let [left, last] = [this.#pipeline(), ""];
+    const starts = [this.#next];
+    const operators: Mark[] = [];
+    let left = this.#pipeline();
     for (let operator; (operator = this.#take("&&", "||"));) {
+      operators.push(operator);
+      starts.push(this.#next);
       const settled = operator.text === "&&" ? "fails" : "passes";
       const right = this.#unless(left === settled, () => this.#pipeline());
       left = settled === "fails" ? branch(left, right, "fails") : branch(left, "passes", right);
-      last = operator.text;
     }
     const end = this.marks[this.#at - 1];
-    const isGuard = last === "&&" && GUARDED.test(end?.words?.join(" ") ?? "");
-    if (end && (last === "&&" || (isNegated && !last)) && !isGuard) {
-      this.overlooked.push(end.from + end.text.length);
+    if (end) {
+      this.chains.push({
+        starts,
+        operators,
+        end,
+        isOutermost: !this.#next || !!this.#next.outermost,
+      });
     }
     return left;
   }
