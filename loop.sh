@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Plans, builds and verifies with a coding agent until both gates pass.
 #
-#   ./loop.sh [claude|codex|gemini|custom] [max_calls]      --help lists the settings
+#   ./loop.sh [AGENT] [max_calls]      --help lists the agents and the settings
 #
 # Everything above SETUP is yours. Edit it by hand, or let `riffloop interview` fill it in.
 
@@ -27,7 +27,7 @@ _objective_block() {
 # PROMPTS — what the agent is told in each phase
 # ══════════════════════════════════════════════════════════════════════════
 
-# riffloop fingerprint gen_plan_prompt 7b26af8d 9ac715e2
+# riffloop fingerprint gen_plan_prompt 7b26af8d 7383e408
 gen_plan_prompt() {
   _objective_block
   cat <<'PROMPT_EOF'
@@ -52,7 +52,7 @@ PROMPT_EOF
   # <<< from the interview
 }
 
-# riffloop fingerprint gen_build_prompt 041f0473 db65c0a7
+# riffloop fingerprint gen_build_prompt 041f0473 ed466149
 gen_build_prompt() {
   _objective_block
   cat <<'PROMPT_EOF'
@@ -119,11 +119,11 @@ verify() {
   [ -s output/progress.txt ] || errors+=("output/progress.txt is missing or empty")
 
   # === DELIVERABLE CHECKS
-  # riffloop fingerprint verify 209099f2 d7320fba
+  # riffloop fingerprint verify 209099f2 213b32e0
   # >>> from the interview
   local out
-  out=$(deno check mod.ts 2>&1 </dev/null) ||
-    errors+=("This command must exit 0: deno check mod.ts" "$(tail -n 20 <<<"$out")")
+  out=$(deno check mod.ts 2>&1 </dev/null | tee -a /dev/stderr | tail -n 20; exit "${PIPESTATUS[0]}") ||
+    errors+=("This command must exit 0: deno check mod.ts" "$out")
   # <<< from the interview
 
   if [ ${#errors[@]} -gt 0 ]; then
@@ -136,15 +136,15 @@ verify() {
 # VERIFY OBJECTIVE — is the work truly done?
 # ══════════════════════════════════════════════════════════════════════════
 
-# riffloop fingerprint verify_objective 1597ce25 10b66b35
+# riffloop fingerprint verify_objective 1597ce25 abdd591d
 verify_objective() {
   local gaps=() out
 
-  out=$(deno task test 2>&1 </dev/null) ||
-    gaps+=("This command must exit 0: deno task test" "$(tail -n 20 <<<"$out")")
+  out=$(deno task test 2>&1 </dev/null | tee -a /dev/stderr | tail -n 20; exit "${PIPESTATUS[0]}") ||
+    gaps+=("This command must exit 0: deno task test" "$out")
 
-  out=$(deno task check 2>&1 </dev/null) ||
-    gaps+=("This command must exit 0: deno task check" "$(tail -n 20 <<<"$out")")
+  out=$(deno task check 2>&1 </dev/null | tee -a /dev/stderr | tail -n 20; exit "${PIPESTATUS[0]}") ||
+    gaps+=("This command must exit 0: deno task check" "$out")
 
   if [[ ${#gaps[@]} -gt 0 ]]; then
     OBJECTIVE_GAP=$(printf '%s\n' "${gaps[@]}")

@@ -127,6 +127,7 @@ describe("loop.sh refusals", () => {
     assert.match(shown, /Refused: Write output\/plan\.json\n.*I may not write\./);
     assert.match(shown, /Stalled.*\n.*I may not write\.\n.*refused: Write output\/plan\.json/);
     assert.deepEqual(loop.record("call")[0].refused, ["Write output/plan.json"]);
+    assert.match(loop.record("end")[0].warnings.join(), /refused: Write output\/plan\.json/);
     assert.match(loop.prompt(2), /refused: Write output\/plan\.json/);
   });
 });
