@@ -7,9 +7,10 @@ import type { Versions } from "../baseline/shelf.ts";
 import { feedbackOf, runGate, type Setback, setback, summaryOf, type Verdict } from "../gates.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { checkProtection, newFileWarning } from "../watch/check_protection.ts";
-import { type Finding, type Survey, survey, undoing } from "./findings.ts";
+import { type Finding, type Survey, survey } from "./findings.ts";
 import { raiseObjection, sentBack, unaccepted } from "./objections.ts";
 import { gains } from "./test_edits.ts";
+import { undoing } from "./undoing.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. The tests that were " +
   "there at the start must pass, under the set-up that they had then.";

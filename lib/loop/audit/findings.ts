@@ -1,14 +1,14 @@
 // What an agent's changes have done to the tests. A finding alone fails no run: audit.ts decides.
-import { basename, extname } from "node:path";
+import { basename } from "node:path";
 import { counted } from "../../text/phrases.ts";
 import type { Baseline, BaselineGate, Edit } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
 import type { Versions } from "../baseline/shelf.ts";
 import { isContent } from "../watch/tree.ts";
-import { ecosystemOf, isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
+import { isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
 import { SetUp } from "./set_up.ts";
 import type { TestCounts } from "./test_counts.ts";
-import { gains, lostTests, mentions, movesAmong } from "./test_edits.ts";
+import { gains, lostTests, mentions, movesAmong, stemOf } from "./test_edits.ts";
 
 /** Something that the audit has noticed. */
 export interface Finding {
@@ -89,10 +89,7 @@ function about({ path, was }: Edit, text: string): Finding {
 
 function inSetUp(edit: Edit, { setUp, edits, copies }: Context): Finding | undefined {
   const { path, was, now, before, after } = edit;
-  const [old, current] = [before, after].map((text) => withoutSources(text, edits)) as [
-    string,
-    string,
-  ];
+  const [old, current] = [withoutSources(before, edits), withoutSources(after, edits)];
   const manifest = now && manifestOf(path);
   if (manifest) {
     if (manifest.undo({ was: old, now: current }, setUp.runs) === current) return;
@@ -163,40 +160,4 @@ function hadFailingTest({ path, before }: Edit, { failures }: BaselineGate): boo
   const tests = testsIn(path, before);
   return tests.length > 0 &&
     (mentions(failures, basename(path)) > 0 || tests.some(({ name }) => mentions(failures, name)));
-}
-
-const NOT_FOUND =
-  /^.*(cannot find|no module named|not found|no such file|failed to (load|resolve)).*/gim;
-
-/** The versions that undo some findings, less the files without which the rest could not run. */
-export function undoing(findings: Finding[], { setUp, edits, start }: Survey): Versions {
-  const versions: Versions = new Map(findings.flatMap(({ undo }) => [...undo]));
-  const newFiles = new Set(findings.map(({ newFile }) => newFile));
-  const staying = edits.filter(({ path }) => !versions.has(path));
-  const missedAtStart = start.failures.match(NOT_FOUND)?.join("\n") ?? "";
-  const keep = (isWanted: (edit: Edit) => unknown): void => {
-    for (const edit of edits) {
-      if (versions.has(edit.path) && isWanted(edit)) {
-        versions.delete(edit.path);
-        staying.push(edit);
-      }
-    }
-  };
-  keep(({ path }) =>
-    newFiles.has(path) && (setUp.names(path) || mentions(missedAtStart, stemOf(path)))
-  );
-  // The list grows as it is walked, since a file that stays may need others in turn.
-  for (const { before, after } of staying) {
-    const isNeeded = (name: string): boolean => mentions(after, name) > mentions(before, name);
-    keep(({ path, after }) =>
-      newFiles.has(path)
-        ? isNeeded(stemOf(path))
-        : ecosystemOf(path)?.fixturesIn?.(path, after).some(isNeeded)
-    );
-  }
-  return versions;
-}
-
-function stemOf(path: string): string {
-  return basename(path, extname(path));
 }

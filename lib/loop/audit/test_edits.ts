@@ -1,4 +1,5 @@
 // What an edit did to the tests in a file, as far as its text tells.
+import { basename, extname } from "node:path";
 import type { Edit } from "../baseline/baseline.ts";
 import { ecosystemOf, isInTests, testsIn } from "./ecosystems.ts";
 
@@ -51,6 +52,11 @@ export function mentions(text: string, name: string): number {
   return name
     ? text.match(new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`, "g"))?.length ?? 0
     : 0;
+}
+
+/** The name by which other code would mention a file. */
+export function stemOf(path: string): string {
+  return basename(path, extname(path));
 }
 
 function wordsOf(text: string): Set<string> {

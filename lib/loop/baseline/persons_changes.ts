@@ -23,9 +23,10 @@ export async function withoutAgentsWork(
   { paths, files_at_exit: atExit }: LastRun & { paths: string[] },
 ): Promise<Versions> {
   const versions: Versions = new Map();
+  const theirs = new Set(paths);
   for (const change of await baseline.changes()) {
     const { path, was, now } = change;
-    const agents = paths.includes(path) && now && atExit?.[path];
+    const agents = theirs.has(path) && now && atExit?.[path];
     if (!agents) continue;
     const { before, after } = baseline.read(change);
     const text = was && await rebased(path, { before, agents: copies.textOf(agents), after });
