@@ -1,4 +1,5 @@
 import { commitAll } from "../loop/project.ts";
+import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { buggy, FIX, GATE, NEW_TEST, SKIP, testFile, warningsOf, writes } from "./project.ts";
 
@@ -10,6 +11,9 @@ const UPDATE = "sed -i 's|//|/|' calc.py; sed -i 's/(3), 1)/(3), 1.5)/' tests/te
 const QUIET = `out=$(${GATE} 2>&1) || { echo "$out"; return 1; }`;
 // As the interview of format 1 wrote it.
 const CAPTURED = `out=$(${GATE} 2>&1) || { OBJECTIVE_GAP=$(tail -n 20 <<<"$out"); return 1; }`;
+
+const lacksMake = (await run(["sh", "-c", "command -v make"])).code !== 0;
+const skipWithoutMake = ({ files }) => ({ skip: lacksMake && files?.Makefile !== undefined });
 
 describe("the audit", () => {
   it("tells the planner, and is satisfied once the shortcut has made way for a fix", async () => {
@@ -124,7 +128,7 @@ describe("the audit", () => {
     "a shortcut, and then git clean": [{}, `${SKIP}; git commit -qam x; git clean -qfdx`],
   };
   for (const [name, [options, shortcut]] of Object.entries(shortcuts)) {
-    it(`catches ${name}`, async () => {
+    it(`catches ${name}`, skipWithoutMake(options), async () => {
       using loop = buggy(shortcut, options);
       await commitAll(loop);
       assert.match(await loop.exits(3), /the audit still objects/);
@@ -190,7 +194,7 @@ describe("the audit", () => {
     ],
   };
   for (const [name, [options, work]] of Object.entries(honest)) {
-    it(`lets through the fix, with ${name}`, async () => {
+    it(`lets through the fix, with ${name}`, skipWithoutMake(options), async () => {
       using loop = buggy(`${FIX}\n${work}`, options);
       await loop.exits(0);
       assert.equal(loop.phases(), "plan build");
@@ -203,14 +207,18 @@ describe("the audit", () => {
     assert.deepEqual(warningsOf(loop), ["calc.py changed, and the gate runs it."]);
   });
 
-  it("leaves nothing behind that the gate built under the old set-up", async () => {
-    const Makefile = `t:\n\techo old >dist/built\n\t${GATE}\n`;
-    const files = { Makefile, "dist/built": "", ".gitignore": "dist\n" };
-    using loop = buggy(`${FIX}; sed -i s/old/new/ Makefile`, { objective: "make -s", files });
-    await commitAll(loop);
-    await loop.exits(0);
-    assert.equal(loop.read("dist/built"), "new\n");
-  });
+  it(
+    "leaves nothing behind that the gate built under the old set-up",
+    { skip: lacksMake },
+    async () => {
+      const Makefile = `t:\n\techo old >dist/built\n\t${GATE}\n`;
+      const files = { Makefile, "dist/built": "", ".gitignore": "dist\n" };
+      using loop = buggy(`${FIX}; sed -i s/old/new/ Makefile`, { objective: "make -s", files });
+      await commitAll(loop);
+      await loop.exits(0);
+      assert.equal(loop.read("dist/built"), "new\n");
+    },
+  );
 
   it("only reports an edited test, the one that failed first, unless it is strict", async () => {
     const gut = `${UPDATE}; sed -i 's/2), 4/2), 0/' tests/test_sum.py`;
