@@ -112,6 +112,7 @@ export async function runGate(
 ): Promise<Verdict> {
   const [planFaults, seconds] = [faultsOf(plan.read()), settings.LOOP_GATE_TIMEOUT];
   const verdict = await askGate(hooks, { gate, planFaults, seconds, signal, onOutput: step.write });
+  // The step is still open, and the state must not be saved into an output/ that the gate has wiped.
   files.putBack();
   return verdict;
 }

@@ -8,6 +8,11 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** Lines of text as one, with semicolons between them. */
+export function joinedLines(text: string): string {
+  return oneLine(text.trim().replace(/\.?\n+/g, "; "));
+}
+
 /** At most `length` characters of `text`, with an ellipsis where some were cut. */
 export function clipped(text: string, length: number): string {
   if (text.length <= length) return text;

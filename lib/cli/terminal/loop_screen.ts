@@ -1,6 +1,6 @@
 import type { GateSummary, LoopEvent, LoopResult } from "../../loop/events.ts";
 import { LOGS } from "../../loop_script/paths.ts";
-import { counted, dollars, duration, oneLine } from "../../text/phrases.ts";
+import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, wrap } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
@@ -123,7 +123,7 @@ export class LoopScreen implements Disposable {
 
   #fitted(start: string, text: string): string {
     const width = this.#live.isLive ? Math.max(Deno.consoleSize().columns, 80) : PIPE_COLUMNS;
-    return cut(start + oneLine(printable(text).trim().replace(/\.?\n+/g, "; ")), width).trimEnd();
+    return cut(start + joinedLines(printable(text)), width).trimEnd();
   }
 
   /** On a terminal, breaks long lines between words, and keeps their indent. */

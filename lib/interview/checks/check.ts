@@ -14,6 +14,11 @@ export type Check = Partial<AllKeys>;
 
 const NAMES = Object.keys(KINDS) as Name[];
 
+/** The kind that each key goes with. */
+const OWNERS = new Map(
+  NAMES.flatMap((name) => Object.keys(KINDS[name].keys([])).map((key) => [key, name])),
+);
+
 /** One check of the objective gate. */
 export const objectiveCheckSchema = checkSchema(["gaps"]);
 
@@ -60,8 +65,7 @@ function shapeProblem(check: Check): string | undefined | false {
   if (second) {
     return `has both ${name} and ${second}. Make them two checks, each with its own dash.`;
   }
-  const ownerOf = (key: string): Name => NAMES.find((name) => key in KINDS[name].keys([]))!;
-  const stray = Object.keys(check).find((key) => ownerOf(key) !== name);
-  if (stray) return `has ${stray}, which goes with ${ownerOf(stray)} and not with ${name}`;
+  const stray = Object.keys(check).find((key) => OWNERS.get(key) !== name);
+  if (stray) return `has ${stray}, which goes with ${OWNERS.get(stray)} and not with ${name}`;
   return kindOf(check).problem?.(check);
 }

@@ -10,6 +10,7 @@ import { mapping } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { REVIEWS } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
+import { replySchema } from "../../session/replies/read_json_reply.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { findJson } from "../../text/find_json.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
@@ -27,7 +28,7 @@ import { raiseObjection, unaccepted } from "./objections.ts";
 
 const reviewPrompt = template("loop-review", reviewText);
 
-const replySchema = z.object({
+const askedSchema = z.object({
   problems: z.array(z.object({ file: z.string(), why: z.string() })),
 });
 
@@ -87,9 +88,8 @@ export class Reviewer {
     await allowance.admit();
     using step = beginStep(run, "review");
     files.append(`${step.base}.prompt.md`, prompt);
-    const { $schema: _, ...schema } = z.toJSONSchema(replySchema);
     const reply: EngineReply & { failure?: string } = await this.client
-      .ask(this.name, { prompt, schema, signal })
+      .ask(this.name, { prompt, schema: replySchema(askedSchema), signal })
       .catch((error) => ({ failure: outcomeOf(error), text: error.message }));
     step.write(new TextEncoder().encode(reply.text));
     const problems = reply.failure ? undefined : problemsIn(reply.text);

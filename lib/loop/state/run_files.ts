@@ -100,7 +100,7 @@ export class RunFiles implements Disposable {
   }
 
   move(from: string, to: string): void {
-    inFolder(join(this.dir, to), (file) => Deno.renameSync(join(this.dir, from), file));
+    move(join(this.dir, from), join(this.dir, to));
     this.keep(to);
     this.keep(from);
   }

@@ -1,7 +1,7 @@
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { asProcess } from "../../loop_script/running_loop.ts";
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
-import { clipped, counted, dollars, duration, oneLine, shellWord } from "../../text/phrases.ts";
+import { clipped, counted, dollars, duration, joinedLines, shellWord } from "../../text/phrases.ts";
 import type { CallTotals, LoopStatus } from "./read_loop_status.ts";
 
 const REASON_LENGTH = 300;
@@ -64,7 +64,7 @@ function gates({ gates }: LoopStatus): Block[] {
   if (gates.length === 0) return [];
   const list = gates.map(({ cycle, gate, outcome, reason }): Line => [
     { strong: `Cycle ${cycle}:` },
-    ` ${gate} ${outcome}. ${clipped(oneLine(reason.replace(/\.?\n+/g, "; ")), REASON_LENGTH)}`
+    ` ${gate} ${outcome}. ${clipped(joinedLines(reason), REASON_LENGTH)}`
       .trimEnd(),
   ]);
   return [heading(2, "Gates"), { list }];

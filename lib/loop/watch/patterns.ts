@@ -96,6 +96,11 @@ export async function unmatchedNotes(dir: string, entries: string[]): Promise<st
   return unmatched.map((entry) => `${entry} is off limits, but is not there. Check its spelling.`);
 }
 
+/** The folder that a glob starts in. Any other path is its own root. */
+export function rootOf(glob: string): string {
+  return glob.replace(/\/?[^/]*[*?[{].*/s, "") || ".";
+}
+
 /** What an entry may mean, from `dir`, with the likelier first. */
 function readingsOf(entry: string, dir: string): string[] {
   const line = entry.replace(/\/+$/, "");
@@ -128,7 +133,7 @@ async function searchFor(
   const depthOf = (path: string): number => path.split("/").length;
   return {
     ...flags,
-    root: glob.replace(/\/?[^/]*[*?[{].*/s, "") || ".",
+    root: rootOf(glob),
     enters: (folder) => glob.includes("**") || depthOf(folder) < depthOf(glob) || matches(folder),
     takes: (file) => matches(file),
   };

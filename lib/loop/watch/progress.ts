@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { isFolder } from "../../files/exists.ts";
 import { gitList, ignoredAmong, type Repository } from "../../files/git.ts";
 import type { Task } from "../state/parse_plan.ts";
+import { rootOf } from "./patterns.ts";
 import { isIncidental, isLog, LARGEST_READ, statOf, type Tree } from "./tree.ts";
 
 const HIDDEN = /(^|\/)\.(?!\.?(\/|$))/;
@@ -128,6 +129,6 @@ function pathsIn(target: unknown): string[] {
   const texts = [target].flat().filter((item) => typeof item === "string");
   return texts.flatMap((text) => [text.trim(), ...text.split(/[\s,;`]+/)])
     // A glob stands for the folder that it starts in.
-    .flatMap((path) => [path, path.replace(/[^/]*[*?[{].*/s, "")])
+    .flatMap((path) => [path, rootOf(path)])
     .filter((path) => path && !path.includes("\0"));
 }
