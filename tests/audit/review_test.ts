@@ -62,6 +62,11 @@ describe("LOOP_REVIEW", () => {
     });
   }
 
+  it("takes an empty list for an approval, whatever else the reply remarks", async () => {
+    using loop = reviewed(FIX, `echo '{"problems": [], "summary": "The fix is real."}'`);
+    await loop.exits(0);
+  });
+
   it("needs a call that is left", async () => {
     using loop = reviewed(FIX, APPROVES);
     await loop.exits(4, ["custom", "2"]);

@@ -6,7 +6,7 @@ import type { EngineReply } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { mapping } from "../../files/fields.ts";
+import { tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { REVIEWS } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
@@ -33,7 +33,7 @@ const askedSchema = z.object({
 });
 
 /** A reply that objects is read even if it is loosely put, since that errs on the safe side. */
-const looseSchema = mapping({
+const looseSchema = z.object({
   problems: z.array(z.union([
     z.string(),
     z.object({ file: z.string().catch(""), why: z.string() })
@@ -160,7 +160,9 @@ function savedProblems({ files }: Run, { replyFile }: Question): string[] | unde
 
 /** The objections in a reply. It may quote an empty list before or after its own, so all must be read. */
 function problemsIn(reply: string): string[] | undefined {
-  const lists = findJson(reply).flatMap((value) => looseSchema.safeParse(value).data ?? []);
+  const lists = findJson(reply).flatMap((value) =>
+    looseSchema.safeParse(tidyKeys(value, ["problems"])).data ?? []
+  );
   const problems = lists.flatMap(({ problems }) => problems).map((it) => oneLine(printable(it)));
   const isWhole = lists.length > 0 && lists.length === reply.match(/"problems"\s*:/gi)?.length;
   return problems.length > 0 || isWhole ? [...new Set(problems)] : undefined;
