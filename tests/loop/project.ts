@@ -119,9 +119,13 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
   return loop;
 }
 
-/** Makes the project a git repository with everything committed. */
+/**
+ * Makes the project a git repository with everything committed. Automatic gc is off: after a large
+ * commit it would run in the background, and outlive the test.
+ */
 export async function commitAll(loop) {
   const { code, stderr } = await loop.shell(`git init -q && git config user.name Test &&
-    git config user.email test@example.com && git add -A && git commit -qm Start`);
+    git config user.email test@example.com && git config gc.auto 0 &&
+    git add -A && git commit -qm Start`);
   assert.equal(code, 0, stderr);
 }
