@@ -41,6 +41,10 @@ cycle_checks:
   # - syntax: run.sh                    # for .sh, .bash, .json and .py
   # - command: npm run lint
 
+# Quick checks that every task must pass. One that fails reopens the task, before any commit.
+task_checks:
+  # - command: npm run typecheck
+
 # 4. BUILD CONSTRAINTS
 constraints:
   # protect: [tests/]                   # a change to these stops the loop

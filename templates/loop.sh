@@ -98,6 +98,11 @@ verify() {
   fi
 }
 
+# Two more functions are run if you define them. The first checks each task when it is marked
+# finished. The second prepares each worktree of a run with LOOP_BRANCH or LOOP_JOBS.
+#   verify_task() { npm run lint; }
+#   setup_worktree() { npm ci; }
+
 # ══════════════════════════════════════════════════════════════════════════
 # VERIFY OBJECTIVE — is the work truly done?
 # ══════════════════════════════════════════════════════════════════════════

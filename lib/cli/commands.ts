@@ -33,6 +33,9 @@ const ADVANCE: Flags = {
   ...CONSENT,
 };
 const FILE: Flags = { file: { value: "FILE", about: "the script (default: loop.sh)" } };
+const BRANCH: Flags = {
+  branch: { value: "NAME", about: "the run on this branch (default: the latest run)" },
+};
 const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing" } };
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
@@ -51,11 +54,12 @@ ${
 Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
 
 Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
-      4 calls or budget spent, 5 stalled, 6 a protected file changed`;
+      4 calls, budget or time spent, 5 stalled, 6 a protected file changed`;
 
 const sessions = () => import("./commands/sessions.ts");
 const riff = () => import("./commands/riff.ts");
 const loop = () => import("./commands/loop.ts");
+const loopGit = () => import("./commands/loop_git.ts");
 
 /** The commands, in the order that help lists them. */
 export const COMMANDS: Record<string, Command> = {
@@ -158,11 +162,29 @@ export const COMMANDS: Record<string, Command> = {
   "loop run": {
     about: "run loop.sh until both gates pass",
     args: ["[AGENT]", "[N]"],
-    flags: FILE,
+    flags: {
+      ...FILE,
+      branch: { value: "NAME", about: "work on this branch, whatever the script says" },
+    },
     details: LOOP_DETAILS,
     load: async () => (await import("./commands/loop_run.ts")).run,
   },
-  "loop status": { about: "show how the last run went", load: async () => (await loop()).status },
+  "loop status": {
+    about: "show how the last run went",
+    flags: BRANCH,
+    load: async () => (await loop()).status,
+  },
+  "loop undo": {
+    about: "revert a task's commit, and reopen the task",
+    args: ["TASK"],
+    flags: BRANCH,
+    load: async () => (await loopGit()).undo,
+  },
+  "loop clean": {
+    about: "remove the worktrees of runs that have ended",
+    flags: { branch: { value: "NAME", about: "only those of the run on this branch" } },
+    load: async () => (await loopGit()).clean,
+  },
   "loop check": {
     about: "look for problems in loop.sh",
     flags: { ...FILE, gates: { about: "also run both gates once" } },
@@ -170,6 +192,7 @@ export const COMMANDS: Record<string, Command> = {
   },
   "loop validate": {
     about: "check that the plan is valid and finished",
+    flags: BRANCH,
     load: async () => (await loop()).validate,
   },
   "loop outline": {

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+
 /** What a git command printed. Undefined if it failed, as outside a repository, or there is no git. */
 async function git(dir: string, args: string[], input?: string): Promise<string | undefined> {
   try {
@@ -40,21 +42,54 @@ export async function ignoredIn(dir: string): Promise<Set<string>> {
   return new Set(paths.map((path) => path.replace(/\/$/, "")));
 }
 
+/** The arguments of the git command whose entries `parseStatus` reads. It writes nothing. */
+export const STATUS: string[] = [
+  "--no-optional-locks",
+  "status",
+  "--porcelain=v2",
+  "--branch",
+  "--no-ahead-behind",
+  "--no-renames",
+  "-uall",
+  "-z",
+];
+
+/** How a working tree stands. */
+export interface GitStatus {
+  commit: string;
+  /** Empty if HEAD is detached. */
+  branch: string;
+  /** Each file that differs from HEAD, by its path from the top, and whether it is untracked. */
+  files: Map<string, boolean>;
+}
+
+export function parseStatus(entries: string[]): GitStatus {
+  const header = (name: string): string =>
+    entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2] ?? "";
+  const files = entries.flatMap((entry): [string, boolean][] => {
+    const path = /^(?:\? |1 (?:\S+ ){7}|u (?:\S+ ){9})(.*)/s.exec(entry)?.[1];
+    return path ? [[path, entry.startsWith("?")]] : [];
+  });
+  const branch = header("head").replace("(detached)", "");
+  return { commit: header("oid"), branch, files: new Map(files) };
+}
+
 /** Where a repository is. */
 export interface Repository {
+  /** Git's folder for this working tree, and the one that all of its worktrees share. */
   gitDir: string;
-  /** The path from the top of the working tree to the folder that was asked about, with a final slash, or "". */
+  commonDir: string;
+  /** The top of the working tree. */
+  top: string;
+  /** The path from there to the folder that was asked about, with a final slash, or "". */
   prefix: string;
 }
 
 /** The repository that `dir` is in, if it is in one. */
 export async function repositoryOf(dir: string): Promise<Repository | undefined> {
-  const listed = await git(dir, [
-    "rev-parse",
-    "--absolute-git-dir",
-    "--is-inside-work-tree",
-    "--show-prefix",
-  ]);
-  const [gitDir = "", isInside, prefix = ""] = listed?.split("\n") ?? [];
-  return isInside === "true" ? { gitDir, prefix } : undefined;
+  const questions = ["--absolute-git-dir", "--git-common-dir", "--show-toplevel", "--show-prefix"];
+  const listed = await git(dir, ["rev-parse", ...questions]);
+  const [gitDir = "", common = "", top, prefix = ""] = listed?.split("\n") ?? [];
+  if (!top) return undefined;
+  return { gitDir, commonDir: Deno.realPathSync(resolve(top, prefix, common)), top, prefix };
 }

@@ -3,12 +3,12 @@ import { NOTES } from "../loop_script/paths.ts";
 import { callAgent } from "./agent/call_agent.ts";
 import { audit } from "./audit/audit.ts";
 import type { Reviewer } from "./audit/review.ts";
-import { commitWork } from "./commit.ts";
 import { AGAIN, Ending, EXIT } from "./ending.ts";
 import { isUnchecked, runGates, type Setback, setback, UNCHECKED } from "./gates.ts";
 import type { Run } from "./run.ts";
 import { reached } from "./script/settings.ts";
-import type { Task } from "./state/parse_plan.ts";
+import { build } from "./tasks/build.ts";
+import { commitRest } from "./tasks/finish.ts";
 
 /** Plans, builds and verifies until both gates pass, and nothing else stands in the way. */
 export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> {
@@ -24,6 +24,7 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
     run.state.archiveCycle(failed.by === "verify" ? "" : "_objective_gap");
     stopIfStalled(failed);
   }
+  await commitRest(run, "Finish the objective");
   return isUnchecked(run.script)
     ? new Ending(EXIT.done, "The plan was carried out.", UNCHECKED)
     : new Ending(EXIT.done, "Done: both gates passed.");
@@ -37,29 +38,6 @@ async function plan(run: Run): Promise<void> {
     if (isCounted) break;
   }
   run.plan.noteIfEmpty();
-}
-
-async function build(run: Run): Promise<void> {
-  let fruitless = 0;
-  for (let task; (task = await nextTask(run));) {
-    const call = await callAgent(run, { phase: "build", task });
-    if (!call.isCounted) continue;
-    if (call.signal === "CYCLE_DONE") return;
-    fruitless = call.madeProgress ? 0 : fruitless + 1;
-    if (reached(fruitless, run.settings.LOOP_STALL)) {
-      const reason = `Stalled: ${fruitless} build calls finished no task and changed no file.`;
-      throw new Ending(EXIT.stalled, reason, run.state.now.attempts[`task ${task.id}`]);
-    }
-  }
-}
-
-/** A task is chosen after any wait, because a person may edit the plan meanwhile. */
-async function nextTask({ plan, allowance }: Run): Promise<Task | undefined> {
-  const before = plan.read();
-  if (before.tasks.every((task) => task.passes)) return;
-  await allowance.ready();
-  plan.repair(before);
-  return plan.open[0];
 }
 
 /** The gates, and then the audit of what they passed. A person's note may be about that. */
@@ -81,16 +59,18 @@ function unreadNote(run: Run): Setback | undefined {
 async function postPhases(run: Run): Promise<Setback | undefined> {
   const phases = run.script.postPhases.filter((phase) => !run.state.hasFinished(phase));
   for (const phase of phases) {
-    for (let calls = 0, signal; signal !== `${phase.toUpperCase()}_DONE`;) {
+    for (let calls = 0, isFinished = false; !isFinished;) {
       if (reached(calls, run.settings.LOOP_POST_STEPS)) {
         const reason = `Out of calls: ${phase} used all ${calls} of LOOP_POST_STEPS.`;
         throw new Ending(EXIT.spent, `${reason} ${AGAIN}`);
       }
-      const call = await callAgent(run, { phase });
-      if (call.isCounted) calls++;
-      signal = call.signal;
+      const { isCounted, signal, text } = await callAgent(run, { phase });
+      if (isCounted) calls++;
+      if (signal !== `${phase.toUpperCase()}_DONE`) continue;
+      const rejection = await commitRest(run, `Finish the ${phase} phase`, text);
+      if (rejection) run.state.noteAttempt(phase, rejection);
+      isFinished = !rejection;
     }
-    await commitWork(run, `Finish the ${phase} phase`);
     run.state.finishPhase(phase);
   }
   return phases.length > 0 ? await check(run) : undefined;

@@ -1,3 +1,6 @@
+import { bothEnds } from "../text/excerpt.ts";
+import type { LoopResult } from "./events.ts";
+
 /** The exit codes of a run. A signal gives 128 and its number. */
 export const EXIT = {
   done: 0,
@@ -27,8 +30,16 @@ const INTERRUPTIONS: Record<number, string> = {
   [EXIT.killed]: `Killed. ${AGAIN}`,
 };
 
-/** The ending of a run that was aborted. The abort's reason may give an `exitCode`. */
+/** The ending of a run that was aborted. The abort's reason may be one, or give an `exitCode`. */
 export function interrupted({ reason }: AbortSignal): Ending {
+  if (reason instanceof Ending) return reason;
   const exit: number = reason?.exitCode ?? 130;
   return new Ending(exit, INTERRUPTIONS[exit] ?? `Interrupted. ${AGAIN}`);
+}
+
+/** The result of a run that has spent nothing. */
+export function unspentResult({ exit, message, detail }: Ending): LoopResult {
+  const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
+  const nowhere = { branch: null, worktree: null, commands: null };
+  return { exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
 }

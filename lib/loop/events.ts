@@ -12,7 +12,42 @@ const step = {
   seconds: z.number(),
   outcome: z.string(),
   log: z.string().default(""),
+  /** The lane that it ran in, if any. */
+  lane: z.number().optional(),
 };
+
+/** The branch of a run, and the script's folder in its worktree. Both are null in a checkout. */
+const place = {
+  branch: z.string().nullable().default(null),
+  worktree: z.string().nullable().default(null),
+};
+
+const commandsSchema = z.object({ review: z.string(), merge: z.string(), discard: z.string() });
+
+/** What a person can type in their checkout, once a run on a branch has ended. */
+export type BranchCommands = z.output<typeof commandsSchema>;
+
+/** Those commands, each under a comment. */
+export function commandLines(commands: BranchCommands): string {
+  return Object.entries(commands).filter(([, line]) => line)
+    .map(([purpose, line]) => `# To ${purpose} it:\n${line}`).join("\n");
+}
+
+const taskEventSchema = z.object({
+  type: z.literal("task"),
+  cycle: z.number(),
+  task: z.string(),
+  title: z.string(),
+  outcome: z.enum(["committed", "set aside", "redone", "undone"]),
+  commit: z.string().optional(),
+  files: z.array(z.string()).optional(),
+  reason: z.string().optional(),
+  /** Where the changes that were given up are kept. */
+  patch: z.string().optional(),
+});
+
+/** What became of a task. */
+export type TaskEvent = z.output<typeof taskEventSchema>;
 
 const gateSummarySchema = z.object({
   seconds: z.number(),
@@ -35,6 +70,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
     script: z.string().default(""),
     /** Where the script is kept as it was at this start. */
     script_copy: z.string().default(""),
+    ...place,
   }),
   z.object({
     type: z.literal("call"),
@@ -52,6 +88,14 @@ export const recordedSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
   /** Its phase is `audit` or `review`. There is one only if there was something to weigh. */
   z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
+  /** Its phase is `verify_task` or `setup_worktree`. */
+  z.object({
+    type: z.literal("check"),
+    ...step,
+    ...gateSummarySchema.shape,
+    task: z.string().nullable(),
+  }),
+  taskEventSchema,
   z.object({ type: z.literal("warning"), message: z.string() }),
   z.object({
     type: z.literal("end"),
@@ -63,6 +107,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     cost: z.number().nullable().default(null),
     /** All that was noticed, in this run and in those that it resumed. */
     warnings: z.array(z.string()).default([]),
+    ...place,
+    commands: commandsSchema.nullable().default(null),
   }),
 ]);
 
@@ -73,7 +119,7 @@ export type RecordedEvent = z.output<typeof recordedSchema>;
 export type LoopEvent =
   | RecordedEvent
   | { type: "cycle"; cycle: number }
-  | { type: "step"; phase: string; task: string | null; log: string }
+  | { type: "step"; phase: string; task: string | null; log: string; lane?: number }
   | { type: "activity"; log: string; activity: Activity }
   | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
   | { type: "wait"; seconds: number }

@@ -1,6 +1,7 @@
 import { GUARD } from "../loop_script/regions.ts";
 import { bothEnds, excerpt } from "../text/excerpt.ts";
 import { oneLine } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 import { type TestCounts, testCountsIn } from "./audit/test_counts.ts";
 import { type GateSummary, outcomeOf } from "./events.ts";
 import { beginStep, type Run, type Step } from "./run.ts";
@@ -13,6 +14,9 @@ export const GATES = ["verify", "verify_objective"] as const;
 
 /** One of the gates. */
 export type Gate = typeof GATES[number];
+
+/** The hook that checks a task when it is marked finished. A script need not have it. */
+export const TASK_CHECK = "verify_task";
 
 /** What a run says while nothing checks its objective. */
 export const UNCHECKED =
@@ -48,8 +52,8 @@ export function isUnchecked({ functions }: Definitions): boolean {
 }
 
 /** The code of some gates, and of each of the person's functions that they call. */
-export function codeOf({ functions }: Definitions, gates: readonly Gate[]): string {
-  const names = new Set<string>(gates);
+export function codeOf({ functions }: Definitions, gates: readonly string[]): string {
+  const names = new Set(gates.filter((name) => functions.has(name)));
   for (const name of names) {
     for (const word of functions.get(name)?.match(/[\w-]+/g) ?? []) {
       if (functions.has(word) && word !== "validate_plan") names.add(word);
@@ -84,6 +88,24 @@ export async function runGates(run: Run): Promise<Setback | Verdict> {
   return verdict!;
 }
 
+/** Runs a hook that passes or fails as a gate does, for one task or for none, and records it. */
+export async function runCheck(
+  run: Run,
+  hook: string,
+  task?: string,
+): Promise<Verdict & { log: string }> {
+  using step = beginStep(run, hook, task);
+  const verdict = await runGate(run, {
+    gate: hook,
+    step,
+    env: { LOOP_TASK: printable(task ?? "") },
+  });
+  const { cycle } = run.state.now;
+  run.emit({ type: "check", cycle, phase: hook, task: task ?? null, ...summaryOf(verdict, step) });
+  if (verdict.warning) run.emit({ type: "warning", message: verdict.warning });
+  return { ...verdict, log: step.log };
+}
+
 /** Saves a setback's feedback for the next planner. `gap` is what a failure of verify() leaves standing. */
 export function setback(
   { state }: Run,
@@ -107,18 +129,25 @@ export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): Gate
 
 /** Runs one gate of a run, and writes what it prints to the log of `step`. */
 export async function runGate(
-  { hooks, settings, plan, files, signal }: Run,
-  { gate, step }: { gate: Gate; step: Step },
+  { hooks, settings, plan, localFiles, signal }: Run,
+  { step, ...hook }: Pick<GateOptions, "gate" | "env"> & { step: Step },
 ): Promise<Verdict> {
   const [planFaults, seconds] = [faultsOf(plan.read()), settings.LOOP_GATE_TIMEOUT];
-  const verdict = await askGate(hooks, { gate, planFaults, seconds, signal, onOutput: step.write });
+  const verdict = await askGate(hooks, {
+    ...hook,
+    planFaults,
+    seconds,
+    signal,
+    onOutput: step.write,
+  });
   // The step is still open, and the state must not be saved into an output/ that the gate has wiped.
-  files.putBack();
+  localFiles.putBack();
   return verdict;
 }
 
 interface GateOptions {
-  gate: Gate;
+  gate: string;
+  env?: Record<string, string>;
   planFaults: string;
   seconds: number;
   signal?: AbortSignal;

@@ -3,22 +3,23 @@ import { join } from "node:path";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { type Repository, trackedFiles } from "../files/git.ts";
-import { PLAN, RECORD, VENDORED } from "../loop_script/paths.ts";
+import { PLAN, RECORD } from "../loop_script/paths.ts";
 import { Allowance } from "./agent/allowance.ts";
 import type { Agent } from "./agent/choose_agent.ts";
 import { Baseline } from "./baseline/baseline.ts";
 import { Copies } from "./baseline/copies.ts";
 import { Shelf } from "./baseline/shelf.ts";
+import type { Branch } from "./branch/branch.ts";
 import { Ending, EXIT } from "./ending.ts";
 import type { LoopEvent } from "./events.ts";
+import type { Work } from "./git/work.ts";
 import { emitter, latestRunIn, warningsIn } from "./record.ts";
 import type { Run } from "./run.ts";
 import type { OpenScript } from "./script/open_script.ts";
 import type { Settings } from "./script/settings.ts";
+import type { Claim } from "./state/claim_folder.ts";
 import { LoopState } from "./state/loop_state.ts";
-import type { Plan } from "./state/parse_plan.ts";
-import { PlanFile, readPlan } from "./state/plan_file.ts";
-import type { RunFiles } from "./state/run_files.ts";
+import { PlanFile, readPlan, refuseBrokenPlan } from "./state/plan_file.ts";
 import { ProtectedPaths } from "./watch/patterns.ts";
 import { Progress } from "./watch/progress.ts";
 import { Protection } from "./watch/protection.ts";
@@ -30,6 +31,7 @@ export interface Prepared extends OpenScript {
   agent: Agent;
   maxCalls: number;
   repository?: Repository;
+  branch?: Branch;
   signal?: AbortSignal;
   onEvent?(event: LoopEvent): void;
 }
@@ -37,9 +39,9 @@ export interface Prepared extends OpenScript {
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(
   prepared: Prepared,
-  { files, planAtKill }: { files: RunFiles; planAtKill?: Plan },
+  { files, planAtKill }: Claim,
 ): Promise<Run | Ending> {
-  const { hooks: { dir }, script, settings, repository, onEvent } = prepared;
+  const { hooks: { dir }, script, settings, repository, branch, onEvent } = prepared;
   const warnings = warningsIn(latestRunIn(files.read(RECORD)));
   const emit = emitter({ files, warnings, onEvent });
   const say = (message: string): void => emit({ type: "notice", message });
@@ -53,19 +55,24 @@ export async function openRun(
   shelf.putBack();
 
   const protection = new Protection(files, tree);
-  const changed = settings.LOOP_ACCEPT_CHANGES ? [] : protection.changed();
+  const changed = settings.LOOP_ACCEPT_CHANGES
+    ? []
+    : protection.changed().filter((path) => !branch?.refreshed.has(path));
   if (changed.length > 0) {
     protection.keepOnlyChanged();
     const reason = "Cannot start: protected files changed in the last run.";
     return new Ending(EXIT.tampered, reason, protection.describe(changed));
   }
-  refuseBrokenPlan(plan);
+  refuseBrokenPlan(plan, "start");
 
-  const vendored = exists(join(dir, VENDORED)) ? [VENDORED] : [];
-  const protectedPaths = await ProtectedPaths.of(tree, [...vendored, ...script.protectedPaths]);
+  const protectedPaths = await ProtectedPaths.ofScript(tree, script);
+  const state = await LoopState.open(files, prepared);
+  const work = await openWork(prepared);
+  await work?.begin({ isSameWork: state.resumed });
   return {
     ...prepared,
     files,
+    localFiles: files,
     plan,
     emit,
     warnings,
@@ -73,11 +80,21 @@ export async function openRun(
     shelf,
     protection,
     protectedPaths,
-    state: await LoopState.open(files, prepared),
+    state,
+    work,
     baseline: new Baseline({ files, tree, copies, repository, protectedPaths }),
     progress: new Progress(tree, repository),
     allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
   };
+}
+
+/** Most runs commit nothing, and need not load this. */
+async function openWork(
+  { branch, settings, repository, hooks }: Prepared,
+): Promise<Work | undefined> {
+  if (!branch && !settings.LOOP_COMMIT) return;
+  const [{ Git }, { Work }] = await Promise.all([import("./git/git.ts"), import("./git/work.ts")]);
+  return new Work(new Git(repository!, hooks.shell), branch?.carried);
 }
 
 /** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
@@ -89,11 +106,4 @@ async function refuseForeignPlan(dir: string): Promise<void> {
     `Cannot start: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
       "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
   );
-}
-
-/** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
-function refuseBrokenPlan(plan: PlanFile): void {
-  if (!plan.exists || plan.isUsable) return;
-  const faults = plan.read().faults.join("\n");
-  throw new InputError(`Cannot start: ${faults}\nFix it, or delete it to have a new plan made.`);
 }

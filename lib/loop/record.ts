@@ -2,11 +2,21 @@
 import { jsonLinesIn } from "../files/json.ts";
 import { NOTES, RECORD } from "../loop_script/paths.ts";
 import { EXIT } from "./ending.ts";
-import { isRecorded, type LoopEvent, type RecordedEvent, recordedSchema } from "./events.ts";
+import {
+  isRecorded,
+  type LoopEvent,
+  type RecordedEvent,
+  recordedSchema,
+  type TaskEvent,
+} from "./events.ts";
 import type { RunFiles } from "./state/run_files.ts";
 
-/** The one warning that the next start puts right. */
+// Warnings that start with these words hold only until the next start, which takes the matter up.
 export const UNDELIVERED = `No call has been given the note in ${NOTES}.`;
+export const SET_ASIDE = "Set aside ";
+export const UNCOMMITTED = "Left uncommitted: ";
+export const NOT_COMMITTED = "Not committed: ";
+const PASSING = [UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED];
 
 /** The events of the latest run in a record, together with the runs that it resumed. */
 export function latestRunIn(record: string): RecordedEvent[] {
@@ -21,6 +31,13 @@ export function warningsIn(record: RecordedEvent[]): Set<string> {
   const warnings = new Set<string>();
   for (const event of record) noteWarning(event, warnings);
   return warnings;
+}
+
+/** The commits of tasks in a record, less those that have been undone. */
+export function commitsIn(record: RecordedEvent[]): TaskEvent[] {
+  const events = record.filter((event) => event.type === "task");
+  const undone = new Set(events.filter((it) => it.outcome === "undone").map((it) => it.commit));
+  return events.filter(({ outcome, commit }) => outcome === "committed" && !undone.has(commit));
 }
 
 /** A function that shows and records an event. It adds each warning to `warnings`, and gives it once. */
@@ -41,7 +58,9 @@ export function emitter(
 type Emit = (event: LoopEvent) => void;
 
 function noteWarning(event: LoopEvent, warnings: Set<string>): void {
-  if (event.type === "start" && !event.resumed) warnings.clear();
-  if (event.type === "start") warnings.delete(UNDELIVERED);
   if (event.type === "warning") warnings.add(event.message);
+  if (event.type !== "start") return;
+  for (const text of warnings) {
+    if (!event.resumed || PASSING.some((start) => text.startsWith(start))) warnings.delete(text);
+  }
 }

@@ -1,9 +1,12 @@
+import { join } from "node:path";
 import type { Allowance } from "./agent/allowance.ts";
 import type { Agent } from "./agent/choose_agent.ts";
 import type { Baseline } from "./baseline/baseline.ts";
 import type { Copies } from "./baseline/copies.ts";
 import type { Shelf } from "./baseline/shelf.ts";
+import type { Branch } from "./branch/branch.ts";
 import type { LoopEvent } from "./events.ts";
+import type { Work } from "./git/work.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
 import type { Settings } from "./script/settings.ts";
 import type { LoopState } from "./state/loop_state.ts";
@@ -20,7 +23,15 @@ export interface Run {
   settings: Settings;
   agent: Agent;
   allowance: Allowance;
+  /** The record, the logs and the notes. */
   files: RunFiles;
+  /** The loop's files in the folder where calls work. Only in a lane are they other than `files`. */
+  localFiles: RunFiles;
+  branch?: Branch;
+  /** The lane's number, for the part of a run that works in one. */
+  lane?: number;
+  /** Set if the run commits. */
+  work?: Work;
   state: LoopState;
   plan: PlanFile;
   protection: Protection;
@@ -35,6 +46,11 @@ export interface Run {
   emit(event: LoopEvent): void;
 }
 
+/** The path of a log, as it can be opened from a lane or from the person's checkout. */
+export function shownIn({ branch, files }: Run, path: string): string {
+  return branch && path ? join(files.dir, path) : path;
+}
+
 /** A call, a gate or a commit that is under way. */
 export interface Step extends Disposable {
   /** The path of its logs, without an extension. */
@@ -46,7 +62,11 @@ export interface Step extends Disposable {
 }
 
 /** Announces a step, and opens its log. Disposing of it puts back any file that the step removed. */
-export function beginStep({ files, emit }: Run, phase: string, task: string | null = null): Step {
+export function beginStep(
+  { files, localFiles, emit }: Run,
+  phase: string,
+  task: string | null = null,
+): Step {
   const base = files.nextLogBase(phase);
   const log = `${base}.log`;
   const output = files.openLog(log);
@@ -59,7 +79,7 @@ export function beginStep({ files, emit }: Run, phase: string, task: string | nu
     seconds: () => Math.round(performance.now() - started) / 1000,
     [Symbol.dispose]() {
       output[Symbol.dispose]();
-      files.putBack();
+      localFiles.putBack();
     },
   };
 }

@@ -1,27 +1,28 @@
 // The beginning and the end of a run. What lies between is in cycle.ts.
+import { type Deadline, deadline } from "../engines/process/deadline.ts";
 import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
 import { repositoryOf } from "../files/git.ts";
 import { LOOP_SH, NOTES, PROGRESS, scriptCopyPath, STOP } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
+import { listed } from "../text/phrases.ts";
 import { chooseAgent } from "./agent/choose_agent.ts";
 import { acceptObjections } from "./audit/objections.ts";
 import type { Reviewer } from "./audit/review.ts";
 import { takeBaseline } from "./baseline/take_baseline.ts";
+import type { Branch } from "./branch/branch.ts";
 import { runCycles } from "./cycle.ts";
-import { Ending, EXIT, interrupted } from "./ending.ts";
+import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./ending.ts";
 import type { LoopEvent, LoopResult } from "./events.ts";
 import { isUnchecked, UNCHECKED } from "./gates.ts";
 import { openRun, type Prepared } from "./open_run.ts";
-import { UNDELIVERED } from "./record.ts";
+import { UNCOMMITTED, UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
 import { checkedNumber, readSettings } from "./script/settings.ts";
-import { LoopLock } from "./state/loop_lock.ts";
-import { readPlan } from "./state/plan_file.ts";
-import { RunFiles, safeFolderIn } from "./state/run_files.ts";
+import { claimFolder } from "./state/claim_folder.ts";
+import { beginProtection } from "./watch/check_protection.ts";
 
 const NOTHING_CHANGED =
   "Nothing changed: the objective gate passed before any work, and every file in this folder is as it was.";
@@ -34,6 +35,8 @@ export interface LoopOptions {
   agent?: string;
   /** The default is 50, and 0 is no limit. */
   maxCalls?: number;
+  /** The branch to work on, whatever `LOOP_BRANCH` says. */
+  branch?: string;
   /** More environment variables for the run, such as `LOOP_*` settings. */
   env?: Record<string, string>;
   /** Ends the run, and all that it started, with exit code 130. */
@@ -75,12 +78,19 @@ async function prepare(
   const limit = options.maxCalls ?? (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : 50);
   const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
 
-  const settings = readSettings(script.variables);
+  const given = readSettings(script.variables);
+  const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
+  const settings = { ...given, LOOP_BRANCH: branch };
   const agent = await chooseAgent(name, { hooks, settings });
   const repository = await repositoryOf(hooks.dir);
-  if (settings.LOOP_COMMIT && !repository) {
+  const needsGit = (["LOOP_JOBS", "LOOP_BRANCH", "LOOP_COMMIT"] as const).find((it) =>
+    settings[it]
+  );
+  if (needsGit && !repository) {
     throw new InputError(
-      "Cannot start: LOOP_COMMIT=1 needs a git repository. Run git init, or unset it.",
+      `Cannot start: ${needsGit}=${
+        settings[needsGit]
+      } needs a git repository. Run git init, or unset it.`,
     );
   }
   // The engines' settings are slow to load, and most runs have no reviewer.
@@ -92,34 +102,41 @@ async function prepare(
 }
 
 async function runLocked(
-  { reviewer, ...prepared }: Prepared & { reviewer?: Reviewer },
+  { reviewer, ...original }: Prepared & { reviewer?: Reviewer },
   pid = Deno.pid,
 ): Promise<LoopResult> {
-  const { hooks: { dir, shell }, repository, signal, onEvent } = prepared;
-  using lock = await LoopLock.take(dir, pid);
-  // If the last engine was killed, its agent may still be on its way out.
-  await endLeftovers(shell.owner!);
-  const onPutBack = (): void => {
-    lock.renew();
-    onEvent?.({
-      type: "notice",
-      message: "The loop's own files had been removed, and are put back.",
-    });
-  };
-  const safe = repository && safeFolderIn(repository);
-  const planAtKill = safe && exists(safe) ? readPlan(safe) : undefined;
-  using files = new RunFiles(dir, { repository, wasWiped: lock.wasMissing, onPutBack });
-  const run = await openRun(prepared, { files, planAtKill });
+  const { hooks, settings, onEvent } = original;
+  using limit = timeLimit(settings.LOOP_MAX_TIME, original.signal);
+  const { signal } = limit;
+  const branch = !settings.LOOP_BRANCH ? undefined : await (await import("./branch/open_branch.ts"))
+    .openBranch(settings.LOOP_BRANCH, { ...original, repository: original.repository! });
+  const repository = branch?.git.repository ?? original.repository;
+  const say = (message: string): void => onEvent?.({ type: "notice", message });
+  using claim = await claimFolder(branch?.dir ?? hooks.dir, {
+    pid,
+    repository,
+    say,
+    inbox: branch && hooks.dir,
+    // If the last engine was killed, its agent may still be on its way out.
+    onLocked: () => endLeftovers(branch?.dir ?? hooks.shell.owner!),
+  });
+  const moved = await branch?.enter(original, { claim, say, signal: original.signal });
+  const run = await openRun({ ...original, ...moved, repository, branch, signal }, claim);
   if (run instanceof Ending) {
-    onEvent?.({ type: "end", ...resultOf(run) });
-    return resultOf(run);
+    const result = {
+      ...unspentResult(run),
+      ...placeOf(branch),
+      commands: branch?.commands() ?? null,
+    };
+    onEvent?.({ type: "end", ...result });
+    return result;
   }
 
   const started = performance.now();
-  const ending = await begin(run, prepared.maxCalls).then(() => runCycles(run, reviewer))
+  const ending = await begin(run, original.maxCalls).then(() => runCycles(run, reviewer))
     .catch((error) => {
       if (error instanceof Ending) return error;
-      if (signal?.aborted) return interrupted(signal);
+      if (signal.aborted) return interrupted(signal);
       if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
       throw error;
     });
@@ -138,6 +155,7 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
     max_calls: maxCalls,
     script: hooks.name,
     script_copy: copy,
+    ...placeOf(run.branch),
   });
   const notices = [
     state.superseded,
@@ -150,29 +168,46 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
+  if (run.branch) await (await import("./branch/set_up_worktree.ts")).setUpWorktree(run);
   await takeBaseline(run, protection.release());
-  const copies = settings.LOOP_RESTORE ? run.copies : undefined;
-  protection.begin({ script: hooks, paths: protectedPaths, baseline: run.baseline, copies });
+  beginProtection(run);
 }
 
 async function end(run: Run, ending: Ending, seconds: number): Promise<LoopResult> {
-  const { files, plan, protection, baseline, script, allowance: { calls, cost }, emit } = run;
+  const { files, plan, protection, baseline, script, branch, allowance: { calls, cost }, emit } =
+    run;
+  const isDone = ending.exit === EXIT.done;
   files.putBack();
   plan.repair();
   protection.keepOnlyChanged();
   files.remove(STOP);
   if (files.read(NOTES).trim()) emit({ type: "warning", message: UNDELIVERED });
-  const isDone = ending.exit === EXIT.done;
+  await warnOfUncommitted(run);
+  if (isDone) await branch?.removeLanes();
   const changes = await baseline.close({ isDone });
-  const result = { ...resultOf(ending), calls, seconds, cost, warnings: [...run.warnings] };
+  const result = {
+    ...unspentResult(ending),
+    ...{ calls, seconds, cost, warnings: [...run.warnings] },
+    ...{ ...placeOf(branch), commands: branch?.commands() ?? null },
+  };
   const wasIdle = isDone && baseline.gate!.passed && changes!.length === 0;
   if (wasIdle && !isUnchecked(script)) result.detail = NOTHING_CHANGED;
   emit({ type: "end", ...result });
   return result;
 }
 
-/** The result of a run that has spent nothing. */
-function resultOf({ exit, message, detail }: Ending): LoopResult {
-  const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
-  return { exit, reason: message, detail: bothEnds(detail, 2000), ...nothing };
+async function warnOfUncommitted({ work, branch, emit }: Run): Promise<void> {
+  await work?.sweep();
+  const paths = await branch?.unsaved() ?? work?.paths() ?? [];
+  if (paths.length > 0) emit({ type: "warning", message: UNCOMMITTED + listed(paths) });
+}
+
+function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {
+  return { branch: branch?.name ?? null, worktree: branch?.dir ?? null };
+}
+
+/** A signal that aborts with `signal`, or with an ending once `LOOP_MAX_TIME` has passed. */
+function timeLimit(seconds: number, signal?: AbortSignal): Deadline {
+  const reason = `Out of time: LOOP_MAX_TIME is ${seconds} s. ${AGAIN}`;
+  return deadline({ seconds, signal, reason: new Ending(EXIT.spent, reason) });
 }

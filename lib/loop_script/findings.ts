@@ -12,6 +12,7 @@ export interface Findings {
 
 const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt"];
 const GATES = ["verify", "verify_objective"];
+const CHECKS = [...GATES, "verify_task"];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
 /** A comment, or a word with its quotes. */
 const ITEM = /#.*|(?:\$\([^)]*\)|"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s()"'\\])+/g;
@@ -38,7 +39,7 @@ export function findingsIn(script: LoopScript): Findings {
       `${name} is used but not defined. Add it.`
     ),
     ...clashesIn(script),
-    ...GATES.flatMap((gate) => {
+    ...CHECKS.flatMap((gate) => {
       const model = modelRunBy(codeOf(gate));
       return model ? `${gate}() runs ${model}, but a gate never calls a model. Remove that.` : [];
     }),
@@ -55,7 +56,7 @@ export function findingsIn(script: LoopScript): Findings {
     ...has("gen_objective") && !isLong
       ? ["_objective_block() does not call gen_objective(), so no prompt has its text."]
       : [],
-    ...GATES.filter((gate) => forgetsToFail(codeOf(gate))).map((gate) =>
+    ...CHECKS.filter((gate) => forgetsToFail(codeOf(gate))).map((gate) =>
       `${gate}() sets a reason for failing, but always returns 0, and so passes. Add "return 1".`
     ),
     ...isUnchecked

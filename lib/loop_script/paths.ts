@@ -1,4 +1,6 @@
 // Where a loop keeps its files, from the script's folder.
+import { homedir } from "node:os";
+import { join } from "node:path";
 
 /** What a project's loop is called, unless `--file` names another. */
 export const LOOP_SH = "loop.sh";
@@ -46,4 +48,9 @@ export const VENDORED = ".riffloop";
 /** Where a run keeps its script as it was at the start, given that text's digest. */
 export function scriptCopyPath(digest: string): string {
   return `${RECORDS}/scripts/${digest.slice(0, 12)}.txt`;
+}
+
+/** The folder for what riffloop keeps on this machine, outside any project. */
+export function stateFolder(env: Record<string, string> = Deno.env.toObject()): string {
+  return join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local/state"), "riffloop");
 }

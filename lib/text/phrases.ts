@@ -3,6 +3,12 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${count.toLocaleString("en-US")} ${count === 1 ? noun : plural}`;
 }
 
+/** "a, b, c", or the first few and "and 3 more". */
+export function listed(items: string[], most = 8): string {
+  const more = items.length > most ? ` and ${items.length - most} more` : "";
+  return items.slice(0, most).join(", ") + more;
+}
+
 /** Text with each run of white space, line ends included, as one space. */
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();

@@ -95,7 +95,7 @@ describe("loop.sh processes", () => {
     });
     await loop.exits(4, ["custom", "3"]);
     assert.match(loop.prompt(3), /first é+\n.*clipped.*\né+ last\n\nThe gate printed:\nfirst/);
-    assert(loop.prompt(3).length < 14_000);
+    assert(loop.prompt(3).length < 15_000);
   });
 
   it("fails a gate that hangs", async () => {

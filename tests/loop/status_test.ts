@@ -23,7 +23,7 @@ describe("readLoopStatus", () => {
     using loop = project(TWO_CYCLES);
     await loop.exits(4, ["claude", "4"]);
     assert.deepEqual((await readLoopStatus(loop.dir)).tasks, [
-      { id: "T-002", title: "Write 2", passes: false },
+      { id: "T-002", title: "Write 2", passes: false, commit: null, set_aside: false },
     ]);
     await loop.exits(0, ["claude"]);
     const { state, end, gates, work, total } = await readLoopStatus(loop.dir);

@@ -14,15 +14,16 @@ describe("warnings", () => {
       agent: "on_plan() { write_plan 1 2; }; on_build() { echo >>tests/new; work; }",
     });
     await commitAll(loop);
-    loop.write(".git/hooks/pre-commit", "#!/bin/sh\n[ -e 2.txt ]\n", { mode: 0o755 });
+    loop.write(".git/hooks/commit-msg", "#!/bin/sh\n[ -e 2.txt ]\n", { mode: 0o755 });
     await loop.exits(4, ["custom", "2"]);
     const shown = await loop.exits(0);
     const { warnings } = await readLoopStatus(loop.dir);
     assert.match(
       warnings.join("\n"),
-      /^New file.*tests\/new\nThe commit.*failed.*\n.*returns 0.*no x.*$/,
+      /^New file.*tests\/new\n.*returns 0.*no x.*$/,
     );
-    assert.deepEqual(loop.record("warning").map(({ message }) => message), warnings);
+    const recorded = loop.record("warning").map(({ message }) => message);
+    assert.deepEqual(recorded.filter((text) => !/^(Not |Left un)committed/.test(text)), warnings);
     assert.ok(shown.includes(`Warnings:\n${warnings.map((text) => `  - ${text}\n`).join("")}`));
 
     loop.edit("loop.sh", (script) => script.replace("Every file", "Each file"));

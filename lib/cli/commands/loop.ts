@@ -12,10 +12,10 @@ import type { Invocation, Output } from "../command.ts";
 import { print } from "../terminal/print.ts";
 
 /** `riffloop loop status` */
-export async function status(): Promise<Output> {
+export async function status(call: Invocation): Promise<Output> {
   const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
   const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
-  const status = await readLoopStatus(".");
+  const status = await readLoopStatus(".", call.value("branch"));
   return { json: status, blocks: describeLoopStatus(status) };
 }
 
@@ -31,7 +31,8 @@ export async function check(call: Invocation): Promise<Output> {
 export async function validate(call: Invocation): Promise<Output> {
   const { readPlan } = await import("../../loop/state/plan_file.ts");
   const { faultsOf } = await import("../../loop/state/parse_plan.ts");
-  const faults = faultsOf(readPlan("."));
+  const { findRun } = await import("../../loop/branch/branch_list.ts");
+  const faults = faultsOf(readPlan((await findRun(".", call.value("branch"))).dir));
   if (faults && !call.has("json")) print(Deno.stdout, `${faults}\n`);
   return {
     json: { faults: faults ? faults.split("\n") : [] },

@@ -22,6 +22,7 @@ export async function run(call: Invocation): Promise<Output> {
   const result = await runLoop({
     ...agentAndLimit(call.args),
     file: call.value("file"),
+    branch: call.value("branch"),
     launcher,
     signal: AbortSignal.any([call.signal, stop.signal]),
     onEvent: screen.onEvent,

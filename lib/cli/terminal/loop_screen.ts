@@ -1,6 +1,22 @@
-import type { GateSummary, LoopEvent, LoopResult } from "../../loop/events.ts";
+import { join } from "node:path";
+import {
+  type BranchCommands,
+  commandLines,
+  type GateSummary,
+  type LoopEvent,
+  type LoopResult,
+  type TaskEvent,
+} from "../../loop/events.ts";
 import { LOGS } from "../../loop_script/paths.ts";
-import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
+import {
+  counted,
+  dollars,
+  duration,
+  joinedLines,
+  listed,
+  oneLine,
+  shellWord,
+} from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, wrap } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
@@ -32,6 +48,8 @@ export class LoopScreen implements Disposable {
   readonly #running = new Map<string, Running>();
   readonly #live: LiveLines;
   #indent = "";
+  /** What the paths of logs start from, if that is not the script's folder. */
+  #folder = "";
 
   /** `onUnread` is called if nothing reads the stream any more. */
   constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
@@ -40,12 +58,9 @@ export class LoopScreen implements Disposable {
 
   readonly onEvent = (event: LoopEvent): void => {
     switch (event.type) {
-      case "start": {
-        const limit = `Call limit: ${event.max_calls || "none"}.`;
-        return this.#say(
-          `${event.resumed ? "Resuming" : "Starting"} with ${event.agent}. ${limit} Logs: ${LOGS}/`,
-        );
-      }
+      case "start":
+        this.#folder = event.worktree ?? "";
+        return this.#say(openingOf(event));
       case "cycle":
         this.#indent = "  ";
         return this.#say(`\nCycle ${event.cycle}`);
@@ -61,6 +76,7 @@ export class LoopScreen implements Disposable {
       case "baseline":
         return this.#end(event, baselineNote(event));
       case "gate":
+      case "check":
         return this.#end(event, event.reason);
       case "audit":
         this.#end(event, "");
@@ -70,6 +86,8 @@ export class LoopScreen implements Disposable {
           : undefined;
       case "commit":
         return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
+      case "task":
+        return this.#say(this.#fitted(`  ${oneLine(printable(event.task))} `, fateOf(event)));
       case "wait":
         return this.#say(
           `  Waiting until ${timeIn(event.seconds)} to try again`,
@@ -79,7 +97,9 @@ export class LoopScreen implements Disposable {
       case "end":
         this[Symbol.dispose]();
         this.#indent = "";
-        return this.#say(this.#wrapped(summaryOf(event)));
+        this.#say(this.#wrapped(summaryOf(event)));
+        // A command that is broken over lines cannot be pasted.
+        return event.commands ? this.#say(waysOn(event, event.commands)) : undefined;
     }
   };
 
@@ -90,10 +110,12 @@ export class LoopScreen implements Disposable {
   }
 
   #begin({ phase, task, log }: Extract<LoopEvent, { type: "step" }>): void {
-    const label = cut(oneLine(printable(`${phase} ${task ?? ""}`)), 30);
-    const step: Running = { label, started: performance.now(), doing: `tail -f ${log}` };
+    const name = phase === "verify_task" ? "check" : phase;
+    const label = cut(oneLine(printable(`${name} ${task ?? ""}`)), 30);
+    const doing = `tail -f ${shellWord(join(this.#folder, log))}`;
+    const step: Running = { label, started: performance.now(), doing };
     if (!this.#live.isLive) {
-      const line = (): string => runningLine({ ...step, doing: `tail -f ${log}` });
+      const line = (): string => runningLine({ ...step, doing });
       step.slow = setTimeout(() => this.#say(`  ${line()}`), SLOW_MILLISECONDS);
     }
     this.#running.set(log, step);
@@ -142,6 +164,27 @@ export class LoopScreen implements Disposable {
       if (!print(this.stream, `${printable(text)}\n`)) this.onUnread();
     });
   }
+}
+
+function openingOf(start: Extract<LoopEvent, { type: "start" }>): string {
+  const { resumed, agent, max_calls, branch, worktree } = start;
+  const opening = `${resumed ? "Resuming" : "Starting"} with ${agent}. Call limit: ${
+    max_calls || "none"
+  }. Logs: ${LOGS}/`;
+  return branch
+    ? `${opening}\nIt works on the branch ${branch}, and its files are in:\n  ${worktree}`
+    : opening;
+}
+
+function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
+  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
+  return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
+}
+
+function waysOn({ exit, branch, worktree }: LoopResult, commands: BranchCommands): string {
+  const what = exit === 0 ? "The work is" : "The work is unfinished. Its commits so far are";
+  const where = `${what} on the branch ${branch}. The run's files are in:\n  ${worktree}`;
+  return `\n${where}\n\n${commandLines(commands)}`;
 }
 
 /** The time of day after that many seconds. */

@@ -5,6 +5,24 @@ const WIND_DOWN_MS = 3500;
 // A timer that is set for longer fires at once.
 const LONGEST_MS = 2 ** 31 - 1;
 
+/** A time limit. Disposing of it lifts the limit. */
+export interface Deadline extends Disposable {
+  signal: AbortSignal;
+}
+
+/** Aborts with `reason` after `seconds`, or when `signal` does. 0 seconds is no limit. */
+export function deadline(
+  { seconds, signal, reason }: { seconds: number; signal?: AbortSignal; reason: Error },
+): Deadline {
+  const expiry = new AbortController();
+  const limit = Math.min(seconds * 1000, LONGEST_MS);
+  const timer = limit > 0 ? setTimeout(() => expiry.abort(reason), limit) : undefined;
+  return {
+    signal: signal ? AbortSignal.any([expiry.signal, signal]) : expiry.signal,
+    [Symbol.dispose]: () => clearTimeout(timer),
+  };
+}
+
 /**
  * Runs `work` with a signal that aborts after `seconds` or when `signal` does, and then throws the
  * reason, even if the work ignores it. 0 seconds is no limit.
@@ -14,15 +32,12 @@ export async function withinDeadline<T>(
   options: { seconds: number; signal?: AbortSignal },
 ): Promise<T> {
   options.signal?.throwIfAborted();
-  const deadline = new AbortController();
-  const signal = options.signal
-    ? AbortSignal.any([deadline.signal, options.signal])
-    : deadline.signal;
-  const expired = new CallError("timed out", `no reply within ${options.seconds} s`);
-  const limit = Math.min(options.seconds * 1000, LONGEST_MS);
-  const timers = limit > 0 ? [setTimeout(() => deadline.abort(expired), limit)] : [];
+  const reason = new CallError("timed out", `no reply within ${options.seconds} s`);
+  using limit = deadline({ ...options, reason });
+  const { signal } = limit;
+  let timer: ReturnType<typeof setTimeout> | undefined;
   const abandoned = Promise.withResolvers<never>();
-  const windDown = (): void => void timers.push(setTimeout(abandoned.reject, WIND_DOWN_MS));
+  const windDown = (): void => void (timer = setTimeout(abandoned.reject, WIND_DOWN_MS));
   signal.addEventListener("abort", windDown);
   try {
     // A reply that arrives while winding down has been paid for, so it is kept.
@@ -31,6 +46,6 @@ export async function withinDeadline<T>(
     throw signal.aborted ? signal.reason : error;
   } finally {
     signal.removeEventListener("abort", windDown);
-    timers.forEach(clearTimeout);
+    clearTimeout(timer);
   }
 }

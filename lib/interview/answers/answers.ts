@@ -2,7 +2,7 @@ import { choice, flag, list, mapping, text } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
 import { parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
-import { cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
+import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
 import { orNone, path, prose, refusing } from "./values.ts";
 
 // The loop's own phases and gates, whose prompts, signals or records would be confused with it.
@@ -65,6 +65,8 @@ export const answersSchema = orNone(mapping({
     .describe("Where the work goes: output/, the project root, existing files, or a mix"),
   deliverables: list(deliverableSchema).optional().describe("What each cycle must leave behind"),
   cycle_checks: list(cycleCheckSchema).optional().describe("Quick checks on each cycle's work"),
+  task_checks: list(cycleCheckSchema).optional()
+    .describe("Quick checks that each task must pass, before it counts as finished"),
   constraints: constraintsSchema.optional().describe("Rules for the build agent"),
   post_phases: postPhasesSchema.optional().describe("Steps to run once both gates have passed"),
 }));
@@ -80,4 +82,11 @@ export function parseAnswers(text: string, file: string): Answers {
 /** Checks answers that a script gave as a value. */
 export function checkedAnswers(answers: Answers): Answers {
   return validate(answers, { schema: answersSchema, action: "use the answers" });
+}
+
+/** The checks of both gates, and those of each task. */
+export function allChecks(
+  { objective_checks, cycle_checks = [], task_checks = [] }: Answers,
+): Check[] {
+  return [...objective_checks, ...cycle_checks, ...task_checks];
 }

@@ -12,7 +12,8 @@ const LOCATIONS = {
 
 /** The answers in plain words, for a person to confirm. */
 export function describeAnswers(answers: Answers): Block[] {
-  const { objective_checks, location, deliverables = [], post_phases = [] } = answers;
+  const { objective_checks, location, deliverables = [], task_checks = [], post_phases = [] } =
+    answers;
   const repeats = answers.cycle_checks?.filter((it) => repeatsObjective(it, objective_checks)) ??
     [];
   const moved = "These repeat an objective check, so they are kept there only:";
@@ -27,6 +28,9 @@ export function describeAnswers(answers: Answers): Block[] {
     heading(2, "Cycle checks"),
     listOr("Nothing extra.", ownCycleChecks(answers).map(describeCheck)),
     ...repeats.length > 0 ? [paragraph(moved), { list: repeats.map(describeCheck) }] : [],
+    ...task_checks.length > 0
+      ? [heading(2, "Task checks"), { list: task_checks.map(describeCheck) }]
+      : [],
     heading(2, "Constraints"),
     listOr("None.", describeConstraints(answers.constraints ?? {})),
     heading(2, "Post phases"),

@@ -6,19 +6,41 @@ import { languageOf } from "./to_bash.ts";
 
 /** The whole of `verify_objective()`. Under an engine that would not show the gap, it is printed. */
 export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
+  return wholeGate(checks, {
+    name: "verify_objective",
+    list: "gaps",
+    reason: "OBJECTIVE_GAP",
+    printsGap,
+  });
+}
+
+/** The whole of `verify_task()`. */
+export function taskCheck(checks: Check[]): Code {
+  return wholeGate(checks, { name: "verify_task", list: "errors", reason: "BUILD_ERRORS" });
+}
+
+function wholeGate(
+  checks: Check[],
+  { name, list, reason, printsGap }: {
+    name: string;
+    list: "gaps" | "errors";
+    reason: string;
+    printsGap?: boolean;
+  },
+): Code {
   const body = spaced([
-    [["local gaps=()", ...variablesOf(checks)].join(" ")],
-    ...checks.map((check) => kindOf(check).code(check, "gaps")),
+    [[`local ${list}=()`, ...variablesOf(checks)].join(" ")],
+    ...checks.map((check) => kindOf(check).code(check, list)),
     [
-      "if [[ ${#gaps[@]} -gt 0 ]]; then",
-      `\tOBJECTIVE_GAP=$(printf '%s\\n' "\${gaps[@]}")`,
-      ...printsGap ? [`\tprintf '%s\\n' "$OBJECTIVE_GAP"`] : [],
+      `if [[ \${#${list}[@]} -gt 0 ]]; then`,
+      `\t${reason}=$(printf '%s\\n' "\${${list}[@]}")`,
+      ...printsGap ? [`\tprintf '%s\\n' "$${reason}"`] : [],
       "\treturn 1",
       "fi",
-      'OBJECTIVE_GAP=""',
+      `${reason}=""`,
     ],
   ]);
-  return ["verify_objective() {", ...nested(body), "}"];
+  return [`${name}() {`, ...nested(body), "}"];
 }
 
 /** What the answers add to `verify()`: each deliverable is there, then the cycle checks. */

@@ -4,7 +4,7 @@ import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { outputToMove } from "../../loop_script/patch/backups.ts";
 import { needsRiffloop } from "../../loop_script/regions.ts";
-import type { Answers } from "../answers/answers.ts";
+import { allChecks, type Answers } from "../answers/answers.ts";
 import { fileOf } from "../checks/check.ts";
 import { losesStatusToFind } from "../checks/code_problem.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
@@ -22,7 +22,7 @@ export async function notesOn(
 ): Promise<string[]> {
   const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
   const paths = [
-    ...[...objective_checks, ...cycle_checks].flatMap((check) => fileOf(check) ?? []),
+    ...allChecks(answers).flatMap((check) => fileOf(check) ?? []),
     ...deliverables.map(({ path }) => path),
   ];
   const hasOutput = changed && (await outputToMove(dirname(file))).length > 0;
@@ -34,9 +34,7 @@ export async function notesOn(
     ),
     ...[...new Set(paths)].filter((path) => path.includes("*"))
       .map((path) => `${path} is taken as one exact name. For a glob, use a command check.`),
-    ...[...objective_checks, ...cycle_checks].filter(({ command = "" }) =>
-      losesStatusToFind(command)
-    )
+    ...allChecks(answers).filter(({ command = "" }) => losesStatusToFind(command))
       .map(({ command }) =>
         `In the check ${JSON.stringify(command)}, what find runs cannot fail it: ` +
         "find ignores the status of -exec … \\;. If that is the check, use a for loop."
@@ -44,6 +42,9 @@ export async function notesOn(
     ...await deliverableNotes(answers, dirname(file)),
     ...await protectionNotes(constraints?.protect ?? [], { script, file }),
     ...script.format ? [] : unenforced(answers),
+    ...answers.task_checks?.length && !needsRiffloop(script.source)
+      ? ["This script's own engine never runs task_checks. To fix that, run riffloop loop upgrade."]
+      : [],
     ...hasOutput
       ? ["The patch moves the last run's files from output/ to working-records/backups/."]
       : [],

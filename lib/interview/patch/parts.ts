@@ -6,7 +6,7 @@ import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
 import type { Answers } from "../answers/answers.ts";
-import { cycleGateChecks, cycleGateCode, objectiveGate } from "../checks/gate_code.ts";
+import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
 import { blockPart, promptPart, symbolPart } from "./part_shapes.ts";
 import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
 import type { Part } from "./verdict.ts";
@@ -28,6 +28,7 @@ export function partsOf(script: LoopScript, answers: Answers): Part[] {
     }),
     ...postPhaseParts(script, answers),
     cycleGatePart(script, answers),
+    ...taskCheckParts(script, answers),
     objectiveGatePart(script, answers),
   ];
 }
@@ -109,6 +110,14 @@ function cycleGatePart(script: LoopScript, answers: Answers): Part {
     code: cycleGateCode(checks),
     place: placeForChecks,
   });
+}
+
+/** A verify_task() that no interview wrote is left alone, wherever it is, unless the answers have one. */
+function taskCheckParts(script: LoopScript, { task_checks = [] }: Answers): Part[] {
+  const answers = task_checks.length > 0 ? task_checks : undefined;
+  if (!answers && !fingerprintsOf(script).has("verify_task")) return [];
+  const code = answers && taskCheck(answers);
+  return [symbolPart(script, "verify_task", { region: "VERIFY", answers, code })];
 }
 
 function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): Part {

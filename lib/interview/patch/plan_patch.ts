@@ -6,7 +6,7 @@ import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { checkedPatch, disturbedLine, type Patch } from "../../loop_script/patch/patch.ts";
 import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
 import { splice } from "../../loop_script/patch/splice.ts";
-import { type Answers, checkedAnswers } from "../answers/answers.ts";
+import { allChecks, type Answers, checkedAnswers } from "../answers/answers.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import { notesOn } from "./answer_notes.ts";
 import { partsOf } from "./parts.ts";
@@ -24,7 +24,7 @@ export async function planPatch(
   answers = checkedAnswers(answers);
   const before = exists(file) ? readScript(file) : undefined;
   const old = new LoopScript(before ?? template, file);
-  for (const check of [...answers.objective_checks, ...answers.cycle_checks ?? []]) {
+  for (const check of allChecks(answers)) {
     await checkGivenCode(check);
     refuseIfShadowed(check, old);
   }

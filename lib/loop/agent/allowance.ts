@@ -25,37 +25,58 @@ interface Pause {
   serviceSaid?: string;
 }
 
-/** The calls, money and waiting that a run may spend. */
+/** Leave to make one call. Disposing of it frees whatever part of its budget is not spent. */
+export interface Admission extends Disposable {
+  /** The dollars that it may spend, if there is a budget. */
+  budgetUsd?: number;
+}
+
+/** The calls, money and waiting that a run may spend. All of its lanes draw on the same one. */
 export class Allowance {
   /** The calls that have begun, less those that the service turned away. */
   calls = 0;
   /** Null until a call reports one. */
   cost: number | null = null;
+  /** How many times protected files have had to be restored. */
+  restores = 0;
+  /** How many tasks are under way, and so share what is left of the budget. */
+  callers = 1;
+  readonly #admitted = new Set<Admission>();
+  #closed?: Ending;
   #setbacks = 0;
   #waited = 0;
   #pause?: Pause;
+  /** When the present wait ends. This clock never goes back, whatever happens to the time of day. */
+  #waitEnds = 0;
 
   constructor(private readonly options: Options) {}
 
-  /** The dollars that are left, if there is a budget. */
-  get budgetLeft(): number | undefined {
-    const left = this.options.settings.LOOP_BUDGET_USD - (this.cost ?? 0);
-    return Number.isFinite(left) ? Math.max(0, Number(left.toFixed(4))) : undefined;
-  }
-
-  /** Waits out any pause that the last call made necessary, unless no other call may follow. */
+  /** Waits out any pause that a call made necessary, unless no other call may follow. */
   async ready(): Promise<void> {
     this.#stopIfSpent();
-    if (this.#pause) await this.#wait(this.#pause);
+    if (this.#pause) this.#beginWait(this.#pause);
+    await this.#waitWhile(() => performance.now() < this.#waitEnds);
   }
 
   /** Waits until a call may begin, and counts it. Ends the run if none may. */
-  async admit(): Promise<void> {
+  async admit(): Promise<Admission> {
     await this.ready();
+    await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0);
     this.options.signal?.throwIfAborted();
     if (this.#isAskedToStop()) throw new Ending(EXIT.needsPerson, `Stopped by ${STOP}. ${AGAIN}`);
     this.#stopIfSpent();
     this.calls++;
+    const admission: Admission = {
+      budgetUsd: this.#share(),
+      [Symbol.dispose]: () => void this.#admitted.delete(admission),
+    };
+    this.#admitted.add(admission);
+    return admission;
+  }
+
+  /** One lane has met an ending, so no other may begin a call. */
+  close(ending: Ending): void {
+    this.#closed ??= ending;
   }
 
   charge(cost?: number): void {
@@ -86,10 +107,11 @@ export class Allowance {
 
   #stopIfSpent(): void {
     const { maxCalls, settings } = this.options;
+    if (this.#closed) throw this.#closed;
     if (reached(this.calls, maxCalls)) {
       throw new Ending(EXIT.spent, `Out of calls: the limit is ${maxCalls}. ${AGAIN}`);
     }
-    if (this.budgetLeft !== 0) return;
+    if (this.#admitted.size > 0 || this.#share() !== 0) return;
     throw new Ending(
       EXIT.spent,
       `Out of budget: LOOP_BUDGET_USD is ${settings.LOOP_BUDGET_USD}. ${AGAIN}`,
@@ -100,19 +122,34 @@ export class Allowance {
     return exists(join(this.options.dir, STOP));
   }
 
-  async #wait({ seconds, serviceSaid }: Pause): Promise<void> {
-    const { agent, settings, signal, emit } = this.options;
+  /** The dollars for one more call, if there is a budget. Calls that are under way keep theirs. */
+  #share(): number | undefined {
+    const held = [...this.#admitted].reduce((sum, { budgetUsd = 0 }) => sum + budgetUsd, 0);
+    const free = this.options.settings.LOOP_BUDGET_USD - (this.cost ?? 0) - held;
+    const share = free / Math.max(this.callers - this.#admitted.size, 1);
+    if (!Number.isFinite(share)) return undefined;
+    return Math.max(0, Number(share.toFixed(4)) || Number(free.toFixed(4)));
+  }
+
+  /** Lanes that meet the same limit share one wait, which counts once. */
+  #beginWait({ seconds, serviceSaid }: Pause): void {
+    const { agent, settings, emit } = this.options;
     this.#pause = undefined;
-    if (this.#waited + seconds > settings.LOOP_MAX_WAIT) {
+    const more = seconds - Math.max(this.#waitEnds - performance.now(), 0) / 1000;
+    if (more < 1) return;
+    if (this.#waited + more > settings.LOOP_MAX_WAIT) {
       if (serviceSaid === undefined) return;
       const reason = `Out of time: the wait for ${agent} would pass LOOP_MAX_WAIT. Try later.`;
       throw new Ending(EXIT.spent, reason, serviceSaid);
     }
-    this.#waited += seconds;
+    this.#waited += more;
+    this.#waitEnds = performance.now() + seconds * 1000;
     emit({ type: "wait", seconds });
-    // This clock never goes back, whatever happens to the time of day.
-    const until = performance.now() + seconds * 1000;
-    while (performance.now() < until && !this.#isAskedToStop() && !signal?.aborted) {
+  }
+
+  async #waitWhile(mustWait: () => boolean): Promise<void> {
+    const { signal } = this.options;
+    while (mustWait() && !this.#isAskedToStop() && !signal?.aborted && !this.#closed) {
       await sleep(100);
     }
   }

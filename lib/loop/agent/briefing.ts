@@ -7,8 +7,8 @@ import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { outcomeOf } from "../events.ts";
-import { codeOf, GATES } from "../gates.ts";
-import type { Run } from "../run.ts";
+import { codeOf, GATES, TASK_CHECK } from "../gates.ts";
+import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
 
@@ -44,10 +44,14 @@ export async function promptFor(run: Run, job: Job & { notes: string }): Promise
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
     baseline: phase === "plan" ? quoted(baseline.gate!.feedback) : "",
     baseline_log: baseline.gate!.log,
-    gate_log: now.gate_log,
+    gate_log: shownIn(run, now.gate_log),
     archive: phase === "replan" ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
     checks: quoted(bothEnds(codeOf(script, GATES), 8000), "bash"),
+    task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
+    is_planning: attemptKey(job) === "plan" ? "yes" : "",
+    jobs: run.settings.LOOP_JOBS > 1 ? String(run.settings.LOOP_JOBS) : "",
+    branch: run.branch ? "yes" : "",
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),

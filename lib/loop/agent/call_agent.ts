@@ -8,13 +8,13 @@ import { NOTES, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { commitWork } from "../commit.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { isCounted, outcomeOf, spendingOf } from "../events.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
-import { type Task, taskName } from "../state/parse_plan.ts";
+import type { Task } from "../state/parse_plan.ts";
 import type { Settled } from "../state/plan_file.ts";
+import { expectMarks, finishTasks } from "../tasks/finish.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
@@ -34,7 +34,19 @@ export interface CallResult {
   isCounted: boolean;
   /** The `<promise>` in its final message. */
   signal?: string;
+  outcome: string;
+  /** Its final message, or the cause of its failure. */
+  text: string;
   madeProgress: boolean;
+  /** Whether it finished a task, which then passed its check. */
+  hasFinished: boolean;
+  /** Whether a task that it marked failed its check, and was reopened. */
+  wasRejected: boolean;
+}
+
+interface Request {
+  prompt: string;
+  budgetUsd?: number;
 }
 
 /** What the agent's program reported. */
@@ -57,51 +69,72 @@ interface Aftermath extends Settled {
 
 /** Makes one call, records it, and ends the run if the agent cannot go on without a person. */
 export async function callAgent(run: Run, job: Job): Promise<CallResult> {
-  const { allowance, files, plan, state } = run;
-  await allowance.admit();
-  const notes = files.read(NOTES);
-  files.keep(NOTES);
-  const prompt = await promptFor(run, { ...job, notes });
-  const call = await recordedCall(run, job, prompt);
+  const { allowance, plan, state } = run;
+  const call = await admittedCall(run, job);
   const { reply, seconds, finished, madeProgress } = call;
   const { outcome, text, error } = reply;
-  if (!error) clearDelivered(run, notes);
+  expectMarks(run, finished, error ? "" : text);
   await checkProtection(run);
-  if (finished.length > 0) await commitWork(run, finished.map(taskName).join("; "));
+  const rejection = await finishTasks(run, job.task);
+  const wasRejected = rejection !== undefined;
+  const hasFinished = finished.length > 0 && !wasRejected;
+  const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
   if (!isCounted(outcome)) {
     allowance.refund(text, error instanceof CallError ? error.resetsAt : undefined);
-    return { isCounted: false, madeProgress };
+    return { ...result, isCounted: false };
   }
   const signal = error ? undefined : signalIn(text);
   stopIfStuck(run, { ...reply, signal });
   const shortfall = shortfallOf(job, { finished, hasPlan: plan.isUsable });
-  const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall];
+  const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall, rejection];
   state.noteAttempt(attemptKey(job), accountOf(reply, problems));
 
   const hasPlanned = attemptKey(job) === "plan" && plan.isUsable;
   const isQuickFailure = error && seconds < QUICK_FAILURE && outcome !== "timed out";
   if (isQuickFailure && !madeProgress && !hasPlanned) allowance.backOff();
   else allowance.recover();
-  return { isCounted: true, signal, madeProgress };
+  return { ...result, isCounted: true, signal };
+}
+
+/** Waits for leave to call, and delivers the person's notes. */
+async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
+  const { allowance, files, state, work, emit } = run;
+  using admission = await allowance.admit();
+  const delivered = { notes: files.read(NOTES), question: state.now.question };
+  files.keep(NOTES);
+  const prompt = await promptFor(run, { ...job, notes: delivered.notes });
+  if (job.task) expectMarks(run, [job.task]);
+  await work?.beginCall(job.task?.id);
+  try {
+    const call = await recordedCall(run, job, { prompt, budgetUsd: admission.budgetUsd });
+    if (!call.reply.error) clearDelivered(run, delivered);
+    return call;
+  } finally {
+    for (const path of await work?.endCall() ?? []) {
+      const message =
+        `The agent changed ${path}, so your uncommitted changes there are committed too.`;
+      if (!run.branch) emit({ type: "warning", message });
+    }
+  }
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
-async function recordedCall(run: Run, { phase, task }: Job, prompt: string): Promise<Aftermath> {
-  const { files, plan, state, allowance, progress } = run;
+async function recordedCall(run: Run, { phase, task }: Job, request: Request): Promise<Aftermath> {
+  const { files, localFiles, plan, state, allowance, progress } = run;
   const before = plan.read();
   using step = beginStep(run, phase, task?.id);
-  files.append(`${step.base}.prompt.md`, prompt);
+  files.append(`${step.base}.prompt.md`, request.prompt);
   const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
-  const reply = await work(run, { prompt, env, step }).catch((error) => {
-    files.putBack();
+  const reply = await askAgent(run, { ...request, env, step }).catch((error) => {
+    localFiles.putBack();
     const { damage } = plan.settle(before);
     if (damage) run.emit({ type: "notice", message: damage });
     throw error;
   });
   const seconds = step.seconds();
-  const wipedOutput = files.putBack();
+  const wipedOutput = localFiles.putBack();
   const { finished, damage } = plan.settle(before);
   // Looking for changes costs a `git status`, so it is skipped once no stall can depend on it.
   const hasFinished = finished.length > 0;
@@ -129,9 +162,9 @@ async function recordedCall(run: Run, { phase, task }: Job, prompt: string): Pro
   return { reply, seconds, finished, damage, wipedOutput, madeProgress: hasFinished || hasChanged };
 }
 
-async function work(
-  { agent, hooks, settings, allowance, files, signal, emit }: Run,
-  { prompt, env, step }: { prompt: string; env: Record<string, string>; step: Step },
+async function askAgent(
+  { agent, hooks, settings, files, signal, emit }: Run,
+  { prompt, budgetUsd, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = files.openLog(`${step.base}.err`);
   const refused = new Set<string>();
@@ -151,7 +184,7 @@ async function work(
     model: agent.model,
     args: agent.args,
     network: settings.LOOP_NETWORK === 1,
-    budgetUsd: allowance.budgetLeft,
+    budgetUsd,
     outputLimit: LIMITS.log,
     onOutput: (bytes: Uint8Array, channel: string) =>
       (channel === "stdout" ? step : stderr).write(bytes),
@@ -173,11 +206,14 @@ async function work(
 }
 
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */
-function clearDelivered({ files, state }: Run, delivered: string): void {
-  const { question, standing_notes } = state.now;
+function clearDelivered(
+  { files, state }: Run,
+  { notes: delivered, question }: { notes: string; question: string },
+): void {
+  const { standing_notes } = state.now;
   // An answer matters to later tasks too.
   const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
-  if (question) {
+  if (question && question === state.now.question) {
     state.update({
       question: "",
       standing_notes: [...standing_notes, ...delivered.trim() ? [answer] : []],

@@ -12,6 +12,8 @@ interface Ecosystem {
   setUpIfNew?: RegExp;
   /** By name, the files in which only some keys are the runner's. */
   manifests?: Record<string, Manifest>;
+  /** The names of the files that list its dependencies. */
+  dependencies?: string[];
   /** The start of a test. The group `name` is what the runner calls it. */
   test?: RegExp;
   /** What focuses on a test, skips it, or expects it to fail. */
@@ -45,6 +47,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
       "deno.json": denoJson,
       "deno.jsonc": denoJson,
     },
+    dependencies: ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"],
     test: /^[ \t]*(await )?(\w+\.)?(test|it|tape)(\.\w+)*\(\s*(["'`])(?<name>.*?)\5/gm,
     marker:
       /\.(only|skip|skipIf|todo|fails|failing|ignore)\b[(.]|\b(xit|xtest|xdescribe|fit|fdescribe)\(|\b(skip|only|todo|ignore): *(true|["'])/g,
@@ -58,6 +61,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
       "pyproject.toml": sections(/^tool\.(pytest|coverage|tox)\b/),
       "setup.cfg": sections(/^(tool:pytest|coverage:|tox:)/),
     },
+    dependencies: ["pyproject.toml", "requirements*.txt", "uv.lock", "poetry.lock"],
     test: /^[ \t]*(async )?def (?<name>test\w*)/gm,
     marker:
       /(@|\b(pytest|mark|unittest)\.)skip\b|\b(skip(if|If|Unless|Test)|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
@@ -99,6 +103,10 @@ const TEST_FOLDER =
 const TEST_NAME = /(^|[._-])(tests?|spec)\.\w+$|^test[_-]/i;
 /** Hidden or ignored folders that a runner reads its set-up from. */
 const SET_UP_FOLDER = /(^|\/)\.(cargo|config)$/;
+
+/** The files that an install reads. Go and Cargo are left out, as they fetch what a build needs. */
+export const DEPENDENCY_FILES: string[] = Object.values(ECOSYSTEMS)
+  .flatMap(({ dependencies = [] }) => dependencies);
 
 /** The ecosystem of a source file. */
 export function ecosystemOf(path: string): Ecosystem | undefined {

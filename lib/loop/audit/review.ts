@@ -85,7 +85,7 @@ export class Reviewer {
 
   async #ask(run: Run, { prompt, replyFile }: Question): Promise<string[]> {
     const { allowance, files, state, signal, emit } = run;
-    await allowance.admit();
+    using _admission = await allowance.admit();
     using step = beginStep(run, "review");
     files.append(`${step.base}.prompt.md`, prompt);
     const reply: EngineReply & { failure?: string } = await this.client

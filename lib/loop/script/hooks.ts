@@ -34,7 +34,7 @@ export interface HookResult extends ProgramResult {
   ran: boolean;
 }
 
-interface HookOptions extends Pick<RunOptions, "signal" | "onOutput"> {
+interface HookOptions extends Pick<RunOptions, "signal" | "onOutput" | "env"> {
   /** The time limit. 0 is none. */
   seconds?: number;
   /** What `validate_plan` prints. */
@@ -82,14 +82,14 @@ export class Hooks {
 
   /** Runs one of the jobs of templates/loop/hook.sh. */
   async run(job: string[], options: HookOptions = {}): Promise<HookResult> {
-    const { seconds = 0, planFaults = "", onOutput } = options;
+    const { seconds = 0, planFaults = "", onOutput, env } = options;
     // The file itself is sourced where it can be, as its top may look for its own folder.
     using copy = this.#isOnDisk() ? undefined : tempFolder();
     const path = copy ? join(copy.path, this.name) : `./${this.name}`;
     if (copy) Deno.writeTextFileSync(path, this.source);
 
     const command = [this.shell.bash, "-c", driver, "bash", path, planFaults, ...job];
-    const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, onOutput };
+    const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, onOutput, env };
     const run = await withinDeadline(
       (signal) => runProgram(command, { ...program, signal }),
       { seconds, signal: options.signal },

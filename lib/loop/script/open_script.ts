@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { shownPath } from "../../files/shown_path.ts";
@@ -50,6 +50,18 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
     );
   }
   return { hooks, script: { ...script, variables: launcher?.variables ?? script.variables } };
+}
+
+/** The same script in a worktree. Its top is run again there, as it may read its own folder. */
+export async function scriptIn(
+  dir: string,
+  { hooks: { name, source, shell }, script: { variables } }: OpenScript,
+  { owner = shell.owner, signal }: { owner?: string; signal?: AbortSignal },
+): Promise<OpenScript> {
+  const file = join(dir, name);
+  const script = await new Hooks(file, source, { ...shell, owner }).describe(signal);
+  const hooks = new Hooks(file, source, { ...shell, owner, baseEnv: script.env });
+  return { hooks, script: { ...script, variables } };
 }
 
 function runnableSource(path: string): string {

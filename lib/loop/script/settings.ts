@@ -3,6 +3,7 @@ import { InputError } from "../../errors.ts";
 
 const KINDS = {
   "a whole number": /^\d{1,9}$/,
+  "a whole number above 0": /^0*[1-9]\d{0,8}$/,
   "a number": /^\d{0,9}\.?\d{1,9}$/,
   "0 or 1": /^[01]$/,
 };
@@ -23,8 +24,16 @@ export const SETTINGS = {
   LOOP_AGENT_ARGS: { about: "more flags for the agent" },
   LOOP_NETWORK: { about: "1 opens the network in Codex's sandbox", kind: "0 or 1", default: 0 },
   LOOP_COMMIT: { about: "1 commits after each finished task", kind: "0 or 1", default: 0 },
+  LOOP_COMMIT_PREFIX: { about: 'what each commit\'s subject starts with, such as "feat:"' },
+  LOOP_BRANCH: { about: 'work and commit on this branch, in a worktree; or "auto"' },
+  LOOP_JOBS: {
+    about: "tasks to do at once, on a branch",
+    kind: "a whole number above 0",
+    default: 0,
+  },
   LOOP_TIMEOUT: { about: "seconds for one call", kind: "a number", default: 1800 },
   LOOP_GATE_TIMEOUT: { about: "seconds for one gate", kind: "a number", default: 600 },
+  LOOP_MAX_TIME: { about: "seconds for the whole run", kind: "a number", default: 0 },
   LOOP_MAX_WAIT: {
     about: "seconds to wait out a rate limit or an outage",
     kind: "a whole number",
@@ -37,6 +46,11 @@ export const SETTINGS = {
   },
   LOOP_STALL: {
     about: "fruitless build calls, or cycles, in a row",
+    kind: "a whole number",
+    default: 3,
+  },
+  LOOP_ATTEMPTS: {
+    about: "failed attempts before a task is set aside",
     kind: "a whole number",
     default: 3,
   },

@@ -1,6 +1,6 @@
 // output/loop-state.json holds what a resumed run must know. Format 1 wrote its first four keys.
 import { join } from "node:path";
-import { exists, highestNumber } from "../../files/exists.ts";
+import { exists, highestNumber, namesIn } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
@@ -8,8 +8,27 @@ import { Hooks } from "../script/hooks.ts";
 import type { OpenScript } from "../script/open_script.ts";
 import type { RunFiles } from "./run_files.ts";
 
+const ARCHIVE = /^plan_cycle_(\d+)/;
+
 const note = z.string().catch("");
 const notes = z.array(z.string()).catch(() => []);
+
+const laneJobSchema = z.object({
+  task: z.string(),
+  /** The commit that the task was begun on. */
+  base: z.string(),
+  /** The digest that each file which git does not move had, when it was copied to the lane. */
+  copied: z.array(z.tuple([z.string(), z.string().nullable()])),
+  /** How much of progress.txt the lane has been given. */
+  notes: z.int(),
+  /** The lane's commit, once the task is finished there. It is `base` if nothing changed. */
+  commit: z.string().optional(),
+  /** The fast-forward that lands it, from just before that begins. */
+  landing: z.object({ from: z.string(), to: z.string() }).optional(),
+});
+
+/** The task that a lane holds, and how far it has come. */
+export type LaneJob = z.output<typeof laneJobSchema>;
 
 const stateSchema = z.object({
   cycle: z.int().catch(1),
@@ -27,6 +46,10 @@ const stateSchema = z.object({
   archive: note,
   /** How the last call went wrong, by `attemptKey`. */
   attempts: z.record(z.string(), z.string()).catch(() => ({})),
+  /** The tasks whose mark is still to be checked and committed, with the agent's closing words. */
+  unchecked: z.record(z.string(), z.string()).catch(() => ({})),
+  /** By number, the lanes that hold a task. */
+  lanes: z.record(z.string(), laneJobSchema).catch(() => ({})),
   /** What a blocked agent asked, until a call has been told of it. */
   question: note,
   /** What every call is told, for as long as the objective stands. */
@@ -44,10 +67,7 @@ const stateSchema = z.object({
 type State = z.output<typeof stateSchema>;
 
 /** Whose work a state holds. */
-interface Owner {
-  script: string;
-  objective: string;
-}
+type Owner = Pick<State, "script" | "objective">;
 
 /** The key in `attempts` for a call. Planning and re-planning are attempts at one thing. */
 export function attemptKey({ phase, task }: { phase: string; task?: { id: string } }): string {
@@ -70,6 +90,18 @@ export class LoopState {
       saved.objective = (await new Hooks(hooks.file, source, hooks.shell).describe()).objective;
     }
     return new LoopState(files, { script: hooks.name, objective: script.objective }, saved);
+  }
+
+  /** Opens the saved state, whichever script's it is. */
+  static saved(files: RunFiles): LoopState {
+    const saved = jsonIn(files.read(STATE), stateSchema);
+    return new LoopState(files, { script: saved?.script, objective: saved?.objective }, saved);
+  }
+
+  /** Where the plan of a cycle that has ended is. */
+  static archiveOf({ dir }: RunFiles, cycle: number): string {
+    const isIt = (name: string): boolean => Number(ARCHIVE.exec(name)?.[1]) === cycle;
+    return `${RECORDS}/${namesIn(join(dir, RECORDS)).find(isIt)}`;
   }
 
   private constructor(private readonly files: RunFiles, owner: Owner, saved?: State) {
@@ -105,10 +137,19 @@ export class LoopState {
     if (after !== before) this.files.write(STATE, after);
   }
 
+  /** Sets one entry of a table, or with undefined removes it. */
+  setEntry<Table extends "attempts" | "unchecked" | "lanes">(
+    table: Table,
+    key: string | number,
+    value: State[Table][string] | undefined,
+  ): void {
+    const entries = Object.entries({ ...this.#now[table], [key]: value });
+    this.update({ [table]: Object.fromEntries(entries.filter(([, it]) => it !== undefined)) });
+  }
+
   /** Notes what went wrong in a call, or with "" that nothing did. */
   noteAttempt(key: string, account: string): void {
-    const { [key]: _, ...others } = this.#now.attempts;
-    this.update({ attempts: account ? { ...others, [key]: account } : others });
+    this.setEntry("attempts", key, account || undefined);
   }
 
   hasFinished(phase: string): boolean {
@@ -124,7 +165,8 @@ export class LoopState {
     const { cycle, attempts: { plan }, archive } = this.#now;
     // The next plan may use the same ids for other tasks.
     const attempts: State["attempts"] = plan ? { plan } : {};
-    this.update({ archive: this.#archivePlan(suffix) || archive, cycle: cycle + 1, attempts });
+    const moved = this.#archivePlan(suffix) || archive;
+    this.update({ archive: moved, cycle: cycle + 1, attempts, unchecked: {}, lanes: {} });
   }
 
   /** Moves the plan, if there is one, and returns its new path. */
@@ -136,6 +178,6 @@ export class LoopState {
   }
 
   #lastArchive(): number {
-    return highestNumber(join(this.files.dir, RECORDS), /^plan_cycle_(\d+)/);
+    return highestNumber(join(this.files.dir, RECORDS), ARCHIVE);
   }
 }

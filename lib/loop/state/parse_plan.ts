@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "../jsonc.ts";
-import { flag, isMapping, text } from "../../files/fields.ts";
+import { flag, isMapping, list, text } from "../../files/fields.ts";
 import { jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
@@ -15,15 +15,22 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import { orderProblems } from "./task_order.ts";
 
 const NEEDS: Record<string, string> = {
   id: 'needs "id", a non-empty string',
   title: 'needs "title", a non-empty string',
   passes: 'needs "passes", true or false',
+  after: 'has an "after" that is not a list of ids',
 };
 
 // Any other key, `targetFile` included, may hold anything, and is kept as it is.
-const taskSchema = z.looseObject({ id: text(), title: text(), passes: flag() });
+const taskSchema = z.looseObject({
+  id: text(),
+  title: text(),
+  passes: flag(),
+  after: list(text()).optional(),
+});
 
 /** One task of a plan. */
 export type Task = z.output<typeof taskSchema>;
@@ -68,7 +75,8 @@ export function parsePlan(source: string | undefined): Plan {
     return { tasks: [], faults };
   }
   const isAsWritten = (task: Task, index: number): boolean =>
-    ["id", "title", "passes", "notes"].every((key) => task[key] === written[index][key]);
+    ["id", "title", "passes", "notes"].every((key) => task[key] === written[index][key]) &&
+    JSON.stringify(task.after) === JSON.stringify(written[index].after);
   return { tasks, faults: [], rest, wasLoose: !isMapping(strict) || !tasks.every(isAsWritten) };
 }
 
@@ -95,7 +103,7 @@ function isTidy(item: Record<string, unknown>): item is Task {
   const isText = (value: unknown): boolean =>
     typeof value === "string" && /^\S(.*\S)?$/.test(value);
   return isText(item.id) && isText(item.title) && typeof item.passes === "boolean" &&
-    item.notes !== null;
+    item.notes !== null && item.after === undefined;
 }
 
 function readTasks(
@@ -110,11 +118,13 @@ function readTasks(
       title: item.title || item.description,
       passes: item.passes ?? false,
       ...item.notes === null && { notes: "" },
+      ...(item.after === null || item.after === "") && { after: undefined },
     });
     if (error) return error.issues.map(({ path }) => ({ index, what: NEEDS[String(path[0])]! }));
     if (tasks.has(task.id)) return { index, what: `has the duplicate id ${task.id}` };
     tasks.set(task.id, task);
     return [];
   });
-  return { tasks: [...tasks.values()], problems };
+  const read = [...tasks.values()];
+  return { tasks: read, problems: problems.length > 0 ? problems : orderProblems(read) };
 }

@@ -7,6 +7,7 @@ import { readText } from "../../files/read_text.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
 import type { RunFiles } from "./run_files.ts";
+import { spelledOut } from "./task_order.ts";
 
 /** The plan in `dir`, as it stands. `last` saves parsing a text that has not changed. */
 export function readPlan(dir: string, last?: Plan & { text?: string }): Plan & { text?: string } {
@@ -78,6 +79,37 @@ export class PlanFile {
     if (this.exists && !this.isUsable) this.say(this.#replaceBroken(earlier));
   }
 
+  /** Changes some fields of a task. */
+  put(changes: Task): void {
+    const plan = this.read();
+    const tasks = plan.tasks.map((task) => task.id === changes.id ? { ...task, ...changes } : task);
+    if (plan.faults.length === 0) this.#write({ ...plan, tasks });
+  }
+
+  /** Adds a task at the end, under another id if its own is taken, and returns it. */
+  add(task: Task): Task {
+    const plan = this.read();
+    let { id } = task;
+    for (let n = 2; plan.tasks.some((other) => other.id === id); n++) id = `${task.id}.${n}`;
+    this.#write({ ...plan, tasks: [...plan.tasks, { ...task, id }] });
+    return { ...task, id };
+  }
+
+  /** Makes a task the first that is unfinished, which is the one that an agent is told to take. */
+  putFirst({ id }: Task): void {
+    const plan = this.read();
+    const first = plan.tasks.findIndex((task) => !task.passes);
+    if (plan.tasks[first]!.id === id) return;
+    const tasks = spelledOut(plan.tasks);
+    tasks.splice(first, 0, ...tasks.splice(tasks.findIndex((task) => task.id === id), 1));
+    this.#write({ ...plan, tasks });
+  }
+
+  /** Makes it a lane's plan, which has one task or none. */
+  holdOnly(task?: Task): void {
+    this.#write({ tasks: task ? [{ ...task, after: undefined }] : [], faults: [] });
+  }
+
   /** verify() asks for progress notes, and with an empty plan no call will write any. */
   noteIfEmpty(): void {
     if (!this.isUsable || this.tasks.length > 0 || this.files.read(PROGRESS)) return;
@@ -87,8 +119,8 @@ export class PlanFile {
   /** Returns an account of what was wrong and what was done. */
   #replaceBroken(earlier?: Plan): string {
     const account = [`${this.read().faults[0]}.`];
-    const aside = this.exists && `${this.files.nextLogBase("broken-plan")}.json`;
-    if (aside) this.files.move(PLAN, aside);
+    const aside = this.exists && this.files.rescue(join(this.files.dir, PLAN), "broken-plan.json");
+    this.files.keep(PLAN);
     if (earlier?.faults.length === 0) {
       this.#write(earlier);
       account.push("The plan was put back as it was before.");
@@ -101,4 +133,13 @@ export class PlanFile {
     this.files.write(PLAN, formatJson({ ...rest, tasks }));
     return this.#last = readPlan(this.files.dir);
   }
+}
+
+/** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
+export function refuseBrokenPlan(plan: PlanFile, action: string): void {
+  if (!plan.exists || plan.isUsable) return;
+  const faults = plan.read().faults.join("\n");
+  throw new InputError(
+    `Cannot ${action}: ${faults}\nFix it, or delete it to have a new plan made.`,
+  );
 }

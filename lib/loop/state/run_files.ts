@@ -1,5 +1,6 @@
 // An agent may run `git clean -fdx` or `git stash -u`. So while a run lasts, each file of the loop has
 // a safe copy outside the working tree, from which it is put back.
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists, highestNumber, isFolder, namesIn } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
@@ -10,6 +11,7 @@ import {
   LOCK,
   LOGS,
   NOTES,
+  PLAN,
   PROGRESS,
   RECORD,
   RECORDS,
@@ -17,6 +19,7 @@ import {
   STATE,
   STOP,
 } from "../../loop_script/paths.ts";
+import { runningLoop } from "../../loop_script/running_loop.ts";
 
 /** A person may write these at any moment, so they are copied this often. */
 const STEERING = [NOTES, STOP];
@@ -32,6 +35,14 @@ export interface Log extends Disposable {
   write(bytes: Uint8Array): void;
 }
 
+/** The other folders that a run's files may have to do with. */
+export interface Relatives {
+  /** For a lane: the files of the whole run, which hold its logs. */
+  logs?: RunFiles;
+  /** For a branch: the script's folder in the checkout, where a person may leave a note or a STOP. */
+  inbox?: string;
+}
+
 /** The files of one run, by their paths from the script's folder, `dir`. */
 export class RunFiles implements Disposable {
   readonly #safe: string;
@@ -41,7 +52,11 @@ export class RunFiles implements Disposable {
   /** `onPutBack` hears that files had been removed. The caller must hold the folder's lock. */
   constructor(
     readonly dir: string,
-    private readonly options: { repository?: Repository; wasWiped: boolean; onPutBack(): void },
+    private readonly options: Relatives & {
+      repository?: Repository;
+      wasWiped: boolean;
+      onPutBack(): void;
+    },
   ) {
     const { repository, wasWiped } = options;
     this.#safe = repository
@@ -56,6 +71,7 @@ export class RunFiles implements Disposable {
     for (const path of [...RUN_FILES, ...records]) this.keep(path);
     copyMissing(join(dir, BACKUPS), join(this.#safe, BACKUPS));
     this.#logNumber = highestNumber(join(dir, LOGS), /^(\d+)-/);
+    this.#emptyInbox();
     this.#timer = setInterval(() => this.#keepSteering(), STEERING_MILLISECONDS);
   }
 
@@ -106,8 +122,10 @@ export class RunFiles implements Disposable {
   }
 
   /** Moves a file that is about to be replaced in among the logs, and returns its path there. */
-  rescue(file: string): string {
-    const path = `${this.nextLogBase("replaced")}.txt`;
+  rescue(file: string, name = "replaced.txt"): string {
+    const { logs } = this.options;
+    if (logs) return logs.rescue(file, name);
+    const path = this.nextLogBase(name);
     move(file, join(this.dir, path));
     this.keep(path);
     return path;
@@ -131,7 +149,7 @@ export class RunFiles implements Disposable {
   putBack(): boolean {
     const isGone = (path: string): boolean =>
       !exists(join(this.dir, path)) && exists(join(this.#safe, path));
-    const wasWiped = isGone(STATE);
+    const wasWiped = this.options.logs ? isGone(PLAN) && isGone(PROGRESS) : isGone(STATE);
     // A note or a STOP that has gone by itself was withdrawn.
     if (!wasWiped) STEERING.filter(isGone).forEach((path) => this.keep(path));
     // Nothing removes a single log, so looking at these few is enough.
@@ -145,6 +163,7 @@ export class RunFiles implements Disposable {
       this.options.onPutBack();
     }
     this.keep(PROGRESS);
+    this.#emptyInbox();
     return wasWiped;
   }
 
@@ -157,9 +176,22 @@ export class RunFiles implements Disposable {
     if (exists(this.#safe)) Deno.removeSync(this.#safe, { recursive: true });
   }
 
+  /** What is in the checkout is for a run there, if there is one. An empty note is being written. */
+  #emptyInbox(): void {
+    const { inbox } = this.options;
+    for (const path of inbox && inbox !== this.dir ? STEERING : []) {
+      const file = join(inbox!, path);
+      const text = exists(file) && !runningLoop(inbox!) && Deno.readTextFileSync(file);
+      if (text === false || (path === NOTES && !text)) continue;
+      this.write(path, this.read(path) + text);
+      rmSync(file, { force: true });
+    }
+  }
+
   #keepSteering(): void {
     for (const path of STEERING) {
       try {
+        this.#emptyInbox();
         Deno.copyFileSync(join(this.dir, path), join(this.#safe, path));
       } catch {
         // There is usually no such file. If there was one a moment ago, its copy stays.

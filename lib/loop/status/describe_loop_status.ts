@@ -1,7 +1,9 @@
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { asProcess } from "../../loop_script/running_loop.ts";
+import { command } from "../../session/command_line.ts";
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, joinedLines, shellWord } from "../../text/phrases.ts";
+import { commandLines } from "../events.ts";
 import type { CallTotals, LoopStatus } from "./read_loop_status.ts";
 
 const REASON_LENGTH = 300;
@@ -14,14 +16,24 @@ export function describeLoopStatus(status: LoopStatus): Block[] {
     ...plan(status),
     ...gates(status),
     ...work(status),
+    ...branch(status),
   ];
+}
+
+function branch({ branch, worktree, commands }: LoopStatus): Block[] {
+  if (!branch) return [];
+  const where = [heading(2, `Branch ${branch}`), paragraph("Its files are in:"), {
+    verbatim: worktree!,
+  }];
+  return commands ? [...where, command(commandLines(commands))] : where;
 }
 
 function warnings({ warnings }: LoopStatus): Block[] {
   return warnings.length > 0 ? [heading(2, "Warnings"), { list: warnings }] : [];
 }
 
-function headline({ state, pid, agent, end, script, objective_changed }: LoopStatus): Block[] {
+function headline(status: LoopStatus): Block[] {
+  const { state, pid, agent, end, script, objective_changed, branch } = status;
   const who = script === LOOP_SH ? agent : `${script} with ${agent}`;
   if (end) {
     const detail = end.detail ? [{ verbatim: end.detail }] : [];
@@ -35,25 +47,33 @@ function headline({ state, pid, agent, end, script, objective_changed }: LoopSta
       paragraph({ strong: "Running" }, asProcess(pid).slice(1), agent ? ` (${who}).` : "."),
     ];
   }
-  const command = { code: `${shellWord(`./${script}`)} ${agent ?? "claude"}` };
+  const flag = branch && !objective_changed ? ` --branch ${shellWord(branch)}` : "";
+  const start = { code: `${shellWord(`./${script}`)} ${agent ?? "claude"}${flag}` };
   if (objective_changed) {
     return [
       paragraph(
         { strong: "The objective has changed since the last run." },
         " To start on it: ",
-        command,
+        start,
       ),
     ];
   }
   return state === "killed"
-    ? [paragraph({ strong: "The last run was killed." }, " To carry on: ", command)]
-    : [paragraph("No loop has run in this folder. To start one: ", command)];
+    ? [paragraph({ strong: "The last run was killed." }, " To carry on: ", start)]
+    : [paragraph("No loop has run in this folder. To start one: ", start)];
 }
 
 function plan({ tasks }: LoopStatus): Block[] {
   if (tasks.length === 0) return [];
   const done = tasks.filter((task) => task.passes).length;
-  const rows = tasks.map(({ id, title, passes }) => [id, passes ? "done" : "to do", title]);
+  const rows = tasks.map(({ id, title, passes, commit, set_aside }) => {
+    const state = passes
+      ? `done ${commit?.slice(0, 7) ?? ""}`.trim()
+      : set_aside
+      ? "set aside"
+      : "to do";
+    return [id, state, title];
+  });
   return [
     heading(2, `Plan: ${done} of ${counted(tasks.length, "task")} done`),
     { table: [["Task", "State", "Title"], ...rows] },

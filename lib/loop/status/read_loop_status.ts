@@ -11,8 +11,10 @@ import { LOCK, LOOP_SH, RECORD, STATE } from "../../loop_script/paths.ts";
 import { lockOwner, runningLoop } from "../../loop_script/running_loop.ts";
 import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
-import { isCounted, type RecordedEvent } from "../events.ts";
-import { latestRunIn, warningsIn } from "../record.ts";
+import { commandsFor, findRun } from "../branch/branch_list.ts";
+import { type BranchCommands, isCounted, type RecordedEvent } from "../events.ts";
+import { commitsIn, latestRunIn, warningsIn } from "../record.ts";
+import type { Task } from "../state/parse_plan.ts";
 import { readPlan } from "../state/plan_file.ts";
 import { safeFolderIn } from "../state/run_files.ts";
 
@@ -42,9 +44,19 @@ export interface LoopStatus {
   script: string;
   /** Set if its objective has changed since. The state is then `not started`. */
   objective_changed: boolean;
+  /** The run's branch, and the folder that has its files. Both are null for a run in the checkout. */
+  branch: string | null;
+  worktree: string | null;
   end: { exit: number; reason: string; detail: string } | null;
+  commands: BranchCommands | null;
   /** The current plan. It is empty between cycles, and while the plan cannot be read. */
-  tasks: { id: string; title: string; passes: boolean }[];
+  tasks: {
+    id: string;
+    title: string;
+    passes: boolean;
+    commit: string | null;
+    set_aside: boolean;
+  }[];
   /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
   work: Work[];
@@ -57,13 +69,18 @@ const ownerSchema = z.object({ script: z.string(), script_copy: z.string() });
 
 type Call = Extract<RecordedEvent, { type: "call" }>;
 
-/** Reads the state of the loop in `dir` from its files. It runs nothing and changes nothing. */
-export async function readLoopStatus(dir: string): Promise<LoopStatus> {
+/** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
+export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
+  const { dir, entry } = await findRun(folder, branch);
   const running = runningLoop(dir);
   const files = await folderToRead(dir);
   const record = readRecord(files);
   const start = record.findLast((entry) => entry.type === "start");
-  const changed = !running && start !== undefined && await hasNewObjective(dir, start);
+  const changed = !running && start !== undefined && await hasNewObjective(start, {
+    dir,
+    // A run that is asked for by name is shown, whatever the checkout's script has gone on to.
+    scriptDir: branch === undefined ? folder : dir,
+  });
   const entries = changed ? [] : record;
   const last = entries.at(-1);
   const end = !running && last?.type === "end" ? last : null;
@@ -78,10 +95,11 @@ export async function readLoopStatus(dir: string): Promise<LoopStatus> {
     agent: start?.agent ?? null,
     script: start?.script || LOOP_SH,
     objective_changed: changed,
+    branch: entry?.name ?? null,
+    worktree: entry ? dir : null,
     end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
-    tasks: changed
-      ? []
-      : readPlan(files).tasks.map(({ id, title, passes }) => ({ id, title, passes })),
+    commands: entry && !running ? commandsFor(entry) : null,
+    tasks: changed ? [] : tasksOf(readPlan(files).tasks, entries),
     gates: [...lastGates.values()]
       .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
     work: [...work.values()].map((group) => {
@@ -91,6 +109,21 @@ export async function readLoopStatus(dir: string): Promise<LoopStatus> {
     total: totalsOf(calls),
     warnings: [...running || end ? [] : await shelfWarning(dir), ...warningsIn(entries)],
   };
+}
+
+function tasksOf(tasks: Task[], record: RecordedEvent[]): LoopStatus["tasks"] {
+  // Each plan may use the same ids.
+  const cycle = record.findLast((event) => "cycle" in event)?.cycle;
+  const commits = new Map(
+    commitsIn(record).filter((it) => it.cycle === cycle).map((it) => [it.task, it.commit]),
+  );
+  const sinceStart = record.slice(record.findLastIndex(({ type }) => type === "start"));
+  const aside = new Set(
+    sinceStart.flatMap((it) => it.type === "task" && it.outcome === "set aside" ? it.task : []),
+  );
+  return tasks.map(({ id, title, passes }) => (
+    { id, title, passes, commit: commits.get(id) ?? null, set_aside: !passes && aside.has(id) }
+  ));
 }
 
 /** If a `git clean` has removed the loop's files, their safe copies stand in until they are back. */
@@ -115,15 +148,15 @@ async function shelfWarning(dir: string): Promise<string[]> {
 
 /** Compares the script's definition of its objective with the one that it had at a start. */
 async function hasNewObjective(
-  dir: string,
   start: Extract<RecordedEvent, { type: "start" }>,
+  { dir, scriptDir }: { dir: string; scriptDir: string },
 ): Promise<boolean> {
   try {
     // A record of format 1 names no copy, but an upgrade leaves one in the state.
     const owner = start.script_copy ? start : jsonIn(readText(join(dir, STATE)), ownerSchema);
     if (!owner) return false;
     const { script, script_copy } = owner;
-    const [now, then] = [script, script_copy].map((path) => readText(join(dir, path)));
+    const [now, then] = [readText(join(scriptDir, script)), readText(join(dir, script_copy))];
     if (now === then) return false;
     const { outline } = await import("../../loop_script/bash/outline.ts");
     const objectiveIn = (source = ""): string =>

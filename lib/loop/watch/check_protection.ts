@@ -6,12 +6,21 @@ import type { Run } from "../run.ts";
 /** Under `LOOP_RESTORE`, the run ends when files have been restored this many times. */
 const MOST_RESTORES = 3;
 
+const AFRESH = "That was in a lane, and did not reach the branch. Start again to redo the task.";
+
+/** Takes the protected files as they are now. */
+export function beginProtection(run: Run): void {
+  const { protection, hooks, protectedPaths, baseline, settings } = run;
+  const copies = settings.LOOP_RESTORE ? run.copies : undefined;
+  protection.begin({ script: hooks, paths: protectedPaths, baseline, copies });
+}
+
 /**
  * Reports any new file among the protected ones, and ends the run if one of those has changed. Under
  * `LOOP_RESTORE` it puts them back instead, and returns what had happened to them.
  */
 export async function checkProtection(run: Run): Promise<string | undefined> {
-  const { protection, settings, state, emit } = run;
+  const { protection, settings, state, allowance, emit } = run;
   for (const path of await protection.newFiles()) {
     emit({ type: "warning", message: newFileWarning(path) });
   }
@@ -20,13 +29,14 @@ export async function checkProtection(run: Run): Promise<string | undefined> {
   const fates = bothEnds(changed.map((path) => protection.fateOf(path)).join("\n"), 1500);
   const left = settings.LOOP_RESTORE ? restore(run, changed) : changed;
   if (left.length > 0) {
-    throw new Ending(EXIT.tampered, "Stopped: protected files changed.", protection.describe(left));
+    const detail = run.lane ? `${fates}\n${AFRESH}` : protection.describe(left);
+    throw new Ending(EXIT.tampered, "Stopped: protected files changed.", detail);
   }
 
   const note = "These files are protected, so the loop has put them back. Reach the objective " +
     `without changing them, or the run will be stopped.\n${fates}`;
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, note])] });
-  if (++protection.restores < MOST_RESTORES) return note;
+  if (++allowance.restores < MOST_RESTORES) return note;
   const reason = `Stopped: protected files were changed ${MOST_RESTORES} times, and put back.`;
   throw new Ending(EXIT.tampered, reason, fates);
 }

@@ -2,6 +2,7 @@
 import { basename, relative, resolve } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { ignoredAmong, ignoredIn } from "../../files/git.ts";
+import { VENDORED } from "../../loop_script/paths.ts";
 import { Tree } from "./tree.ts";
 
 const GLOB = /[*?[{]/;
@@ -39,6 +40,12 @@ export class ProtectedPaths {
     for (const entry of entries) if (!await paths.#add(entry)) paths.unmatched.push(entry);
     for (const path of paths.#unseen()) paths.found.add(path);
     return paths;
+  }
+
+  /** What a script protects, and the copy of the engine beside it. */
+  static ofScript(tree: Tree, script: { protectedPaths: string[] }): Promise<ProtectedPaths> {
+    const vendored = exists(resolve(tree.dir, VENDORED)) ? [VENDORED] : [];
+    return ProtectedPaths.of(tree, [...vendored, ...script.protectedPaths]);
   }
 
   /** Whether an entry gives this file's exact name. */

@@ -2,21 +2,12 @@
 // the loop's own. Git is asked where there is a repository, so that ignored trees are never read.
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { isFolder } from "../../files/exists.ts";
-import { gitList, ignoredAmong, type Repository } from "../../files/git.ts";
+import { gitList, ignoredAmong, parseStatus, type Repository, STATUS } from "../../files/git.ts";
 import type { Task } from "../state/parse_plan.ts";
 import { rootOf } from "./patterns.ts";
 import { isIncidental, isLog, LARGEST_READ, statOf, type Tree } from "./tree.ts";
 
 const HIDDEN = /(^|\/)\.(?!\.?(\/|$))/;
-const STATUS = [
-  "status",
-  "--porcelain=v2",
-  "--branch",
-  "--no-ahead-behind",
-  "--no-renames",
-  "-uall",
-  "-z",
-];
 
 /** The digest of each file that may be work. The commit is listed too, under the path of `.git`. */
 type Snapshot = Map<string, string | null>;
@@ -83,14 +74,13 @@ export class Progress {
     if (!this.repository) return { paths: ["."] };
     const { prefix } = this.repository;
     this.#isIgnored ??= prefix !== "" && (await ignoredAmong(this.dir, ["."])).size > 0;
-    const entries = await gitList(this.dir, ["--no-optional-locks", ...STATUS]);
-    const paths = entries
-      .flatMap((entry) => /^(?:\? |1 (?:\S+ ){7}|u (?:\S+ ){9})(.*)/s.exec(entry)?.[1] ?? [])
+    const { commit, files } = parseStatus(await gitList(this.dir, STATUS));
+    const paths = [...files.keys()]
       .map((path) =>
         path.startsWith(prefix) ? path.slice(prefix.length) : relative(`/${prefix}`, `/${path}`)
       )
       .filter((path) => !isIncidental(path));
-    return { commit: entries[0], paths: this.#isIgnored ? [".", ...paths] : paths };
+    return { commit, paths: this.#isIgnored ? [".", ...paths] : paths };
   }
 
   /** Those of `folders` whose changes `git status` lists, so that they need not be read. */

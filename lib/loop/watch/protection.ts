@@ -23,8 +23,6 @@ interface Start {
 
 /** Compares the script, the vendored engine and `PROTECTED_PATHS` with how they were at the start. */
 export class Protection {
-  /** How many times this run has had to restore files. */
-  restores = 0;
   /** Each file's digest, or null if it may not exist. */
   #expected: Map<string, string | null>;
   #start?: Start;

@@ -18,11 +18,13 @@ export function isIncidental(path: string): boolean {
   return isClutter(path) || isOwn(path);
 }
 
-function isClutter(path: string): boolean {
+/** Whether a path is a cache or an editor's swap file, or is inside one. */
+export function isClutter(path: string): boolean {
   return CACHES.test(path) || SWAP_FILES.test(path);
 }
 
-function isOwn(path: string): boolean {
+/** Whether a path, from the script's folder, is one of the loop's own files. */
+export function isOwn(path: string): boolean {
   return RUN_FILES.includes(path) || `${path}/`.startsWith(`${RECORDS}/`);
 }
 

@@ -1,12 +1,11 @@
 // A loop.sh holds no path of any machine. Its launcher finds riffloop through small engine.sh files.
-import { homedir } from "node:os";
 import { join } from "node:path";
 import engineSh from "../../../templates/loop/engine.sh" with { type: "text" };
 import { isOnPath } from "../../engines/process/find_program.ts";
 import { RiffloopError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
 import { shellWord } from "../../text/phrases.ts";
-import { POINTER, RECORDS_IGNORE } from "../paths.ts";
+import { POINTER, RECORDS_IGNORE, stateFolder } from "../paths.ts";
 
 /** What a person is told, once, when a script first needs riffloop. */
 export const NEEDS_RIFFLOOP = "The script runs on riffloop. On another machine it needs riffloop " +
@@ -48,9 +47,8 @@ export function leavePointers(dir: string): void {
   writeText(join(dir, RECORDS_IGNORE), "*\n");
   writeText(join(dir, POINTER), text);
   if (isOnPath("riffloop")) return;
-  const state = Deno.env.get("XDG_STATE_HOME") || join(homedir(), ".local/state");
   try {
-    writeText(join(state, "riffloop/engine.sh"), text);
+    writeText(join(stateFolder(), "engine.sh"), text);
   } catch (error) {
     // The home folder may be read-only, and the script in `dir` runs all the same.
     if (!(error instanceof RiffloopError)) throw error;

@@ -1,11 +1,11 @@
 import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError, RiffloopError } from "../../errors.ts";
+import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
 import { VENDORED } from "../paths.ts";
-import { asProcess, runningLoop } from "../running_loop.ts";
+import { refuseIfRunning } from "../running_loop.ts";
 import { writeBundle } from "./bundle.ts";
 import { engineScript } from "./pointers.ts";
 
@@ -26,14 +26,7 @@ export async function vendorEngine(dir: string): Promise<string> {
       `Cannot write ${shownPath(folder)}: it holds something else. Move that away.`,
     );
   }
-  const running = runningLoop(dir);
-  if (running) {
-    throw new RiffloopError(
-      `Cannot write ${shownPath(folder)}: a loop is running there${
-        asProcess(running.pid)
-      }. Wait for it.`,
-    );
-  }
+  refuseIfRunning(dir, `write ${shownPath(folder)}`);
   // It is built aside, because the copy that it replaces may be the one that is running.
   const draft = folder + UNFINISHED;
   const remove = (path: string): void => rmSync(path, { recursive: true, force: true });

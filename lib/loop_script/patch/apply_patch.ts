@@ -12,7 +12,7 @@ import { addToGitignore, keepLineEnds, literalIgnore, ownIgnores } from "../git_
 import { leavePointers, NEEDS_RIFFLOOP } from "../launcher/pointers.ts";
 import { PLAN, PROTECTED, scriptCopyPath, STATE } from "../paths.ts";
 import { needsRiffloop } from "../regions.ts";
-import { asProcess, runningLoop } from "../running_loop.ts";
+import { refuseIfRunning } from "../running_loop.ts";
 import { cleanRecordsIn, moveOutput, nextBackupFolder } from "./backups.ts";
 import type { Patch } from "./patch.ts";
 
@@ -80,16 +80,10 @@ function excuseChange({ file, before = "", after }: Patch): void {
 }
 
 function refuseIfInUse({ file, before }: Patch): void {
-  const refusal = (state: string) => new RiffloopError(`Cannot patch ${shownPath(file)}: ${state}`);
-  const running = runningLoop(dirname(file));
-  if (running) {
-    throw refusal(
-      `a loop is running there${
-        asProcess(running.pid)
-      }. Wait for it, or end it by creating output/STOP.`,
-    );
-  }
-  if ((exists(file) ? readScript(file) : undefined) !== before) {
-    throw refusal("it has changed since the diff was made. Run the command again.");
-  }
+  const action = `patch ${shownPath(file)}`;
+  refuseIfRunning(dirname(file), action);
+  if ((exists(file) ? readScript(file) : undefined) === before) return;
+  throw new RiffloopError(
+    `Cannot ${action}: it has changed since the diff was made. Run the command again.`,
+  );
 }

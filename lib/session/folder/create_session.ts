@@ -4,12 +4,11 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
-import { fingerprint } from "../../text/fingerprint.ts";
+import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
 import { formatSessionMd } from "./session_md.ts";
 
 // With the date and the kind, a name then fits beside the other columns of `list`.
-const LONGEST_SLUG = 28;
 
 /** A session about to be made. */
 export interface NewSession {
@@ -75,16 +74,4 @@ function checkName(name: string): void {
     `Cannot name the session "${name}": a name is one folder's name, not a path. ` +
       "Use up to 80 letters, digits, dots and dashes, starting with a letter or a digit.",
   );
-}
-
-/** ASCII only, because systems disagree on how to store other letters in a file's name. */
-function slug(title: string): string {
-  const words = title.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase().match(
-    /[a-z0-9]+/g,
-  );
-  if (!words) return fingerprint(title).slice(0, 6);
-  const whole = words.join("-");
-  if (whole.length <= LONGEST_SLUG) return whole;
-  const lastGap = whole.lastIndexOf("-", LONGEST_SLUG);
-  return whole.slice(0, lastGap > 0 ? lastGap : LONGEST_SLUG);
 }

@@ -1,0 +1,40 @@
+import { cleanWorktrees } from "../../loop/branch/clean.ts";
+import { undoTask } from "../../loop/git/undo.ts";
+import { command } from "../../session/command_line.ts";
+import { paragraph } from "../../text/document.ts";
+import { counted, shellWord } from "../../text/phrases.ts";
+import type { Invocation, Output } from "../command.ts";
+
+/** `riffloop loop undo` */
+export async function undo(call: Invocation): Promise<Output> {
+  const undone = await undoTask(call.args[0]!, { folder: ".", branch: call.value("branch") });
+  const { branch, commit, reopened } = undone;
+  const where = branch ? ` on ${branch}` : "";
+  return {
+    json: undone,
+    blocks: [
+      paragraph(`Reverted ${commit.slice(0, 7)}${where}, and reopened ${reopened.join(", ")}.`),
+      paragraph("To say what was wrong, write it in output/NOTES.md. Then start the loop again."),
+    ],
+  };
+}
+
+/** `riffloop loop clean` */
+export async function clean(call: Invocation): Promise<Output> {
+  const cleaned = await cleanWorktrees(".", call.value("branch"));
+  const { removed, kept } = cleaned;
+  const branches = [...new Set(removed.map(({ branch }) => branch))];
+  const summary = removed.length > 0
+    ? `Removed ${counted(removed.length, "worktree")}. These branches stay: ${branches.join(", ")}`
+    : "No worktree was removed.";
+  return {
+    json: cleaned,
+    blocks: [
+      paragraph(summary),
+      ...kept.flatMap(({ branch, worktree, reason }) => [
+        paragraph(`Kept a worktree of ${branch}, as ${reason}. To see it:`),
+        command(`git -C ${shellWord(worktree)} status`),
+      ]),
+    ],
+  };
+}

@@ -1,0 +1,118 @@
+import { join } from "node:path";
+import { InputError, RiffloopError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { repositoryOf } from "../../files/git.ts";
+import { RECORD } from "../../loop_script/paths.ts";
+import { refuseIfRunning } from "../../loop_script/running_loop.ts";
+import { listed } from "../../text/phrases.ts";
+import { findRun, keptFolderOf } from "../branch/branch_list.ts";
+import { AGAIN, Ending, EXIT, unspentResult } from "../ending.ts";
+import type { TaskEvent } from "../events.ts";
+import { commitsIn, emitter, latestRunIn, warningsIn } from "../record.ts";
+import { claimFolder } from "../state/claim_folder.ts";
+import { attemptKey, LoopState } from "../state/loop_state.ts";
+import { parsePlan } from "../state/parse_plan.ts";
+import { PlanFile, refuseBrokenPlan } from "../state/plan_file.ts";
+import type { RunFiles } from "../state/run_files.ts";
+import { Git } from "./git.ts";
+
+/** What `loop undo` did. */
+export interface Undone {
+  branch: string | null;
+  /** The commit that was undone, and the one that undoes it. */
+  commit: string;
+  revert: string;
+  /** The tasks that are open again. One call may have finished several. */
+  reopened: string[];
+}
+
+/** Reverts the commit of a task of the latest run in `folder`, or of the one on `branch`. */
+export async function undoTask(
+  id: string,
+  { folder, branch }: { folder: string; branch?: string },
+): Promise<Undone> {
+  const { dir, entry } = await findRun(folder, branch);
+  const repository = await repositoryOf(dir);
+  if (entry && dir === keptFolderOf(entry)) {
+    throw new InputError(`Cannot undo ${id}: its worktree has been removed. Use git revert.`);
+  }
+  if (!repository || !exists(join(dir, RECORD))) {
+    throw new InputError(`Cannot undo ${id}: no run in this folder has committed anything.`);
+  }
+  refuseIfRunning(dir, `undo ${id}`);
+  using claim = await claimFolder(dir, { pid: Deno.pid, repository, say: () => {} });
+  const { files } = claim;
+  const plan = new PlanFile(files, () => {});
+  refuseBrokenPlan(plan, `undo ${id}`);
+
+  const record = latestRunIn(files.read(RECORD));
+  const commits = commitsIn(record);
+  const commit = commitOf(id, commits);
+  const revert = await revertCommit(new Git(repository), { commit, id });
+
+  const state = LoopState.saved(files);
+  const warnings = warningsIn(record);
+  const emit = emitter({ files, warnings });
+  const reopened = commits.filter((event) => event.commit === commit).map((event) => {
+    const task = reopen(event, { plan, files, cycle: state.now.cycle });
+    state.noteAttempt(attemptKey({ phase: "build", task }), `The person reverted it: ${commit}`);
+    emit({ ...event, outcome: "undone" });
+    return task.id;
+  });
+  state.update({ phases_done: "" });
+  const ending = new Ending(EXIT.needsPerson, `${id} was undone. ${AGAIN}`);
+  const name = entry?.name ?? null;
+  emit({ type: "end", ...unspentResult(ending), branch: name, warnings: [...warnings] });
+  return { branch: name, commit, revert, reopened };
+}
+
+function commitOf(id: string, commits: TaskEvent[]): string {
+  const commit = commits.findLast(({ task }) => task.toLowerCase() === id.toLowerCase())?.commit;
+  if (commit) return commit;
+  const ids = [...new Set(commits.map(({ task }) => task))];
+  const others = ids.length > 0 ? ` These have one: ${listed(ids)}` : "";
+  throw new InputError(
+    `Cannot undo ${id}: the run has no commit for it.${others}`,
+  );
+}
+
+async function revertCommit(
+  git: Git,
+  { commit, id }: { commit: string; id: string },
+): Promise<string> {
+  const refusal = (cause: string): Error => new RiffloopError(`Cannot undo ${id}: ${cause}`);
+  if (!await git.isAncestor(commit, "HEAD")) throw refusal(`${commit} is not in HEAD's history.`);
+  const isReverting = (): Promise<boolean> =>
+    git.succeeds(["rev-parse", "--verify", "REVERT_HEAD"]);
+  if (await isReverting()) throw refusal("a revert of yours is under way. Finish that first.");
+  const { code, stdout, stderr } = await git.try([
+    ...await git.identity(),
+    "revert",
+    "--no-edit",
+    commit,
+  ]);
+  if (code === 0) return await git.head();
+  const conflicts = await git.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
+  if (!await isReverting()) {
+    throw refusal(`git refuses to revert it:\n${(stderr || stdout).trim()}`);
+  }
+  await git.run(["revert", "--abort"]);
+  throw refusal(
+    `later commits change ${listed(conflicts)} too. Undo those first. Nothing was changed.`,
+  );
+}
+
+/** The task of an earlier cycle joins the present plan. */
+function reopen(
+  { task: id, title, cycle }: TaskEvent,
+  now: { plan: PlanFile; files: RunFiles; cycle: number },
+): { id: string } {
+  const { plan, files } = now;
+  if (cycle === now.cycle && plan.tasks.some((task) => task.id === id)) {
+    plan.put({ id, title, passes: false });
+    return { id };
+  }
+  const archived = parsePlan(files.read(LoopState.archiveOf(files, cycle))).tasks;
+  const task = archived.find((task) => task.id === id);
+  return plan.add({ ...task, id, title, passes: false, after: [] });
+}

@@ -1,0 +1,82 @@
+import { counted } from "../../text/phrases.ts";
+import { callAgent, type CallResult } from "../agent/call_agent.ts";
+import { Ending, EXIT } from "../ending.ts";
+import { SET_ASIDE } from "../record.ts";
+import { type Run, shownIn } from "../run.ts";
+import { reached } from "../script/settings.ts";
+import { attemptKey } from "../state/loop_state.ts";
+import { type Task, taskName } from "../state/parse_plan.ts";
+import { readyTasks } from "../state/task_order.ts";
+
+/** This many tasks set aside in a row suggest that the fault is not in any one of them. */
+const MOST_IN_A_ROW = 2;
+
+/** The calls for the tasks of one plan. A task that gets nowhere is set aside until the next start. */
+export class Attempts {
+  readonly #counts = new Map<string, { failed: number; fruitless: number }>();
+  /** By id, why a task was set aside and how its last attempt ended. */
+  readonly #aside = new Map<string, { cause: string; account: string }>();
+  #inARow = 0;
+
+  isAside({ id }: Task): boolean {
+    return this.#aside.has(id);
+  }
+
+  /** Those of `tasks` that could be worked on now. */
+  next(tasks: Task[]): Task[] {
+    return readyTasks(tasks).filter((task) => !this.isAside(task));
+  }
+
+  /** Makes one call for a task. */
+  async make(run: Run, task: Task): Promise<CallResult> {
+    const { LOOP_ATTEMPTS, LOOP_STALL } = run.settings;
+    const call = await callAgent(run, { phase: "build", task });
+    if (call.hasFinished) this.#inARow = 0;
+    if (!call.isCounted || call.hasFinished) return call;
+
+    const count = this.#counts.get(task.id) ?? { failed: 0, fruitless: 0 };
+    this.#counts.set(task.id, count);
+    // In a checkout nothing is rolled back, so a task may go on over many calls that time out.
+    if (call.wasRejected || (run.branch && call.outcome === "timed out")) count.failed++;
+    if (call.madeProgress) count.fruitless = 0;
+    else if (!this.endsBuilding(run, call)) count.fruitless++;
+    const cause = reached(count.failed, LOOP_ATTEMPTS)
+      ? `${counted(count.failed, "attempt")} failed`
+      : reached(count.fruitless, LOOP_STALL) &&
+        `${counted(count.fruitless, "build call")} finished no task and changed no file`;
+    if (cause) await this.#setAside(run, task, cause);
+    return call;
+  }
+
+  /** Whether the agent has asked to go on to the gates, and may. In a lane it knows of one task only. */
+  endsBuilding({ lane }: Run, { signal, wasRejected }: CallResult): boolean {
+    return signal === "CYCLE_DONE" && !wasRejected && !lane && this.#aside.size === 0;
+  }
+
+  /** Ends the run if tasks are left that nothing more can be done about. */
+  stopIfAnyLeft({ plan }: Run): void {
+    if (plan.open.some((task) => this.isAside(task))) {
+      throw this.#stall("no task is left to try");
+    }
+  }
+
+  async #setAside(run: Run, task: Task, cause: string): Promise<void> {
+    const { state, emit } = run;
+    const key = attemptKey({ phase: "build", task });
+    const account = state.now.attempts[key] ?? "";
+    const patch = run.branch && await run.work!.rollBack(run.files, (id) => id === task.id);
+    const kept = patch ? ` Its changes are undone, and kept in ${shownIn(run, patch)}` : "";
+    state.noteAttempt(key, `${account}\n${kept.trim()}`.trim());
+    this.#aside.set(task.id, { cause, account });
+    const { cycle } = state.now;
+    const outcome = "set aside";
+    emit({ type: "task", cycle, task: task.id, title: task.title, outcome, reason: cause, patch });
+    emit({ type: "warning", message: `${SET_ASIDE}${taskName(task)}: ${cause}.${kept}` });
+    if (++this.#inARow >= MOST_IN_A_ROW) throw this.#stall("two tasks in a row were set aside");
+  }
+
+  #stall(why: string): Ending {
+    const [id, { cause, account }] = [...this.#aside].at(-1)!;
+    return new Ending(EXIT.stalled, `Stalled: ${why}. For ${id}, ${cause}.`, account);
+  }
+}

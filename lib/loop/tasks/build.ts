@@ -1,0 +1,31 @@
+import type { Run } from "../run.ts";
+import type { Task } from "../state/parse_plan.ts";
+import { Attempts } from "./attempts.ts";
+import { finishTasks } from "./finish.ts";
+
+/** Works through the plan, one task at a time or in lanes. */
+export async function build(run: Run): Promise<void> {
+  const { settings, state } = run;
+  const attempts = new Attempts();
+  await finishTasks(run);
+  // A lane may hold work from a start that had more jobs.
+  if (settings.LOOP_JOBS > 1 || (run.branch && Object.keys(state.now.lanes).length > 0)) {
+    await (await import("../lanes/build_in_lanes.ts")).buildInLanes(run, attempts);
+  } else {
+    for (let task; (task = await nextTask(run, attempts));) {
+      if (attempts.endsBuilding(run, await attempts.make(run, task))) return;
+    }
+  }
+  attempts.stopIfAnyLeft(run);
+}
+
+/** A task is chosen after any wait, because a person may edit the plan meanwhile. */
+async function nextTask({ plan, allowance }: Run, attempts: Attempts): Promise<Task | undefined> {
+  const before = plan.read();
+  if (attempts.next(before.tasks).length === 0) return;
+  await allowance.ready();
+  plan.repair(before);
+  const [task] = attempts.next(plan.tasks);
+  if (task) plan.putFirst(task);
+  return task;
+}

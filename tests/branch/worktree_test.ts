@@ -1,0 +1,168 @@
+import { needs, project } from "../loop/project.ts";
+import { until } from "../support/processes.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { gitProject } from "./project.ts";
+
+describe("LOOP_BRANCH", () => {
+  it("is refused before any call outside git, with no commit, or with a bad name", async () => {
+    using plain = project();
+    assert.match(await plain.exits(2, ["custom"], { LOOP_JOBS: "2" }), /LOOP_JOBS=2 needs a git/);
+    await plain.shell("git init");
+    assert.match(await plain.exits(2, ["custom", "--branch", "x"]), /has none/);
+
+    using loop = await gitProject();
+    await loop.sh("git branch a/b");
+    const current = await loop.sh("git branch --show-current");
+    for (const LOOP_BRANCH of ["a b", "-x", "HEAD", "@", "@{-1}", "a..b", "a", current]) {
+      assert.match(await loop.night(2, { LOOP_BRANCH }), /^Cannot start: .*branch/);
+    }
+    assert.match(await loop.night(2, { LOOP_JOBS: "0" }), /above 0/);
+    assert.deepEqual([loop.phases(), plain.phases()], ["", ""]);
+    assert.equal(await loop.sh("git worktree list | wc -l"), "1");
+  });
+
+  it("carries over what defines done, leaves the checkout alone, and merges as it says", async () => {
+    using loop = await gitProject({
+      files: {
+        "tests/old": "old",
+        "tests/gone": "",
+        "src.js": "old",
+        ".gitignore": "output/\n.env\n",
+      },
+      top: "PROTECTED_PATHS=(spec.md .env)",
+      objective: `${needs("A.txt")}
+        grep -q new tests/old && [ -e a.test.js -a -e spec.md -a -e .env -a ! -e tests/gone ] && grep -q old src.js`,
+      agent: "build() { work; git add -A; git commit -qm 'My own'; git checkout -qb mine; }",
+    });
+    await loop.sh(`echo stashed >src.js; git stash -q; rm tests/gone; echo "# mine" >>loop.sh
+      echo new | tee tests/old a.test.js spec.md .env src.js; git add src.js`);
+    const before = await loop.checkout();
+    assert.match(await loop.night(0), /Left out, as you have not committed them: src\.js\n/);
+    assert.deepEqual([await loop.checkout(), await loop.commits()], [before, ["A: Write A A.txt"]]);
+
+    const { branch, commands, warnings } = await loop.status();
+    assert.deepEqual([branch, warnings], ["night", []]);
+    assert.match(await loop.sh(commands.review), /\+done/);
+    await loop.sh(`${commands.merge} && ${commands.discard}`);
+    assert.equal(loop.read("A.txt"), "done\n");
+    assert.equal((await loop.status()).state, "not started");
+  });
+
+  it("lets the person edit meanwhile, and resumes with what they changed", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      files: { "tests/a": "old" },
+      top: "PROTECTED_PATHS=(tests/)",
+      agent:
+        `build() { first_time && await '[ -e ~/edited ]'; cp tests/a "$LOOP_TASK.seen"; work; }`,
+    });
+    const started = loop.start(["custom"], { LOOP_BRANCH: "night" });
+    await until(() => loop.home.has("last-A"));
+    assert.match(await loop.night(1), /already running/);
+    await loop.sh(`echo new >tests/a; echo "# edited" >>loop.sh; mkdir output
+      echo "Be brief" >output/NOTES.md; touch output/STOP ~/edited`);
+    assert.equal((await started.done).code, 3);
+    assert.match(await loop.night(0), /^Carried over.*loop\.sh, tests\/a\nResuming/);
+    assert.match(loop.lastPrompt("B"), /Be brief/);
+    assert.equal(await loop.sh("git show night:A.seen night:B.seen"), "oldnew");
+  });
+
+  it("protects and audits its worktree", async () => {
+    using loop = await gitProject({
+      files: { spec: "" },
+      top: "PROTECTED_PATHS=(spec)",
+      agent: "build() { echo >>spec; work; }",
+    });
+    await loop.night(6);
+    assert.match(await loop.night(6), /changed in the last run/);
+    assert.deepEqual(await loop.commits(), []);
+
+    using lazy = await gitProject({
+      files: { "a.test.js": `require("node:test")("a", () => { throw 1; });` },
+      objective: "node --test",
+      agent: `build() { sed -i 's/test")(/test").skip(/' a.test.js; mark; }`,
+    });
+    assert.match(await lazy.night(5, { LOOP_JOBS: "2" }), /exits 0, but runs no test/);
+  });
+
+  it("runs side by side from a subfolder, and the commands pick a run by its branch", async () => {
+    using loop = await gitProject({
+      files: { "pkg/x": "" },
+      agent:
+        `build() { touch ~/"at-$LOOP_BRANCH"; await '[ -e ~/at-one -a -e ~/at-auto ]'; work; }`,
+    });
+    await loop.sh(`mv loop.sh pkg; cd pkg; LOOP_BRANCH=one bash loop.sh custom &
+      until [ -e ~/at-one ]; do sleep 0.05; done; LOOP_BRANCH=auto bash loop.sh custom && wait $!`);
+    const { branch } = await loop.status("--dir pkg");
+    assert.match(branch, /^riffloop\/every-file-is-written-\w{4}$/);
+    assert.deepEqual(await loop.commits(branch), ["A: Write A pkg/A.txt"]);
+    assert.equal((await loop.status("--dir pkg --branch one")).end.exit, 0);
+    assert.equal((await loop.status("--dir pkg --branch HEAD")).branch, null);
+    assert.match((await loop.status("--dir pkg --branch on")).error, /Did you mean "one"/);
+  });
+
+  it("takes a plan that the person wrote, and starts from their HEAD again after a merge", async () => {
+    using loop = await gitProject();
+    loop.write("output/plan.json", '[{"id": "Mine", "title": "Mine"}]');
+    await loop.night(0);
+    await loop.sh("git merge -q night; touch later; git add later; git commit -qm Later");
+    loop.edit("loop.sh", (script) => script.replace("Every file", "A later file"));
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), [
+      "Mine: Mine Mine.txt",
+      "Later later",
+      "A: Write A A.txt",
+    ]);
+  });
+});
+
+describe("setup_worktree", () => {
+  it("runs before the baseline, until it has once succeeded, and nothing it writes is committed", async () => {
+    using loop = await gitProject({
+      top:
+        `setup_worktree() { echo >>~/set-ups; echo "no network"; [ -e ~/online ] && touch installed; }`,
+      objective: `[ -e installed ] || exit; ${needs("A.txt")}`,
+    });
+    assert.match(await loop.night(1), /setup_worktree\(\) failed[^]*no network/);
+    loop.home.write("online", "");
+    await loop.night(4, {}, ["custom", "1"]);
+    assert.match(loop.prompt(1), /A\.txt is missing/);
+    assert.doesNotMatch(await loop.night(0), /Warnings/);
+    assert.deepEqual([loop.home.read("set-ups"), await loop.commits()], ["\n\n", [
+      "A: Write A A.txt",
+    ]]);
+  });
+});
+
+describe("loop clean", () => {
+  const clean = async (loop) => JSON.parse((await loop.riffloop("loop clean --json")).stdout);
+
+  it("removes a worktree, and the run can still be shown and resumed", async () => {
+    using loop = await gitProject({ tasks: { A: null, B: null } });
+    await loop.sh("echo '# mine' >>loop.sh");
+    await loop.night(4, { LOOP_JOBS: "2" }, ["custom", "2"]);
+    assert.equal((await clean(loop)).removed.length, 2);
+    assert.equal(
+      await loop.sh("git worktree list | wc -l; ls ~/.local/state/riffloop/worktrees"),
+      "1",
+    );
+    assert.partialDeepStrictEqual(await loop.status(), { branch: "night", total: { calls: 2 } });
+    assert.match(await loop.night(0), /Resuming/);
+    assert.equal(loop.phases(), "plan build build");
+  });
+
+  it("keeps one that is in use, or has unsaved work", async () => {
+    using loop = await gitProject({
+      agent: "build() { first_time && { touch half; hang; }; work; }",
+    });
+    const started = await loop.startUntilHung(["custom"], { LOOP_BRANCH: "night", LOOP_JOBS: "2" });
+    assert.deepEqual((await clean(loop)).removed, []);
+    started.child.kill("SIGINT");
+    await started.done;
+    assert.match((await clean(loop)).kept[0].reason, /unsaved work: half/);
+    await loop.night(0);
+    const { worktree } = await loop.status();
+    await loop.sh(`cd ${worktree}; touch by-hand output/report.md`);
+    assert.match((await clean(loop)).kept[0].reason, /unsaved work: by-hand, output\/report\.md/);
+  });
+});
