@@ -1,11 +1,7 @@
 // An instant agent, so that all of the time is the loop's own. riffloop runs as it is installed.
-import { dirname } from "node:path";
 import { commitAll, needs, project } from "../loop/project.ts";
-import { run } from "../support/run.ts";
-import { ROOT, scratch } from "../support/scratch.ts";
 import { medians, ratio } from "./measure.ts";
-
-const RALPHY = "ralphy-cli@4.7.2";
+import { installedTools, output, RALPHY } from "./tools.ts";
 
 // Both tools call this as `claude`. It starts no other program for a task, and only loop.sh sets LOOP_PHASE.
 const CLAUDE = `#!/bin/bash
@@ -20,14 +16,8 @@ fi
 echo '{"type":"result","is_error":false,"result":"Done.","usage":{"input_tokens":1,"output_tokens":1}}'
 `;
 
-async function output(command, options) {
-  const { code, stdout, stderr } = await run(command, options);
-  if (code !== 0) throw new Error(`Cannot run ${command.join(" ")}: ${stderr}`);
-  return stdout.trim();
-}
-
 /** Milliseconds for `command` to finish `count` tasks in a new git repository. */
-async function timeTasks(command, { count, path, cache }) {
+async function timeTasks(command, { count, tools }) {
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
   const tasks = numbers.map((n) =>
     JSON.stringify({ id: `T-${n}`, title: `Write ${n}`, targetFile: `${n}.txt`, passes: false })
@@ -41,13 +31,8 @@ async function timeTasks(command, { count, path, cache }) {
   loop.home.write("bin/claude", CLAUDE);
   loop.home.write("count", "0");
   loop.home.write("plan.json", `{"tasks": [\n${tasks.join(",\n")}\n]}\n`);
-  const env = {
-    DENO_DIR: cache,
-    HOME: loop.home.dir,
-    PATH: `${loop.home.path("bin")}:${path}:/usr/bin:/bin`,
-  };
   const started = performance.now();
-  await output(command, { cwd: loop.dir, clearEnv: true, env });
+  await output(command, tools.optionsFor(loop));
   const elapsed = performance.now() - started;
   if (loop.home.read("count") !== `${count}\n`) {
     throw new Error(`Cannot time ${command[0]}: it did not do the ${count} tasks`);
@@ -56,22 +41,12 @@ async function timeTasks(command, { count, path, cache }) {
 }
 
 export default async function () {
-  using root = scratch();
-  await output([Deno.execPath(), "task", "install"], {
-    cwd: ROOT,
-    env: { DENO_INSTALL_ROOT: root.dir },
-  });
-  const ralphy = await output(
-    ["npm", "exec", "--yes", "--ignore-scripts", `--package=${RALPHY}`, "-c", "command -v ralphy"],
-  );
-  const path = `${root.path("bin")}:${dirname(await output(["node", "-p", "process.execPath"]))}`;
-  // Deno keeps compiled code there, as it does in a real home after the first run.
-  const cache = root.path("cache");
+  using tools = await installedTools();
   const loop = (count) => () =>
-    timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, path, cache });
+    timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, tools });
   const ten = await medians([
     loop(10),
-    () => timeTasks([ralphy, "--fast", "--no-commit"], { count: 10, path, cache }),
+    () => timeTasks([tools.ralphy, "--fast", "--no-commit"], { count: 10, tools }),
   ], { selfTimed: true });
   const many = await medians([loop(500), loop(50)], { selfTimed: true, rounds: 5 });
   return [

@@ -1,6 +1,7 @@
 // Finding a project's files, and telling whether their content has changed.
 import { createHash } from "node:crypto";
 import { basename, relative } from "node:path";
+import { UNFINISHED } from "../../files/write_text.ts";
 import { RECORDS, RUN_FILES } from "../../loop_script/paths.ts";
 
 const CACHES =
@@ -18,9 +19,9 @@ export function isIncidental(path: string): boolean {
   return isClutter(path) || isOwn(path);
 }
 
-/** Whether a path is a cache or an editor's swap file, or is inside one. */
+/** Whether a path is a cache, an editor's swap file or a write that a kill cut short. */
 export function isClutter(path: string): boolean {
-  return CACHES.test(path) || SWAP_FILES.test(path);
+  return CACHES.test(path) || SWAP_FILES.test(path) || path.endsWith(UNFINISHED);
 }
 
 /** Whether a path, from the script's folder, is one of the loop's own files. */
