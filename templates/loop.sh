@@ -98,10 +98,8 @@ verify() {
   fi
 }
 
-# Two more functions are run if you define them. The first checks each task when it is marked
-# finished. The second prepares each worktree of a run with LOOP_BRANCH or LOOP_JOBS.
-#   verify_task() { npm run lint; }
-#   setup_worktree() { npm ci; }
+# Two more functions are optional. verify_task checks each task when it is marked finished, and
+# setup_worktree installs the dependencies in each worktree of LOOP_BRANCH or LOOP_JOBS.
 
 # ══════════════════════════════════════════════════════════════════════════
 # VERIFY OBJECTIVE — is the work truly done?

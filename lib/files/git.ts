@@ -61,6 +61,8 @@ export interface GitStatus {
   branch: string;
   /** Each file that differs from HEAD, by its path from the top, and whether it is untracked. */
   files: Map<string, boolean>;
+  /** What git ignores, if it was asked. A folder ends in a slash. */
+  ignored: string[];
 }
 
 export function parseStatus(entries: string[]): GitStatus {
@@ -71,7 +73,8 @@ export function parseStatus(entries: string[]): GitStatus {
     return path ? [[path, entry.startsWith("?")]] : [];
   });
   const branch = header("head").replace("(detached)", "");
-  return { commit: header("oid"), branch, files: new Map(files) };
+  const ignored = entries.filter((entry) => entry.startsWith("! ")).map((entry) => entry.slice(2));
+  return { commit: header("oid"), branch, files: new Map(files), ignored };
 }
 
 /** Where a repository is. */

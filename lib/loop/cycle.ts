@@ -18,13 +18,13 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
     await plan(run);
     await run.progress.beginCycle(run.plan.tasks);
     await build(run);
-    const failed = await check(run) ?? await postPhases(run) ?? await reviewer?.review(run) ??
+    const failed = await check(run) ?? await postPhases(run) ?? await commitLast(run) ??
+      await reviewer?.review(run) ??
       unreadNote(run);
     if (!failed) break;
     run.state.archiveCycle(failed.by === "verify" ? "" : "_objective_gap");
     stopIfStalled(failed);
   }
-  await commitRest(run, "Finish the objective");
   return isUnchecked(run.script)
     ? new Ending(EXIT.done, "The plan was carried out.", UNCHECKED)
     : new Ending(EXIT.done, "Done: both gates passed.");
@@ -44,6 +44,14 @@ async function plan(run: Run): Promise<void> {
 async function check(run: Run): Promise<Setback | undefined> {
   const result = await runGates(run);
   return "by" in result ? result : unreadNote(run) ?? await audit(run, result);
+}
+
+/** The gates may have passed only thanks to work that no task has committed. */
+async function commitLast(run: Run): Promise<Setback | undefined> {
+  const rejection = await commitRest(run, "Finish the objective");
+  if (!rejection) return;
+  const feedback = `Both gates pass, but the last of the work cannot be committed. ${rejection}`;
+  return setback(run, { by: "verify", feedback, log: "" });
 }
 
 /** A note that came during the last call gets a cycle of its own. */

@@ -70,6 +70,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
     script: z.string().default(""),
     /** Where the script is kept as it was at this start. */
     script_copy: z.string().default(""),
+    jobs: z.number().default(1),
     ...place,
   }),
   z.object({

@@ -23,9 +23,9 @@ export const UNCHECKED =
   "WARNING: THE OBJECTIVE IS NOT CHECKED. verify_objective() still holds the\n" +
   `${GUARD} guard. Write its checks, or run: riffloop interview`;
 
-// Durations, times of day and memory addresses differ on every run of the same failure.
+// Durations, times of day, memory addresses and the numbers of logs differ on every run of the same failure.
 const NOISE =
-  /\d[\d.,]* ?(ms|[µun]s|s|secs?|seconds?|m|min)(?![a-z])|\d+(:\d\d)+(\.\d+)?|duration\w*\W+[\d.]+|0x[\da-f]+/gi;
+  /\d[\d.,]* ?(ms|[µun]s|s|secs?|seconds?|m|min)(?![a-z])|\d+(:\d\d)+(\.\d+)?|duration\w*\W+[\d.]+|0x[\da-f]+|logs\/\d+/gi;
 
 /** What a gate said. */
 export interface Verdict {

@@ -32,6 +32,7 @@ export interface Prepared extends OpenScript {
   maxCalls: number;
   repository?: Repository;
   branch?: Branch;
+  work?: Work;
   signal?: AbortSignal;
   onEvent?(event: LoopEvent): void;
 }
@@ -67,8 +68,8 @@ export async function openRun(
 
   const protectedPaths = await ProtectedPaths.ofScript(tree, script);
   const state = await LoopState.open(files, prepared);
-  const work = await openWork(prepared);
-  await work?.begin({ isSameWork: state.resumed });
+  const work = prepared.work ??
+    (settings.LOOP_COMMIT ? await workInCheckout(prepared, state) : undefined);
   return {
     ...prepared,
     files,
@@ -88,13 +89,13 @@ export async function openRun(
   };
 }
 
-/** Most runs commit nothing, and need not load this. */
-async function openWork(
-  { branch, settings, repository, hooks }: Prepared,
-): Promise<Work | undefined> {
-  if (!branch && !settings.LOOP_COMMIT) return;
+/** For `LOOP_COMMIT=1`. Most runs commit nothing, and need not load this. */
+async function workInCheckout({ repository, hooks }: Prepared, state: LoopState): Promise<Work> {
   const [{ Git }, { Work }] = await Promise.all([import("./git/git.ts"), import("./git/work.ts")]);
-  return new Work(new Git(repository!, hooks.shell), branch?.carried);
+  const work = new Work(new Git(repository!, hooks.shell));
+  await work.begin();
+  if (!state.resumed) work.forgetChanged();
+  return work;
 }
 
 /** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */

@@ -16,7 +16,9 @@ export const UNDELIVERED = `No call has been given the note in ${NOTES}.`;
 export const SET_ASIDE = "Set aside ";
 export const UNCOMMITTED = "Left uncommitted: ";
 export const NOT_COMMITTED = "Not committed: ";
-const PASSING = [UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED];
+export const IGNORED = "Git ignores these, so the branch lacks them: ";
+export const BEHIND = "The branch lacks your commits to ";
+const PASSING = [UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED, IGNORED, BEHIND];
 
 /** The events of the latest run in a record, together with the runs that it resumed. */
 export function latestRunIn(record: string): RecordedEvent[] {

@@ -12,12 +12,13 @@ import { acceptObjections } from "./audit/objections.ts";
 import type { Reviewer } from "./audit/review.ts";
 import { takeBaseline } from "./baseline/take_baseline.ts";
 import type { Branch } from "./branch/branch.ts";
+import { setUpWorktree } from "./branch/set_up_worktree.ts";
 import { runCycles } from "./cycle.ts";
 import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./ending.ts";
-import type { LoopEvent, LoopResult } from "./events.ts";
+import { type LoopEvent, type LoopResult, warnNow } from "./events.ts";
 import { isUnchecked, UNCHECKED } from "./gates.ts";
 import { openRun, type Prepared } from "./open_run.ts";
-import { UNCOMMITTED, UNDELIVERED } from "./record.ts";
+import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
 import { checkedNumber, readSettings } from "./script/settings.ts";
@@ -155,6 +156,7 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
     max_calls: maxCalls,
     script: hooks.name,
     script_copy: copy,
+    jobs: settings.LOOP_JOBS || 1,
     ...placeOf(run.branch),
   });
   const notices = [
@@ -168,7 +170,8 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
-  if (run.branch) await (await import("./branch/set_up_worktree.ts")).setUpWorktree(run);
+  if (run.branch?.warning) warnNow(emit, run.branch.warning);
+  await setUpWorktree(run);
   await takeBaseline(run, protection.release());
   beginProtection(run);
 }
@@ -197,9 +200,13 @@ async function end(run: Run, ending: Ending, seconds: number): Promise<LoopResul
 }
 
 async function warnOfUncommitted({ work, branch, emit }: Run): Promise<void> {
-  await work?.sweep();
-  const paths = await branch?.unsaved() ?? work?.paths() ?? [];
-  if (paths.length > 0) emit({ type: "warning", message: UNCOMMITTED + listed(paths) });
+  if (!work) return;
+  const now = await work.refresh();
+  const { files, ignored } = branch
+    ? await work.unsaved(now)
+    : { files: work.changed(), ignored: [] };
+  if (files.length > 0) emit({ type: "warning", message: UNCOMMITTED + listed(files) });
+  if (ignored.length > 0) emit({ type: "warning", message: IGNORED + listed(ignored) });
 }
 
 function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {

@@ -32,7 +32,72 @@ describe("a commit", () => {
   it("warns that it takes in the person's changes to a file that the agent edits", async () => {
     using loop = await gitProject();
     loop.write("A.txt", "mine");
-    assert.match(await loop.exits(0, ...COMMIT), /changed A\.txt, so your uncommitted changes/);
+    assert.match(await loop.exits(0, ...COMMIT), /Your uncommitted changes in A\.txt are now part/);
+  });
+
+  it("warns if the agent's own commit takes the person's files", async () => {
+    using loop = await gitProject({ agent: "build() { work; git add -A; git commit -qm Mine; }" });
+    loop.write("scratch", "mine");
+    assert.match(await loop.exits(0, ...COMMIT), /Your uncommitted changes in scratch are now/);
+  });
+
+  it("does not take a secret that the agent stops ignoring, but takes the agent's own", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      files: { ".gitignore": "output/\n.env\nbuild/\n" },
+      agent: `build() {
+        if [ $LOOP_TASK = A ]; then mkdir build; touch build/b.js; else echo output/ >.gitignore; fi; mark; }`,
+    });
+    loop.write(".env", "secret");
+    await loop.exits(0, ...COMMIT);
+    assert.deepEqual(await loop.commits("HEAD"), ["B: Write B .gitignore build/b.js"]);
+  });
+
+  const RESHAPE = `rm a; mkdir a; touch a/x; mv b c; ln -s c b; rm -r d; touch d
+    git rm -q --cached junk; echo junk >>.gitignore`;
+  const SHAPES = { a: "a", "b/x": "b", "d/x": "d", junk: "j" };
+
+  it("holds files that become folders, links or ignored", async () => {
+    using loop = await gitProject({ files: SHAPES, agent: `build() { ${RESHAPE}; mark; }` });
+    assert.doesNotMatch(await loop.night(0, { LOOP_JOBS: "2" }), /Left uncommitted/);
+    assert.equal(
+      await loop.sh("git ls-tree -r --name-only night | xargs"),
+      ".gitignore a/x b c/x d loop.sh",
+    );
+  });
+
+  it("can roll all of that back", async () => {
+    using loop = await gitProject({
+      files: SHAPES,
+      top: "verify_task() { false; }",
+      agent: `build() { ${RESHAPE}; git init -q app; mark; }`,
+    });
+    await loop.night(5, { LOOP_ATTEMPTS: "1" });
+    assert.equal(await loop.sh(`git -C ${(await loop.status()).worktree} status -s`), "");
+  });
+
+  it("takes a file that a hook wrote first, once the agent writes it too", async () => {
+    using loop = await gitProject({ objective: "echo done >A.txt" });
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt"]);
+  });
+
+  it("cannot hold another repository, and the agent is told", async () => {
+    using loop = await gitProject({
+      agent:
+        "build() { first_time && git init -q app || rm -rf app/.git; touch app/main.js; mark; }",
+    });
+    await loop.night(0);
+    assert.match(loop.lastPrompt("A"), /No commit can hold app\//);
+    assert.deepEqual(await loop.commits(), ["A: Write A app/main.js"]);
+  });
+
+  it("is not made in the middle of the person's merge", async () => {
+    using loop = await gitProject();
+    await loop.sh(`git checkout -qb other; git commit -qm Other --allow-empty; git checkout -q -
+      git merge -q --no-ff --no-commit other`);
+    assert.match(await loop.exits(0, ...COMMIT), /would interfere with your MERGE_HEAD/);
+    assert.deepEqual(await loop.commits("HEAD"), []);
   });
 
   it("reaches outside the script's folder", async () => {
@@ -81,6 +146,19 @@ describe("the project's hooks", () => {
     await loop.exits(0, ...COMMIT);
     assert.match(loop.lastPrompt("A"), /pre-commit hook refused[^]*no bad words/);
     assert.deepEqual(await loop.commits("HEAD"), ["A: Write A A.txt"]);
+  });
+
+  it("run in a worktree that lacks their ignored folder", async () => {
+    using loop = await gitProject({ files: { ".gitignore": "output/\n.husky/_/\n" } });
+    loop.write(".husky/_/pre-commit", "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    await loop.sh("git config core.hooksPath .husky/_");
+    assert.match(await loop.night(5, { LOOP_JOBS: "2" }), /pre-commit hook refused/);
+  });
+
+  it("keep a run from being done if they refuse work that no task had", async () => {
+    using loop = await gitProject({ tasks: {}, agent: "touch fix" });
+    loop.hook("pre-commit", "false");
+    assert.match(await loop.night(5), /the last of the work cannot be committed/);
   });
 
   it("may format what is committed", async () => {
@@ -133,6 +211,17 @@ describe("loop undo", () => {
     );
     await loop.night(0);
     assert.deepEqual([loop.calls(), await loop.checkout()], ["A B A", before]);
+  });
+
+  it("is not taken for the agent's commit after a kill", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      agent: "build() { [ $LOOP_TASK = B ] && first_time && kill -9 $PPID && hang; work; }",
+    });
+    await loop.night(137, { LOOP_AGENT: "exec agent" });
+    assert.equal((await loop.riffloop("loop undo A")).code, 0);
+    await loop.night(0);
+    assert.match((await loop.commits()).join(), /^A.*,Revert.*,A.*,B/);
   });
 
   it("brings back a task of an earlier cycle, under an id of its own", async () => {

@@ -44,7 +44,7 @@ describe("LOOP_JOBS", () => {
       agent: `${OVERLAP}; build() { overlap; echo "from $LOOP_TASK" >>list; mark; }`,
     });
     await loop.night(0, { ...TWO, LOOP_ATTEMPTS: "1" });
-    assert.match(loop.lastPrompt("B"), /conflicts with their work in list[^]*\+from B/);
+    assert.match(loop.lastPrompt("B"), /conflicts with another task in list[^]*\+from B/);
     assert.equal(await loop.sh("git show night:list"), "from A\nfrom B");
   });
 
@@ -57,7 +57,7 @@ describe("LOOP_JOBS", () => {
         `${OVERLAP}; build() { overlap; ls | grep -c txt >~/n$$; mv ~/n$$ $LOOP_TASK.txt; mark; }`,
     });
     await loop.night(0, TWO);
-    assert.match(loop.lastPrompt("B"), /fails together with their work[^]*same port/);
+    assert.match(loop.lastPrompt("B"), /fails its check together with other tasks[^]*same port/);
     assert.equal(await loop.sh("git show night:A.txt night:B.txt"), "0\n1");
   });
 
@@ -84,18 +84,92 @@ describe("LOOP_JOBS", () => {
           {"id": "A.2", "title": "More"}]' >output/plan.json; }`,
     });
     loop.write("tests/mine", "");
-    assert.match(await loop.night(0, TWO), /Left uncommitted: tests\/mine, output\/A/);
+    assert.match(
+      await loop.night(0, TWO),
+      /Left uncommitted: tests\/mine\n.*branch lacks them: output\/A/,
+    );
     assert.deepEqual([loop.phases(), await loop.commits()], ["plan build build", []]);
     assert.match(await loop.sh(`cat ${(await loop.status()).worktree}/output/plan.json`), /Tricky/);
   });
 
+  it("lands all of a task that the agent splits, and whatever `after` it writes", async () => {
+    using loop = await gitProject({
+      tasks: BOTH,
+      agent: `${OVERLAP}; build() {
+        overlap
+        if [ $LOOP_TASK = A ]; then work
+        elif first_time; then
+          echo '[{"id": "B1", "title": "Part", "passes": false},
+            {"id": "B", "title": "B", "passes": false, "after": ["A"]}]' >output/plan.json
+        elif first_time part; then touch part; mark
+        else work; fi; }`,
+    });
+    await loop.night(0, TWO);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt", "B: B B.txt part"]);
+  });
+
+  it("keeps the person's edits to the plan, and survives their typo", async () => {
+    using loop = await gitProject({
+      tasks: { A: [], B: ["A"] },
+      agent: `build() {
+        plan=../main/output/plan.json
+        if [ $LOOP_TASK = A ]; then sed -i.old 's/Write A/Renamed/' $plan; rm $plan.old; else echo , >>$plan; fi
+        work; }`,
+    });
+    await loop.night(0, TWO);
+    assert.deepEqual([loop.calls(), (await loop.status()).tasks[0].title], ["A B", "Renamed"]);
+  });
+
+  it("gathers each note once, wherever in the file it is written", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null, C: null },
+      agent:
+        `build() { work; printf 'top %s\\n%s\\n' $LOOP_TASK "$(cat output/progress.txt)" >output/progress.txt; }`,
+    });
+    await loop.night(0, TWO);
+    assert.equal(
+      await loop.sh(`wc -l <${(await loop.status()).worktree}/output/progress.txt`),
+      "6",
+    );
+  });
+
+  it("works under a person's git settings and hooks, and with an install's lock file in the way", async () => {
+    using loop = await gitProject({
+      tasks: BOTH,
+      top: "setup_worktree() { [ -e lock ] || touch lock; }",
+      agent: `${OVERLAP}; build() { overlap; [ $LOOP_TASK = B ] || echo 1 >lock; work; }`,
+    });
+    await loop.sh(
+      `git init -q ~/sub; git -C ~/sub -c user.name=T -c user.email=t@example.com commit -qm S --allow-empty
+      git -c protocol.file.allow=always submodule -q add ~/sub sub; git commit -qm Sub
+      git config submodule.recurse true; git config merge.verifySignatures true`,
+    );
+    loop.hook("post-checkout", "false");
+    assert.doesNotMatch(await loop.night(0, TWO), /in a task's way/);
+    assert.equal(loop.phases(), "plan build build");
+  });
+
+  it("keeps a hand edit to a lane, and what a start with one job left half done", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      files: { mine: "" },
+      agent:
+        "build() { if first_time 1 || first_time 2; then echo $$ >half; else rm -f half; work; fi; }",
+    });
+    await loop.night(4, {}, ["custom", "2"]);
+    await loop.night(4, TWO, ["custom", "1"]);
+    assert.match(loop.lastPrompt("A"), /Its changes are undone, and kept in/);
+    await loop.sh(`echo "by hand" >${(await loop.status()).worktree}/../lane-1/mine`);
+    const kept = /changes to mine were in a task's way.* (\S+)\n/.exec(await loop.night(0, TWO))[1];
+    assert.match(await loop.sh(`cat ${kept}`), /\+by hand/);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt", "B: Write B B.txt"]);
+  });
+
   it("lands over what the planner left uncommitted, and keeps that", async () => {
     using loop = await gitProject({ agent: `[ $LOOP_PHASE != plan ] || echo sketch >A.txt` });
-    const kept = /A task replaces A\.txt.* (\S+)\n/.exec(await loop.night(0, TWO))[1];
-    assert.equal(
-      await loop.sh(`cd ${(await loop.status()).worktree}; cat A.txt ${kept}`),
-      "done\nsketch",
-    );
+    const kept =
+      /changes to A\.txt were in a task's way.* (\S+)\n/.exec(await loop.night(0, TWO))[1];
+    assert.match(await loop.sh(`git show night:A.txt; cat ${kept}`), /^done\n[^]*\+sketch$/);
   });
 });
 
@@ -122,6 +196,16 @@ describe("across lanes", () => {
     await loop.night(0, TWO);
     assert.match(loop.lastPrompt("A"), /Which\?[^]*This one/);
     assert.deepEqual(await loop.commits(), ["B: Write B B.txt", "A: Write A A.txt half"]);
+  });
+
+  it("the questions of two agents are both shown", async () => {
+    using loop = await gitProject({
+      tasks: BOTH,
+      agent:
+        `build() { await "begun A && begun B"; printf '%s\\n' "Which $LOOP_TASK?" '<promise>BLOCKED</promise>'; }`,
+    });
+    const ending = (await loop.night(3, TWO)).split("Blocked:")[1];
+    assert.deepEqual(ending.match(/Which \w/g).sort(), ["Which A", "Which B"]);
   });
 
   it("a change to a protected file ends them all, and never lands", async () => {

@@ -110,6 +110,17 @@ describe("a task that is set aside", () => {
     assert.equal(loop.calls(), "A A A C D A B");
   });
 
+  it("takes its edits to a carried test with it", async () => {
+    using loop = await gitProject({
+      tasks: { A: [], B: [] },
+      top: "verify_task() { ! grep bad tests/mine; }",
+      agent: "build() { [ $LOOP_TASK = B ] || echo bad >tests/mine; work; }",
+    });
+    loop.write("tests/mine", "good");
+    await loop.night(5);
+    assert.deepEqual(await loop.commits(), ["B: Write B B.txt"]);
+  });
+
   it("stays in a checkout, and out of the commits of the others", async () => {
     using loop = await gitProject({
       tasks,

@@ -116,7 +116,57 @@ describe("LOOP_BRANCH", () => {
   });
 });
 
+describe("a branch that is resumed", () => {
+  it("warns of tests that the person has committed since, and says how to take them in", async () => {
+    using loop = await gitProject({ objective: "[ ! -e tests/new ]" });
+    await loop.night(0);
+    await loop.sh("mkdir tests; touch tests/new; git add tests; git commit -qm Test");
+    await loop.night(0);
+    const [, merge] = /lacks your commits to tests\/new.* run: (.*)/.exec(
+      (await loop.status()).warnings.join("\n"),
+    );
+    await loop.sh(merge);
+    assert.doesNotMatch(await loop.night(4, {}, ["custom", "1"]), /lacks your commits/);
+  });
+
+  it("may commit a test again once the person's own edit to it is gone", async () => {
+    using loop = await gitProject({
+      files: { "tests/a": "" },
+      agent: "build() { echo 1 >tests/a; mark; }",
+    });
+    loop.write("tests/a", "mine");
+    await loop.night(4, {}, ["custom", "1"]);
+    await loop.sh("git checkout tests/a");
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), ["A: Write A tests/a"]);
+  });
+
+  it("keeps a commit that the person made well after a kill", async () => {
+    using loop = await gitProject({
+      agent: "build() { first_time && kill -9 $PPID && hang; work; }",
+    });
+    await loop.night(137, { LOOP_AGENT: "exec agent" });
+    await loop.sh(`cd ${(await loop.status()).worktree}
+      touch -t 200001010000 "$(git rev-parse --git-dir)"/riffloop/work-*
+      touch mine unsaved; git add mine; git commit -qm Mine`);
+    assert.match(await loop.night(0), /Left uncommitted: unsaved\n/);
+    assert.deepEqual(await loop.commits(), ["Mine mine", "A: Write A A.txt"]);
+  });
+});
+
 describe("setup_worktree", () => {
+  it("rejects a task whose dependencies do not install", async () => {
+    using loop = await gitProject({
+      files: { "package.json": "{}" },
+      top: "setup_worktree() { ! grep bad package.json; }",
+      agent: "build() { first_time && echo bad >package.json || echo '{ }' >package.json; mark; }",
+    });
+    await loop.night(4, {}, ["custom", "2"]);
+    await loop.night(0);
+    assert.match(loop.lastPrompt("A"), /no longer install/);
+    assert.equal(await loop.sh("git show night:package.json"), "{ }");
+  });
+
   it("runs before the baseline, until it has once succeeded, and nothing it writes is committed", async () => {
     using loop = await gitProject({
       top:
@@ -151,18 +201,28 @@ describe("loop clean", () => {
     assert.equal(loop.phases(), "plan build build");
   });
 
+  it("keeps one with work that git ignores, which the ending names", async () => {
+    using loop = await gitProject({
+      files: { ".gitignore": "output/\nbuild\nnode_modules\n" },
+      agent:
+        "build() { mkdir -p lib/build node_modules; touch lib/build/b.js node_modules/x; work; }",
+    });
+    assert.match(await loop.night(0), /the branch lacks them: lib\/build\/\n/);
+    assert.match((await clean(loop)).kept[0].reason, /unsaved work: lib\/build\/$/);
+  });
+
   it("keeps one that is in use, or has unsaved work", async () => {
     using loop = await gitProject({
-      agent: "build() { first_time && { touch half; hang; }; work; }",
+      agent: "build() { first_time && { touch half output/half.md; hang; }; work; }",
     });
     const started = await loop.startUntilHung(["custom"], { LOOP_BRANCH: "night", LOOP_JOBS: "2" });
     assert.deepEqual((await clean(loop)).removed, []);
     started.child.kill("SIGINT");
     await started.done;
-    assert.match((await clean(loop)).kept[0].reason, /unsaved work: half/);
+    assert.match((await clean(loop)).kept[0].reason, /unsaved work: half, output\/half\.md/);
     await loop.night(0);
     const { worktree } = await loop.status();
     await loop.sh(`cd ${worktree}; touch by-hand output/report.md`);
-    assert.match((await clean(loop)).kept[0].reason, /unsaved work: by-hand, output\/report\.md/);
+    assert.match((await clean(loop)).kept[0].reason, /unsaved work: by-hand, .*output\/report\.md/);
   });
 });

@@ -1,8 +1,7 @@
 import { cleanWorktrees } from "../../loop/branch/clean.ts";
 import { undoTask } from "../../loop/git/undo.ts";
-import { command } from "../../session/command_line.ts";
 import { paragraph } from "../../text/document.ts";
-import { counted, shellWord } from "../../text/phrases.ts";
+import { counted } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop loop undo` */
@@ -32,9 +31,12 @@ export async function clean(call: Invocation): Promise<Output> {
     blocks: [
       paragraph(summary),
       ...kept.flatMap(({ branch, worktree, reason }) => [
-        paragraph(`Kept a worktree of ${branch}, as ${reason}. To see it:`),
-        command(`git -C ${shellWord(worktree)} status`),
+        paragraph(`Kept a worktree of ${branch}, as ${reason}:`),
+        { verbatim: worktree },
       ]),
+      ...kept.length > 0
+        ? [paragraph("To throw a run away all the same, see riffloop loop status.")]
+        : [],
     ],
   };
 }

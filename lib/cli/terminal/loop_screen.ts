@@ -1,22 +1,12 @@
-import { join } from "node:path";
 import {
-  type BranchCommands,
   commandLines,
   type GateSummary,
   type LoopEvent,
   type LoopResult,
   type TaskEvent,
 } from "../../loop/events.ts";
-import { LOGS } from "../../loop_script/paths.ts";
-import {
-  counted,
-  dollars,
-  duration,
-  joinedLines,
-  listed,
-  oneLine,
-  shellWord,
-} from "../../text/phrases.ts";
+import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
+import { counted, dollars, duration, joinedLines, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, wrap } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
@@ -26,6 +16,7 @@ import { print, type Stream } from "./print.ts";
 const SLOW_MILLISECONDS = 5000;
 const PIPE_COLUMNS = 200;
 const MOST_WARNINGS = 20;
+const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
 
 interface Running {
   label: string;
@@ -48,8 +39,6 @@ export class LoopScreen implements Disposable {
   readonly #running = new Map<string, Running>();
   readonly #live: LiveLines;
   #indent = "";
-  /** What the paths of logs start from, if that is not the script's folder. */
-  #folder = "";
 
   /** `onUnread` is called if nothing reads the stream any more. */
   constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
@@ -59,8 +48,9 @@ export class LoopScreen implements Disposable {
   readonly onEvent = (event: LoopEvent): void => {
     switch (event.type) {
       case "start":
-        this.#folder = event.worktree ?? "";
-        return this.#say(openingOf(event));
+        this.#say(openingOf(event));
+        if (event.branch) this.#sayWhere(`It works on the branch ${event.branch}.`, event.worktree);
+        return;
       case "cycle":
         this.#indent = "  ";
         return this.#say(`\nCycle ${event.cycle}`);
@@ -93,13 +83,12 @@ export class LoopScreen implements Disposable {
           `  Waiting until ${timeIn(event.seconds)} to try again`,
         );
       case "notice":
-        return this.#say(event.message.replace(/^/gm, this.#indent));
+        return this.#say(this.#wrapped(event.message.replace(/^/gm, this.#indent)));
       case "end":
         this[Symbol.dispose]();
         this.#indent = "";
         this.#say(this.#wrapped(summaryOf(event)));
-        // A command that is broken over lines cannot be pasted.
-        return event.commands ? this.#say(waysOn(event, event.commands)) : undefined;
+        return this.#sayWaysOn(event);
     }
   };
 
@@ -109,10 +98,10 @@ export class LoopScreen implements Disposable {
     this.#live.redraw();
   }
 
-  #begin({ phase, task, log }: Extract<LoopEvent, { type: "step" }>): void {
-    const name = phase === "verify_task" ? "check" : phase;
-    const label = cut(oneLine(printable(`${name} ${task ?? ""}`)), 30);
-    const doing = `tail -f ${shellWord(join(this.#folder, log))}`;
+  #begin({ phase, task, log, lane }: Extract<LoopEvent, { type: "step" }>): void {
+    const name = SHORT_NAMES.get(phase) ?? phase;
+    const label = cut(oneLine(printable(`${name} ${task ?? (lane ? `lane ${lane}` : "")}`)), 30);
+    const doing = `tail -f ${log}`;
     const step: Running = { label, started: performance.now(), doing };
     if (!this.#live.isLive) {
       const line = (): string => runningLine({ ...step, doing });
@@ -130,6 +119,18 @@ export class LoopScreen implements Disposable {
     if (refused.length > 0 && outcome === "ok") {
       this.#say(this.#fitted("    The agent said: ", message));
     }
+  }
+
+  #sayWaysOn({ exit, branch, worktree, commands }: LoopResult): void {
+    if (!commands) return;
+    const what = exit === 0 ? "The work is" : "The work is unfinished. Its commits so far are";
+    this.#sayWhere(`\n${what} on the branch ${branch}.`, worktree);
+    this.#say(`\n${commandLines(commands)}`);
+  }
+
+  /** Only the words are wrapped, since a path that is broken over lines cannot be pasted. */
+  #sayWhere(words: string, worktree: string | null): void {
+    this.#say(`${this.#wrapped(`${words} Its ${OUTPUT}/ and ${RECORDS}/ are in:`)}\n  ${worktree}`);
   }
 
   /** Without a `detail`, the step leaves no line behind. */
@@ -166,25 +167,14 @@ export class LoopScreen implements Disposable {
   }
 }
 
-function openingOf(start: Extract<LoopEvent, { type: "start" }>): string {
-  const { resumed, agent, max_calls, branch, worktree } = start;
-  const opening = `${resumed ? "Resuming" : "Starting"} with ${agent}. Call limit: ${
-    max_calls || "none"
-  }. Logs: ${LOGS}/`;
-  return branch
-    ? `${opening}\nIt works on the branch ${branch}, and its files are in:\n  ${worktree}`
-    : opening;
+function openingOf({ resumed, agent, max_calls }: Extract<LoopEvent, { type: "start" }>): string {
+  const limit = `Call limit: ${max_calls || "none"}.`;
+  return `${resumed ? "Resuming" : "Starting"} with ${agent}. ${limit} Logs: ${LOGS}/`;
 }
 
 function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
   if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
   return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
-}
-
-function waysOn({ exit, branch, worktree }: LoopResult, commands: BranchCommands): string {
-  const what = exit === 0 ? "The work is" : "The work is unfinished. Its commits so far are";
-  const where = `${what} on the branch ${branch}. The run's files are in:\n  ${worktree}`;
-  return `\n${where}\n\n${commandLines(commands)}`;
 }
 
 /** The time of day after that many seconds. */

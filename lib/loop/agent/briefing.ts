@@ -51,7 +51,7 @@ export async function promptFor(run: Run, job: Job & { notes: string }): Promise
     task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
     is_planning: attemptKey(job) === "plan" ? "yes" : "",
     jobs: run.settings.LOOP_JOBS > 1 ? String(run.settings.LOOP_JOBS) : "",
-    branch: run.branch ? "yes" : "",
+    commits: run.work ? "yes" : "",
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),

@@ -6,7 +6,7 @@ import { withinDeadline } from "../../engines/process/deadline.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { NOTES, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, oneLine } from "../../text/phrases.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { isCounted, outcomeOf, spendingOf } from "../events.ts";
@@ -14,7 +14,7 @@ import { beginStep, type Run, type Step } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import type { Task } from "../state/parse_plan.ts";
 import type { Settled } from "../state/plan_file.ts";
-import { expectMarks, finishTasks } from "../tasks/finish.ts";
+import { finishTasks, noteMarks } from "../tasks/finish.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
@@ -73,7 +73,8 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const call = await admittedCall(run, job);
   const { reply, seconds, finished, madeProgress } = call;
   const { outcome, text, error } = reply;
-  expectMarks(run, finished, error ? "" : text);
+  // A lane lands one commit, so the tasks that an agent adds there are part of its own.
+  noteMarks(run, finished.filter(({ id }) => !run.lane || id === job.task?.id), error ? "" : text);
   await checkProtection(run);
   const rejection = await finishTasks(run, job.task);
   const wasRejected = rejection !== undefined;
@@ -104,18 +105,16 @@ async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   const delivered = { notes: files.read(NOTES), question: state.now.question };
   files.keep(NOTES);
   const prompt = await promptFor(run, { ...job, notes: delivered.notes });
-  if (job.task) expectMarks(run, [job.task]);
+  if (job.task) noteMarks(run, [job.task]);
   await work?.beginCall(job.task?.id);
   try {
     const call = await recordedCall(run, job, { prompt, budgetUsd: admission.budgetUsd });
     if (!call.reply.error) clearDelivered(run, delivered);
     return call;
   } finally {
-    for (const path of await work?.endCall() ?? []) {
-      const message =
-        `The agent changed ${path}, so your uncommitted changes there are committed too.`;
-      if (!run.branch) emit({ type: "warning", message });
-    }
+    const takenOver = listed(await work?.endCall() ?? []);
+    const message = `Your uncommitted changes in ${takenOver} are now part of the agent's work.`;
+    if (takenOver) emit({ type: "warning", message });
   }
 }
 
@@ -228,7 +227,8 @@ function stopIfStuck(
   { error, text, signal }: Reply & { signal?: string },
 ): void {
   if (signal === "BLOCKED") {
-    const question = bothEnds(withoutSignals(text), 1800);
+    // Another lane may have just asked one too.
+    const question = bothEnds(`${state.now.question}\n\n${withoutSignals(text)}`.trim(), 1800);
     state.update({ question });
     const detail = `${question}\n\nWrite any answer in ${NOTES}, then start again.`;
     throw new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);

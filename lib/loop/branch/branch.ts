@@ -1,20 +1,21 @@
-import { rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { cpSync, rmSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { PLAN, PROGRESS, STATE } from "../../loop_script/paths.ts";
 import { listed, shellWord } from "../../text/phrases.ts";
 import type { BranchCommands } from "../events.ts";
+import { CarriedFiles } from "../git/carried_files.ts";
 import type { Git } from "../git/git.ts";
 import { Work } from "../git/work.ts";
+import { BEHIND } from "../record.ts";
 import { type OpenScript, scriptIn } from "../script/open_script.ts";
 import type { Claim } from "../state/claim_folder.ts";
 import type { RunFiles } from "../state/run_files.ts";
-import { Tree } from "../watch/tree.ts";
 import { type BranchEntry, commandsFor, folderOf, lanesOf, saveEntry } from "./branch_list.ts";
-import { mirror, sortUncommitted } from "./carry.ts";
-import { unsavedIn } from "./unsaved.ts";
-import { clearStaleLocks, lockWorktrees, removeWorktree } from "./worktree.ts";
+import { carryOver, type Standards, standardsIn } from "./carry.ts";
+import { removeUnlessNeeded } from "./clean.ts";
+import { clearStaleLocks, lockWorktrees } from "./worktree.ts";
 
 type Say = (message: string) => void;
 
@@ -26,8 +27,11 @@ export class Branch {
   /** Git, in the worktree. */
   readonly git: Git;
   /** The files, from `dir`, that this start has brought up to date from the checkout. */
-  readonly refreshed = new Set<string>();
+  refreshed = new Set<string>();
+  /** Set if the person has committed changes to the tests since the branch began. */
+  warning?: string;
   readonly #checkout: Git;
+  #hooksPath = "";
 
   constructor(readonly entry: BranchEntry, { git, checkout }: { git: Git; checkout: Git }) {
     this.name = entry.name;
@@ -36,108 +40,101 @@ export class Branch {
     this.#checkout = checkout;
   }
 
-  /** The files from the checkout, which are never committed. Paths are from the top. */
-  get carried(): Set<string> {
-    return new Set(this.entry.carried.map(([path]) => path));
-  }
-
   /** Makes the worktree ready for a run of the checkout's script, and opens that script there. */
   async enter(
     original: OpenScript,
     { claim, say, signal }: { claim: Claim; say: Say; signal?: AbortSignal },
-  ): Promise<OpenScript> {
+  ): Promise<OpenScript & { work: Work }> {
     const { files, planAtKill } = claim;
+    const checkout = this.#checkout;
     const isNew = !exists(join(this.dir, STATE));
+    saveEntry(Object.assign(this.entry, { started: Date.now() }));
     clearStaleLocks(this.git);
-    await new Work(this.git, this.carried).endCall();
-    await this.#refuseOtherHead();
-    if (!planAtKill && !isNew) await this.#catchUp(say);
+    const work = new Work(this.git, new CarriedFiles(this.git.repository, checkout.repository.top));
+    const [{ branch, commit }, head, standards, hooksPath] = await Promise.all([
+      work.begin(),
+      checkout.head(),
+      standardsIn(checkout, original),
+      checkout.try(["config", "core.hooksPath"], { runsHooks: true }),
+    ]);
+    if (branch !== this.name) throw this.#offBranch();
+    this.#hooksPath = hooksPath.stdout.trim();
+
     if (isNew && !this.entry.is_own) say(`${this.name} exists already, so the run adds to it.`);
-    await this.#carryOver(original, { files, say });
+    if (commit !== head) {
+      if (!planAtKill && await this.#catchUp(work, head)) {
+        say(`${this.name} has moved up to your HEAD.`);
+      } else this.warning = await this.#missedChanges(head, standards);
+    }
+    const refreshed = await carryOver(work, { checkout, standards, files, say });
+    this.refreshed = new Set(
+      refreshed.map((path) => relative(`/${this.entry.prefix}`, `/${path}`)),
+    );
     if (isNew) adoptPlan(original.hooks.dir, { files, say });
 
     const moved = await scriptIn(this.dir, original, { owner: this.dir, signal });
-    if (
-      moved.script.objective.replaceAll(this.dir, original.hooks.dir) !== original.script.objective
-    ) {
+    const objective = moved.script.objective.replaceAll(this.dir, original.hooks.dir);
+    if (objective !== original.script.objective) {
       say("The objective reads differently on the branch. If it comes from a file, commit that.");
     }
-    return moved;
+    return { ...moved, work };
   }
 
-  unsaved(): Promise<string[]> {
-    return unsavedIn(this.git, this.entry);
+  /** Flags for a commit. Husky keeps hooks in an ignored folder, which a worktree may lack. */
+  hookFlags({ repository }: Git): string[] {
+    if (exists(resolve(repository.top, this.#hooksPath))) return [];
+    const theirs = resolve(this.#checkout.repository.top, this.#hooksPath);
+    return exists(theirs) ? ["-c", `core.hooksPath=${theirs}`] : [];
   }
 
-  /** For a run that is done, when no lane holds a task. */
+  /** For a run that is done. */
   async removeLanes(): Promise<void> {
-    const { entry } = this;
-    using _lock = await lockWorktrees(this.git);
-    for (const lane of lanesOf(entry)) await removeWorktree(this.git, { entry, lane });
+    const { entry, git } = this;
+    using _lock = await lockWorktrees(git);
+    await Promise.all(lanesOf(entry).map((lane) => removeUnlessNeeded(git, { entry, lane })));
   }
 
   commands(): BranchCommands {
     return commandsFor(this.entry);
   }
 
-  async #refuseOtherHead(): Promise<void> {
-    if ((await this.git.status()).branch === this.name) return;
+  #offBranch(): InputError {
     const back = `git -C ${shellWord(this.git.repository.top)} switch ${shellWord(this.name)}`;
-    throw new InputError(`Cannot start: the worktree is no longer on its branch. Run: ${back}`);
+    return new InputError(`Cannot start: the worktree is no longer on its branch. Run: ${back}`);
   }
 
   /** A branch with nothing of its own, as after a merge, starts from the checkout's HEAD again. */
-  async #catchUp(say: Say): Promise<void> {
-    const { git, entry } = this;
-    const [tip, head] = await Promise.all([git.head(), this.#checkout.head()]);
-    if (tip === head || !entry.is_own || !await git.isAncestor(tip, head)) return;
-    if ((await this.unsaved()).length > 0) return;
-    for (const path of this.carried) rmSync(join(git.repository.top, path), { force: true });
+  async #catchUp(work: Work, head: string): Promise<boolean> {
+    const { git, carried } = work;
+    if (!this.entry.is_own || !await git.isAncestor("HEAD", head)) return false;
+    if ((await work.unsaved()).files.length > 0) return false;
+    for (const path of carried!.paths) rmSync(join(git.repository.top, path), { force: true });
+    carried!.forget(carried!.paths);
     await git.run(["reset", "-q", "--hard", head]);
-    saveEntry(Object.assign(entry, { carried: [] }));
-    say(`All of ${this.name} is in your HEAD, so it has moved up to that.`);
+    return true;
   }
 
-  /** An agent's edit to a carried file stays, until the person changes that file. */
-  async #carryOver(
-    original: OpenScript,
-    { files, say }: { files: RunFiles; say: Say },
-  ): Promise<void> {
-    const { entry } = this;
-    const from = new Tree(this.#checkout.repository.top);
-    const to = new Tree(this.git.repository.top);
-    const { carried, leftOut } = await sortUncommitted(this.#checkout, original);
-    const unsaved = new Set(await this.unsaved());
-    const digests = new Map(entry.carried);
-    for (const path of new Set([...carried, ...digests.keys()])) {
-      const [theirs, ours] = [from.digestOf(path), to.digestOf(path)];
-      const isScript = path === entry.prefix + original.hooks.name;
-      const isDue = isScript || theirs !== digests.get(path) || !ours;
-      digests.set(path, theirs);
-      if (!isDue || theirs === ours) continue;
-      if (ours && unsaved.has(path)) {
-        say(
-          `${path} is now as in your checkout. The run's own is ${
-            files.rescue(join(to.dir, path))
-          }`,
-        );
-      }
-      mirror(path, { from, to });
-      this.refreshed.add(relative(this.dir, join(to.dir, path)));
-    }
-    saveEntry(Object.assign(entry, { carried: [...digests], started: Date.now() }));
-    if (this.refreshed.size > 0) {
-      say(`Carried over from your checkout, and never committed: ${listed([...this.refreshed])}`);
-    }
-    if (leftOut.length > 0) say(`Left out, as you have not committed them: ${listed(leftOut)}`);
+  /** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
+  async #missedChanges(head: string, standards: Standards): Promise<string | undefined> {
+    const { git } = this;
+    const base = (await git.try(["merge-base", "HEAD", head])).stdout.trim();
+    if (!base) return;
+    const differing = new Set(await git.filesBetween("HEAD", head));
+    const missed = (await git.filesBetween(base, head))
+      .filter((path) => standards.includes(path) && differing.has(path));
+    if (missed.length === 0) return;
+    const merge = `git -C ${shellWord(git.repository.top)} merge ${head.slice(0, 12)}`;
+    return `${BEHIND}${
+      listed(missed)
+    }, so those do not judge it. Use a new branch, or run: ${merge}`;
   }
 }
 
 /** A plan that no run in the checkout has taken up is one that the person wrote for this run. */
 function adoptPlan(checkout: string, { files, say }: { files: RunFiles; say: Say }): void {
   if (!exists(join(checkout, PLAN)) || exists(join(checkout, STATE))) return;
-  for (const path of [PLAN, PROGRESS]) {
-    mirror(path, { from: new Tree(checkout), to: new Tree(files.dir) });
+  for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {
+    cpSync(join(checkout, path), join(files.dir, path), { dereference: true });
     files.keep(path);
   }
   say(`The plan is a copy of your ${PLAN}`);

@@ -24,8 +24,6 @@ const entrySchema = z.object({
   /** False if the branch was there before any run. */
   is_own: z.boolean(),
   started: z.number(),
-  /** The files that were carried over from the checkout, each with the digest that it had there. */
-  carried: z.array(z.tuple([z.string(), z.string().nullable()])),
 });
 
 /** What is kept about a branch between its runs. */

@@ -1,46 +1,83 @@
 // A worktree starts from a commit. But the script, the tests and the protected files say what "done"
 // means, so they are carried over from the person's checkout as they are on disk.
-import { rmSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { ignoredAmong } from "../../files/git.ts";
-import { changeDisk } from "../../files/write_text.ts";
+import { listed } from "../../text/phrases.ts";
 import { isInTests } from "../audit/ecosystems.ts";
 import type { Git } from "../git/git.ts";
-import { changesIn } from "../git/work.ts";
+import { uncommittedIn } from "../git/uncommitted.ts";
+import type { Work } from "../git/work.ts";
 import type { OpenScript } from "../script/open_script.ts";
+import type { RunFiles } from "../state/run_files.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { realPathOf, statOf, Tree } from "../watch/tree.ts";
 
-/** The checkout's uncommitted files, and its script, sorted in two. Paths are from its top. */
-export async function sortUncommitted(
-  git: Git,
+/** The checkout's files that say what "done" means. Paths are from its top. */
+export interface Standards {
+  script: string;
+  protectedFiles: Set<string>;
+  includes(path: string): boolean;
+}
+
+/** Finds them, for the script that is open in `checkout`. */
+export async function standardsIn(
+  checkout: Git,
   { hooks, script }: OpenScript,
-): Promise<{ carried: string[]; leftOut: string[] }> {
-  const { top, prefix } = git.repository;
+): Promise<Standards> {
+  const { top, prefix } = checkout.repository;
   const { found, names } = await ProtectedPaths.ofScript(new Tree(hooks.dir), script);
-  const guarded = new Set(
+  const protectedFiles = new Set(
     [...found, ...names].map((path) => relative(top, realPathOf(join(top, prefix, path))))
       .filter((path) => !/^\.\.(\/|$)/.test(path)),
   );
-  const ignored = await ignoredAmong(top, [...guarded]);
-  const dirty = new Set((await changesIn(git)).files.keys());
   const isTest = (path: string): boolean =>
     path.startsWith(prefix) && isInTests(path.slice(prefix.length));
-  const carried = new Set([
-    prefix + hooks.name,
-    ...[...dirty, ...ignored].filter((path) => guarded.has(path) || isTest(path))
-      .filter((path) => !statOf(join(top, path))?.isDirectory),
-  ]);
-  return { carried: [...carried], leftOut: [...dirty.difference(carried)] };
+  const includes = (path: string): boolean => protectedFiles.has(path) || isTest(path);
+  return { script: prefix + hooks.name, protectedFiles, includes };
 }
 
-/** Makes a file in one tree the same as in another, which may mean deleting it. */
-export function mirror(path: string, { from, to }: { from: Tree; to: Tree }): void {
-  const file = join(to.dir, path);
-  changeDisk(file, () => {
-    rmSync(file, { force: true });
-    if (!from.digestOf(path)) return;
-    Deno.mkdirSync(dirname(file), { recursive: true });
-    Deno.copyFileSync(join(from.dir, path), file);
-  });
+interface Options {
+  checkout: Git;
+  standards: Standards;
+  files: RunFiles;
+  say(message: string): void;
+}
+
+/** Copies them into the branch's worktree, and returns those that this changed there. */
+export async function carryOver(work: Work, options: Options): Promise<string[]> {
+  const { checkout, standards: { script, protectedFiles, includes }, files, say } = options;
+  const { top } = checkout.repository;
+  const dirty = [...(await uncommittedIn(checkout)).files.keys()];
+  const ignored = await ignoredAmong(top, [...protectedFiles]);
+  const wanted = new Set([script, ...[...dirty, ...ignored].filter(includes)]
+    .filter((path) => !statOf(join(top, path))?.isDirectory));
+
+  // An agent's edit to one of them stays, until the person changes that file too.
+  const carried = work.carried!;
+  const edited = (await work.unsaved()).files
+    .filter((path) => statOf(join(work.git.repository.top, path)));
+  const { copied, clashes } = carried.pull([...wanted], edited);
+  const replaced = [...new Set([...clashes, ...edited.filter((path) => path === script)])];
+  for (const path of replaced) {
+    const kept = carried.replace(path, files);
+    if (kept) say(`${path} is now as in your checkout. The run's own version is ${kept}`);
+  }
+  const { files: differing } = await uncommittedIn(work.git);
+  carried.forget(carried.paths.filter((path) => !wanted.has(path) && !differing.has(path)));
+
+  const refreshed = [...copied, ...replaced];
+  const leftOut = byFolder(dirty.filter((path) => !wanted.has(path)));
+  if (refreshed.length > 0) {
+    say(`Carried over from your checkout, and never committed: ${listed(refreshed)}`);
+  }
+  if (leftOut.length > 0) say(`Left out, as you have not committed them: ${listed(leftOut)}`);
+  return refreshed;
+}
+
+/** The same paths, with a folder in place of any three or more in it. */
+function byFolder(paths: string[]): string[] {
+  return [...Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1))]
+    .flatMap(([folder, inside]) =>
+      folder && inside.length > 2 ? `${inside.length} files in ${folder}` : inside
+    );
 }

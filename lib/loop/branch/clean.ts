@@ -6,6 +6,7 @@ import { runningLoop } from "../../loop_script/running_loop.ts";
 import { listed } from "../../text/phrases.ts";
 import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
+import { CarriedFiles } from "../git/carried_files.ts";
 import { Git } from "../git/git.ts";
 import { Work } from "../git/work.ts";
 import {
@@ -17,7 +18,6 @@ import {
   worktreeOf,
 } from "./branch_list.ts";
 import { keepFiles } from "./kept_files.ts";
-import { unsavedIn } from "./unsaved.ts";
 import { gitIn, hasWorktree, lockWorktrees, type Place, removeWorktree } from "./worktree.ts";
 
 /** What `loop clean` did with each worktree. */
@@ -39,27 +39,32 @@ export async function cleanWorktrees(dir: string, branch?: string): Promise<Clea
     for (const lane of [...lanesOf(entry), undefined]) {
       const [place, worktree] = [{ entry, lane }, worktreeOf(entry, lane)];
       if (!exists(worktree)) continue;
-      const reason = hasWorktree(place) && await reasonToKeep(place);
-      if (reason) {
-        cleaned.kept.push({ branch: entry.name, worktree, reason });
-        continue;
-      }
-      if (!lane && hasWorktree(place)) keepFiles(entry, (await gitIn(place)).repository);
-      await removeWorktree(git, place);
-      cleaned.removed.push({ branch: entry.name, worktree });
+      const reason = runningLoop(folderOf(entry))
+        ? "its loop is running"
+        : await removeUnlessNeeded(git, place);
+      if (reason) cleaned.kept.push({ branch: entry.name, worktree, reason });
+      else cleaned.removed.push({ branch: entry.name, worktree });
     }
     if (isEmpty(entry)) rmSync(entry.home, { recursive: true, force: true });
   }
   return cleaned;
 }
 
-async function reasonToKeep(place: Place): Promise<string | false> {
-  const { entry, lane } = place;
-  if (runningLoop(folderOf(entry))) return "its loop is running";
+/** Removes a worktree, or else says why it stays. The caller holds `lockWorktrees`. */
+export async function removeUnlessNeeded(git: Git, place: Place): Promise<string | undefined> {
+  if (hasWorktree(place)) {
+    const own = await gitIn(place, git.shell);
+    const reason = await reasonToKeep(own, place);
+    if (reason) return reason;
+    if (!place.lane) keepFiles(place.entry, own.repository);
+  }
+  await removeWorktree(git, place);
+}
+
+async function reasonToKeep(git: Git, { entry, lane }: Place): Promise<string | false> {
   if (!lane && lanesOf(entry).length > 0) return "one of its lanes is kept";
-  const git = await gitIn(place);
-  // A lane has copies of the branch's carried and ignored files, so only its changes count.
-  const unsaved = lane ? await new Work(git).unfinished() : await unsavedIn(git, entry);
+  const carried = new CarriedFiles(git.repository, git.repository.top);
+  const unsaved = Object.values(await new Work(git, carried).unsaved()).flat();
   if (unsaved.length > 0) return `it holds unsaved work: ${listed(unsaved)}`;
   if (exists(shelfListIn(copiesFolderOf(folderOf(entry, lane), git.repository)))) {
     return "an audit was killed there, and the next start puts its files back";

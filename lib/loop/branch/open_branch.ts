@@ -34,10 +34,7 @@ export async function openBranch(asked: string, options: Options): Promise<Branc
 
   using _lock = await lockWorktrees(checkout);
   const entry = await entryFor(name, checkout);
-  if (!hasWorktree({ entry })) {
-    await addWorktree(checkout, { entry }, signal);
-    saveEntry(Object.assign(entry, { carried: [] }));
-  }
+  if (!hasWorktree({ entry })) await addWorktree(checkout, { entry }, signal);
   const git = await gitIn({ entry }, { ...checkout.shell, owner: folderOf(entry) });
   bringBackKept(entry);
   return new Branch(entry, { git, checkout });
@@ -64,7 +61,7 @@ async function entryFor(name: string, checkout: Git): Promise<BranchEntry> {
     return Deno.realPathSync(Deno.makeTempDirSync({ dir, prefix }));
   });
   const { prefix } = repository;
-  const entry = { ...place, prefix, home, is_own: !isThere, started: 0, carried: [] };
+  const entry = { ...place, prefix, home, is_own: !isThere, started: 0 };
   saveEntry(entry);
   return entry;
 }

@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { withinDeadline } from "../../engines/process/deadline.ts";
 import { exists } from "../../files/exists.ts";
@@ -5,17 +6,18 @@ import { jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
 import { excerpt } from "../../text/excerpt.ts";
+import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { outcomeOf, warnNow } from "../events.ts";
 import { NOT_COMMITTED } from "../record.ts";
 import { beginStep, type Run, shownIn, type Step } from "../run.ts";
 import type { Task } from "../state/parse_plan.ts";
-import type { Git } from "./git.ts";
 import { commitMessage } from "./commit_message.ts";
+import { isAmong } from "./uncommitted.ts";
 
 /** What a commit is of. */
-export interface Subject {
+export interface CommitRequest {
   title: string;
   tasks: Task[];
   /** The agent's closing words. */
@@ -31,9 +33,10 @@ export interface Committed {
 }
 
 /** How `git commit` ended. */
-interface Attempt {
+interface GitResult {
   outcome: string;
   output: string;
+  files: string[];
   /** The project's hook that refused it, if one did. */
   hook?: string;
 }
@@ -46,49 +49,75 @@ const traceSchema = z.object({
   code: z.number().optional(),
 });
 
+/** While one of these is in git's folder, a commit would conclude the person's merge or the like. */
+const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+
 /** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
-export async function commitWork(run: Run, subject: Subject): Promise<Committed> {
-  const { work, settings, state, emit } = run;
-  if (!work || subject.paths.length === 0) return {};
-  const { git } = work;
-  const message = commitMessage(subject, {
-    prefix: settings.LOOP_COMMIT_PREFIX,
-    cycle: state.now.cycle,
-  });
-  using step = beginStep(run, "commit", subject.tasks[0]?.id);
-  const files = await git.stage(subject.paths);
-  // A hook may have staged other versions, and a commit that failed leaves its files staged.
-  const unstage = (): Promise<string> => git.run(["reset", "-q"], { paths: files });
-  const attempt = files.length > 0
-    ? await tryCommit(run, { git, message, files, step }).finally(unstage)
-    : { outcome: "ok", output: "" };
-  const { outcome } = attempt;
-  emit({ type: "commit", message: subject.title, seconds: step.seconds(), outcome, log: step.log });
-  if (outcome !== "ok") return refused(run, { ...attempt, title: subject.title, log: step.log });
-  const { commit } = await work.sweep();
+export async function commitWork(run: Run, request: CommitRequest): Promise<Committed> {
+  const { title, tasks, paths } = request;
+  const work = run.work!;
+  const nested = paths.filter((path) => path.endsWith("/"));
+  if (run.branch && nested.length > 0) {
+    return {
+      rejection: `No commit can hold ${listed(nested)}, as it has a .git of its own. Remove that.`,
+    };
+  }
+  if (paths.length === nested.length) return {};
+
+  using step = beginStep(run, "commit", tasks[0]?.id);
+  const result = await tryCommit(run, { ...request, step });
+  const { outcome, files } = result;
+  run.emit({ type: "commit", message: title, seconds: step.seconds(), outcome, log: step.log });
+  if (outcome !== "ok") return refused(run, { ...result, title, log: step.log });
+  await work.git.run(["reset", "-q"], { paths });
+  const { commit } = await work.refresh();
   return files.length > 0 ? { commit, files } : {};
 }
 
-async function tryCommit(
-  { settings, signal }: Run,
-  { git, message, files, step }: { git: Git; message: string; files: string[]; step: Step },
-): Promise<Attempt> {
-  // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
+/** Commits from an index of its own, so that a failure leaves the real one as it was. */
+async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Promise<GitResult> {
+  const { settings, state, branch, signal } = run;
+  const { git } = run.work!;
+  const { gitDir } = git.repository;
+  const busy = UNDER_WAY.find((name) => exists(join(gitDir, name)));
+  if (busy) return { outcome: `would interfere with your ${busy}`, output: "", files: [] };
+
   using folder = tempFolder();
-  const trace = join(folder.path, "trace");
-  const args = [...await git.identity(), "commit", "-q", "--only", "-m", message];
-  const options = { paths: files, env: { GIT_TRACE2_EVENT: trace }, onOutput: step.write };
+  const [index, trace] = [join(folder.path, "index"), join(folder.path, "trace")];
+  const env = { GIT_INDEX_FILE: index };
+  const { commit, files: dirty, ignored } = await git.status();
+  // The copy saves git from reading every file again.
+  if (exists(join(gitDir, "index"))) {
+    cpSync(join(gitDir, "index"), index, { preserveTimestamps: true });
+  }
+  await git.run(["read-tree", ...commit === "(initial)" ? ["--empty"] : ["--reset", "HEAD"]], {
+    env,
+  });
+  const paths = request.paths.filter((path) => dirty.has(path) && !path.endsWith("/"));
+  const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
+  if (files.length === 0) return { outcome: "ok", output: "", files };
+
+  const message = commitMessage(request, {
+    prefix: settings.LOOP_COMMIT_PREFIX,
+    cycle: state.now.cycle,
+  });
+  const args = [...await git.identity(), ...branch?.hookFlags(git) ?? [], "commit", "-qm", message];
+  // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
+  const options = {
+    runsHooks: true,
+    env: { ...env, GIT_TRACE2_EVENT: trace },
+    onOutput: request.step.write,
+  };
   try {
     const { code, stdout, stderr } = await withinDeadline(
       (signal) => git.try(args, { ...options, signal }),
       { seconds: settings.LOOP_GATE_TIMEOUT, signal },
     );
+    if (code === 0) return { outcome: "ok", output: "", files };
     const output = printable(excerpt(`${stdout}${stderr}`, 4000));
-    return code === 0
-      ? { outcome: "ok", output }
-      : { outcome: "failed", output, hook: failedHookIn(trace) };
+    return { outcome: "failed", output, files, hook: failedHookIn(trace) };
   } catch (error) {
-    return { outcome: outcomeOf(error), output: "" };
+    return { outcome: outcomeOf(error), output: "", files };
   }
 }
 
@@ -103,7 +132,7 @@ function failedHookIn(trace: string): string | undefined {
 }
 
 /** Only a refusal of the content is the agent's to put right. */
-function refused(run: Run, failure: Attempt & { title: string; log: string }): Committed {
+function refused(run: Run, failure: GitResult & { title: string; log: string }): Committed {
   const { outcome, output, hook, title } = failure;
   const log = shownIn(run, failure.log);
   if (hook === "pre-commit") {

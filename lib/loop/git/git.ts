@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import {
   exitCause,
   type ProgramResult,
@@ -5,7 +6,9 @@ import {
   runProgram,
 } from "../../engines/process/run_program.ts";
 import { RiffloopError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
 import { type GitStatus, parseStatus, type Repository, STATUS } from "../../files/git.ts";
+import { realPathOf } from "../watch/tree.ts";
 
 /** Whose git it is, and in what environment it runs. */
 export type GitShell = Pick<RunOptions, "baseEnv" | "owner">;
@@ -13,7 +16,12 @@ export type GitShell = Pick<RunOptions, "baseEnv" | "owner">;
 interface Options extends Pick<RunOptions, "env" | "input" | "signal" | "onOutput"> {
   /** What the command applies to. Each is taken literally, and there may be any number. */
   paths?: string[];
+  /** Whether the project's hooks run. */
+  runsHooks?: boolean;
 }
+
+/** A project's hooks and settings for a person's checkouts would get in the way of the loop's own. */
+const PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
 
 const NO_IDENTITY = { "user.name": "riffloop", "user.email": "riffloop@localhost" };
 
@@ -24,9 +32,9 @@ export class Git {
   constructor(readonly repository: Repository, readonly shell: GitShell = {}) {}
 
   /** Runs a command that may fail. */
-  try(args: string[], { paths, ...options }: Options = {}): Promise<ProgramResult> {
+  try(args: string[], { paths, runsHooks, ...options }: Options = {}): Promise<ProgramResult> {
     const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
-    return runProgram(["git", ...args, ...pathspec], {
+    return runProgram(["git", ...runsHooks ? [] : PLAIN, ...args, ...pathspec], {
       ...this.shell,
       cwd: this.repository.top,
       input: paths?.map((path) => `:(literal)${path}\0`).join(""),
@@ -51,17 +59,21 @@ export class Git {
   }
 
   /** The entries that a command lists. It must be given `-z`. */
-  async list(args: string[]): Promise<string[]> {
-    return (await this.run(args)).split("\0").filter(Boolean);
+  async list(args: string[], options?: Options): Promise<string[]> {
+    return (await this.run(args, options)).split("\0").filter(Boolean);
   }
 
   async head(): Promise<string> {
     return (await this.run(["rev-parse", "HEAD"])).trim();
   }
 
-  /** What has changed inside a submodule is left out, as no commit here could hold it. */
   async status(): Promise<GitStatus> {
-    return parseStatus(await this.list([...STATUS, "--ignore-submodules=dirty"]));
+    return parseStatus(await this.list([...STATUS, "--ignored=matching"]));
+  }
+
+  /** The files that a cherry-pick or a revert could not merge. */
+  conflicts(): Promise<string[]> {
+    return this.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
   }
 
   /** Whether `commit` is `tip`, or is in its history. */
@@ -74,17 +86,25 @@ export class Git {
     return this.list(["diff-tree", "-r", "-z", "--name-only", from, to]);
   }
 
-  /** Stages these files as they are on disk, and returns those that then differ from HEAD. */
-  async stage(paths: string[]): Promise<string[]> {
-    const input = paths.map((path) => `${path}\0`).join("");
-    await this.run(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
-    const staged = await this.list(["diff", "--cached", "--name-only", "--no-renames", "-z"]);
-    return [...new Set(paths).intersection(new Set(staged))];
-  }
-
-  /** Makes these files, which must be tracked or staged, as they are in HEAD. */
-  async restore(paths: string[]): Promise<void> {
-    await this.run(["restore", "--source=HEAD", "--staged", "--worktree"], { paths });
+  /**
+   * Stages these files as they are on disk, and returns all that the index then has staged. Those that
+   * `isUnwanted` picks are staged as deleted. `env` may name another index.
+   */
+  async stage(
+    paths: string[],
+    { env, isUnwanted }: Pick<Options, "env"> & { isUnwanted?(path: string): boolean } = {},
+  ): Promise<string[]> {
+    const groups = Object.groupBy(
+      paths,
+      (path) => isUnwanted?.(path) || !this.#canHold(path) ? "--force-remove" : "--add",
+    );
+    for (const flag of ["--force-remove", "--add"] as const) {
+      const input = groups[flag]?.map((path) => `${path}\0`).join("");
+      if (input) {
+        await this.run(["update-index", flag, "--replace", "-z", "--stdin"], { input, env });
+      }
+    }
+    return await this.list(["diff", "--cached", "--name-only", "--no-renames", "-z"], { env });
   }
 
   /** The flags to put before a command that commits. They fill in what git's settings lack. */
@@ -95,5 +115,12 @@ export class Git {
         .filter(([key]) => !(key === "user.email" && this.shell.baseEnv?.EMAIL))
         .flatMap(([key, value]) => ["-c", `${key}=${value}`])
     );
+  }
+
+  /** Whether there is a file, a link or a submodule at a path, and no link on the way to it. */
+  #canHold(path: string): boolean {
+    const file = join(this.repository.top, path);
+    if (!exists(file) || realPathOf(dirname(file)) !== dirname(file)) return false;
+    return !Deno.lstatSync(file).isDirectory || exists(join(file, ".git"));
   }
 }

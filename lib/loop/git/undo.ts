@@ -14,7 +14,9 @@ import { attemptKey, LoopState } from "../state/loop_state.ts";
 import { parsePlan } from "../state/parse_plan.ts";
 import { PlanFile, refuseBrokenPlan } from "../state/plan_file.ts";
 import type { RunFiles } from "../state/run_files.ts";
+import { CarriedFiles } from "./carried_files.ts";
 import { Git } from "./git.ts";
+import { Work } from "./work.ts";
 
 /** What `loop undo` did. */
 export interface Undone {
@@ -48,7 +50,10 @@ export async function undoTask(
   const record = latestRunIn(files.read(RECORD));
   const commits = commitsIn(record);
   const commit = commitOf(id, commits);
-  const revert = await revertCommit(new Git(repository), { commit, id });
+  const git = new Git(repository);
+  // If the last run was killed in a call, the next would take this revert for one of the agent's commits.
+  if (entry) await new Work(git, new CarriedFiles(repository, repository.top)).endCall();
+  const revert = await revertCommit(git, { commit, id });
 
   const state = LoopState.saved(files);
   const warnings = warningsIn(record);
@@ -92,7 +97,7 @@ async function revertCommit(
     commit,
   ]);
   if (code === 0) return await git.head();
-  const conflicts = await git.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
+  const conflicts = await git.conflicts();
   if (!await isReverting()) {
     throw refusal(`git refuses to revert it:\n${(stderr || stdout).trim()}`);
   }
@@ -109,7 +114,7 @@ function reopen(
 ): { id: string } {
   const { plan, files } = now;
   if (cycle === now.cycle && plan.tasks.some((task) => task.id === id)) {
-    plan.put({ id, title, passes: false });
+    plan.update(id, { passes: false });
     return { id };
   }
   const archived = parsePlan(files.read(LoopState.archiveOf(files, cycle))).tasks;

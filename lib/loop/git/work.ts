@@ -1,172 +1,147 @@
 // The run's work is what changes while a call is under way. That one rule keeps a person's own files,
 // and what a gate or an install writes, out of every commit.
-import { join, relative } from "node:path";
+import { utimes } from "node:fs";
+import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
-import type { GitStatus } from "../../files/git.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import type { RunFiles } from "../state/run_files.ts";
-import { isClutter, isLog, isOwn, LARGEST_READ, Tree } from "../watch/tree.ts";
+import { isLog, LARGEST_READ, statOf, Tree } from "../watch/tree.ts";
+import { callSchema, changedBy, takeBackCommits } from "./call_changes.ts";
+import { type CarriedFiles, digestsSchema } from "./carried_files.ts";
 import type { Git } from "./git.ts";
+import { isAmong, type Uncommitted, uncommittedIn } from "./uncommitted.ts";
+
+// During a call the journal is touched this often. If the engine is killed, the agent outlives it a little.
+const HEARTBEAT_MS = 500;
+const OUTLIVES_MS = 3000;
 
 const journalSchema = z.object({
   /** Each uncommitted file that a call has changed, with the id of that call's task, or "". */
   changed: z.array(z.tuple([z.string(), z.string()])),
-  /** The untracked files that hooks have written. */
-  litter: z.array(z.string()),
-  /** How things stood before the call that is under way. After a kill, it is still here. */
-  call: z.object({
-    task: z.string(),
-    commit: z.string(),
-    branch: z.string(),
-    digests: z.array(z.tuple([z.string(), z.string().nullable()])),
-  }).optional(),
+  /** The files and folders that a call has made, and that git ignores. */
+  made_ignored: z.array(z.string()),
+  /** The uncommitted files that were written between calls, and so by the script's hooks. */
+  generated: digestsSchema,
+  /** The call that is under way. After a kill, it is still here. */
+  call: callSchema.optional(),
 });
 
 type Journal = z.output<typeof journalSchema>;
-type Call = NonNullable<Journal["call"]>;
-
-/** Git's status, less the loop's own files, untracked caches and nested repositories. */
-export async function changesIn(git: Git): Promise<GitStatus> {
-  const status = await git.status();
-  const files = [...status.files].filter(([path, isUntracked]) =>
-    !isOwn(relative(`/${git.repository.prefix}`, `/${path}`)) &&
-    !(isUntracked && (isClutter(path) || path.endsWith("/")))
-  );
-  return { ...status, files: new Map(files) };
-}
 
 /** The uncommitted work of a run in one working tree. Paths are from the top of that tree. */
 export class Work {
   readonly #file: string;
   readonly #tree: Tree;
   readonly #journal: Journal;
-  /** What was uncommitted when the run began, and so is no litter of its hooks. */
-  #found?: Set<string>;
+  /** The uncommitted files that were there when the run began, and that no hook had written. */
+  #foundAtStart?: Set<string>;
+  #heartbeat?: ReturnType<typeof setInterval>;
 
-  /** `carried` is given in a worktree of the run's own: the files there that are never committed. */
-  constructor(readonly git: Git, private readonly carried?: ReadonlySet<string>) {
+  /** `carried` is given in a worktree of the run's own, and not in a person's checkout. */
+  constructor(readonly git: Git, readonly carried?: CarriedFiles) {
     const { gitDir, top, prefix } = git.repository;
     this.#file = join(gitDir, "riffloop", `work-${encodeURIComponent(prefix)}.json`);
     this.#tree = new Tree(top);
     const saved = exists(this.#file) && jsonIn(Deno.readTextFileSync(this.#file), journalSchema);
-    this.#journal = saved || { changed: [], litter: [] };
+    this.#journal = saved || { changed: [], made_ignored: [], generated: [] };
   }
 
-  /** Takes over from the last run. In a person's checkout, what it left for other work is theirs. */
-  async begin({ isSameWork }: { isSameWork: boolean }): Promise<void> {
+  /** Takes over from the last run, which may have been killed in a call. */
+  async begin(): Promise<Uncommitted> {
     await this.endCall();
-    this.#found = new Set((await changesIn(this.git)).files.keys());
-    if (!isSameWork && !this.carried) this.#save({ changed: [] });
+    const now = await uncommittedIn(this.git);
+    this.#foundAtStart = new Set(this.#notGenerated(now));
+    return now;
+  }
+
+  /** Leaves what earlier calls have changed to the person, so that no commit takes it. */
+  forgetChanged(): void {
+    this.#save({ changed: [] });
+  }
+
+  /** Stops counting the ignored files that calls have made as unsaved. */
+  forgetIgnored(): void {
+    this.#save({ made_ignored: [] });
   }
 
   async beginCall(task = ""): Promise<void> {
-    const status = await this.sweep();
-    const { commit, branch } = status;
-    this.#save({ call: { task, commit, branch, digests: [...this.#digestsOf(status)] } });
+    const began = Date.now();
+    const { commit, branch, files, ignored } = await this.refresh();
+    const digests = this.#digestsOf([...files.keys()]);
+    this.#save({ call: { task, began, commit, branch, digests, ignored } });
+    const beat = (): void => utimes(this.#file, new Date(), new Date(), () => {});
+    this.#heartbeat = setInterval(beat, HEARTBEAT_MS);
   }
 
-  /** Notes what the call changed. Returns those files that had someone else's changes in them. */
+  /** Notes what the call changed. Returns the files in which it took over a person's changes. */
   async endCall(): Promise<string[]> {
-    const { call, changed, litter } = this.#journal;
+    const { call, changed, made_ignored: madeIgnored } = this.#journal;
     if (!call) return [];
-    if (this.carried) await this.#takeBackCommits(call);
-    const status = await changesIn(this.git);
-    const touched = this.#touchedBy(call, status);
-    const before = new Map(call.digests);
-    const tasks = new Map(changed);
-    const shared = touched.filter((path) =>
-      before.has(path) && !tasks.has(path) && !litter.includes(path)
+    const ended = this.#heartbeat ? Infinity : Number(statOf(this.#file)!.mtime) + OUTLIVES_MS;
+    clearInterval(this.#heartbeat);
+    if (this.carried) await takeBackCommits(this.git, { ...call, ended });
+    const now = await uncommittedIn(this.git);
+    const [tasks, generated] = [new Map(changed), new Map(this.#journal.generated)];
+    const touched = new Set(
+      changedBy(call, { tree: this.#tree, now, ended, generated, madeIgnored }),
     );
+
+    const isCommitted = (path: string): boolean =>
+      now.commit !== call.commit && !now.files.has(path);
+    const takenOver = call.digests.map(([path]) => path)
+      .filter((path) => !tasks.has(path) && !generated.has(path) && !this.carried?.has(path))
+      .filter((path) => touched.has(path) || isCommitted(path));
     for (const path of touched) tasks.set(path, call.task);
+    const isNew = (path: string): boolean => !isAmong(path, call.ignored) && !isLog(path);
     this.#save({
       call: undefined,
-      changed: [...tasks].filter(([path]) => status.files.has(path)),
-      litter: litter.filter((path) => !tasks.has(path)),
+      changed: [...tasks].filter(([path]) => now.files.has(path)),
+      made_ignored: now.ignored.filter((path) => isNew(path) || isAmong(path, madeIgnored)),
+      generated: [...generated].filter(([path]) => !touched.has(path)),
     });
-    return shared;
+    return takenOver;
   }
 
-  /** The files that may be committed, of those tasks that `isWanted` picks. */
-  paths(isWanted: (task: string) => boolean = () => true): string[] {
-    return this.#journal.changed
-      .filter(([path, task]) => isWanted(task) && !this.carried?.has(path)).map(([path]) => path);
+  /** The files that calls have changed, for those tasks that `isWanted` picks. */
+  changed(isWanted: (task: string) => boolean = () => true): string[] {
+    return this.#journal.changed.filter(([, task]) => isWanted(task)).map(([path]) => path);
   }
 
-  /** Forgets the files that are no longer uncommitted, and takes new ones for litter. */
-  async sweep(): Promise<GitStatus> {
-    const status = await changesIn(this.git);
-    const changed = this.#journal.changed.filter(([path]) => status.files.has(path));
-    const [tasks, known] = [new Map(changed), new Set(this.#journal.litter)];
-    const litter = [...status.files].filter(([path, isUntracked]) =>
-      isUntracked && !tasks.has(path) && (known.has(path) || this.#found?.has(path) === false)
-    ).map(([path]) => path);
-    this.#save({ changed, litter });
-    return status;
+  /** Those of them that may be committed. */
+  toCommit(isWanted?: (task: string) => boolean): string[] {
+    return this.changed(isWanted).filter((path) => !this.carried?.has(path));
   }
 
-  /** Every uncommitted file that is not litter, whoever changed it. */
-  async uncommitted(): Promise<string[]> {
-    const { files } = await changesIn(this.git);
-    return [...new Set(files.keys()).difference(new Set(this.#journal.litter))];
+  /** Between calls: forgets what has been committed, and notes what hooks have written. */
+  async refresh(): Promise<Uncommitted> {
+    const now = await uncommittedIn(this.git);
+    const changed = this.#journal.changed.filter(([path]) => now.files.has(path));
+    const found = this.#foundAtStart = this.#foundAtStart!.intersection(now.files);
+    const others = new Set(now.files.keys()).difference(found).difference(new Map(changed));
+    this.#save({ changed, generated: this.#digestsOf([...others]) });
+    return now;
   }
 
-  /** The files that calls have changed, counting a call that a kill cut short. */
-  async unfinished(): Promise<string[]> {
-    const { call, changed } = this.#journal;
-    const status = await changesIn(this.git);
-    const touched = call ? this.#touchedBy(call, status) : [];
-    return [...new Set([...changed.map(([path]) => path), ...touched])]
-      .filter((path) => status.files.has(path));
+  /** What would be lost with this worktree, whoever wrote it, unless it was a hook. */
+  async unsaved(now?: Uncommitted): Promise<{ files: string[]; ignored: string[] }> {
+    now ??= await uncommittedIn(this.git);
+    const { carried } = this;
+    const isEdited = (path: string): boolean => !carried?.isAsCopied(path);
+    const output = new Set(now.output);
+    const files = new Set([...this.#notGenerated(now), ...carried?.paths ?? []]).difference(output);
+    const made = now.ignored.filter((path) => this.#journal.made_ignored.includes(path));
+    return { files: [...files].filter(isEdited), ignored: [...output, ...made].filter(isEdited) };
   }
 
-  /** Undoes the work of the tasks that `isWanted` picks. Returns the patch that keeps it, if any. */
-  async rollBack(
-    files: RunFiles,
-    isWanted?: (task: string) => boolean,
-  ): Promise<string | undefined> {
-    const paths = this.paths(isWanted);
-    if (paths.length === 0) return;
-    await this.git.run(["reset", "-q"]);
-    const staged = await this.git.stage(paths);
-    const patch = staged[0] && await this.savePatch(["diff-index", "--cached", "HEAD"], files);
-    await this.git.restore(staged);
-    await this.sweep();
-    return patch;
+  #notGenerated({ files }: Uncommitted): string[] {
+    const generated = new Map(this.#journal.generated);
+    return this.#digestsOf([...files.keys()])
+      .filter(([path, digest]) => generated.get(path) !== digest).map(([path]) => path);
   }
 
-  /** Keeps what a diff command prints among the logs, as a patch that `git apply` takes. */
-  async savePatch([command, ...args]: string[], files: RunFiles): Promise<string> {
-    const draft = `${this.#file}.patch`;
-    await this.git.run([command!, "--binary", `--output=${draft}`, ...args]);
-    return files.rescue(draft, "task.patch");
-  }
-
-  /** An agent's own commits are unchecked, and may hold carried files. Their changes stay on disk. */
-  async #takeBackCommits({ commit, branch }: Call): Promise<void> {
-    const { stdout } = await this.git.try(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-    const ref = branch ? `refs/heads/${branch}` : "HEAD";
-    if (stdout === `${commit}\n${ref}\n`) return;
-    await this.git.run(
-      branch ? ["symbolic-ref", "HEAD", ref] : ["update-ref", "--no-deref", "HEAD", commit],
-    );
-    await this.git.run(["reset", "-q", commit]);
-  }
-
-  #touchedBy({ digests }: Call, status: GitStatus): string[] {
-    const before = new Map(digests);
-    // A log that was there already may be this run's own output.
-    const printedTo = this.#tree.printedTo();
-    const isOutput = (path: string): boolean =>
-      before.has(path) && (isLog(path) || printedTo.includes(path));
-    return [...this.#digestsOf(status)]
-      .filter(([path, digest]) => digest !== before.get(path) && !isOutput(path))
-      .map(([path]) => path);
-  }
-
-  #digestsOf({ files }: GitStatus): Map<string, string | null> {
-    return new Map(files.keys().map((path) => [path, this.#tree.digestOf(path, LARGEST_READ)]));
+  #digestsOf(paths: string[]): Journal["generated"] {
+    return paths.map((path) => [path, this.#tree.digestOf(path, LARGEST_READ)]);
   }
 
   #save(changes: Partial<Journal>): void {

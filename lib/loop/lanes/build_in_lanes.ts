@@ -3,7 +3,7 @@ import { setUpWorktree } from "../branch/set_up_worktree.ts";
 import { Ending, EXIT } from "../ending.ts";
 import type { Run } from "../run.ts";
 import type { Task } from "../state/parse_plan.ts";
-import type { Attempts } from "../tasks/attempts.ts";
+import { type Attempts, undoAttempt } from "../tasks/attempts.ts";
 import { land } from "./land.ts";
 import type { Lane } from "./lane.ts";
 import { openLane } from "./open_lane.ts";
@@ -15,20 +15,23 @@ export async function buildInLanes(run: Run, attempts: Attempts): Promise<void> 
   const signal = AbortSignal.any([halt.signal, ...run.signal ? [run.signal] : []]);
   using lanes = new Lanes({ ...run, signal }, attempts);
   await lanes.freeUnwanted();
+  // A start with one job may have left a task half done, where no lane can see it.
+  for (const task of plan.open) await undoAttempt(run, task);
 
   const running = new Map<string, Promise<unknown>>();
   let failure: unknown;
   const fail = (error: unknown): void => {
     // After a limit or a question, calls that are under way have been paid for, and may still land.
     const mayDrain = error instanceof Ending && error.exit !== EXIT.tampered;
-    if (!failure || (!mayDrain && !signal.aborted)) failure = error;
+    // A second agent that is blocked brings the questions of both.
+    const isSame = mayDrain && error.message === (failure as Error | undefined)?.message;
+    if (!failure || isSame || (!mayDrain && !signal.aborted)) failure = error;
     if (mayDrain) allowance.close(error);
     else halt.abort(error);
   };
-  for (let usable = plan.read();; await Promise.race(running.values())) {
-    plan.repair(usable);
-    usable = plan.exists ? plan.read() : usable;
-    const ready = failure ? [] : attempts.next(plan.tasks).filter(({ id }) => !running.has(id));
+  while (true) {
+    const { tasks } = plan.usable();
+    const ready = failure ? [] : attempts.next(tasks).filter(({ id }) => !running.has(id));
     const free = Math.max(settings.LOOP_JOBS, 1) - running.size;
     const starting = lanes.heldFirst(ready).slice(0, free);
     allowance.callers = running.size + starting.length;
@@ -36,6 +39,7 @@ export async function buildInLanes(run: Run, attempts: Attempts): Promise<void> 
       running.set(task.id, lanes.finish(task).catch(fail).finally(() => running.delete(task.id)));
     }
     if (running.size === 0) break;
+    await Promise.race(running.values());
   }
   if (failure) throw failure;
   await setUpWorktree(run);
@@ -77,7 +81,7 @@ class Lanes implements Disposable {
         this.#lastLanding = landing.catch(() => {});
         const obstacle = await landing;
         if (!obstacle) return;
-        await lane.giveUp(task, obstacle);
+        await lane.redo(task, obstacle);
       }
     } finally {
       this.#busy.delete(number);

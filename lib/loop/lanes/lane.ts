@@ -2,45 +2,38 @@
 import { PROGRESS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
+import { savePatch } from "../git/roll_back.ts";
 import { type Run, shownIn } from "../run.ts";
-import { attemptKey, type LaneJob } from "../state/loop_state.ts";
+import { attemptKey, type HeldTask } from "../state/loop_state.ts";
 import type { Task } from "../state/parse_plan.ts";
 import type { Attempts } from "../tasks/attempts.ts";
 import { finishTasks } from "../tasks/finish.ts";
 import { beginProtection } from "../watch/check_protection.ts";
-import type { LooseFiles } from "./loose_files.ts";
-
-/** What a lane is made of. */
-export interface LaneParts {
-  /** The run, as it is seen from the lane's folder. */
-  run: Run;
-  /** The run in the branch's own worktree. */
-  main: Run;
-  loose: LooseFiles;
-}
+import { clearAway, type Obstacle, pullCarried } from "./moves.ts";
 
 /** Does tasks in a lane. Each step is noted in the state, so a later start carries on from there. */
 export class Lane {
-  constructor(readonly parts: LaneParts) {}
+  /** `run` is the run as it is seen from the lane's folder, and `main` from the branch's worktree. */
+  constructor(readonly run: Run, readonly main: Run) {}
 
   /** The task that it holds, and how far that has come. */
-  get job(): LaneJob | undefined {
-    return this.parts.run.state.now.lanes[this.parts.run.lane!];
+  get held(): HeldTask | undefined {
+    return this.run.state.now.lanes[this.run.lane!];
   }
 
-  note(changes: Partial<LaneJob>): void {
-    const { state, lane } = this.parts.run;
-    state.setEntry("lanes", lane!, { ...this.job!, ...changes });
+  note(changes: Partial<HeldTask>): void {
+    this.run.state.setEntry("lanes", this.run.lane!, { ...this.held!, ...changes });
   }
 
   /** Has the agent do a task, until it is checked and committed here. False if it is set aside. */
   async carryOut(task: Task, attempts: Attempts): Promise<boolean> {
-    const { run } = this.parts;
-    if (this.job?.task !== task.id) await this.#moveToTip(task);
+    const { run } = this;
+    if (this.held?.task !== task.id) await this.#take(task);
     if (!this.#isMarked(task)) run.plan.holdOnly(task);
-    await setUpWorktree(run);
+    if (!this.held!.commit) await setUpWorktree(run);
     beginProtection(run);
-    if (this.job!.commit) return true;
+    if (this.held!.commit) return true;
+
     await run.progress.beginCycle([task]);
     await finishTasks(run, task);
     this.#shareNotes();
@@ -49,21 +42,23 @@ export class Lane {
     }
     if (attempts.isAside(task)) await this.clear();
     else this.note({ commit: await run.work!.git.head() });
-    return this.job !== undefined;
+    return this.held !== undefined;
   }
 
-  /** Gives up a finished task that cannot land, and leaves its changes as a hint for the next attempt. */
-  async giveUp(task: Task, why: string): Promise<void> {
-    const { files, state, work, emit } = this.parts.run;
-    const { base, commit } = this.job!;
-    const patch = await work!.savePatch(["diff-tree", base, commit!], files);
-    const hint = `This task was finished once, at the same time as others. But ${why}\n\n` +
-      "The project now has their work, and none of that first attempt. Do the task again. " +
-      `As a hint, the first attempt is in ${shownIn(this.parts.run, patch)}\n\n` +
-      bothEnds(files.read(patch), 8000);
-    state.noteAttempt(attemptKey({ phase: "build", task }), hint);
+  /** Drops a finished task that cannot land, and leaves its changes as a hint for the next attempt. */
+  async redo(task: Task, { reason, detail }: Obstacle): Promise<void> {
+    const { files, state, work, emit } = this.run;
+    const { base, commit } = this.held!;
+    const patch = await savePatch(work!.git, ["diff-tree", base, commit!], files);
+    const hint = [
+      `This task was finished once, while others were under way. But ${reason}.`,
+      detail,
+      "The project now has their work, and none of that first attempt. Do the task again.",
+      `As a hint, the first attempt is in ${shownIn(this.run, patch)}`,
+      bothEnds(files.read(patch), 8000),
+    ];
+    state.noteAttempt(attemptKey({ phase: "build", task }), hint.filter(Boolean).join("\n"));
     const { id, title } = task;
-    const reason = why.split("\n")[0]!;
     emit({
       type: "task",
       cycle: state.now.cycle,
@@ -76,38 +71,44 @@ export class Lane {
     await this.clear();
   }
 
-  /** Makes the lane free. Whatever it holds that has not landed is kept among the logs. */
-  async clear(): Promise<void> {
-    const { run: { work, files, state, lane, protection }, main, loose } = this.parts;
+  /** Makes the lane free, and the same as the branch. Returns the commit that it is then on. */
+  async clear(): Promise<string> {
+    const { run, main } = this;
+    const { work, state, protection } = run;
     protection.release();
-    await work!.rollBack(files);
-    if (this.job) await loose.rescue(this.job.copied, files);
-    await work!.git.run(["checkout", "-q", "--force", "--detach", await main.work!.git.head()]);
-    state.setEntry("lanes", lane!, undefined);
+    const [tip] = await Promise.all([main.work!.git.head(), clearAway(run)]);
+    await work!.git.run(["checkout", "-q", "--force", "--detach", tip]);
+    await pullCarried(work!, { from: main.work!, edited: [] });
+    state.setEntry("lanes", run.lane!, undefined);
+    return tip;
   }
 
-  async #moveToTip({ id }: Task): Promise<void> {
-    const { run, loose } = this.parts;
-    await this.clear();
-    run.plan.holdOnly();
-    run.localFiles.write(PROGRESS, "");
-    const [base, copied] = await Promise.all([run.work!.git.head(), loose.reset()]);
-    this.note({ task: id, base, copied, notes: 0 });
+  async #take({ id }: Task): Promise<void> {
+    const base = await this.clear();
+    this.run.plan.holdOnly();
+    this.run.localFiles.write(PROGRESS, "");
+    this.note({ task: id, base, notes_given: 0 });
   }
 
   #isMarked({ id }: Task): boolean {
-    return this.parts.run.plan.tasks.some((task) => task.id === id && task.passes);
+    return this.run.plan.tasks.some((task) => task.id === id && task.passes);
   }
 
   /** Adds this lane's new notes to the run's progress.txt, and gives it those of the other lanes. */
   #shareNotes(): void {
-    const { files, localFiles } = this.parts.run;
-    const [all, own] = [files.read(PROGRESS), localFiles.read(PROGRESS)];
-    const given = all.slice(0, this.job!.notes);
-    const added = own.startsWith(given) ? own.slice(given.length) : own;
+    const { files, localFiles } = this.run;
+    const given = files.read(PROGRESS).slice(0, this.held!.notes_given);
+    const added = addedTo(given, localFiles.read(PROGRESS));
     if (added.trim()) files.append(PROGRESS, added.replace(/\n?$/, "\n"));
     const notes = files.read(PROGRESS);
     localFiles.write(PROGRESS, notes);
-    this.note({ notes: notes.length });
+    this.note({ notes_given: notes.length });
   }
+}
+
+/** Agents are told to append, but some write at the top, or begin the file again. */
+function addedTo(before: string, after: string): string {
+  if (after.startsWith(before)) return after.slice(before.length);
+  const known = new Set(before.split("\n"));
+  return after.split("\n").filter((line) => !known.has(line)).join("\n");
 }

@@ -1,3 +1,4 @@
+import { listed } from "../../text/phrases.ts";
 import { Copies } from "../baseline/copies.ts";
 import { folderOf } from "../branch/branch_list.ts";
 import {
@@ -9,6 +10,8 @@ import {
   removeWorktree,
 } from "../branch/worktree.ts";
 import type { LoopEvent } from "../events.ts";
+import { CarriedFiles } from "../git/carried_files.ts";
+import { rollBack } from "../git/roll_back.ts";
 import { Work } from "../git/work.ts";
 import type { Run } from "../run.ts";
 import { scriptIn } from "../script/open_script.ts";
@@ -19,7 +22,7 @@ import { Progress } from "../watch/progress.ts";
 import { Protection } from "../watch/protection.ts";
 import { Tree } from "../watch/tree.ts";
 import { Lane } from "./lane.ts";
-import { LooseFiles } from "./loose_files.ts";
+import { editedCopies, pullCarried } from "./moves.ts";
 
 /** Opens a lane of the run `main`, and makes its worktree if need be. `held` closes it. */
 export async function openLane(
@@ -44,14 +47,14 @@ export async function openLane(
   using opened = new DisposableStack();
   const claim = opened.use(await claimFolder(dir, { pid: Deno.pid, repository, say, logs: files }));
   clearStaleLocks(git);
-  const work = new Work(git, branch.carried);
-  await work.begin({ isSameWork: true });
+  const work = new Work(git, new CarriedFiles(repository, branch.git.repository.top));
+  await work.begin();
   const tree = new Tree(dir);
   const protection = new Protection(claim.files, tree);
   if (protection.changed().length > 0) {
-    const patch = await work.rollBack(files);
+    const kept = await rollBack(work, { paths: (await work.unsaved()).files, files });
     say(
-      `Lane ${number} changed protected files, so it starts afresh.${patch ? ` See ${patch}` : ""}`,
+      `Lane ${number} changed protected files, so it starts afresh. Its work is in ${listed(kept)}`,
     );
     opened.dispose();
     await removeWorktree(branch.git, place);
@@ -59,10 +62,7 @@ export async function openLane(
   }
   protection.release();
 
-  const loose = new LooseFiles(branch, git);
-  const job = state.now.lanes[number];
-  if (!job) await loose.reset();
-  else state.setEntry("lanes", number, { ...job, copied: (await loose.pull(job.copied)).copied });
+  await pullCarried(work, { from: main.work!, edited: await editedCopies(work) });
   const opening = await scriptIn(dir, main, { signal });
   const plan = new PlanFile(claim.files, say);
   plan.repair(claim.planAtKill);
@@ -81,5 +81,5 @@ export async function openLane(
   };
   opened.defer(() => protection.keepOnlyChanged());
   held.use(opened.move());
-  return new Lane({ run, main, loose });
+  return new Lane(run, main);
 }

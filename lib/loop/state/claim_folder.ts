@@ -3,7 +3,7 @@ import type { Repository } from "../../files/git.ts";
 import { LoopLock } from "./loop_lock.ts";
 import type { Plan } from "./parse_plan.ts";
 import { readPlan } from "./plan_file.ts";
-import { type Relatives, RunFiles, safeFolderIn } from "./run_files.ts";
+import { type OtherFolders, RunFiles, safeFolderIn } from "./run_files.ts";
 
 /** A folder that a run works in. Disposing of it lets another run in. */
 export interface Claim extends Disposable {
@@ -12,7 +12,7 @@ export interface Claim extends Disposable {
   planAtKill?: Plan;
 }
 
-interface Options extends Relatives {
+interface Options extends OtherFolders {
   /** The process that a second run is told of. */
   pid: number;
   repository?: Repository;
@@ -32,7 +32,9 @@ export async function claimFolder(dir: string, options: Options): Promise<Claim>
     say("The loop's own files had been removed, and are put back.");
   };
   const safe = repository && safeFolderIn(repository);
-  const planAtKill = safe && exists(safe) ? readPlan(safe) : undefined;
+  const planAtKill = safe && exists(safe)
+    ? readPlan(safe, { isPart: options.logs !== undefined })
+    : undefined;
   const files = held.use(new RunFiles(dir, { ...options, wasWiped: lock.wasMissing, onPutBack }));
   return Object.assign(held.move(), { files, planAtKill });
 }

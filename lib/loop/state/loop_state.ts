@@ -13,14 +13,12 @@ const ARCHIVE = /^plan_cycle_(\d+)/;
 const note = z.string().catch("");
 const notes = z.array(z.string()).catch(() => []);
 
-const laneJobSchema = z.object({
+const heldTaskSchema = z.object({
   task: z.string(),
   /** The commit that the task was begun on. */
   base: z.string(),
-  /** The digest that each file which git does not move had, when it was copied to the lane. */
-  copied: z.array(z.tuple([z.string(), z.string().nullable()])),
-  /** How much of progress.txt the lane has been given. */
-  notes: z.int(),
+  /** How many characters of progress.txt the lane has been given. */
+  notes_given: z.int(),
   /** The lane's commit, once the task is finished there. It is `base` if nothing changed. */
   commit: z.string().optional(),
   /** The fast-forward that lands it, from just before that begins. */
@@ -28,7 +26,7 @@ const laneJobSchema = z.object({
 });
 
 /** The task that a lane holds, and how far it has come. */
-export type LaneJob = z.output<typeof laneJobSchema>;
+export type HeldTask = z.output<typeof heldTaskSchema>;
 
 const stateSchema = z.object({
   cycle: z.int().catch(1),
@@ -47,9 +45,9 @@ const stateSchema = z.object({
   /** How the last call went wrong, by `attemptKey`. */
   attempts: z.record(z.string(), z.string()).catch(() => ({})),
   /** The tasks whose mark is still to be checked and committed, with the agent's closing words. */
-  unchecked: z.record(z.string(), z.string()).catch(() => ({})),
+  marks: z.record(z.string(), z.string()).catch(() => ({})),
   /** By number, the lanes that hold a task. */
-  lanes: z.record(z.string(), laneJobSchema).catch(() => ({})),
+  lanes: z.record(z.string(), heldTaskSchema).catch(() => ({})),
   /** What a blocked agent asked, until a call has been told of it. */
   question: note,
   /** What every call is told, for as long as the objective stands. */
@@ -138,7 +136,7 @@ export class LoopState {
   }
 
   /** Sets one entry of a table, or with undefined removes it. */
-  setEntry<Table extends "attempts" | "unchecked" | "lanes">(
+  setEntry<Table extends "attempts" | "marks" | "lanes">(
     table: Table,
     key: string | number,
     value: State[Table][string] | undefined,
@@ -166,7 +164,7 @@ export class LoopState {
     // The next plan may use the same ids for other tasks.
     const attempts: State["attempts"] = plan ? { plan } : {};
     const moved = this.#archivePlan(suffix) || archive;
-    this.update({ archive: moved, cycle: cycle + 1, attempts, unchecked: {}, lanes: {} });
+    this.update({ archive: moved, cycle: cycle + 1, attempts, marks: {}, lanes: {} });
   }
 
   /** Moves the plan, if there is one, and returns its new path. */

@@ -45,8 +45,8 @@ export interface Plan {
   wasLoose?: boolean;
 }
 
-/** The plan in `source`, the file's text. Undefined stands for no file. */
-export function parsePlan(source: string | undefined): Plan {
+/** The plan in `source`, the file's text. Undefined stands for no file. A part may name tasks that it lacks. */
+export function parsePlan(source: string | undefined, { isPart = false } = {}): Plan {
   if (source === undefined) return { tasks: [], faults: [`${PLAN} was not written`] };
   const json = withoutFence(source);
   const errors: ParseError[] = [];
@@ -67,6 +67,7 @@ export function parsePlan(source: string | undefined): Plan {
   }
 
   const { tasks, problems } = readTasks(written);
+  if (problems.length === 0 && !isPart) problems.push(...orderProblems(tasks));
   if (problems.length > 0) {
     const list = findNodeAtLocation(root ?? tree()!, isMapping(value) ? ["tasks"] : []);
     const faults = problems.slice(0, 20).map(({ index, what }) =>
@@ -125,6 +126,5 @@ function readTasks(
     tasks.set(task.id, task);
     return [];
   });
-  const read = [...tasks.values()];
-  return { tasks: read, problems: problems.length > 0 ? problems : orderProblems(read) };
+  return { tasks: [...tasks.values()], problems };
 }

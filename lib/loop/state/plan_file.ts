@@ -10,11 +10,16 @@ import type { RunFiles } from "./run_files.ts";
 import { spelledOut } from "./task_order.ts";
 
 /** The plan in `dir`, as it stands. `last` saves parsing a text that has not changed. */
-export function readPlan(dir: string, last?: Plan & { text?: string }): Plan & { text?: string } {
+export function readPlan(
+  dir: string,
+  { last, isPart }: { last?: Plan & { text?: string }; isPart?: boolean } = {},
+): Plan & { text?: string } {
   try {
     const path = join(dir, PLAN);
     const text = exists(path) ? readText(path, { limit: LIMITS.json }) : undefined;
-    return text !== undefined && text === last?.text ? last : { ...parsePlan(text), text };
+    return text !== undefined && text === last?.text
+      ? last
+      : { ...parsePlan(text, { isPart }), text };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return { tasks: [], faults: [error.message] };
@@ -30,6 +35,7 @@ export interface Settled {
 /** output/plan.json during a run. The agent edits it, so no task may get lost on the way. */
 export class PlanFile {
   #last?: ReturnType<typeof readPlan>;
+  #lastUsable?: Plan;
 
   constructor(private readonly files: RunFiles, private readonly say: (message: string) => void) {}
 
@@ -52,8 +58,9 @@ export class PlanFile {
 
   /** Reads the plan. One with slips is written again without them, for the agent and the gates. */
   read(): Plan {
-    const plan = readPlan(this.files.dir, this.#last);
+    const plan = readPlan(this.files.dir, { last: this.#last, isPart: this.files.isLane });
     if (plan.wasLoose) return this.#write(plan);
+    if (plan.faults.length === 0) this.#lastUsable = plan;
     if (plan !== this.#last && plan.faults.length === 0) this.files.keep(PLAN);
     return this.#last = plan;
   }
@@ -79,16 +86,22 @@ export class PlanFile {
     if (this.exists && !this.isUsable) this.say(this.#replaceBroken(earlier));
   }
 
+  /** The plan, after putting back the last one that was usable if a person has just broken it. */
+  usable(): Plan {
+    this.repair(this.#lastUsable);
+    return this.read();
+  }
+
   /** Changes some fields of a task. */
-  put(changes: Task): void {
-    const plan = this.read();
-    const tasks = plan.tasks.map((task) => task.id === changes.id ? { ...task, ...changes } : task);
-    if (plan.faults.length === 0) this.#write({ ...plan, tasks });
+  update(id: string, changes: Partial<Task>): void {
+    const plan = this.usable();
+    const tasks = plan.tasks.map((task) => task.id === id ? { ...task, ...changes } : task);
+    if (this.exists) this.#write({ ...plan, tasks });
   }
 
   /** Adds a task at the end, under another id if its own is taken, and returns it. */
   add(task: Task): Task {
-    const plan = this.read();
+    const plan = this.usable();
     let { id } = task;
     for (let n = 2; plan.tasks.some((other) => other.id === id); n++) id = `${task.id}.${n}`;
     this.#write({ ...plan, tasks: [...plan.tasks, { ...task, id }] });
@@ -131,7 +144,7 @@ export class PlanFile {
 
   #write({ rest, tasks }: Plan): Plan {
     this.files.write(PLAN, formatJson({ ...rest, tasks }));
-    return this.#last = readPlan(this.files.dir);
+    return this.#last = this.#lastUsable = readPlan(this.files.dir, { isPart: this.files.isLane });
   }
 }
 

@@ -36,7 +36,7 @@ export interface Log extends Disposable {
 }
 
 /** The other folders that a run's files may have to do with. */
-export interface Relatives {
+export interface OtherFolders {
   /** For a lane: the files of the whole run, which hold its logs. */
   logs?: RunFiles;
   /** For a branch: the script's folder in the checkout, where a person may leave a note or a STOP. */
@@ -52,7 +52,7 @@ export class RunFiles implements Disposable {
   /** `onPutBack` hears that files had been removed. The caller must hold the folder's lock. */
   constructor(
     readonly dir: string,
-    private readonly options: Relatives & {
+    private readonly options: OtherFolders & {
       repository?: Repository;
       wasWiped: boolean;
       onPutBack(): void;
@@ -121,6 +121,11 @@ export class RunFiles implements Disposable {
     this.keep(from);
   }
 
+  /** Whether these are the files of a lane, which has one task of the run's plan. */
+  get isLane(): boolean {
+    return this.options.logs !== undefined;
+  }
+
   /** Moves a file that is about to be replaced in among the logs, and returns its path there. */
   rescue(file: string, name = "replaced.txt"): string {
     const { logs } = this.options;
@@ -149,7 +154,7 @@ export class RunFiles implements Disposable {
   putBack(): boolean {
     const isGone = (path: string): boolean =>
       !exists(join(this.dir, path)) && exists(join(this.#safe, path));
-    const wasWiped = this.options.logs ? isGone(PLAN) && isGone(PROGRESS) : isGone(STATE);
+    const wasWiped = this.isLane ? isGone(PLAN) && isGone(PROGRESS) : isGone(STATE);
     // A note or a STOP that has gone by itself was withdrawn.
     if (!wasWiped) STEERING.filter(isGone).forEach((path) => this.keep(path));
     // Nothing removes a single log, so looking at these few is enough.

@@ -47,8 +47,9 @@ function headline(status: LoopStatus): Block[] {
       paragraph({ strong: "Running" }, asProcess(pid).slice(1), agent ? ` (${who}).` : "."),
     ];
   }
+  const jobs = status.jobs > 1 ? `LOOP_JOBS=${status.jobs} ` : "";
   const flag = branch && !objective_changed ? ` --branch ${shellWord(branch)}` : "";
-  const start = { code: `${shellWord(`./${script}`)} ${agent ?? "claude"}${flag}` };
+  const start = { code: `${jobs}${shellWord(`./${script}`)} ${agent ?? "claude"}${flag}` };
   if (objective_changed) {
     return [
       paragraph(

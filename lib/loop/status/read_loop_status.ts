@@ -44,6 +44,8 @@ export interface LoopStatus {
   script: string;
   /** Set if its objective has changed since. The state is then `not started`. */
   objective_changed: boolean;
+  /** How many tasks it did at once. */
+  jobs: number;
   /** The run's branch, and the folder that has its files. Both are null for a run in the checkout. */
   branch: string | null;
   worktree: string | null;
@@ -95,6 +97,7 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
     agent: start?.agent ?? null,
     script: start?.script || LOOP_SH,
     objective_changed: changed,
+    jobs: start?.jobs ?? 1,
     branch: entry?.name ?? null,
     worktree: entry ? dir : null,
     end: end && { exit: end.exit, reason: end.reason, detail: end.detail },

@@ -62,16 +62,13 @@ export class Attempts {
 
   async #setAside(run: Run, task: Task, cause: string): Promise<void> {
     const { state, emit } = run;
-    const key = attemptKey({ phase: "build", task });
-    const account = state.now.attempts[key] ?? "";
-    const patch = run.branch && await run.work!.rollBack(run.files, (id) => id === task.id);
-    const kept = patch ? ` Its changes are undone, and kept in ${shownIn(run, patch)}` : "";
-    state.noteAttempt(key, `${account}\n${kept.trim()}`.trim());
+    const account = state.now.attempts[attemptKey({ phase: "build", task })] ?? "";
+    const { patch, where = "" } = run.branch ? await undoAttempt(run, task) : {};
     this.#aside.set(task.id, { cause, account });
     const { cycle } = state.now;
     const outcome = "set aside";
     emit({ type: "task", cycle, task: task.id, title: task.title, outcome, reason: cause, patch });
-    emit({ type: "warning", message: `${SET_ASIDE}${taskName(task)}: ${cause}.${kept}` });
+    emit({ type: "warning", message: `${SET_ASIDE}${taskName(task)}: ${cause}. ${where}`.trim() });
     if (++this.#inARow >= MOST_IN_A_ROW) throw this.#stall("two tasks in a row were set aside");
   }
 
@@ -79,4 +76,21 @@ export class Attempts {
     const [id, { cause, account }] = [...this.#aside].at(-1)!;
     return new Ending(EXIT.stalled, `Stalled: ${why}. For ${id}, ${cause}.`, account);
   }
+}
+
+/** Rolls back the uncommitted work on a task, and tells its next attempt where that is kept. */
+export async function undoAttempt(
+  run: Run,
+  task: Task,
+): Promise<{ patch?: string; where?: string }> {
+  const { work, files, state } = run;
+  const { rollBack } = await import("../git/roll_back.ts");
+  const kept = await rollBack(work!, { paths: work!.changed((id) => id === task.id), files });
+  if (kept.length === 0) return {};
+  const where = `Its changes are undone, and kept in ${
+    kept.map((it) => shownIn(run, it)).join(", ")
+  }`;
+  const key = attemptKey({ phase: "build", task });
+  state.noteAttempt(key, `${state.now.attempts[key] ?? ""}\n${where}`.trim());
+  return { patch: kept[0], where };
 }

@@ -21,11 +21,9 @@ export async function build(run: Run): Promise<void> {
 
 /** A task is chosen after any wait, because a person may edit the plan meanwhile. */
 async function nextTask({ plan, allowance }: Run, attempts: Attempts): Promise<Task | undefined> {
-  const before = plan.read();
-  if (attempts.next(before.tasks).length === 0) return;
+  if (attempts.next(plan.tasks).length === 0) return;
   await allowance.ready();
-  plan.repair(before);
-  const [task] = attempts.next(plan.tasks);
+  const [task] = attempts.next(plan.usable().tasks);
   if (task) plan.putFirst(task);
   return task;
 }

@@ -1,16 +1,17 @@
 // An agent's mark on a task is only a claim. verify_task() checks it, and only then is it committed.
 import { withoutSignals } from "../agent/signals.ts";
+import { setUpWorktree } from "../branch/set_up_worktree.ts";
 import { feedbackOf, runCheck, TASK_CHECK } from "../gates.ts";
-import type { Committed, Subject } from "../git/commit.ts";
+import type { CommitRequest, Committed } from "../git/commit.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { type Task, taskName } from "../state/parse_plan.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 
 /** Notes that a mark on these tasks is still to be checked, so that no kill lets one slip through. */
-export function expectMarks({ work, script, state }: Run, tasks: Task[], words = ""): void {
+export function noteMarks({ work, script, state }: Run, tasks: Task[], words = ""): void {
   if (!work && !script.functions.has(TASK_CHECK)) return;
-  for (const { id } of tasks) state.setEntry("unchecked", id, withoutSignals(words));
+  for (const { id } of tasks) state.setEntry("marks", id, withoutSignals(words));
 }
 
 /**
@@ -19,44 +20,45 @@ export function expectMarks({ work, script, state }: Run, tasks: Task[], words =
  */
 export async function finishTasks(run: Run, current?: Task): Promise<string | undefined> {
   const { plan, state, work, lane, emit } = run;
-  const { unchecked, cycle } = state.now;
-  const tasks = plan.tasks.filter(({ id, passes }) => passes && Object.hasOwn(unchecked, id));
+  const { marks, cycle } = state.now;
+  const tasks = plan.tasks.filter(({ id, passes }) => passes && Object.hasOwn(marks, id));
   if (tasks.length === 0) return;
   // What a task that was set aside has left in a person's checkout is not part of this one.
   const others = new Set(plan.open.map(({ id }) => id).filter((id) => id !== current?.id));
   const { commit, files = [], rejection } = await checkAndCommit(run, {
     title: tasks.map(taskName).join("; "),
     tasks,
-    words: unchecked[tasks[0]!.id]!,
-    paths: work?.paths((task) => !others.has(task)) ?? [],
+    words: marks[tasks[0]!.id]!,
+    paths: work?.toCommit((task) => !others.has(task)) ?? [],
   });
   const account = rejection && `The task was marked finished, and has been reopened. ${rejection}`;
   for (const task of tasks) {
     const { id, title } = task;
     if (account) {
       state.noteAttempt(attemptKey({ phase: "build", task }), account);
-      plan.put({ id, title, passes: false });
+      plan.update(id, { passes: false });
     }
     // A lane's commit is announced when it lands.
     if (commit && !lane) {
       emit({ type: "task", cycle, task: id, title, outcome: "committed", commit, files });
     }
-    state.setEntry("unchecked", id, undefined);
+    state.setEntry("marks", id, undefined);
   }
   return account;
 }
 
 /** Commits the work that belongs to no task. If that is rejected, it returns why. */
 export async function commitRest(run: Run, title: string, words = ""): Promise<string | undefined> {
-  const paths = run.work?.paths() ?? [];
+  const paths = run.work?.toCommit() ?? [];
   if (paths.length === 0) return;
-  const subject = { title, tasks: [], words: withoutSignals(words), paths };
-  return (await checkAndCommit(run, subject)).rejection;
+  const request = { title, tasks: [], words: withoutSignals(words), paths };
+  return (await checkAndCommit(run, request)).rejection;
 }
 
-/** Runs verify_task(), if the script has one. Returns its complaint. */
+/** Checks that a task's dependencies install, and runs any verify_task(). Returns the complaint. */
 export async function checkTask(run: Run, task?: Task): Promise<string | undefined> {
-  if (!run.script.functions.has(TASK_CHECK)) return;
+  const failure = await setUpWorktree(run);
+  if (failure || !run.script.functions.has(TASK_CHECK)) return failure;
   const verdict = await runCheck(run, TASK_CHECK, task?.id);
   const restored = await checkProtection(run);
   if (restored) return `${TASK_CHECK}() changed files as it ran. ${restored}`;
@@ -65,8 +67,8 @@ export async function checkTask(run: Run, task?: Task): Promise<string | undefin
   return `The check failed. All that it printed is in ${log}\n${feedbackOf(verdict)}`;
 }
 
-async function checkAndCommit(run: Run, subject: Subject): Promise<Committed> {
-  const rejection = await checkTask(run, subject.tasks[0]);
+async function checkAndCommit(run: Run, request: CommitRequest): Promise<Committed> {
+  const rejection = await checkTask(run, request.tasks[0]);
   if (rejection || !run.work) return { rejection };
-  return await (await import("../git/commit.ts")).commitWork(run, subject);
+  return await (await import("../git/commit.ts")).commitWork(run, request);
 }

@@ -98,6 +98,11 @@ export class Tree {
     return stat?.isFile ? [root] : found;
   }
 
+  /** Whether a folder is a virtual environment or a build cache, going by what is in it. */
+  isCache(folder: string): boolean {
+    return CACHE_TAGS.some((name) => statOf(`${this.dir}/${folder}/${name}`));
+  }
+
   /** The files that this process prints to, if its output is redirected. */
   printedTo(): string[] {
     return ["/dev/stdout", "/dev/stderr"].filter((path) => statOf(path)?.isFile)
