@@ -1,20 +1,41 @@
 import { resolve } from "node:path";
 
+/** How a git command ended. */
+export interface GitAnswer {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs a git command that only reads. `env` is all of its environment, if it is given. */
+export async function askGit(
+  dir: string,
+  args: string[],
+  { input, env }: { input?: string; env?: Record<string, string> } = {},
+): Promise<GitAnswer> {
+  const child = new Deno.Command("git", {
+    args: ["-C", dir, ...args],
+    env,
+    clearEnv: env !== undefined,
+    stdin: input === undefined ? "null" : "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  // Outside a repository, git exits without reading its input.
+  const feeding = input !== undefined &&
+    new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+  const [{ code, signal, stdout, stderr }] = await Promise.all([child.output(), feeding]);
+  // A Ctrl-C reaches git too, and must not pass for its answer.
+  if (signal === "SIGINT" || signal === "SIGHUP") return await askGit(dir, args, { input, env });
+  const decoder = new TextDecoder();
+  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}
+
 /** What a git command printed. Undefined if it failed, as outside a repository, or there is no git. */
 async function git(dir: string, args: string[], input?: string): Promise<string | undefined> {
   try {
-    const stdin = input === undefined ? "null" : "piped";
-    const child = new Deno.Command("git", {
-      args: ["-C", dir, ...args],
-      stdin,
-      stdout: "piped",
-      stderr: "null",
-    }).spawn();
-    // Outside a repository, git exits without reading its input.
-    const feeding = input !== undefined &&
-      new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-    const [{ success, stdout }] = await Promise.all([child.output(), feeding]);
-    return success ? new TextDecoder().decode(stdout) : undefined;
+    const { code, stdout } = await askGit(dir, args, { input });
+    return code === 0 ? stdout : undefined;
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }

@@ -31,9 +31,13 @@ export function hasWorktree(place: Place): boolean {
 /** Adds a worktree, in place of any that a kill left half made. The caller holds `lockWorktrees`. */
 export async function addWorktree(git: Git, place: Place, signal?: AbortSignal): Promise<void> {
   const { entry, lane } = place;
-  await removeWorktree(git, place);
   const target = lane ? ["--detach", `refs/heads/${entry.name}`] : [entry.name];
-  await git.run(["worktree", "add", "-q", worktreeOf(entry, lane), ...target], { signal });
+  const add = ["worktree", "add", "-q", worktreeOf(entry, lane), ...target];
+  rmSync(markOf(place), { force: true });
+  if ((await git.try(add, { signal })).code !== 0) {
+    await removeWorktree(git, place);
+    await git.run(add, { signal });
+  }
   // Nothing in the script's folder need have been committed.
   Deno.mkdirSync(folderOf(entry, lane), { recursive: true });
   writeText(markOf(place), "");

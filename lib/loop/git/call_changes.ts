@@ -57,11 +57,12 @@ export async function takeBackCommits(
   git: Git,
   { commit, branch, ended }: Call & { ended: number },
 ): Promise<void> {
-  const ref = branch ? `refs/heads/${branch}` : "HEAD";
-  const { stdout } = await git.try(["rev-parse", "HEAD", "--symbolic-full-name", "HEAD"]);
-  if (stdout === `${commit}\n${ref}\n`) return;
   const { stdout: seconds } = await git.try(["log", "-1", "--no-show-signature", "--format=%ct"]);
   if (Number(seconds) * 1000 > ended) return;
-  await git.run(branch ? ["symbolic-ref", "HEAD", ref] : ["update-ref", "--no-deref", ref, commit]);
+  await git.run(
+    branch
+      ? ["symbolic-ref", "HEAD", `refs/heads/${branch}`]
+      : ["update-ref", "--no-deref", "HEAD", commit],
+  );
   await git.run(["reset", "-q", commit]);
 }

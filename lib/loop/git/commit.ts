@@ -85,7 +85,10 @@ async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Pro
   using folder = tempFolder();
   const [index, trace] = [join(folder.path, "index"), join(folder.path, "trace")];
   const env = { GIT_INDEX_FILE: index };
-  const { commit, files: dirty, ignored } = await git.status();
+  const [{ commit, files: dirty, ignored }, identity] = await Promise.all([
+    git.status(),
+    git.identity(),
+  ]);
   // The copy saves git from reading every file again.
   if (exists(join(gitDir, "index"))) {
     cpSync(join(gitDir, "index"), index, { preserveTimestamps: true });
@@ -101,7 +104,7 @@ async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Pro
     prefix: settings.LOOP_COMMIT_PREFIX,
     cycle: state.now.cycle,
   });
-  const args = [...await git.identity(), ...branch?.hookFlags(git) ?? [], "commit", "-qm", message];
+  const args = [...identity, ...branch?.hookFlags(git) ?? [], "commit", "-qm", message];
   // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
   const options = {
     runsHooks: true,

@@ -7,7 +7,7 @@ import {
 } from "../../engines/process/run_program.ts";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { type GitStatus, parseStatus, type Repository, STATUS } from "../../files/git.ts";
+import { askGit, type GitStatus, parseStatus, type Repository, STATUS } from "../../files/git.ts";
 import { realPathOf } from "../watch/tree.ts";
 
 /** Whose git it is, and in what environment it runs. */
@@ -23,6 +23,10 @@ interface Options extends Pick<RunOptions, "env" | "input" | "signal" | "onOutpu
 /** A project's hooks and settings for a person's checkouts would get in the way of the loop's own. */
 const PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
 
+/** These change nothing. So they need no reaper, which takes longer to set up than they take to run. */
+const READS =
+  /^(status|rev-parse|diff|ls-files|config|merge-base|show-ref|check-ref-format|diff-tree)$/;
+
 const NO_IDENTITY = { "user.name": "riffloop", "user.email": "riffloop@localhost" };
 
 /** The git program, in one working tree. Every path is from the top of that tree. */
@@ -33,13 +37,16 @@ export class Git {
 
   /** Runs a command that may fail. */
   try(args: string[], { paths, runsHooks, ...options }: Options = {}): Promise<ProgramResult> {
+    const { top } = this.repository;
     const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
-    return runProgram(["git", ...runsHooks ? [] : PLAIN, ...args, ...pathspec], {
-      ...this.shell,
-      cwd: this.repository.top,
-      input: paths?.map((path) => `:(literal)${path}\0`).join(""),
-      ...options,
-    });
+    const all = [...runsHooks ? [] : PLAIN, ...args, ...pathspec];
+    if (READS.test(commandIn(args))) {
+      return askGit(top, all, {
+        env: { ...this.shell.baseEnv ?? Deno.env.toObject(), ...options.env },
+      });
+    }
+    const input = paths?.map((path) => `:(literal)${path}\0`).join("");
+    return runProgram(["git", ...all], { ...this.shell, cwd: top, input, ...options });
   }
 
   /** Runs a command that must succeed, and returns what it printed. */
@@ -48,9 +55,8 @@ export class Git {
     if (options.paths?.length === 0) return "";
     const result = await this.try(args, options);
     if (result.code === 0) return result.stdout;
-    const name = args.find((arg) => /^\w[\w-]*$/.test(arg));
     throw new RiffloopError(
-      `Cannot run git ${name} in ${this.repository.top}: ${exitCause(result)}`,
+      `Cannot run git ${commandIn(args)} in ${this.repository.top}: ${exitCause(result)}`,
     );
   }
 
@@ -123,4 +129,8 @@ export class Git {
     if (!exists(file) || realPathOf(dirname(file)) !== dirname(file)) return false;
     return !Deno.lstatSync(file).isDirectory || exists(join(file, ".git"));
   }
+}
+
+function commandIn(args: string[]): string {
+  return args.find((arg) => /^\w[\w-]*$/.test(arg))!;
 }

@@ -1,4 +1,4 @@
-import { dirname, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { GitStatus } from "../../files/git.ts";
 import { OUTPUT } from "../../loop_script/paths.ts";
 import { isClutter, isOwn, Tree } from "../watch/tree.ts";
@@ -25,6 +25,13 @@ export async function uncommittedIn(git: Git): Promise<Uncommitted> {
   const ignored = status.ignored
     .filter((path) => !isLoops(path) && !path.startsWith(`${prefix}${OUTPUT}/`) && !isCache(path));
   return { ...status, files: new Map(files), output, ignored };
+}
+
+/** The same as `output` there. Usually output/ has only the loop's files, and git need not be asked. */
+export async function ignoredOutputIn(git: Git): Promise<string[]> {
+  const { top, prefix } = git.repository;
+  const isEmpty = new Tree(join(top, prefix)).filesUnder(OUTPUT).length === 0;
+  return isEmpty ? [] : (await uncommittedIn(git)).output;
 }
 
 /** Whether a path is one of `entries`, or is inside one. A folder's entry ends in a slash. */

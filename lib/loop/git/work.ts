@@ -80,8 +80,11 @@ export class Work {
     if (!call) return [];
     const ended = this.#heartbeat ? Infinity : Number(statOf(this.#file)!.mtime) + OUTLIVES_MS;
     clearInterval(this.#heartbeat);
-    if (this.carried) await takeBackCommits(this.git, { ...call, ended });
-    const now = await uncommittedIn(this.git);
+    let now = await uncommittedIn(this.git);
+    if (this.carried && (now.commit !== call.commit || now.branch !== call.branch)) {
+      await takeBackCommits(this.git, { ...call, ended });
+      now = await uncommittedIn(this.git);
+    }
     const [tasks, generated] = [new Map(changed), new Map(this.#journal.generated)];
     const touched = new Set(
       changedBy(call, { tree: this.#tree, now, ended, generated, madeIgnored }),

@@ -34,8 +34,8 @@ export class Lane {
     beginProtection(run);
     if (this.held!.commit) return true;
 
-    await run.progress.beginCycle([task]);
     await finishTasks(run, task);
+    await run.progress.beginCycle([task]);
     this.#shareNotes();
     while (!this.#isMarked(task) && !attempts.isAside(task)) {
       await attempts.make(run, task).finally(() => this.#shareNotes());
@@ -76,8 +76,11 @@ export class Lane {
     const { run, main } = this;
     const { work, state, protection } = run;
     protection.release();
-    const [tip] = await Promise.all([main.work!.git.head(), clearAway(run)]);
-    await work!.git.run(["checkout", "-q", "--force", "--detach", tip]);
+    const [tip, { commit, files }] = await Promise.all([main.work!.git.head(), clearAway(run)]);
+    // Straight after a landing, it is there already.
+    if (commit !== tip || files.keys().some((path) => !work!.carried!.has(path))) {
+      await work!.git.run(["checkout", "-q", "--force", "--detach", tip]);
+    }
     await pullCarried(work!, { from: main.work!, edited: [] });
     state.setEntry("lanes", run.lane!, undefined);
     return tip;

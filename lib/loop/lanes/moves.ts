@@ -2,7 +2,7 @@
 import { listed } from "../../text/phrases.ts";
 import { warnNow } from "../events.ts";
 import { rollBack } from "../git/roll_back.ts";
-import { uncommittedIn } from "../git/uncommitted.ts";
+import { ignoredOutputIn, type Uncommitted } from "../git/uncommitted.ts";
 import type { Work } from "../git/work.ts";
 import { type Run, shownIn } from "../run.ts";
 
@@ -19,11 +19,9 @@ export function conflictIn(paths: string[]): Obstacle {
 
 /** The files that a lane has changed, and that only copying can move: carried ones, and output/. */
 export async function editedCopies(work: Work): Promise<string[]> {
-  const now = await uncommittedIn(work.git);
+  const output = await ignoredOutputIn(work.git);
   const carried = work.carried!;
-  return [...new Set([...carried.paths, ...now.output])].filter((path) =>
-    !carried.isAsCopied(path)
-  );
+  return [...new Set([...carried.paths, ...output])].filter((path) => !carried.isAsCopied(path));
 }
 
 /** Gives a lane the branch's versions of those, unless it has `edited` them. Returns any clashes. */
@@ -31,12 +29,15 @@ export async function pullCarried(
   work: Work,
   { from, edited }: { from: Work; edited: string[] },
 ): Promise<string[]> {
-  const { output } = await uncommittedIn(from.git);
+  const output = await ignoredOutputIn(from.git);
   return work.carried!.pull([...from.carried!.paths, ...output], edited).clashes;
 }
 
-/** Undoes what is uncommitted in these files, or in all, and says where any work of value is kept. */
-export async function clearAway(run: Run, only?: string[]): Promise<void> {
+/**
+ * Undoes what is uncommitted in these files, or in all, and warns of any work that is
+ * then only among the logs. Returns how things stood before.
+ */
+export async function clearAway(run: Run, only?: string[]): Promise<Uncommitted> {
   const { work, files, emit } = run;
   const now = await work!.refresh();
   const unsaved = await work!.unsaved(now);
@@ -44,12 +45,13 @@ export async function clearAway(run: Run, only?: string[]): Promise<void> {
   const paths = only?.filter((path) => now.files.has(path)) ?? edited;
   const kept = await rollBack(work!, { paths, files });
   const lost = paths.filter((path) => edited.includes(path));
-  if (lost.length === 0 || kept.length === 0) return;
+  if (lost.length === 0 || kept.length === 0) return now;
   const places = kept.map((path) => shownIn(run, path)).join(", ");
   warnNow(
     emit,
     `Uncommitted changes to ${listed(lost)} were in a task's way. They are in ${places}`,
   );
+  return now;
 }
 
 /** Puts a lane's commit on top of `tip`. `git rebase` would refuse the carried files. */
@@ -58,13 +60,16 @@ export async function rebase(
   { base, commit, tip }: { base: string; commit: string; tip: string },
 ): Promise<Obstacle | undefined> {
   const { git } = run.work!;
+  const pick = [...await git.identity(), "cherry-pick", "--keep-redundant-commits", commit];
+  const isRebased = async (): Promise<boolean> =>
+    await git.succeeds(["checkout", "-q", "--detach", tip]) &&
+    (commit === base || await git.succeeds(pick));
+  if (await isRebased()) return;
+  // It may be no conflict, but only an uncommitted file that is in the way.
   await git.run(["reset", "-q"]);
   const moving = await Promise.all([git.filesBetween("HEAD", tip), git.filesBetween(base, commit)]);
   await clearAway(run, [...new Set(moving.flat())]);
-  const pick = [...await git.identity(), "cherry-pick", "--keep-redundant-commits", commit];
-  const isRebased = await git.succeeds(["checkout", "-q", "--detach", tip]) &&
-    (commit === base || await git.succeeds(pick));
-  return isRebased ? undefined : conflictIn(await git.conflicts());
+  if (!await isRebased()) return conflictIn(await git.conflicts());
 }
 
 /** Moves the branch, and its worktree, forward to a lane's commit. */
