@@ -7,7 +7,7 @@ export interface GitAnswer {
   stderr: string;
 }
 
-/** Runs a git command that only reads. `env` is all of its environment, if it is given. */
+/** Runs a git command that is safe to repeat. `env` is all of its environment, if it is given. */
 export async function askGit(
   dir: string,
   args: string[],

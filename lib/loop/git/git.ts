@@ -23,7 +23,9 @@ interface Options extends Pick<RunOptions, "env" | "input" | "signal" | "onOutpu
 /** A project's hooks and settings for a person's checkouts would get in the way of the loop's own. */
 const PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
 
-/** These change nothing. So they need no reaper, which takes longer to set up than they take to run. */
+/** Housekeeping is left to the person's own commands, where no other lane is at work. */
+const ALWAYS = ["-c", "maintenance.auto=false"];
+
 const READS =
   /^(status|rev-parse|diff|ls-files|config|merge-base|show-ref|check-ref-format|diff-tree)$/;
 
@@ -39,14 +41,14 @@ export class Git {
   try(args: string[], { paths, runsHooks, ...options }: Options = {}): Promise<ProgramResult> {
     const { top } = this.repository;
     const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
-    const all = [...runsHooks ? [] : PLAIN, ...args, ...pathspec];
-    if (READS.test(commandIn(args))) {
-      return askGit(top, all, {
-        env: { ...this.shell.baseEnv ?? Deno.env.toObject(), ...options.env },
-      });
+    const all = [...ALWAYS, ...runsHooks ? [] : PLAIN, ...args, ...pathspec];
+    const input = paths?.map((path) => `:(literal)${path}\0`).join("") ?? options.input;
+    // What changes nothing of the project's needs no reaper, which costs more than git itself.
+    if (!runsHooks && (READS.test(commandIn(args)) || options.env?.GIT_INDEX_FILE)) {
+      const env = { ...this.shell.baseEnv ?? Deno.env.toObject(), ...options.env };
+      return askGit(top, all, { input, env });
     }
-    const input = paths?.map((path) => `:(literal)${path}\0`).join("");
-    return runProgram(["git", ...all], { ...this.shell, cwd: top, input, ...options });
+    return runProgram(["git", ...all], { ...this.shell, cwd: top, ...options, input });
   }
 
   /** Runs a command that must succeed, and returns what it printed. */

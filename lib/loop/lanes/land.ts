@@ -12,6 +12,12 @@ import {
   rebase,
 } from "./moves.ts";
 
+/** The files that a landing holds, and those that git's ignoring them leaves behind. */
+interface Contents {
+  files: string[];
+  ignored: string[];
+}
+
 /** Rebases a task, checks the result, and fast-forwards the branch. Or else says why it cannot. */
 export async function land(lane: Lane, task: Task): Promise<Obstacle | undefined> {
   const { run, main } = lane;
@@ -19,7 +25,9 @@ export async function land(lane: Lane, task: Task): Promise<Obstacle | undefined
   const { base, commit, landing } = lane.held!;
   const [tip, edited] = await Promise.all([main.work!.git.head(), editedCopies(work)]);
   // A kill may have come between moving the branch and noting that in the plan.
-  if (landing && await work.git.isAncestor(landing.to, tip)) return void await record(lane, task);
+  if (landing && await work.git.isAncestor(landing.to, tip)) {
+    return void record(lane, task, await contentsOf(lane));
+  }
 
   const clashes = await pullCarried(work, { from: main.work!, edited });
   if (clashes.length > 0) return conflictIn(clashes);
@@ -31,17 +39,22 @@ export async function land(lane: Lane, task: Task): Promise<Obstacle | undefined
   }
   work.carried!.push(edited);
   lane.note({ landing: { from: tip, to: await work.git.head() } });
-  await fastForward(main, lane.held!.landing!);
-  await record(lane, task);
+  const [contents] = await Promise.all([contentsOf(lane), fastForward(main, lane.held!.landing!)]);
+  record(lane, task, contents);
+}
+
+async function contentsOf({ run, held }: Lane): Promise<Contents> {
+  const { from, to } = held!.landing!;
+  const work = run.work!;
+  const [files, { ignored }] = await Promise.all([work.git.filesBetween(from, to), work.unsaved()]);
+  return { files, ignored };
 }
 
 /** Marks the task in the run's plan, with its notes and any tasks that the agent added in the lane. */
-async function record({ run, main, held }: Lane, task: Task): Promise<void> {
+function record({ run, main, held }: Lane, task: Task, { files, ignored }: Contents): void {
   const { plan, state, progress, emit } = main;
-  const work = run.work!;
   const { from, to } = held!.landing!;
   const { id, title } = task;
-  const [files, { ignored }] = await Promise.all([work.git.filesBetween(from, to), work.unsaved()]);
   if (from !== to) {
     const { cycle } = state.now;
     emit({ type: "task", cycle, task: id, title, outcome: "committed", commit: to, files });
@@ -52,7 +65,7 @@ async function record({ run, main, held }: Lane, task: Task): Promise<void> {
       message: `Git ignores these, so they did not leave their lane: ${listed(ignored)}`,
     });
   }
-  work.forgetIgnored();
+  run.work!.forgetIgnored();
 
   const { notes } = run.plan.tasks.find((own) => own.id === id) ?? task;
   plan.update(id, { passes: true, ...notes !== task.notes && { notes } });

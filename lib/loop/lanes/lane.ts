@@ -29,13 +29,14 @@ export class Lane {
   async carryOut(task: Task, attempts: Attempts): Promise<boolean> {
     const { run } = this;
     if (this.held?.task !== task.id) await this.#take(task);
-    if (!this.#isMarked(task)) run.plan.holdOnly(task);
+    else if (!this.#isMarked(task)) run.plan.holdOnly(task);
     if (!this.held!.commit) await setUpWorktree(run);
     beginProtection(run);
     if (this.held!.commit) return true;
 
     await finishTasks(run, task);
     await run.progress.beginCycle([task]);
+    run.progress.changedInCycle = this.main.progress.changedInCycle;
     this.#shareNotes();
     while (!this.#isMarked(task) && !attempts.isAside(task)) {
       await attempts.make(run, task).finally(() => this.#shareNotes());
@@ -86,11 +87,10 @@ export class Lane {
     return tip;
   }
 
-  async #take({ id }: Task): Promise<void> {
+  async #take(task: Task): Promise<void> {
     const base = await this.clear();
-    this.run.plan.holdOnly();
-    this.run.localFiles.write(PROGRESS, "");
-    this.note({ task: id, base, notes_given: 0 });
+    this.run.plan.holdOnly(task);
+    this.note({ task: task.id, base, notes_given: this.#giveNotes() });
   }
 
   #isMarked({ id }: Task): boolean {
@@ -103,9 +103,14 @@ export class Lane {
     const given = files.read(PROGRESS).slice(0, this.held!.notes_given);
     const added = addedTo(given, localFiles.read(PROGRESS));
     if (added.trim()) files.append(PROGRESS, added.replace(/\n?$/, "\n"));
-    const notes = files.read(PROGRESS);
-    localFiles.write(PROGRESS, notes);
-    this.note({ notes_given: notes.length });
+    this.note({ notes_given: this.#giveNotes() });
+  }
+
+  /** Returns the length of what it gave. */
+  #giveNotes(): number {
+    const notes = this.run.files.read(PROGRESS);
+    this.run.localFiles.write(PROGRESS, notes);
+    return notes.length;
   }
 }
 

@@ -118,9 +118,9 @@ export class PlanFile {
     this.#write({ ...plan, tasks });
   }
 
-  /** Makes it a lane's plan, which has one task or none. */
-  holdOnly(task?: Task): void {
-    this.#write({ tasks: task ? [{ ...task, after: undefined }] : [], faults: [] });
+  /** Makes it a lane's plan, which has one task. */
+  holdOnly(task: Task): void {
+    this.#write({ tasks: [{ ...task, after: undefined }], faults: [] });
   }
 
   /** verify() asks for progress notes, and with an empty plan no call will write any. */
