@@ -66,6 +66,26 @@ for (const [shape, blank] of Object.entries({ template, looprinter })) {
 }
 
 describe("planPatch", () => {
+  it("writes task_checks as verify_task, and takes it out with them", async () => {
+    using folder = project({ "loop.sh": template });
+    const { after } = await planPatch(folder.file, LEAST);
+    await folder.interview({ ...LEAST, task_checks: [{ file: "a.txt" }] });
+    const check = "if verify_task &>/dev/null; then echo passes; else echo fails; fi";
+    assert.equal(await folder.call(check), "fails\n");
+    folder.write("a.txt", "text");
+    assert.equal(await folder.call(check), "passes\n");
+    await folder.interview(LEAST);
+    assert.equal(folder.script(), after);
+  });
+
+  it("leaves alone a verify_task that a person wrote", async () => {
+    const own = "verify_task() { make lint; }\n";
+    using folder = project({ "loop.sh": template });
+    folder.replace(/^verify\(\) \{\n/m, `${own}\n<old>`);
+    await folder.interview(FULL);
+    assert.ok(folder.script().includes(own));
+  });
+
   it("starts from the template, and writes nothing", async () => {
     using folder = project();
     const patch = await planPatch(folder.file, LEAST);
