@@ -34,7 +34,8 @@ real=${(await run(["sh", "-c", "command -v git"])).stdout.trim()}
 echo >>"$HOME/git-calls"
 [ "$(wc -l <"$HOME/git-calls")" -ge "$KILL_AT" ] || exec $real "$@"
 [ "$KILL_WHEN" = before ] || $real "$@"
-kill -9 $PPID
+# Another lane's git may have killed the engine already, and then the parent is a stranger.
+grep -qzxF "HOME=$HOME" /proc/$PPID/environ && kill -9 $PPID
 `;
 
 const habit = fc.constantFrom(
