@@ -19,6 +19,21 @@ const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\w+) )*\.\/loop
 // An agent for loop.sh that needs a person at once.
 const BLOCKED = "<promise>BLOCKED</promise>";
 
+// What a page takes for granted, as a script that is run before its commands.
+const GIVEN = {
+  "docs/branches.md": `
+    echo 'engines: { claude: { command: [sh, agent.sh] } }' >riffloop.yaml
+    cat >agent.sh <<'EOF'
+      task() { printf '{"id": "%s", "title": "Work", "passes": false}' $1; }
+      case $LOOP_PHASE$LOOP_TASK in
+        plan) echo "{\\"tasks\\": [$(task T-003), $(task T-004)]}" >output/plan.json ;;
+        buildT-003) echo done >work.txt; sed -i '0,/false/s//true/' output/plan.json ;;
+        *) echo '${BLOCKED}' ;;
+      esac\nEOF
+    git init -q && git config user.name Test && git config user.email test@example.com &&
+    git config gc.auto 0 && git add -A && git commit -qm Start`,
+};
+
 const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
 const blocksOf = (page) => [...textOf(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)];
 
@@ -62,6 +77,8 @@ describe("the docs", () => {
         if (name) project.write(name, content);
       }
       const env = { PATH: `${project.path("bin")}:/usr/bin:/bin`, OLLAMA_HOST: "127.0.0.1:1" };
+      const given = await run(["sh", "-c", GIVEN[page] ?? ""], { cwd: project.dir, env });
+      assert.equal(given.code, 0, given.stderr);
       for (const command of commands) {
         const checked = command.replace("deno run", "deno run --check");
         const { code, stdout, stderr } = await run(["sh", "-c", checked], {
