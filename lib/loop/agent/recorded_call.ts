@@ -1,0 +1,163 @@
+// Runs the agent's program once, and records what it said and left behind.
+import { join } from "node:path";
+import type { Activity, Usage } from "../../engines/adapter.ts";
+import { causeOf } from "../../engines/explain_failure.ts";
+import { withinDeadline } from "../../engines/process/deadline.ts";
+import { LIMITS } from "../../files/limits.ts";
+import { NOTES, RECORDS } from "../../loop_script/paths.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { outcomeOf, spendingOf } from "../events.ts";
+import { beginStep, type Run, type Step } from "../run.ts";
+import type { Settled } from "../state/plan_file.ts";
+import { noteMarks } from "../tasks/finish.ts";
+import { touchedAt } from "../watch/progress.ts";
+import { type Job, promptFor } from "./briefing.ts";
+
+interface Request {
+  prompt: string;
+  budgetUsd?: number;
+}
+
+/** What the agent's program reported. */
+export interface Reply {
+  outcome: string;
+  /** The final message, or the cause of the failure. */
+  text: string;
+  error?: unknown;
+  usage?: Usage;
+  refused: string[];
+}
+
+/** What a call left behind. */
+interface Aftermath extends Settled {
+  reply: Reply;
+  seconds: number;
+  wipedOutput: boolean;
+  madeProgress: boolean;
+}
+
+/** Waits for leave to call, and delivers the person's notes. */
+export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
+  const { allowance, files, state, work, emit } = run;
+  using admission = await allowance.admit();
+  const delivered = { notes: files.read(NOTES), question: state.now.question };
+  files.keep(NOTES);
+  const prompt = await promptFor(run, { ...job, notes: delivered.notes });
+  if (job.task) noteMarks(run, [job.task]);
+  await work?.beginCall(job.task?.id);
+  try {
+    const call = await recordedCall(run, job, { prompt, budgetUsd: admission.budgetUsd });
+    if (!call.reply.error) clearDelivered(run, delivered);
+    return call;
+  } finally {
+    const takenOver = listed(await work?.endCall() ?? []);
+    const message = `Your uncommitted changes in ${takenOver} are now part of the agent's work.`;
+    if (takenOver) emit({ type: "warning", message });
+  }
+}
+
+/** Runs the agent as a step. Even after an interruption, the plan is left whole. */
+async function recordedCall(run: Run, { phase, task }: Job, request: Request): Promise<Aftermath> {
+  const { files, localFiles, plan, state, allowance, progress } = run;
+  const before = plan.read();
+  using step = beginStep(run, phase, task?.id);
+  files.append(`${step.base}.prompt.md`, request.prompt);
+  const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
+  const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
+  const reply = await askAgent(run, { ...request, env, step }).catch((error) => {
+    localFiles.putBack();
+    const { damage } = plan.settle(before);
+    if (damage) run.emit({ type: "notice", message: damage });
+    throw error;
+  });
+  const seconds = step.seconds();
+  const wipedOutput = localFiles.putBack();
+  const { finished, damage } = plan.settle(before);
+  // Looking for changes costs a `git status`, so it is skipped once no stall can depend on it.
+  const hasFinished = finished.length > 0;
+  const hasChanged = (!hasFinished || !progress.changedInCycle) &&
+    await progress.changedByCall(startedAt, plan.tasks);
+
+  allowance.charge(reply.usage?.costUsd);
+  run.emit({
+    type: "call",
+    cycle: state.now.cycle,
+    phase,
+    task: task?.id ?? null,
+    title: task?.title ?? null,
+    seconds,
+    ...spendingOf(reply.usage),
+    outcome: reply.outcome,
+    message: bothEnds(reply.text, 2000),
+    refused: reply.refused,
+    log: step.log,
+  });
+  for (const action of reply.refused) {
+    run.emit({ type: "warning", message: `The agent was refused: ${action}` });
+  }
+  if (damage) run.emit({ type: "notice", message: damage });
+  return { reply, seconds, finished, damage, wipedOutput, madeProgress: hasFinished || hasChanged };
+}
+
+async function askAgent(
+  { agent, hooks, settings, files, signal, emit }: Run,
+  { prompt, budgetUsd, env, step }: Request & { env: Record<string, string>; step: Step },
+): Promise<Reply> {
+  using stderr = files.openLog(`${step.base}.err`);
+  const refused = new Set<string>();
+  // A call that fails has been paid for too, and only its last event says how much.
+  let usage: Usage | undefined;
+  const onActivity = (activity: Activity): void => {
+    if (activity.type === "finished") usage = activity.usage;
+    if (activity.type === "refused") refused.add(clipped(oneLine(printable(activity.action)), 200));
+    emit({ type: "activity", log: step.log, activity });
+  };
+  const request = {
+    ...hooks.shell,
+    prompt,
+    env,
+    cwd: hooks.dir,
+    scratch: RECORDS,
+    model: agent.model,
+    args: agent.args,
+    network: settings.LOOP_NETWORK === 1,
+    budgetUsd,
+    outputLimit: LIMITS.log,
+    onOutput: (bytes: Uint8Array, channel: string) =>
+      (channel === "stdout" ? step : stderr).write(bytes),
+    onActivity,
+  };
+  try {
+    const reply = await withinDeadline(
+      (signal) => agent.adapter.work({ ...request, signal }),
+      { seconds: settings.LOOP_TIMEOUT, signal },
+    );
+    // An agent that echoes its prompt has not said what is in it.
+    const text = reply.text.replaceAll(prompt.trim(), "");
+    return { outcome: text.trim() ? "ok" : "empty", text, usage: reply, refused: [...refused] };
+  } catch (error) {
+    const outcome = outcomeOf(error);
+    const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");
+    return { outcome, text, error, usage, refused: [...refused] };
+  }
+}
+
+/** Takes what a call was told out of the state. Notes that were added during the call stay. */
+function clearDelivered(
+  { files, state }: Run,
+  { notes: delivered, question }: { notes: string; question: string },
+): void {
+  const { standing_notes } = state.now;
+  // An answer matters to later tasks too.
+  const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
+  if (question && question === state.now.question) {
+    state.update({
+      question: "",
+      standing_notes: [...standing_notes, ...delivered.trim() ? [answer] : []],
+    });
+  }
+  const notes = files.read(NOTES);
+  if (delivered && notes.startsWith(delivered)) files.write(NOTES, notes.slice(delivered.length));
+}
