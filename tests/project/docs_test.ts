@@ -8,6 +8,7 @@ import { dirname, join } from "node:path";
 import { readConfig } from "../../lib/engines/config.ts";
 import { namesIn } from "../../lib/files/exists.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
+import { commitAll } from "../loop/project.ts";
 import { modelConfig } from "../support/model.ts";
 import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
@@ -19,19 +20,22 @@ const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\w+) )*\.\/loop
 // An agent for loop.sh that needs a person at once.
 const BLOCKED = "<promise>BLOCKED</promise>";
 
-// What a page takes for granted, as a script that is run before its commands.
+// One that first finishes a task, so that there is a commit to undo.
+const ONE_TASK_AGENT = String.raw`
+task() { printf '{"id": "%s", "title": "Work", "passes": false}' $1; }
+case $LOOP_PHASE$LOOP_TASK in
+  plan) echo "{\"tasks\": [$(task T-003), $(task T-004)]}" >output/plan.json ;;
+  buildT-003) echo done >work.txt; sed -i '0,/false/s//true/' output/plan.json ;;
+  *) echo '${BLOCKED}' ;;
+esac`;
+
+// Sets up what a page takes for granted.
 const GIVEN = {
-  "docs/branches.md": `
-    echo 'engines: { claude: { command: [sh, agent.sh] } }' >riffloop.yaml
-    cat >agent.sh <<'EOF'
-      task() { printf '{"id": "%s", "title": "Work", "passes": false}' $1; }
-      case $LOOP_PHASE$LOOP_TASK in
-        plan) echo "{\\"tasks\\": [$(task T-003), $(task T-004)]}" >output/plan.json ;;
-        buildT-003) echo done >work.txt; sed -i '0,/false/s//true/' output/plan.json ;;
-        *) echo '${BLOCKED}' ;;
-      esac\nEOF
-    git init -q && git config user.name Test && git config user.email test@example.com &&
-    git config gc.auto 0 && git add -A && git commit -qm Start`,
+  "docs/branches.md"(project) {
+    project.write("riffloop.yaml", "engines: { claude: { command: [sh, agent.sh] } }");
+    project.write("agent.sh", ONE_TASK_AGENT);
+    return commitAll(project);
+  },
 };
 
 const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
@@ -60,7 +64,8 @@ async function projectForDocs() {
   }
   Deno.symlinkSync(ROOT, project.path("riffloop"));
   await run([...RIFFLOOP, "init"], { cwd: project.dir });
-  return project;
+  const env = { PATH: `${project.path("bin")}:/usr/bin:/bin`, OLLAMA_HOST: "127.0.0.1:1" };
+  return { ...project, shell: (command) => run(["sh", "-c", command], { cwd: project.dir, env }) };
 }
 
 describe("the docs", () => {
@@ -76,15 +81,10 @@ describe("the docs", () => {
         const [, name, content] = /^(?:#|\/\/) ([\w/]+\.\w+)\n([^]*)/.exec(code) ?? [];
         if (name) project.write(name, content);
       }
-      const env = { PATH: `${project.path("bin")}:/usr/bin:/bin`, OLLAMA_HOST: "127.0.0.1:1" };
-      const given = await run(["sh", "-c", GIVEN[page] ?? ""], { cwd: project.dir, env });
-      assert.equal(given.code, 0, given.stderr);
+      await GIVEN[page]?.(project);
       for (const command of commands) {
         const checked = command.replace("deno run", "deno run --check");
-        const { code, stdout, stderr } = await run(["sh", "-c", checked], {
-          cwd: project.dir,
-          env,
-        });
+        const { code, stdout, stderr } = await project.shell(checked);
         const waits = /\.\/loop\.sh|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
         if (command.startsWith("deno")) {
