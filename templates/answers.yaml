@@ -56,3 +56,14 @@ constraints:
 post_phases:
   # - name: e2e
   #   task: Try the report's links
+
+# 5. HOW IT RUNS
+# For a run that you can leave alone, use audit, restore and, in a git repository, branch and setup.
+run:
+  # audit: strict                       # every old test must still pass, as it was
+  # restore: true                       # put a protected file back, and go on
+  # branch: auto                        # commit on a branch, away from your files
+  # setup: npm ci                       # installs the dependencies there
+  # jobs: 3                             # tasks to do at once
+  # agent: codex
+  # review: claude                      # reads the diff, and can object

@@ -98,8 +98,9 @@ verify() {
   fi
 }
 
-# Two more functions are optional. verify_task checks each task when it is marked finished, and
+# Three more functions are optional. verify_task checks each task when it is marked finished.
 # setup_worktree installs the dependencies in each worktree of LOOP_BRANCH or LOOP_JOBS.
+# on_finish runs when the run ends, with $LOOP_EXIT, $LOOP_REASON and the file $LOOP_REPORT.
 
 # ══════════════════════════════════════════════════════════════════════════
 # VERIFY OBJECTIVE — is the work truly done?

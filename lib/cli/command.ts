@@ -5,6 +5,8 @@ import type { Progress } from "./terminal/progress.ts";
 export interface Flag {
   about: string;
   value?: string;
+  /** A letter that stands for it, as in `-f`. */
+  short?: string;
   /** `words`: it takes every word up to the next flag. `many`: it may be repeated. */
   takes?: "words" | "many";
 }

@@ -36,6 +36,7 @@ const FILE: Flags = { file: { value: "FILE", about: "the script (default: loop.s
 const BRANCH: Flags = {
   branch: { value: "NAME", about: "the run on this branch (default: the latest run)" },
 };
+const HTML: Flags = { html: { value: "FILE", about: "write it as one self-contained page" } };
 const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing" } };
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
@@ -51,6 +52,7 @@ ${
   }).join("\n")
 }
 
+To watch or steer it: riffloop loop status, logs, note, stop and report.
 Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
 
 Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
@@ -59,6 +61,8 @@ Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
 const sessions = () => import("./commands/sessions.ts");
 const riff = () => import("./commands/riff.ts");
 const loop = () => import("./commands/loop.ts");
+const loopWatch = () => import("./commands/loop_watch.ts");
+const loopStart = () => import("./commands/loop_start.ts");
 const loopGit = () => import("./commands/loop_git.ts");
 
 /** The commands, in the order that help lists them. */
@@ -134,7 +138,12 @@ export const COMMANDS: Record<string, Command> = {
     flags: {
       ...FILE,
       answers: { value: "FILE", about: "take the answers from this YAML file" },
-      from: { value: "SESSION", about: "draft the objective from a riff's picked idea" },
+      draft: { value: "ENGINE", about: "have it read the project and draft the answers" },
+      objective: { value: "TEXT", takes: "words", about: "start from this objective" },
+      from: {
+        value: "SOURCE",
+        about: "start from a riff's pick; with --draft, any session or file",
+      },
       ...CONSENT,
       ...DRY_RUN,
       ...START,
@@ -157,7 +166,33 @@ export const COMMANDS: Record<string, Command> = {
   show: {
     about: "print a session's report",
     args: ["SESSION"],
+    flags: HTML,
     load: async () => (await sessions()).show,
+  },
+  "loop start": {
+    about: "set up a safe loop for an objective, and run it",
+    args: ["OBJECTIVE…"],
+    flags: {
+      check: {
+        value: "COMMAND",
+        takes: "many",
+        about: "must exit 0 (default: the project's tests)",
+      },
+      tasks: { value: "FILE", about: "take this task list for the plan" },
+      agent: { value: "AGENT", about: "default: claude, codex or gemini, if installed" },
+      review: { value: "ENGINE", about: "have this engine review the diff" },
+      jobs: { value: "N", about: "tasks to do at once" },
+      ...FILE,
+      yes: { about: "start without asking" },
+      force: CONSENT.force!,
+    },
+    load: async () => (await loopStart()).start,
+  },
+  "loop import": {
+    about: "make a task list the plan of the next run",
+    args: ["FILE"],
+    details: "FILE is a Markdown checklist, spec-kit's tasks.md, user stories or a feature list.",
+    load: async () => (await loopStart()).importList,
   },
   "loop run": {
     about: "run loop.sh until both gates pass",
@@ -172,7 +207,28 @@ export const COMMANDS: Record<string, Command> = {
   "loop status": {
     about: "show how the last run went",
     flags: BRANCH,
-    load: async () => (await loop()).status,
+    load: async () => (await loopWatch()).status,
+  },
+  "loop logs": {
+    about: "show what the agent did and said",
+    flags: { follow: { short: "f", about: "go on until the run ends" }, ...BRANCH },
+    load: async () => (await loopWatch()).logs,
+  },
+  "loop note": {
+    about: "tell every later call something",
+    args: ["TEXT…"],
+    flags: BRANCH,
+    load: async () => (await loopWatch()).note,
+  },
+  "loop stop": {
+    about: "end the run after the calls under way",
+    flags: BRANCH,
+    load: async () => (await loopWatch()).stop,
+  },
+  "loop report": {
+    about: "print the run's report, as Markdown",
+    flags: { ...HTML, ...BRANCH },
+    load: async () => (await loopWatch()).report,
   },
   "loop undo": {
     about: "revert a task's commit, and reopen the task",

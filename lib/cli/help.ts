@@ -26,8 +26,13 @@ export function usage(name: string): string {
   return [name, ...COMMANDS[name]?.args ?? []].join(" ");
 }
 
-function describeFlag([name, { value, takes, about }]: [string, Flag]): [string, string] {
-  return [`--${name}${value ? ` ${value}` : ""}${takes === "many" ? " …" : ""}`, about];
+function describeFlag([name, { value, short, takes, about }]: [string, Flag]): [string, string] {
+  return [
+    `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}${
+      takes === "many" ? " …" : ""
+    }`,
+    about,
+  ];
 }
 
 function columns(rows: [string, string][]): string {

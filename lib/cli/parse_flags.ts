@@ -25,7 +25,8 @@ export function parseFlags(name: string, args: string[]): Typed {
       (collecting ?? words).push(token.word);
       continue;
     }
-    const { flag, typed, value } = token;
+    const { typed, value } = token;
+    const flag = Object.keys(flags).find((it) => typed === `-${flags[it]!.short}`) ?? token.flag;
     if (collecting && !typed.startsWith("--")) {
       collecting.push(args[token.index]!);
       continue;
@@ -81,7 +82,7 @@ function tokensOf(args: string[], flags: Record<string, Flag>): Token[] {
   });
 }
 
-/** parseArgs splits `-topic` or `- a bullet` into one-letter flags, of which riffloop has none. */
+/** parseArgs splits `-topic` or `- a bullet` into one-letter flags, which riffloop never joins. */
 function disguised(arg: string): string {
   if (arg === "--") return arg;
   if (!FLAG.test(arg)) return WORD;

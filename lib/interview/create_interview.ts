@@ -8,16 +8,14 @@ import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
-import { runLine } from "../session/command_line.ts";
 import { createSession } from "../session/folder/create_session.ts";
-import { findSession, pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
+import { pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import type { StartOptions } from "../session/options.ts";
-import { play, savedSession } from "../session/play.ts";
 import { fingerprint } from "../text/fingerprint.ts";
-import { oneLine, shellWord } from "../text/phrases.ts";
 import { type Answers, checkedAnswers, parseAnswers } from "./answers/answers.ts";
-import { ANSWERS, APPLIED, appliedSchema } from "./interview.ts";
+import { briefOf } from "./brief.ts";
+import { ANSWERS, APPLIED, appliedSchema, BRIEF } from "./interview.ts";
 import { interviewFlow } from "./interview_flow.ts";
 
 /** Which script to patch, and where the answers come from. */
@@ -26,8 +24,12 @@ export interface InterviewRequest {
   file?: string;
   /** The answers, or the path of a YAML file that holds them. Without them, the session waits. */
   answers?: Answers | string;
-  /** A riff, whose picked idea becomes the draft objective. */
+  /** A riff, whose picked idea becomes the draft objective. With `draft`, any session or file. */
   from?: string;
+  /** The objective to start from. */
+  objective?: string;
+  /** An engine that reads the project and drafts the answers, from `objective` and `from`. */
+  draft?: string;
 }
 
 /** Checks a request, and makes a session that holds its answers or a draft. Returns its folder. */
@@ -41,23 +43,31 @@ export async function createInterview(
   if (exists(path) && !isLoopScript(readText(path))) {
     throw new InputError(`Cannot use ${shownPath(path)}: ${NOT_A_LOOP_SCRIPT}`);
   }
-  const riff = request.from === undefined ? undefined : findSession(dir, request.from);
-  const idea = riff && await pickedIdea(dir, riff);
+  const { draft: drafter } = request;
+  if (request.answers !== undefined && (drafter ?? request.objective) !== undefined) {
+    throw new InputError(
+      "Cannot start: --answers has the answers already. Leave it out, or --draft and --objective.",
+    );
+  }
+  if (drafter !== undefined) (await import("../engines/client.ts")).openClient(dir).check(drafter);
+  const { session, brief } = await briefOf(dir, request);
   const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);
 
-  const objective = (text: string): string => formatYaml({ objective: text }).trimEnd();
-  const text = given?.text ??
-    (idea ? blankAnswers.replace(/^objective:.*/m, () => objective(idea)) : lastAnswers(dir, file));
+  const objective = (): string => formatYaml({ objective: brief }).trimEnd();
+  const form = drafter ? blankAnswers : brief && blankAnswers.replace(/^objective:.*/m, objective);
+  const text = given?.text ?? (form || lastAnswers(dir, file));
   return createSession(dir, {
     kind: "interview",
-    title: given?.answers.objective ?? idea ?? basename(file, ".sh"),
+    title: given?.answers.objective ??
+      (drafter ? brief.split("\n", 1)[0]! : brief || basename(file, ".sh")),
     name: options.name,
     settings: {
       file,
       draft: given ? undefined : fingerprint(text),
-      from: riff && pathFromSibling(dir, riff),
+      from: session && pathFromSibling(dir, session),
+      drafter,
     },
-    files: { [ANSWERS]: text },
+    files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief}\n` } },
   });
 }
 
@@ -75,23 +85,8 @@ export function givenAnswers(
   return { answers: parseAnswers(text, shownPath(path)), text };
 }
 
-async function pickedIdea(dir: string, folder: string): Promise<string> {
-  const { riffFlow } = await import("../riff/riff_flow.ts");
-  const { lastPick } = await import("../riff/riff.ts");
-  const { state } = await play(savedSession(folder, riffFlow), { dir, runMode: "read" });
-  const picked = state.result ? lastPick(state.result) : [];
-  if (picked.length > 0) return picked.map(({ idea_text }) => oneLine(idea_text)).join("\n");
-  const name = basename(folder);
-  throw new InputError(
-    `Cannot start from ${name}: ` +
-      (state.result
-        ? `no idea was picked. Pick one with: riffloop riff pick ${shellWord(name)} ID`
-        : `its last turn is not finished. Finish it with: ${runLine(name)}`),
-  );
-}
-
 /** The answers that were last written into `file`, or the blank form. */
-function lastAnswers(dir: string, file: string): string {
+export function lastAnswers(dir: string, file: string): string {
   let last = { at: "", text: blankAnswers };
   for (const folder of sessionNames(dir).map((name) => join(dir, "sessions", name))) {
     if (!exists(join(folder, APPLIED))) continue;

@@ -6,6 +6,9 @@ import type { Answers } from "./answers/answers.ts";
 /** The file in an interview's session that holds the answers. */
 export const ANSWERS = "answers.yaml";
 
+/** The file that holds what a model is to draft the answers from. */
+export const BRIEF = "brief.md";
+
 /** The file that records each time the answers were written into the script. */
 export const APPLIED = "applied.json";
 
@@ -15,6 +18,8 @@ export const interviewSettings = mapping({
   /** The fingerprint of answers.yaml as riffloop drafted it, to tell when a person has been there. */
   draft: text().optional(),
   from: text().optional(),
+  /** The engine that drafts the answers from the brief. */
+  drafter: text().optional(),
 });
 
 /** An interview's settings. */

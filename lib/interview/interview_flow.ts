@@ -23,6 +23,7 @@ import {
   type InterviewSettings,
   interviewSettings,
 } from "./interview.ts";
+import { awaitsDraft, draftAnswers } from "./model_draft.ts";
 
 /** A change is noted first: a run killed just after patching would find nothing left to report. */
 const UNDER_WAY = "applying.json";
@@ -45,6 +46,8 @@ export function interviewFlow(consent: Consent = {}): Tool<InterviewSettings, In
       const interview: Interview = { file: settings.file };
       context.show(() => describeInterview(interview, settings.from));
 
+      const isDrafting = awaitsDraft(files, settings);
+      if (isDrafting) await draftAnswers(context);
       const answers = answersGiven(context, consent);
       if (!answers) return await context.pause({ prompt: ANSWERS, reply: ANSWERS });
       interview.answers = answers;
@@ -58,7 +61,13 @@ export function interviewFlow(consent: Consent = {}): Tool<InterviewSettings, In
         const name = `confirm-${history.length + 1}-${fingerprint([given, script]).slice(0, 6)}`;
         const begun = files.readJson(UNDER_WAY, underWaySchema);
         const isWritten = begun?.answers === given && begun.after === script;
-        if (!consent.yes && !isWritten) await confirm(context, { name, interview, plan });
+        // Nobody has seen the commands of a fresh draft, so no earlier yes covers them.
+        if (isDrafting && consent.yes) {
+          context.warn("--yes does not cover a draft that you have not seen.");
+        }
+        if ((!consent.yes || isDrafting) && !isWritten) {
+          await confirm(context, { name, interview, plan });
+        }
         if (context.reading) return await context.pause();
 
         const patch = await plan();

@@ -1,11 +1,12 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
-import { NOTES } from "../loop_script/paths.ts";
+import { NOTES, PLAN } from "../loop_script/paths.ts";
+import { counted } from "../text/phrases.ts";
 import { callAgent } from "./agent/call_agent.ts";
 import { audit } from "./audit/audit.ts";
 import type { Reviewer } from "./audit/review.ts";
 import { AGAIN, Ending, EXIT } from "./ending.ts";
 import { isUnchecked, runGates, type Setback, setback, UNCHECKED } from "./gates.ts";
-import type { Run } from "./run.ts";
+import { type Run, shownIn } from "./run.ts";
 import { reached } from "./script/settings.ts";
 import { build } from "./tasks/build.ts";
 import { commitRest } from "./tasks/finish.ts";
@@ -38,6 +39,13 @@ async function plan(run: Run): Promise<void> {
     if (isCounted) break;
   }
   run.plan.noteIfEmpty();
+  if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
+  const detail = `Read or edit ${shownIn(run, PLAN)}\nThen start again, without LOOP_PLAN_ONLY.`;
+  throw new Ending(
+    EXIT.needsPerson,
+    `Planned: ${counted(run.plan.open.length, "task")} to do.`,
+    detail,
+  );
 }
 
 /** The gates, and then the audit of what they passed. A person's note may be about that. */
@@ -48,7 +56,7 @@ async function check(run: Run): Promise<Setback | undefined> {
 
 /** The gates may have passed only thanks to work that no task has committed. */
 async function commitLast(run: Run): Promise<Setback | undefined> {
-  const rejection = await commitRest(run, "Finish the objective");
+  const rejection = await commitRest(run);
   if (!rejection) return;
   const feedback = `Both gates pass, but the last of the work cannot be committed. ${rejection}`;
   return setback(run, { by: "verify", feedback, log: "" });
@@ -75,7 +83,7 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
       const { isCounted, signal, text } = await callAgent(run, { phase });
       if (isCounted) calls++;
       if (signal !== `${phase.toUpperCase()}_DONE`) continue;
-      const rejection = await commitRest(run, `Finish the ${phase} phase`, text);
+      const rejection = await commitRest(run, phase, text);
       if (rejection) run.state.noteAttempt(phase, rejection);
       isFinished = !rejection;
     }

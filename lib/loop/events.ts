@@ -1,9 +1,10 @@
-// One stream of events feeds the run record, the screen and a script's `onEvent`. Events of one call
-// or gate share its `log`, so several may be under way at once.
+// One stream of events feeds the run record, the journal, the screen and a script's `onEvent`. Events
+// of one call or gate share its `log`, so several may be under way at once.
 import type { Activity, Usage } from "../engines/adapter.ts";
 import { EngineError } from "../engines/engine.ts";
 import { reasonOf } from "../engines/failure.ts";
 import * as z from "../files/zod.ts";
+import { listed } from "../text/phrases.ts";
 import { testCountsSchema } from "./audit/test_counts.ts";
 
 const step = {
@@ -71,6 +72,12 @@ export const recordedSchema = z.discriminatedUnion("type", [
     /** Where the script is kept as it was at this start. */
     script_copy: z.string().default(""),
     jobs: z.number().default(1),
+    objective: z.string().default(""),
+    /** The code of verify_objective(), and of the functions that it calls. */
+    objective_gate: z.string().default(""),
+    /** `LOOP_AUDIT`, and the engine that `LOOP_REVIEW` names. */
+    audit: z.string().default("0"),
+    review: z.string().default(""),
     ...place,
   }),
   z.object({
@@ -84,6 +91,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     message: z.string().default(""),
     /** What the agent tried to do and was refused. */
     refused: z.array(z.string()).default([]),
+    /** What the agent says that a person should know. */
+    caveats: z.array(z.string()).default([]),
   }),
   z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
@@ -97,6 +106,14 @@ export const recordedSchema = z.discriminatedUnion("type", [
     task: z.string().nullable(),
   }),
   taskEventSchema,
+  /** A commit of work that belongs to no task. Its phase is a post phase, or `finish`. */
+  z.object({
+    type: z.literal("phase_commit"),
+    cycle: z.number(),
+    phase: z.string(),
+    commit: z.string(),
+    files: z.array(z.string()),
+  }),
   z.object({ type: z.literal("warning"), message: z.string() }),
   z.object({
     type: z.literal("end"),
@@ -120,6 +137,7 @@ export type RecordedEvent = z.output<typeof recordedSchema>;
 export type LoopEvent =
   | RecordedEvent
   | { type: "cycle"; cycle: number }
+  | { type: "plan"; tasks: { id: string; title: string; passes: boolean }[] }
   | { type: "step"; phase: string; task: string | null; log: string; lane?: number }
   | { type: "activity"; log: string; activity: Activity }
   | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
@@ -127,7 +145,26 @@ export type LoopEvent =
   | { type: "notice"; message: string };
 
 /** How a run ended. `exit` is the exit code of loop.sh. */
-export type LoopResult = Omit<Extract<RecordedEvent, { type: "end" }>, "type">;
+export type LoopResult = Omit<EventOf<"end">, "type">;
+
+/** The events of one type. */
+export type EventOf<Type extends LoopEvent["type"]> = Extract<LoopEvent, { type: Type }>;
+
+const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
+
+/** What a step is called for a person, as in "build T-002". */
+export function stepName(
+  { phase, task, lane }: { phase: string; task?: string | null; lane?: number },
+): string {
+  return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? (lane ? `lane ${lane}` : "")}`.trim();
+}
+
+/** What became of a task, in words that follow its id. */
+export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
+  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
+  if (outcome === "undone") return "is undone";
+  return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
+}
 
 /** Whether an event goes into the run record. */
 export function isRecorded(event: LoopEvent): event is RecordedEvent {
@@ -148,7 +185,7 @@ export function warnNow(emit: (event: LoopEvent) => void, message: string): void
 /** What a call used, as the record has it. */
 export function spendingOf(
   { inputTokens: input, outputTokens: output = 0, costUsd }: Usage = {},
-): Pick<Extract<RecordedEvent, { type: "call" }>, "tokens" | "cost"> {
+): Pick<EventOf<"call">, "tokens" | "cost"> {
   return { tokens: input === undefined ? null : { input, output }, cost: costUsd ?? null };
 }
 

@@ -1,9 +1,6 @@
 // Gathers the parts of a run, once its folder is locked, and clears up after a run that was killed.
-import { join } from "node:path";
-import { InputError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
-import { type Repository, trackedFiles } from "../files/git.ts";
-import { PLAN, RECORD } from "../loop_script/paths.ts";
+import type { Repository } from "../files/git.ts";
+import { RECORD } from "../loop_script/paths.ts";
 import { Allowance } from "./agent/allowance.ts";
 import type { Agent } from "./agent/choose_agent.ts";
 import { Baseline } from "./baseline/baseline.ts";
@@ -13,13 +10,14 @@ import type { Branch } from "./branch/branch.ts";
 import { Ending, EXIT } from "./ending.ts";
 import type { LoopEvent } from "./events.ts";
 import type { Work } from "./git/work.ts";
+import { readChecklistAtPlan, takeImported } from "./import/take_imported.ts";
 import { emitter, latestRunIn, warningsIn } from "./record.ts";
 import type { Run } from "./run.ts";
 import type { OpenScript } from "./script/open_script.ts";
 import type { Settings } from "./script/settings.ts";
 import type { Claim } from "./state/claim_folder.ts";
 import { LoopState } from "./state/loop_state.ts";
-import { PlanFile, readPlan, refuseBrokenPlan } from "./state/plan_file.ts";
+import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./state/plan_file.ts";
 import { ProtectedPaths } from "./watch/patterns.ts";
 import { Progress } from "./watch/progress.ts";
 import { Protection } from "./watch/protection.ts";
@@ -39,7 +37,7 @@ export interface Prepared extends OpenScript {
 
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(
-  prepared: Prepared,
+  prepared: Prepared & { checkout: string },
   { files, planAtKill }: Claim,
 ): Promise<Run | Ending> {
   const { hooks: { dir }, script, settings, repository, branch, onEvent } = prepared;
@@ -47,7 +45,7 @@ export async function openRun(
   const emit = emitter({ files, warnings, onEvent });
   const say = (message: string): void => emit({ type: "notice", message });
   const plan = new PlanFile(files, say);
-  await refuseForeignPlan(dir);
+  await refuseForeignPlan(dir, "start");
   if (planAtKill) plan.repair(planAtKill);
 
   const tree = new Tree(dir);
@@ -64,10 +62,12 @@ export async function openRun(
     const reason = "Cannot start: protected files changed in the last run.";
     return new Ending(EXIT.tampered, reason, protection.describe(changed));
   }
+  await readChecklistAtPlan(plan, { files, say });
   refuseBrokenPlan(plan, "start");
 
   const protectedPaths = await ProtectedPaths.ofScript(tree, script);
   const state = await LoopState.open(files, prepared);
+  const imported = takeImported(prepared.checkout, { files, plan, state });
   const work = prepared.work ??
     (settings.LOOP_COMMIT ? await workInCheckout(prepared, state) : undefined);
   return {
@@ -82,6 +82,7 @@ export async function openRun(
     protection,
     protectedPaths,
     state,
+    imported,
     work,
     baseline: new Baseline({ files, tree, copies, repository, protectedPaths }),
     progress: new Progress(tree, repository),
@@ -96,15 +97,4 @@ async function workInCheckout({ repository, hooks }: Prepared, state: LoopState)
   await work.begin();
   if (!state.resumed) work.forgetChanged();
   return work;
-}
-
-/** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
-async function refuseForeignPlan(dir: string): Promise<void> {
-  const { faults, wasLoose } = readPlan(dir);
-  if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
-  if ((await trackedFiles(dir, PLAN)).length === 0) return;
-  throw new InputError(
-    `Cannot start: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
-      "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
-  );
 }

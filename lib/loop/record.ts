@@ -1,5 +1,6 @@
 // working-records/loop.jsonl holds the events that outlast a run.
 import { jsonLinesIn } from "../files/json.ts";
+import * as z from "../files/zod.ts";
 import { NOTES, RECORD } from "../loop_script/paths.ts";
 import { EXIT } from "./ending.ts";
 import {
@@ -9,6 +10,7 @@ import {
   recordedSchema,
   type TaskEvent,
 } from "./events.ts";
+import { Journal } from "./journal.ts";
 import type { RunFiles } from "./state/run_files.ts";
 
 // Warnings that start with these words hold only until the next start, which takes the matter up.
@@ -20,12 +22,28 @@ export const IGNORED = "Git ignores these, so the branch lacks them: ";
 export const BEHIND = "The branch lacks your commits to ";
 const PASSING = [UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED, IGNORED, BEHIND];
 
+const entrySchema = z.intersection(
+  recordedSchema,
+  z.object({
+    time: z.string().default(""),
+    /** The seconds since the engine started. Format 1 lacks it. */
+    elapsed: z.number().optional(),
+  }),
+);
+
+/** An event in the record, with when it happened. */
+export type Entry = z.output<typeof entrySchema>;
+
 /** The events of the latest run in a record, together with the runs that it resumed. */
-export function latestRunIn(record: string): RecordedEvent[] {
+export function latestRunIn(record: string): Entry[] {
   // A line may be half written, by a loop that is running or one that was killed.
-  const entries = jsonLinesIn(record, recordedSchema);
-  const fresh = entries.findLastIndex((entry) => entry.type === "start" && !entry.resumed);
-  return entries.slice(Math.max(fresh, 0));
+  const entries = jsonLinesIn(record, entrySchema);
+  // A plan that a person wrote for a new objective is resumed too, but is no part of the old run.
+  const starts = entries.filter((entry) => entry.type === "start");
+  const fresh = starts.findLast(({ resumed, objective }, index) =>
+    !resumed || objective !== (starts[index - 1]?.objective || objective)
+  );
+  return entries.slice(fresh ? entries.indexOf(fresh) : 0);
 }
 
 /** The warnings that stand at the end of a record. */
@@ -46,14 +64,18 @@ export function commitsIn(record: RecordedEvent[]): TaskEvent[] {
 export function emitter(
   { files, warnings, onEvent }: { files: RunFiles; warnings: Set<string>; onEvent?: Emit },
 ): Emit {
+  const journal = new Journal(files);
+  const started = performance.now();
   return (event) => {
     if (event.type === "warning" && warnings.has(event.message)) return;
     noteWarning(event, warnings);
     onEvent?.(event);
+    journal.note(event);
     if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
     const { type, ...fields } = event;
     const time = new Date().toISOString().replace(/\.\d+/, "");
-    files.append(RECORD, `${JSON.stringify({ type, time, ...fields })}\n`);
+    const elapsed = Math.round(performance.now() - started) / 1000;
+    files.append(RECORD, `${JSON.stringify({ type, time, elapsed, ...fields })}\n`);
   };
 }
 

@@ -34,6 +34,8 @@ export interface Run {
   work?: Work;
   state: LoopState;
   plan: PlanFile;
+  /** Set if this start took up an imported plan: what a person should be told. */
+  imported?: string;
   protection: Protection;
   protectedPaths: ProtectedPaths;
   progress: Progress;

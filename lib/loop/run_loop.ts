@@ -16,10 +16,11 @@ import { setUpWorktree } from "./branch/set_up_worktree.ts";
 import { runCycles } from "./cycle.ts";
 import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./ending.ts";
 import { type LoopEvent, type LoopResult, warnNow } from "./events.ts";
-import { isUnchecked, UNCHECKED } from "./gates.ts";
+import { codeOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { openRun, type Prepared } from "./open_run.ts";
 import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
+import { runLastHooks } from "./script/last_hooks.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
 import { checkedNumber, readSettings } from "./script/settings.ts";
 import { claimFolder } from "./state/claim_folder.ts";
@@ -32,7 +33,7 @@ const NOTHING_CHANGED =
 export interface LoopOptions {
   /** The script, which works in its own folder. The default is `loop.sh`. */
   file?: string;
-  /** The default is `claude`. */
+  /** The default is `LOOP_DEFAULT_AGENT`, or else `claude`. */
   agent?: string;
   /** The default is 50, and 0 is no limit. */
   maxCalls?: number;
@@ -51,21 +52,22 @@ export async function runLoop(options: LoopOptions & { launcher?: Launcher }): P
   const { file = LOOP_SH, launcher, onEvent } = options;
   await using _standby = holdStandby();
   const { hooks, script } = await openScript(file, options);
-  let exit: number = EXIT.error;
+  let [result, hasBegun]: [LoopResult?, boolean?] = [];
+  const follow = (event: LoopEvent): void => {
+    hasBegun ||= event.type === "start";
+    onEvent?.(event);
+  };
   try {
-    const result = await runLocked(await prepare({ hooks, script }, options), launcher?.pid);
-    exit = result.exit;
-    return result;
+    const prepared = await prepare({ hooks, script }, { ...options, onEvent: follow });
+    return result = await runLocked(prepared, launcher?.pid);
   } catch (error) {
-    if (error instanceof InputError) exit = EXIT.badInput;
+    const exit = error instanceof InputError ? EXIT.badInput : EXIT.error;
+    result = unspentResult(new Ending(exit, Object(error).message ?? String(error)));
     throw error;
   } finally {
-    // A launcher's own shell fires the script's EXIT trap. Without one, a last hook does.
-    if (script.hasExitTrap && !launcher) {
-      const { stdout, stderr } = await hooks.run(["exit", String(exit)]);
-      const message = bothEnds(stdout + stderr, 2000);
-      if (message) onEvent?.({ type: "notice", message });
-    }
+    // A launcher's own shell fires the script's EXIT trap.
+    const say = (message: string): void => onEvent?.({ type: "notice", message });
+    await runLastHooks({ hooks, script }, { result: result!, hasBegun, firesTrap: !launcher, say });
   }
 }
 
@@ -73,13 +75,14 @@ async function prepare(
   { hooks, script }: OpenScript,
   options: LoopOptions,
 ): Promise<Prepared & { reviewer?: Reviewer }> {
+  const given = readSettings(script.variables);
   // The top of a script from looprinter takes the agent's name and the limit for itself.
   const { TOOL, MAX_ITERATIONS } = script.variables;
-  const name = options.agent ?? (MAX_ITERATIONS !== undefined && TOOL || "claude");
+  const name = options.agent ??
+    (given.LOOP_DEFAULT_AGENT || MAX_ITERATIONS !== undefined && TOOL || "claude");
   const limit = options.maxCalls ?? (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : 50);
   const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
 
-  const given = readSettings(script.variables);
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
   const settings = { ...given, LOOP_BRANCH: branch };
   const agent = await chooseAgent(name, { hooks, settings });
@@ -122,7 +125,8 @@ async function runLocked(
     onLocked: () => endLeftovers(branch?.dir ?? hooks.shell.owner!),
   });
   const moved = await branch?.enter(original, { claim, say, signal: original.signal });
-  const run = await openRun({ ...original, ...moved, repository, branch, signal }, claim);
+  const place = { ...moved, repository, branch, checkout: hooks.dir };
+  const run = await openRun({ ...original, ...place, signal }, claim);
   if (run instanceof Ending) {
     const result = {
       ...unspentResult(run),
@@ -157,10 +161,18 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
     script: hooks.name,
     script_copy: copy,
     jobs: settings.LOOP_JOBS || 1,
+    objective: bothEnds(script.objective, 8000),
+    objective_gate: bothEnds(codeOf(script, ["verify_objective"]), 16_000),
+    audit: settings.LOOP_AUDIT || "1",
+    review: settings.LOOP_REVIEW,
     ...placeOf(run.branch),
   });
+  run.plan.follow((tasks) =>
+    emit({ type: "plan", tasks: tasks.map(({ id, title, passes }) => ({ id, title, passes })) })
+  );
   const notices = [
     state.superseded,
+    run.imported,
     ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
     isUnchecked(script) && UNCHECKED,
     agent.adapter.blocksNetwork && !settings.LOOP_NETWORK &&

@@ -23,6 +23,7 @@ export const RUN_FILES: string[] = [PLAN, PROGRESS, STATE, NOTES, STOP];
 export const RECORDS = "working-records";
 export const RECORDS_IGNORE = `${RECORDS}/.gitignore`;
 export const RECORD = `${RECORDS}/loop.jsonl`;
+export const JOURNAL = `${RECORDS}/journal.jsonl`;
 export const LOGS = `${RECORDS}/logs`;
 export const LOCK = `${RECORDS}/loop.lock`;
 export const BACKUPS = `${RECORDS}/backups`;

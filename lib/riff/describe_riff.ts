@@ -39,7 +39,7 @@ export function describeTurn({ turns }: Riff, index: number): Block[] {
   if (turn.type === "reject") {
     return [
       heading(2, `You rejected round ${previous!.round}`),
-      paragraph("From that round's describeLeftOut:"),
+      paragraph("From that round's ledger:"),
       ...describeLeftOut(previous!),
     ];
   }

@@ -1,10 +1,13 @@
-// What riffloop shows is built from these blocks, then drawn as Markdown or for a terminal. Every
-// string in them is plain text, so no words of a person or a model can turn into structure.
+// What riffloop shows is built from these blocks, then drawn as Markdown, for a terminal or as a page.
+// Every string in them is plain text, so no words of a person or a model can turn into structure.
+
+/** Whether something is good news. Only a page shows it, as a colour. */
+export type Tone = "good" | "warn" | "bad";
 
 /** A run of text within a line. */
 export type Inline =
   | string
-  | { strong: string }
+  | { strong: string; tone?: Tone }
   | { quiet: string }
   | { code: string }
   | { link: string; to: string };
@@ -15,15 +18,38 @@ export type Line = Inline | Inline[];
 /**
  * One part of a document. A `quote` keeps its paragraphs, and a table's first row is its header.
  * `markdown` is the one kind that is not escaped: it holds the report that a script's flow wrote.
+ * Only a page draws a `timeline`, or the `folds` that go under a table's rows after the header.
  */
 export type Block =
   | { heading: Line; level: 1 | 2 | 3 }
   | { paragraph: Line }
   | { quote: string }
   | { list: Line[] }
-  | { table: Line[][] }
+  | { table: Line[][]; look?: "figures"; folds?: (Fold | undefined)[] }
   | { verbatim: string; language?: string }
-  | { markdown: string };
+  | { markdown: string }
+  | { timeline: Timeline };
+
+/** Blocks that are hidden until a reader opens them. */
+export interface Fold {
+  label: Line;
+  blocks: Block[];
+}
+
+/** What took place when, as bars in rows. All times are in seconds. */
+export interface Timeline {
+  seconds: number;
+  rows: { name: string; note: string; bars: Bar[] }[];
+}
+
+/** One thing on a timeline. `label` is drawn on it if there is room, and `about` says it all. */
+export interface Bar {
+  from: number;
+  to: number;
+  label: string;
+  about: string;
+  kind: "call" | "passed" | "failed";
+}
 
 /** A heading block. */
 export function heading(level: 1 | 2 | 3, ...spans: Inline[]): Block {

@@ -11,13 +11,16 @@ export function toMarkdown(blocks: readonly Block[]): string {
 }
 
 function drawBlock(block: Block): string {
-  if ("heading" in block) return `${"#".repeat(block.level)} ${drawLine(block.heading)}`;
+  if ("heading" in block) {
+    const plain = spansOf(block.heading).map((span): Inline => Object(span).strong ?? span);
+    return `${"#".repeat(block.level)} ${drawLine(plain)}`;
+  }
   if ("paragraph" in block) return drawLine(block.paragraph);
   if ("list" in block) return block.list.map((item) => `- ${drawLine(item)}`).join("\n");
   if ("table" in block) return drawTable(block.table);
   if ("quote" in block) return drawQuote(printable(block.quote).trim());
   if ("verbatim" in block) return fenced(printable(block.verbatim), block.language);
-  return printable(block.markdown).trim();
+  return "markdown" in block ? printable(block.markdown).trim() : "";
 }
 
 function drawTable([header = [], ...rows]: Line[][]): string {

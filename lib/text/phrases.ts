@@ -25,11 +25,13 @@ export function clipped(text: string, length: number): string {
   return text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "").trimEnd() + "…";
 }
 
-/** "0.4 s", "12 s", "3 min 5 s". */
+/** "0.4 s", "12 s", "3 min 5 s", "2 h 10 min". */
 export function duration(milliseconds: number): string {
   if (milliseconds < 9950) return `${(milliseconds / 1000).toFixed(1)} s`;
   const seconds = Math.round(milliseconds / 1000);
-  return seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  const minutes = Math.floor(seconds / 60);
+  if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes > 0 ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
 }
 
 /** "$1.25", with more digits for sums that would round to nothing. */

@@ -10,8 +10,11 @@ export interface Screen {
   color: boolean;
 }
 
-const STYLES = { strong: [1, 22], quiet: [2, 22], code: [36, 39] } as const;
+const STYLES = { strong: [1, 22], quiet: [2, 22], code: [36, 39], bad: [31, 39] } as const;
 const GAP = "  ";
+
+/** A way for text to stand out. */
+export type Style = keyof typeof STYLES;
 
 /** Draws a document for a terminal. Only `verbatim` blocks, which get copied, are left unwrapped. */
 export function toTerminal(blocks: readonly Block[], screen: Screen): string {
@@ -53,7 +56,7 @@ function drawBlock(block: Block, screen: Screen): string {
     }).join("\n");
   }
   if ("verbatim" in block) return drawVerbatim(block, screen);
-  return printable(block.markdown).trim();
+  return "markdown" in block ? printable(block.markdown).trim() : "";
 }
 
 function drawHeading({ heading, level }: { heading: Line; level: number }, screen: Screen): string {
@@ -106,7 +109,8 @@ function drawSpan(span: Inline, screen: Screen): string {
   return styled(clean(span.quiet), "quiet", screen);
 }
 
-function styled(text: string, style: keyof typeof STYLES, { color }: Screen): string {
+/** Text in a style, if the screen has colour. */
+export function styled(text: string, style: Style, { color }: Pick<Screen, "color">): string {
   const [on, off] = STYLES[style];
   return color ? `\x1b[${on}m${text}\x1b[${off}m` : text;
 }

@@ -62,6 +62,12 @@ _loop_words() {
   eval "set -- $1" && printf '%s\0' "$@"
 }
 
+# The hook's values are set after the top of the script has run, which may assign LOOP_BRANCH.
+_loop_finish() {
+  export LOOP_EXIT=$1 LOOP_REASON=$2 LOOP_REPORT=$3 LOOP_BRANCH=$4
+  on_finish
+}
+
 _loop_exit() {
   exit "$1"
 }

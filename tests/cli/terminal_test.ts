@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { parseYaml } from "../../lib/files/yaml.ts";
+import { commitAll } from "../loop/project.ts";
 import { cliProject } from "../support/project.ts";
 import { RIFFLOOP, run } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
@@ -94,12 +95,14 @@ describe("on a terminal", () => {
       ["quick checks", `${UP}${ENTER}`],
       ["Which command?", `test -f done.txt${ENTER}`],
       ["belongs to stage 1", ENTER],
+      ["each task must pass", ENTER],
       ["off limits", ENTER],
       ["tools or libraries", ENTER],
       ["other rules", ENTER],
       ["existing patterns", ENTER],
       ["further work", ENTER],
-      ["Not now", `${UP}${UP}${ENTER}`],
+      ["How should it run?", ` ${ENTER}`],
+      ["Not now", `${UP}${UP}${UP}${ENTER}`],
       ["further work", `${DOWN}${ENTER}`],
       ["do in it?", `Check links${ENTER}`],
       ["short name", `e2e${ENTER}`],
@@ -114,7 +117,77 @@ describe("on a terminal", () => {
       kind: "generate",
       objective_checks: [{ command: "test -f done.txt" }],
       post_phases: [{ name: "e2e", task: "Check links" }],
+      run: { restore: true },
     });
     assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);
+  });
+
+  const toTheEnd = [
+    ...[
+      "What kind of work",
+      "make test",
+      "Which command?",
+      "Add another?",
+      "Where does the work go?",
+    ],
+    ...["leave behind?", "cycle's plan", "each task", "off limits", "tools or", "other rules"],
+    ...["existing patterns", "further work", "How should it run?", "Not now"],
+  ].map((question) => [question, ENTER]);
+
+  it("an interview takes pasted lines whole, and Enter all the way gives a safe run", async () => {
+    using p = cliProject({ Makefile: "test:\n", "package-lock.json": "" });
+    await commitAll({ shell: (code) => run(["sh", "-c", code], { cwd: p.dir }) });
+    const { code } = await type(p, "interview --name s", [
+      ["One observable sentence", `\x1b[200~Dates parse:\r\t- 日本\r\x1b[201~`],
+      ["日本", "- in UTC\r- or not"],
+      ["or not", ENTER],
+      ...toTheEnd,
+      ["objective gate once", "n"],
+    ]);
+    const { objective, run: how } = parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml");
+    assert.deepEqual([code, objective], [0, "Dates parse:\n\t- 日本\n- in UTC\n- or not"]);
+    assert.deepEqual(how, { audit: "strict", restore: true, branch: "auto", setup: "npm ci" });
+  });
+
+  it("an interview pushes back once on a vague objective, and on a slow check", async () => {
+    using p = cliProject({ Makefile: "test:\n" });
+    const { screen } = await type(p, "interview --name s", [
+      ["One observable sentence", `Make it better${ENTER}`],
+      ["to keep it", ENTER],
+      ...toTheEnd.slice(0, 2),
+      ["Which command?", `${CLEAR}make e2e${ENTER}`],
+      ["to keep it", `${CLEAR}make test${ENTER}`],
+      ["Add another?", CTRL_C],
+    ]);
+    assert.match(screen, /Nothing can observe "better"[^]*"e2e" often takes minutes/);
+    assert.match(p.read("sessions/s/answers.yaml"), /Make it better[^]*command: make test/);
+  });
+
+  it("an interview shows a model's draft before it writes it, even with --yes", async () => {
+    using p = cliProject({
+      "draft.yaml": "objective: New\nobjective_checks: { command: test -e a }",
+    });
+    p.write("riffloop.yaml", "engines: { a: { command: [cat, draft.yaml] } }");
+    const { code, screen } = await type(p, "interview --draft a --objective New --yes", [[
+      "Not now",
+      `${UP}${ENTER}`,
+    ]]);
+    assert.deepEqual([code, p.has("loop.sh")], [3, false]);
+    assert.match(screen, /test -e a/);
+  });
+
+  it("loop start asks once, and then shows the live view", async () => {
+    const agent = "echo Thinking it over; sleep 1; echo '<promise>BLOCKED</promise>'";
+    using p = cliProject({ Makefile: "test:\n", "agent.sh": agent, "todo.md": "- [ ] Greet" });
+    p.write("riffloop.yaml", "engines: { a: { command: [sh, agent.sh] } }");
+    const { code, screen } = await type(p, "loop start Greeting --agent a --tasks todo.md", [[
+      "Start?",
+      ENTER,
+    ]]);
+    assert.equal(code, 3);
+    assert.match(
+      screen,
+      /Greeting\s+\S T-001 Greet\s+build +[\d.]+ s +Thinking it over\s+0 of 1 task done/,
+    );
   });
 });

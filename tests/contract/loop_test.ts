@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -47,6 +48,26 @@ for (const cli of CLIS) {
         box.project.read(name).trim()
       );
       assert.deepEqual(written, ["hello", "changed", "changed"]);
+    });
+
+    it("feeds the live view and the logs", async () => {
+      await using box = sandbox((_, number) => moves[number - 1], { "loop.sh": LOOP });
+      const moves = cycle("hello", box.project.path("first"));
+      moves.splice(2, 0, { shell: "sleep 1 && true" });
+      const terminal = ["python3", join(ROOT, "tests/support/terminal.py"), "[]"];
+      const { code, stdout } = await box.start([...terminal, "bash", "loop.sh", cli]).done;
+      const screen = stripVTControlCharacters(stdout);
+      assert.equal(code, 0, screen);
+      assert.match(
+        screen,
+        /T-001 Greet\s+build +[\d.]+ s +Run sleep 1 && true\s+0 of 1 task done · 1 of 50/,
+      );
+      const logs = (await box.riffloop("loop", "logs")).stdout;
+      assert.match(
+        logs,
+        /│ Planned\.[^]*▸ Run sleep 1 && true\n.*▸ (Write|Edit) first\n[^]*│ Built\./,
+      );
+      assert.doesNotMatch(logs, /"type"|Key objective/);
     });
 
     it("shows a tool that it was refused", async () => {

@@ -1,6 +1,6 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
 import { readDraft, saveDraft } from "../../lib/interview/draft.ts";
-import { testCommand } from "../../lib/interview/checks/test_command.ts";
+import { testCommand } from "../../lib/interview/checks/project_commands.ts";
 import { SessionFiles } from "../../lib/session/folder/session_files.ts";
 import { filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";

@@ -4,7 +4,6 @@ import { assert, describe, it } from "../support/testing.ts";
 import { postPhases, project } from "./project.ts";
 
 const lines = (...events) => events.map((event) => JSON.stringify(event)).join("\n");
-const pretty = (value) => `A notice.\n${JSON.stringify(value, null, 2)}`;
 const DONE = "<promise>E2E_DONE</promise>";
 
 const usage = { input_tokens: 80, cache_read_input_tokens: 20, output_tokens: 7 };
@@ -14,7 +13,11 @@ const claudeError = (status, text = "") =>
 const limitEvent = (info) => ({ type: "rate_limit_event", rate_limit_info: info });
 const codexError = (message) => lines({ type: "turn.failed", error: { message } });
 const codexItem = (item) => ({ type: "item.completed", item });
-const geminiTokens = (prompt, candidates) => ({ tokens: { prompt, candidates } });
+const geminiWords = (content) => ({ type: "message", role: "assistant", content, delta: true });
+const geminiError = (status, message = "It failed") => ({
+  out: lines({ type: "result", status: "error", error: { message: `[API Error: ${message}]` } }),
+  err: `Error when talking to Gemini API Full report available at: a.json\n  status: ${status}\n}`,
+});
 
 // Each good reply also carries the done tag somewhere that is not the final message.
 const GOOD = {
@@ -31,9 +34,16 @@ const GOOD = {
       codexItem({ type: "agent_message", text }),
       { type: "turn.completed", usage: { input_tokens: 100, output_tokens: 7 } },
     ),
-  gemini: (response) =>
-    `${DONE}\n` +
-    pretty({ response, stats: { models: { a: geminiTokens(60, 3), b: geminiTokens(40, 4) } } }),
+  gemini: (text) =>
+    lines(
+      { type: "message", role: "user", content: DONE },
+      geminiWords(`\n${DONE}\n`),
+      { type: "tool_use", tool_name: "read_file", parameters: { file_path: "a" } },
+      { type: "tool_result", status: "success" },
+      geminiWords(text.slice(0, 5)),
+      geminiWords(text.slice(5)),
+      { type: "result", status: "success", stats: { input_tokens: 100, output_tokens: 7 } },
+    ),
   custom: (text) => text,
 };
 
@@ -95,12 +105,14 @@ describe("loop.sh replies", () => {
     ["codex", "overloaded", { out: codexError("We’re currently experiencing high demand") }],
     ["codex", "failed", { out: lines(codexItem({ type: "agent_message", text: "Hi" })), code: 0 }],
     ["gemini", "signed out", { err: "Set an auth method", code: 41 }],
-    ["gemini", "signed out", {
-      err: pretty({ error: { code: 400, message: "API key not valid" } }),
+    ["gemini", "signed out", geminiError(401)],
+    ["gemini", "signed out", geminiError(400, "API key not valid")],
+    ["gemini", "rate limited", geminiError(429)],
+    ["gemini", "overloaded", geminiError(503)],
+    ["gemini", "failed", {
+      out: lines(geminiWords("Hi"), { type: "result", status: "error" }),
+      code: 0,
     }],
-    ["gemini", "rate limited", { err: pretty({ error: { code: 429 } }), code: 173 }],
-    ["gemini", "overloaded", { err: pretty({ error: { code: 503 } }), code: 247 }],
-    ["gemini", "failed", { out: pretty({ response: "Hi", error: { type: "X" } }), code: 0 }],
     ["claude", "out of credit", { out: claudeError(400, "Credit balance is too low") }],
     ["claude", "unknown model", { out: claudeError(404, "No such model") }],
     ["codex", "overloaded", { out: codexError("Selected model is at capacity.") }],
@@ -220,7 +232,7 @@ describe("loop.sh command lines", () => {
     codex: 'exec|--json|--ephemeral|--skip-git-repo-check|-c|approval_policy="never"|-s|' +
       "workspace-write|--disable|unbounded_connection_retries|-m|m-1|" +
       "-c|sandbox_workspace_write.network_access=true|--note|a b|-",
-    gemini: "--skip-trust|-m|m-1|-o|json|--approval-mode|auto_edit|" +
+    gemini: "--skip-trust|-m|m-1|-o|stream-json|--approval-mode|auto_edit|" +
       "--policy|working-records/gemini-policy.toml|--note|a b",
     custom: "--note|a b",
   };

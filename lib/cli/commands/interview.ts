@@ -14,7 +14,8 @@ export async function interview(call: Invocation): Promise<Output> {
   if (answers && call.has("dry-run")) {
     return await dryRun(call, { file, answers: givenAnswers(".", answers).answers });
   }
-  const request = { file, answers, from: call.value("from") };
+  const [from, objective, draft] = ["from", "objective", "draft"].map(call.value);
+  const request = { file, answers, from, objective, draft };
   return await runInterview(call, await createInterview(request, startOptions(call)));
 }
 

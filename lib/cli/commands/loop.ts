@@ -11,14 +11,6 @@ import { shellWord } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { print } from "../terminal/print.ts";
 
-/** `riffloop loop status` */
-export async function status(call: Invocation): Promise<Output> {
-  const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
-  const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
-  const status = await readLoopStatus(".", call.value("branch"));
-  return { json: status, blocks: describeLoopStatus(status) };
-}
-
 /** `riffloop loop check` */
 export async function check(call: Invocation): Promise<Output> {
   const { checkLoop, describeLoopCheck } = await import("../../loop/check_loop.ts");

@@ -1,19 +1,23 @@
 import { cleanWorktrees } from "../../loop/branch/clean.ts";
 import { undoTask } from "../../loop/git/undo.ts";
+import { loopFolder } from "../../loop/status/open_record.ts";
 import { paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop loop undo` */
 export async function undo(call: Invocation): Promise<Output> {
-  const undone = await undoTask(call.args[0]!, { folder: ".", branch: call.value("branch") });
+  const undone = await undoTask(call.args[0]!, {
+    folder: loopFolder("."),
+    branch: call.value("branch"),
+  });
   const { branch, commit, reopened } = undone;
   const where = branch ? ` on ${branch}` : "";
   return {
     json: undone,
     blocks: [
       paragraph(`Reverted ${commit.slice(0, 7)}${where}, and reopened ${reopened.join(", ")}.`),
-      paragraph("To say what was wrong, write it in output/NOTES.md. Then start the loop again."),
+      paragraph("To say what was wrong, use riffloop loop note. Then start the loop again."),
     ],
   };
 }

@@ -1,7 +1,7 @@
 import { isAlive } from "../../engines/process/reaper.ts";
 import { InputError } from "../../errors.ts";
 import { EXIT } from "../../loop/ending.ts";
-import { runLoop } from "../../loop/run_loop.ts";
+import { type LoopOptions, runLoop } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop/script/hooks.ts";
 import type { Launcher } from "../../loop/script/open_script.ts";
 import { checkedNumber } from "../../loop/script/settings.ts";
@@ -14,15 +14,19 @@ const SIGPIPE_EXIT = 141;
 
 /** `riffloop loop run`, which is also what loop.sh starts. */
 export async function run(call: Invocation): Promise<Output> {
+  const options = { file: call.value("file"), branch: call.value("branch") };
+  return await runOnScreen(call, { ...options, ...agentAndLimit(call.args) });
+}
+
+/** Runs a loop to its end, and shows it as it goes. */
+export async function runOnScreen(call: Invocation, options: LoopOptions): Promise<Output> {
   const launcher = takeLauncher();
   const stop = new AbortController();
   const stream = call.has("json") ? Deno.stderr : Deno.stdout;
   using screen = new LoopScreen(stream, () => stop.abort({ exitCode: SIGPIPE_EXIT }));
   using _watch = launcher && whenKilled(launcher, () => stop.abort({ exitCode: EXIT.killed }));
   const result = await runLoop({
-    ...agentAndLimit(call.args),
-    file: call.value("file"),
-    branch: call.value("branch"),
+    ...options,
     launcher,
     signal: AbortSignal.any([call.signal, stop.signal]),
     onEvent: screen.onEvent,

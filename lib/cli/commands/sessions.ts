@@ -27,6 +27,10 @@ export async function run(call: Invocation): Promise<Output> {
 /** `riffloop show` */
 export async function show(call: Invocation): Promise<Output> {
   const { state, document } = await playAsAsked(call, findSession(".", call.args[0]!), "read");
+  const page = call.value("html");
+  if (page) {
+    return { json: state, blocks: (await import("../write_page.ts")).writePage(page, document) };
+  }
   return { json: state, blocks: [...document, ...nextSteps(call, state)] };
 }
 

@@ -1,6 +1,7 @@
 // The checks that the interview offers, each with its follow-up questions.
 import { InputError } from "../../errors.ts";
 import type * as z from "../../files/zod.ts";
+import { doubtOnCheck } from "../../interview/answers/doubts.ts";
 import {
   type Check,
   cycleCheckSchema,
@@ -8,7 +9,7 @@ import {
 } from "../../interview/checks/check.ts";
 import { checkGivenCode } from "../../interview/checks/given_code.ts";
 import { KINDS, type MenuEntry, type Question } from "../../interview/checks/kinds.ts";
-import { testCommand } from "../../interview/checks/test_command.ts";
+import { testCommand } from "../../interview/checks/project_commands.ts";
 import { askValue, remark } from "../terminal/ask.ts";
 import type { Kind } from "./ask_list.ts";
 
@@ -45,7 +46,7 @@ function kindsOf(
     let check = start;
     for (const { key, question, ...options } of fields) {
       const build = (text: string) => text ? { ...check, [key]: text } : check;
-      check = await askValue(question, { ...options, schema, build });
+      check = await askValue(question, { ...options, schema, build, doubt: doubtOnCheck });
     }
     try {
       await checkGivenCode(check);

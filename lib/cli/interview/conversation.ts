@@ -1,10 +1,12 @@
 import { dirname } from "node:path";
 import * as z from "../../files/zod.ts";
 import { type Answers, parseAnswers } from "../../interview/answers/answers.ts";
+import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
 import { readDraft, saveDraft } from "../../interview/draft.ts";
 import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
 import { interviewFlow } from "../../interview/interview_flow.ts";
+import { awaitsDraft } from "../../interview/model_draft.ts";
 import { planPatch } from "../../interview/patch/plan_patch.ts";
 import { tryGates } from "../../loop/try_gates.ts";
 import { cleanableRecords } from "../../loop_script/patch/backups.ts";
@@ -14,6 +16,7 @@ import { command } from "../../session/command_line.ts";
 import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
+import { duration } from "../../text/phrases.ts";
 import { advance, playAsAsked, playOptions } from "../advance.ts";
 import type { Invocation, Output } from "../command.ts";
 import { resumeLine, sessionOutput } from "../session_output.ts";
@@ -23,66 +26,76 @@ import { draw } from "../terminal/screen.ts";
 import { type Stage, STAGES } from "./stages.ts";
 
 const PROGRESS = "stage.json";
+const SLOW_GATE_MILLISECONDS = 120_000;
+
+/** The script, and the session that holds the answers for it. */
+type Subject = { file: string; files: SessionFiles };
 
 type Next = Stage | "proceed" | "later";
 
 /** The interview on a terminal: the questions, the confirmation, and a trial of the new gate. */
 export async function converse(call: Invocation, folder: string): Promise<Output> {
-  const { state } = await playAsAsked(call, folder, "read");
-  if (state.status === "done") return await advance(call, folder);
   const files = new SessionFiles(folder, true);
-  const { file } = savedSession(folder, interviewFlow()).settings();
+  const settings = savedSession(folder, interviewFlow()).settings();
+  const { file } = settings;
+  const isDrafting = awaitsDraft(files, settings);
+  const played = await playAsAsked(call, folder, isDrafting ? "step" : "read");
+  const { state } = played;
+  if (awaitsDraft(files, settings)) return sessionOutput(call, played);
+  if (state.status === "done") return await advance(call, folder);
+  // Nobody has seen a model's commands yet, so --yes cannot stand for them.
+  const yes = call.has("yes") && !isDrafting;
   const unanswered = state.waiting.some(({ reply }) => reply.endsWith(ANSWERS));
   const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
-  if (from || unanswered) await runStages(files, from ?? 1);
+  if (from || unanswered) await runStages({ file, files }, from ?? 1);
 
-  const consent = await confirmation(call, { file, files });
+  const consent = await confirmation(call, { file, files, yes });
   if (!consent) return leftForLater(call, folder);
-  const played = await play(
+  const patched = await play(
     savedSession(folder, interviewFlow(consent)),
     { ...playOptions(call, "run"), onEvent: (it) => it.type === "notice" && remark(it.message) },
   );
-  const { applied } = played.state.result as Required<Interview>;
+  const { applied } = patched.state.result as Required<Interview>;
   remark(applied.changed ? `Patched ${file}.` : `${file} needed no change.`, "step");
-  if (!call.has("yes") && await askYes("Run the objective gate once, to see where it stands?")) {
+  if (!yes && await askYes("Run the objective gate once, to see where it stands?")) {
     await tryGate(file, call.signal);
   }
   print(Deno.stdout, "\n");
   const document = describeNextSteps(file);
-  return sessionOutput(call, { ...played, document });
+  return sessionOutput(call, { ...patched, document });
 }
 
 /** Notes each stage as it begins, so that an interview that is stopped skips no question. */
-async function runStages(files: SessionFiles, from: number): Promise<void> {
+async function runStages({ file, files }: Subject, from: number): Promise<void> {
   for (const stage of STAGES.slice(from - 1)) {
     files.writeJson(PROGRESS, { stage: STAGES.indexOf(stage) + 1 });
-    await runStage(stage, files);
+    await runStage(stage, { file, files });
   }
   files.remove(PROGRESS);
 }
 
-async function runStage({ title, ask }: Stage, files: SessionFiles): Promise<void> {
+async function runStage({ title, ask }: Stage, { file, files }: Subject): Promise<void> {
   const draft = readDraft(files);
   remark(title, "step");
-  await ask({ draft, save: (answers) => saveDraft(files, Object.assign(draft, answers)) });
+  await ask({ file, draft, save: (answers) => saveDraft(files, Object.assign(draft, answers)) });
 }
 
 /** Shows the proposal until the person agrees to the very diff on the screen, or leaves. */
 async function confirmation(
   call: Invocation,
-  { file, files }: { file: string; files: SessionFiles },
+  { file, files, yes }: Subject & { yes: boolean },
 ): Promise<Consent | undefined> {
   while (true) {
     const { force, ...shown } = await proposalFor(file, files);
     print(Deno.stdout, "\n");
     draw(Deno.stdout, describeProposal(shown));
     if (call.has("dry-run")) return;
-    if (call.has("yes")) return { yes: true, force: call.has("force") };
+    if (yes) return { yes: true, force: call.has("force") };
 
     const next = await nextFor(call, { file, force });
     if (next === "later") return;
     if (next !== "proceed") {
-      await runStage(next, files);
+      await runStage(next, { file, files });
       continue;
     }
     const cleanRecords = await askToClean(dirname(file));
@@ -137,7 +150,10 @@ async function askToClean(dir: string): Promise<boolean> {
 }
 
 async function tryGate(file: string, signal: AbortSignal): Promise<void> {
+  const started = performance.now();
   const [gate] = await tryGates(file, { only: "verify_objective", signal });
+  const took = performance.now() - started;
+  if (took > SLOW_GATE_MILLISECONDS) remark(`It took ${duration(took)}. ${SLOW_CHECK}`, "warn");
   if (!gate!.passed) return remark(`It fails for now, as it should:\n${gate!.feedback}`);
   remark(
     "It passes before any work is done. Either the objective is already met, or the checks are " +

@@ -1,14 +1,18 @@
 import { deliverableSchema, postPhaseSchema } from "../../interview/answers/answers.ts";
-import { describeCheck } from "../../interview/answers/describe_answers.ts";
+import { describeCheck, describeRun } from "../../interview/answers/describe_answers.ts";
+import { doubtOnObjective } from "../../interview/answers/doubts.ts";
+import { safeRun } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import type { Draft } from "../../interview/draft.ts";
-import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
+import { askMany, askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
 import { askList } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
 interface Form {
+  /** The script that they are for. */
+  file: string;
   draft: Draft;
   save(answers: Draft): void;
 }
@@ -26,6 +30,7 @@ export const STAGES: Stage[] = [
   { title: "3. Cycle checks", ask: askCycleChecks },
   { title: "4. Build constraints", ask: askConstraints },
   { title: "5. Post phases", ask: askPostPhases },
+  { title: "6. How it runs", ask: askRun },
 ];
 
 const asTyped = (text: string): string => text;
@@ -42,6 +47,7 @@ async function askObjective({ draft, save }: Form): Promise<void> {
         example: "The report covers all regions",
         schema: prose(),
         build: asTyped,
+        doubt: doubtOnObjective,
       },
     );
     save({ objective });
@@ -104,6 +110,12 @@ async function askCycleChecks({ draft, save }: Form): Promise<void> {
       repeatsObjective(check, draft.objective_checks ?? []) &&
       "That repeats an objective check, so it belongs to stage 1 and is kept there only.",
   });
+  await askList("Any quick checks that each task must pass, before it counts as finished?", {
+    items: draft.task_checks,
+    describe: describeCheck,
+    kinds: cycleCheckKinds(),
+    save: (task_checks) => save({ task_checks }),
+  });
 }
 
 async function askConstraints({ draft, save }: Form): Promise<void> {
@@ -145,4 +157,22 @@ async function askPostPhases({ draft, save }: Form): Promise<void> {
       },
     }],
   });
+}
+
+/** What makes a run safe is ticked, unless this was asked before. */
+async function askRun({ file, draft, save }: Form): Promise<void> {
+  const safe = await safeRun(file);
+  const given = Object.entries(draft.run ?? safe).filter(([, value]) => value);
+  const choices = Object.entries({ ...safe, ...Object.fromEntries(given) })
+    .map(([key, answer]) => ({ value: key, label: describeRun({ [key]: answer })[0]!, answer }));
+  if (choices.length === 0) return;
+  const initialValues = given.map(([key]) => key);
+  const kept = await askMany("How should it run? Space ticks or unticks.", choices, {
+    initialValues,
+  });
+  const run = choices.filter(({ value }) => kept.includes(value)).map((
+    { value, answer },
+  ) => [value, answer]);
+  // With nothing under `run`, the next interview would tick everything again.
+  save({ run: run.length > 0 ? Object.fromEntries(run) : { restore: false } });
 }

@@ -6,6 +6,7 @@ import type { Line } from "../../text/document.ts";
 import { printable } from "../../text/printable.ts";
 import { fitted, wrap } from "../../text/terminal.ts";
 import { Interrupted } from "../interruption.ts";
+import { folded, PastingInput, unfolded } from "./pasting.ts";
 import { screenOf } from "./screen.ts";
 
 /** The columns that a menu's own marks take. */
@@ -27,33 +28,46 @@ interface TextOptions {
   check?(text: string): unknown;
 }
 
-/** Asks for a line of text, until it passes `check`. */
+/** Asks for text, until it passes `check`. It has several lines only if they are pasted. */
 export async function askText(message: string, options: TextOptions = {}): Promise<string> {
   const { initial, example, optional, check } = options;
+  using input = new PastingInput();
   const answer = await clack.text({
     message,
-    initialValue: initial && printable(initial),
+    input,
+    initialValue: initial && folded(printable(initial)),
     placeholder: example,
     validate(typed = "") {
-      if (!typed.trim()) return optional ? undefined : "An answer is needed.";
+      const text = unfolded(typed).trim();
+      if (!text) return optional ? undefined : "An answer is needed.";
       try {
-        check?.(typed.trim());
+        check?.(text);
       } catch (error) {
         return (error as Error).message;
       }
     },
   });
-  return (answered(answer) ?? "").trim();
+  return unfolded(answered(answer) ?? "").trim();
 }
 
-/** Asks for a line of text that `build` makes into a value that `schema` accepts. */
-export async function askValue<T>(
-  message: string,
-  options: TextOptions & { schema: z.ZodType<T>; build(text: string): unknown },
-): Promise<T> {
+interface ValueOptions<T> extends TextOptions {
+  schema: z.ZodType<T>;
+  build(text: string): unknown;
+  /** A reason to think again. It is given once, and the next answer stands. */
+  doubt?(value: T): string | undefined;
+}
+
+/** Asks for text that `build` makes into a value that `schema` accepts. */
+export async function askValue<T>(message: string, options: ValueOptions<T>): Promise<T> {
   const { schema, build } = options;
   const check = (text: string): T => validate(build(text), { schema, action: "use that" });
-  return check(await askText(message, { ...options, check }));
+  const initial = await askText(message, { ...options, check });
+  const doubt = options.doubt?.(check(initial));
+  if (!doubt) return check(initial);
+  remark(doubt, "warn");
+  return check(
+    await askText("Change it, or press Enter to keep it.", { ...options, initial, check }),
+  );
 }
 
 /** Asks for one entry of a menu. */

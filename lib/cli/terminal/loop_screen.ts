@@ -1,32 +1,27 @@
 import {
   commandLines,
+  type EventOf,
+  fateOf,
   type GateSummary,
   type LoopEvent,
   type LoopResult,
-  type TaskEvent,
 } from "../../loop/events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
-import { counted, dollars, duration, joinedLines, listed, oneLine } from "../../text/phrases.ts";
+import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, wrap } from "../../text/terminal.ts";
 import { LiveLines } from "./live_lines.ts";
+import { LoopPanel, stepLine } from "./loop_panel.ts";
 import { print, type Stream } from "./print.ts";
 
 /** Away from a terminal, a step that lasts this long gets a line that says where its log is. */
 const SLOW_MILLISECONDS = 5000;
 const PIPE_COLUMNS = 200;
 const MOST_WARNINGS = 20;
-const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
-
-interface Running {
-  label: string;
-  started: number;
-  /** What it is doing, as far as is known. */
-  doing: string;
-  slow?: ReturnType<typeof setTimeout>;
-}
+const NAME_COLUMNS = 16;
 
 interface Finished {
+  name?: string;
   /** Names a result that had no step of its own. */
   phase?: string;
   log: string;
@@ -34,18 +29,26 @@ interface Finished {
   outcome: string;
 }
 
-/** A run's events for a person: a line for each finished step, and a live one for each under way. */
+/** A run's events for a person: a line for each finished step and, on a terminal, the live view under them. */
 export class LoopScreen implements Disposable {
-  readonly #running = new Map<string, Running>();
+  readonly #panel = new LoopPanel(!Deno.noColor);
+  readonly #slow = new Map<string, ReturnType<typeof setTimeout>>();
   readonly #live: LiveLines;
   #indent = "";
 
   /** `onUnread` is called if nothing reads the stream any more. */
   constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
-    this.#live = new LiveLines(stream, () => [...this.#running.values()].map(runningLine));
+    this.#live = new LiveLines(stream, (frame) => this.#panel.lines(frame));
   }
 
   readonly onEvent = (event: LoopEvent): void => {
+    const name = "log" in event ? this.#panel.running.get(event.log)?.name : undefined;
+    this.#panel.note(event);
+    this.#show({ ...event, name });
+  };
+
+  /** `name` is that of the step that the event ends. */
+  #show(event: LoopEvent & { name?: string }): void {
     switch (event.type) {
       case "start":
         this.#say(openingOf(event));
@@ -56,11 +59,6 @@ export class LoopScreen implements Disposable {
         return this.#say(`\nCycle ${event.cycle}`);
       case "step":
         return this.#begin(event);
-      case "activity": {
-        const step = this.#running.get(event.log);
-        if (step && event.activity.type === "tool") step.doing = event.activity.action;
-        return;
-      }
       case "call":
         return this.#endCall(event);
       case "baseline":
@@ -90,32 +88,27 @@ export class LoopScreen implements Disposable {
         this.#say(this.#wrapped(summaryOf(event)));
         return this.#sayWaysOn(event);
     }
-  };
+  }
 
   [Symbol.dispose](): void {
-    for (const { slow } of this.#running.values()) clearTimeout(slow);
-    this.#running.clear();
+    this.#slow.forEach(clearTimeout);
+    this.#panel.close();
     this.#live.redraw();
   }
 
-  #begin({ phase, task, log, lane }: Extract<LoopEvent, { type: "step" }>): void {
-    const name = SHORT_NAMES.get(phase) ?? phase;
-    const label = cut(oneLine(printable(`${name} ${task ?? (lane ? `lane ${lane}` : "")}`)), 30);
-    const doing = `tail -f ${log}`;
-    const step: Running = { label, started: performance.now(), doing };
-    if (!this.#live.isLive) {
-      const line = (): string => runningLine({ ...step, doing });
-      step.slow = setTimeout(() => this.#say(`  ${line()}`), SLOW_MILLISECONDS);
-    }
-    this.#running.set(log, step);
+  #begin({ log }: EventOf<"step">): void {
+    const step = { ...this.#panel.running.get(log)! };
+    const tell = (): void => this.#say(`  ${stepLine(step, NAME_COLUMNS)}`);
+    if (!this.#live.isLive) this.#slow.set(log, setTimeout(tell, SLOW_MILLISECONDS));
     this.#live.redraw();
   }
 
-  #endCall(call: Extract<LoopEvent, { type: "call" }>): void {
-    const { outcome, title, message, cost, refused } = call;
+  #endCall(call: EventOf<"call">): void {
+    const { outcome, title, message, cost, refused, caveats } = call;
     const detail = outcome === "ok" ? title ?? "" : message;
     this.#end(call, cost ? `${dollars(cost)} ${detail}` : detail);
     for (const action of refused) this.#say(this.#fitted("    Refused: ", action));
+    for (const caveat of caveats) this.#say(this.#wrapped(`    Caveat: ${caveat}`));
     if (refused.length > 0 && outcome === "ok") {
       this.#say(this.#fitted("    The agent said: ", message));
     }
@@ -135,12 +128,13 @@ export class LoopScreen implements Disposable {
 
   /** Without a `detail`, the step leaves no line behind. */
   #end(step: Finished, detail?: string): void {
-    const { label = step.phase!, slow } = this.#running.get(step.log) ?? {};
-    clearTimeout(slow);
-    this.#running.delete(step.log);
+    const { name = step.phase!, log, seconds, outcome } = step;
+    clearTimeout(this.#slow.get(log));
+    this.#slow.delete(log);
     if (detail === undefined) return this.#live.redraw();
+    const time = duration(seconds * 1000).padStart(11);
     this.#say(
-      this.#fitted(`  ${columns(label, step.seconds * 1000)}${step.outcome.padEnd(6)}  `, detail),
+      this.#fitted(`  ${name.padEnd(NAME_COLUMNS)} ${time}  ${outcome.padEnd(6)}  `, detail),
     );
   }
 
@@ -167,27 +161,14 @@ export class LoopScreen implements Disposable {
   }
 }
 
-function openingOf({ resumed, agent, max_calls }: Extract<LoopEvent, { type: "start" }>): string {
+function openingOf({ resumed, agent, max_calls }: EventOf<"start">): string {
   const limit = `Call limit: ${max_calls || "none"}.`;
   return `${resumed ? "Resuming" : "Starting"} with ${agent}. ${limit} Logs: ${LOGS}/`;
-}
-
-function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
-  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
-  return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
 }
 
 /** The time of day after that many seconds. */
 function timeIn(seconds: number): string {
   return new Date(Date.now() + seconds * 1000).toTimeString().slice(0, 8);
-}
-
-function columns(label: string, milliseconds: number): string {
-  return `${label.padEnd(16)} ${duration(milliseconds).padStart(11)}  `;
-}
-
-function runningLine({ label, started, doing }: Running): string {
-  return columns(label, performance.now() - started) + oneLine(printable(doing));
 }
 
 function baselineNote({ outcome, tests, reason }: GateSummary): string {
@@ -212,5 +193,6 @@ function summaryOf({ exit, reason, detail, calls, seconds, cost, warnings }: Loo
     ...detail ? [detail.replace(/^(?=.)/gm, "  ")] : [],
     ...warningLines(warnings),
     `${spent} Exit code: ${exit}.`,
+    ...calls > 0 ? ["For the evidence, and each task's work: riffloop loop report"] : [],
   ].join("\n");
 }

@@ -11,9 +11,9 @@ export class Progress implements Disposable {
   readonly #calls = new Map<string, { engine: string; started: number }>();
   readonly #live = new LiveLines(
     Deno.stderr,
-    () =>
+    ({ spinner }) =>
       [...this.#calls].map(([call, { engine, started }]) =>
-        `${engine} · ${call} · ${duration(performance.now() - started)}`
+        `${spinner} ${engine} · ${call} · ${duration(performance.now() - started)}`
       ),
   );
 

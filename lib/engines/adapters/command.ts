@@ -2,7 +2,12 @@ import type { Worker } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError } from "../failure.ts";
 import { findProgram } from "../process/find_program.ts";
-import { exitCause, type ProgramResult, runProgram } from "../process/run_program.ts";
+import {
+  exitCause,
+  type ProgramResult,
+  type RunOptions,
+  runProgram,
+} from "../process/run_program.ts";
 import { ANSWERING, noResult } from "./agent_cli.ts";
 
 /** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */
@@ -33,7 +38,14 @@ export function commandAdapter(command: string[], dir: string): Worker {
     async work(request) {
       const { prompt: input, model = "", args } = request;
       const env = { ...request.env, RIFFLOOP_MODEL: model };
-      return workReplyOf(await runProgram([...command, ...args], { ...request, input, env }));
+      const decoder = new TextDecoder();
+      const onOutput: RunOptions["onOutput"] = (bytes, channel) => {
+        request.onOutput?.(bytes, channel);
+        const text = channel === "stdout" ? decoder.decode(bytes, { stream: true }) : "";
+        if (text.trim()) request.onActivity({ type: "said", text });
+      };
+      const options = { ...request, input, env, onOutput };
+      return workReplyOf(await runProgram([...command, ...args], options));
     },
   };
 }

@@ -10,9 +10,10 @@ import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
-import { CallError, classified, reasonOf } from "../failure.ts";
+import { CallError, reasonOf } from "../failure.ts";
 import { type Channel, exitCause, type ProgramResult } from "../process/run_program.ts";
 import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
+import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
 import {
   agentPrompt,
   escapeAttachments,
@@ -36,7 +37,6 @@ const ENV = {
 const SETTINGS = { general: { maxAttempts: 1 }, hooksConfig: { enabled: false } };
 // It drops input beyond this.
 const PROMPT_KIB = 8 * 1024;
-const NO_SIGN_IN = 41;
 
 const tokens = z.object({
   prompt: z.number(),
@@ -77,7 +77,8 @@ export const gemini: Adapter = {
   work(request) {
     const policy = join(request.scratch, "gemini-policy.toml");
     writeText(join(request.cwd, policy), workPolicy);
-    const options = { format, env: { ...request.env, ...NO_RELAUNCH }, input: request.prompt };
+    const env = { ...request.env, ...NO_RELAUNCH };
+    const options = { format: streamFormat(), env, input: request.prompt };
     return runAgent(workCommand(request, policy), { ...request, ...options });
   },
 };
@@ -108,16 +109,14 @@ function askCommand({ model, repo }: EngineRequest, temporary: string): string[]
 
 function workCommand({ model, args }: WorkRequest, policy: string): string[] {
   return [
-    ["gemini", "--skip-trust", ...model ? ["-m", model] : [], "-o", "json"],
+    ["gemini", "--skip-trust", ...model ? ["-m", model] : [], "-o", "stream-json"],
     ["--approval-mode", "auto_edit", "--policy", policy, ...args],
   ].flat();
 }
 
 /** With `-o json`, nothing reaches stdout until the result, whose last line is its closing brace. */
 function activityIn(line: string, channel: Channel): Activity[] {
-  if (channel === "stdout") return line === "}" ? [{ type: "finished" }] : [];
-  const action = /^Error executing tool (\w+: .*denied by policy.*)/.exec(line)?.[1];
-  return action ? [{ type: "refused", action }] : [];
+  return channel === "stdout" && line === "}" ? [{ type: "finished" }] : [];
 }
 
 function replyOf(run: ProgramResult): EngineReply {
@@ -140,14 +139,13 @@ function failureOf(
   { type, code, message }: z.output<typeof errorSchema>,
   run: ProgramResult,
 ): EngineError {
-  if (type === "INVALID_STREAM") {
-    return new CallError(message.includes("empty response") ? "empty" : "malformed", message);
-  }
-  // A 404 is the one status that is missing from the error object.
-  if (/\bModelNotFoundError: /.test(run.stderr)) return new CallError("unknown model", message);
-  return classified(message, {
-    status: typeof code === "number" && code >= 400 ? code : undefined,
-  });
+  const failure = apiFailure(
+    message,
+    run,
+    typeof code === "number" && code >= 400 ? code : undefined,
+  );
+  const isCut = type === "INVALID_STREAM" && failure.reason !== "empty";
+  return isCut ? new CallError("malformed", message) : failure;
 }
 
 /** The result is one object over many lines, and log lines may come before it. */

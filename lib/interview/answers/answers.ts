@@ -1,9 +1,9 @@
-import { choice, flag, list, mapping, text } from "../../files/fields.ts";
+import { choice, flag, list, mapping, number, text } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
 import { parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
 import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
-import { orNone, path, prose, refusing } from "./values.ts";
+import { code, orNone, path, prose, refusing, word } from "./values.ts";
 
 // The loop's own phases and gates, whose prompts, signals or records would be confused with it.
 const TAKEN_NAMES = ["plan", "replan", "build", "cycle", "verify", "verify_objective", "setup"];
@@ -51,6 +51,24 @@ const postPhasesSchema = refusing(list(postPhaseSchema), (phases) => {
   return twice && `has two phases named "${twice}". Rename one.`;
 });
 
+/** How the loop runs. A key that is absent, or false, leaves that setting as it is by default. */
+const runSchema = orNone(mapping({
+  agent: word().optional().describe("The agent to use when the command names none"),
+  review: word().optional().describe("An engine that reads the diff and can object"),
+  audit: z.preprocess(
+    (value) =>
+      ({ true: "1", on: "1", false: "0", off: "0" })[`${value}`.toLowerCase()] ?? `${value}`,
+    choice(["strict", "1", "0"]),
+  ).optional().describe("strict: every old test must pass as it was. 0: no audit"),
+  branch: z.union([flag(), word()]).optional()
+    .describe("The branch to work on. true, or auto, names it after the objective"),
+  jobs: number(z.number().int().min(1).max(999)).optional().describe(
+    "How many tasks to do at once",
+  ),
+  restore: flag().optional().describe("Whether to put a protected file back and go on"),
+  setup: code().optional().describe("The command that installs the dependencies in a worktree"),
+}));
+
 /** Everything that the interview asks. */
 export const answersSchema = orNone(mapping({
   objective: prose().describe("What is true when the work is done, as one observable sentence"),
@@ -69,10 +87,14 @@ export const answersSchema = orNone(mapping({
     .describe("Quick checks that each task must pass, before it counts as finished"),
   constraints: constraintsSchema.optional().describe("Rules for the build agent"),
   post_phases: postPhasesSchema.optional().describe("Steps to run once both gates have passed"),
+  run: runSchema.optional().describe("How the loop runs"),
 }));
 
 /** The interview's answers. Only `objective` and `objective_checks` are required. */
 export type Answers = z.output<typeof answersSchema>;
+
+/** The answers on how the loop runs. */
+export type RunAnswers = z.output<typeof runSchema>;
 
 /** Reads the text of an answers file. `file` names it in errors. */
 export function parseAnswers(text: string, file: string): Answers {
@@ -82,6 +104,11 @@ export function parseAnswers(text: string, file: string): Answers {
 /** Checks answers that a script gave as a value. */
 export function checkedAnswers(answers: Answers): Answers {
   return validate(answers, { schema: answersSchema, action: "use the answers" });
+}
+
+/** An objective as loop.sh holds it. One of a single line loses its full stop. */
+export function asWritten(objective: string): string {
+  return objective.includes("\n") ? objective : objective.replace(/(?<=[^\s.])[.。]$/, "");
 }
 
 /** The checks of both gates, and those of each task. */

@@ -1,7 +1,8 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
+import { counted } from "../../text/phrases.ts";
 import { type Check, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
-import type { Answers } from "./answers.ts";
+import type { Answers, RunAnswers } from "./answers.ts";
 
 const LOCATIONS = {
   output: "The work goes in output/, which git ignores.",
@@ -10,12 +11,19 @@ const LOCATIONS = {
   mixed: "The work goes in new and existing files.",
 };
 
+const AUDITS = {
+  strict: "Every test that is there now must still pass, as it is now",
+  1: "The tests that fail now must be fixed, and not skipped",
+  0: "Nothing audits what the agent does to the tests",
+};
+
 /** The answers in plain words, for a person to confirm. */
 export function describeAnswers(answers: Answers): Block[] {
   const { objective_checks, location, deliverables = [], task_checks = [], post_phases = [] } =
     answers;
   const repeats = answers.cycle_checks?.filter((it) => repeatsObjective(it, objective_checks)) ??
     [];
+  const run = describeRun(answers.run ?? {});
   const moved = "These repeat an objective check, so they are kept there only:";
   return [
     heading(2, "Objective"),
@@ -35,7 +43,27 @@ export function describeAnswers(answers: Answers): Block[] {
     listOr("None.", describeConstraints(answers.constraints ?? {})),
     heading(2, "Post phases"),
     listOr("None.", post_phases.map(({ name, task }) => [{ strong: name }, `: ${task}`])),
+    ...run.length > 0 ? [heading(2, "How it runs"), { list: run }] : [],
   ];
+}
+
+/** The answers under `run`, each in plain words. */
+export function describeRun(
+  { agent, review, audit, branch, jobs, restore, setup }: RunAnswers,
+): Line[] {
+  const lines: (Line | false | undefined)[] = [
+    agent && `The agent is ${agent}`,
+    branch &&
+    (branch === true || branch.toLowerCase() === "auto"
+      ? "It commits on a branch of its own, away from your files"
+      : ["It commits on the branch ", { code: branch }, ", away from your files"]),
+    setup && ["It installs the dependencies there with ", { code: setup }],
+    jobs !== undefined && `It does up to ${counted(jobs, "task")} at once`,
+    audit && AUDITS[audit],
+    restore && "A protected file that the agent changes is put back",
+    review && `Before "Done", ${review} reviews the diff`,
+  ];
+  return lines.flatMap((line) => line ? [line] : []);
 }
 
 /** What must be true for a check to pass. */
@@ -49,7 +77,8 @@ function describeDeliverable(deliverable: NonNullable<Answers["deliverables"]>[n
   return [{ code: path }, `${format ? `, ${format}` : ""}${git}`];
 }
 
-function describeConstraints(constraints: NonNullable<Answers["constraints"]>): Line[] {
+/** The rules for the build agent, each in plain words. */
+export function describeConstraints(constraints: NonNullable<Answers["constraints"]>): Line[] {
   const { protect = [], follow_patterns, tools = [], notes = [] } = constraints;
   return [
     ...protect.map((code) => [{ code }, " is off limits"]),

@@ -38,6 +38,11 @@ export function prose(schema: z.ZodType<string> = text()): z.ZodType<string> {
   );
 }
 
+/** The name of an engine or a branch. */
+export function word(): z.ZodType<string> {
+  return refusing(prose(), (value) => /\s/.test(value) && "must be one word");
+}
+
 /** Text to search for, in which spaces at either end count. */
 export function literal(): z.ZodType<string> {
   const spelt = (value: unknown) =>

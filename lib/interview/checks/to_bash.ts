@@ -9,6 +9,7 @@ import {
   quoted,
   word,
 } from "../../loop_script/bash/quoting.ts";
+import { COMMAND_DEMAND } from "../../loop_script/regions.ts";
 import { counted } from "../../text/phrases.ts";
 import { unicodeEscape } from "../../text/printable.ts";
 import { changesFolder } from "./code_problem.ts";
@@ -49,10 +50,16 @@ export function syntaxProblem(file: string): string | false {
 
 /** All that the command prints goes to the gate's log, and its last lines into the fault. */
 export function commandCode({ command }: { command: string }, faults: Faults): Code {
-  const run = isPlain(command) ? command : inFreshShell(scriptOf(command));
-  const demand = runsLineByLine(command) ? "Each line must exit 0" : "This command must exit 0";
-  const logged = `${run} 2>&1 </dev/null | tee -a /dev/stderr | tail -n ${TAIL_LINES}`;
+  const demand = runsLineByLine(command) ? "Each line must exit 0" : COMMAND_DEMAND;
+  const logged = `${
+    commandIn(command)
+  } 2>&1 </dev/null | tee -a /dev/stderr | tail -n ${TAIL_LINES}`;
   return mustPass(`${logged}; exit "\${PIPESTATUS[0]}"`, `${demand}: ${command}`, faults);
+}
+
+/** A person's command, as one that fails if any part of it does. */
+export function commandIn(command: string): string {
+  return isPlain(command) ? command : inFreshShell(scriptOf(command));
 }
 
 export function syntaxCode({ syntax }: { syntax: string }, faults: Faults): Code {

@@ -42,9 +42,10 @@ export async function notesOn(
     ...await deliverableNotes(answers, dirname(file)),
     ...await protectionNotes(constraints?.protect ?? [], { script, file }),
     ...script.format ? [] : unenforced(answers),
-    ...answers.task_checks?.length && !needsRiffloop(script.source)
-      ? ["This script's own engine never runs task_checks. To fix that, run riffloop loop upgrade."]
-      : [],
+    ...needsRiffloop(script.source) ? [] : [
+      ...answers.task_checks?.length ? ["never runs task_checks"] : [],
+      ...Object.values(answers.run ?? {}).some(Boolean) ? ["ignores the answers under run"] : [],
+    ].map((lack) => `This script's own engine ${lack}. To fix that, run riffloop loop upgrade.`),
     ...hasOutput
       ? ["The patch moves the last run's files from output/ to working-records/backups/."]
       : [],

@@ -2,7 +2,7 @@
 import type { Statement } from "../../loop_script/bash/outline.ts";
 import { type Code, layOut, printing } from "../../loop_script/bash/quoting.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
-import { isAsGenerated } from "../../loop_script/patch/fingerprints.ts";
+import { fingerprintsOf, isAsGenerated } from "../../loop_script/patch/fingerprints.ts";
 import { findBlock, markedBlock, placeAtEnd } from "../../loop_script/patch/marked_block.ts";
 import { type Edit, nextLine, removal, splice } from "../../loop_script/patch/splice.ts";
 import type { Region } from "../../loop_script/regions.ts";
@@ -35,6 +35,12 @@ export function symbolPart(script: LoopScript, name: string, options: SymbolOpti
     place: () => nextLine(script.source, after.to),
     isBlank,
   };
+}
+
+/** A symbol that a script need not have. One that no interview wrote is left alone, unless the answers have it. */
+export function optionalPart(script: LoopScript, name: string, options: SymbolOptions): Part[] {
+  const isOurs = options.answers !== undefined || fingerprintsOf(script).has(name);
+  return isOurs ? [symbolPart(script, name, options)] : [];
 }
 
 /** A marked block in a function whose other lines are a person's to change. */

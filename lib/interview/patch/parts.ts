@@ -1,13 +1,15 @@
 // Where each answer goes in loop.sh.
 import type { Statement } from "../../loop_script/bash/outline.ts";
-import { arrayOf, printing, quoted } from "../../loop_script/bash/quoting.ts";
+import { arrayOf, printing, quoted, word } from "../../loop_script/bash/quoting.ts";
 import { isPlaceholder } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
-import type { Answers } from "../answers/answers.ts";
+import { type Answers, asWritten, type RunAnswers } from "../answers/answers.ts";
+import { RUN_SYMBOLS } from "../answers/run_answers.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
-import { blockPart, promptPart, symbolPart } from "./part_shapes.ts";
+import { commandIn } from "../checks/to_bash.ts";
+import { blockPart, optionalPart, promptPart, symbolPart } from "./part_shapes.ts";
 import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
 import type { Part } from "./verdict.ts";
 
@@ -18,6 +20,7 @@ export function partsOf(script: LoopScript, answers: Answers): Part[] {
     ...objectiveParts(script, answers.objective),
     // A looprinter engine would ignore the list, and having it there would promise otherwise.
     ...script.format ? [listPart(script, "PROTECTED_PATHS", constraints?.protect)] : [],
+    ...runParts(script, answers),
     promptPart(script, "gen_plan_prompt", {
       text: deliverablesText(answers),
       answers: { kind, location, deliverables },
@@ -36,7 +39,7 @@ export function partsOf(script: LoopScript, answers: Answers): Part[] {
 function objectiveParts(script: LoopScript, objective: string): Part[] {
   const region = "KEY OBJECTIVE";
   const isLong = objective.includes("\n");
-  const line = isLong ? "" : objective.replace(/(?<=[^\s.])[.。]$/, "");
+  const line = isLong ? "" : asWritten(objective);
   const variable = script.need("KEY_OBJECTIVE", region);
   const printer = script.definitionsOf("_objective_block")[0]?.from ?? 0;
   const block = script.need(
@@ -112,12 +115,29 @@ function cycleGatePart(script: LoopScript, answers: Answers): Part {
   });
 }
 
-/** A verify_task() that no interview wrote is left alone, wherever it is, unless the answers have one. */
 function taskCheckParts(script: LoopScript, { task_checks = [] }: Answers): Part[] {
   const answers = task_checks.length > 0 ? task_checks : undefined;
-  if (!answers && !fingerprintsOf(script).has("verify_task")) return [];
-  const code = answers && taskCheck(answers);
-  return [symbolPart(script, "verify_task", { region: "VERIFY", answers, code })];
+  return optionalPart(script, "verify_task", {
+    region: "VERIFY",
+    answers,
+    code: answers && taskCheck(answers),
+  });
+}
+
+/** Each setting gives way to one in the environment, as in `LOOP_JOBS=3 ./loop.sh`. */
+function runParts(script: LoopScript, { run = {} }: Answers): Part[] {
+  const region = "KEY OBJECTIVE";
+  const after = script.definitionsOf("PROTECTED_PATHS").find((it) =>
+    script.statementsIn(region).includes(it)
+  );
+  return Object.entries(RUN_SYMBOLS).flatMap(([key, name]) => {
+    const answers = run[key as keyof RunAnswers] || undefined;
+    const value = answers === true ? key === "branch" ? "auto" : "1" : String(answers);
+    const code = key === "setup"
+      ? [`${name}() {`, `\t${commandIn(value)}`, "}"]
+      : [`${name}=\${${name}-${word(value)}}`];
+    return optionalPart(script, name, { region, answers, code: answers ? code : undefined, after });
+  });
 }
 
 function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): Part {

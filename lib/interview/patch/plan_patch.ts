@@ -24,7 +24,7 @@ export async function planPatch(
   answers = checkedAnswers(answers);
   const before = exists(file) ? readScript(file) : undefined;
   const old = new LoopScript(before ?? template, file);
-  for (const check of allChecks(answers)) {
+  for (const check of [...allChecks(answers), { command: answers.run?.setup }]) {
     await checkGivenCode(check);
     refuseIfShadowed(check, old);
   }

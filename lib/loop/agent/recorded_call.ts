@@ -10,10 +10,12 @@ import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { outcomeOf, spendingOf } from "../events.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
+import { holdNotes, standingNotesIn } from "../state/notes.ts";
 import type { Settled } from "../state/plan_file.ts";
 import { noteMarks } from "../tasks/finish.ts";
 import { touchedAt } from "../watch/progress.ts";
 import { type Job, promptFor } from "./briefing.ts";
+import { caveatsIn } from "./signals.ts";
 
 interface Request {
   prompt: string;
@@ -92,6 +94,7 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
     outcome: reply.outcome,
     message: bothEnds(reply.text, 2000),
     refused: reply.refused,
+    caveats: reply.error ? [] : caveatsIn(reply.text),
     log: step.log,
   });
   for (const action of reply.refused) {
@@ -112,7 +115,7 @@ async function askAgent(
   const onActivity = (activity: Activity): void => {
     if (activity.type === "finished") usage = activity.usage;
     if (activity.type === "refused") refused.add(clipped(oneLine(printable(activity.action)), 200));
-    emit({ type: "activity", log: step.log, activity });
+    emit({ type: "activity", log: step.log, activity: seenFrom(hooks.dir, activity) });
   };
   const request = {
     ...hooks.shell,
@@ -144,20 +147,25 @@ async function askAgent(
   }
 }
 
+/** Agents name files in full, which in a worktree leaves no room on a line for anything else. */
+function seenFrom(dir: string, activity: Activity): Activity {
+  if (activity.type !== "tool") return activity;
+  return { ...activity, action: activity.action.replaceAll(`${dir}/`, "") };
+}
+
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */
 function clearDelivered(
   { files, state }: Run,
   { notes: delivered, question }: { notes: string; question: string },
 ): void {
-  const { standing_notes } = state.now;
+  const isAnswer = question && question === state.now.question;
+  if (isAnswer) state.update({ question: "" });
+  if (!delivered.trim()) return;
   // An answer matters to later tasks too.
   const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
-  if (question && question === state.now.question) {
-    state.update({
-      question: "",
-      standing_notes: [...standing_notes, ...delivered.trim() ? [answer] : []],
-    });
-  }
+  const lasting = isAnswer ? [answer] : standingNotesIn(delivered);
+  state.update({ standing_notes: [...new Set([...state.now.standing_notes, ...lasting])] });
+  using _held = holdNotes(files.dir);
   const notes = files.read(NOTES);
-  if (delivered && notes.startsWith(delivered)) files.write(NOTES, notes.slice(delivered.length));
+  if (notes.startsWith(delivered)) files.write(NOTES, notes.slice(delivered.length));
 }

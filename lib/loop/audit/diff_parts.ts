@@ -22,7 +22,9 @@ export function diffParts(edits: Edit[]): string[] {
 }
 
 /** Why a file's content is not shown, if it is not. */
-export function whyHidden({ path, before, after, isIgnored, isWhole }: Edit): string | undefined {
+export function whyHidden(
+  { path, before, after, isIgnored, isWhole }: Omit<Edit, "was" | "now">,
+): string | undefined {
   if (isIgnored) return "git ignores it, so it may hold secrets";
   if (LOCK_FILE.test(path)) return "it is a lock file";
   if (!isWhole) return "it is too large";

@@ -106,6 +106,7 @@ export class Reviewer {
       outcome: reply.failure ?? (problems ? "ok" : "malformed"),
       message: bothEnds(reply.text, 2000),
       refused: [],
+      caveats: [],
       log: step.log,
     });
     await checkProtection(run);

@@ -23,7 +23,8 @@ const gateSchema = z.object({
   log: z.string(),
 });
 
-const savedSchema = z.object({
+/** working-records/baseline.json */
+export const savedBaselineSchema = z.object({
   gate: gateSchema,
   files: z.record(z.string(), z.string()),
   gate_output: z.array(z.string()),
@@ -36,7 +37,7 @@ const savedSchema = z.object({
 export type BaselineGate = z.output<typeof gateSchema>;
 
 /** How the last run left the project. */
-export type LastRun = Pick<z.output<typeof savedSchema>, "files_at_exit" | "is_done">;
+export type LastRun = Pick<z.output<typeof savedBaselineSchema>, "files_at_exit" | "is_done">;
 
 /** A file that differs from the baseline. A digest is null where there is no file. */
 export interface Change {
@@ -102,7 +103,7 @@ export class Baseline {
 
   /** Reads the saved baseline, and says how the last run left it. Undefined if there is none. */
   load(): LastRun | undefined {
-    const saved = jsonIn(this.parts.files.read(BASELINE), savedSchema);
+    const saved = jsonIn(this.parts.files.read(BASELINE), savedBaselineSchema);
     this.gate = saved?.gate;
     this.#digests = new Map(Object.entries(saved?.files ?? {}));
     this.#gateOutput = new Set(saved?.gate_output);
@@ -194,7 +195,7 @@ export class Baseline {
   }
 
   #save(end?: { changes: Change[]; isDone: boolean }): void {
-    const saved: z.output<typeof savedSchema> = {
+    const saved: z.output<typeof savedBaselineSchema> = {
       gate: this.gate!,
       files: Object.fromEntries(this.#digests),
       gate_output: [...this.#gateOutput],

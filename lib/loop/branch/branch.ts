@@ -11,6 +11,8 @@ import { Work } from "../git/work.ts";
 import { BEHIND } from "../record.ts";
 import { type OpenScript, scriptIn } from "../script/open_script.ts";
 import type { Claim } from "../state/claim_folder.ts";
+import { originOf } from "../state/parse_plan.ts";
+import { readPlan } from "../state/plan_file.ts";
 import type { RunFiles } from "../state/run_files.ts";
 import { type BranchEntry, commandsFor, folderOf, lanesOf, saveEntry } from "./branch_list.ts";
 import { carryOver, type Standards, standardsIn } from "./carry.ts";
@@ -133,6 +135,8 @@ export class Branch {
 /** A plan that no run in the checkout has taken up is one that the person wrote for this run. */
 function adoptPlan(checkout: string, { files, say }: { files: RunFiles; say: Say }): void {
   if (!exists(join(checkout, PLAN)) || exists(join(checkout, STATE))) return;
+  // Every run takes up an imported plan by itself.
+  if (originOf(readPlan(checkout))) return;
   for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {
     cpSync(join(checkout, path), join(files.dir, path), { dereference: true });
     files.keep(path);

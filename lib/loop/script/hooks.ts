@@ -23,7 +23,8 @@ export interface Definitions {
   postPhases: string[];
   /** Each function's code, as bash prints it. */
   functions: Map<string, string>;
-  hasExitTrap: boolean;
+  /** The command that sets its EXIT trap, or "". */
+  exitTrap: string;
   /** The environment, with whatever the script exports. */
   env: Record<string, string>;
 }
@@ -75,7 +76,7 @@ export class Hooks {
       protectedPaths: all("protected"),
       postPhases: all("phase"),
       functions: new Map(all("function").map((code) => [code.split(" ", 1)[0]!, code.trim()])),
-      hasExitTrap: all("trap").some(Boolean),
+      exitTrap: all("trap").join(""),
       env: assignments(fields),
     };
   }

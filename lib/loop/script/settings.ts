@@ -19,6 +19,7 @@ interface Setting {
 
 /** Every setting of a loop. Each comes from the environment, or is assigned above `# SETUP`. */
 export const SETTINGS = {
+  LOOP_DEFAULT_AGENT: { about: "the agent, if the command names none" },
   LOOP_AGENT: { about: 'the command behind "custom"; the prompt is on stdin' },
   LOOP_MODEL: { about: "the model" },
   LOOP_AGENT_ARGS: { about: "more flags for the agent" },
@@ -31,6 +32,7 @@ export const SETTINGS = {
     kind: "a whole number above 0",
     default: 0,
   },
+  LOOP_PLAN_ONLY: { about: "1 stops once there is a plan", kind: "0 or 1", default: 0 },
   LOOP_TIMEOUT: { about: "seconds for one call", kind: "a number", default: 1800 },
   LOOP_GATE_TIMEOUT: { about: "seconds for one gate", kind: "a number", default: 600 },
   LOOP_MAX_TIME: { about: "seconds for the whole run", kind: "a number", default: 0 },

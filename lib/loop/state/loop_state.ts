@@ -6,6 +6,8 @@ import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
 import { Hooks } from "../script/hooks.ts";
 import type { OpenScript } from "../script/open_script.ts";
+import { originOf } from "./parse_plan.ts";
+import { readPlan } from "./plan_file.ts";
 import type { RunFiles } from "./run_files.ts";
 
 const ARCHIVE = /^plan_cycle_(\d+)/;
@@ -52,6 +54,8 @@ const stateSchema = z.object({
   question: note,
   /** What every call is told, for as long as the objective stands. */
   standing_notes: notes,
+  /** The id of the task list that was last imported for this objective. */
+  imported: note,
   /** Whether working-records/baseline.json is this objective's. */
   has_baseline: z.boolean().catch(false),
   /** What the last audit found. */
@@ -97,7 +101,7 @@ export class LoopState {
   }
 
   /** Where the plan of a cycle that has ended is. */
-  static archiveOf({ dir }: RunFiles, cycle: number): string {
+  static archiveOf({ dir }: { dir: string }, cycle: number): string {
     const isIt = (name: string): boolean => Number(ARCHIVE.exec(name)?.[1]) === cycle;
     return `${RECORDS}/${namesIn(join(dir, RECORDS)).find(isIt)}`;
   }
@@ -119,7 +123,7 @@ export class LoopState {
         archive && ` The old plan is ${archive}`
       }`;
     }
-    this.resumed = !change && (saved !== undefined || exists(join(files.dir, PLAN)));
+    this.resumed = !change && (saved !== undefined || this.#hasOwnPlan());
     this.#now = { ...this.#now, ...owner, script_copy: undefined };
     files.write(STATE, formatJson(this.#now));
   }
@@ -158,21 +162,28 @@ export class LoopState {
     this.update({ phases_done: `${this.#now.phases_done} ${phase}` });
   }
 
-  /** Ends a cycle that failed. Its feedback is saved already, so a kill in between loses nothing. */
-  archiveCycle(suffix: string): void {
+  /** Ends a cycle, and says where its plan now is. Any feedback is saved already, so a kill loses nothing. */
+  archiveCycle(suffix: string): string {
     const { cycle, attempts: { plan }, archive } = this.#now;
     // The next plan may use the same ids for other tasks.
     const attempts: State["attempts"] = plan ? { plan } : {};
     const moved = this.#archivePlan(suffix) || archive;
     this.update({ archive: moved, cycle: cycle + 1, attempts, marks: {}, lanes: {} });
+    return moved;
   }
 
   /** Moves the plan, if there is one, and returns its new path. */
   #archivePlan(suffix: string): string {
-    if (!exists(join(this.files.dir, PLAN))) return "";
+    if (!this.#hasOwnPlan()) return "";
     const archive = `${RECORDS}/plan_cycle_${this.#now.cycle}${suffix}.json`;
     this.files.move(PLAN, archive);
     return archive;
+  }
+
+  /** A plan that has just been imported is for the next run, whatever that is. */
+  #hasOwnPlan(): boolean {
+    const { dir } = this.files;
+    return exists(join(dir, PLAN)) && !originOf(readPlan(dir));
   }
 
   #lastArchive(): number {

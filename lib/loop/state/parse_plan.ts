@@ -15,7 +15,11 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import { inPriorityOrder, listIn } from "./json_lists.ts";
 import { orderProblems } from "./task_order.ts";
+
+/** The fault of a file that is JSON, but holds no list of tasks. */
+export const NO_LIST = 'it must be an object with a "tasks" list';
 
 const NEEDS: Record<string, string> = {
   id: 'needs "id", a non-empty string',
@@ -45,14 +49,21 @@ export interface Plan {
   wasLoose?: boolean;
 }
 
-/** The plan in `source`, the file's text. Undefined stands for no file. A part may name tasks that it lacks. */
-export function parsePlan(source: string | undefined, { isPart = false } = {}): Plan {
-  if (source === undefined) return { tasks: [], faults: [`${PLAN} was not written`] };
+const originSchema = z.object({ from: z.string(), id: z.string() });
+
+/** Where a plan was imported from. It says so only until a run takes it up. */
+export function originOf({ rest }: Plan): z.output<typeof originSchema> | undefined {
+  return originSchema.safeParse(rest?.imported).data;
+}
+
+/** The plan in `source`, the text of `file`. Undefined stands for no file. A part may name tasks that it lacks. */
+export function parsePlan(source: string | undefined, { isPart = false, file = PLAN } = {}): Plan {
+  if (source === undefined) return { tasks: [], faults: [`${file} was not written`] };
   const json = withoutFence(source);
   const errors: ParseError[] = [];
   const tree = () => parseTree(json, errors, { allowTrailingComma: true, disallowComments: true });
   const fault = (offset = 0, what: string): string =>
-    `${PLAN}, line ${lineAt(json, offset)}: ${what}`;
+    `${file}, line ${lineAt(json, offset)}: ${what}`;
 
   const strict = jsonIn(source, z.unknown());
   const root = strict === undefined ? tree() : undefined;
@@ -61,24 +72,29 @@ export function parsePlan(source: string | undefined, { isPart = false } = {}): 
     return { tasks: [], faults: [fault(errors[0].offset, `it is not valid JSON (${cause})`)] };
   }
   const value = root ? getNodeValue(root) : strict;
-  const { tasks: written, ...rest } = isMapping(value) ? value : { tasks: value };
-  if (!Array.isArray(written)) {
-    return { tasks: [], faults: [fault(0, 'it must be an object with a "tasks" list')] };
-  }
+  const found = listIn(value);
+  if (!found) return { tasks: [], faults: [fault(0, NO_LIST)] };
 
-  const { tasks, problems } = readTasks(written);
-  if (problems.length === 0 && !isPart) problems.push(...orderProblems(tasks));
+  const { key, items: written, rest } = found;
+  const { tasks: inFile, problems } = readTasks(written);
+  const tasks = key === "tasks" ? inFile : inPriorityOrder(inFile);
+  if (problems.length === 0 && !isPart) {
+    problems.push(
+      ...orderProblems(tasks).map((it) => ({ ...it, index: inFile.indexOf(tasks[it.index]!) })),
+    );
+  }
   if (problems.length > 0) {
-    const list = findNodeAtLocation(root ?? tree()!, isMapping(value) ? ["tasks"] : []);
+    const list = findNodeAtLocation(root ?? tree()!, key ? [key] : []);
     const faults = problems.slice(0, 20).map(({ index, what }) =>
       fault(list?.children?.[index]?.offset, `task ${index + 1} ${what}`)
     );
     return { tasks: [], faults };
   }
   const isAsWritten = (task: Task, index: number): boolean =>
-    ["id", "title", "passes", "notes"].every((key) => task[key] === written[index][key]) &&
-    JSON.stringify(task.after) === JSON.stringify(written[index].after);
-  return { tasks, faults: [], rest, wasLoose: !isMapping(strict) || !tasks.every(isAsWritten) };
+    ["id", "title", "passes", "notes"].every((key) => task[key] === value.tasks[index][key]) &&
+    JSON.stringify(task.after) === JSON.stringify(value.tasks[index].after);
+  const wasLoose = strict === undefined || key !== "tasks" || !tasks.every(isAsWritten);
+  return { tasks, faults: [], rest, wasLoose };
 }
 
 /** What `validate_plan` prints: the faults, and each unfinished task. Empty if there is none. */

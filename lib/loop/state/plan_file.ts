@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { trackedFiles } from "../../files/git.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
@@ -9,13 +10,17 @@ import { parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
 import type { RunFiles } from "./run_files.ts";
 import { spelledOut } from "./task_order.ts";
 
-/** The plan in `dir`, as it stands. `last` saves parsing a text that has not changed. */
+/** The plan in `dir`, or the one at `path` there. `last` saves parsing a text that has not changed. */
 export function readPlan(
   dir: string,
-  { last, isPart }: { last?: Plan & { text?: string }; isPart?: boolean } = {},
+  { last, isPart, path: from = PLAN }: {
+    last?: Plan & { text?: string };
+    isPart?: boolean;
+    path?: string;
+  } = {},
 ): Plan & { text?: string } {
   try {
-    const path = join(dir, PLAN);
+    const path = join(dir, from);
     const text = exists(path) ? readText(path, { limit: LIMITS.json }) : undefined;
     return text !== undefined && text === last?.text
       ? last
@@ -36,6 +41,7 @@ export interface Settled {
 export class PlanFile {
   #last?: ReturnType<typeof readPlan>;
   #lastUsable?: Plan;
+  #onChange?: (tasks: Task[]) => void;
 
   constructor(private readonly files: RunFiles, private readonly say: (message: string) => void) {}
 
@@ -60,9 +66,14 @@ export class PlanFile {
   read(): Plan {
     const plan = readPlan(this.files.dir, { last: this.#last, isPart: this.files.isLane });
     if (plan.wasLoose) return this.#write(plan);
-    if (plan.faults.length === 0) this.#lastUsable = plan;
     if (plan !== this.#last && plan.faults.length === 0) this.files.keep(PLAN);
-    return this.#last = plan;
+    return this.#remember(plan);
+  }
+
+  /** Tells `listener` of the tasks now, and whenever they are found to have changed. */
+  follow(listener: (tasks: Task[]) => void): void {
+    listener(this.tasks);
+    this.#onChange = listener;
   }
 
   /** Undoes a call's damage to the plan that was there `before` it. */
@@ -118,9 +129,14 @@ export class PlanFile {
     this.#write({ ...plan, tasks });
   }
 
+  /** Puts another plan in this one's place. */
+  replace({ tasks, rest }: Pick<Plan, "tasks" | "rest">): void {
+    this.#write({ tasks, rest, faults: [] });
+  }
+
   /** Makes it a lane's plan, which has one task. */
   holdOnly(task: Task): void {
-    this.#write({ tasks: [{ ...task, after: undefined }], faults: [] });
+    this.replace({ tasks: [{ ...task, after: undefined }] });
   }
 
   /** verify() asks for progress notes, and with an empty plan no call will write any. */
@@ -144,8 +160,27 @@ export class PlanFile {
 
   #write({ rest, tasks }: Plan): Plan {
     this.files.write(PLAN, formatJson({ ...rest, tasks }));
-    return this.#last = this.#lastUsable = readPlan(this.files.dir, { isPart: this.files.isLane });
+    return this.#remember(readPlan(this.files.dir, { isPart: this.files.isLane }));
   }
+
+  #remember(plan: ReturnType<typeof readPlan>): Plan {
+    const isNew = plan.text !== this.#last?.text;
+    this.#last = plan;
+    if (plan.faults.length === 0) this.#lastUsable = plan;
+    if (isNew) this.#onChange?.(plan.tasks);
+    return plan;
+  }
+}
+
+/** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
+export async function refuseForeignPlan(dir: string, action: string): Promise<void> {
+  const { faults, wasLoose } = readPlan(dir);
+  if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
+  if ((await trackedFiles(dir, PLAN)).length === 0) return;
+  throw new InputError(
+    `Cannot ${action}: ${faults.join("\n") || `${PLAN} is not a plan as the loop writes one`}\n` +
+      "Git tracks that file, and the loop needs its name. Rename it, or move the script to another folder.",
+  );
 }
 
 /** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */

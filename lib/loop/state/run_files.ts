@@ -20,6 +20,7 @@ import {
   STOP,
 } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
+import { holdNotes } from "./notes.ts";
 
 /** A person may write these at any moment, so they are copied this often. */
 const STEERING = [NOTES, STOP];
@@ -89,6 +90,12 @@ export class RunFiles implements Disposable {
 
   append(path: string, text: string): void {
     if (!exists(join(this.dir, path))) this.putBack();
+    this.add(path, text);
+  }
+
+  /** As `append`, while an agent is at work: if that has just removed files, they are put back later. */
+  add(path: string, text: string): void {
+    copyMissing(join(this.#safe, path), join(this.dir, path));
     using log = this.openLog(path);
     log.write(new TextEncoder().encode(text));
   }
@@ -186,8 +193,10 @@ export class RunFiles implements Disposable {
     const { inbox } = this.options;
     for (const path of inbox && inbox !== this.dir ? STEERING : []) {
       const file = join(inbox!, path);
-      const text = exists(file) && !runningLoop(inbox!) && Deno.readTextFileSync(file);
-      if (text === false || (path === NOTES && !text)) continue;
+      if (!exists(file) || runningLoop(inbox!)) continue;
+      using _theirs = holdNotes(inbox!), _ours = holdNotes(this.dir);
+      const text = Deno.readTextFileSync(file);
+      if (path === NOTES && !text) continue;
       this.write(path, this.read(path) + text);
       rmSync(file, { force: true });
     }

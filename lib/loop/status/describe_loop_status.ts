@@ -2,9 +2,18 @@ import { LOOP_SH } from "../../loop_script/paths.ts";
 import { asProcess } from "../../loop_script/running_loop.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
-import { clipped, counted, dollars, duration, joinedLines, shellWord } from "../../text/phrases.ts";
+import {
+  clipped,
+  counted,
+  dollars,
+  duration,
+  joinedLines,
+  listed,
+  shellWord,
+} from "../../text/phrases.ts";
 import { commandLines } from "../events.ts";
-import type { CallTotals, LoopStatus } from "./read_loop_status.ts";
+import type { CallTotals } from "./open_record.ts";
+import type { LoopStatus } from "./read_loop_status.ts";
 
 const REASON_LENGTH = 300;
 
@@ -12,6 +21,7 @@ const REASON_LENGTH = 300;
 export function describeLoopStatus(status: LoopStatus): Block[] {
   return [
     ...headline(status),
+    ...status.objective ? [paragraph("The objective:"), { quote: status.objective }] : [],
     ...warnings(status),
     ...plan(status),
     ...gates(status),
@@ -67,17 +77,18 @@ function headline(status: LoopStatus): Block[] {
 function plan({ tasks }: LoopStatus): Block[] {
   if (tasks.length === 0) return [];
   const done = tasks.filter((task) => task.passes).length;
-  const rows = tasks.map(({ id, title, passes, commit, set_aside }) => {
+  const hasFiles = tasks.some(({ files }) => files.length > 0);
+  const rows = tasks.map(({ id, title, passes, commit, files, set_aside }) => {
     const state = passes
       ? `done ${commit?.slice(0, 7) ?? ""}`.trim()
       : set_aside
       ? "set aside"
       : "to do";
-    return [id, state, title];
+    return [id, state, title, ...hasFiles ? [listed(files, 3)] : []];
   });
   return [
     heading(2, `Plan: ${done} of ${counted(tasks.length, "task")} done`),
-    { table: [["Task", "State", "Title"], ...rows] },
+    { table: [["Task", "State", "Title", ...hasFiles ? ["Files"] : []], ...rows] },
   ];
 }
 

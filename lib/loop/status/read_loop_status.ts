@@ -3,28 +3,19 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
 import { jsonIn } from "../../files/json.ts";
-import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as z from "../../files/zod.ts";
-import { LOCK, LOOP_SH, RECORD, STATE } from "../../loop_script/paths.ts";
-import { lockOwner, runningLoop } from "../../loop_script/running_loop.ts";
+import { LOOP_SH, STATE } from "../../loop_script/paths.ts";
+import { lockOwner } from "../../loop_script/running_loop.ts";
 import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
-import { commandsFor, findRun } from "../branch/branch_list.ts";
-import { type BranchCommands, isCounted, type RecordedEvent } from "../events.ts";
-import { commitsIn, latestRunIn, warningsIn } from "../record.ts";
-import type { Task } from "../state/parse_plan.ts";
+import { commandsFor } from "../branch/branch_list.ts";
+import type { BranchCommands, EventOf } from "../events.ts";
+import { warningsIn } from "../record.ts";
 import { readPlan } from "../state/plan_file.ts";
-import { safeFolderIn } from "../state/run_files.ts";
-
-/** What some calls used. Tokens and cost are null when the agent reports none. */
-export interface CallTotals {
-  calls: number;
-  seconds: number;
-  tokens: number | null;
-  cost: number | null;
-}
+import { type CallTotals, openRecord, standingOf, totalsOf } from "./open_record.ts";
+import { type TaskState, taskStates } from "./task_states.ts";
 
 /** The calls of one task, or of one other phase, in one cycle. */
 interface Work extends CallTotals {
@@ -42,6 +33,7 @@ export interface LoopStatus {
   agent: string | null;
   /** The script that ran last. */
   script: string;
+  objective: string | null;
   /** Set if its objective has changed since. The state is then `not started`. */
   objective_changed: boolean;
   /** How many tasks it did at once. */
@@ -52,13 +44,7 @@ export interface LoopStatus {
   end: { exit: number; reason: string; detail: string } | null;
   commands: BranchCommands | null;
   /** The current plan. It is empty between cycles, and while the plan cannot be read. */
-  tasks: {
-    id: string;
-    title: string;
-    passes: boolean;
-    commit: string | null;
-    set_aside: boolean;
-  }[];
+  tasks: TaskState[];
   /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
   work: Work[];
@@ -69,14 +55,9 @@ export interface LoopStatus {
 
 const ownerSchema = z.object({ script: z.string(), script_copy: z.string() });
 
-type Call = Extract<RecordedEvent, { type: "call" }>;
-
 /** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
 export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
-  const { dir, entry } = await findRun(folder, branch);
-  const running = runningLoop(dir);
-  const files = await folderToRead(dir);
-  const record = readRecord(files);
+  const { dir, entry, files, isRunning: running, record } = await openRecord(folder, branch);
   const start = record.findLast((entry) => entry.type === "start");
   const changed = !running && start !== undefined && await hasNewObjective(start, {
     dir,
@@ -84,25 +65,26 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
     scriptDir: branch === undefined ? folder : dir,
   });
   const entries = changed ? [] : record;
-  const last = entries.at(-1);
-  const end = !running && last?.type === "end" ? last : null;
+  const { state, end } = standingOf({ record: entries, isRunning: running });
+  const cycle = entries.findLast((event) => "cycle" in event)?.cycle;
   const calls = entries.filter((entry) => entry.type === "call");
   const gates = entries.filter((entry) => entry.type === "gate" || entry.type === "audit")
     .filter(({ type, outcome }) => type === "gate" || outcome !== "passed");
   const lastGates = new Map(gates.map((gate) => [gate.cycle, gate]));
   const work = Map.groupBy(calls, ({ cycle, phase, task }) => `${cycle} ${phase} ${task}`);
   return {
-    state: running ? "running" : end ? "ended" : last ? "killed" : "not started",
+    state,
     pid: running && lockOwner(files) || null,
     agent: start?.agent ?? null,
     script: start?.script || LOOP_SH,
+    objective: !changed && start?.objective || null,
     objective_changed: changed,
     jobs: start?.jobs ?? 1,
     branch: entry?.name ?? null,
     worktree: entry ? dir : null,
     end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
     commands: entry && !running ? commandsFor(entry) : null,
-    tasks: changed ? [] : tasksOf(readPlan(files).tasks, entries),
+    tasks: changed ? [] : taskStates(readPlan(files).tasks, { record: entries, cycle }),
     gates: [...lastGates.values()]
       .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
     work: [...work.values()].map((group) => {
@@ -112,33 +94,6 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
     total: totalsOf(calls),
     warnings: [...running || end ? [] : await shelfWarning(dir), ...warningsIn(entries)],
   };
-}
-
-function tasksOf(tasks: Task[], record: RecordedEvent[]): LoopStatus["tasks"] {
-  // Each plan may use the same ids.
-  const cycle = record.findLast((event) => "cycle" in event)?.cycle;
-  const commits = new Map(
-    commitsIn(record).filter((it) => it.cycle === cycle).map((it) => [it.task, it.commit]),
-  );
-  const sinceStart = record.slice(record.findLastIndex(({ type }) => type === "start"));
-  const aside = new Set(
-    sinceStart.flatMap((it) => it.type === "task" && it.outcome === "set aside" ? it.task : []),
-  );
-  return tasks.map(({ id, title, passes }) => (
-    { id, title, passes, commit: commits.get(id) ?? null, set_aside: !passes && aside.has(id) }
-  ));
-}
-
-/** If a `git clean` has removed the loop's files, their safe copies stand in until they are back. */
-async function folderToRead(dir: string): Promise<string> {
-  const repository = exists(join(dir, LOCK)) ? undefined : await repositoryOf(dir);
-  const safe = repository && safeFolderIn(repository);
-  return safe && exists(safe) ? safe : dir;
-}
-
-function readRecord(dir: string): RecordedEvent[] {
-  const path = join(dir, RECORD);
-  return exists(path) ? latestRunIn(readText(path, { limit: LIMITS.report })) : [];
 }
 
 /** After a kill during an audit, some files are missing from the project, and a person should know. */
@@ -151,7 +106,7 @@ async function shelfWarning(dir: string): Promise<string[]> {
 
 /** Compares the script's definition of its objective with the one that it had at a start. */
 async function hasNewObjective(
-  start: Extract<RecordedEvent, { type: "start" }>,
+  start: EventOf<"start">,
   { dir, scriptDir }: { dir: string; scriptDir: string },
 ): Promise<boolean> {
   try {
@@ -173,18 +128,4 @@ async function hasNewObjective(
     if (error instanceof InputError) return false;
     throw error;
   }
-}
-
-function totalsOf(calls: Call[]): CallTotals {
-  return {
-    calls: calls.filter(({ outcome }) => isCounted(outcome)).length,
-    seconds: sum(calls.map((call) => call.seconds)) ?? 0,
-    tokens: sum(calls.map(({ tokens }) => tokens && tokens.input + tokens.output)),
-    cost: sum(calls.map((call) => call.cost)),
-  };
-}
-
-function sum(values: (number | null)[]): number | null {
-  const known = values.filter((value) => value !== null);
-  return known.length ? Number(known.reduce((a, b) => a + b).toFixed(6)) : null;
 }

@@ -47,12 +47,16 @@ export async function finishTasks(run: Run, current?: Task): Promise<string | un
   return account;
 }
 
-/** Commits the work that belongs to no task. If that is rejected, it returns why. */
-export async function commitRest(run: Run, title: string, words = ""): Promise<string | undefined> {
+/** Commits the work that belongs to a post phase, or to nothing. If that is rejected, it returns why. */
+export async function commitRest(run: Run, phase = "", words = ""): Promise<string | undefined> {
   const paths = run.work?.toCommit() ?? [];
   if (paths.length === 0) return;
+  const title = phase ? `Finish the ${phase} phase` : "Finish the objective";
   const request = { title, tasks: [], words: withoutSignals(words), paths };
-  return (await checkAndCommit(run, request)).rejection;
+  const { commit, files = [], rejection } = await checkAndCommit(run, request);
+  const { cycle } = run.state.now;
+  if (commit) run.emit({ type: "phase_commit", cycle, phase: phase || "finish", commit, files });
+  return rejection;
 }
 
 /** Checks that a task's dependencies install, and runs any verify_task(). Returns the complaint. */

@@ -1,0 +1,93 @@
+import {
+  describeCheck,
+  describeConstraints,
+  describeRun,
+} from "../../interview/answers/describe_answers.ts";
+import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
+import { importTasks } from "../../loop/import/import_tasks.ts";
+import { readTaskList, type TaskList } from "../../loop/import/task_list.ts";
+import { checkedNumber } from "../../loop/script/settings.ts";
+import { loopFolder } from "../../loop/status/open_record.ts";
+import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
+import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
+import { type Block, type Line, paragraph } from "../../text/document.ts";
+import { counted, shellWord } from "../../text/phrases.ts";
+import type { Invocation, Output } from "../command.ts";
+import { askYes } from "../terminal/ask.ts";
+import { print } from "../terminal/print.ts";
+import { draw } from "../terminal/screen.ts";
+import { runOnScreen } from "./loop_run.ts";
+
+/** `riffloop loop start` */
+export async function start(call: Invocation): Promise<Output> {
+  const [file = LOOP_SH, tasks, agent, review, jobs] = ["file", "tasks", "agent", "review", "jobs"]
+    .map(call.value);
+  const chosen = await planStart({
+    ...{ file, tasks, agent, review },
+    objective: call.args.join(" "),
+    checks: call.values("check"),
+    jobs: jobs
+      ? checkedNumber(jobs, { name: "--jobs", kind: "a whole number above 0" })
+      : undefined,
+    force: call.has("force"),
+  });
+  const stream = call.has("json") ? Deno.stderr : Deno.stdout;
+  draw(stream, describeStart(chosen));
+  print(stream, "\n");
+  if (!call.has("yes") && !(call.interactive && await askYes("Start?"))) {
+    const way = call.interactive ? "" : " To go ahead, add --yes.";
+    return {
+      json: { started: false, answers: chosen.answers },
+      blocks: [paragraph(`Nothing has been changed.${way}`)],
+      exitCode: 3,
+    };
+  }
+  await applyStart(chosen);
+  return await runOnScreen(call, { file, agent });
+}
+
+/** `riffloop loop import` */
+export async function importList({ args }: Invocation): Promise<Output> {
+  const list = readTaskList(args[0]!);
+  const kept = await importTasks(loopFolder("."), list);
+  const { file, tasks, notes } = list;
+  return {
+    json: { file, plan: PLAN, tasks, replaced: kept ?? null, notes },
+    blocks: [
+      paragraph(`Imported ${summaryOf(list)}.`),
+      { list: [...notes, ...kept ? [`The plan that was there is now ${kept}`] : []] },
+      paragraph(
+        `The next run starts on them, with no planning call. Until then they are in ${PLAN}.`,
+      ),
+    ],
+  };
+}
+
+function describeStart({ file, answers, patch, list }: Start): Block[] {
+  const { objective, objective_checks, constraints = {}, run = {} } = answers;
+  const doubts = [doubtOnObjective(objective), ...objective_checks.map(doubtOnCheck)];
+  const how: Line[] = [
+    ...list ? [`The plan is ${summaryOf(list)}`] : [],
+    ...describeRun(run),
+    ...run.branch || run.jobs ? [] : ["It edits the files in this folder, and commits nothing"],
+    ...describeConstraints(constraints),
+    "It stops after 50 calls. The same line carries on from there",
+  ];
+  const notes = [...doubts.flatMap((it) => it ?? []), ...list?.notes ?? [], ...patch.notes];
+  const script = { code: shellWord(`./${file}`) };
+  return [
+    paragraph({ strong: "Objective" }),
+    { quote: objective },
+    paragraph({ strong: "It is not done until" }),
+    { list: objective_checks.map(describeCheck) },
+    paragraph({ strong: "How it runs" }),
+    { list: how },
+    ...notes.length > 0 ? [paragraph({ strong: "Note" }), { list: notes }] : [],
+    paragraph("These choices go in ", script, ", which you can edit and run again."),
+  ];
+}
+
+function summaryOf({ file, tasks }: TaskList): string {
+  const finished = tasks.filter(({ passes }) => passes).length;
+  return `${counted(tasks.length, "task")} from ${file}, ${finished} of them finished already`;
+}

@@ -1,0 +1,85 @@
+// The commands for another terminal, or for the morning after. Each works from a subfolder too.
+import { join, relative } from "node:path";
+import { InputError } from "../../errors.ts";
+import { writeText } from "../../files/write_text.ts";
+import { findRun } from "../../loop/branch/branch_list.ts";
+import type { JournalLine } from "../../loop/journal.ts";
+import { addStandingNote } from "../../loop/state/notes.ts";
+import { loopFolder, openRecord } from "../../loop/status/open_record.ts";
+import { LOGS, STOP } from "../../loop_script/paths.ts";
+import { runningLoop } from "../../loop_script/running_loop.ts";
+import { paragraph } from "../../text/document.ts";
+import { toMarkdown } from "../../text/markdown.ts";
+import type { Invocation, Output } from "../command.ts";
+import { printJournal } from "../terminal/journal_lines.ts";
+
+/** `riffloop loop status` */
+export async function status(call: Invocation): Promise<Output> {
+  const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
+  const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
+  const status = await readLoopStatus(loopFolder("."), call.value("branch"));
+  const above = relative(".", loopFolder("."));
+  const where = above ? [paragraph({ quiet: `These paths and commands are for ${above}` })] : [];
+  return { json: status, blocks: [...describeLoopStatus(status), ...where] };
+}
+
+/** `riffloop loop logs` */
+export async function logs(call: Invocation): Promise<Output> {
+  const { readJournal } = await import("../../loop/status/read_journal.ts");
+  const { dir, record } = await openRecord(loopFolder("."), call.value("branch"));
+  const lines: JournalLine[] = [];
+  for await (const batch of readJournal(dir, { follow: call.has("follow"), signal: call.signal })) {
+    for (const line of batch) lines.push(line);
+    if (!call.has("json") && !printJournal(batch)) break;
+  }
+  const none = record.length > 0
+    ? `That run was not told in words. Its raw logs are in ${join(dir, LOGS)}`
+    : "No loop has run here.";
+  return { json: { lines }, blocks: lines.length > 0 ? [] : [paragraph(none)] };
+}
+
+/** `riffloop loop note` */
+export async function note(call: Invocation): Promise<Output> {
+  const [text, branch, folder] = [
+    call.args.join(" ").trim(),
+    call.value("branch"),
+    loopFolder("."),
+  ];
+  if (!text) throw new InputError("Cannot leave the note: it is empty.");
+  const { dir } = await findRun(folder, branch);
+  const running = runningLoop(dir) !== undefined;
+  // Whichever run starts next, on a branch or not, takes the checkout's notes.
+  addStandingNote(running || branch ? dir : folder, text);
+  const who = running ? "The next call" : "No loop is running. The first call of the next start";
+  const said = `${who} gets the note, and so does every later one for this objective.`;
+  return { json: { note: text, running }, blocks: [paragraph(said)] };
+}
+
+/** `riffloop loop stop` */
+export async function stop(call: Invocation): Promise<Output> {
+  const { dir } = await findRun(loopFolder("."), call.value("branch"));
+  const running = runningLoop(dir);
+  if (!running) return { json: { stopping: false }, blocks: [paragraph("No loop is running.")] };
+  writeText(join(dir, STOP), "");
+  const atOnce = running.pid ? [" To end it at once: ", { code: `kill ${running.pid}` }] : [];
+  return {
+    json: { stopping: true },
+    blocks: [
+      paragraph("The loop finishes any call that is under way, and begins no other.", ...atOnce),
+    ],
+  };
+}
+
+/** `riffloop loop report` */
+export async function report(call: Invocation): Promise<Output> {
+  const { reportOf } = await import("../../loop/report/read_report.ts");
+  const run = await openRecord(loopFolder("."), call.value("branch"));
+  const [report, page] = [reportOf(run), call.value("html")];
+  if (page) {
+    const { describePage } = await import("../../loop/report/describe_page.ts");
+    const { writePage } = await import("../write_page.ts");
+    return { json: report, blocks: writePage(page, await describePage(report, run)) };
+  }
+  const { describeReport } = await import("../../loop/report/describe_report.ts");
+  return { json: report, blocks: [{ markdown: toMarkdown(describeReport(report)) }] };
+}

@@ -1,0 +1,50 @@
+// A one-line editor takes each line end of a paste for Enter, and the rest would answer later questions.
+import process from "node:process";
+import { PassThrough } from "node:stream";
+import { print } from "./print.ts";
+
+const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
+const [MARK_PASTES, STOP_MARKING] = ["\x1b[?2004h", "\x1b[?2004l"];
+const [LINE_END, TAB] = ["⏎", "⇥"];
+
+/** Text as it stands in a one-line editor, with a sign for each line end and tab. */
+export function folded(text: string): string {
+  return text.replace(/\r\n?|\n/g, LINE_END).replaceAll("\t", TAB);
+}
+
+/** The text that `folded` stands for. */
+export function unfolded(text: string): string {
+  return text.replaceAll(LINE_END, "\n").replaceAll(TAB, "\t");
+}
+
+/** Standard input for one question, with whatever is pasted folded into one line. */
+export class PastingInput extends PassThrough implements Disposable {
+  readonly isTTY = true;
+  readonly #decoder = new TextDecoder();
+  #isPasting = false;
+
+  constructor() {
+    super();
+    print(Deno.stdout, MARK_PASTES);
+    process.stdin.on("data", this.#pass).resume();
+  }
+
+  setRawMode(isRaw: boolean): void {
+    process.stdin.setRawMode(isRaw);
+  }
+
+  [Symbol.dispose](): void {
+    process.stdin.off("data", this.#pass).pause();
+    print(Deno.stdout, STOP_MARKING);
+  }
+
+  readonly #pass = (bytes: Uint8Array): void => {
+    const text = this.#decoder.decode(bytes, { stream: true });
+    // Not every terminal marks a paste. But nobody types Enter and more words in one instant.
+    const isUnmarked = !text.includes(PASTE_END) && /[\r\n] *\p{L}/u.test(text);
+    for (const piece of text.split(new RegExp(`(\x1b\\[20[01]~)`))) {
+      if (piece === PASTE_START || piece === PASTE_END) this.#isPasting = piece === PASTE_START;
+      else this.write(this.#isPasting || isUnmarked ? folded(piece) : piece);
+    }
+  };
+}

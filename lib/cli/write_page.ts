@@ -1,0 +1,17 @@
+import { InputError } from "../errors.ts";
+import { exists, isFolder } from "../files/exists.ts";
+import { writeText } from "../files/write_text.ts";
+import { type Block, paragraph } from "../text/document.ts";
+import { GENERATOR, toHtml } from "../text/html.ts";
+
+/** Saves a document as a page, and returns what to say. It replaces no file but an earlier page. */
+export function writePage(file: string, blocks: Block[]): Block[] {
+  const old = exists(file) && !isFolder(file) ? Deno.readTextFileSync(file) : "";
+  if (isFolder(file) || (old && !old.includes(GENERATOR))) {
+    throw new InputError(
+      `Cannot write ${file}: something else is there. Give --html another name.`,
+    );
+  }
+  writeText(file, toHtml(blocks));
+  return [paragraph(`Wrote ${file}. It needs no server, so you can open it or send it as it is.`)];
+}

@@ -1,0 +1,58 @@
+// `interview --draft`: a model reads the project, and fills in the form that a person would.
+import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
+import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
+import { resolve } from "node:path";
+import { formatYaml } from "../files/yaml.ts";
+import type { SessionFiles } from "../session/folder/session_files.ts";
+import { template } from "../session/prompt.ts";
+import type { ToolContext } from "../session/tool.ts";
+import { fingerprint } from "../text/fingerprint.ts";
+import { fenced } from "../text/markdown.ts";
+import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
+import { testCommand } from "./checks/project_commands.ts";
+import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
+
+const draftPrompt = template("interview-draft", promptText);
+
+/** Whether a model is still to draft the answers. Once a person has edited the form, none does. */
+export function awaitsDraft(files: SessionFiles, { drafter, draft }: InterviewSettings): boolean {
+  return drafter !== undefined &&
+    (!files.has(ANSWERS) || fingerprint(files.read(ANSWERS)) === draft);
+}
+
+/** Asks for the draft, and saves it as the session's answers. How the loop runs is not the model's to say. */
+export async function draftAnswers(context: ToolContext<InterviewSettings>): Promise<void> {
+  const { files, settings, dir } = context;
+  const form = fenced(
+    blankAnswers.slice(blankAnswers.indexOf("# 1."), blankAnswers.indexOf("# 5.")),
+    "yaml",
+  );
+  const prompt = draftPrompt({ brief: fenced(files.read(BRIEF)) }, {
+    form,
+    tests: testCommand(dir) ?? "",
+  });
+  const drafted = await context.ask("draft", {
+    engine: settings.drafter!,
+    prompt,
+    repo: true,
+    read: answersIn,
+  });
+  if (context.reading) return;
+  const { safeRun } = await import("./answers/run_answers.ts");
+  const answers = { ...drafted, run: await safeRun(resolve(dir, settings.file)) };
+  files.write(
+    ANSWERS,
+    `# Model-written, from ${BRIEF}. Read each command before you confirm.\n${formatYaml(answers)}`,
+  );
+}
+
+async function answersIn(reply: string): Promise<Answers> {
+  const blocks = [...reply.matchAll(/^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm)].map(([, , code]) =>
+    code!
+  );
+  const yaml = blocks.findLast((code) => /objective_checks/i.test(code)) ?? reply;
+  const answers = parseAnswers(yaml, "the reply's YAML");
+  const { checkGivenCode } = await import("./checks/given_code.ts");
+  for (const check of allChecks(answers)) await checkGivenCode(check);
+  return answers;
+}

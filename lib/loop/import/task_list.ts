@@ -1,0 +1,47 @@
+import { InputError } from "../../errors.ts";
+import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
+import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
+import { shellWord } from "../../text/phrases.ts";
+import { NO_LIST, parsePlan, type Plan } from "../state/parse_plan.ts";
+import { readChecklist } from "./checklist.ts";
+
+/** The most tasks that are imported. */
+const MOST_TASKS = 2000;
+/** Markdown may start with a bracket too, as a link or a badge does. */
+const STARTS_AS_JSON = /^\s*(\{|\[\s*([{\]"]|$))/;
+
+/** A person's own list of tasks, as a plan. */
+export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
+  file: string;
+  /** The same for any file with the same tasks. */
+  id: string;
+  notes: string[];
+}
+
+/** Reads user stories, a feature list, a plan, a checklist or spec-kit's tasks. Refuses a file with no task. */
+export function readTaskList(path: string): TaskList {
+  const [file, text] = [shownPath(path), readText(path)];
+  refuseConflictMarkers(text, file);
+  const list = STARTS_AS_JSON.test(text) ? readJsonList(text, file) : readChecklist(text, file);
+  if (list.tasks.length === 0) {
+    throw new InputError(
+      `Cannot import ${file}: it has no tasks, such as "- [ ] Parse the dates" or a "userStories" list. ` +
+        "To have a model draft an objective from it, run:\n" +
+        `  riffloop interview --draft claude --from ${shellWord(file)}`,
+    );
+  }
+  if (list.tasks.length > MOST_TASKS) {
+    throw new InputError(`Cannot import ${file}: it has over ${MOST_TASKS} tasks. Split it.`);
+  }
+  return { ...list, file, id: fingerprint(list.tasks) };
+}
+
+function readJsonList(text: string, file: string): Pick<TaskList, "tasks" | "rest" | "notes"> {
+  const { tasks, rest, faults } = parsePlan(text, { file });
+  if (faults.some((fault) => !fault.endsWith(NO_LIST))) {
+    throw new InputError(`Cannot import ${faults.join("\n")}`);
+  }
+  return { tasks, rest, notes: [] };
+}

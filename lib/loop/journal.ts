@@ -1,0 +1,88 @@
+// working-records/journal.jsonl tells a run in words, for `loop logs`. The raw logs differ by agent.
+import * as z from "../files/zod.ts";
+import { JOURNAL } from "../loop_script/paths.ts";
+import { bothEnds } from "../text/excerpt.ts";
+import { dollars, duration } from "../text/phrases.ts";
+import { type EventOf, fateOf, type LoopEvent, stepName } from "./events.ts";
+import type { RunFiles } from "./state/run_files.ts";
+
+const LONGEST_TEXT = 4000;
+
+/** One line of the journal. */
+export const journalLineSchema = z.object({
+  time: z.string(),
+  /** Such as "build T-002". It is empty for what concerns the whole run. */
+  step: z.string(),
+  /** `did` and `said` are the agent's, and `loop` is riffloop's own account. */
+  kind: z.enum(["did", "said", "loop"]),
+  text: z.string(),
+});
+
+/** One line of the journal. */
+export type JournalLine = z.output<typeof journalLineSchema>;
+
+/** Writes the journal of one objective. It begins afresh whenever a run does. */
+export class Journal {
+  /** The steps under way, by their logs. */
+  readonly #steps = new Map<string, { name: string; hasSpoken?: boolean }>();
+
+  constructor(private readonly files: RunFiles) {}
+
+  note(event: LoopEvent): void {
+    switch (event.type) {
+      case "start":
+        if (!event.resumed) this.files.write(JOURNAL, "");
+        return this.#write(`${event.resumed ? "Resuming" : "Starting"} with ${event.agent}.`);
+      case "cycle":
+        return this.#write(`Cycle ${event.cycle}`);
+      case "step":
+        this.#steps.set(event.log, { name: stepName(event) });
+        return this.#write(`Began. Its raw log is ${event.log}`, event.log);
+      case "activity":
+        return this.#noteActivity(event);
+      case "call":
+        if (event.outcome !== "ok") return this.#end(event, event.message);
+        if (!this.#steps.get(event.log)?.hasSpoken) this.#write(event.message, event.log, "said");
+        return this.#end(event, "");
+      case "baseline":
+      case "gate":
+      case "audit":
+      case "check":
+        return this.#end(event, event.reason);
+      case "commit":
+        return this.#end(event, "");
+      case "task":
+        return this.#write(`${event.task} ${fateOf(event)}`);
+      case "wait":
+        return this.#write(`Waiting ${duration(event.seconds * 1000)} to try again.`);
+      case "notice":
+        return this.#write(event.message);
+      case "end":
+        return this.#write(`${event.reason}\n${event.detail}`);
+    }
+  }
+
+  #noteActivity({ activity, log }: EventOf<"activity">): void {
+    if (activity.type === "tool") this.#write(activity.action, log, "did");
+    if (activity.type === "refused") this.#write(`Refused: ${activity.action}`, log);
+    if (activity.type !== "said") return;
+    this.#steps.get(log)!.hasSpoken = true;
+    this.#write(activity.text, log, "said");
+  }
+
+  #end(
+    step: { log: string; outcome: string; seconds: number; cost?: number | null },
+    detail: string,
+  ): void {
+    const { log, outcome, seconds, cost } = step;
+    const spent = duration(seconds * 1000) + (cost ? ` and ${dollars(cost)}` : "");
+    this.#write(`Ended after ${spent}: ${outcome}.\n${detail}`, log);
+    this.#steps.delete(log);
+  }
+
+  #write(words: string, log = "", kind: JournalLine["kind"] = "loop"): void {
+    const [step, text] = [this.#steps.get(log)?.name ?? "", bothEnds(words, LONGEST_TEXT)];
+    const line: JournalLine = { time: new Date().toISOString(), step, kind, text };
+    if (text) this.files.add(JOURNAL, `${JSON.stringify(line)}\n`);
+  }
+}

@@ -1,0 +1,188 @@
+// A run's report. It leads with how far the work can be trusted, and the details follow.
+import { command } from "../../session/command_line.ts";
+import {
+  type Block,
+  type Fold,
+  heading,
+  type Inline,
+  type Line,
+  paragraph,
+  type Tone,
+} from "../../text/document.ts";
+import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
+import { EXIT } from "../ending.ts";
+import type { LoopResult } from "../events.ts";
+import { checksNothing, type Evidence, type Reading } from "./evidence.ts";
+import type { Piece, Report } from "./read_report.ts";
+
+const CHECKS = {
+  objective: "Objective gate",
+  command: "… in that gate",
+  plan: "Plan carried out",
+  task: "Last task's check",
+  audit: "Audit of the tests",
+  review: "Review",
+} satisfies Record<Evidence["check"], string>;
+
+const TONES: Record<string, Tone | undefined> = {
+  done: "good",
+  "set aside": "bad",
+  unfinished: "warn",
+  unchecked: "warn",
+};
+
+/** What a page has, and Markdown lacks. */
+export interface Extras {
+  /** These go between the evidence and the tasks. */
+  sections?: Block[];
+  foldOf?(piece: Piece): Fold | undefined;
+}
+
+/** The outcome, what needs a person's eye, the evidence, and every task of every cycle. */
+export function describeReport(report: Report, { sections = [], foldOf }: Extras = {}): Block[] {
+  const { branch, commands } = report;
+  const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
+  return [
+    ...opening(report),
+    ...attention(report),
+    ...evidence(report),
+    ...sections,
+    ...cycles.length > 0 ? [heading(2, "Tasks")] : [],
+    ...cycles.flatMap(([cycle, pieces]) => [
+      ...cycles.length > 1 ? [heading(3, `Cycle ${cycle}`)] : [],
+      { table: rowsOf(pieces), folds: foldOf && pieces.map(foldOf) },
+    ]),
+    ...commands
+      ? [
+        heading(2, "Branch"),
+        paragraph("To read the commits on ", { code: branch! }, ", and to merge them:"),
+        command(commands.review, commands.merge),
+      ]
+      : [],
+  ];
+}
+
+/** The report on a start that was refused. */
+export function describeRefusal({ exit, reason, detail }: LoopResult): Block[] {
+  return [
+    heading(1, { strong: "Not started", tone: "bad" }),
+    { verbatim: `${reason}\n${detail}` },
+    paragraph(`Exit code ${exit}. No call was made.`),
+  ];
+}
+
+function opening(report: Report): Block[] {
+  const { objective, agent, started, seconds, total, work, end, branch } = report;
+  const tasks = work.filter(({ task }) => task !== null);
+  const done = tasks.filter(({ state }) => state?.startsWith("done")).length;
+  const figures = Object.entries({
+    "Tasks done": `${done} of ${tasks.length}`,
+    Calls: String(total.calls),
+    Time: duration(seconds * 1000),
+    Cost: total.cost === null ? "" : dollars(total.cost),
+    Tokens: total.tokens?.toLocaleString("en-US") ?? "",
+  }).filter(([, value]) => value);
+  const facts = [
+    `With ${agent}`,
+    branch && `on the branch ${branch}`,
+    started && `from ${started.slice(0, 16).replace("T", " ")} UTC`,
+  ].filter(Boolean).join(", ");
+  return [
+    heading(1, outcomeOf(report)),
+    ...objective ? [{ quote: objective }] : [],
+    { table: [figures.map(([name]) => name), figures.map(([, value]) => value)], look: "figures" },
+    paragraph({ quiet: `${facts}.${end ? ` Exit code ${end.exit}.` : ""}` }),
+  ];
+}
+
+function outcomeOf({ state, end, evidence }: Report): Inline {
+  if (state === "running") return { strong: "Not done yet: the loop is running.", tone: "warn" };
+  if (!end) return { strong: "Not done: the run was killed.", tone: "bad" };
+  if (end.exit === EXIT.done) {
+    return { strong: end.reason, tone: checksNothing(evidence) ? "warn" : "good" };
+  }
+  const reason = end.reason.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
+  const strong = reason.startsWith("Not done") ? reason : `Not done. ${reason}`;
+  return { strong, tone: end.exit === EXIT.needsPerson ? "warn" : "bad" };
+}
+
+function attention({ end, warnings, work, evidence }: Report): Block[] {
+  const title = "What needs a person's eye";
+  const gate = evidence[0]!.end;
+  const caveats = work.flatMap((piece) =>
+    piece.caveats.map((
+      text,
+    ): Line => [{ strong: `The agent, on ${piece.task ?? piece.phase}:` }, ` ${text}`])
+  );
+  const list = [...warnings, ...caveats];
+  const isUndone = end !== null && end.exit !== EXIT.done;
+  const blocks: Block[] = [
+    ...isUndone ? [paragraph(end.reason)] : [],
+    ...end?.detail ? [isUndone ? { verbatim: end.detail } : paragraph(end.detail)] : [],
+    ...gate?.reason && !end?.detail.includes(gate.reason)
+      ? [paragraph("When it last ran, the objective gate said:"), { verbatim: gate.reason }]
+      : [],
+    ...list.length > 0 ? [{ list }] : [],
+  ];
+  if (blocks.length > 0) return [heading(2, { strong: title, tone: "warn" }), ...blocks];
+  return [
+    heading(2, title),
+    paragraph("Nothing: there was no warning, and the agent gave no caveat."),
+  ];
+}
+
+function evidence({ evidence }: Report): Block[] {
+  const rows = evidence.map(({ check, name, baseline, end, is_stale }): Line[] => {
+    const isGate = check === "objective";
+    const detail = check === "audit"
+      ? name === "strict" ? [", strict"] : []
+      : [": ", { code: name }];
+    return [
+      [CHECKS[check], ...detail],
+      baseline ? readingOf(baseline) : "–",
+      end
+        ? [...readingOf(end), ...is_stale ? [{ quiet: " (before the last call)" }] : []]
+        : isGate
+        ? { strong: "not run", tone: "warn" }
+        : check === "command"
+        ? "–"
+        : "not run",
+    ];
+  });
+  const folds = evidence.map(({ code }) =>
+    code ? { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] } : undefined
+  );
+  return [heading(2, "Evidence"), {
+    table: [["Check", "Before the work", "At the end"], ...rows],
+    folds,
+  }];
+}
+
+function readingOf({ outcome, tests }: Reading): Inline[] {
+  const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? "good" : "bad" };
+  if (!tests) return [verdict];
+  const counts = [
+    `${counted(tests.ran, "test")} ran`,
+    tests.failed && `${tests.failed} failed`,
+    tests.skipped && `${tests.skipped} skipped`,
+  ];
+  return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
+}
+
+/** A column that no row fills is left out. */
+function rowsOf(pieces: Piece[]): Line[][] {
+  const columns = Object.entries<(piece: Piece) => Line>({
+    Task: ({ task, title, phase }) =>
+      task ? [{ strong: clipped(task, 40) }, ` ${clipped(title, 200)}`] : { quiet: phase },
+    State: ({ state }) => state ? TONES[state] ? { strong: state, tone: TONES[state] } : state : "",
+    Commit: ({ commit }) => commit ? { code: commit.slice(0, 7) } : "",
+    Files: ({ files }) => listed(files, 4),
+    Attempts: ({ calls }) => calls ? String(calls) : "",
+    Time: ({ seconds }) => seconds ? duration(seconds * 1000) : "",
+    Cost: ({ cost }) => cost === null ? "" : dollars(cost),
+  }).filter(([, cell]) => pieces.some(cell));
+  return [
+    columns.map(([name]) => name),
+    ...pieces.map((piece) => columns.map(([, cell]) => cell(piece))),
+  ];
+}

@@ -1,0 +1,110 @@
+// The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
+import { join } from "node:path";
+import { exists } from "../../files/exists.ts";
+import { askGit, ignoredAmong, repositoryOf } from "../../files/git.ts";
+import { jsonIn } from "../../files/json.ts";
+import { BASELINE } from "../../loop_script/paths.ts";
+import { clipped } from "../../text/phrases.ts";
+import { unifiedDiff } from "../../text/unified_diff.ts";
+import { whyHidden } from "../audit/diff_parts.ts";
+import { savedBaselineSchema } from "../baseline/baseline.ts";
+import { Copies } from "../baseline/copies.ts";
+import type { OpenRecord } from "../status/open_record.ts";
+
+/** The most lines of one file's diff, and of all diffs, that a page holds. */
+const MOST_LINES = { file: 500, page: 50_000 };
+const LONGEST_LINE = 500;
+
+/** One file's part of a diff. */
+export interface FileDiff {
+  path: string;
+  added: number;
+  removed: number;
+  /** Its hunks. */
+  text: string;
+  /** Why some or all of it is not shown. */
+  note?: string;
+}
+
+/** Reads diffs until a page is full. */
+export class Diffs {
+  #room = MOST_LINES.page;
+
+  constructor(private readonly run: OpenRecord) {}
+
+  /** Undefined if git no longer has the commit. */
+  async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
+    const flags = [
+      "--root",
+      "-p",
+      "--no-commit-id",
+      "--no-renames",
+      "--no-ext-diff",
+      "--no-textconv",
+    ];
+    const { code, stdout } = await askGit(this.run.entry?.repository ?? this.run.dir, [
+      ...["-c", "core.quotePath=false", "diff-tree", ...flags, "--end-of-options", commit],
+    ]);
+    if (code !== 0) return;
+    return stdout.split(/(?<=^|\n)diff --git /).slice(1).map((part) => {
+      // The first line has the path twice, as a/PATH b/PATH.
+      const names = part.slice(0, part.indexOf("\n"));
+      const path = names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
+      const isBinary = /\nBinary files .* differ\n?$/.test(part);
+      const edit = {
+        path,
+        before: "",
+        after: isBinary ? "\0" : "",
+        isIgnored: false,
+        isWhole: true,
+      };
+      return this.#fitted(path, part, whyHidden(edit));
+    });
+  }
+
+  /** How the last run left the project, against how it was at the baseline. */
+  async sinceBaseline(): Promise<FileDiff[]> {
+    const { dir, files } = this.run;
+    const file = join(files, BASELINE);
+    const saved = exists(file)
+      ? jsonIn(Deno.readTextFileSync(file), savedBaselineSchema)
+      : undefined;
+    const changes = Object.entries(saved?.files_at_exit ?? {});
+    const copies = new Copies(dir, await repositoryOf(dir));
+    const ignored = await ignoredAmong(dir, changes.map(([path]) => path));
+    return changes.map(([path, now]) => {
+      const was = saved!.files[path] ?? null;
+      const isWhole = [was, now].every((digest) => !digest || copies.has(digest));
+      const edit = {
+        path,
+        before: copies.textOf(was),
+        after: copies.textOf(now),
+        isWhole,
+        isIgnored: ignored.has(path),
+      };
+      const why = whyHidden(edit);
+      return this.#fitted(path, why ? "" : unifiedDiff(path, edit), why);
+    });
+  }
+
+  #fitted(path: string, diff: string, whyHidden?: string): FileDiff {
+    const all = diff.trimEnd().split("\n");
+    const start = all.findIndex((line) => line.startsWith("+++ "));
+    const lines = start < 0 ? [] : all.slice(start + 1);
+    const shown = whyHidden ? [] : lines.slice(0, Math.min(MOST_LINES.file, this.#room));
+    this.#room -= shown.length;
+    const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+    const rest = lines.length - shown.length;
+    return {
+      path,
+      added: count("+"),
+      removed: count("-"),
+      text: shown.map((line) => clipped(line, LONGEST_LINE)).join("\n"),
+      note: whyHidden
+        ? `Not shown: ${whyHidden}.`
+        : rest
+        ? `${rest} more lines are not shown.`
+        : undefined,
+    };
+  }
+}

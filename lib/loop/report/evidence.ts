@@ -1,0 +1,106 @@
+// What each check said before the work, and what it said last.
+import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
+import type { TestCounts } from "../audit/test_counts.ts";
+import type { EventOf, GateSummary, RecordedEvent } from "../events.ts";
+
+/** What a check said on one occasion. */
+export interface Reading {
+  outcome: string;
+  tests: TestCounts | null;
+  reason: string;
+}
+
+/** One check. A reading is null where it did not run, or where its result is not known. */
+export interface Evidence {
+  check: "objective" | "command" | "plan" | "task" | "audit" | "review";
+  /** A function of the script, a command in the objective gate, the audit's mode, or an engine. */
+  name: string;
+  baseline: Reading | null;
+  end: Reading | null;
+  /** Set if the agent has worked since its last reading, which so says nothing of the final state. */
+  is_stale: boolean;
+  /** For the objective gate, its code. */
+  code?: string;
+}
+
+const PASSED: Reading = { outcome: "passed", tests: null, reason: "" };
+const COMMAND = new RegExp(
+  String.raw`\+=\((?:"${COMMAND_DEMAND}: ((?:\\.|[^"\\\n])*)"|'${COMMAND_DEMAND}: ([^'\n]*)')`,
+  "g",
+);
+
+/** The checks of a record that has a start. */
+export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolean }): Evidence[] {
+  const start = record.findLast((event) => event.type === "start")!;
+  const lastWork = record.findLastIndex((event) =>
+    event.type === "task" || (event.type === "call" && event.phase !== "review")
+  );
+  const last = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
+    const at = record.findLastIndex((it) => "tests" in it && "phase" in it && it.phase === phase);
+    return {
+      end: readingOf(record[at] as GateSummary),
+      is_stale: !isDone && at >= 0 && at < lastWork,
+    };
+  };
+  // The audit and the review are recorded only when they have something to weigh. "Done" needs both.
+  const verdict = (phase: string): Pick<Evidence, "end" | "is_stale"> =>
+    isDone && last(phase).end?.outcome !== "passed"
+      ? { end: PASSED, is_stale: false }
+      : last(phase);
+
+  const objective = objectiveGate(start, {
+    baseline: readingOf(record.findLast((event) => event.type === "baseline")),
+    ...last("verify_objective"),
+  });
+  const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [
+    { check: "plan", name: "verify", ...last("verify") },
+    last("verify_task").end &&
+    { check: "task", name: "verify_task", end: last("verify_task").end, is_stale: false },
+    start.audit !== "0" && { check: "audit", name: start.audit, ...verdict("audit") },
+    start.review && { check: "review", name: start.review, ...verdict("review") },
+  ];
+  return [...objective, ...others.flatMap((it) => it ? { ...it, baseline: null } : [])];
+}
+
+/** Whether the objective gate of a report still holds the template's guard, and so checks nothing. */
+export function checksNothing(evidence: Evidence[]): boolean {
+  return evidence.some(({ code }) => code?.includes(GUARD));
+}
+
+/** The gate, and each command that an interview put in it. A gate that fails names those that did. */
+function objectiveGate(
+  { objective_gate: code }: EventOf<"start">,
+  readings: Pick<Evidence, "baseline" | "end" | "is_stale">,
+): Evidence[] {
+  const commands = [...code.matchAll(COMMAND)].map(([, double, single]) =>
+    single ?? double!.replace(/\\(.)/g, "$1")
+  );
+  const gate: Evidence = { check: "objective", name: "verify_objective", ...readings, code };
+  if (commands.length === 1 && code.match(/gaps\+=/g)?.length === 1) {
+    return [{ ...gate, name: commands[0]! }];
+  }
+  return [
+    gate,
+    ...commands.map((name): Evidence => {
+      const own = (reading: Reading | null): Reading | null =>
+        reading?.outcome === "passed"
+          ? PASSED
+          : reading?.reason.split("\n").includes(`${COMMAND_DEMAND}: ${name}`)
+          ? { ...PASSED, outcome: "failed" }
+          : null;
+      return {
+        ...readings,
+        check: "command",
+        name,
+        baseline: own(readings.baseline),
+        end: own(readings.end),
+      };
+    }),
+  ];
+}
+
+function readingOf(summary?: GateSummary): Reading | null {
+  return summary
+    ? { outcome: summary.outcome, tests: summary.tests, reason: summary.reason }
+    : null;
+}

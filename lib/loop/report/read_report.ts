@@ -1,0 +1,172 @@
+// Gathers what a report says, from the record and the plans.
+import { join } from "node:path";
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { jsonIn } from "../../files/json.ts";
+import { readText } from "../../files/read_text.ts";
+import * as z from "../../files/zod.ts";
+import { STATE } from "../../loop_script/paths.ts";
+import { commandsFor } from "../branch/branch_list.ts";
+import type { BranchCommands, EventOf, RecordedEvent } from "../events.ts";
+import { warningsIn } from "../record.ts";
+import { LoopState } from "../state/loop_state.ts";
+import { originOf } from "../state/parse_plan.ts";
+import { readPlan } from "../state/plan_file.ts";
+import {
+  type CallTotals,
+  type OpenRecord,
+  openRecord,
+  standingOf,
+  totalsOf,
+} from "../status/open_record.ts";
+import { taskStates } from "../status/task_states.ts";
+import { type Evidence, evidenceIn } from "./evidence.ts";
+import { lanesIn } from "./timeline.ts";
+
+/** A task, or the calls of some other phase, in one cycle. */
+export interface Piece extends CallTotals {
+  cycle: number;
+  phase: string;
+  /** Null for a phase. */
+  task: string | null;
+  title: string;
+  /** A task that is `unchecked` was marked by the agent just before the run stopped. */
+  state: "done" | "done before" | "unchecked" | "set aside" | "unfinished" | "not begun" | null;
+  commit: string | null;
+  files: string[];
+  /** The agent's last words on it. */
+  said: string;
+  caveats: string[];
+}
+
+/** All that is known of a run, together with the runs that it resumed. */
+export interface Report {
+  state: ReturnType<typeof standingOf>["state"];
+  end: { exit: number; reason: string; detail: string } | null;
+  objective: string;
+  agent: string;
+  /** When it first started. */
+  started: string;
+  /** How long it has worked, without the time between its starts. */
+  seconds: number;
+  branch: string | null;
+  commands: BranchCommands | null;
+  warnings: string[];
+  evidence: Evidence[];
+  work: Piece[];
+  total: CallTotals;
+}
+
+const savedSchema = z.object({
+  cycle: z.number(),
+  marks: z.record(z.string(), z.string()).catch({}),
+});
+
+/** The report on the latest run of `folder`, or on the one on `branch`. */
+export async function readReport(folder: string, branch?: string): Promise<Report> {
+  return reportOf(await openRecord(folder, branch));
+}
+
+/** The report on a run. It refuses one that has not begun. */
+export function reportOf(opened: OpenRecord): Report {
+  const { record, entry, isRunning } = opened;
+  const start = record.findLast((event) => event.type === "start");
+  if (!start) {
+    throw new InputError('Cannot report: no loop has run here. Start one: riffloop loop start "…"');
+  }
+  const { state, end } = standingOf(opened);
+  return {
+    state,
+    end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
+    objective: start.objective,
+    agent: start.agent,
+    started: record[0]!.time,
+    seconds: lanesIn(record).seconds,
+    branch: entry?.name ?? null,
+    commands: entry && !isRunning ? commandsFor(entry) : null,
+    warnings: [...warningsIn(record)],
+    evidence: evidenceIn(record, { isDone: end?.exit === 0 }),
+    work: workOf(opened),
+    total: totalsOf(record.filter((event) => event.type === "call")),
+  };
+}
+
+function workOf({ record, files }: OpenRecord): Piece[] {
+  const path = join(files, STATE);
+  const saved = exists(path) ? jsonIn(readText(path), savedSchema) : undefined;
+  const byCycle = Map.groupBy(record.filter((event) => "cycle" in event), ({ cycle }) => cycle);
+  const cycles = new Set([...byCycle.keys(), ...saved ? [saved.cycle] : []]);
+  return [...cycles].flatMap((cycle) => {
+    const isCurrent = cycle === saved?.cycle;
+    const plan = readPlan(files, {
+      path: isCurrent ? undefined : LoopState.archiveOf({ dir: files }, cycle),
+    });
+    const events = byCycle.get(cycle) ?? [];
+    const planned = originOf(plan) ? [] : plan.tasks;
+    const marks = isCurrent ? saved.marks : {};
+    const tasks = tasksOf(planned, { record, events, cycle, marks });
+    const phases = phasesOf(events, cycle);
+    const isPlanning = ({ phase }: Piece): boolean => phase === "plan" || phase === "replan";
+    return [...phases.filter(isPlanning), ...tasks, ...phases.filter((it) => !isPlanning(it))];
+  });
+}
+
+interface Cycle {
+  cycle: number;
+  record: RecordedEvent[];
+  events: RecordedEvent[];
+  marks: Record<string, string>;
+}
+
+function tasksOf(
+  planned: { id: string; title: string; passes: boolean }[],
+  { cycle, record, events, marks }: Cycle,
+): Piece[] {
+  const calls = Map.groupBy(events.filter((event) => event.type === "call"), ({ task }) => task);
+  // The plan may be gone, or a person may have deleted a task from it.
+  const ids = new Set(planned.map(({ id }) => id));
+  const unplanned = [...calls].flatMap(([id, [call]]) =>
+    id === null || ids.has(id) ? [] : { id, title: call!.title ?? "", passes: false }
+  );
+  return taskStates([...planned, ...unplanned], { record, cycle }).map((task) => {
+    const { id, title, passes, commit, files, set_aside } = task;
+    const own = calls.get(id) ?? [];
+    const isTried = own.length > 0 || commit !== null;
+    const isDone = ids.has(id) ? passes : commit !== null;
+    const finished = Object.hasOwn(marks, id) ? "unchecked" : isTried ? "done" : "done before";
+    const open = set_aside ? "set aside" : isTried ? "unfinished" : "not begun";
+    const state = isDone ? finished : open;
+    return { cycle, phase: "build", task: id, title, state, commit, files, ...accountOf(own) };
+  });
+}
+
+function phasesOf(events: RecordedEvent[], cycle: number): Piece[] {
+  const own = events.filter((it) =>
+    it.type === "phase_commit" || (it.type === "call" && !it.task)
+  ) as EventOf<"call" | "phase_commit">[];
+  return [...Map.groupBy(own, ({ phase }) => phase)].flatMap(([phase, group]) => {
+    // A phase may be finished twice in a cycle, if a task was undone in between.
+    const commits = group.filter((it) => it.type === "phase_commit");
+    const calls = group.filter((it) => it.type === "call");
+    return (commits.length > 0 ? commits : [{ commit: null, files: [] }]).map((
+      { commit, files },
+      index,
+    ) => (
+      {
+        cycle,
+        phase,
+        task: null,
+        title: "",
+        state: null,
+        commit,
+        files,
+        ...accountOf(index ? [] : calls),
+      }
+    ));
+  });
+}
+
+function accountOf(calls: EventOf<"call">[]): CallTotals & Pick<Piece, "said" | "caveats"> {
+  const caveats = [...new Set(calls.flatMap((call) => call.caveats))];
+  return { ...totalsOf(calls), said: calls.at(-1)?.message ?? "", caveats };
+}

@@ -1,0 +1,50 @@
+import type { Bar, Timeline } from "../../text/document.ts";
+import { counted, dollars, duration } from "../../text/phrases.ts";
+import { stepName } from "../events.ts";
+import type { Entry } from "../record.ts";
+import { totalsOf } from "../status/open_record.ts";
+
+type Step = Extract<Entry, { log: string }>;
+
+/** The calls and checks of a record, by lane. The time between one start and the next is left out. */
+export function lanesIn(record: Entry[]): Timeline {
+  const placed: { step: Step; bar: Bar }[] = [];
+  let [now, origin] = [0, 0];
+  for (const entry of record) {
+    const clock = entry.elapsed ?? (Date.parse(entry.time) / 1000 || 0);
+    if (entry.type === "start") origin = clock - now;
+    // `loop undo` adds lines too, on a clock of its own.
+    now = Math.max(now, clock - origin);
+    if ("log" in entry) placed.push({ step: entry, bar: barOf(entry, now) });
+  }
+  const lanes = [...Map.groupBy(placed, ({ step }) => Number(Object(step).lane ?? 0))].sort((
+    [a],
+    [b],
+  ) => a - b);
+  const rows = lanes.map(([lane, own]) => {
+    const { calls, cost } = totalsOf(
+      own.map(({ step }) => step).filter((step) => step.type === "call"),
+    );
+    return {
+      name: lane ? `Lane ${lane}` : lanes.length > 1 ? "Planning and gates" : "Calls and gates",
+      note: counted(calls, "call") + (cost === null ? "" : `, ${dollars(cost)}`),
+      bars: own.map(({ bar }) => bar),
+    };
+  });
+  return { seconds: Number(now.toFixed(3)), rows };
+}
+
+function barOf(step: Step, to: number): Bar {
+  const name = step.type === "baseline" ? "baseline" : stepName(step);
+  const isCall = step.type === "call";
+  const cost = isCall && step.cost !== null ? dollars(step.cost) : "";
+  return {
+    from: Math.max(to - step.seconds, 0),
+    to,
+    label: `${isCall && step.task || name} ${cost}`.trim(),
+    about: [name, isCall && step.title, step.outcome, duration(step.seconds * 1000), cost].filter(
+      Boolean,
+    ).join(" · "),
+    kind: !/^(ok|passed)$/.test(step.outcome) ? "failed" : isCall ? "call" : "passed",
+  };
+}

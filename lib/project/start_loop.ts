@@ -1,0 +1,121 @@
+// `loop start` in two steps: work out all that it would do, and then, once that is agreed, set it up.
+import { dirname, normalize, resolve } from "node:path";
+import { BUILT_INS } from "../engines/built_ins.ts";
+import { isOnPath } from "../engines/process/find_program.ts";
+import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
+import {
+  type Answers,
+  asWritten,
+  checkedAnswers,
+  parseAnswers,
+} from "../interview/answers/answers.ts";
+import { canBranch, safeRun, withoutHandWritten } from "../interview/answers/run_answers.ts";
+import { testCommand } from "../interview/checks/project_commands.ts";
+import { createInterview, lastAnswers } from "../interview/create_interview.ts";
+import { interviewFlow } from "../interview/interview_flow.ts";
+import { planPatch } from "../interview/patch/plan_patch.ts";
+import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
+import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
+import type { Patch } from "../loop_script/patch/patch.ts";
+import { LOOP_SH } from "../loop_script/paths.ts";
+import { needsRiffloop } from "../loop_script/regions.ts";
+import { refuseIfRunning } from "../loop_script/running_loop.ts";
+import { play, savedSession } from "../session/play.ts";
+import { initProject } from "./init_project.ts";
+
+/** What a person typed. The current folder is the project's. */
+export interface StartRequest {
+  file: string;
+  objective: string;
+  checks: string[];
+  tasks?: string;
+  agent?: string;
+  review?: string;
+  jobs?: number;
+  force: boolean;
+}
+
+/** What `loop start` has chosen. */
+export interface Start extends Pick<StartRequest, "file" | "force"> {
+  answers: Answers;
+  patch: Patch;
+  /** Undefined if the plan is the agent's to make, or the run has this list already. */
+  list?: TaskList;
+}
+
+/** Checks a request, and fills in what it leaves open. It changes nothing. */
+export async function planStart(request: StartRequest): Promise<Start> {
+  const { file, force } = request;
+  const dir = dirname(resolve(file));
+  refuseIfRunning(dir, "start");
+  const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
+  const answers = await answersFor(request);
+  const patch = await planPatch(file, answers, { force });
+  if (!needsRiffloop(patch.after)) {
+    throw new InputError(
+      `Cannot start: ${file} has an engine of its own. First run: riffloop loop upgrade`,
+    );
+  }
+  const isResumed = list && await isTakenUp(dir, { list, objective: asWritten(answers.objective) });
+  return { file, force, answers, patch, list: isResumed ? undefined : list };
+}
+
+/** Writes the script, by way of an interview's session, and the plan. */
+export async function applyStart({ file, force, answers, patch, list }: Start): Promise<void> {
+  if (patch.changed) {
+    const folder = await createInterview({ file, answers }, {});
+    await play(savedSession(folder, interviewFlow({ yes: true, force })), {
+      dir: Deno.cwd(),
+      runMode: "run",
+    });
+  }
+  if (file === LOOP_SH) await initProject(".");
+  if (list) await importTasks(dirname(resolve(file)), list);
+}
+
+/** The last interview's rules for the agent still hold. Its checks hold only for the same objective. */
+async function answersFor(request: StartRequest): Promise<Answers> {
+  const { file, objective, agent, review, jobs } = request;
+  const last = earlierAnswers(file);
+  const safe = await safeRun(file);
+  if (jobs && !await canBranch(file)) {
+    throw new InputError("Cannot start: --jobs needs a git repository that has a commit.");
+  }
+  const isSame = last?.objective === objective.trim();
+  const kept = isSame ? last : { constraints: last?.constraints };
+  const usual = withoutHandWritten({
+    ...safe,
+    agent: last?.run?.agent ?? installedAgent(),
+    setup: last?.run?.setup ?? safe.setup,
+  }, file);
+  const given = Object.entries({ agent, review, jobs }).filter(([, value]) => value !== undefined);
+  const objective_checks = request.checks.length > 0 || !isSame
+    ? checksFor(request)
+    : last.objective_checks;
+  const run = { ...usual, ...isSame && last.run, ...Object.fromEntries(given) };
+  return checkedAnswers({ ...kept, objective, objective_checks, run });
+}
+
+function checksFor({ file, checks }: StartRequest): Answers["objective_checks"] {
+  const commands = checks.length > 0 ? checks : [testCommand(dirname(resolve(file))) ?? []].flat();
+  if (commands.length > 0) return commands.map((command) => ({ command }));
+  throw new InputError(
+    "Cannot start: no test command was found here, so nothing could tell when the work is done. " +
+      'Give one, as in --check "make test". For other kinds of check, run: riffloop interview',
+  );
+}
+
+function earlierAnswers(file: string): Answers | undefined {
+  try {
+    return exists(file) ? parseAnswers(lastAnswers(Deno.cwd(), normalize(file)), file) : undefined;
+  } catch (error) {
+    // Without an earlier interview, they are the blank form.
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
+/** If there is none, the run says how to install the default. */
+function installedAgent(): string | undefined {
+  return [...BUILT_INS].find(([, { work, program }]) => work && isOnPath(program!))?.[0];
+}

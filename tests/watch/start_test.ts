@@ -1,0 +1,105 @@
+import { gitProject } from "../branch/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const START = `loop start "'Every file is written'" --agent custom`;
+const CHECK = `--check "'test -e A.txt'"`;
+
+/** A repository that has never seen riffloop. */
+async function newcomer(options) {
+  const loop = await gitProject(options);
+  await loop.sh("git rm -q loop.sh .gitignore && git commit -qm Bare");
+  return loop;
+}
+
+describe("loop start", () => {
+  it("takes a new project to a branch that merges, and leaves an ordinary loop.sh", async () => {
+    using loop = await newcomer({
+      files: { "package.json": '{"scripts": {"test": "test -e A.txt"}}', "yarn.lock": "" },
+    });
+    loop.home.write("bin/yarn", '#!/bin/sh\necho "$1" >>"$HOME/yarn"', { mode: 0o755 });
+    loop.home.write("bin/npm", "#!/bin/sh\ntest -e A.txt", { mode: 0o755 });
+    const { code, stdout, stderr } = await loop.riffloop(`${START} --yes`);
+    assert.equal(code, 0, stdout + stderr);
+    assert.match(stdout, /not done until[^]*npm test[^]*yarn install[^]*Done: both gates passed/);
+    assert.doesNotMatch(stdout, /Left out/);
+    assert.deepEqual([loop.has("A.txt"), loop.home.read("yarn")], [false, "install\n"]);
+    assert.deepEqual(loop.read("loop.sh").match(/^LOOP_.*/gm), [
+      "LOOP_DEFAULT_AGENT=${LOOP_DEFAULT_AGENT-custom}",
+      "LOOP_AUDIT=${LOOP_AUDIT-strict}",
+      "LOOP_BRANCH=${LOOP_BRANCH-auto}",
+      "LOOP_RESTORE=${LOOP_RESTORE-1}",
+    ]);
+    await loop.sh((await loop.status()).commands.merge);
+    assert.ok(loop.has("A.txt"));
+    assert.match(await loop.exits(0, []), /Resuming with custom/);
+  });
+
+  it("shows its choices and changes nothing until it is told to go ahead", async () => {
+    using loop = await newcomer();
+    const before = await loop.checkout();
+    const { code, stdout } = await loop.riffloop(`${START} ${CHECK}`);
+    assert.deepEqual([code, await loop.checkout()], [3, before]);
+    assert.match(stdout, /test -e A.txt[^]*branch of its own[^]*add --yes/);
+  });
+
+  it("carries on when the same line is typed again, with no second import or session", async () => {
+    using loop = await newcomer({
+      files: { "todo.md": "- [ ] T1 One\n- [ ] T2 Two\n" },
+      agent:
+        `build() { [ $LOOP_TASK = T2 ] && first_time && echo '<promise>BLOCKED</promise>' || work; }`,
+    });
+    const line = `${START} --check "'test -e T2.txt'" --tasks todo.md --yes`;
+    assert.equal((await loop.riffloop(line)).code, 3);
+    assert.equal((await loop.riffloop(line)).code, 0);
+    assert.deepEqual([loop.calls(), await loop.sh("ls sessions | wc -l")], ["T1 T2 T2", "1"]);
+  });
+
+  it("works in the folder itself outside git", async () => {
+    using loop = await newcomer();
+    await loop.sh("rm -rf .git");
+    assert.match(
+      (await loop.riffloop(`${START} ${CHECK} --jobs 2 --yes`)).stderr,
+      /--jobs needs a git/,
+    );
+    assert.equal((await loop.riffloop(`${START} ${CHECK} --yes`)).code, 0);
+    assert.ok(loop.has("A.txt"));
+  });
+
+  it("keeps a setting that was written by hand, and the last interview's protected paths", async () => {
+    using loop = await newcomer({
+      files: {
+        "a.yaml": "objective: Old\nobjective_checks: {file: a}\nconstraints: {protect: a.yaml}",
+      },
+    });
+    await loop.riffloop("interview --answers a.yaml --yes");
+    loop.edit("loop.sh", (text) => text.replace("\n\n", "\nLOOP_BRANCH=night\n\n"));
+    assert.equal((await loop.riffloop(`${START} ${CHECK} --yes`)).code, 0);
+    assert.equal((await loop.status()).branch, "night");
+    assert.match(loop.read("loop.sh"), /^PROTECTED_PATHS=\(a.yaml\)/m);
+  });
+
+  for (
+    const [what, flags, code, message] of [
+      ["no check", "", 2, /no test command[^]*--check/],
+      ["a check that cannot fail", "--check true", 2, /cannot fail/],
+      ["a bad number of jobs", `${CHECK} --jobs many`, 2, /--jobs must be a whole number/],
+      ["an unknown reviewer", `${CHECK} --review nobody`, 2, /nobody/],
+    ]
+  ) {
+    it(`refuses ${what}, and changes nothing`, async () => {
+      using loop = await newcomer();
+      const before = await loop.checkout();
+      const ran = await loop.riffloop(`${START} ${flags} --yes`);
+      assert.deepEqual([ran.code, await loop.checkout()], [code, before]);
+      assert.match(ran.stderr, message);
+    });
+  }
+
+  it("overwrites no gate that a person wrote", async () => {
+    using loop = await gitProject({ objective: "test -e mine" });
+    const before = await loop.checkout();
+    const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
+    assert.deepEqual([code, await loop.checkout()], [1, before]);
+    assert.match(stderr, /your edits[^]*--force/);
+  });
+});
