@@ -191,7 +191,7 @@ export const COMMANDS: Record<string, Command> = {
   "loop import": {
     about: "make a task list the plan of the next run",
     args: ["FILE"],
-    details: "FILE is a Markdown checklist, spec-kit's tasks.md, user stories or a feature list.",
+    details: "FILE is a Markdown checklist, spec-kit's tasks, user stories or a feature list.",
     load: async () => (await loopStart()).importList,
   },
   "loop run": {

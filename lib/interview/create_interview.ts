@@ -49,7 +49,9 @@ export async function createInterview(
       "Cannot start: --answers has the answers already. Leave it out, or --draft and --objective.",
     );
   }
-  if (drafter !== undefined) (await import("../engines/client.ts")).openClient(dir).check(drafter);
+  if (drafter !== undefined) {
+    (await import("../engines/client.ts")).openClient(dir, options).check(drafter);
+  }
   const { session, brief } = await briefOf(dir, request);
   const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);
 

@@ -12,6 +12,7 @@ import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
 import { testCommand } from "./checks/project_commands.ts";
 import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
 
+const CODE_BLOCK = /^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm;
 const draftPrompt = template("interview-draft", promptText);
 
 /** Whether a model is still to draft the answers. Once a person has edited the form, none does. */
@@ -47,9 +48,7 @@ export async function draftAnswers(context: ToolContext<InterviewSettings>): Pro
 }
 
 async function answersIn(reply: string): Promise<Answers> {
-  const blocks = [...reply.matchAll(/^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm)].map(([, , code]) =>
-    code!
-  );
+  const blocks = [...reply.matchAll(CODE_BLOCK)].map(([, , code]) => code!);
   const yaml = blocks.findLast((code) => /objective_checks/i.test(code)) ?? reply;
   const answers = parseAnswers(yaml, "the reply's YAML");
   const { checkGivenCode } = await import("./checks/given_code.ts");

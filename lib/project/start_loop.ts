@@ -1,6 +1,7 @@
 // `loop start` in two steps: work out all that it would do, and then, once that is agreed, set it up.
 import { dirname, normalize, resolve } from "node:path";
 import { BUILT_INS } from "../engines/built_ins.ts";
+import { openClient } from "../engines/client.ts";
 import { isOnPath } from "../engines/process/find_program.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
@@ -15,6 +16,7 @@ import { testCommand } from "../interview/checks/project_commands.ts";
 import { createInterview, lastAnswers } from "../interview/create_interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
+import { registryWith } from "../loop/agent/choose_agent.ts";
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
@@ -46,9 +48,11 @@ export interface Start extends Pick<StartRequest, "file" | "force"> {
 
 /** Checks a request, and fills in what it leaves open. It changes nothing. */
 export async function planStart(request: StartRequest): Promise<Start> {
-  const { file, force } = request;
+  const { file, force, agent, review } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
+  if (agent && agent !== "custom") await registryWith(agent, dir);
+  if (review) openClient(dir).check(review);
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
   const patch = await planPatch(file, answers, { force });

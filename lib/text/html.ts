@@ -160,9 +160,8 @@ function withCode(text: string): string {
 }
 
 function textOf(line: Line): string {
-  return spansOf(line).map((span) => typeof span === "string" ? span : Object.values(span)[0]).join(
-    "",
-  );
+  const words = (span: Inline): string => typeof span === "string" ? span : Object.values(span)[0]!;
+  return spansOf(line).map(words).join("");
 }
 
 /** `inside` is HTML. The attributes' values are text. */

@@ -117,7 +117,7 @@ describe("on a terminal", () => {
       kind: "generate",
       objective_checks: [{ command: "test -f done.txt" }],
       post_phases: [{ name: "e2e", task: "Check links" }],
-      run: { restore: true },
+      run: { audit: "strict", restore: "true" },
     });
     assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);
   });
@@ -146,7 +146,7 @@ describe("on a terminal", () => {
     ]);
     const { objective, run: how } = parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml");
     assert.deepEqual([code, objective], [0, "Dates parse:\n\t- 日本\n- in UTC\n- or not"]);
-    assert.deepEqual(how, { audit: "strict", restore: true, branch: "auto", setup: "npm ci" });
+    assert.deepEqual(how, { audit: "strict", restore: "true", branch: "auto", setup: "npm ci" });
   });
 
   it("an interview pushes back once on a vague objective, and on a slow check", async () => {

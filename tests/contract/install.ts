@@ -1,7 +1,6 @@
 // The real programs that the contract tests drive.
 import { join } from "node:path";
-import { installOnce, installPackages } from "../support/install.ts";
-import { run } from "../support/run.ts";
+import { installFromConda, installPackages } from "../support/install.ts";
 
 const PACKAGES = [
   "@anthropic-ai/claude-code@2.1.358",
@@ -17,12 +16,7 @@ export async function installClis() {
 
 /** The path of `ollama`, or undefined where there is no micromamba to fetch it. */
 export async function installOllama() {
-  if (!await Promise.try(run, ["micromamba", "--version"]).catch(() => false)) return undefined;
   // On Linux the default build would bring gigabytes of CUDA with it.
-  const build = Deno.build.os === "linux" ? `${OLLAMA}=cpu*` : OLLAMA;
-  const folder = await installOnce(
-    [OLLAMA],
-    (into) => ["micromamba", "create", "-y", "-p", into, "-c", "conda-forge", build],
-  );
-  return join(folder, "bin/ollama");
+  const bin = await installFromConda(OLLAMA, Deno.build.os === "linux" ? `${OLLAMA}=cpu*` : OLLAMA);
+  return bin && join(bin, "ollama");
 }

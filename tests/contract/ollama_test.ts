@@ -6,9 +6,6 @@ import { assert, describe, it } from "../support/testing.ts";
 import { installOllama } from "./install.ts";
 
 const ollama = await installOllama();
-if (!ollama) {
-  console.log("Skipping the real Ollama server: micromamba, which installs it, is not on PATH.");
-}
 
 function freeAddress() {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });

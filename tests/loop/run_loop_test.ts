@@ -17,9 +17,10 @@ describe("runLoop", () => {
     assert.partialDeepStrictEqual(result, { exit: 0, calls: 2, cost: null });
     assert.equal(
       events.map(({ type }) => type).join(" "),
-      "start step baseline warning cycle step call step call step gate step gate end",
+      "start plan step baseline warning cycle step activity plan call step activity plan call " +
+        "step gate step gate end",
     );
-    const untimed = loop.record("call").map(({ time: _, ...event }) => event);
+    const untimed = loop.record("call").map(({ time: _, elapsed: __, ...event }) => event);
     assert.deepEqual(events.filter(({ type }) => type === "call"), untimed);
   });
 

@@ -23,7 +23,7 @@ describe("readLoopStatus", () => {
     using loop = project(TWO_CYCLES);
     await loop.exits(4, ["claude", "4"]);
     assert.deepEqual((await readLoopStatus(loop.dir)).tasks, [
-      { id: "T-002", title: "Write 2", passes: false, commit: null, set_aside: false },
+      { id: "T-002", title: "Write 2", passes: false, commit: null, set_aside: false, files: [] },
     ]);
     await loop.exits(0, ["claude"]);
     const { state, end, gates, work, total } = await readLoopStatus(loop.dir);
@@ -65,7 +65,12 @@ describe("describeLoopStatus", () => {
     agent: "claude",
     script: "loop.sh",
     end: { exit: 3, reason: "Blocked.", detail: "Run npm login." },
-    tasks: [{ id: "A", title: "Parse", passes: true }, { id: "B", title: "Ship", passes: false }],
+    tasks: [{ id: "A", title: "Parse", passes: true, files: [] }, {
+      id: "B",
+      title: "Ship",
+      passes: false,
+      files: [],
+    }],
     gates: [{ cycle: 1, gate: "verify", outcome: "failed", reason: "no a.txt\nno b.txt" }],
     work: [{ cycle: 2, phase: "build", task: "A", title: "Parse", ...usage }],
     total: usage,

@@ -78,18 +78,13 @@ export const PAGES = {
 
   async riff() {
     using p = cliProject();
-    await p.riffloop(
-      "riff",
-      "--theme",
-      `${HOSTILE} ${LONG}`,
-      "--engines",
-      "a,b",
-      "--all-modes",
-      "--name",
-      "s",
-    );
-    await p.riffloop("riff", "reply", "s", HOSTILE);
-    assert.equal((await p.riffloop("show", "s", "--html", "page.html")).code, 0);
+    await p.riffloop([
+      ..."riff --engines a,b --all-modes --name s --theme".split(" "),
+      HOSTILE,
+      LONG,
+    ]);
+    await p.riffloop(["riff", "reply", "s", HOSTILE]);
+    assert.equal((await p.riffloop("show s --html page.html")).code, 0);
     return p.read("page.html");
   },
 };

@@ -14,7 +14,8 @@ import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)];
+const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)]
+  .filter((page) => page.endsWith(".md"));
 const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\w+) )*\.\/loop\.sh)/;
 
 // An agent for loop.sh that needs a person at once.
@@ -36,6 +37,7 @@ const GIVEN = {
     project.write("agent.sh", ONE_TASK_AGENT);
     return commitAll(project);
   },
+  "docs/watch.md": (project) => project.shell("./loop.sh"),
 };
 
 const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
@@ -85,7 +87,7 @@ describe("the docs", () => {
       for (const command of commands) {
         const checked = command.replace("deno run", "deno run --check");
         const { code, stdout, stderr } = await project.shell(checked);
-        const waits = /\.\/loop\.sh|manual|interview --(from|name)/.test(command);
+        const waits = /\.\/loop\.sh|loop start|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
         if (command.startsWith("deno")) {
           assert.match(stdout, /Talk \w+|Converged naturally|^3 Blocked/m);

@@ -15,8 +15,18 @@ export async function installPackages(packages) {
   return join(folder, "node_modules");
 }
 
+/** The bin folder of a package from conda-forge, or undefined where there is no micromamba to fetch it. */
+export async function installFromConda(name, build = name) {
+  if (!await Promise.try(run, ["micromamba", "--version"]).catch(() => false)) {
+    console.log(`Skipping what needs ${name}: micromamba, which installs it, is not on PATH.`);
+    return undefined;
+  }
+  const create = (into) => ["micromamba", "create", "-y", "-p", into, "-c", "conda-forge", build];
+  return join(await installOnce([name], create), "bin");
+}
+
 /** The folder into which `command` has installed `packages`. */
-export async function installOnce(packages, command) {
+async function installOnce(packages, command) {
   const folder = join(CACHE, packages.join("+").replace(/@[\w-]+\//g, "").replace(/[@=]/g, "-"));
   const finished = join(folder, "installed");
   if (existsSync(finished)) return folder;

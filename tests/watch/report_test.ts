@@ -217,7 +217,17 @@ describe("caveatsIn", () => {
 describe("lanesIn", () => {
   it("puts each step in its lane, and leaves out the time between starts", () => {
     const call = (elapsed, lane) => (
-      { type: "call", phase: "build", log: "", seconds: 4, outcome: "ok", cost: 0.5, elapsed, lane }
+      {
+        type: "call",
+        phase: "build",
+        log: "",
+        seconds: 4,
+        outcome: "ok",
+        cost: 0.5,
+        tokens: null,
+        elapsed,
+        lane,
+      }
     );
     const start = { type: "start", elapsed: 1 };
     const { seconds, rows } = lanesIn([start, call(6, 2), call(7, 1), start, call(5, 1)]);

@@ -83,13 +83,15 @@ describe("loop start", () => {
       ["no check", "", 2, /no test command[^]*--check/],
       ["a check that cannot fail", "--check true", 2, /cannot fail/],
       ["a bad number of jobs", `${CHECK} --jobs many`, 2, /--jobs must be a whole number/],
+
       ["an unknown reviewer", `${CHECK} --review nobody`, 2, /nobody/],
+      ["an unknown agent", `${CHECK} --agent clod`, 2, /no agent "clod"/],
     ]
   ) {
     it(`refuses ${what}, and changes nothing`, async () => {
       using loop = await newcomer();
       const before = await loop.checkout();
-      const ran = await loop.riffloop(`${START} ${flags} --yes`);
+      const ran = await loop.riffloop(`loop start Write ${flags} --yes`);
       assert.deepEqual([ran.code, await loop.checkout()], [code, before]);
       assert.match(ran.stderr, message);
     });

@@ -40,11 +40,8 @@ export async function logs(call: Invocation): Promise<Output> {
 
 /** `riffloop loop note` */
 export async function note(call: Invocation): Promise<Output> {
-  const [text, branch, folder] = [
-    call.args.join(" ").trim(),
-    call.value("branch"),
-    loopFolder("."),
-  ];
+  const text = call.args.join(" ").trim();
+  const [branch, folder] = [call.value("branch"), loopFolder(".")];
   if (!text) throw new InputError("Cannot leave the note: it is empty.");
   const { dir } = await findRun(folder, branch);
   const running = runningLoop(dir) !== undefined;

@@ -41,7 +41,7 @@ export class PastingInput extends PassThrough implements Disposable {
   readonly #pass = (bytes: Uint8Array): void => {
     const text = this.#decoder.decode(bytes, { stream: true });
     // Not every terminal marks a paste. But nobody types Enter and more words in one instant.
-    const isUnmarked = !text.includes(PASTE_END) && /[\r\n] *\p{L}/u.test(text);
+    const isUnmarked = !text.includes(PASTE_END) && /[\r\n]\s*[^\s\p{Cc}]/u.test(text);
     for (const piece of text.split(new RegExp(`(\x1b\\[20[01]~)`))) {
       if (piece === PASTE_START || piece === PASTE_END) this.#isPasting = piece === PASTE_START;
       else this.write(this.#isPasting || isUnmarked ? folded(piece) : piece);

@@ -60,7 +60,7 @@ const runSchema = orNone(mapping({
       ({ true: "1", on: "1", false: "0", off: "0" })[`${value}`.toLowerCase()] ?? `${value}`,
     choice(["strict", "1", "0"]),
   ).optional().describe("strict: every old test must pass as it was. 0: no audit"),
-  branch: z.union([flag(), word()]).optional()
+  branch: z.union([flag(), word()], { error: "must be one word" }).optional()
     .describe("The branch to work on. true, or auto, names it after the objective"),
   jobs: number(z.number().int().min(1).max(999)).optional().describe(
     "How many tasks to do at once",

@@ -55,11 +55,19 @@ async function engineAgent(
   name: string,
   { hooks, settings }: { hooks: Hooks; settings: Settings },
 ): Promise<Agent> {
+  const registry = await registryWith(name, hooks.dir);
+  const { adapter, model } = registry.resolve(name, { model: settings.LOOP_MODEL || undefined });
+  const args = await wordsOf(settings.LOOP_AGENT_ARGS, hooks);
+  return { name, adapter: adapter as Worker, model, args };
+}
+
+/** The engines of the project in `dir`. Throws an `InputError` unless one is an agent called `name`. */
+export async function registryWith(name: string, dir: string): Promise<Registry> {
   // The YAML reader is slow to load, and most projects have no settings file.
-  const config = exists(join(hooks.dir, CONFIG_FILE))
-    ? (await import("../../engines/config.ts")).readConfig(hooks.dir)
+  const config = exists(join(dir, CONFIG_FILE))
+    ? (await import("../../engines/config.ts")).readConfig(dir)
     : { engines: {}, timeout: 0 };
-  const registry = new Registry(hooks.dir, { config });
+  const registry = new Registry(dir, { config });
   const agents = registry.names.filter((other) => registry.resolve(other).adapter.work);
   if (!agents.includes(name.split("@")[0]!.toLowerCase())) {
     const known = [...agents, "custom"];
@@ -68,9 +76,7 @@ async function engineAgent(
         "--help. Commands such as status follow `riffloop loop`.",
     );
   }
-  const { adapter, model } = registry.resolve(name, { model: settings.LOOP_MODEL || undefined });
-  const args = await wordsOf(settings.LOOP_AGENT_ARGS, hooks);
-  return { name, adapter: adapter as Worker, model, args };
+  return registry;
 }
 
 async function wordsOf(text: string, hooks: Hooks): Promise<string[]> {

@@ -12,6 +12,9 @@ import type { RunFiles } from "../state/run_files.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { realPathOf, statOf, Tree } from "../watch/tree.ts";
 
+/** What riffloop itself adds to a project. A run on a branch does not miss these. */
+const SET_UP = /^(\.gitignore$|\.gitattributes$|sessions\/)/;
+
 /** The checkout's files that say what "done" means. Paths are from its top. */
 export interface Standards {
   script: string;
@@ -46,7 +49,7 @@ interface Options {
 /** Copies them into the branch's worktree, and returns those that this changed there. */
 export async function carryOver(work: Work, options: Options): Promise<string[]> {
   const { checkout, standards: { script, protectedFiles, includes }, files, say } = options;
-  const { top } = checkout.repository;
+  const { top, prefix } = checkout.repository;
   const dirty = [...(await uncommittedIn(checkout)).files.keys()];
   const ignored = await ignoredAmong(top, [...protectedFiles]);
   const wanted = new Set([script, ...[...dirty, ...ignored].filter(includes)]
@@ -65,8 +68,9 @@ export async function carryOver(work: Work, options: Options): Promise<string[]>
   const { files: differing } = await uncommittedIn(work.git);
   carried.forget(carried.paths.filter((path) => !wanted.has(path) && !differing.has(path)));
 
+  const isSetUp = (path: string): boolean => SET_UP.test(relative(`/${prefix}`, `/${path}`));
   const refreshed = [...copied, ...replaced];
-  const leftOut = byFolder(dirty.filter((path) => !wanted.has(path)));
+  const leftOut = byFolder(dirty.filter((path) => !wanted.has(path) && !isSetUp(path)));
   if (refreshed.length > 0) {
     say(`Carried over from your checkout, and never committed: ${listed(refreshed)}`);
   }

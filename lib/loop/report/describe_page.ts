@@ -28,14 +28,10 @@ async function foldOf({ commit, said }: Piece, diffs: Diffs): Promise<Fold | und
   if (!commit) return quote ? { label: "The last reply", blocks: words } : undefined;
   const files = await diffs.ofCommit(commit);
   if (!files) return { label: "Git no longer has this commit", blocks: words };
+  const named = (file: FileDiff): Block => paragraph({ code: file.path }, ...sizeOf([file]));
   return {
     label: [`The diff of ${counted(files.length, "file")}`, ...sizeOf(files)],
-    blocks: [
-      ...words,
-      ...files.flatMap((
-        file,
-      ) => [paragraph({ code: file.path }, ...sizeOf([file])), ...hunksOf(file)]),
-    ],
+    blocks: [...words, ...files.flatMap((file) => [named(file), ...hunksOf(file)])],
   };
 }
 
@@ -61,8 +57,7 @@ function hunksOf({ text, note }: FileDiff): Block[] {
 function sizeOf(files: FileDiff[]): Inline[] {
   const total = (key: "added" | "removed"): number =>
     files.reduce((sum, file) => sum + file[key], 0);
-  return [" ", { strong: `+${total("added")}`, tone: "good" }, " ", {
-    strong: `−${total("removed")}`,
-    tone: "bad",
-  }];
+  const added: Inline = { strong: `+${total("added")}`, tone: "good" };
+  const removed: Inline = { strong: `−${total("removed")}`, tone: "bad" };
+  return [" ", added, " ", removed];
 }

@@ -109,10 +109,8 @@ function outcomeOf({ state, end, evidence }: Report): Inline {
 function attention({ end, warnings, work, evidence }: Report): Block[] {
   const title = "What needs a person's eye";
   const gate = evidence[0]!.end;
-  const caveats = work.flatMap((piece) =>
-    piece.caveats.map((
-      text,
-    ): Line => [{ strong: `The agent, on ${piece.task ?? piece.phase}:` }, ` ${text}`])
+  const caveats = work.flatMap(({ task, phase, caveats }) =>
+    caveats.map((text): Line => [{ strong: `The agent, on ${task ?? phase}:` }, ` ${text}`])
   );
   const list = [...warnings, ...caveats];
   const isUndone = end !== null && end.exit !== EXIT.done;
@@ -132,23 +130,7 @@ function attention({ end, warnings, work, evidence }: Report): Block[] {
 }
 
 function evidence({ evidence }: Report): Block[] {
-  const rows = evidence.map(({ check, name, baseline, end, is_stale }): Line[] => {
-    const isGate = check === "objective";
-    const detail = check === "audit"
-      ? name === "strict" ? [", strict"] : []
-      : [": ", { code: name }];
-    return [
-      [CHECKS[check], ...detail],
-      baseline ? readingOf(baseline) : "–",
-      end
-        ? [...readingOf(end), ...is_stale ? [{ quiet: " (before the last call)" }] : []]
-        : isGate
-        ? { strong: "not run", tone: "warn" }
-        : check === "command"
-        ? "–"
-        : "not run",
-    ];
-  });
+  const rows = evidence.map((it) => [nameOf(it), readingOf(it.baseline), lastReadingOf(it)]);
   const folds = evidence.map(({ code }) =>
     code ? { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] } : undefined
   );
@@ -158,7 +140,20 @@ function evidence({ evidence }: Report): Block[] {
   }];
 }
 
-function readingOf({ outcome, tests }: Reading): Inline[] {
+function nameOf({ check, name }: Evidence): Line {
+  if (check === "audit") return CHECKS.audit + (name === "strict" ? ", strict" : "");
+  return [`${CHECKS[check]}: `, { code: name }];
+}
+
+function lastReadingOf({ check, end, is_stale }: Evidence): Line {
+  if (end && is_stale) return [...readingOf(end), { quiet: " (before the last call)" }];
+  if (end || check === "command") return readingOf(end);
+  return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
+}
+
+function readingOf(reading: Reading | null): Inline[] {
+  if (!reading) return ["–"];
+  const { outcome, tests } = reading;
   const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? "good" : "bad" };
   if (!tests) return [verdict];
   const counts = [
@@ -174,7 +169,8 @@ function rowsOf(pieces: Piece[]): Line[][] {
   const columns = Object.entries<(piece: Piece) => Line>({
     Task: ({ task, title, phase }) =>
       task ? [{ strong: clipped(task, 40) }, ` ${clipped(title, 200)}`] : { quiet: phase },
-    State: ({ state }) => state ? TONES[state] ? { strong: state, tone: TONES[state] } : state : "",
+    State: ({ state }) =>
+      state && TONES[state] ? { strong: state, tone: TONES[state] } : state ?? "",
     Commit: ({ commit }) => commit ? { code: commit.slice(0, 7) } : "",
     Files: ({ files }) => listed(files, 4),
     Attempts: ({ calls }) => calls ? String(calls) : "",

@@ -14,6 +14,7 @@ import type { OpenRecord } from "../status/open_record.ts";
 /** The most lines of one file's diff, and of all diffs, that a page holds. */
 const MOST_LINES = { file: 500, page: 50_000 };
 const LONGEST_LINE = 500;
+const PLAIN_DIFF = "--root -p --no-commit-id --no-renames --no-ext-diff --no-textconv".split(" ");
 
 /** One file's part of a diff. */
 export interface FileDiff {
@@ -34,30 +35,16 @@ export class Diffs {
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
-    const flags = [
-      "--root",
-      "-p",
-      "--no-commit-id",
-      "--no-renames",
-      "--no-ext-diff",
-      "--no-textconv",
-    ];
     const { code, stdout } = await askGit(this.run.entry?.repository ?? this.run.dir, [
-      ...["-c", "core.quotePath=false", "diff-tree", ...flags, "--end-of-options", commit],
+      ...["-c", "core.quotePath=false", "diff-tree", ...PLAIN_DIFF, "--end-of-options", commit],
     ]);
     if (code !== 0) return;
     return stdout.split(/(?<=^|\n)diff --git /).slice(1).map((part) => {
       // The first line has the path twice, as a/PATH b/PATH.
       const names = part.slice(0, part.indexOf("\n"));
       const path = names.slice(0, (names.length - 1) / 2).replace(/^("?)a\//, "$1");
-      const isBinary = /\nBinary files .* differ\n?$/.test(part);
-      const edit = {
-        path,
-        before: "",
-        after: isBinary ? "\0" : "",
-        isIgnored: false,
-        isWhole: true,
-      };
+      const after = /\nBinary files .* differ\n?$/.test(part) ? "\0" : "";
+      const edit = { path, before: "", after, isIgnored: false, isWhole: true };
       return this.#fitted(path, part, whyHidden(edit));
     });
   }
@@ -95,16 +82,13 @@ export class Diffs {
     this.#room -= shown.length;
     const count = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
     const rest = lines.length - shown.length;
+    const cut = rest > 0 ? `${rest} more lines are not shown.` : undefined;
     return {
       path,
       added: count("+"),
       removed: count("-"),
       text: shown.map((line) => clipped(line, LONGEST_LINE)).join("\n"),
-      note: whyHidden
-        ? `Not shown: ${whyHidden}.`
-        : rest
-        ? `${rest} more lines are not shown.`
-        : undefined,
+      note: whyHidden ? `Not shown: ${whyHidden}.` : cut,
     };
   }
 }

@@ -144,24 +144,14 @@ function phasesOf(events: RecordedEvent[], cycle: number): Piece[] {
   const own = events.filter((it) =>
     it.type === "phase_commit" || (it.type === "call" && !it.task)
   ) as EventOf<"call" | "phase_commit">[];
-  return [...Map.groupBy(own, ({ phase }) => phase)].flatMap(([phase, group]) => {
+  return [...Map.groupBy(own, ({ phase }) => phase)].flatMap(([phase, group]): Piece | Piece[] => {
     // A phase may be finished twice in a cycle, if a task was undone in between.
     const commits = group.filter((it) => it.type === "phase_commit");
     const calls = group.filter((it) => it.type === "call");
-    return (commits.length > 0 ? commits : [{ commit: null, files: [] }]).map((
-      { commit, files },
-      index,
-    ) => (
-      {
-        cycle,
-        phase,
-        task: null,
-        title: "",
-        state: null,
-        commit,
-        files,
-        ...accountOf(index ? [] : calls),
-      }
+    const piece = { cycle, phase, task: null, title: "", state: null };
+    if (commits.length === 0) return { ...piece, commit: null, files: [], ...accountOf(calls) };
+    return commits.map(({ commit, files }, index) => (
+      { ...piece, commit, files, ...accountOf(index === 0 ? calls : []) }
     ));
   });
 }

@@ -17,16 +17,11 @@ export function lanesIn(record: Entry[]): Timeline {
     now = Math.max(now, clock - origin);
     if ("log" in entry) placed.push({ step: entry, bar: barOf(entry, now) });
   }
-  const lanes = [...Map.groupBy(placed, ({ step }) => Number(Object(step).lane ?? 0))].sort((
-    [a],
-    [b],
-  ) => a - b);
-  const rows = lanes.map(([lane, own]) => {
-    const { calls, cost } = totalsOf(
-      own.map(({ step }) => step).filter((step) => step.type === "call"),
-    );
+  const lanes = Map.groupBy(placed, ({ step }) => "lane" in step && step.lane || 0);
+  const rows = [...lanes].sort(([a], [b]) => a - b).map(([lane, own]) => {
+    const { calls, cost } = totalsOf(own.flatMap(({ step }) => step.type === "call" ? step : []));
     return {
-      name: lane ? `Lane ${lane}` : lanes.length > 1 ? "Planning and gates" : "Calls and gates",
+      name: lane ? `Lane ${lane}` : lanes.size > 1 ? "Planning and gates" : "Calls and gates",
       note: counted(calls, "call") + (cost === null ? "" : `, ${dollars(cost)}`),
       bars: own.map(({ bar }) => bar),
     };
@@ -38,13 +33,12 @@ function barOf(step: Step, to: number): Bar {
   const name = step.type === "baseline" ? "baseline" : stepName(step);
   const isCall = step.type === "call";
   const cost = isCall && step.cost !== null ? dollars(step.cost) : "";
+  const facts = [name, isCall && step.title, step.outcome, duration(step.seconds * 1000), cost];
   return {
     from: Math.max(to - step.seconds, 0),
     to,
     label: `${isCall && step.task || name} ${cost}`.trim(),
-    about: [name, isCall && step.title, step.outcome, duration(step.seconds * 1000), cost].filter(
-      Boolean,
-    ).join(" · "),
+    about: facts.filter(Boolean).join(" · "),
     kind: !/^(ok|passed)$/.test(step.outcome) ? "failed" : isCall ? "call" : "passed",
   };
 }
