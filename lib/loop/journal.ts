@@ -37,7 +37,8 @@ export class Journal {
         return this.#write(`Cycle ${event.cycle}`);
       case "step":
         this.#steps.set(event.log, { name: stepName(event) });
-        return this.#write(`Began. Its raw log is ${event.log}`, event.log);
+        // A commit is told of only by how it turns out.
+        return this.#write(event.phase === "commit" ? "" : `Began: ${event.log}`, event.log);
       case "activity":
         return this.#noteActivity(event);
       case "call":
@@ -50,7 +51,7 @@ export class Journal {
       case "check":
         return this.#end(event, event.reason);
       case "commit":
-        return this.#end(event, "");
+        return event.outcome === "ok" ? void this.#steps.delete(event.log) : this.#end(event, "");
       case "task":
         return this.#write(`${event.task} ${fateOf(event)}`);
       case "wait":
