@@ -117,7 +117,7 @@ describe("on a terminal", () => {
       kind: "generate",
       objective_checks: [{ command: "test -f done.txt" }],
       post_phases: [{ name: "e2e", task: "Check links" }],
-      run: { audit: "strict", restore: "true" },
+      run: { restore: "true" },
     });
     assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);
   });

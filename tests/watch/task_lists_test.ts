@@ -130,9 +130,20 @@ describe("readTaskList, on Markdown", () => {
         "\ufeff- [ ] A\r\n- [X] B\r\n\r\n- [ ] C",
         "-[ ] A\n- [ x] B\n- []C\n",
         "* [\u00a0] A  \n+\t[x]\u00a0B\n1) [ ] C\n",
+        "[ ] A\n[x] B\n• [ ] C\n",
+        "- [ ] A\n\x1b[32m- [x] B\x1b[0m\n\u00a0- [ ] C\n",
         "<details><summary>More</summary>\n- [ ] A\n- [x] B\n- [ ] C\n</details>\n",
       ]
     ) assert.deepEqual(brief(text), clean, JSON.stringify(text));
+  });
+
+  it("refuses more lines than it can read quickly", () => {
+    assert.throws(() => read(`- [ ] A\n${"b\n".repeat(20_000)}`), /over 20000 lines/);
+  });
+
+  it("reads a .json file as JSON, whatever it starts with", () => {
+    using folder = scratch({ "a.json": '// Mine\n[{"description": "A", "passes": false}]' });
+    assert.equal(readTaskList(folder.path("a.json")).tasks.length, 1);
   });
 
   it("takes no link or reference for a box", () => {

@@ -1,17 +1,20 @@
 // Reads the boxes of a Markdown checklist as tasks. spec-kit's tasks.md is one, with ids and [P] marks.
+import { stripVTControlCharacters } from "node:util";
 import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
 import { InputError } from "../../errors.ts";
 import { clipped, counted, oneLine } from "../../text/phrases.ts";
 import type { Task } from "../state/parse_plan.ts";
 
-/** A list item that starts with a box, or with something much like one. A link is not. */
+/** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =
-  /^([ \t>]*(?:[-*+]|\d{1,9}[.)]))[^\S\n]*\[[^\S\n]*([^\s\]\d]?)[^\S\n]*\](?![(\[])[^\S\n]*/gm;
+  /^([ \t>]*)(?:([-*+]|\d{1,9}[.)])|[•–—]|(?=\[[ x]\] ))[ \t]*\[ *(?:([^\s\]\d]) *)?\](?![(\[])[ \t]*/gim;
 const ID =
   /^[[*_`]{0,3}(T-?\d+[a-z]?(?:\.\d+)*(?!\w)|[A-Z]+-\d+[a-z]?(?=[\]*_`]{0,3}:))[\]*_`:.]{0,4}\s*/i;
 const MARKS = /^(\[\w+\]\s+)*/;
 const TITLE_LENGTH = 120;
-const DEEPEST_INDENT = 200;
+const CONTEXT_LENGTH = 2000;
+/** Past these, the Markdown reader would take minutes, or run out of stack. */
+const [MOST_LINES, DEEPEST_INDENT] = [20_000, 200];
 
 interface Box {
   isTicked: boolean;
@@ -25,28 +28,37 @@ interface Box {
 interface Section {
   depth: number;
   heading: string;
-  prose: string[];
+  prose: string;
   above?: Section;
 }
 
 /** The tasks of a checklist, and a note if some boxes were not taken for tasks. */
 export function readChecklist(source: string, file: string): { tasks: Task[]; notes: string[] } {
-  const text = withPlainBoxes(source, file);
+  refuseIfTooLarge(source, file);
+  const text = withPlainBoxes(source);
   const boxes = boxesIn(blocksOf(text), file);
   const leftOut = (text.match(BOX)?.length ?? 0) - boxes.length;
   const note = `Left out: ${counted(leftOut, "box", "boxes")} in code blocks or comments.`;
   return { tasks: ordered(boxes, tasksOf(boxes)), notes: leftOut > 0 ? [note] : [] };
 }
 
-/** People type `-[ ]` and `- []`, which Markdown would take for prose. */
-function withPlainBoxes(source: string, file: string): string {
-  const deep = source.split("\n").findIndex((line) =>
+function refuseIfTooLarge(source: string, file: string): void {
+  const lines = source.split("\n");
+  if (lines.length > MOST_LINES) {
+    throw new InputError(`Cannot import ${file}: it has over ${MOST_LINES} lines. Split it.`);
+  }
+  const deep = lines.findIndex((line) =>
     /^(?:[\s>]|[-*+] |\d+[.)] )*/.exec(line)![0].length > DEEPEST_INDENT && line.trim()
   );
   if (deep >= 0) {
     throw new InputError(`Cannot import ${file}: line ${deep + 1} is nested too deeply.`);
   }
-  return source.replace(BOX, (_, bullet, mark) => `${bullet} [${mark || " "}] `);
+}
+
+/** People type `-[ ]` and `- []`, and paste `• [ ]`, all of which Markdown would take for prose. */
+function withPlainBoxes(source: string): string {
+  return stripVTControlCharacters(source).replaceAll("\u00a0", " ")
+    .replace(BOX, (_, indent, bullet = "-", mark = " ") => `${indent}${bullet} [${mark}] `);
 }
 
 function blocksOf(text: string): Token[] {
@@ -55,13 +67,13 @@ function blocksOf(text: string): Token[] {
 
 function boxesIn(blocks: Token[], file: string): Box[] {
   const boxes: Box[] = [];
-  let section: Section = { depth: 0, heading: "", prose: [] };
+  let section: Section = { depth: 0, heading: "", prose: "" };
 
   function visit(token: Token, parent?: Box): void {
     if (token.type === "heading" && !parent) {
       let above = section;
       while (above.depth >= token.depth) above = above.above!;
-      section = { depth: token.depth, heading: token.text, prose: [], above };
+      section = { depth: token.depth, heading: token.text, prose: "", above };
     } else if (token.type === "list") {
       for (const item of token.items) visitItem(item, parent);
     } else if (token.type === "blockquote") {
@@ -70,7 +82,7 @@ function boxesIn(blocks: Token[], file: string): Box[] {
       // A list straight after <details> is part of that block.
       for (const inner of blocksOf(token.raw.replace(/^\s*<.*/gm, ""))) visit(inner, parent);
     } else if (!parent && /^(paragraph|text|code)$/.test(token.type)) {
-      section.prose.push(token.raw.trim());
+      section.prose = clipped(`${section.prose}\n${token.raw}`.trim(), CONTEXT_LENGTH);
     }
   }
 
@@ -82,8 +94,7 @@ function boxesIn(blocks: Token[], file: string): Box[] {
           "finished. Make its box [ ] or [x].",
       );
     }
-    const box = mark && { isTicked: mark !== " ", text: text!.trim(), section, parent } ||
-      undefined;
+    const box = mark ? { isTicked: mark !== " ", text: text!.trim(), section, parent } : undefined;
     if (box && !box.text) {
       throw new InputError(`Cannot import ${file}: a box has no text. Fill it in, or delete it.`);
     }
@@ -104,17 +115,15 @@ function tasksOf(boxes: Box[]): Task[] {
     const id = isFree ? wanted : `${wanted}.${index + 1}`;
     taken.add(id);
     const sections = sectionsOf(box);
+    // What stands under the document's title is the same for all, and the agent is told of the file.
+    const context = sections.filter(({ depth, prose }) => depth > 1 && prose).map((it) => it.prose);
     return {
       id,
       title: titleOf(box),
       description: box.text,
       part_of: box.parent && titleOf(box.parent),
       section: sections.map(({ heading }) => heading).join(" > ") || undefined,
-      // What stands under the document's title is the same for all, and the agent is told of the file.
-      context: clipped(
-        sections.filter(({ depth }) => depth > 1).flatMap(({ prose }) => prose).join("\n"),
-        2000,
-      ) || undefined,
+      context: context.join("\n") || undefined,
       passes: box.isTicked,
     };
   });

@@ -24,7 +24,8 @@ export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
 export function readTaskList(path: string): TaskList {
   const [file, text] = [shownPath(path), readText(path)];
   refuseConflictMarkers(text, file);
-  const list = STARTS_AS_JSON.test(text) ? readJsonList(text, file) : readChecklist(text, file);
+  const isJson = /\.jsonc?$/i.test(path) || STARTS_AS_JSON.test(text);
+  const list = isJson ? readJsonList(text, file) : readChecklist(text, file);
   if (list.tasks.length === 0) {
     throw new InputError(
       `Cannot import ${file}: it has no tasks, such as "- [ ] Parse the dates" or a "userStories" list. ` +
