@@ -142,7 +142,7 @@ describe("readTaskList, on Markdown", () => {
   });
 
   it("reads a .json file as JSON, whatever it starts with", () => {
-    using folder = scratch({ "a.json": '// Mine\n[{"description": "A", "passes": false}]' });
+    using folder = scratch({ "a.json": '```\n[{"description": "A", "passes": false}]\n```' });
     assert.equal(readTaskList(folder.path("a.json")).tasks.length, 1);
   });
 

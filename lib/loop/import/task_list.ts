@@ -9,8 +9,8 @@ import { readChecklist } from "./checklist.ts";
 
 /** The most tasks that are imported. */
 const MOST_TASKS = 2000;
-/** Markdown may start with a bracket too, as a link or a badge does. */
-const STARTS_AS_JSON = /^\s*(\{|\[\s*([{\]"]|$))/;
+/** Markdown may start with a bracket too, as a link or a box does. */
+const STARTS_AS_JSON = /^\s*(\{|\[\s*([{"]|\]\s*$|$))/;
 
 /** A person's own list of tasks, as a plan. */
 export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
