@@ -1,5 +1,5 @@
 // Every command and flag. It imports no command's code, so `--help` loads none.
-import { SETTINGS } from "../loop/script/settings.ts";
+import { MAX_CALLS, SETTINGS } from "../loop/script/settings.ts";
 import type { Command, Flag } from "./command.ts";
 
 type Flags = Record<string, Flag>;
@@ -41,7 +41,7 @@ const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
 AGENT is claude (the default), codex, gemini, custom, or one in riffloop.yaml.
-N is max_calls: the default is 50, and 0 lifts the limit.
+N is max_calls: the default is ${MAX_CALLS}, and 0 lifts the limit.
 
 Settings come from the environment, or from the top of the script:
 

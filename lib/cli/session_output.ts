@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { TOOLS } from "../project/sessions.ts";
 import { command, runLine } from "../session/command_line.ts";
 import type { Played } from "../session/play.ts";
@@ -39,7 +40,9 @@ export function nextSteps(call: Invocation, state: SessionState): Block[] {
   }
   const run = resumeLine(call, session);
   if (status === "running") return [paragraph("The session has more to do:"), command(run)];
-  if (kind !== "interview") return [...describeWaiting(state), paragraph("Then:"), command(run)];
+  if (kind !== "interview" || isDrafting(state)) {
+    return [...describeWaiting(state), paragraph("Then:"), command(run)];
+  }
   if (isConfirming(state)) {
     return [paragraph("Nothing has been changed yet. To go ahead:"), command(`${run} --yes`)];
   }
@@ -58,5 +61,9 @@ export function describeWaiting({ waiting }: SessionState): Block[] {
 }
 
 function isConfirming({ waiting }: SessionState): boolean {
-  return waiting.some(({ prompt, reply }) => prompt !== reply);
+  return waiting.some(({ prompt }) => basename(prompt).startsWith("confirm-"));
+}
+
+function isDrafting({ waiting }: SessionState): boolean {
+  return waiting.some(({ prompt }) => basename(prompt).startsWith("draft."));
 }

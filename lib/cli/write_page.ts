@@ -1,13 +1,14 @@
 import { InputError } from "../errors.ts";
-import { exists, isFolder } from "../files/exists.ts";
+import { exists } from "../files/exists.ts";
 import { writeText } from "../files/write_text.ts";
 import { type Block, paragraph } from "../text/document.ts";
 import { GENERATOR, toHtml } from "../text/html.ts";
 
 /** Saves a document as a page, and returns what to say. It replaces no file but an earlier page. */
 export function writePage(file: string, blocks: Block[]): Block[] {
-  const old = exists(file) && !isFolder(file) ? Deno.readTextFileSync(file) : "";
-  if (isFolder(file) || (old && !old.includes(GENERATOR))) {
+  const isReplaceable = ({ isFile, size }: Deno.FileInfo): boolean =>
+    isFile && (size === 0 || Deno.readTextFileSync(file).includes(GENERATOR));
+  if (exists(file) && !isReplaceable(Deno.statSync(file))) {
     throw new InputError(
       `Cannot write ${file}: something else is there. Give --html another name.`,
     );

@@ -57,4 +57,6 @@ export interface Consent {
   force?: boolean;
   /** After patching, delete the records of earlier loop runs. */
   cleanRecords?: boolean;
+  /** Leave output/ where it is, so that the last run can carry on. */
+  keepOutput?: boolean;
 }

@@ -6,6 +6,7 @@ import { formatYaml } from "../files/yaml.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { template } from "../session/prompt.ts";
 import type { ToolContext } from "../session/tool.ts";
+import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";
 import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
@@ -32,13 +33,14 @@ export async function draftAnswers(context: ToolContext<InterviewSettings>): Pro
     form,
     tests: testCommand(dir) ?? "",
   });
-  const drafted = await context.ask("draft", {
+  const { drafted, remarks } = await context.ask("draft", {
     engine: settings.drafter!,
     prompt,
     repo: true,
     read: answersIn,
   });
   if (context.reading) return;
+  if (remarks) context.say(`With its draft, ${settings.drafter} said:\n${bothEnds(remarks, 2000)}`);
   const { safeRun } = await import("./answers/run_answers.ts");
   const answers = { ...drafted, run: await safeRun(resolve(dir, settings.file)) };
   files.write(
@@ -47,11 +49,12 @@ export async function draftAnswers(context: ToolContext<InterviewSettings>): Pro
   );
 }
 
-async function answersIn(reply: string): Promise<Answers> {
-  const blocks = [...reply.matchAll(CODE_BLOCK)].map(([, , code]) => code!);
-  const yaml = blocks.findLast((code) => /objective_checks/i.test(code)) ?? reply;
-  const answers = parseAnswers(yaml, "the reply's YAML");
+/** The answers in a reply, and whatever else it says. */
+async function answersIn(reply: string): Promise<{ drafted: Answers; remarks: string }> {
+  const [block = reply, , yaml = reply] =
+    [...reply.matchAll(CODE_BLOCK)].findLast(([code]) => /objective_checks/i.test(code)) ?? [];
+  const drafted = parseAnswers(yaml, "the reply's YAML");
   const { checkGivenCode } = await import("./checks/given_code.ts");
-  for (const check of allChecks(answers)) await checkGivenCode(check);
-  return answers;
+  for (const check of allChecks(drafted)) await checkGivenCode(check);
+  return { drafted, remarks: reply.replace(block, "").trim() };
 }

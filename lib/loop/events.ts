@@ -93,6 +93,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     refused: z.array(z.string()).default([]),
     /** What the agent says that a person should know. */
     caveats: z.array(z.string()).default([]),
+    /** The ids of the tasks that it marked finished. */
+    marked: z.array(z.string()).default([]),
   }),
   z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),

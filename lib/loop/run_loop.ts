@@ -22,7 +22,7 @@ import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
 import { runLastHooks } from "./script/last_hooks.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
-import { checkedNumber, readSettings } from "./script/settings.ts";
+import { checkedNumber, MAX_CALLS, readSettings } from "./script/settings.ts";
 import { claimFolder } from "./state/claim_folder.ts";
 import { beginProtection } from "./watch/check_protection.ts";
 
@@ -80,7 +80,8 @@ async function prepare(
   const { TOOL, MAX_ITERATIONS } = script.variables;
   const name = options.agent ??
     (given.LOOP_DEFAULT_AGENT || MAX_ITERATIONS !== undefined && TOOL || "claude");
-  const limit = options.maxCalls ?? (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : 50);
+  const limit = options.maxCalls ??
+    (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : MAX_CALLS);
   const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
 
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");

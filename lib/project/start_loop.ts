@@ -10,15 +10,21 @@ import {
   asWritten,
   checkedAnswers,
   parseAnswers,
+  type RunAnswers,
 } from "../interview/answers/answers.ts";
 import { canBranch, safeRun, withoutHandWritten } from "../interview/answers/run_answers.ts";
 import { testCommand } from "../interview/checks/project_commands.ts";
 import { createInterview, lastAnswers } from "../interview/create_interview.ts";
+import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { registryWith } from "../loop/agent/choose_agent.ts";
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
+import { Hooks } from "../loop/script/hooks.ts";
+import { readSettings, type Settings } from "../loop/script/settings.ts";
+import { LoopState } from "../loop/state/loop_state.ts";
+import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { needsRiffloop } from "../loop_script/regions.ts";
@@ -39,12 +45,19 @@ export interface StartRequest {
 }
 
 /** What `loop start` has chosen. */
-export interface Start extends Pick<StartRequest, "file" | "force"> {
+export interface Start {
+  file: string;
   answers: Answers;
+  consent: Consent;
   patch: Patch;
+  /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
+  settings: Settings;
   /** Undefined if the plan is the agent's to make, or the run has this list already. */
   list?: TaskList;
 }
+
+/** The symbols that hold an interview's constraints. */
+const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 
 /** Checks a request, and fills in what it leaves open. It changes nothing. */
 export async function planStart(request: StartRequest): Promise<Start> {
@@ -55,50 +68,67 @@ export async function planStart(request: StartRequest): Promise<Start> {
   if (review) openClient(dir).check(review);
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
-  const patch = await planPatch(file, answers, { force });
+  const objective = asWritten(answers.objective);
+  const consent = { yes: true, force, keepOutput: LoopState.peek(dir)?.objective === objective };
+  const patch = await planPatch(file, answers, consent);
   if (!needsRiffloop(patch.after)) {
     throw new InputError(
       `Cannot start: ${file} has an engine of its own. First run: riffloop loop upgrade`,
     );
   }
-  const isResumed = list && await isTakenUp(dir, { list, objective: asWritten(answers.objective) });
-  return { file, force, answers, patch, list: isResumed ? undefined : list };
+  if (!force) refuseLostConstraints(patch);
+  const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
+  const { variables } = await new Hooks(resolve(file), patch.after, shell).describe();
+  const isResumed = list && await isTakenUp(dir, { list, objective });
+  const settings = readSettings(variables);
+  return { file, answers, consent, patch, settings, list: isResumed ? undefined : list };
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */
-export async function applyStart({ file, force, answers, patch, list }: Start): Promise<void> {
+export async function applyStart({ file, answers, consent, patch, list }: Start): Promise<void> {
   if (patch.changed) {
     const folder = await createInterview({ file, answers }, {});
-    await play(savedSession(folder, interviewFlow({ yes: true, force })), {
-      dir: Deno.cwd(),
-      runMode: "run",
-    });
+    await play(savedSession(folder, interviewFlow(consent)), { dir: Deno.cwd(), runMode: "run" });
   }
   if (file === LOOP_SH) await initProject(".");
   if (list) await importTasks(dirname(resolve(file)), list);
 }
 
-/** The last interview's rules for the agent still hold. Its checks hold only for the same objective. */
+/** The last interview's rules for the agent still hold. Its other answers hold only for the same objective. */
 async function answersFor(request: StartRequest): Promise<Answers> {
-  const { file, objective, agent, review, jobs } = request;
-  const last = earlierAnswers(file);
-  const safe = await safeRun(file);
+  const { file, objective, checks, agent, review, jobs } = request;
   if (jobs && !await canBranch(file)) {
     throw new InputError("Cannot start: --jobs needs a git repository that has a commit.");
   }
-  const isSame = last?.objective === objective.trim();
-  const kept = isSame ? last : { constraints: last?.constraints };
-  const usual = withoutHandWritten({
-    ...safe,
-    agent: last?.run?.agent ?? installedAgent(),
-    setup: last?.run?.setup ?? safe.setup,
-  }, file);
+  const last = earlierAnswers(file);
+  const same = last?.objective === objective.trim() ? last : undefined;
   const given = Object.entries({ agent, review, jobs }).filter(([, value]) => value !== undefined);
-  const objective_checks = request.checks.length > 0 || !isSame
-    ? checksFor(request)
-    : last.objective_checks;
-  const run = { ...usual, ...isSame && last.run, ...Object.fromEntries(given) };
-  return checkedAnswers({ ...kept, objective, objective_checks, run });
+  return checkedAnswers({
+    ...same,
+    objective,
+    objective_checks: same && checks.length === 0 ? same.objective_checks : checksFor(request),
+    constraints: last?.constraints,
+    run: { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) },
+  });
+}
+
+/** A safe run, with the agent and the install command that were used last. */
+async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers> {
+  const safe = await safeRun(file);
+  const { agent = installedAgent(), setup = safe.setup } = last;
+  return withoutHandWritten({ ...safe, agent, setup }, file);
+}
+
+/** The constraints are kept by way of the last interview's session, which a clone may lack. */
+function refuseLostConstraints({ file, before, after }: Patch): void {
+  const codeIn = (source: string): string =>
+    CONSTRAINTS.flatMap((name) => new LoopScript(source, file).definitionsOf(name))
+      .map(({ from, to }) => source.slice(from, to)).join("\n");
+  if (before === undefined || codeIn(before) === codeIn(after)) return;
+  throw new InputError(
+    `Cannot start: ${file} has protected paths or constraints from an interview that is not in ` +
+      "sessions/, and they would be lost. Bring that session back, or add --force to drop them.",
+  );
 }
 
 function checksFor({ file, checks }: StartRequest): Answers["objective_checks"] {

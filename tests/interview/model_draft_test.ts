@@ -1,6 +1,7 @@
 import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { startInterview, startRally } from "../../mod.ts";
 import { models } from "../support/model.ts";
+import { cliProject } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
@@ -36,6 +37,20 @@ describe("an interview with a draft", () => {
     assert.equal((await session.run({ yes: true })).status, "done");
     assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="Mine"/);
     assert.deepEqual([p.calls.length, p.has("ran")], [1, false]);
+  });
+
+  it("says where the prompt and the reply of a manual engine are", async () => {
+    using p = cliProject();
+    const { stdout } = await p.riffloop("interview --draft manual --objective Dates");
+    assert.match(stdout, /calls\/draft\.prompt\.md\n.*calls\/draft\.reply\.md/);
+  });
+
+  it("passes on what the model says beside its draft", async () => {
+    using p = drafting(`${reply("test -e a")}\nNothing checks the time zones.`);
+    const said = [];
+    p.options.onEvent = ({ message }) => said.push(message);
+    await (await p.start({ objective: "Fix dates" })).run();
+    assert.match(said.join(), /Nothing checks the time zones/);
   });
 
   it("holds the draft to the same rules, and has it corrected once", async () => {

@@ -99,3 +99,12 @@ describe("LOOP_PLAN_ONLY", () => {
     assert.equal(loop.phases(), "plan build");
   });
 });
+
+describe("a checklist at output/plan.json", () => {
+  it("is not taken for the JSON in its code block", async () => {
+    using loop = await gitProject();
+    loop.write("output/plan.json", "- [ ] T1 One\n\n```json\n[]\n```\n\n- [ ] T2 Two\n");
+    await loop.exits(0);
+    assert.equal(loop.calls(), "T1 T2");
+  });
+});

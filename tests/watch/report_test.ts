@@ -66,7 +66,7 @@ describe("loop report", () => {
     await loop.night(5, { LOOP_STALL: "1" });
     assert.deepEqual(states(await report(loop)).sort(), [
       "1 A set aside",
-      "1 B not begun",
+      "1 B to do",
       "1 C done",
       "1 plan null",
     ]);
@@ -96,6 +96,35 @@ describe("loop report", () => {
         ['test -e "$HOME"', undefined, "passed"],
       ],
     );
+  });
+
+  it("names tasks that were only ticked, or were dropped", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      agent: `build() { mark; echo '[]' >"$HOME/plan.json"; }
+        on_build() { build; echo '<promise>CYCLE_DONE</promise>'; }`,
+    });
+    await loop.night(0);
+    assert.match(await markdown(loop), /with no commit: A Write A\n.*same title: B Write B\n/);
+  });
+
+  it("counts a task as done that another task's call finished", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      agent: "build() { work; mark; }",
+    });
+    await loop.exits(0);
+    assert.deepEqual(states(await report(loop)), ["1 plan null", "1 A done", "1 B done"]);
+  });
+
+  it("keeps its evidence when a finished loop is started again", async () => {
+    using loop = await gitProject({ objective: needs("A.txt") });
+    await loop.exits(0);
+    loop.write("new.txt", "");
+    await loop.exits(0);
+    const text = await markdown(loop);
+    assert.match(text, /\*\*failed\*\* \| \*\*passed/);
+    assert.doesNotMatch(text, /Nothing changed/);
   });
 
   it("covers only the present objective", async () => {
@@ -194,13 +223,16 @@ describe("on_finish", () => {
     );
   });
 
-  it("is left to a script's trap, if that calls it", async () => {
-    using loop = await gitProject({
-      top: `on_finish() { echo once >>"$HOME/finished"; }; trap on_finish EXIT`,
+  for (const trap of ["on_finish", "tidy", "'rm -f on_finish.log'"]) {
+    it(`runs once beside: trap ${trap} EXIT`, async () => {
+      using loop = await gitProject({
+        top:
+          `on_finish() { echo once >>"$HOME/finished"; }; tidy() { on_finish; }; trap ${trap} EXIT`,
+      });
+      await loop.exits(0);
+      assert.equal(loop.home.read("finished"), "once\n");
     });
-    await loop.exits(0);
-    assert.equal(loop.home.read("finished"), "once\n");
-  });
+  }
 });
 
 describe("caveatsIn", () => {
@@ -209,6 +241,10 @@ describe("caveatsIn", () => {
       ["Built.\nCaveat: no test\nfor dates.\n\nBye", ["no test for dates."]],
       ["- **Caveat:** A\r\n- **CAVEAT**: B\r\n<promise>CYCLE_DONE</promise>", ["A", "B"]],
       ["## Caveats\n\n- A\n- B", ["A", "B"]],
+      ["Caveats:\n\n- A\n\n- B\n\nBye\n- C", ["A", "B"]],
+      ["1. Caveat: A\n2. **Caveat 2:** B", ["A", "B"]],
+      ["Caveat: none\nAll tests pass.", []],
+      ["Caveat: A\n".repeat(22), [...Array(20).fill("A"), "2 more are in its log."]],
       ["Caveat: none.\n\nThere is no caveat: it works. Caveats are rare", []],
     ]
   ) it(`reads ${JSON.stringify(message)}`, () => assert.deepEqual(caveatsIn(message), caveats));

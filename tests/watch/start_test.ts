@@ -54,6 +54,65 @@ describe("loop start", () => {
     assert.deepEqual([loop.calls(), await loop.sh("ls sessions | wc -l")], ["T1 T2 T2", "1"]);
   });
 
+  it("takes up a list and a note that were left for it", async () => {
+    using loop = await newcomer({ files: { "todo.md": "- [ ] T1 One\n" } });
+    await loop.riffloop("loop import todo.md");
+    await loop.riffloop("loop note Use tabs");
+    assert.equal((await loop.riffloop(`${START} --check "'test -e T1.txt'" --yes`)).code, 0);
+    assert.equal(loop.phases(), "build");
+    assert.match(loop.lastPrompt("T1"), /Use tabs/);
+  });
+
+  for (const place of ["on a branch", "outside git"]) {
+    it(`does only what is left when a check or a task is added, ${place}`, async () => {
+      using loop = await newcomer({
+        files: { "todo.md": "- [ ] T1 One\n- [ ] T2 Two\n" },
+        agent:
+          `build() { [ $LOOP_TASK = T2 ] && first_time && echo '<promise>BLOCKED</promise>' || work; }`,
+      });
+      if (place === "outside git") await loop.sh("rm -rf .git");
+      const line = `${START} --check "'test -e T1.txt'" --tasks todo.md --yes`;
+      assert.equal((await loop.riffloop(line)).code, 3);
+      loop.write("output/NOTES.md", "Use SQLite");
+      assert.equal((await loop.riffloop(`${line} --check "'test -e T2.txt'"`)).code, 0);
+      assert.match(loop.lastPrompt("T2"), /Use SQLite/);
+      loop.edit("todo.md", (text) => `- [ ] T0 Zero\n${text}`);
+      assert.equal((await loop.riffloop(line)).code, 0);
+      assert.equal(loop.calls(), "T1 T2 T2 T0");
+      assert.match((await loop.riffloop("loop report")).stdout, /\| 3 of 3 \|/);
+    });
+  }
+
+  it("does every task of a list, though the agent asks to go on to the gates", async () => {
+    using loop = await newcomer({
+      files: { "todo.md": "- [ ] T1 One\n- [ ] T2 Two\n" },
+      agent: "build() { work; echo '<promise>CYCLE_DONE</promise>'; }",
+    });
+    await loop.riffloop(`${START} --check "'test -e T1.txt'" --tasks todo.md --yes`);
+    assert.equal(loop.phases(), "build build");
+  });
+
+  it("shows the settings that will hold, and not those that it would choose", async () => {
+    using loop = await newcomer();
+    const stdout = await loop.sh(`LOOP_BRANCH= LOOP_AUDIT=0; export LOOP_BRANCH LOOP_AUDIT
+      eval "$RIFFLOOP" ${START} ${CHECK} || true`);
+    assert.match(stdout, /edits the files in this folder/);
+    assert.doesNotMatch(stdout, /branch|must still pass/);
+  });
+
+  it("drops no constraint whose interview is missing", async () => {
+    using loop = await newcomer({
+      files: {
+        "a.yaml": "objective: Old\nobjective_checks: {file: a}\nconstraints: {notes: No deps}",
+      },
+    });
+    await loop.riffloop("interview --answers a.yaml --yes");
+    await loop.sh("rm -r sessions");
+    const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
+    assert.deepEqual([code, /No deps/.test(loop.read("loop.sh"))], [2, true]);
+    assert.match(stderr, /would be lost/);
+  });
+
   it("works in the folder itself outside git", async () => {
     using loop = await newcomer();
     await loop.sh("rm -rf .git");

@@ -93,3 +93,15 @@ describe("a standing note", () => {
     assert.deepEqual(standingNotesIn(folder.read("output/NOTES.md")), notes);
   });
 });
+
+describe("loop stop, beside a later run that has ended", () => {
+  it("stops the one that is running", async () => {
+    using loop = await gitProject({ agent: "build() { first_time && hang; work; }" });
+    const { child, done } = await loop.startUntilHung(["custom"], { LOOP_BRANCH: "slow" });
+    await loop.night(0);
+    const { stdout } = await loop.riffloop("loop stop --json");
+    child.kill("SIGTERM");
+    await done;
+    assert.deepEqual(JSON.parse(stdout), { stopping: true });
+  });
+});

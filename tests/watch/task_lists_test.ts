@@ -38,6 +38,10 @@ const SPEC_KIT = `# Tasks: Albums
 - [ ] T010a [P] [US1] Add Photo
 - [ ] T011 [P] [US1] Join them (depends on T010)
 - [ ] T012 Wire it up
+
+## Notes
+
+- [P] marks a task that shares no file with its neighbours
 `;
 
 describe("readTaskList, on JSON", () => {
@@ -92,6 +96,12 @@ describe("readTaskList, on JSON", () => {
     ]);
   });
 
+  it("reads a priority in words, and a status in place of passes", () => {
+    const features = [["low", "todo"], ["High", "Done"], ["medium"]]
+      .map(([priority, status]) => ({ id: priority, title: "A", priority, status }));
+    assert.deepEqual(brief(features), ["High|A|true", "medium|A|false", "low|A|false"]);
+  });
+
   it("names the line of a fault", () => {
     const userStories = [story("A", 2, { dependencies: ["Z"] }), story("B", 1)];
     assert.throws(() => read({ userStories }), /list, line 3: task 1 comes after Z, which is not/);
@@ -116,6 +126,31 @@ describe("readTaskList, on Markdown", () => {
     assert.match(dates.context, /Keep it small/);
   });
 
+  it("keeps the text that is in no task, and says which items have no box", () => {
+    const { tasks, rest, notes } = read(
+      "# Todo\nSpare billing/\n- Auth\n  - [ ] Test\n- [ ] Ship\n\n## Notes\nKeep IE11\n",
+    );
+    assert.partialDeepStrictEqual(tasks, [{ part_of: "Auth" }, {
+      context: "Spare billing/\nAuth",
+    }]);
+    assert.match(rest.about, /Spare billing[^]*# Notes\nKeep IE11/);
+    assert.deepEqual(notes, ["No task was made of 1 list item with no box."]);
+  });
+
+  it("takes a box in a heading, and leaves a task's code as it is", () => {
+    const code = "```\n-[x]b\n```";
+    const { tasks } = read(`### [x] One\nWhy.\n- [ ] Two\n${code.replace(/^/gm, "  ")}\n`);
+    assert.partialDeepStrictEqual(tasks, [
+      { title: "One", context: "Why.", passes: true },
+      { description: `Two\n${code}` },
+    ]);
+  });
+
+  it("keeps the plan small, however many tasks are marked [P]", () => {
+    const { tasks } = read(`## A\n${"- [ ] [P] a\n".repeat(1000)}`.repeat(2));
+    assert.equal(Math.max(...tasks.map(({ after }) => after.length)), 50);
+  });
+
   it("leaves out boxes in code and comments, and says so", () => {
     const { tasks, notes } = read(
       "- [ ] Real\n\n```\n- [ ] No\n- [?] No\n```\n<!--\n- [ ] No\n-->\n",
@@ -130,6 +165,7 @@ describe("readTaskList, on Markdown", () => {
         "\ufeff- [ ] A\r\n- [X] B\r\n\r\n- [ ] C",
         "-[ ] A\n- [ x] B\n- []C\n",
         "* [\u00a0] A  \n+\t[x]\u00a0B\n1) [ ] C\n",
+        "Some text\n2. [ ] A\n3. [x] B\n4. [ ][US1] C\n",
         "[ ] A\n[x] B\n• [ ] C\n",
         "- [ ] A\n\x1b[32m- [x] B\x1b[0m\n\u00a0- [ ] C\n",
         "<details><summary>More</summary>\n- [ ] A\n- [x] B\n- [ ] C\n</details>\n",
@@ -186,9 +222,10 @@ describe("readTaskList, on Markdown", () => {
       [
         "a box that is neither ticked nor empty",
         "- [~] Half done",
-        /not clear whether "- \[~\] Half done"/,
+        /not clear whether "\[~\] Half done"/,
       ],
-      ["a box with no text", "- [ ] A\n- [ ]\n", /a box has no text/],
+      ["a box with no text", "- [ ] A\n- [ ]\n", /box 2 has no text/],
+      ["a task that is struck out", "- [ ] ~~A~~\n", /not clear whether/],
       ["a merge conflict", "<<<<<<< a\n- [ ] A\n=======\n- [x] A\n>>>>>>> b\n", /merge conflict/],
       ["endless nesting", `${"> ".repeat(5000)}- [ ] A`, /line 1 is nested too deeply/],
       ["too many tasks", "- [ ] A\n".repeat(2001), /over 2000 tasks/],

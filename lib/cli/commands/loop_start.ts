@@ -1,3 +1,5 @@
+import { relative } from "node:path";
+import type { RunAnswers } from "../../interview/answers/answers.ts";
 import {
   describeCheck,
   describeConstraints,
@@ -6,7 +8,7 @@ import {
 import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { importTasks } from "../../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../../loop/import/task_list.ts";
-import { checkedNumber } from "../../loop/script/settings.ts";
+import { checkedNumber, MAX_CALLS } from "../../loop/script/settings.ts";
 import { loopFolder } from "../../loop/status/open_record.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
@@ -32,7 +34,7 @@ export async function start(call: Invocation): Promise<Output> {
     force: call.has("force"),
   });
   const stream = call.has("json") ? Deno.stderr : Deno.stdout;
-  draw(stream, describeStart(chosen));
+  draw(stream, describeStart(chosen, agent));
   print(stream, "\n");
   if (!call.has("yes") && !(call.interactive && await askYes("Start?"))) {
     const way = call.interactive ? "" : " To go ahead, add --yes.";
@@ -63,17 +65,15 @@ export async function importList({ args }: Invocation): Promise<Output> {
   };
 }
 
-function describeStart({ file, answers, patch, list }: Start): Block[] {
-  const { objective, objective_checks, constraints = {}, run = {} } = answers;
-  const doubts = [doubtOnObjective(objective), ...objective_checks.map(doubtOnCheck)];
+function describeStart(start: Start, agent?: string): Block[] {
+  const { file, answers: { objective, objective_checks, constraints = {} }, list } = start;
   const how: Line[] = [
     ...list ? [`The plan is ${summaryOf(list)}`] : [],
-    ...describeRun(run),
-    ...run.branch || run.jobs ? [] : ["It edits the files in this folder, and commits nothing"],
+    ...describeSettings(start, agent),
     ...describeConstraints(constraints),
-    "It stops after 50 calls. The same line carries on from there",
+    `It stops after ${MAX_CALLS} calls. The same line carries on from there`,
   ];
-  const notes = [...doubts.flatMap((it) => it ?? []), ...list?.notes ?? [], ...patch.notes];
+  const notes = notesOn(start);
   const script = { code: shellWord(`./${file}`) };
   return [
     paragraph({ strong: "Objective" }),
@@ -85,6 +85,36 @@ function describeStart({ file, answers, patch, list }: Start): Block[] {
     ...notes.length > 0 ? [paragraph({ strong: "Note" }), { list: notes }] : [],
     paragraph("These choices go in ", script, ", which you can edit and run again."),
   ];
+}
+
+function describeSettings({ settings, answers }: Start, agent?: string): Line[] {
+  const branch = settings.LOOP_BRANCH || settings.LOOP_JOBS > 0;
+  const inPlace = settings.LOOP_COMMIT ? "commits each task" : "commits nothing";
+  return [
+    ...describeRun({
+      agent: agent ?? (settings.LOOP_DEFAULT_AGENT || "claude"),
+      branch,
+      setup: branch ? answers.run?.setup : undefined,
+      jobs: settings.LOOP_JOBS || undefined,
+      audit: (settings.LOOP_AUDIT || "1") as RunAnswers["audit"],
+      restore: settings.LOOP_RESTORE === 1,
+      review: settings.LOOP_REVIEW,
+    }),
+    ...branch ? [] : [`It edits the files in this folder, and ${inPlace}`],
+  ];
+}
+
+function notesOn({ answers, patch, list, settings }: Start): string[] {
+  const above = relative(".", loopFolder("."));
+  return [
+    doubtOnObjective(answers.objective),
+    ...answers.objective_checks.map(doubtOnCheck),
+    above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
+    patch.before === undefined && settings.LOOP_BRANCH &&
+    "It adds lines to .gitignore and .gitattributes. Commit them before you merge the branch.",
+    ...list?.notes ?? [],
+    ...patch.notes,
+  ].flatMap((note) => note || []);
 }
 
 function summaryOf({ file, tasks }: TaskList): string {

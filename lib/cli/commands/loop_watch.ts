@@ -19,7 +19,13 @@ export async function status(call: Invocation): Promise<Output> {
   const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
   const status = await readLoopStatus(loopFolder("."), call.value("branch"));
   const above = relative(".", loopFolder("."));
-  const where = above ? [paragraph({ quiet: `These paths and commands are for ${above}` })] : [];
+  const where = above
+    ? [
+      paragraph({
+        quiet: `The loop is in ${above}/, so take these paths and commands from there.`,
+      }),
+    ]
+    : [];
   return { json: status, blocks: [...describeLoopStatus(status), ...where] };
 }
 
@@ -43,7 +49,7 @@ export async function note(call: Invocation): Promise<Output> {
   const text = call.args.join(" ").trim();
   const [branch, folder] = [call.value("branch"), loopFolder(".")];
   if (!text) throw new InputError("Cannot leave the note: it is empty.");
-  const { dir } = await findRun(folder, branch);
+  const { dir } = await findRun(folder, branch, { prefersRunning: true });
   const running = runningLoop(dir) !== undefined;
   // Whichever run starts next, on a branch or not, takes the checkout's notes.
   addStandingNote(running || branch ? dir : folder, text);
@@ -54,7 +60,7 @@ export async function note(call: Invocation): Promise<Output> {
 
 /** `riffloop loop stop` */
 export async function stop(call: Invocation): Promise<Output> {
-  const { dir } = await findRun(loopFolder("."), call.value("branch"));
+  const { dir } = await findRun(loopFolder("."), call.value("branch"), { prefersRunning: true });
   const running = runningLoop(dir);
   if (!running) return { json: { stopping: false }, blocks: [paragraph("No loop is running.")] };
   writeText(join(dir, STOP), "");

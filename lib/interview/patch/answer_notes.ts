@@ -12,20 +12,20 @@ import { repeatsObjective } from "../checks/repeats.ts";
 interface Context {
   script: LoopScript;
   file: string;
-  changed: boolean;
+  movesOutput: boolean;
 }
 
 /** Where the answers will not do quite what a person might expect. */
 export async function notesOn(
   answers: Answers,
-  { script, file, changed }: Context,
+  { script, file, movesOutput }: Context,
 ): Promise<string[]> {
   const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
   const paths = [
     ...allChecks(answers).flatMap((check) => fileOf(check) ?? []),
     ...deliverables.map(({ path }) => path),
   ];
-  const hasOutput = changed && (await outputToMove(dirname(file))).length > 0;
+  const hasOutput = movesOutput && (await outputToMove(dirname(file))).length > 0;
   return [
     ...cycle_checks.flatMap((check, index) =>
       repeatsObjective(check, objective_checks)
@@ -75,7 +75,7 @@ async function deliverableNotes(
 
 async function protectionNotes(
   entries: string[],
-  { script, file }: Omit<Context, "changed">,
+  { script, file }: Omit<Context, "movesOutput">,
 ): Promise<string[]> {
   const unexpanded = needsRiffloop(script.source)
     ? []

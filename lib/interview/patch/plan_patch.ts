@@ -19,7 +19,7 @@ import { type Verdict, verdictOn } from "./verdict.ts";
 export async function planPatch(
   file: string,
   answers: Answers,
-  options: { force?: boolean } = {},
+  options: { force?: boolean; keepOutput?: boolean } = {},
 ): Promise<Patch> {
   answers = checkedAnswers(answers);
   const before = exists(file) ? readScript(file) : undefined;
@@ -59,12 +59,13 @@ export async function planPatch(
     );
   }
   const changed = patch.after !== before;
+  const movesOutput = changed && !options.keepOutput;
   const untracked = answers.deliverables?.filter((it) => it.tracked === false) ?? [];
   return {
     ...patch,
     before,
     changed,
-    notes: [...patch.notes, ...await notesOn(answers, { script: old, file, changed })],
+    notes: [...patch.notes, ...await notesOn(answers, { script: old, file, movesOutput })],
     untracked: untracked.map(({ path }) => path),
   };
 }

@@ -95,6 +95,7 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
     message: bothEnds(reply.text, 2000),
     refused: reply.refused,
     caveats: reply.error ? [] : caveatsIn(reply.text),
+    marked: finished.map(({ id }) => id),
     log: step.log,
   });
   for (const action of reply.refused) {

@@ -4,10 +4,11 @@ import { clipped, oneLine } from "../../text/phrases.ts";
 const SIGNAL = /<promise>([\w-]+)<\/promise>/g;
 const ON_ITS_OWN_LINE = new RegExp(String.raw`^[ \t]*${SIGNAL.source}[ \t\r]*$`, "gm");
 
-/** "Caveat:", perhaps as a heading, in bold or in a list, and the rest of its paragraph. */
-const CAVEAT =
-  /^[-*_#> \t]{0,12}caveats?[*_]{0,2}(?::[*_]{0,2}|[ \t]*$)\s*(.+(?:\n(?![-*_#> \t]{0,12}caveat)[ \t]*\S.*)*)/gim;
-const MOST_CAVEATS = 10;
+/** "Caveat:", perhaps numbered, as a heading, in bold or in a list. */
+const CAVEAT = /^[-*_#>\d.) \t]{0,12}caveats?(?: \d+)?[*_]{0,2}(?::[*_]{0,2}|[ \t]*$)/i;
+const BULLET = /^ {0,3}(?:[-*+]|\d+[.)]) /;
+const NOTHING = /^\s*(none|n\/a)\.?\s*$/i;
+const MOST_CAVEATS = 20;
 
 /** The signal that a final message gives. One counts only on a line of its own, outside code. */
 export function signalIn(message: string): string | undefined {
@@ -25,10 +26,24 @@ export function straySignalIn(message: string): string | undefined {
 
 /** What a final message says that a person should know. The briefing asks for these. */
 export function caveatsIn(message: string): string[] {
-  return [...withoutSignals(message.replaceAll("\r", "")).matchAll(CAVEAT)]
-    .flatMap(([, text]) => text!.split(/^ {0,3}(?:[-*]|\d+\.) /m))
-    .map((text) => clipped(oneLine(text), 600))
-    .filter((text) => !/^(none|n\/a|)\.?$/i.test(text)).slice(0, MOST_CAVEATS);
+  const caveats: string[] = [];
+  // A caveat lasts to the end of its paragraph. A label with no words is followed by a list of them.
+  let [isOpen, isList, isAwaited] = [false, false, false];
+  for (const line of withoutSignals(message).split(/\r?\n/)) {
+    const isLabel = CAVEAT.test(line);
+    const words = line.replace(isLabel ? CAVEAT : BULLET, "").trim();
+    if (isLabel) isList = isAwaited = !words;
+    if (!words || NOTHING.test(words)) {
+      [isOpen, isAwaited] = [false, isAwaited && !words];
+    } else if (isLabel || isAwaited || (BULLET.test(line) && (isList || isOpen))) {
+      caveats.push(words);
+      [isOpen, isAwaited] = [true, false];
+    } else if (isOpen) caveats.push(`${caveats.pop()} ${words}`);
+    else isList = false;
+  }
+  const shown = caveats.slice(0, MOST_CAVEATS).map((text) => clipped(oneLine(text), 600));
+  const more = caveats.length - shown.length;
+  return more > 0 ? [...shown, `${more} more are in its log.`] : shown;
 }
 
 /** A message without the lines that are signals. */

@@ -46,13 +46,21 @@ export function sentBack(by: Objection["by"], objections: string[]): string {
   return `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
 }
 
+/** How the warning starts that a person has accepted the work in spite of objections. */
+export function overruled(by: string): string {
+  return `LOOP_ACCEPT_CHANGES overruled the ${by}: `;
+}
+
 /** Those of `objections` that the person has not accepted. */
 export function unaccepted({ state }: Run, objections: string[]): string[] {
   return objections.filter((text) => !state.now.accepted.includes(text));
 }
 
 /** Accepts the objections that were last made. Ones that nobody has seen yet are not accepted. */
-export function acceptObjections({ state }: Run): void {
+export function acceptObjections({ state, emit }: Run): void {
+  for (const [by, { last }] of Object.entries(state.now.objections)) {
+    emit({ type: "warning", message: overruled(by) + clipped(last.join(" "), 600) });
+  }
   const made = Object.values(state.now.objections).flatMap(({ last }) => last);
   state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });
 }

@@ -107,6 +107,7 @@ export class Reviewer {
       message: bothEnds(reply.text, 2000),
       refused: [],
       caveats: [],
+      marked: [],
       log: step.log,
     });
     await checkProtection(run);

@@ -7,6 +7,7 @@ import { formatJson, jsonIn } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { LOCK } from "../../loop_script/paths.ts";
+import { runningLoop } from "../../loop_script/running_loop.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { shellWord } from "../../text/phrases.ts";
@@ -92,7 +93,11 @@ export interface FoundRun {
 }
 
 /** The run on `branch`, or else the latest of the script's folder. "HEAD" is the checkout's own. */
-export async function findRun(dir: string, branch?: string): Promise<FoundRun> {
+export async function findRun(
+  dir: string,
+  branch?: string,
+  { prefersRunning = false } = {},
+): Promise<FoundRun> {
   const repository = await repositoryOf(dir);
   const entries = repository ? entriesIn(repository) : [];
   const runs = entries.flatMap((entry) => {
@@ -110,7 +115,10 @@ export async function findRun(dir: string, branch?: string): Promise<FoundRun> {
   }
   const around = entries.find(({ home }) => repository!.top.startsWith(home + sep));
   if (around) return { dir, entry: around };
-  const latest = runs.find(({ entry }) => entry.prefix === repository!.prefix);
+  const own = runs.filter(({ entry }) => entry.prefix === repository!.prefix);
+  const running = [...own, { dir }].find((run) => runningLoop(run.dir));
+  if (running && prefersRunning) return running;
+  const [latest] = own;
   const startedHere = Number(statOf(join(dir, LOCK))?.mtime ?? 0);
   return latest && latest.entry.started >= startedHere ? latest : { dir };
 }

@@ -1,10 +1,6 @@
 // An import leaves its plan in the checkout's output/, marked with its origin. The next run takes it up.
 import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
-import { jsonIn } from "../../files/json.ts";
-import { readText } from "../../files/read_text.ts";
-import * as z from "../../files/zod.ts";
 import { PLAN, STATE } from "../../loop_script/paths.ts";
 import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 import { findRun } from "../branch/branch_list.ts";
@@ -35,8 +31,6 @@ export async function isTakenUp(
   dir: string,
   { list, objective }: { list: TaskList; objective: string },
 ): Promise<boolean> {
-  const path = join((await findRun(dir)).dir, STATE);
-  const schema = z.object({ imported: z.string(), objective: z.string() });
-  const state = exists(path) ? jsonIn(readText(path), schema) : undefined;
+  const state = LoopState.peek((await findRun(dir)).dir);
   return state?.imported === list.id && state.objective === objective;
 }

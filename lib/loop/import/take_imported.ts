@@ -4,10 +4,14 @@ import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { counted } from "../../text/phrases.ts";
-import type { LoopState } from "../state/loop_state.ts";
-import { originOf } from "../state/parse_plan.ts";
+import { startsAsJson } from "../state/json_lists.ts";
+import { LoopState } from "../state/loop_state.ts";
+import { originOf, type Task } from "../state/parse_plan.ts";
 import { type PlanFile, readPlan } from "../state/plan_file.ts";
 import type { RunFiles } from "../state/run_files.ts";
+
+/** The keys that say what a task is. A checklist's ids shift when a line is added. */
+const TASK_WORDS = ["title", "description", "part_of", "section", "acceptanceCriteria", "steps"];
 
 /** Makes a plan that was imported in `checkout` this run's own, and returns what to tell the person. */
 export function takeImported(
@@ -23,13 +27,30 @@ export function takeImported(
   if (!origin) return;
 
   const old = isElsewhere && plan.exists ? state.archiveCycle("_replaced") : "";
-  state.update({ imported: origin.id, marks: {}, lanes: {}, attempts: {}, phases_done: "" });
+  const tasks = withProgress(offered.tasks, { files, state });
+  state.update({ imported: origin.id, imported_cycle: state.now.cycle });
+  state.update({ marks: {}, lanes: {}, attempts: {}, phases_done: "" });
   // The note also satisfies verify(), if every task is finished already.
-  files.append(PROGRESS, `The plan was imported from ${origin.from}. Leave that file as it is.\n`);
-  plan.replace({ tasks: offered.tasks, rest: { ...offered.rest, imported: undefined } });
+  files.append(
+    PROGRESS,
+    `The plan was imported from ${origin.from}. Read that file for what else it says, and leave it as it is.\n`,
+  );
+  plan.replace({ tasks, rest: { ...offered.rest, imported: undefined } });
   if (isElsewhere) rmSync(join(checkout, PLAN));
-  const tasks = `${counted(plan.open.length, "task")} to do`;
-  return `The plan is from ${origin.from}: ${tasks}.${old && ` The old plan is ${old}`}`;
+  const left = `${counted(plan.open.length, "task")} to do`;
+  return `The plan is from ${origin.from}: ${left}.${old && ` The old plan is ${old}`}`;
+}
+
+/** A person's file is never ticked. So what their last list for this objective finished stays finished. */
+function withProgress(
+  tasks: Task[],
+  { files, state }: { files: RunFiles; state: LoopState },
+): Task[] {
+  if (!state.now.imported) return tasks;
+  const last = readPlan(files.dir, { path: LoopState.archiveOf(files, state.now.imported_cycle) });
+  const wordsOf = (task: Task): string => JSON.stringify(task, TASK_WORDS);
+  const finished = new Set(last.tasks.filter(({ passes }) => passes).map(wordsOf));
+  return tasks.map((task) => ({ ...task, passes: task.passes || finished.has(wordsOf(task)) }));
 }
 
 /** Turns a Markdown checklist that was saved as output/plan.json into a plan. The original is kept. */
@@ -37,11 +58,12 @@ export async function readChecklistAtPlan(
   plan: PlanFile,
   { files, say }: { files: RunFiles; say(message: string): void },
 ): Promise<void> {
-  if (!plan.exists || plan.isUsable) return;
+  const { text } = readPlan(files.dir);
+  if (!text || startsAsJson(text)) return;
   const { readChecklist } = await import("./checklist.ts");
-  const { tasks, notes } = readChecklist(readPlan(files.dir).text ?? "", PLAN);
+  const { tasks, rest, notes } = readChecklist(text, PLAN);
   if (tasks.length === 0) return;
   const kept = files.rescue(join(files.dir, PLAN), "checklist.md");
-  plan.replace({ tasks });
+  plan.replace({ tasks, rest });
   say([`${PLAN} was a checklist, and is now a plan. The original is ${kept}`, ...notes].join("\n"));
 }

@@ -1,16 +1,18 @@
+import { Buffer } from "node:buffer";
 import { InputError } from "../../errors.ts";
 import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
+import { formatJson } from "../../files/json.ts";
+import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { shellWord } from "../../text/phrases.ts";
+import { startsAsJson } from "../state/json_lists.ts";
 import { NO_LIST, parsePlan, type Plan } from "../state/parse_plan.ts";
 import { readChecklist } from "./checklist.ts";
 
 /** The most tasks that are imported. */
 const MOST_TASKS = 2000;
-/** Markdown may start with a bracket too, as a link or a box does. */
-const STARTS_AS_JSON = /^\s*(\{|\[\s*([{"]|\]\s*$|$))/;
 
 /** A person's own list of tasks, as a plan. */
 export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
@@ -24,7 +26,7 @@ export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
 export function readTaskList(path: string): TaskList {
   const [file, text] = [shownPath(path), readText(path)];
   refuseConflictMarkers(text, file);
-  const isJson = /\.jsonc?$/i.test(path) || STARTS_AS_JSON.test(text);
+  const isJson = /\.jsonc?$/i.test(path) || startsAsJson(text);
   const list = isJson ? readJsonList(text, file) : readChecklist(text, file);
   if (list.tasks.length === 0) {
     throw new InputError(
@@ -35,6 +37,9 @@ export function readTaskList(path: string): TaskList {
   }
   if (list.tasks.length > MOST_TASKS) {
     throw new InputError(`Cannot import ${file}: it has over ${MOST_TASKS} tasks. Split it.`);
+  }
+  if (Buffer.byteLength(formatJson(list)) > LIMITS.json / 2) {
+    throw new InputError(`Cannot import ${file}: its plan would be too large. Split it.`);
   }
   return { ...list, file, id: fingerprint(list.tasks) };
 }

@@ -10,7 +10,7 @@ import {
   type Tone,
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
-import { EXIT } from "../ending.ts";
+import { AGAIN, EXIT } from "../ending.ts";
 import type { LoopResult } from "../events.ts";
 import { checksNothing, type Evidence, type Reading } from "./evidence.ts";
 import type { Piece, Report } from "./read_report.ts";
@@ -73,7 +73,7 @@ export function describeRefusal({ exit, reason, detail }: LoopResult): Block[] {
 
 function opening(report: Report): Block[] {
   const { objective, agent, started, seconds, total, work, end, branch } = report;
-  const tasks = work.filter(({ task }) => task !== null);
+  const tasks = standingTasks(work);
   const done = tasks.filter(({ state }) => state?.startsWith("done")).length;
   const figures = Object.entries({
     "Tasks done": `${done} of ${tasks.length}`,
@@ -106,17 +106,45 @@ function outcomeOf({ state, end, evidence }: Report): Inline {
   return { strong, tone: end.exit === EXIT.needsPerson ? "warn" : "bad" };
 }
 
-function attention({ end, warnings, work, evidence }: Report): Block[] {
+/** The tasks of all cycles, less any that a later cycle has again. */
+function standingTasks(work: Piece[]): Piece[] {
+  const tasks = work.filter(({ task }) => task !== null);
+  const lastCycle = new Map(tasks.map(({ title, cycle }) => [title, cycle]));
+  return tasks.filter(({ title, cycle }) => cycle === lastCycle.get(title));
+}
+
+/** Tasks that "Done" might be taken to vouch for, and does not. */
+function doubtfulTasks({ work, end, branch }: Report): string[] {
+  const say = (words: string, tasks: Piece[]): string[] =>
+    tasks.length > 0
+      ? [words + listed(tasks.map(({ task, title }) => clipped(`${task} ${title}`, 80)))]
+      : [];
+  const commits = branch !== null || work.some(({ commit }) => commit);
+  const idle = work.filter(({ state, commit }) => commits && state === "done" && !commit);
+  const dropped = standingTasks(work).filter(({ state }) =>
+    end?.exit === EXIT.done && !state!.startsWith("done")
+  );
+  return [
+    ...say("Marked finished, with no commit: ", idle),
+    ...say("Left unfinished, and not planned again under the same title: ", dropped),
+  ];
+}
+
+function attention(report: Report): Block[] {
+  const { state, end, warnings, work, evidence } = report;
   const title = "What needs a person's eye";
   const gate = evidence[0]!.end;
   const caveats = work.flatMap(({ task, phase, caveats }) =>
     caveats.map((text): Line => [{ strong: `The agent, on ${task ?? phase}:` }, ` ${text}`])
   );
-  const list = [...warnings, ...caveats];
+  const list = [...warnings, ...doubtfulTasks(report), ...caveats];
   const isUndone = end !== null && end.exit !== EXIT.done;
+  // What a run that is done adds is about a gate that needed no work. Only the first start can say so.
+  const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [
-    ...isUndone ? [paragraph(end.reason)] : [],
-    ...end?.detail ? [isUndone ? { verbatim: end.detail } : paragraph(end.detail)] : [],
+    ...state === "killed" ? [paragraph(`A call may have left its work half done. ${AGAIN}`)] : [],
+    ...isUndone ? [paragraph(end.reason), { verbatim: end.detail }] : [],
+    ...end?.detail && !isUndone && passedAtFirst ? [paragraph(end.detail)] : [],
     ...gate?.reason && !end?.detail.includes(gate.reason)
       ? [paragraph("When it last ran, the objective gate said:"), { verbatim: gate.reason }]
       : [],

@@ -1,7 +1,9 @@
 // What each check said before the work, and what it said last.
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
+import { overruled } from "../audit/objections.ts";
 import type { TestCounts } from "../audit/test_counts.ts";
 import type { EventOf, GateSummary, RecordedEvent } from "../events.ts";
+import { warningsIn } from "../record.ts";
 
 /** What a check said on one occasion. */
 export interface Reading {
@@ -43,13 +45,20 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
     };
   };
   // The audit and the review are recorded only when they have something to weigh. "Done" needs both.
-  const verdict = (phase: string): Pick<Evidence, "end" | "is_stale"> =>
-    isDone && last(phase).end?.outcome !== "passed"
-      ? { end: PASSED, is_stale: false }
-      : last(phase);
+  const verdict = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
+    if (!isDone) return last(phase);
+    const isOverruled = [...warningsIn(record)].some((text) => text.startsWith(overruled(phase)));
+    return { end: { ...PASSED, outcome: isOverruled ? "overruled" : "passed" }, is_stale: false };
+  };
+  // A finished loop that is started again takes a new baseline, which is after the work.
+  const otherGate = record.findLastIndex((event) =>
+    event.type === "start" && event.objective_gate !== start.objective_gate
+  );
+  const thisGate = record.findIndex((event, at) => at > otherGate && event.type === "start");
+  const baselines = record.slice(thisGate).filter((event) => event.type === "baseline");
 
   const objective = objectiveGate(start, {
-    baseline: readingOf(record.findLast((event) => event.type === "baseline")),
+    baseline: readingOf(baselines[0] ?? record.findLast((event) => event.type === "baseline")),
     ...last("verify_objective"),
   });
   const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [

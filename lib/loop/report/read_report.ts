@@ -1,11 +1,5 @@
 // Gathers what a report says, from the record and the plans.
-import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { exists } from "../../files/exists.ts";
-import { jsonIn } from "../../files/json.ts";
-import { readText } from "../../files/read_text.ts";
-import * as z from "../../files/zod.ts";
-import { STATE } from "../../loop_script/paths.ts";
 import { commandsFor } from "../branch/branch_list.ts";
 import type { BranchCommands, EventOf, RecordedEvent } from "../events.ts";
 import { warningsIn } from "../record.ts";
@@ -31,7 +25,7 @@ export interface Piece extends CallTotals {
   task: string | null;
   title: string;
   /** A task that is `unchecked` was marked by the agent just before the run stopped. */
-  state: "done" | "done before" | "unchecked" | "set aside" | "unfinished" | "not begun" | null;
+  state: "done" | "done before" | "unchecked" | "set aside" | "unfinished" | "to do" | null;
   commit: string | null;
   files: string[];
   /** The agent's last words on it. */
@@ -56,11 +50,6 @@ export interface Report {
   work: Piece[];
   total: CallTotals;
 }
-
-const savedSchema = z.object({
-  cycle: z.number(),
-  marks: z.record(z.string(), z.string()).catch({}),
-});
 
 /** The report on the latest run of `folder`, or on the one on `branch`. */
 export async function readReport(folder: string, branch?: string): Promise<Report> {
@@ -92,8 +81,7 @@ export function reportOf(opened: OpenRecord): Report {
 }
 
 function workOf({ record, files }: OpenRecord): Piece[] {
-  const path = join(files, STATE);
-  const saved = exists(path) ? jsonIn(readText(path), savedSchema) : undefined;
+  const saved = LoopState.peek(files);
   const byCycle = Map.groupBy(record.filter((event) => "cycle" in event), ({ cycle }) => cycle);
   const cycles = new Set([...byCycle.keys(), ...saved ? [saved.cycle] : []]);
   return [...cycles].flatMap((cycle) => {
@@ -122,7 +110,9 @@ function tasksOf(
   planned: { id: string; title: string; passes: boolean }[],
   { cycle, record, events, marks }: Cycle,
 ): Piece[] {
-  const calls = Map.groupBy(events.filter((event) => event.type === "call"), ({ task }) => task);
+  const allCalls = events.filter((event) => event.type === "call");
+  const calls = Map.groupBy(allCalls, ({ task }) => task);
+  const marked = new Set(allCalls.flatMap((call) => call.marked));
   // The plan may be gone, or a person may have deleted a task from it.
   const ids = new Set(planned.map(({ id }) => id));
   const unplanned = [...calls].flatMap(([id, [call]]) =>
@@ -131,10 +121,10 @@ function tasksOf(
   return taskStates([...planned, ...unplanned], { record, cycle }).map((task) => {
     const { id, title, passes, commit, files, set_aside } = task;
     const own = calls.get(id) ?? [];
-    const isTried = own.length > 0 || commit !== null;
+    const isTried = own.length > 0 || marked.has(id) || commit !== null;
     const isDone = ids.has(id) ? passes : commit !== null;
     const finished = Object.hasOwn(marks, id) ? "unchecked" : isTried ? "done" : "done before";
-    const open = set_aside ? "set aside" : isTried ? "unfinished" : "not begun";
+    const open = set_aside ? "set aside" : isTried ? "unfinished" : "to do";
     const state = isDone ? finished : open;
     return { cycle, phase: "build", task: id, title, state, commit, files, ...accountOf(own) };
   });

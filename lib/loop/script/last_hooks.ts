@@ -5,10 +5,12 @@ import { tempFolder } from "../../files/temp_folder.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
 import { type LoopResult, outcomeOf } from "../events.ts";
+import { codeOf } from "../gates.ts";
 import type { OpenScript } from "./open_script.ts";
 import { readSettings, SETTINGS } from "./settings.ts";
 
 const HOOK = "on_finish";
+const COMMAND_WORD = /[^\s;&|()'"]+/g;
 
 interface Options {
   result: LoopResult;
@@ -22,8 +24,11 @@ interface Options {
 export async function runLastHooks(opened: OpenScript, options: Options): Promise<void> {
   const { hooks, script: { functions, exitTrap } } = opened;
   const tell = (printed: string): unknown => printed.trim() && options.say(bothEnds(printed, 2000));
-  // A script may already call a function of this name from its trap.
-  if (functions.has(HOOK) && !exitTrap.includes(HOOK)) tell(await onFinish(opened, options));
+  // A script may already call a function of this name from its trap, or from one that the trap calls.
+  const trapped = `${exitTrap}\n${codeOf(opened.script, exitTrap.match(COMMAND_WORD) ?? [])}`;
+  if (functions.has(HOOK) && !trapped.match(COMMAND_WORD)?.includes(HOOK)) {
+    tell(await onFinish(opened, options));
+  }
   if (!exitTrap || !options.firesTrap) return;
   const { stdout, stderr } = await hooks.run(["exit", String(options.result.exit)]);
   tell(stdout + stderr);

@@ -17,6 +17,9 @@ interface Setting {
   default?: number;
 }
 
+/** The call limit of a run that is given none. */
+export const MAX_CALLS = 50;
+
 /** Every setting of a loop. Each comes from the environment, or is assigned above `# SETUP`. */
 export const SETTINGS = {
   LOOP_DEFAULT_AGENT: { about: "the agent, if the command names none" },

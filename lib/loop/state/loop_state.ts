@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { exists, highestNumber, namesIn } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
+import { readText } from "../../files/read_text.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
 import { Hooks } from "../script/hooks.ts";
@@ -54,8 +55,9 @@ const stateSchema = z.object({
   question: note,
   /** What every call is told, for as long as the objective stands. */
   standing_notes: notes,
-  /** The id of the task list that was last imported for this objective. */
+  /** The id of the task list that was last imported for this objective, and the cycle that it was the plan of. */
   imported: note,
+  imported_cycle: z.int().catch(0),
   /** Whether working-records/baseline.json is this objective's. */
   has_baseline: z.boolean().catch(false),
   /** What the last audit found. */
@@ -98,6 +100,12 @@ export class LoopState {
   static saved(files: RunFiles): LoopState {
     const saved = jsonIn(files.read(STATE), stateSchema);
     return new LoopState(files, { script: saved?.script, objective: saved?.objective }, saved);
+  }
+
+  /** Reads the state in `dir`, if there is one, and changes nothing. */
+  static peek(dir: string): State | undefined {
+    const path = join(dir, STATE);
+    return exists(path) ? jsonIn(readText(path), stateSchema) : undefined;
   }
 
   /** Where the plan of a cycle that has ended is. */

@@ -104,6 +104,11 @@ export function faultsOf({ tasks, faults }: Plan): string {
   return bothEnds(lines.join("\n"), 8000);
 }
 
+/** The id of a task that was written without one. */
+export function idAt(index: number): string {
+  return `T-${String(index + 1).padStart(3, "0")}`;
+}
+
 /** "T-001: Parse the regions" */
 export function taskName({ id, title }: Task): string {
   return clipped(oneLine(printable(`${id}: ${title}`)), 200);
@@ -131,7 +136,7 @@ function readTasks(
     if (!isMapping(item)) return { index, what: "must be an object" };
     const { data: task, error } = isTidy(item) ? { data: item } : taskSchema.safeParse({
       ...item,
-      id: item.id ?? `T-${String(index + 1).padStart(3, "0")}`,
+      id: item.id ?? idAt(index),
       title: item.title || item.description,
       passes: item.passes ?? false,
       ...item.notes === null && { notes: "" },

@@ -2,17 +2,16 @@ import { dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
-import { jsonIn } from "../../files/json.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import * as z from "../../files/zod.ts";
-import { LOOP_SH, STATE } from "../../loop_script/paths.ts";
+import { LOOP_SH } from "../../loop_script/paths.ts";
 import { lockOwner } from "../../loop_script/running_loop.ts";
 import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
 import { commandsFor } from "../branch/branch_list.ts";
 import type { BranchCommands, EventOf } from "../events.ts";
 import { warningsIn } from "../record.ts";
+import { LoopState } from "../state/loop_state.ts";
 import { readPlan } from "../state/plan_file.ts";
 import { type CallTotals, openRecord, standingOf, totalsOf } from "./open_record.ts";
 import { type TaskState, taskStates } from "./task_states.ts";
@@ -52,8 +51,6 @@ export interface LoopStatus {
   /** All that was noticed on the way, and deserves a person's eye. */
   warnings: string[];
 }
-
-const ownerSchema = z.object({ script: z.string(), script_copy: z.string() });
 
 /** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
 export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
@@ -111,9 +108,8 @@ async function hasNewObjective(
 ): Promise<boolean> {
   try {
     // A record of format 1 names no copy, but an upgrade leaves one in the state.
-    const owner = start.script_copy ? start : jsonIn(readText(join(dir, STATE)), ownerSchema);
-    if (!owner) return false;
-    const { script, script_copy } = owner;
+    const { script, script_copy } = start.script_copy ? start : LoopState.peek(dir) ?? {};
+    if (!script || !script_copy) return false;
     const [now, then] = [readText(join(scriptDir, script)), readText(join(dir, script_copy))];
     if (now === then) return false;
     const { outline } = await import("../../loop_script/bash/outline.ts");

@@ -49,8 +49,10 @@ export class Attempts {
   }
 
   /** Whether the agent has asked to go on to the gates, and may. In a lane it knows of one task only. */
-  endsBuilding({ lane }: Run, { signal, wasRejected }: CallResult): boolean {
-    return signal === "CYCLE_DONE" && !wasRejected && !lane && this.#aside.size === 0;
+  endsBuilding({ lane, state }: Run, { signal, wasRejected }: CallResult): boolean {
+    // A person's own tasks are not left to the next planner, who could drop them.
+    const isTheirs = state.now.imported_cycle === state.now.cycle;
+    return signal === "CYCLE_DONE" && !wasRejected && !lane && !isTheirs && this.#aside.size === 0;
   }
 
   /** Ends the run if tasks are left that nothing more can be done about. */

@@ -18,11 +18,11 @@ import type { Patch } from "./patch.ts";
 
 /**
  * Backs up the old script and writes the new one. After an interview that changed it, output/ is
- * emptied into the backup's folder. `cleanRecords` deletes the records of earlier runs.
+ * emptied into the backup's folder, unless `keepOutput` is set. `cleanRecords` deletes the records of earlier runs.
  */
 export async function applyPatch(
   patch: Patch,
-  options: { cleanRecords?: boolean } = {},
+  options: { cleanRecords?: boolean; keepOutput?: boolean } = {},
 ): Promise<{ backup?: string; notes: string[] }> {
   const { file, before, after, changed, untracked } = patch;
   const dir = dirname(file);
@@ -45,7 +45,7 @@ export async function applyPatch(
     notes.push(...keepLineEnds(file).map((it) => `Added to .gitattributes: ${it}`));
   }
   // The script is written last: if this is cut short, it still differs, and a second try does it all.
-  if (untracked && changed && await moveOutput(dir, folder)) {
+  if (untracked && changed && !options.keepOutput && await moveOutput(dir, folder)) {
     notes.push(`Moved the last run's files from output/ to ${shownPath(join(folder, "output"))}`);
   }
   refuseIfInUse(patch);

@@ -2,14 +2,18 @@
 import { join } from "node:path";
 import { highestNumber, namesIn } from "../../files/exists.ts";
 import { trackedFiles } from "../../files/git.ts";
+import { jsonIn } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk } from "../../files/write_text.ts";
+import * as z from "../../files/zod.ts";
 import {
   BACKUPS,
   BASELINE,
   COPIES,
   LOCK,
+  NOTES,
   OUTPUT,
+  PLAN,
   POINTER,
   PROTECTED,
   RECORDS,
@@ -20,6 +24,8 @@ import {
 // Cleaning must not lose a backup, free the lock, hide the engine, or forget what a run changed.
 const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE, COPIES];
 
+const importedSchema = z.object({ imported: z.object({ from: z.string() }) });
+
 /** A path for a new backup folder. They are numbered from 1, so none is ever written twice. */
 export function nextBackupFolder(dir: string): string {
   const backups = join(dir, BACKUPS);
@@ -29,9 +35,15 @@ export function nextBackupFolder(dir: string): string {
 /**
  * What an interview moves out of output/, so that the next run starts fresh. That is all of it, unless
  * git tracks something there: then the folder is the project's own, and only the loop's files go.
+ * A note and an imported plan are for the next run, so they stay.
  */
 export async function outputToMove(dir: string): Promise<string[]> {
-  const all = namesIn(join(dir, OUTPUT)).map((name) => `${OUTPUT}/${name}`);
+  const isWaiting = (path: string): unknown =>
+    path === NOTES ||
+    (path === PLAN && jsonIn(Deno.readTextFileSync(join(dir, PLAN)), importedSchema));
+  const all = namesIn(join(dir, OUTPUT)).map((name) => `${OUTPUT}/${name}`).filter((path) =>
+    !isWaiting(path)
+  );
   const tracked = all.length > 0 ? await trackedFiles(dir, OUTPUT) : [];
   if (tracked.length === 0) return all;
   return RUN_FILES.filter((path) => all.includes(path) && !tracked.includes(path));
