@@ -7,6 +7,7 @@ import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
 import * as riffloop from "../../mod.ts";
 import { needs, project as loopProject } from "../loop/project.ts";
+import { gitProject } from "../branch/project.ts";
 import { ENGINE_ENV } from "../support/engine_env.ts";
 import { cliProject, filesIn, project } from "../support/project.ts";
 import { DEMO_AGENT, run } from "../support/run.ts";
@@ -161,6 +162,18 @@ snapshot("the fields that --json prints", async () => {
   const fields = {};
   for (const args of [...commands, "loop check --gates", "riff merge sessions/riff/round-1"]) {
     fields[args] = fieldsOf(JSON.parse((await p.riffloop(`${args} --json`)).stdout)).join(" ");
+  }
+  return fields;
+});
+
+snapshot("the fields that --json prints about a run", async () => {
+  using loop = await gitProject({ files: { "todo.md": "- [ ] One" } });
+  await loop.night(0);
+  const fields = {};
+  for (
+    const args of ["loop report", "loop logs", "loop note A", "loop stop", "loop import todo.md"]
+  ) {
+    fields[args] = fieldsOf(JSON.parse((await loop.riffloop(`${args} --json`)).stdout)).join(" ");
   }
   return fields;
 });
