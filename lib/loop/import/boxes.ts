@@ -1,8 +1,8 @@
 // Finds the boxes of a Markdown checklist, and the text around them.
-import { stripVTControlCharacters } from "node:util";
 import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
 import { InputError } from "../../errors.ts";
 import { clipped, counted, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =
@@ -117,7 +117,7 @@ function withTidyBoxes(source: string): string {
   const tidy = (_: string, indent: string, bullet = "-", mark = " "): string =>
     // Only after a blank line does a list start with a number other than 1.
     `${indent || "\n"}${bullet} [${mark}] `;
-  return stripVTControlCharacters(source).replaceAll("\u00a0", " ").split(FENCED)
+  return printable(source).replaceAll("\u00a0", " ").split(FENCED)
     .map((piece, index) => index % 2 ? piece : piece.replace(BOX, tidy)).join("");
 }
 
