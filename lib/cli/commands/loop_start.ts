@@ -8,7 +8,7 @@ import {
 import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { importTasks } from "../../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../../loop/import/task_list.ts";
-import { checkedNumber, MAX_CALLS } from "../../loop/script/settings.ts";
+import { checkedNumber, MAX_CALLS, USUAL_AGENT } from "../../loop/script/settings.ts";
 import { loopFolder } from "../../loop/status/open_record.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
@@ -92,7 +92,7 @@ function describeSettings({ settings, answers }: Start, agent?: string): Line[] 
   const inPlace = settings.LOOP_COMMIT ? "commits each task" : "commits nothing";
   return [
     ...describeRun({
-      agent: agent ?? (settings.LOOP_DEFAULT_AGENT || "claude"),
+      agent: agent ?? (settings.LOOP_DEFAULT_AGENT || USUAL_AGENT),
       branch,
       setup: branch ? answers.run?.setup : undefined,
       jobs: settings.LOOP_JOBS || undefined,

@@ -17,8 +17,9 @@ import { printJournal } from "../terminal/journal_lines.ts";
 export async function status(call: Invocation): Promise<Output> {
   const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
   const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
-  const status = await readLoopStatus(loopFolder("."), call.value("branch"));
-  const above = relative(".", loopFolder("."));
+  const folder = loopFolder(".");
+  const status = await readLoopStatus(folder, call.value("branch"));
+  const above = relative(".", folder);
   const where = above
     ? [
       paragraph({

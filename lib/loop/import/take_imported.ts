@@ -28,8 +28,8 @@ export function takeImported(
 
   const old = isElsewhere && plan.exists ? state.archiveCycle("_replaced") : "";
   const tasks = withProgress(offered.tasks, { files, state });
-  state.update({ imported: origin.id, imported_cycle: state.now.cycle });
-  state.update({ marks: {}, lanes: {}, attempts: {}, phases_done: "" });
+  const afresh = { marks: {}, lanes: {}, attempts: {}, phases_done: "" };
+  state.update({ ...afresh, imported: origin.id, imported_cycle: state.now.cycle });
   // The note also satisfies verify(), if every task is finished already.
   files.append(
     PROGRESS,

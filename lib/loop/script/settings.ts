@@ -17,6 +17,9 @@ interface Setting {
   default?: number;
 }
 
+/** The agent of a run that names none, and has no `LOOP_DEFAULT_AGENT`. */
+export const USUAL_AGENT = "claude";
+
 /** The call limit of a run that is given none. */
 export const MAX_CALLS = 50;
 

@@ -12,6 +12,7 @@ import {
   shellWord,
 } from "../../text/phrases.ts";
 import { commandLines } from "../events.ts";
+import { USUAL_AGENT } from "../script/settings.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";
 
@@ -59,7 +60,7 @@ function headline(status: LoopStatus): Block[] {
   }
   const jobs = status.jobs > 1 ? `LOOP_JOBS=${status.jobs} ` : "";
   const flag = branch && !objective_changed ? ` --branch ${shellWord(branch)}` : "";
-  const start = { code: `${jobs}${shellWord(`./${script}`)} ${agent ?? "claude"}${flag}` };
+  const start = { code: `${jobs}${shellWord(`./${script}`)} ${agent ?? USUAL_AGENT}${flag}` };
   if (objective_changed) {
     return [
       paragraph(
