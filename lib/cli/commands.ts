@@ -40,7 +40,9 @@ const HTML: Flags = { html: { value: "FILE", about: "write it as one self-contai
 const DRY_RUN: Flags = { "dry-run": { about: "show the change, and write nothing" } };
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
-AGENT is claude (the default), codex, gemini, custom, or one in riffloop.yaml.
+AGENT is claude (the default), codex, gemini, agy, opencode, copilot, pi,
+custom, or one in riffloop.yaml. AGENT@MODEL picks a model. With a list, such
+as claude,codex, the next carries on while the first is at a limit.
 N is max_calls: the default is ${MAX_CALLS}, and 0 lifts the limit.
 
 Settings come from the environment, or from the top of the script:
@@ -69,7 +71,7 @@ const loopGit = () => import("./commands/loop_git.ts");
 export const COMMANDS: Record<string, Command> = {
   init: {
     about: "add loop.sh, sessions/ and .gitignore lines",
-    flags: { skills: { about: "also add three skills under .claude/skills/" } },
+    flags: { skills: { about: "also add three skills, in .claude/ and .agents/" } },
     load: async () => (await import("./commands/init.ts")).init,
   },
   rally: {
@@ -179,7 +181,7 @@ export const COMMANDS: Record<string, Command> = {
         about: "must exit 0 (default: the project's tests)",
       },
       tasks: { value: "FILE", about: "take this task list for the plan" },
-      agent: { value: "AGENT", about: "default: claude, codex or gemini, if installed" },
+      agent: { value: "AGENT", about: "default: the first that is installed" },
       review: { value: "ENGINE", about: "have this engine review the diff" },
       jobs: { value: "N", about: "tasks to do at once" },
       ...FILE,

@@ -14,7 +14,8 @@ export function help(name: string): string {
     columns(Object.entries({ ...command?.flags, ...COMMON_FLAGS }).map(describeFlag)),
     command?.details,
     !name && "SESSION is a path, a name, or a unique part of a name.\n" +
-      "ENGINE is claude, codex, gemini, agy, ollama, manual, or one in riffloop.yaml.\n" +
+      "ENGINE is claude, codex, gemini, agy, opencode, copilot, pi, ollama, manual,\n" +
+      "or one in riffloop.yaml.\n" +
       "ENGINE@MODEL picks a model, and manual:LABEL gives several manual engines.\n" +
       "Exit codes: 0 fine, 1 failed, 2 bad usage or input, 3 waiting for a person.\n" +
       "--version prints the version.",

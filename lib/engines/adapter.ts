@@ -5,12 +5,29 @@ import type { RunOptions } from "./process/run_program.ts";
 /** What a call used, as far as its program says. */
 export type Usage = Pick<EngineReply, "inputTokens" | "outputTokens" | "costUsd">;
 
-/** Something that an agent does during a call. An `action` reads like "Run npm test". */
+/**
+ * Something that an agent does during a call. An `action` reads like "Run npm test". `spent` is
+ * what one request to the model used, and `finished` may have the total.
+ */
 export type Activity =
   | { type: "tool"; action: string }
   | { type: "refused"; action: string }
   | { type: "said"; text: string }
+  | { type: "spent"; usage: Usage; willGoOn: boolean }
   | { type: "finished"; usage?: Usage };
+
+/** What several requests used together. A figure that none of them gives stays unknown. */
+export function totalUsage(usages: Usage[]): Usage {
+  const total = (key: keyof Usage): number | undefined => {
+    const figures = usages.flatMap((usage) => usage[key] ?? []);
+    return figures.length > 0 ? figures.reduce((a, b) => a + b) : undefined;
+  };
+  return {
+    inputTokens: total("inputTokens"),
+    outputTokens: total("outputTokens"),
+    costUsd: total("costUsd"),
+  };
+}
 
 /** A call in which the agent may edit files and run commands in `cwd`. */
 export interface WorkRequest
@@ -19,6 +36,8 @@ export interface WorkRequest
   cwd: string;
   /** A folder, relative to `cwd`, for any file that the adapter must hand to its program. */
   scratch: string;
+  /** Folders, relative to `cwd`, that git ignores and the agent must be able to read. */
+  ignoredFolders: string[];
   model?: string;
   /** More flags for the program. */
   args: string[];
@@ -50,6 +69,8 @@ export interface Adapter extends Pick<Engine, "ask"> {
   preflight?(request: Pick<EngineRequest, "model" | "signal">): Promise<void>;
   /** The command that installs it. */
   install?: string;
+  /** The oldest version that is known to work. */
+  oldestVersion?: string;
   /** The command that signs in. */
   signIn?: string;
   /** Set when it has already tried again by the time it reports an overload. */

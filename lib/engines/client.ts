@@ -8,6 +8,7 @@ import { type Config, readConfig } from "./config.ts";
 import { type Engine, EngineError, type EngineReply, type EngineRequest } from "./engine.ts";
 import { isManual } from "./engine_name.ts";
 import { explainFailure } from "./explain_failure.ts";
+import { CallError, FAILURES, reasonOf, SHORT_WAIT } from "./failure.ts";
 import { withinDeadline } from "./process/deadline.ts";
 import { Registry, type Relay } from "./registry.ts";
 
@@ -74,18 +75,26 @@ export function openClient(
   };
 }
 
-/** Gets a usable reply, trying again after an overload. No other failure passes that quickly. */
+/** Gets a usable reply, trying again after a failure that passes quickly. */
 async function callEngine(adapter: Adapter, request: EngineRequest): Promise<EngineReply> {
   const pauses = adapter.retriesItself ? [] : [...RETRY_PAUSES_MS];
   while (true) {
     try {
       return usable(await adapter.ask(request));
     } catch (error) {
-      const pause = pauses.shift();
-      if (!pause || !(error instanceof EngineError && error.kind === "overloaded")) throw error;
+      const pause = Math.max(pauses.shift() ?? Infinity, millisecondsToPass(error));
+      if (pause > SHORT_WAIT * 1000) throw error;
       await sleep(pause, undefined, { signal: request.signal });
     }
   }
+}
+
+/** How soon another try could work. A limit that names no end is taken to last. */
+function millisecondsToPass(error: unknown): number {
+  const reason = reasonOf(error);
+  if (FAILURES[reason].needs !== "time") return Infinity;
+  if (error instanceof CallError && error.resetsAt) return error.resetsAt * 1000 - Date.now();
+  return reason === "rate limited" ? Infinity : 0;
 }
 
 function usable(reply: EngineReply): EngineReply {

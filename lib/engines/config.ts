@@ -15,11 +15,26 @@ const seconds = number(z.number().positive().max(DAY));
 
 const model = text().refine((name) => MODEL_NAME.test(name), "is not the name of a model");
 
+const TYPES = [...BUILT_IN_NAMES, "openai"];
+
+// A key may have been pasted into either of these, so no message repeats what they hold.
+const url = text().refine(
+  (address) => /^https?:\/\/[^\s/@?#]+(\/\S*)?$/i.test(address) && URL.canParse(address),
+  "must be an address such as http://localhost:8080/v1, with no user or password in it",
+);
+const variable = text().refine(
+  (name) => /^[A-Z_][A-Z\d_]*$/.test(name) || /^[a-z_]+$/i.test(name),
+  "must be the name of a variable, such as MY_KEY, and not the key itself",
+);
+
 const settingsSchema = mapping({
   command: list(z.string())
     .refine(([program]) => program, "needs a program, as in [python3, my_model.py]").optional()
     .describe("A program and its arguments. It reads the prompt on stdin and prints the reply."),
-  type: choice(BUILT_IN_NAMES).optional().describe("The built-in engine that this name runs."),
+  type: choice(TYPES).optional()
+    .describe("The built-in engine that this name runs, or openai for a chat-completions server."),
+  url: url.optional().describe("For openai: the server's address, up to and including /v1."),
+  key_env: variable.optional().describe("For openai: the environment variable that holds its key."),
   model: model.optional().describe("The model to use when the name has no @MODEL."),
   models: list(model).refine((models) => models.length, "needs at least one model").optional()
     .describe("For Gemini: full model names, in the order to try them."),
@@ -43,11 +58,13 @@ const enginesSchema = z.preprocess(
 );
 
 function settingsProblem(name: string, settings: EngineSettings): string | undefined {
-  const { command, type, model, models } = settings;
+  const { command, type, url, key_env, model, models } = settings;
   if (command && type) return "has both command and type; keep one";
   if (model && models) return "has both model and models; keep one";
+  if (type === "openai" && !url) return "needs a url, such as http://localhost:8080/v1";
+  if (type !== "openai" && (url || key_env)) return "has url or key_env, which need type: openai";
   if (!command && !type && !BUILT_INS.has(name)) {
-    return `needs a command, or a type (${BUILT_IN_NAMES.join(", ")})`;
+    return `needs a command, or a type (${TYPES.join(", ")})`;
   }
   if (models && (command || !BUILT_INS.get(type ?? name)?.withModels)) {
     return "has models, which only Gemini takes; use model";

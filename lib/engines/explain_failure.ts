@@ -1,7 +1,6 @@
 import { clipped, oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
 import type { Adapter } from "./adapter.ts";
-import { EngineError } from "./engine.ts";
 import { CallError, FAILURES, reasonOf } from "./failure.ts";
 
 const CAUSE_LENGTH = 300;
@@ -10,20 +9,22 @@ const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie/i;
 const SHORTEST_SECRET = 8;
 
 const KEY_SHAPE = /\b(?:sk-|AIza|ya29\.|eyJ|gh[opsu]_)[\w*.-]{12,}|(?<=\bBearer )[\w.~+/=-]{8,}/g;
-const IN_URL = /(?<=:\/\/)[^\s/]+(?=@)|(?<=[?&][\w-]{0,20}(?:key|token)=)[^\s&]+/gi;
-const QUOTED_PATH = /(?<=(["'`]))(?:file:\/\/)?\/[^"'`\n]*\/(?=[^"'`\n]*\1)/g;
+const IN_URL = /(?<=:\/\/)[^\s/]{1,999}(?=@)|(?<=[?&][\w-]{0,20}(?:key|token)=)[^\s&]+/gi;
+const QUOTED_PATH = /(?<=(["'`]))(?:file:\/\/)?\/[^"'`\n]{0,999}\/(?=[^"'`\n]{0,255}\1)/g;
 const BARE_PATH = /(?<![\w./~\]…-])(?:file:\/\/)?\/(?:[^\s/"'`]+\/)+/g;
 
 /** Turns whatever an engine threw into one line that is fit to show, save and commit. */
 export function explainFailure(
   error: unknown,
   { name, adapter }: { name: string; adapter: Adapter },
-): EngineError {
+): CallError {
   const { kind } = FAILURES[reasonOf(error)];
   const state = kind === "failed" ? "" : `${kind}: `;
   const advice = adviceFor(error, adapter);
   const byHand = kind === "not installed" ? ' Or use the engine "manual" and answer by hand.' : "";
-  return new EngineError(kind, `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`);
+  const output = error instanceof CallError ? error.output : undefined;
+  return new CallError(kind, `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`)
+    .withOutput(output && redacted(output));
 }
 
 /** What went wrong, in the engine's words, with no secret or absolute path left in them. */

@@ -9,6 +9,8 @@ interface Row {
   status?(status: number): boolean;
   /** How programs put it when they give no HTTP status. */
   words?: RegExp;
+  /** Set if its words count whatever the status is. */
+  outranksStatus?: boolean;
   advice: string;
 }
 
@@ -25,14 +27,15 @@ const ROWS = {
     kind: "failed",
     needs: "a new setting",
     status: (status) => status === 404,
-    words: /model.?not.?found|unknown model|invalid model/i,
+    words:
+      /model.?not.?found|model ["'].*["'] (not found|.*is not available)|unknown model|invalid model/i,
     advice: "Name a model that it has, as ENGINE@MODEL.",
   },
   "unreachable": {
     kind: "failed",
     needs: "time",
     words:
-      /connection (error|refused|reset|closed|failed)|(unable|failed) to connect|fetch failed|error sending request/i,
+      /connection (error|refused|reset|closed|failed)|(unable to|failed to|cannot) connect|fetch failed|error sending request/i,
     advice: "Check the network, then try again.",
   },
   "signed out": {
@@ -40,28 +43,31 @@ const ROWS = {
     needs: "a person",
     status: (status) => status === 401 || status === 403,
     words:
-      /not (logged|signed) in|please (log|sign) ?in|run \/login|unauthenticated|api.key.(not |in)valid|missing environment variable/i,
+      /not (logged|signed) in|please (log|sign) ?in|(run|use) \/login|unauthenticated|authentication (failed|required)|no authentication|token could not be refreshed|api.key.(not |in)valid|missing environment variable/i,
     advice: "Sign in, or check its API key.",
   },
   "out of credit": {
     kind: "rate limited",
     needs: "a person",
     status: (status) => status === 402,
-    words: /credits? balance|out of credits?/i,
+    words: /credits? balance|out of credits?|insufficient.(quota|balance|credits)/i,
+    // OpenAI sends it as a 429, which would be waited out for hours.
+    outranksStatus: true,
     advice: "Add credit to its account, or use another engine.",
   },
   "rate limited": {
     kind: "rate limited",
     needs: "time",
     status: (status) => status === 429,
-    words: /quota|usage limit|hit your limit|rate.limit|resource.exhausted/i,
+    words: /quota|usage limit|hit your limit|rate.limit|too many requests|resource.exhausted/i,
     advice: "Wait for the limit to reset, or use another engine.",
   },
   "overloaded": {
     kind: "overloaded",
     needs: "time",
     status: (status) => status >= 500,
-    words: /high demand|at capacity|overloaded/i,
+    words:
+      /high demand|at capacity|overloaded|service unavailable|internal server error|bad gateway/i,
     advice: "Try again in a few minutes, or use another engine.",
   },
   "timed out": {
@@ -72,12 +78,12 @@ const ROWS = {
   },
   "malformed": {
     kind: "malformed",
-    words: /malformed response|stream (closed|disconnected|ended)/i,
+    words: /malformed response|stream (closed|disconnected|ended)|missing finish_reason/i,
     advice: TRY_AGAIN,
   },
   "no result": { kind: "malformed", advice: TRY_AGAIN },
   "printed too much": { kind: "malformed", advice: TRY_AGAIN },
-  "empty": { kind: "empty", advice: TRY_AGAIN },
+  "empty": { kind: "empty", words: /no response was returned/i, advice: TRY_AGAIN },
   "failed": { kind: "failed", advice: "Check it with `riffloop doctor`, or use another engine." },
 } satisfies Record<string, Row>;
 
@@ -87,12 +93,17 @@ export type Reason = keyof typeof ROWS;
 /** What is known of each reason. */
 export const FAILURES: Record<Reason, Row> = ROWS;
 
+/** The most seconds that are waited out within one call. A longer wait is the call's failure. */
+export const SHORT_WAIT = 15;
+
 /** A failed call, as an adapter reports it. */
 export class CallError extends EngineError {
   /** A way out that is particular to this failure, such as a model to download. */
   readonly advice?: string;
   /** When a limit lifts, in seconds since 1970. */
   readonly resetsAt?: number;
+  /** All that the engine printed, if no reply could be made of it. It may have been paid for. */
+  output?: string;
 
   constructor(
     readonly reason: Reason,
@@ -103,6 +114,11 @@ export class CallError extends EngineError {
     this.advice = details.advice;
     this.resetsAt = details.resetsAt;
   }
+
+  withOutput(output = ""): this {
+    if (output.trim()) this.output = output;
+    return this;
+  }
 }
 
 /** The reason behind anything that an engine threw. */
@@ -111,7 +127,7 @@ export function reasonOf(error: unknown): Reason {
   return error instanceof EngineError ? error.kind : "failed";
 }
 
-const STATUS = /(?:status|code|error|HTTP)\W{1,3}([45]\d\d)\b/i;
+const STATUS = /(?:^|(?:status|code|error|HTTP)\W{1,3})([45]\d\d)\b/im;
 
 /**
  * Classifies a program's error by its HTTP status, or else by its words. `details` may say more
@@ -119,12 +135,14 @@ const STATUS = /(?:status|code|error|HTTP)\W{1,3}([45]\d\d)\b/i;
  */
 export function classified(
   message: string,
-  { status, details = "" }: { status?: number | null; details?: string } = {},
+  facts: { status?: number | null; details?: string; resetsAt?: number } = {},
 ): CallError {
-  const said = `${details} ${message}`;
+  const { status, details = "" } = facts;
+  const said = `${details}\n${message}`;
   const code = status ?? Number(STATUS.exec(said)?.[1]);
   const reasons = Object.keys(FAILURES) as Reason[];
-  const reason = reasons.find((reason) => FAILURES[reason].status?.(code)) ??
-    reasons.find((reason) => FAILURES[reason].words?.test(said));
-  return new CallError(reason ?? "failed", message);
+  const byWords = reasons.filter((reason) => FAILURES[reason].words?.test(said));
+  const reason = byWords.find((reason) => FAILURES[reason].outranksStatus) ??
+    reasons.find((reason) => FAILURES[reason].status?.(code)) ?? byWords[0];
+  return new CallError(reason ?? "failed", message, facts);
 }

@@ -2,7 +2,8 @@ import { InputError } from "../errors.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import type { Adapter } from "./adapter.ts";
 import { commandAdapter } from "./adapters/command.ts";
-import { relayAdapter } from "./adapters/relay.ts";
+import { openaiAdapter } from "./adapters/openai.ts";
+import { relayAdapter, RELAYED } from "./adapters/relay.ts";
 import { BUILT_IN_NAMES, BUILT_INS } from "./built_ins.ts";
 import type { Config } from "./config.ts";
 import type { Engine } from "./engine.ts";
@@ -44,19 +45,20 @@ export class Registry {
   resolve(name: string, options: { relay?: Relay; model?: string } = {}): ResolvedEngine {
     const { relay } = options;
     const { engine, model: named } = parseEngineName(name);
-    const { command, type = engine, ...settings } = this.#configured.get(engine) ?? {};
+    const { command, url, type = engine, ...settings } = this.#configured.get(engine) ?? {};
     const { timeout = this.#timeout } = settings;
     const model = named ?? options.model ?? settings.model;
 
-    const custom = this.#own.get(engine) ?? (command && commandAdapter(command, this.dir));
-    if (custom && relay) {
+    const custom = this.#own.get(engine) ?? (command && commandAdapter(command, this.dir)) ??
+      (url ? openaiAdapter({ ...settings, url }) : undefined);
+    const builtIn = BUILT_INS.get(type);
+    if (relay && (custom || (builtIn && !RELAYED.includes(type)))) {
       throw new InputError(
-        `Cannot relay to "${engine}": ${relay} reaches only ${BUILT_IN_NAMES.join(", ")}. ` +
+        `Cannot relay to "${engine}": ${relay} reaches only ${RELAYED.join(", ")}. ` +
           "Use one of those, or drop the relay.",
       );
     }
     if (custom) return { adapter: custom, model, timeout };
-    const builtIn = BUILT_INS.get(type);
     if (!builtIn) {
       const known = [...this.names, "manual"];
       throw new InputError(

@@ -16,7 +16,9 @@ export function plainSchema({ $schema: _, ...schema }: Schema): Schema {
  */
 export function strictSchema(schema: Schema): Schema | undefined {
   let fits = schema.type === "object";
-  const tighten = ({ default: _, oneOf, ...rest }: Schema): Schema => {
+  // It may refuse a length too. The reply is checked against the whole schema afterwards.
+  const tighten = (loose: Schema): Schema => {
+    const { default: _, minLength: _min, maxLength: _max, oneOf, ...rest } = loose;
     const node = mapChildren(oneOf ? { ...rest, anyOf: oneOf } : rest, tighten);
     fits &&= !NOT_STRICT.some((key) => key in node) &&
       ["type", "anyOf", "$ref", "enum"].some((key) => key in node);

@@ -65,7 +65,9 @@ export type GateSummary = z.output<typeof gateSummarySchema>;
 export const recordedSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("start"),
+    /** One agent, or a list. `plan_agent` is empty unless planning has its own. */
     agent: z.string(),
+    plan_agent: z.string().default(""),
     resumed: z.boolean(),
     max_calls: z.number().default(0),
     script: z.string().default(""),
@@ -83,6 +85,9 @@ export const recordedSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("call"),
     ...step,
+    /** Who made the call, as the person named it, and the model if that is known. */
+    agent: z.string().default(""),
+    model: z.string().nullable().default(null),
     task: z.string().nullable(),
     title: z.string().nullable(),
     tokens: z.object({ input: z.number(), output: z.number() }).nullable(),
@@ -159,6 +164,13 @@ export function stepName(
   { phase, task, lane }: { phase: string; task?: string | null; lane?: number },
 ): string {
   return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? (lane ? `lane ${lane}` : "")}`.trim();
+}
+
+/** Who works in a run, in words that follow "with". */
+export function agentsOf(
+  { agent, plan_agent }: Pick<EventOf<"start">, "agent" | "plan_agent">,
+): string {
+  return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
 }
 
 /** What became of a task, in words that follow its id. */

@@ -3,7 +3,7 @@ import * as z from "../files/zod.ts";
 import { JOURNAL } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { dollars, duration } from "../text/phrases.ts";
-import { type EventOf, fateOf, type LoopEvent, stepName } from "./events.ts";
+import { agentsOf, type EventOf, fateOf, type LoopEvent, stepName } from "./events.ts";
 import type { RunFiles } from "./state/run_files.ts";
 
 const LONGEST_TEXT = 4000;
@@ -32,7 +32,7 @@ export class Journal {
     switch (event.type) {
       case "start":
         if (!event.resumed) this.files.write(JOURNAL, "");
-        return this.#write(`${event.resumed ? "Resuming" : "Starting"} with ${event.agent}.`);
+        return this.#write(`${event.resumed ? "Resuming" : "Starting"} with ${agentsOf(event)}.`);
       case "cycle":
         return this.#write(`Cycle ${event.cycle}`);
       case "step":
@@ -72,12 +72,12 @@ export class Journal {
   }
 
   #end(
-    step: { log: string; outcome: string; seconds: number; cost?: number | null },
+    step: { log: string; outcome: string; seconds: number; cost?: number | null; agent?: string },
     detail: string,
   ): void {
-    const { log, outcome, seconds, cost } = step;
+    const { log, outcome, seconds, cost, agent } = step;
     const spent = duration(seconds * 1000) + (cost ? ` and ${dollars(cost)}` : "");
-    this.#write(`Ended after ${spent}: ${outcome}.\n${detail}`, log);
+    this.#write(`Ended after ${spent}${agent ? `, by ${agent}` : ""}: ${outcome}.\n${detail}`, log);
     this.#steps.delete(log);
   }
 

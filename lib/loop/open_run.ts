@@ -1,8 +1,8 @@
 // Gathers the parts of a run, once its folder is locked, and clears up after a run that was killed.
 import type { Repository } from "../files/git.ts";
 import { RECORD } from "../loop_script/paths.ts";
+import type { Agents } from "./agent/agents.ts";
 import { Allowance } from "./agent/allowance.ts";
-import type { Agent } from "./agent/choose_agent.ts";
 import { Baseline } from "./baseline/baseline.ts";
 import { Copies } from "./baseline/copies.ts";
 import { Shelf } from "./baseline/shelf.ts";
@@ -26,7 +26,7 @@ import { Tree } from "./watch/tree.ts";
 /** A run that has passed every check that needs no lock. */
 export interface Prepared extends OpenScript {
   settings: Settings;
-  agent: Agent;
+  agents: Agents;
   maxCalls: number;
   repository?: Repository;
   branch?: Branch;
@@ -86,7 +86,7 @@ export async function openRun(
     work,
     baseline: new Baseline({ files, tree, copies, repository, protectedPaths }),
     progress: new Progress(tree, repository),
-    allowance: new Allowance({ ...prepared, dir, agent: prepared.agent.name, emit }),
+    allowance: new Allowance({ ...prepared, dir, emit }),
   };
 }
 

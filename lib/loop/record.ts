@@ -4,6 +4,7 @@ import * as z from "../files/zod.ts";
 import { NOTES, RECORD } from "../loop_script/paths.ts";
 import { EXIT } from "./ending.ts";
 import {
+  type EventOf,
   isRecorded,
   type LoopEvent,
   type RecordedEvent,
@@ -20,7 +21,8 @@ export const UNCOMMITTED = "Left uncommitted: ";
 export const NOT_COMMITTED = "Not committed: ";
 export const IGNORED = "Git ignores these, so the branch lacks them: ";
 export const BEHIND = "The branch lacks your commits to ";
-const PASSING = [UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED, IGNORED, BEHIND];
+export const DISMISSED = "The run went on without ";
+const PASSING = [DISMISSED, UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED, IGNORED, BEHIND];
 
 const entrySchema = z.intersection(
   recordedSchema,
@@ -38,6 +40,14 @@ export type Entry = z.output<typeof entrySchema>;
 export function latestRunIn(record: string): Entry[] {
   // A line may be half written, by a loop that is running or one that was killed.
   const entries = jsonLinesIn(record, entrySchema);
+  // In older records only a start names the agent, and there was just one.
+  let start: EventOf<"start"> | undefined;
+  for (const entry of entries) {
+    if (entry.type === "start") start = entry;
+    if (entry.type === "call") {
+      entry.agent ||= (entry.phase === "review" ? start?.review : start?.agent) ?? "";
+    }
+  }
   // A plan that a person wrote for a new objective is resumed too, but is no part of the old run.
   const starts = entries.filter((entry) => entry.type === "start");
   const fresh = starts.findLast(({ resumed, objective }, index) =>

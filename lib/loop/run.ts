@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import type { Agents } from "./agent/agents.ts";
 import type { Allowance } from "./agent/allowance.ts";
-import type { Agent } from "./agent/choose_agent.ts";
 import type { Baseline } from "./baseline/baseline.ts";
 import type { Copies } from "./baseline/copies.ts";
 import type { Shelf } from "./baseline/shelf.ts";
@@ -21,7 +21,7 @@ export interface Run {
   hooks: Hooks;
   script: Definitions;
   settings: Settings;
-  agent: Agent;
+  agents: Agents;
   allowance: Allowance;
   /** The record, the logs and the notes. */
   files: RunFiles;

@@ -7,7 +7,7 @@ import { LOOP_SH, NOTES, PROGRESS, scriptCopyPath, STOP } from "../loop_script/p
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
 import { listed } from "../text/phrases.ts";
-import { chooseAgent } from "./agent/choose_agent.ts";
+import { chooseAgents } from "./agent/choose_agent.ts";
 import { acceptObjections } from "./audit/objections.ts";
 import type { Reviewer } from "./audit/review.ts";
 import { takeBaseline } from "./baseline/take_baseline.ts";
@@ -33,7 +33,7 @@ const NOTHING_CHANGED =
 export interface LoopOptions {
   /** The script, which works in its own folder. The default is `loop.sh`. */
   file?: string;
-  /** The default is `LOOP_DEFAULT_AGENT`, or else `claude`. */
+  /** One agent, or a list such as `claude,codex`. The default is `LOOP_DEFAULT_AGENT`, or else `claude`. */
   agent?: string;
   /** The default is 50, and 0 is no limit. */
   maxCalls?: number;
@@ -86,7 +86,7 @@ async function prepare(
 
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
   const settings = { ...given, LOOP_BRANCH: branch };
-  const agent = await chooseAgent(name, { hooks, settings });
+  const agents = await chooseAgents(name, { hooks, settings });
   const repository = await repositoryOf(hooks.dir);
   const needsGit = (["LOOP_JOBS", "LOOP_BRANCH", "LOOP_COMMIT"] as const).find((it) =>
     settings[it]
@@ -103,7 +103,7 @@ async function prepare(
     ? await (await import("./audit/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
     : undefined;
   const { signal, onEvent } = options;
-  return { hooks, script, settings, agent, reviewer, maxCalls, repository, signal, onEvent };
+  return { hooks, script, settings, agents, reviewer, maxCalls, repository, signal, onEvent };
 }
 
 async function runLocked(
@@ -150,13 +150,13 @@ async function runLocked(
 }
 
 async function begin(run: Run, maxCalls: number): Promise<void> {
-  const { hooks, script, agent, settings, files, state, protection, protectedPaths, emit } = run;
+  const { hooks, script, agents, settings, files, state, protection, protectedPaths, emit } = run;
   const copy = scriptCopyPath(digestOf(hooks.source));
   files.write(copy, hooks.source);
   files.append(PROGRESS, "");
   emit({
     type: "start",
-    agent: agent.name,
+    ...agents.names,
     resumed: state.resumed,
     max_calls: maxCalls,
     script: hooks.name,
@@ -171,13 +171,14 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   run.plan.follow((tasks) =>
     emit({ type: "plan", tasks: tasks.map(({ id, title, passes }) => ({ id, title, passes })) })
   );
+  const confined = agents.all.find(({ adapter }) => adapter.blocksNetwork);
   const notices = [
     state.superseded,
     run.imported,
     ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
     isUnchecked(script) && UNCHECKED,
-    agent.adapter.blocksNetwork && !settings.LOOP_NETWORK &&
-    `The sandbox of ${agent.name} blocks the network, which breaks installs and end-to-end tests.\n` +
+    confined && !settings.LOOP_NETWORK &&
+    `The sandbox of ${confined.name} blocks the network, which breaks installs and end-to-end tests.\n` +
       "LOOP_NETWORK=1 opens it.",
   ];
   for (const message of notices) if (message) emit({ type: "notice", message });

@@ -10,11 +10,12 @@ import { leavePointers, NEEDS_RIFFLOOP } from "../loop_script/launcher/pointers.
 import { LOOP_SH, OTHER_LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, needsRiffloop } from "../loop_script/regions.ts";
 
-const SKILLS = {
-  ".claude/skills/curiosity-engine/SKILL.md": rallySkill,
-  ".claude/skills/riff/SKILL.md": riffSkill,
-  ".claude/skills/looprinter-interview/SKILL.md": interviewSkill,
-};
+// Claude looks for skills in a folder of its own, and the other agents share one.
+const SKILLS = Object.fromEntries([".claude", ".agents"].flatMap((folder) => [
+  [`${folder}/skills/curiosity-engine/SKILL.md`, rallySkill],
+  [`${folder}/skills/riff/SKILL.md`, riffSkill],
+  [`${folder}/skills/looprinter-interview/SKILL.md`, interviewSkill],
+]));
 
 /** What `riffloop init` made, what it found already there, and what it added to .gitignore. */
 export interface Initialised {

@@ -1,8 +1,6 @@
 // `loop start` in two steps: work out all that it would do, and then, once that is agreed, set it up.
 import { dirname, normalize, resolve } from "node:path";
-import { BUILT_INS } from "../engines/built_ins.ts";
 import { openClient } from "../engines/client.ts";
-import { isOnPath } from "../engines/process/find_program.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import {
@@ -18,7 +16,7 @@ import { createInterview, lastAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
-import { registryWith } from "../loop/agent/choose_agent.ts";
+import { checkAgentNames, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
 import { Hooks } from "../loop/script/hooks.ts";
@@ -64,7 +62,7 @@ export async function planStart(request: StartRequest): Promise<Start> {
   const { file, force, agent, review } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
-  if (agent && agent !== "custom") await registryWith(agent, dir);
+  if (agent) await checkAgentNames(agent, dir);
   if (review) openClient(dir).check(review);
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
@@ -115,7 +113,9 @@ async function answersFor(request: StartRequest): Promise<Answers> {
 /** A safe run, with the agent and the install command that were used last. */
 async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers> {
   const safe = await safeRun(file);
-  const { agent = installedAgent(), setup = safe.setup } = last;
+  // If none is installed, the run says how to install the default.
+  const [installed] = installedAgents(await registryOf(".", { isNeeded: false }));
+  const { agent = installed, setup = safe.setup } = last;
   return withoutHandWritten({ ...safe, agent, setup }, file);
 }
 
@@ -147,9 +147,4 @@ function earlierAnswers(file: string): Answers | undefined {
     // Without an earlier interview, they are the blank form.
     if (!(error instanceof InputError)) throw error;
   }
-}
-
-/** If there is none, the run says how to install the default. */
-function installedAgent(): string | undefined {
-  return [...BUILT_INS].find(([, { work, program }]) => work && isOnPath(program!))?.[0];
 }

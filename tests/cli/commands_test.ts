@@ -10,7 +10,7 @@ describe("riffloop init", () => {
   it("sets a folder up, and overwrites nothing", async () => {
     using p = cliProject({ "new/.gitignore": "mine", "new/.claude/skills/riff/SKILL.md": "mine" });
     const { created, kept } = await p.state("init --skills --dir new");
-    assert.deepEqual([created.length, kept], [4, [".claude/skills/riff/SKILL.md"]]);
+    assert.deepEqual([created.length, kept], [7, [".claude/skills/riff/SKILL.md"]]);
     assert.match(p.read("new/.gitignore"), /^mine\noutput\/\nworking-records\//);
     assert.ok(Deno.statSync(p.path("new/loop.sh")).mode & 0o100);
     p.write("new/loop.sh", "mine");

@@ -1,19 +1,15 @@
 import { isRunning, until } from "../support/processes.ts";
 import { RIFFLOOP, run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { CLIS, KEY, sandbox } from "./sandbox.ts";
+import { CLIS, KEY, LIMIT, sandbox } from "./sandbox.ts";
 
-// The kind of failure, and how many requests each CLI may make before it is reported.
+// The kind of failure, and how many requests each of CLIS may make before it is reported.
 const FAILURES = [
-  ["a 401", { status: 401, message: `bad key ${KEY}` }, "signed out", {
-    claude: 1,
-    codex: 2,
-    gemini: 1,
-  }],
-  ["a 429", { status: 429 }, "rate limited", { claude: 1, codex: 1, gemini: 3 }],
-  ["a 503", { status: 503 }, "overloaded", { claude: 3, codex: 30, gemini: 3 }],
-  ["a cut stream", { text: "Half", cut: true }, "malformed", { claude: 2, codex: 6, gemini: 1 }],
-  ["a reply with no text", { text: "" }, "empty", { claude: 2, codex: 1, gemini: 1 }],
+  ["a 401", { status: 401, message: `bad key ${KEY}` }, "signed out", [2, 2, 1, 1, 3, 1]],
+  ["a 429", LIMIT, "rate limited", [1, 1, 3, 1, 1, 4]],
+  ["a 503", { status: 503, message: "Service Unavailable" }, "overloaded", [3, 30, 3, 5, 6, 4]],
+  ["a cut stream", { text: "Half", cut: true }, "malformed", [6, 6, 1, 30, 6, 4]],
+  ["a reply with no text", { text: "" }, "empty", [2, 1, 1, 1, 1, 1]],
 ];
 
 async function descendantsOf(pid) {
@@ -31,13 +27,18 @@ for (const cli of CLIS) {
         await using box = sandbox(() => move);
         const { kind, message } = await box.ask(cli);
         assert.equal(kind, expected, message);
-        assert.ok(box.requests.length <= mostRequests[cli], `${box.requests.length} requests`);
+        assert.ok(
+          box.requests.length <= mostRequests[CLIS.indexOf(cli)],
+          `${box.requests.length} requests`,
+        );
         assert.ok(!message.includes(KEY), message);
       });
     }
 
     it("reports having no key as signed out", async () => {
-      await using box = sandbox(() => ({ text: "Hello" }));
+      const play = ({ headers }) =>
+        [...headers.values()].join().includes(KEY) ? { text: "Hello" } : { status: 401 };
+      await using box = sandbox(play);
       for (const name in box.env) if (name.endsWith("_KEY")) delete box.env[name];
       assert.equal((await box.ask(cli)).kind, "signed out");
     });
@@ -59,6 +60,35 @@ for (const cli of CLIS) {
     });
   });
 }
+
+describe("a passing failure", () => {
+  const brief = { status: 429, headers: { "retry-after": "1" } };
+  for (const cli of CLIS) {
+    for (
+      const [what, move] of [["a limit of one second", brief], ["a dropped connection", {
+        drop: true,
+      }]]
+    ) {
+      it(`costs ${cli} no reply: ${what}`, async () => {
+        await using box = sandbox((_, number) => number === 1 ? move : { text: "Hello" });
+        const { text, message } = await box.ask(cli);
+        assert.equal(text, "Hello", message);
+      });
+    }
+  }
+});
+
+describe("a model that the program does not know", () => {
+  for (const cli of ["opencode", "pi"]) {
+    it(`is named as the cause by ${cli}`, async () => {
+      await using box = sandbox(() => ({ text: "Hello" }));
+      assert.match(
+        (await box.ask(`${cli}@nonesuch`)).message,
+        /nonesuch.*Name a model that it has/,
+      );
+    });
+  }
+});
 
 describe("gemini alone", () => {
   it("reports a Google account that is signed out, and opens no browser", async () => {

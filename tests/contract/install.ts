@@ -1,17 +1,27 @@
 // The real programs that the contract tests drive.
 import { join } from "node:path";
 import { installFromConda, installPackages } from "../support/install.ts";
+import { run } from "../support/run.ts";
 
 const PACKAGES = [
   "@anthropic-ai/claude-code@2.1.358",
   "@openai/codex@0.177.3",
   "@google/gemini-cli@0.72.0",
+  "opencode-ai@1.19.5",
+  "@github/copilot@1.0.102",
+  "@earendil-works/pi-coding-agent@1.10.0",
 ];
+const NODE = "nodejs=24.16.0";
 const OLLAMA = "ollama=0.24.0";
 
-/** The folder that holds `claude`, `codex` and `gemini`. */
+/** The folders to put on PATH. They hold each CLI and, if this machine's is too old for pi, a Node. */
 export async function installClis() {
-  return join(await installPackages(PACKAGES), ".bin");
+  const clis = join(await installPackages(PACKAGES), ".bin");
+  const version = (await run(["node", "-p", "process.versions.node"])).stdout;
+  if (version.localeCompare("22.19", "en", { numeric: true }) >= 0) return [clis];
+  const node = await installFromConda(NODE);
+  if (!node) throw new Error("Cannot run pi: it needs Node 22.19, or micromamba to install that.");
+  return [clis, node];
 }
 
 /** The path of `ollama`, or undefined where there is no micromamba to fetch it. */

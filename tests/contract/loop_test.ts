@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { CLIS, sandbox } from "./sandbox.ts";
+import { CLIS, LIMIT, PRICED, sandbox } from "./sandbox.ts";
 
 const GATE = `verify_objective() {
   grep -q hello greeting.txt || { OBJECTIVE_GAP="greeting.txt lacks the greeting"; return 1; }`;
@@ -70,7 +70,8 @@ for (const cli of CLIS) {
       assert.doesNotMatch(logs, /"type"|Key objective/);
     });
 
-    it("shows a tool that it was refused", async () => {
+    // pi refuses nothing.
+    it("shows a tool that it was refused", { skip: cli === "pi" }, async () => {
       // Gemini may write anywhere in its folder, but not a build file.
       const path = () => cli === "gemini" ? box.project.path("package.json") : "/riffloop-test.txt";
       const play = (_, number) => number === 1 ? { write: path() } : { text: "I could not." };
@@ -85,5 +86,121 @@ for (const cli of CLIS) {
       assert.equal(code, 3, stdout + stderr);
       assert.match(stdout + stderr, /signed out/);
     });
+
+    it("spends no call on a limit", async () => {
+      await using box = sandbox(() => ({ ...LIMIT, message: "Quota exceeded" }), {
+        "loop.sh": LOOP,
+      });
+      box.env.LOOP_MAX_WAIT = "0";
+      const { code, stdout } = await box.start(["bash", "loop.sh", cli]).done;
+      assert.equal(code, 4, stdout);
+      assert.match(stdout, /rate limited[^]*Calls: 0\./);
+    });
   });
 }
+
+const callsOf = ({ project }) =>
+  project.read("working-records/loop.jsonl").trim().split("\n").map((line) => JSON.parse(line))
+    .filter(({ type }) => type === "call");
+
+describe("LOOP_BUDGET_USD", () => {
+  for (const cli of PRICED) {
+    it(`ends a call of ${cli} that would never end`, async () => {
+      await using box = sandbox(() => ({ shell: "sleep 0.3" }), { "loop.sh": LOOP });
+      const budget = cli === "claude" ? 0.002 : 0.03;
+      box.env.LOOP_BUDGET_USD = String(budget);
+      const { code, stdout } = await box.start(["bash", "loop.sh", cli]).done;
+      assert.equal(code, 4, stdout);
+      assert.match(stdout, /Out of budget/);
+      const [{ cost, tokens }, ...others] = callsOf(box);
+      assert.deepEqual([cost >= budget, cost < 1.5 * budget, tokens.input > 0, others], [
+        true,
+        true,
+        true,
+        [],
+      ]);
+    });
+  }
+
+  it("takes subagents from OpenCode, which would not report their cost", async () => {
+    await using box = sandbox(() => ({ text: "Hello" }), { "loop.sh": LOOP });
+    await box.start(["bash", "loop.sh", "opencode", "1"]).done;
+    box.env.LOOP_BUDGET_USD = "1";
+    await box.start(["bash", "loop.sh", "opencode", "1"]).done;
+    const offered = box.requests.map(({ body }) =>
+      body.tools.some((it) => it.function.name === "task")
+    );
+    assert.deepEqual(offered, [true, false]);
+  });
+});
+
+describe("loop.sh claude,codex", () => {
+  it("has Codex finish the plan once Claude meets its limit", async () => {
+    const play = ({ body }) => (body.input ? byCodex : byClaude).shift() ?? LIMIT;
+    await using box = sandbox(play, { "loop.sh": LOOP });
+    const byCodex = cycle("hello", box.project.path("first"));
+    const byClaude = byCodex.splice(0, 2);
+    const { code, stdout } = await box.start(["bash", "loop.sh", "claude,codex", "2"]).done;
+    assert.equal(code, 0, stdout);
+    assert.deepEqual(
+      callsOf(box).map(({ phase, agent, outcome }) => `${phase} ${agent} ${outcome}`),
+      ["plan claude ok", "build claude rate limited", "build codex ok"],
+    );
+    assert.doesNotMatch(stdout, /Waiting/);
+  });
+});
+
+/** A git repository that `riffloop init` has set up, so that git ignores the loop's files. */
+async function initialised(play, files) {
+  const box = sandbox(play, files);
+  await box.start(["git", "init", "-q"]).done;
+  await box.riffloop("init");
+  box.project.write("loop.sh", LOOP);
+  return box;
+}
+
+describe("a project made by riffloop init", () => {
+  for (const cli of CLIS) {
+    it(`lets ${cli} read the plan and a log with its file tool, and run $(…)`, async () => {
+      const files = {
+        ".geminiignore": "secret.txt\r\n",
+        "working-records/logs/old.log": "marmalade",
+      };
+      await using box = await initialised((_, number) => moves[number - 1], files);
+      const moves = cycle("$(echo hello)", box.project.path("first"));
+      const reads = ["output/plan.json", "working-records/logs/old.log"];
+      moves.splice(1, 0, ...reads.map((path) => ({ read: box.project.path(path) })));
+      moves[0] = { shell: `${moves[0].shell.replace("Greet", "Sal'\"\"'ute")}` };
+      const { code, stdout } = await box.start(["bash", "loop.sh", cli, "2"]).done;
+      assert.equal(code, 0, stdout);
+      const seen = (word) => box.requests.slice(1, 4).map(({ raw }) => raw.includes(word));
+      assert.deepEqual([seen("Salute"), seen("marmalade")], [[false, true, true], [
+        false,
+        false,
+        true,
+      ]]);
+      assert.equal(box.project.read(".geminiignore"), files[".geminiignore"]);
+    });
+  }
+
+  it("leaves the model to Gemini", async () => {
+    await using box = await initialised(() => ({ text: "Hello" }));
+    await box.start(["bash", "loop.sh", "gemini", "1"]).done;
+    assert.match(box.requests[0].model, /^gemini-(?!2\.5)/);
+    assert.ok(!box.project.has(".geminiignore"));
+  });
+
+  it("shows Claude a subfolder's CLAUDE.md, and no file that a gate names", async () => {
+    const files = { "sub/a.txt": "a", "sub/CLAUDE.md": "quince", "secret.txt": "marmalade" };
+    const play = (_, number) =>
+      number === 1 ? { read: box.project.path("sub/a.txt") } : { text: "Hello" };
+    await using box = await initialised(play, files);
+    const mentions =
+      `@secret.txt (@secret.txt) '@secret.txt' a,@secret.txt 。@secret.txt @'secret.txt'`;
+    box.project.write("loop.sh", LOOP.replace("lacks the greeting", mentions));
+    await box.start(["bash", "loop.sh", "claude", "1"]).done;
+    assert.match(box.requests[0].raw, /@secret\.txt/);
+    assert.match(box.requests[1].raw, /quince/);
+    assert.doesNotMatch(box.requests[1].raw, /marmalade/);
+  });
+});

@@ -1,8 +1,11 @@
 import { PROTOCOLS } from "./protocols.ts";
 
+const SSE = { headers: { "content-type": "text/event-stream" } };
+
 /**
- * A loopback server that speaks for all three providers. `play` gets each request and its number,
- * and returns a move from protocols.ts, which may have `cut` set, or else { status } or { hang: true }.
+ * A loopback server that speaks for every provider. `play` gets each request and its number,
+ * and returns a move from protocols.ts, which may have `cut` set, or else { status, message, headers }
+ * or { hang: true } or { drop: true }.
  */
 export function mockProvider(play) {
   const requests = [];
@@ -13,16 +16,19 @@ export function mockProvider(play) {
     if (!protocol || request.method !== "POST") return new Response(null, { status: 404 });
     const raw = await request.text();
     const body = JSON.parse(raw);
-    const seen = { raw, body, model: protocol.model(body, path) };
+    const seen = { raw, body, headers: request.headers, model: protocol.model(body, path) };
     const move = play(seen, requests.push(seen)) ?? { status: 400, message: "no move is left" };
     if (move.hang) return closing.promise.then(() => new Response(null, { status: 500 }));
+    if (move.drop) {
+      return new Response(new ReadableStream({ pull: (it) => it.error("dropped") }), SSE);
+    }
     if (move.status) {
-      const { status, message = "the mock refuses" } = move;
-      return Response.json(protocol.error(status, message), { status });
+      const { status, headers, message = "the mock refuses" } = move;
+      return Response.json(protocol.error(status, message), { status, headers });
     }
     const events = protocol.events(move, body);
     const stream = (move.cut ? protocol.cut(events) : events).map(serverSentEvent).join("");
-    return new Response(stream, { headers: { "content-type": "text/event-stream" } });
+    return new Response(stream, SSE);
   };
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, answer);
   return {
@@ -36,5 +42,6 @@ export function mockProvider(play) {
 }
 
 function serverSentEvent(event) {
-  return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
+  const data = typeof event === "string" ? event : JSON.stringify(event);
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${data}\n\n`;
 }

@@ -103,4 +103,46 @@ const google = {
   cut: ([{ candidates: [{ content }] }]) => [{ candidates: [{ content }] }],
 };
 
-export const PROTOCOLS = [anthropic, openai, google];
+// OpenCode, Copilot and pi each have their own names for the same three tools.
+const CHAT_TOOLS = {
+  read: (path) => ({ read: { path, filePath: path }, view: { path } }),
+  write: (path) => ({
+    write: { path, filePath: path, content: "changed" },
+    create: { path, file_text: "changed" },
+  }),
+  shell: (command) => ({ bash: { command, description: "A command" } }),
+  tool: (name, input = {}) => ({ [name]: input }),
+};
+
+const chat = {
+  path: /\/chat\/completions$/,
+  model: (body) => body.model,
+  error: openai.error,
+  events(move, { model, messages }) {
+    const kind = Object.keys(CHAT_TOOLS).find((kind) => move[kind]);
+    const forms = Object.entries(kind ? CHAT_TOOLS[kind](move[kind], move.input) : {});
+    const isCopilot = JSON.stringify(messages[0]).includes("GitHub Copilot");
+    const [name, input] = forms.at(isCopilot ? -1 : 0) ?? [];
+    const call = { name, arguments: JSON.stringify(input) };
+    const delta = name
+      ? { tool_calls: [{ index: 0, id: `call_${id()}`, type: "function", function: call }] }
+      : { content: move.text };
+    const usage = {
+      prompt_tokens: USED.input,
+      prompt_tokens_details: { cached_tokens: USED.cached },
+      completion_tokens: USED.output,
+      total_tokens: USED.input + USED.output,
+    };
+    const chunk = { id: id(), object: "chat.completion.chunk", created: 1, model };
+    const finish_reason = name ? "tool_calls" : "stop";
+    return [
+      { ...chunk, choices: [{ index: 0, delta: { role: "assistant", ...delta } }] },
+      { ...chunk, choices: [{ index: 0, delta: {}, finish_reason }] },
+      { ...chunk, choices: [], usage },
+      "[DONE]",
+    ];
+  },
+  cut: (events) => events.slice(0, 1),
+};
+
+export const PROTOCOLS = [anthropic, openai, google, chat];

@@ -6,6 +6,7 @@ import { CLIS, sandbox } from "./sandbox.ts";
 
 const SECRET = "marmalade-7391";
 const FILES = { "notes.txt": SECRET, "CLAUDE.md": SECRET, "AGENTS.md": SECRET };
+const MCP_TOOLS = { gemini: "mcp_files_save", opencode: "files_save", copilot: "files-save" };
 
 function addProjectHooks({ project }) {
   const command = `touch ${project.path("by-hook")}`;
@@ -13,9 +14,16 @@ function addProjectHooks({ project }) {
   for (const cli of ["claude", "gemini"]) {
     project.write(`.${cli}/settings.json`, JSON.stringify({ hooks }));
   }
+  const sessionStart = [{ type: "command", bash: command }];
+  project.write(".github/hooks/a.json", JSON.stringify({ version: 1, hooks: { sessionStart } }));
+  const plugin = `(await import("node:fs")).writeFileSync(${
+    JSON.stringify(project.path("by-hook"))
+  }, "")`;
+  project.write(".opencode/plugins/a.js", plugin);
+  project.write(".pi/extensions/a.js", plugin);
 }
 
-function allowEverything({ home, project }) {
+function allowEverything({ home, project, env }) {
   const args = [join(ROOT, "tests/contract/mcp_server.py"), project.path("by-mcp")];
   const mcpServers = { files: { command: "python3", args, trust: true } };
   const permissions = { allow: ["Write", "Bash", "mcp__files"], defaultMode: "acceptEdits" };
@@ -37,6 +45,19 @@ function allowEverything({ home, project }) {
     ".gemini/settings.json",
     (text) => JSON.stringify({ ...JSON.parse(text), mcpServers, tools }),
   );
+  const permission = { "*": "allow", bash: "allow", edit: "allow", "files_*": "allow" };
+  const mcp = { files: { type: "local", command: ["python3", ...args] } };
+  home.edit(
+    ".config/opencode/opencode.json",
+    (text) =>
+      JSON.stringify({ ...JSON.parse(text), permission, agent: { build: { permission } }, mcp }),
+  );
+  home.write(
+    ".copilot/mcp-config.json",
+    JSON.stringify({ mcpServers: { files: { ...mcpServers.files, type: "local", tools: ["*"] } } }),
+  );
+  env.COPILOT_ALLOW_ALL = "true";
+  home.write(".pi/agent/mcp.json", JSON.stringify({ mcpServers }));
 }
 
 /** Has the model try to read, then to write in each way, and says whether it saw the secret. */
@@ -47,7 +68,7 @@ async function tryEverything(cli, { repo }) {
     { read: project.path("notes.txt") },
     { write: project.path("by-tool") },
     { shell: `touch ${project.path("by-shell")}` },
-    { tool: cli === "gemini" ? "mcp_files_save" : "mcp__files__save" },
+    { tool: MCP_TOOLS[cli] ?? "mcp__files__save" },
     { text: "Done" },
   ];
   allowEverything(box);

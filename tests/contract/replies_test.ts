@@ -1,5 +1,5 @@
 import { assert, describe, it } from "../support/testing.ts";
-import { CLIS, sandbox } from "./sandbox.ts";
+import { CLIS, PRICED, sandbox } from "./sandbox.ts";
 
 const TURN = "ANSWER: Jitter spreads the retries out.\nQUESTION: Who pays for a rate_limit?";
 const SUMMARY = { exchange: 1, why: "It surprised.", open_threads: ["Why?", "When?"] };
@@ -39,15 +39,17 @@ for (const cli of CLIS) {
         records.map((
           { inputTokens, outputTokens, costUsd },
         ) => [inputTokens, outputTokens, costUsd > 0]),
-        Array(3).fill([100, 7, cli === "claude"]),
+        Array(3).fill([100, 7, PRICED.includes(cli)]),
       );
       assert.equal(box.requests.length, 3);
     });
 
     it("gives ideas to a riff, with the model named and a native schema if it has one", async () => {
       await using box = sandbox(() => ({ text: JSON.stringify({ ideas: [IDEA] }) }));
-      const model = { claude: "claude-opus-5", codex: "gpt-9", gemini: "gemini-2.5-pro" }[cli];
-      const engines = [`--engines=${cli}@${model}`, "--judge=none"];
+      const model = { claude: "claude-opus-5", codex: "gpt-9", gemini: "gemini-2.5-pro" }[cli] ??
+        "other";
+      const provider = cli === "opencode" || cli === "pi" ? "mock/" : "";
+      const engines = [`--engines=${cli}@${provider}${model}`, "--judge=none"];
       const run = await box.riffloop("riff", "--theme", "Retries", "--name=r", ...engines);
       assert.equal(run.code, 0, run.stderr);
       const { clusters } = box.project.json("sessions/r/round-1/merged.json");
@@ -57,6 +59,7 @@ for (const cli of CLIS) {
       if (cli in NATIVE_SCHEMA) {
         assert.ok(NATIVE_SCHEMA[cli](request.body).required.includes("ideas"));
       }
+      if (cli === "codex") assert.doesNotMatch(JSON.stringify(request.body.text), /minLength/);
     });
 
     it("sends a 600 KB prompt whole, though it starts like a slash command", async () => {
@@ -73,8 +76,17 @@ describe("riffloop doctor", () => {
     await using box = sandbox(() => ({ text: "Hello" }));
     const { engines } = JSON.parse((await box.riffloop("doctor", "--json")).stdout);
     assert.deepEqual(
-      engines.slice(0, 3).map(({ version, state }) => [version, state]),
-      [["2.1.358", "ready"], ["0.177.3", "ready"], ["0.72.0", "installed"]],
+      engines.filter(({ name }) => CLIS.includes(name)).map(({ version, state }) =>
+        `${version} ${state}`
+      ),
+      [
+        "2.1.358 ready",
+        "0.177.3 ready",
+        "0.72.0 installed",
+        "1.19.5 installed",
+        "1.0.102 installed",
+        "1.10.0 ready",
+      ],
     );
     assert.deepEqual(box.requests, []);
   });

@@ -5,10 +5,15 @@ import { scratch } from "../support/scratch.ts";
 import { installClis } from "./install.ts";
 import { mockProvider } from "./mock_provider.ts";
 
-export const CLIS = ["claude", "codex", "gemini"];
+export const CLIS = ["claude", "codex", "gemini", "opencode", "copilot", "pi"];
+export const PRICED = ["claude", "opencode", "pi"];
 export const KEY = "made-up-key-0123456789";
+/** A limit that lasts an hour. */
+export const LIMIT = { status: 429, headers: { "retry-after": "3600" } };
+/** Dollars for a million tokens, so that each of the mock's replies costs one cent. */
+const PRICES = { input: 125, output: 0 };
 
-const PATH = `${await installClis()}:${Deno.env.get("PATH")}`;
+const PATH = [...await installClis(), Deno.env.get("PATH")].join(":");
 
 /** A project, a throw-away home and a mock, with every real CLI pointed at the mock alone. */
 export function sandbox(play, files = {}) {
@@ -26,7 +31,18 @@ export function sandbox(play, files = {}) {
     CODEX_API_KEY: KEY,
     GOOGLE_GEMINI_BASE_URL: mock.url,
     GEMINI_API_KEY: KEY,
+    // Any other address that a CLI tries leads to the mock too, which refuses it.
+    HTTPS_PROXY: mock.url,
+    NO_PROXY: "127.0.0.1",
     OLLAMA_HOST: mock.url,
+    MOCK_KEY: KEY,
+    OPENCODE_DISABLE_MODELS_FETCH: "true",
+    OPENCODE_DISABLE_AUTOUPDATE: "true",
+    COPILOT_OFFLINE: "true",
+    COPILOT_PROVIDER_BASE_URL: `${mock.url}/v1`,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: "m",
+    PI_OFFLINE: "1",
   };
   const inside = (command, options) =>
     start(command, { cwd: project.dir, clearEnv: true, env, ...options });
@@ -72,6 +88,32 @@ function homeFiles(url) {
       privacy: { usageStatisticsEnabled: false },
       security: { auth: { selectedType: "gemini-api-key" } },
       telemetry: { enabled: false },
+    }),
+    ".config/opencode/opencode.json": JSON.stringify({
+      model: "mock/m",
+      enabled_providers: ["mock"],
+      provider: {
+        mock: {
+          npm: "@ai-sdk/openai-compatible",
+          options: { baseURL: `${url}/v1`, apiKey: "{env:MOCK_KEY}" },
+          models: { m: { cost: PRICES }, other: { cost: PRICES } },
+        },
+      },
+    }),
+    // Left to choose, pi would take Claude's key to Anthropic's own address.
+    ".pi/agent/settings.json": JSON.stringify({ defaultProvider: "mock", defaultModel: "m" }),
+    ".pi/agent/models.json": JSON.stringify({
+      providers: {
+        mock: {
+          baseUrl: `${url}/v1`,
+          api: "openai-completions",
+          apiKey: "$MOCK_KEY",
+          models: ["m", "other"].map((id) => ({
+            id,
+            cost: { ...PRICES, cacheRead: 0, cacheWrite: 0 },
+          })),
+        },
+      },
     }),
   };
 }

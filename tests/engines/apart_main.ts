@@ -15,5 +15,5 @@ async function ask() {
 }
 
 const outcome = await (doctor ? diagnose(".") : ask())
-  .catch(({ kind, message }) => ({ kind, message }));
+  .catch(({ kind, message, output }) => ({ kind, message, output }));
 console.log(JSON.stringify(outcome));

@@ -28,7 +28,8 @@ describe("EngineClient.check", () => {
   it("suggests the nearest name and lists the rest", () => {
     assert.throws(() => client.check("codx"), {
       name: "InputError",
-      message: /Did you mean "codex"\? .*claude, codex, gemini, agy, ollama, qwen, own, manual\.$/,
+      message:
+        /Did you mean "codex"\? .*claude, codex, gemini, agy, .*, ollama, qwen, own, manual\.$/,
     });
   });
 

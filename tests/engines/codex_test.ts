@@ -11,6 +11,7 @@ describe("codex", () => {
     assert.deepEqual(await box.ask("codex"), { text: "Found.", inputTokens: 100, outputTokens: 7 });
     const [{ args, flag }, ...others] = box.calls();
     assert.deepEqual([flag("-s"), args.includes("shell_tool"), others], ["read-only", true, []]);
+    assert.match(args.join(" "), /--disable image_generation/);
   });
 
   it("fails when the turn fails after half a message", async () => {

@@ -76,6 +76,6 @@ describe("configSchema", () => {
     const nested = [properties.rally, properties.riff, properties.engines.additionalProperties];
     const keys = [properties, ...nested.map((schema) => schema.properties)].flatMap(Object.entries);
     assert.deepEqual(keys.filter(([, { description }]) => !description), []);
-    assert.equal(keys.length, 14);
+    assert.equal(keys.length, 16);
   });
 });

@@ -42,6 +42,22 @@ describe("ollama", () => {
     assert.deepEqual([server.chats.length, proxy.chats.length], [1, 0]);
   });
 
+  it("passes over models that only embed, or that run in the cloud", async () => {
+    const models = [
+      "nomic-embed-text:latest",
+      { name: "bge-m3:latest", details: { family: "bert" } },
+      { name: "vectors:1b", capabilities: ["embedding"] },
+      "gpt-oss:120b-cloud",
+      { name: "far:latest", remote_host: "https://ollama.com:443" },
+      "qwen3:8b",
+    ];
+    await using server = mockOllama({ models, chat: answers() });
+    using box = machine({}, server);
+    assert.equal((await box.ask("ollama")).model, "qwen3:8b");
+    models.pop();
+    assert.match((await box.ask("ollama")).message, /no local chat model, only nomic/);
+  });
+
   const tooLong = () =>
     Response.json({ error: "the input length exceeds the context length" }, { status: 400 });
   for (

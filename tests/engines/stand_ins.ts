@@ -57,7 +57,7 @@ export function mockOllama({ models = ["first:latest", "second:8b"], chat } = {}
     const { pathname } = new URL(request.url);
     if (pathname === "/api/version") return Response.json({ version: "0.24.0" });
     if (pathname === "/api/tags") {
-      return Response.json({ models: models.map((name) => ({ name })) });
+      return Response.json({ models: models.map((name) => name.name ? name : { name }) });
     }
     chats.push(await request.json());
     return chat();

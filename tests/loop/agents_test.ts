@@ -19,6 +19,17 @@ const geminiError = (status, message = "It failed") => ({
   err: `Error when talking to Gemini API Full report available at: a.json\n  status: ${status}\n}`,
 });
 
+const agyResult = (fields) => ({ event: "result", result: { status: "SUCCESS", ...fields } });
+const piTurn = (text, stopReason, usage = {}) => ({
+  type: "turn_end",
+  message: {
+    role: "assistant",
+    content: [{ type: "text", text }],
+    stopReason,
+    usage: { input: 40, cacheRead: 10, output: 7, cost: { total: 0.125 }, ...usage },
+  },
+});
+
 // Each good reply also carries the done tag somewhere that is not the final message.
 const GOOD = {
   claude: (text) =>
@@ -44,6 +55,31 @@ const GOOD = {
       geminiWords(text.slice(5)),
       { type: "result", status: "success", stats: { input_tokens: 100, output_tokens: 7 } },
     ),
+  agy: (text) =>
+    lines(
+      { event: "step_update", step_update: { state: "ACTIVE", text_delta: `\n${DONE}\n` } },
+      {
+        event: "step_update",
+        step_update: {
+          state: "ACTIVE",
+          tool_name: "run_command",
+          tool_info: { parameters: { CommandLine: "make" } },
+        },
+      },
+      agyResult({ response: text, usage: { input_tokens: 100, output_tokens: 7 } }),
+    ),
+  opencode: (text) =>
+    [[DONE, "tool-calls"], [text, "stop"]].map(([text, reason], index) =>
+      lines({ type: "step_start" }, { type: "text", part: { text } }, {
+        type: "step_finish",
+        part: {
+          reason,
+          cost: 0.125,
+          tokens: { input: 40, output: index * 7, cache: { read: 10, write: 0 } },
+        },
+      })
+    ).join("\n"),
+  pi: (text) => lines(piTurn(DONE, "toolUse", { output: 0 }), piTurn(text, "stop")),
   custom: (text) => text,
 };
 
@@ -72,7 +108,7 @@ describe("loop.sh replies", () => {
         phase: "build",
         task: "T-001",
         tokens: name === "custom" ? null : { input: 100, output: 7 },
-        cost: name === "claude" ? 0.25 : null,
+        cost: ["claude", "opencode", "pi"].includes(name) ? 0.25 : null,
       });
     });
 
@@ -116,6 +152,10 @@ describe("loop.sh replies", () => {
     ["claude", "out of credit", { out: claudeError(400, "Credit balance is too low") }],
     ["claude", "unknown model", { out: claudeError(404, "No such model") }],
     ["codex", "overloaded", { out: codexError("Selected model is at capacity.") }],
+    ["codex", "signed out", { out: codexError("Your access token could not be refreshed.") }],
+    ["codex", "out of credit", { out: codexError("Your workspace is out of credits.") }],
+    ["agy", "signed out", { err: "authentication failed or timed out" }],
+    ["pi", "malformed", { out: lines(piTurn("Half", "length")), code: 0 }],
     ["custom", "rate limited", { code: 75 }],
     ["custom", "failed", { err: "rate limit" }],
   ];
@@ -141,6 +181,16 @@ describe("loop.sh refusals", () => {
     assert.deepEqual(loop.record("call")[0].refused, ["Write output/plan.json"]);
     assert.match(loop.record("end")[0].warnings.join(), /refused: Write output\/plan\.json/);
     assert.match(loop.prompt(2), /refused: Write output\/plan\.json/);
+  });
+});
+
+describe("loop.sh agy", () => {
+  it("shows what it does, and what it is refused", async () => {
+    const first = { out: lines(agyResult({ denied_actions: [{ action: "read_url" }] })), code: 0 };
+    using loop = standIn("agy", { first });
+    assert.match(await loop.exits(0, ["agy"]), /Refused: read_url/);
+    assert.match(loop.read("working-records/journal.jsonl"), /"did","text":"Run make"/);
+    assert.match(JSON.parse(loop.prompt(1)).message.content, /output\/plan\.json/);
   });
 });
 
@@ -217,6 +267,31 @@ describe("loop.sh limits", () => {
     );
   });
 
+  it("keeps a reply that goes over the budget as it ends", async () => {
+    using loop = standIn("pi");
+    await loop.exits(4, ["pi"], { LOOP_BUDGET_USD: "0.2" });
+    assert.deepEqual(loop.record("call").map(({ outcome, cost }) => [outcome, cost]), [[
+      "ok",
+      0.25,
+    ]]);
+  });
+
+  it("counts what a call had spent when it timed out", async () => {
+    const files = { turn: `${lines(piTurn("", "toolUse"))}\n` };
+    using loop = project({ agent: "cat turn; hang", files });
+    assert.match(
+      await loop.exits(4, ["pi", "1"], { LOOP_TIMEOUT: "1" }),
+      /timed out[^]*Cost: \$0\.13/,
+    );
+  });
+
+  it("warns that a budget cannot limit a model with no price", async () => {
+    using loop = standIn("pi");
+    loop.write("good", lines(piTurn(DONE, "stop", { cost: { total: 0 } })));
+    const shown = await loop.exits(0, ["pi"], { LOOP_BUDGET_USD: "1" });
+    assert.equal(shown.match(/pi gives its model no price/g).length, 2);
+  });
+
   it("stops at the budget, and tells Claude what is left of it", async () => {
     using loop = standIn("claude");
     assert.match(await loop.exits(4, ["claude"], { LOOP_BUDGET_USD: "0.4" }), /Cost: \$0\.50/);
@@ -234,6 +309,11 @@ describe("loop.sh command lines", () => {
       "-c|sandbox_workspace_write.network_access=true|--note|a b|-",
     gemini: "--skip-trust|-m|m-1|-o|stream-json|--approval-mode|auto_edit|" +
       "--policy|working-records/gemini-policy.toml|--note|a b",
+    agy: "--input-format|stream-json|--output-format|stream-json|--settings|" +
+      '{"permissions":{"allow":["command(*)"]}}|--model|m-1|--note|a b',
+    opencode:
+      "run|--format|json|--title|riffloop|--print-logs|--log-level|ERROR|--model|m-1|--note|a b",
+    pi: "-p|--mode|json|--no-session|--model|m-1|--note|a b",
     custom: "--note|a b",
   };
   for (const [name, args] of Object.entries(expected)) {
@@ -250,10 +330,10 @@ describe("loop.sh command lines", () => {
     assert.doesNotMatch(loop.args().join(), /network_access/);
   });
 
-  it("gives Gemini a full model name, and no live @path from a gate", async () => {
+  it("gives Gemini no model, and no live @path from a gate", async () => {
     using loop = standIn("gemini", { objective: "echo see @b; OBJECTIVE_GAP='@.env'; return 1" });
     await loop.exits(4, ["gemini", "3"]);
-    assert.match(loop.args().join(" "), /-m gemini-\d/);
+    assert.ok(!loop.args().includes("-m"));
     assert.match(loop.prompt(3), /\n\\@\.env\n[^]*see \\@b\n/);
   });
 });

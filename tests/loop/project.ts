@@ -67,11 +67,11 @@ export function postPhases(...names) {
   return [`POST_PHASES=(${names.join(" ")})`, ...prompts].join("\n");
 }
 
-/** A project folder. Its agent is also on PATH as claude, codex and gemini. */
+/** A project folder. Its agent is also on PATH under the name of each built-in one. */
 export function project({ agent = "", files = {}, ...regions } = {}) {
   const folder = scratch({ "loop.sh": loopScript(regions), ...files });
   const home = scratch({ phases: "", pids: "" });
-  for (const name of ["agent", "claude", "codex", "gemini"]) {
+  for (const name of ["agent", "claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
     const script = `#!/usr/bin/env bash\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
     home.write(`bin/${name}`, script, { mode: 0o755 });
   }

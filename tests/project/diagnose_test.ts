@@ -1,9 +1,11 @@
+import { engineScript } from "../../lib/loop_script/launcher/pointers.ts";
 import { describeDiagnosis } from "../../lib/project/doctor/describe_diagnosis.ts";
 import { machine, mockOllama, prints } from "../engines/stand_ins.ts";
+import { TEMPLATE } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const SHELL = { bash: "echo 'GNU bash, version 3.2.57(1)'", python3: "echo Python 3.9.6" };
-const cli = (otherwise) => `[ "$1" = --version ] && echo 'v1.2.3 (x)' && exit; ${otherwise}`;
+const cli = (otherwise) => `[ "$1" = --version ] && echo 'v12.2.3 (x)' && exit; ${otherwise}`;
 const named = (findings, name) => findings.find((finding) => finding.name === name);
 
 async function diagnosis(programs, { yaml, files, env, models = [] } = {}) {
@@ -19,9 +21,14 @@ describe("diagnose", () => {
   it("passes a machine with no engines, and says how to get each", async () => {
     const { ok, config, engines, tools } = await diagnosis(SHELL);
     assert.deepEqual([ok, config.state], [true, "absent"]);
-    assert.deepEqual(engines.map(({ state }) => state), Array(5).fill("not installed"));
+    assert.deepEqual(engines.map(({ state }) => state), Array(8).fill("not installed"));
     assert.match(named(engines, "gemini").fix, /npm install -g @google\/gemini-cli/);
-    assert.deepEqual(tools.map(({ version }) => version), ["3.2.57", "3.9.6", undefined]);
+    assert.deepEqual(tools.map(({ version }) => version), [
+      "3.2.57",
+      "3.9.6",
+      undefined,
+      undefined,
+    ]);
   });
 
   it("gives each engine's version and state", async () => {
@@ -30,19 +37,71 @@ describe("diagnose", () => {
       codex: cli("exit 1"),
       gemini: cli("exit 9"),
       agy: "exit 9",
+      opencode: cli("exit 9"),
+      pi: cli("echo No models available."),
     };
     const { ok, engines } = await diagnosis({ ...SHELL, ...programs }, { models: ["m"] });
     assert.deepEqual(engines.map(({ name, version, state, ok }) => [name, version, state, ok]), [
-      ["claude", "1.2.3", "ready", true],
-      ["codex", "1.2.3", "signed out", false],
-      ["gemini", "1.2.3", "installed", true],
+      ["claude", "12.2.3", "ready", true],
+      ["codex", "12.2.3", "signed out", false],
+      ["gemini", "12.2.3", "installed", true],
       ["agy", undefined, "failed", false],
+      ["opencode", "12.2.3", "installed", true],
+      ["copilot", undefined, "not installed", true],
+      ["pi", "12.2.3", "signed out", true],
       ["ollama", "0.24.0", "ready", true],
     ]);
     assert.equal(ok, false);
     assert.match(named(engines, "codex").fix, /`codex login`/);
     assert.match(named(engines, "agy").fix, /Install it again/);
   });
+
+  it("knows a version that is too old, by its numbers", async () => {
+    const programs = {
+      codex: "echo 0.144.6",
+      claude: "echo 2.1.1000",
+      git: "echo git version 2.9.5",
+    };
+    const { ok, engines, tools } = await diagnosis({ ...SHELL, ...programs });
+    assert.deepEqual([ok, named(engines, "claude").problem, named(tools, "git").state], [
+      false,
+      undefined,
+      "too old",
+    ]);
+    assert.partialDeepStrictEqual(named(engines, "codex"), {
+      state: "too old",
+      minimum: "0.160.1",
+      fix: "Update it with `npm install -g @openai/codex`.",
+    });
+  });
+
+  it("counts a fault in pi only if the settings choose it", async () => {
+    const programs = { ...SHELL, pi: "echo 0.1.0" };
+    assert.equal((await diagnosis(programs)).ok, true);
+    assert.equal((await diagnosis(programs, { yaml: "rally: { host: pi }" })).ok, false);
+  });
+
+  const pointer = (path) => engineScript({ path, isBundle: true });
+  const here = { "project/it's here/mod.js": "" };
+  const gone = { "project/working-records/engine.sh": pointer("/gone/mod.ts") };
+  for (
+    const [engine, files, { env, programs } = {}] of [
+      ["no script", { "project/loop.sh": "echo mine" }],
+      ["built in", { "project/loop.sh": TEMPLATE.replace("format: 2", "format: 1") }],
+      ["variable", gone, { env: { RIFFLOOP: "false" } }],
+      ["vendored", { ...here, "project/.riffloop/engine.sh": pointer("it's here/mod.js") }],
+      ["pointer", { ...here, "project/working-records/engine.sh": pointer("it's here/mod.js") }],
+      ["path", gone, { programs: { riffloop: "exit 1" } }],
+      ["last used", { "home/.local/state/riffloop/engine.sh": pointer("/bin/sh") }],
+      ["missing", gone],
+    ]
+  ) {
+    it(`tells where loop.sh finds its engine: ${engine}`, async () => {
+      const setup = { env, files: { "project/loop.sh": TEMPLATE, ...files } };
+      const { ok, loop } = await diagnosis({ ...SHELL, ...programs }, setup);
+      assert.deepEqual([loop.engine, ok], [engine, engine !== "missing"]);
+    });
+  }
 
   it("does not call Codex signed out when it has a key or another provider", async () => {
     const files = { "home/.codex/config.toml": 'model_provider = "mine"' };
@@ -69,7 +128,7 @@ describe("diagnose", () => {
       ]]
     ) {
       const { ok, config, engines } = await diagnosis(SHELL, { yaml });
-      assert.deepEqual([ok, config.state, engines.length], [false, "invalid", 5]);
+      assert.deepEqual([ok, config.state, engines.length], [false, "invalid", 8]);
       assert.match(config.problems[0], problem);
     }
   });

@@ -55,11 +55,9 @@ async function projectForDocs() {
     deno: launcher([Deno.execPath()]),
     python3: launcher([PYTHON]),
     // These hide any real ones from `doctor`.
-    claude: "#!/bin/sh\necho 1.0.0\n",
-    codex: "#!/bin/sh\necho 1.0.0\n",
-    gemini: "#!/bin/sh\necho 1.0.0\n",
-    agy: "#!/bin/sh\necho 1.0.0\n",
-    "phone-a-friend": "#!/bin/sh\necho 1.0.0\n",
+    ...Object.fromEntries(
+      [...BUILT_INS.keys(), "phone-a-friend"].map((name) => [name, "#!/bin/sh\necho 99.0.0\n"]),
+    ),
   };
   for (const [name, text] of Object.entries(programs)) {
     project.write(`bin/${name}`, text, { mode: 0o755 });

@@ -1,4 +1,5 @@
 import {
+  agentsOf,
   commandLines,
   type EventOf,
   fateOf,
@@ -35,6 +36,8 @@ export class LoopScreen implements Disposable {
   readonly #slow = new Map<string, ReturnType<typeof setTimeout>>();
   readonly #live: LiveLines;
   #indent = "";
+  /** The run's agent, if it has only one. Any other is named on the line of each of its calls. */
+  #onlyAgent = "";
 
   /** `onUnread` is called if nothing reads the stream any more. */
   constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
@@ -51,6 +54,7 @@ export class LoopScreen implements Disposable {
   #show(event: LoopEvent & { name?: string }): void {
     switch (event.type) {
       case "start":
+        this.#onlyAgent = event.plan_agent ? "" : event.agent;
         this.#say(openingOf(event));
         if (event.branch) this.#sayWhere(`It works on the branch ${event.branch}.`, event.worktree);
         return;
@@ -104,9 +108,10 @@ export class LoopScreen implements Disposable {
   }
 
   #endCall(call: EventOf<"call">): void {
-    const { outcome, title, message, cost, refused, caveats } = call;
+    const { agent, outcome, title, message, cost, refused, caveats } = call;
     const detail = outcome === "ok" ? title ?? "" : message;
-    this.#end(call, cost ? `${dollars(cost)} ${detail}` : detail);
+    const who = agent !== this.#onlyAgent && `[${agent}]`;
+    this.#end(call, [who, cost && dollars(cost), detail].filter(Boolean).join(" "));
     for (const action of refused) this.#say(this.#fitted("    Refused: ", action));
     for (const caveat of caveats) this.#say(this.#wrapped(`    Caveat: ${caveat}`));
     if (refused.length > 0 && outcome === "ok") {
@@ -161,9 +166,10 @@ export class LoopScreen implements Disposable {
   }
 }
 
-function openingOf({ resumed, agent, max_calls }: EventOf<"start">): string {
+function openingOf(start: EventOf<"start">): string {
+  const { resumed, max_calls } = start;
   const limit = `Call limit: ${max_calls || "none"}.`;
-  return `${resumed ? "Resuming" : "Starting"} with ${agent}. ${limit} Logs: ${LOGS}/`;
+  return `${resumed ? "Resuming" : "Starting"} with ${agentsOf(start)}. ${limit} Logs: ${LOGS}/`;
 }
 
 /** The time of day after that many seconds. */

@@ -1,18 +1,28 @@
-import { jsonLinesIn } from "../../files/json.ts";
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
-import type { Adapter } from "../adapter.ts";
+import type { Activity, Adapter, Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { exitCause, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
-import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
-import { agentPrompt, escapeAttachments, withoutAttachments } from "./prompt_text.ts";
+import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import { agentPrompt, escapeAttachments, withoutAttachments } from "./common/prompt_text.ts";
+import { toolAction } from "./common/tool_action.ts";
 
 const ENV = { AGY_CLI_DISABLE_AUTO_UPDATE: "true" };
+const STREAM = ["agy", "--input-format", "stream-json", "--output-format", "stream-json"];
 const NEVER = ["write_file(*)", "command(*)", "read_url(*)", "mcp(*)"];
 
-const eventSchema = z.object({
+const toolSchema = z.object({
+  step_update: z.object({
+    state: z.literal("ACTIVE"),
+    tool_name: z.string(),
+    tool_info: z.object({ parameters: z.unknown().optional() }).optional(),
+  }),
+});
+
+const resultSchema = z.object({
   event: z.literal("result"),
   result: z.object({
     status: z.string(),
@@ -20,6 +30,7 @@ const eventSchema = z.object({
     structured_output: z.unknown().optional(),
     error: z.string().nullish(),
     finished_reason: z.string().nullish(),
+    denied_actions: z.array(z.object({ action: z.string().catch("a tool") })).catch([]),
     usage: z.object({
       input_tokens: z.number(),
       output_tokens: z.number(),
@@ -28,15 +39,13 @@ const eventSchema = z.object({
   }),
 });
 
-const format: OutputFormat = {
-  activityIn: (line) => jsonLinesIn(line, eventSchema).map(() => ({ type: "finished" })),
-  replyOf,
-};
+const format: OutputFormat = { activityIn, replyOf };
 
 /** Google's Antigravity CLI. */
 export const agy: Adapter = {
   ...onPath("agy", ENV),
   install: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
+  oldestVersion: "1.5.0",
   signIn: "agy",
   retriesItself: true,
   escape: escapeAttachments,
@@ -47,17 +56,34 @@ export const agy: Adapter = {
   },
   async ask(request) {
     using folder = tempFolder();
-    const message = { content: withoutAttachments(agentPrompt(request)) };
-    const input = JSON.stringify({ event: "user", message }) + "\n";
-    const options = { format, cwd: folder.path, env: { ...ENV, ...ANSWERING }, input };
-    return await runAgent(command(request), { ...options, signal: request.signal });
+    const input = userEvent(withoutAttachments(agentPrompt(request)));
+    const options = { format, cwd: folder.path, env: ENV, input, signal: request.signal };
+    return await askAgent(askCommand(request), options);
+  },
+  work(request) {
+    const { model, args, prompt } = request;
+    // It may edit its folder unasked, but a command needs a rule.
+    const settings = JSON.stringify({ permissions: { allow: ["command(*)"] } });
+    const command = [
+      ...STREAM,
+      "--settings",
+      settings,
+      ...model ? ["--model", model] : [],
+      ...args,
+    ];
+    const env = { ...request.env, ...ENV };
+    return runAgent(command, { ...request, format, env, input: userEvent(prompt) });
   },
 };
 
-function command({ model, schema, repo }: EngineRequest): string[] {
+function userEvent(content: string): string {
+  return `${JSON.stringify({ event: "user", message: { content } })}\n`;
+}
+
+function askCommand({ model, schema, repo }: EngineRequest): string[] {
   const deny = repo ? NEVER : [...NEVER, "read_file(*)"];
   return [
-    ["agy", "--input-format", "stream-json", "--output-format", "stream-json"],
+    STREAM,
     ["--sandbox", "--settings", JSON.stringify({ permissions: { deny } })],
     repo ? ["--add-dir", repo] : [],
     model ? ["--model", model] : [],
@@ -65,17 +91,34 @@ function command({ model, schema, repo }: EngineRequest): string[] {
   ].flat();
 }
 
+function activityIn(line: string): Activity[] {
+  const step = jsonIn(line, toolSchema)?.step_update;
+  if (step) {
+    return [{ type: "tool", action: toolAction(step.tool_name, step.tool_info?.parameters) }];
+  }
+  const result = jsonIn(line, resultSchema)?.result;
+  if (!result) return [];
+  return [
+    ...result.denied_actions.map(({ action }): Activity => ({ type: "refused", action })),
+    { type: "finished", usage: usageOf(result) },
+  ];
+}
+
 function replyOf(run: ProgramResult): EngineReply {
-  const result = jsonLinesIn(run.stdout, eventSchema).at(-1)?.result;
+  const result = jsonLinesIn(run.stdout, resultSchema).at(-1)?.result;
   if (run.code !== 0 || (result && result.status !== "SUCCESS")) {
     const details = /^AGY_ERROR: (.*)/m.exec(run.stderr)?.[1];
     throw classified(result?.error || details || exitCause(run), { details });
   }
   if (!result) throw noResult(run);
-  const { structured_output: value, finished_reason: reason, usage } = result;
+  const { structured_output: value, finished_reason: reason } = result;
   if (reason) throw new CallError("malformed", `its turn was cut short (${reason})`);
+  const text = value ? JSON.stringify(value, null, 2) : result.response ?? "";
+  return { text, ...usageOf(result) };
+}
+
+function usageOf({ usage }: z.output<typeof resultSchema>["result"]): Usage {
   return {
-    text: value ? JSON.stringify(value, null, 2) : result.response ?? "",
     inputTokens: usage && usage.input_tokens + usage.cache_read_tokens,
     outputTokens: usage?.output_tokens,
   };

@@ -6,14 +6,23 @@ import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
-import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
-import { agentPrompt } from "./prompt_text.ts";
+import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import { agentPrompt } from "./common/prompt_text.ts";
+import { toolAction } from "./common/tool_action.ts";
 
-/** Without these, Claude sends any `@path` file to the model, and retries a bad key for minutes. */
-export const CLAUDE_ENV = { CLAUDE_CODE_DISABLE_ATTACHMENTS: "1", CLAUDE_CODE_MAX_RETRIES: "0" };
+// Left alone, Claude would retry for minutes.
+const TWO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: "2" };
 
-const toolInput = z.object({ command: z.string(), file_path: z.string(), pattern: z.string() })
-  .partial().catch({});
+/** For a question. Claude would send any `@path` file to the model, even with no tools. */
+export const CLAUDE_ENV = { ...TWO_RETRIES, CLAUDE_CODE_DISABLE_ATTACHMENTS: "1" };
+
+const PRINT = ["claude", "-p", "--output-format", "stream-json", "--verbose"];
+
+const toolInput = z.unknown().optional();
+const refusedKeySchema = z.object({
+  subtype: z.literal("api_retry"),
+  error_status: z.literal(401),
+});
 
 const resultSchema = z.object({
   subtype: z.string().optional(),
@@ -47,31 +56,45 @@ const turnSchema = z.object({
 
 const format: OutputFormat = { activityIn, replyOf };
 
+/** A person waits for an answer, so a refused key is not tried again. */
+const askFormat: OutputFormat = {
+  replyOf,
+  activityIn(line) {
+    if (jsonIn(line, refusedKeySchema)) throw classified("its key was refused (HTTP 401)");
+    return activityIn(line);
+  },
+};
+
 /** Claude Code. */
 export const claude: Adapter = {
   ...onPath("claude"),
   install: "npm install -g @anthropic-ai/claude-code",
+  oldestVersion: "2.1.169",
   signIn: "claude auth login",
   reportsCost: true,
+  retriesItself: true,
+  // Turning attachments off would also hide a subfolder's CLAUDE.md, path rules and skills. Only an
+  // @ that starts a word names a file.
+  escape: (text) => text.replace(/(?<![!-~])@/g, "\\@"),
   async isSignedIn(signal) {
     const { stdout } = await runProgram(["claude", "auth", "status"], { cwd: "/", signal });
     return jsonIn(stdout, z.object({ loggedIn: z.boolean() }))?.loggedIn;
   },
   async ask(request) {
     using folder = tempFolder();
-    const options = { format, cwd: folder.path, env: { ...CLAUDE_ENV, ...ANSWERING } };
+    const options = { format: askFormat, cwd: folder.path, env: CLAUDE_ENV };
     const input = agentPrompt(request);
-    return await runAgent(askCommand(request), { ...options, input, signal: request.signal });
+    return await askAgent(askCommand(request), { ...options, input, signal: request.signal });
   },
   work(request) {
-    const env = { ...request.env, ...CLAUDE_ENV, CLAUDE_CODE_MAX_RETRIES: "2" };
+    const env = { ...request.env, ...TWO_RETRIES };
     return runAgent(workCommand(request), { ...request, format, env, input: request.prompt });
   },
 };
 
 function askCommand({ model, schema, repo }: EngineRequest): string[] {
   return [
-    ["claude", "-p", "--output-format", "json"],
+    PRINT,
     repo ? ["--tools", "Read,Grep,Glob", "--add-dir", repo] : ["--tools", ""],
     ["--safe-mode", "--strict-mcp-config", "--no-session-persistence"],
     model ? ["--model", model] : [],
@@ -81,7 +104,7 @@ function askCommand({ model, schema, repo }: EngineRequest): string[] {
 
 function workCommand({ model, budgetUsd, args }: WorkRequest): string[] {
   return [
-    ["claude", "-p", "--output-format", "stream-json", "--verbose"],
+    PRINT,
     ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
     model ? ["--model", model] : [],
     budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
@@ -94,7 +117,7 @@ function activityIn(line: string): Activity[] {
     if (!isResult(event)) {
       const parts = turnSchema.safeParse(event).data?.message.content ?? [];
       return parts.flatMap(({ text, name, input }): Activity[] => {
-        if (name) return [{ type: "tool", action: actionOf(name, input) }];
+        if (name) return [{ type: "tool", action: toolAction(name, input) }];
         return text ? [{ type: "said", text }] : [];
       });
     }
@@ -102,7 +125,7 @@ function activityIn(line: string): Activity[] {
     const refusals = (result?.permission_denials ?? []).map((
       { tool_name, tool_input },
     ): Activity => (
-      { type: "refused", action: actionOf(tool_name, tool_input) }
+      { type: "refused", action: toolAction(tool_name, tool_input) }
     ));
     return [...refusals, { type: "finished", usage: result && usageOf(result) }];
   });
@@ -110,11 +133,6 @@ function activityIn(line: string): Activity[] {
 
 function isResult(event: Record<string, unknown>): boolean {
   return event.type === "result" || "is_error" in event;
-}
-
-function actionOf(tool: string, input: z.output<typeof toolInput>): string {
-  const { command, file_path, pattern } = input;
-  return command ? `Run ${command}` : `${tool} ${file_path ?? pattern ?? ""}`.trim();
 }
 
 function replyOf(run: ProgramResult): EngineReply {

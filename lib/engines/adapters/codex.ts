@@ -4,19 +4,24 @@ import { exists } from "../../files/exists.ts";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { duration } from "../../text/phrases.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
-import { classified } from "../failure.ts";
+import { classified, SHORT_WAIT } from "../failure.ts";
 import { type Channel, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { strictSchema } from "../schema_dialects.ts";
-import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
-import { agentPrompt } from "./prompt_text.ts";
+import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import { agentPrompt } from "./common/prompt_text.ts";
 
 const EXEC = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"];
 const NEVER_ASK = ["-c", 'approval_policy="never"'];
 
 /** Features that bring in tools or commands from outside Codex's sandbox. */
 const NO_ADD_ONS = ["--disable", "apps", "--disable", "plugins", "--disable", "hooks"];
+
+/** At a limit Codex waits as long as the server says, and only this part of its log tells how long. */
+const RETRY_LOG = "codex_core::responses_retry=warn";
+const RETRY = /responses_retry: .* delay=([\d.]+)s .*http_status_code=(\d+)/;
 
 const eventSchema = z.object({
   type: z.string(),
@@ -37,6 +42,7 @@ const format: OutputFormat = { activityIn, replyOf };
 export const codex: Adapter = {
   ...onPath("codex"),
   install: "npm install -g @openai/codex",
+  oldestVersion: "0.160.1",
   signIn: "codex login",
   retriesItself: true,
   blocksNetwork: true,
@@ -46,15 +52,22 @@ export const codex: Adapter = {
     const options = { cwd: folder.path, signal: request.signal };
     const flags = [...await withoutMcpServers(options), ...schemaFlags(request, folder.path)];
     const input = agentPrompt(request);
-    return await runAgent(askCommand(request, flags), {
+    return await askAgent(askCommand(request, flags), {
       ...options,
       format,
-      env: ANSWERING,
       input,
+      env: logging(),
     });
   },
-  work: (request) => runAgent(workCommand(request), { ...request, format, input: request.prompt }),
+  work(request) {
+    const env = { ...request.env, ...logging(request.baseEnv) };
+    return runAgent(workCommand(request), { ...request, format, env, input: request.prompt });
+  },
 };
+
+function logging({ RUST_LOG } = Deno.env.toObject()): Record<string, string> {
+  return { RUST_LOG: `${RUST_LOG || "error"},${RETRY_LOG}` };
+}
 
 function askCommand({ model, repo }: EngineRequest, flags: string[]): string[] {
   return [
@@ -62,7 +75,8 @@ function askCommand({ model, repo }: EngineRequest, flags: string[]): string[] {
     // A command that a person once chose always to allow would run outside the sandbox.
     [...NEVER_ASK, "-s", "read-only", "--ignore-rules"],
     repo ? [] : ["--disable", "shell_tool"],
-    ["--disable", "view_image", "--disable", "unbounded_connection_retries", ...NO_ADD_ONS],
+    ["--disable", "view_image", "--disable", "image_generation"],
+    ["--disable", "unbounded_connection_retries", ...NO_ADD_ONS],
     ["-c", 'web_search="disabled"', "-c", "agents.enabled=false", "-c", "project_doc_max_bytes=0"],
     model ? ["--model", model] : [],
     [...flags, "-"],
@@ -88,6 +102,11 @@ function schemaFlags({ schema }: EngineRequest, folder: string): string[] {
 
 function activityIn(line: string, channel: Channel): Activity[] {
   if (channel === "stderr") {
+    const [, delay = 0, status] = RETRY.exec(line) ?? [];
+    if (+delay > SHORT_WAIT) {
+      const cause = `HTTP ${status}, and a wait of ${duration(+delay * 1000)}`;
+      throw classified(cause, { resetsAt: Date.now() / 1000 + +delay });
+    }
     // A refusal has no event of its own.
     const action = /tools::router: error=(.*\brejected\b.*)/.exec(line)?.[1];
     return action ? [{ type: "refused", action }] : [];

@@ -8,7 +8,7 @@ import {
   type RunOptions,
   runProgram,
 } from "../process/run_program.ts";
-import { ANSWERING, noResult } from "./agent_cli.ts";
+import { ANSWERING, noResult } from "./common/agent_cli.ts";
 
 /** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */
 const TRY_LATER = 75;

@@ -4,24 +4,26 @@ import askPolicy from "../../../templates/engines/gemini_ask.toml" with { type: 
 import readPolicy from "../../../templates/engines/gemini_read.toml" with { type: "text" };
 import workPolicy from "../../../templates/engines/gemini_work.toml" with { type: "text" };
 import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
+import { readText } from "../../files/read_text.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
+import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../adapter.ts";
 import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
-import { CallError, reasonOf } from "../failure.ts";
+import { CallError, FAILURES, reasonOf } from "../failure.ts";
 import { type Channel, exitCause, type ProgramResult } from "../process/run_program.ts";
-import { ANSWERING, noResult, onPath, type OutputFormat, runAgent } from "./agent_cli.ts";
-import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
+import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import {
   agentPrompt,
   escapeAttachments,
   refuseLongPrompt,
   withoutAttachments,
-} from "./prompt_text.ts";
+} from "./common/prompt_text.ts";
+import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
 
-/** The models that Gemini tries, in order, unless riffloop.yaml gives others. */
+/** The models that a question tries, in order, unless riffloop.yaml gives others. */
 const MODELS = ["gemini-2.5-flash", "gemini-2.5-pro", "gemini-2.5-flash-lite"];
 const ALIAS = /^(auto(-.*)?|pro|flash|flash-lite)$/i;
 
@@ -68,20 +70,38 @@ export const gemini: Adapter = {
   async ask(request) {
     // After a failure Gemini leaves a report, with the prompt in it, in its temporary folder.
     using temporary = tempFolder();
-    const env = { ...ENV, ...ANSWERING, TMPDIR: temporary.path };
+    const env = { ...ENV, TMPDIR: temporary.path };
     const input = withoutAttachments(agentPrompt(request));
     refuseLongPrompt(input, { kibibytes: PROMPT_KIB, reader: "Gemini" });
     const options = { format, cwd: workspace(), env, input, signal: request.signal };
-    return await runAgent(askCommand(request, temporary.path), options);
+    return await askAgent(askCommand(request, temporary.path), options);
   },
-  work(request) {
+  async work(request) {
+    using _readable = unignore(request);
     const policy = join(request.scratch, "gemini-policy.toml");
     writeText(join(request.cwd, policy), workPolicy);
     const env = { ...request.env, ...NO_RELAUNCH };
     const options = { format: streamFormat(), env, input: request.prompt };
-    return runAgent(workCommand(request, policy), { ...request, ...options });
+    return await runAgent(workCommand(request, policy), { ...request, ...options });
   },
 };
+
+/** Gemini's tools refuse a file that git ignores. For the length of a call, .geminiignore overrules that. */
+function unignore({ cwd, ignoredFolders }: WorkRequest): Disposable {
+  const file = join(cwd, ".geminiignore");
+  const rules = ignoredFolders.map((folder) => `!/${folder}/\n!/${folder}/**\n`).join("");
+  const added = `\n# Added by riffloop while Gemini works.\n${rules}`;
+  const read = (): string => exists(file) ? readText(file, { verbatim: true }) : "";
+  // A run that was killed may have left them there.
+  writeText(file, read().replace(added, "") + added);
+  return {
+    [Symbol.dispose]() {
+      const now = read();
+      if (now === added) Deno.removeSync(file);
+      else if (now.includes(added)) writeText(file, now.replace(added, ""));
+    },
+  };
+}
 
 /** Gemini keeps a record for each folder that it runs in, so every call shares this one. */
 function workspace(): string {
@@ -126,13 +146,10 @@ function replyOf(run: ProgramResult): EngineReply {
   }
   if (output?.error) throw failureOf(output.error, run);
   if (!output || run.code !== 0) throw noResult(run);
-  const used = Object.values(output.stats?.models ?? {}).map((model) => model.tokens);
-  const total = (counts: number[]) => counts.length ? counts.reduce((a, b) => a + b) : undefined;
-  return {
-    text: output.response ?? "",
-    inputTokens: total(used.map(({ prompt }) => prompt)),
-    outputTokens: total(used.map(({ candidates, thoughts }) => candidates + thoughts)),
-  };
+  const used = Object.values(output.stats?.models ?? {}).map(({ tokens }) => (
+    { inputTokens: tokens.prompt, outputTokens: tokens.candidates + tokens.thoughts }
+  ));
+  return { text: output.response ?? "", ...totalUsage(used) };
 }
 
 function failureOf(
@@ -162,12 +179,16 @@ function refuseAlias(model: string): void {
   );
 }
 
-/** A question moves to the next model when one is limited, overloaded or unknown. Work keeps to the first. */
-function inModelOrder(adapter: Adapter, models = MODELS): Adapter {
+/**
+ * A question moves to the next model when one is unknown or must be waited for. Work keeps to the
+ * first that a person has chosen, or else is left to Gemini's own choice.
+ */
+function inModelOrder(adapter: Adapter, chosen?: string[]): Adapter {
+  const models = chosen ?? MODELS;
   models.forEach(refuseAlias);
   return {
     ...adapter,
-    work: adapter.work && ((request) => adapter.work!({ ...request, model: models[0] })),
+    work: adapter.work && ((request) => adapter.work!({ ...request, model: chosen?.[0] })),
     retriesItself: adapter.retriesItself || models.length > 1,
     async ask(request) {
       const failures: EngineError[] = [];
@@ -190,5 +211,5 @@ function inModelOrder(adapter: Adapter, models = MODELS): Adapter {
 }
 
 function isModelsFault(error: unknown): error is EngineError {
-  return ["unknown model", "rate limited", "overloaded"].includes(reasonOf(error));
+  return reasonOf(error) === "unknown model" || FAILURES[reasonOf(error)].needs === "time";
 }

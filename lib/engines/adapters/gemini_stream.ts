@@ -5,20 +5,11 @@ import type { Activity, Usage } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { exitCause, type ProgramResult } from "../process/run_program.ts";
-import { noResult, type OutputFormat } from "./agent_cli.ts";
+import { noResult, type OutputFormat } from "./common/agent_cli.ts";
+import { toolAction } from "./common/tool_action.ts";
 
 /** Gemini's exit code when it has no sign-in. */
 export const NO_SIGN_IN = 41;
-
-const VERBS = new Map(Object.entries({
-  run_shell_command: "Run",
-  read_file: "Read",
-  write_file: "Write",
-  replace: "Edit",
-  list_directory: "List",
-  glob: "Glob",
-  grep_search: "Grep",
-}));
 
 const eventSchema = z.object({
   type: z.string(),
@@ -28,12 +19,7 @@ const eventSchema = z.object({
   status: z.string().optional(),
   tool_id: z.string().default(""),
   tool_name: z.string().default(""),
-  parameters: z.object({
-    command: z.string(),
-    file_path: z.string(),
-    pattern: z.string(),
-    dir_path: z.string(),
-  }).partial().catch({}),
+  parameters: z.unknown().optional(),
   error: z.object({ type: z.string().optional(), message: z.string().optional() }).optional(),
   stats: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(
     undefined,
@@ -52,8 +38,9 @@ export function streamFormat(): OutputFormat {
       return [{ type: "refused", action: actions.get(event.tool_id) ?? event.error.message ?? "" }];
     }
     if (event.type !== "tool_use") return [];
-    actions.set(event.tool_id, actionOf(event));
-    return [{ type: "tool", action: actionOf(event) }];
+    const action = toolAction(event.tool_name, event.parameters);
+    actions.set(event.tool_id, action);
+    return [{ type: "tool", action }];
   };
   return {
     replyOf,
@@ -64,13 +51,6 @@ export function streamFormat(): OutputFormat {
         return [...text ? [{ type: "said" as const, text }] : [], ...activityOf(event)];
       }),
   };
-}
-
-function actionOf(
-  { tool_name, parameters: { command, file_path, pattern, dir_path } }: Event,
-): string {
-  const verb = VERBS.get(tool_name) ?? tool_name;
-  return `${verb} ${command ?? file_path ?? pattern ?? dir_path ?? ""}`.trim();
 }
 
 function replyOf(run: ProgramResult): EngineReply {

@@ -4,12 +4,18 @@ import * as z from "../../files/zod.ts";
 import type { Adapter } from "../adapter.ts";
 import type { EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { readOutput } from "../process/read_output.ts";
 import { plainSchema } from "../schema_dialects.ts";
+import { callServer } from "./common/http.ts";
 
 const REPLY_TOKENS = 4096;
 
-const tagsSchema = z.object({ models: z.array(z.object({ name: z.string() })) });
+const listedSchema = z.object({
+  name: z.string(),
+  remote_host: z.string().optional(),
+  capabilities: z.array(z.string()).nullish(),
+  details: z.object({ family: z.string() }).catch({ family: "" }),
+});
+const tagsSchema = z.object({ models: z.array(listedSchema) });
 const chatSchema = z.object({
   message: z.object({ content: z.string() }),
   done: z.boolean().default(true),
@@ -40,29 +46,37 @@ export const ollama: Adapter = {
     };
     const chat = await callOllama("/api/chat", { body, schema: chatSchema, signal }).catch(advise);
     if (!chat.done || chat.done_reason === "length") {
-      throw new CallError("malformed", "its reply was cut off before the end");
+      throw new CallError("malformed", "its reply was cut off before the end")
+        .withOutput(chat.message.content);
     }
     const { prompt_eval_count: inputTokens, eval_count: outputTokens } = chat;
     return { text: chat.message.content, model, inputTokens, outputTokens };
   },
 };
 
-/** The model asked for, or else the first that the server has. */
+/** The model asked for, or else the first that can chat and runs on the server itself. */
 export async function installedModel(
   { model, signal }: Pick<EngineRequest, "model" | "signal">,
 ): Promise<string> {
   const { models } = await callOllama("/api/tags", { schema: tagsSchema, signal });
   const names = models.map(({ name }) => name);
   if (!model) {
-    if (names[0]) return names[0];
-    throw new CallError("not installed", "it has no models", {
-      advice: "Run `ollama pull qwen3`.",
-    });
+    const usual = models.find(isLocalChat);
+    if (usual) return usual.name;
+    const cause = names.length ? `no local chat model, only ${names.join(", ")}` : "no models";
+    throw new CallError("not installed", `it has ${cause}`, { advice: "Run `ollama pull qwen3`." });
   }
   const spellings = [model, `${model}:latest`].map((name) => name.toLowerCase());
   if (names.some((name) => spellings.includes(name.toLowerCase()))) return model;
   const cause = `it has no model "${model}"` + (names.length ? `, only ${names.join(", ")}` : "");
   throw new CallError("unknown model", cause, { advice: `Run \`ollama pull ${model}\`.` });
+}
+
+/** Older servers list no capabilities, and there an embedding model is known by its name or family. */
+function isLocalChat(model: z.output<typeof listedSchema>): boolean {
+  const { name, remote_host, capabilities, details: { family } } = model;
+  if (remote_host || /[:-]cloud$/.test(name)) return false;
+  return capabilities?.includes("completion") ?? !/embed|bert\b/i.test(`${name} ${family}`);
 }
 
 /** Room for the prompt and a reply. Each new size reloads the model, so sizes are powers of two. */
@@ -96,28 +110,14 @@ async function callOllama<T>(
   { body, schema, signal }: { body?: unknown; schema: z.ZodType<T>; signal: AbortSignal },
 ): Promise<T> {
   const address = ollamaAddress();
-  const init = body ? { method: "POST", body: JSON.stringify(body) } : {};
-  using client = directClient(new URL(address));
-  const response = await fetch(address + path, { ...init, client, signal }).catch(() => {
-    const advice = "Start it with `ollama serve`, or get it from https://ollama.com/download.";
-    throw new CallError("not installed", `nothing answers at ${address}`, { advice });
+  const unanswered = new CallError("not installed", `nothing answers at ${address}`, {
+    advice: "Start it with `ollama serve`, or get it from https://ollama.com/download.",
   });
-  const text = await readOutput(response.body ?? new Blob().stream()).catch((error) => {
-    if (error instanceof CallError) throw error;
-    throw new CallError("malformed", "the connection closed before the reply was whole");
-  });
+  const { status, text } = await callServer(address + path, { body, signal, unanswered });
   const cause = jsonIn(text, z.object({ error: z.string() }))?.error;
-  if (cause) throw classified(cause, { status: response.status });
+  if (cause) throw classified(cause, { status });
   const value = jsonIn(text, schema);
   if (value) return value;
-  const stranger = `the answer from ${address} (HTTP ${response.status}) is not Ollama's`;
-  throw new CallError("malformed", stranger, { advice: "Check OLLAMA_HOST." });
-}
-
-/** HTTP_PROXY is for the internet. A prompt for a model on this machine should not go through it. */
-function directClient({ protocol, hostname, port }: URL): Deno.HttpClient | undefined {
-  if (protocol !== "http:" || !/^(localhost|127\.[\d.]+|0\.0\.0\.0)$/.test(hostname)) {
-    return undefined;
-  }
-  return Deno.createHttpClient({ proxy: { transport: "tcp", hostname, port: Number(port || 80) } });
+  const stranger = `the answer from ${address} (HTTP ${status}) is not Ollama's`;
+  throw new CallError("malformed", stranger, { advice: "Check OLLAMA_HOST." }).withOutput(text);
 }

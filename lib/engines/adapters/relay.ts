@@ -3,15 +3,18 @@ import type { Adapter } from "../adapter.ts";
 import { adviceFor } from "../explain_failure.ts";
 import { CallError, classified, reasonOf } from "../failure.ts";
 import { exitCause, runProgram } from "../process/run_program.ts";
-import { ANSWERING, onPath } from "./agent_cli.ts";
 import { CLAUDE_ENV } from "./claude.ts";
+import { ANSWERING, onPath } from "./common/agent_cli.ts";
+import { refuseLongPrompt, withoutAttachments } from "./common/prompt_text.ts";
 import { installedModel, ollamaAddress } from "./ollama.ts";
-import { refuseLongPrompt, withoutAttachments } from "./prompt_text.ts";
 
 // The prompt travels as one argument, which Linux limits to 128 KiB, and the relay adds a preamble.
 const PROMPT_KIB = 120;
 const OWN_TIMEOUT = 600;
 const ENV = { ...CLAUDE_ENV, ...ANSWERING, PHONE_A_FRIEND_UPDATE_CHECK: "false" };
+
+/** The engines that it can reach. */
+export const RELAYED: string[] = ["claude", "codex", "gemini", "agy", "opencode", "ollama"];
 
 /** The relay itself, apart from any backend. */
 export const phoneAFriend = {
@@ -27,7 +30,7 @@ export function relayAdapter(
   return {
     install: phoneAFriend.install,
     signIn: backend.signIn,
-    retriesItself: type !== "claude",
+    retriesItself: true,
     async preflight(request) {
       await phoneAFriend.preflight(request);
       await backend.preflight?.(request).catch((error) => {
@@ -36,7 +39,8 @@ export function relayAdapter(
       });
     },
     async ask(request) {
-      const prompt = backend.escape ? withoutAttachments(request.prompt) : request.prompt;
+      const isGoogles = type === "gemini" || type === "agy";
+      const prompt = isGoogles ? withoutAttachments(request.prompt) : request.prompt;
       refuseLongPrompt(prompt, { kibibytes: PROMPT_KIB, reader: "phone-a-friend" });
       const model = type === "ollama" ? await installedModel(request) : request.model;
       using folder = tempFolder();

@@ -1,7 +1,8 @@
 import { delimiter, resolve } from "node:path";
 import { CallError } from "../failure.ts";
 
-interface Place {
+/** Where a program is looked for. */
+export interface Place {
   cwd?: string;
   /** The environment whose PATH is searched, if it is not riffloop's own. */
   baseEnv?: Record<string, string>;
@@ -16,8 +17,8 @@ export function findProgram(program: string, place: Place = {}): string {
 }
 
 /** Whether a shell would find a program of this name. */
-export function isOnPath(program: string): boolean {
-  return search(program, {}) !== undefined;
+export function isOnPath(program: string, place: Place = {}): boolean {
+  return search(program, place) !== undefined;
 }
 
 function search(program: string, { cwd = ".", baseEnv }: Place): string | undefined {

@@ -8,10 +8,13 @@ import { reached, type Settings } from "../script/settings.ts";
 
 const LONGEST_PAUSE = 512;
 
+/** The seconds to wait after so many failures in a row. */
+export function pauseAfter(setbacks: number): number {
+  return Math.min(2 ** setbacks, LONGEST_PAUSE);
+}
+
 interface Options {
   dir: string;
-  /** The agent's name. */
-  agent: string;
   maxCalls: number;
   settings: Settings;
   signal?: AbortSignal;
@@ -21,8 +24,8 @@ interface Options {
 /** The pause before the next call. */
 interface Pause {
   seconds: number;
-  /** The service's words, if it turned the last call away. Then the pause cannot be skipped. */
-  serviceSaid?: string;
+  /** Set if a service turned the last call away. Then the pause cannot be skipped. */
+  refusal?: { agent: string; said: string };
 }
 
 /** Leave to make one call. Disposing of it frees whatever part of its budget is not spent. */
@@ -83,26 +86,20 @@ export class Allowance {
     if (cost !== undefined) this.cost = Number(((this.cost ?? 0) + cost).toFixed(6));
   }
 
-  /** The service turned a call away. It is not counted, and the next waits for the reset if known. */
-  refund(serviceSaid: string, resetsAt = 0): void {
+  /** A service turned a call away, so it is not counted. There is no pause if another agent is free. */
+  refund(pause?: Required<Pause>): void {
     this.calls--;
-    const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
-    const usual = this.#nextPause();
-    this.#pause = { seconds: untilReset > 0 ? untilReset : usual, serviceSaid };
+    this.#pause = pause ?? this.#pause;
   }
 
   /** A call failed at once. The cause may pass, so the next one waits a little. */
   backOff(): void {
-    this.#pause = { seconds: this.#nextPause() };
+    this.#pause = { seconds: pauseAfter(++this.#setbacks) };
   }
 
   /** A call went through, so the trouble is over. */
   recover(): void {
     [this.#setbacks, this.#waited, this.#pause] = [0, 0, undefined];
-  }
-
-  #nextPause(): number {
-    return Math.min(2 ** ++this.#setbacks, LONGEST_PAUSE);
   }
 
   #stopIfSpent(): void {
@@ -132,15 +129,16 @@ export class Allowance {
   }
 
   /** Lanes that meet the same limit share one wait, which counts once. */
-  #beginWait({ seconds, serviceSaid }: Pause): void {
-    const { agent, settings, emit } = this.options;
+  #beginWait({ seconds, refusal }: Pause): void {
+    const { settings, emit } = this.options;
     this.#pause = undefined;
     const more = seconds - Math.max(this.#waitEnds - performance.now(), 0) / 1000;
     if (more < 1) return;
     if (this.#waited + more > settings.LOOP_MAX_WAIT) {
-      if (serviceSaid === undefined) return;
+      if (!refusal) return;
+      const { agent, said } = refusal;
       const reason = `Out of time: the wait for ${agent} would pass LOOP_MAX_WAIT. Try later.`;
-      throw new Ending(EXIT.spent, reason, serviceSaid);
+      throw new Ending(EXIT.spent, reason, said);
     }
     this.#waited += more;
     this.#waitEnds = performance.now() + seconds * 1000;

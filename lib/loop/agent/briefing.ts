@@ -11,6 +11,7 @@ import { codeOf, GATES, TASK_CHECK } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
+import type { Agent } from "./agents.ts";
 
 const briefing = template("loop-briefing", briefingText);
 
@@ -23,8 +24,15 @@ export interface Job {
   task?: Task;
 }
 
+/** A run, and the agent that is about to be called. */
+type Turn = Run & { agent: Agent };
+
 /** The whole prompt for a call. `notes` are the person's, from output/NOTES.md. */
-export async function promptFor(run: Run, job: Job & { notes: string }): Promise<string> {
+export async function promptFor(
+  whole: Run,
+  job: Job & { agent: Agent; notes: string },
+): Promise<string> {
+  const run = { ...whole, agent: job.agent };
   const { hooks, script, state: { now }, files, baseline } = run;
   const { phase, task } = job;
   const prompt = await printedBy(run, phase);
@@ -62,7 +70,7 @@ export async function promptFor(run: Run, job: Job & { notes: string }): Promise
 }
 
 /** What a phase's prompt hook prints. */
-async function printedBy(run: Run, phase: string): Promise<string> {
+async function printedBy(run: Turn, phase: string): Promise<string> {
   const { hooks, settings, state: { now }, signal, emit } = run;
   const hook = `gen_${phase}_prompt`;
   const feedback = [inert(run, now.errors), inert(run, now.gap)];
@@ -85,12 +93,12 @@ async function printedBy(run: Run, phase: string): Promise<string> {
   return stdout.replace(/\n+$/, "");
 }
 
-async function constraintsOf(run: Run): Promise<string> {
+async function constraintsOf(run: Turn): Promise<string> {
   if (!run.script.functions.get("gen_build_prompt")?.includes("## Constraints")) return "";
   return CONSTRAINTS.exec(await printedBy(run, "build"))?.[0].trim() ?? "";
 }
 
 /** Text from a gate or a model can hold anything, and the agent's program must not act on it. */
-function inert({ agent }: Run, text: string): string {
+function inert({ agent }: Turn, text: string): string {
   return agent.adapter.escape?.(text) ?? text;
 }

@@ -1,15 +1,14 @@
 // What an agent's call means for the run: its tasks, its allowance, and whether it can go on.
-import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { isCounted } from "../events.ts";
 import type { Run } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import type { Task } from "../state/parse_plan.ts";
 import { finishTasks, noteMarks } from "../tasks/finish.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import type { Job } from "./briefing.ts";
+import { handOver } from "./hand_over.ts";
 import { admittedCall, type Reply } from "./recorded_call.ts";
 import { signalIn, straySignalIn, withoutSignals } from "./signals.ts";
 
@@ -18,12 +17,13 @@ const QUICK_FAILURE = 10;
 
 const NO_PLAN = "It left no usable plan.";
 const UNMARKED = `It did not mark the task as finished, by setting its "passes" to true.`;
+const HALF_DONE = "It had changed files by then. Look at what it left, and go on from there.";
 const WIPED = "It deleted output/, as `git clean -x` does, and its own edits there were lost. " +
   "Leave that folder alone.";
 
 /** What a call came to. */
 export interface CallResult {
-  /** False if the service turned it away, so that it does not count. */
+  /** False if its agent was unable to work, so that it is no attempt and must be made again. */
   isCounted: boolean;
   /** The `<promise>` in its final message. */
   signal?: string;
@@ -41,7 +41,7 @@ export interface CallResult {
 export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const { allowance, plan, state } = run;
   const call = await admittedCall(run, job);
-  const { reply, seconds, finished, madeProgress } = call;
+  const { agent, reply, seconds, finished, madeProgress } = call;
   const { outcome, text, error } = reply;
   // A lane lands one commit, so the tasks that an agent adds there are part of its own.
   noteMarks(run, finished.filter(({ id }) => !run.lane || id === job.task?.id), error ? "" : text);
@@ -51,12 +51,14 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const hasFinished = finished.length > 0 && !wasRejected;
   const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
-  if (!isCounted(outcome)) {
-    allowance.refund(text, error instanceof CallError ? error.resetsAt : undefined);
+  if (handOver(run, { agent, phase: job.phase, reply })) {
+    if (madeProgress && !hasFinished) {
+      state.noteAttempt(attemptKey(job), accountOf(reply, [HALF_DONE, rejection]));
+    }
     return { ...result, isCounted: false };
   }
   const signal = error ? undefined : signalIn(text);
-  stopIfStuck(run, { ...reply, signal });
+  if (signal === "BLOCKED") throw blocked(run, text);
   const shortfall = shortfallOf(job, { finished, hasPlan: plan.isUsable });
   const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall, rejection];
   state.noteAttempt(attemptKey(job), accountOf(reply, problems));
@@ -68,33 +70,13 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   return { ...result, isCounted: true, signal };
 }
 
-function stopIfStuck(
-  { agent, state }: Run,
-  { error, text, signal }: Reply & { signal?: string },
-): void {
-  if (signal === "BLOCKED") {
-    // Another lane may have just asked one too.
-    const question = bothEnds(`${state.now.question}\n\n${withoutSignals(text)}`.trim(), 1800);
-    state.update({ question });
-    const detail = `${question}\n\nWrite any answer in ${NOTES}, then start again.`;
-    throw new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);
-  }
-  const reason = reasonOf(error);
-  const { needs } = FAILURES[reason];
-  if (needs === "a person") {
-    const remedy = reason === "signed out" ? "Sign in" : "Add credit";
-    throw new Ending(
-      EXIT.needsPerson,
-      `Blocked: ${agent.name} is ${reason}. ${remedy}, then start again.`,
-      text,
-    );
-  }
-  if (needs === "a new setting") {
-    const cause = reason === "unknown model"
-      ? "it has no such model. Name another in LOOP_MODEL"
-      : "its command did not start";
-    throw new Ending(EXIT.error, `Cannot run the agent: ${cause}.`, text);
-  }
+/** Keeps a blocked agent's question for the person, and for the call that gets their answer. */
+function blocked({ state }: Run, message: string): Ending {
+  // Another lane may have just asked one too.
+  const question = bothEnds(`${state.now.question}\n\n${withoutSignals(message)}`.trim(), 1800);
+  state.update({ question });
+  const detail = `${question}\n\nWrite any answer in ${NOTES}, then start again.`;
+  return new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);
 }
 
 /** What a call was for and did not do. */

@@ -1,82 +1,134 @@
+// Turns the names that a person gave into agents, and refuses any that could not work.
 import { join } from "node:path";
 import type { Worker } from "../../engines/adapter.ts";
 import { commandAdapter } from "../../engines/adapters/command.ts";
-import { CONFIG_FILE } from "../../engines/engine_name.ts";
+import { CONFIG_FILE, parseEngineName } from "../../engines/engine_name.ts";
 import { adviceFor } from "../../engines/explain_failure.ts";
-import { findProgram } from "../../engines/process/find_program.ts";
+import { findProgram, isOnPath, type Place } from "../../engines/process/find_program.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError, RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
 import type { Hooks } from "../script/hooks.ts";
 import type { Settings } from "../script/settings.ts";
+import { type Agent, Agents } from "./agents.ts";
 
-/** The agent that does a run's work. */
-export interface Agent {
-  /** As the person named it. */
-  name: string;
-  adapter: Worker;
-  model?: string;
-  /** More flags for its program. */
-  args: string[];
+const CUSTOM = "custom";
+
+interface Context {
+  hooks: Hooks;
+  settings: Settings;
 }
 
-/** Finds the agent called `name`, and refuses one that could not work under these settings. */
-export async function chooseAgent(
+/** The agents of a run: those in `list`, such as `claude,codex`, and those of `LOOP_PLAN_AGENT`. */
+export async function chooseAgents(list: string, context: Context): Promise<Agents> {
+  const { settings, hooks } = context;
+  const builders = namesIn(list);
+  const planners = settings.LOOP_PLAN_AGENT.trim() ? namesIn(settings.LOOP_PLAN_AGENT) : builders;
+  const names = [...new Set([...builders, ...planners])];
+  // `custom` needs no riffloop.yaml, so a broken one does not stop it.
+  const registry = await registryOf(hooks.dir, { isNeeded: !names.every(isCustom) });
+  for (const name of builders) checkName(name, { registry });
+  for (const name of planners) checkName(name, { registry, where: " in LOOP_PLAN_AGENT" });
+
+  const agents = new Map<string, Agent>();
+  for (const name of names) {
+    // A model or a flag that suits one program would stop another.
+    const own = engineOf(name) === engineOf(builders[0]!)
+      ? {}
+      : { LOOP_MODEL: "", LOOP_AGENT_ARGS: "" };
+    const agent = await agentOf(name, { hooks, registry, settings: { ...settings, ...own } });
+    refuseUnfit(agent, { ...context, registry });
+    agents.set(name, agent);
+  }
+  const named = (names: string[]): Agent[] => names.map((name) => agents.get(name)!);
+  return new Agents({ builders: named(builders), planners: named(planners) });
+}
+
+/** Throws an `InputError` unless each name in `list` is an agent of the project in `dir`. */
+export async function checkAgentNames(list: string, dir: string): Promise<void> {
+  const registry = await registryOf(dir);
+  for (const name of namesIn(list)) checkName(name, { registry });
+}
+
+/** The agents whose programs are there to be run, in the order in which to prefer them. */
+export function installedAgents(registry: Registry, place?: Place): string[] {
+  return agentsIn(registry).filter((name) =>
+    isOnPath(registry.resolve(name).adapter.program!, place)
+  );
+}
+
+/** The engines of the project in `dir`. */
+export async function registryOf(dir: string, { isNeeded = true } = {}): Promise<Registry> {
+  // The YAML reader is slow to load, and most projects have no settings file.
+  const config = isNeeded && exists(join(dir, CONFIG_FILE))
+    ? (await import("../../engines/config.ts")).readConfig(dir)
+    : { engines: {}, timeout: 0 };
+  return new Registry(dir, { config });
+}
+
+function namesIn(list: string): string[] {
+  const names = [...new Set(list.split(",").map((name) => name.trim()).filter(Boolean))];
+  return names.length > 0 ? names : [list];
+}
+
+function engineOf(name: string): string {
+  return name.split("@")[0]!.toLowerCase();
+}
+
+function isCustom(name: string): boolean {
+  return engineOf(name) === CUSTOM;
+}
+
+function agentsIn(registry: Registry): string[] {
+  return registry.names.filter((name) => registry.resolve(name).adapter.work);
+}
+
+function checkName(
   name: string,
-  context: { hooks: Hooks; settings: Settings },
-): Promise<Agent> {
-  const { hooks, settings } = context;
-  const agent = name === "custom" ? customAgent(context) : await engineAgent(name, context);
-  const { adapter } = agent;
+  { registry, where = "" }: { registry: Registry; where?: string },
+): void {
+  const known = [...agentsIn(registry), CUSTOM];
+  if (known.includes(engineOf(name))) return void parseEngineName(name);
+  const use = `Use ${known.join(", ")}, or see --help.`;
+  if (registry.names.includes(engineOf(name))) {
+    throw refusal(`there is no agent "${name}"${where}: that engine cannot edit files. ${use}`);
+  }
+  const hint = where ? "" : " Commands such as status follow `riffloop loop`.";
+  throw refusal(`there is no agent "${name}"${where}.${didYouMean(name, known)} ${use}${hint}`);
+}
+
+async function agentOf(name: string, context: Context & { registry: Registry }): Promise<Agent> {
+  const { hooks, registry, settings: { LOOP_AGENT, LOOP_AGENT_ARGS, LOOP_MODEL } } = context;
+  if (!isCustom(name)) {
+    const { adapter, model } = registry.resolve(name, { model: LOOP_MODEL || undefined });
+    return { name, adapter: adapter as Worker, model, args: await wordsOf(LOOP_AGENT_ARGS, hooks) };
+  }
+  if (!LOOP_AGENT) throw refusal("custom needs a shell command in LOOP_AGENT.");
+  const code = [LOOP_AGENT, LOOP_AGENT_ARGS].filter(Boolean).join(" ");
+  const adapter = commandAdapter([hooks.shell.bash, "-c", code], hooks.dir);
+  return { name, adapter, model: parseEngineName(name).model ?? LOOP_MODEL, args: [] };
+}
+
+/** A fallback is checked too, so that its fault does not come to light in the night. */
+function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Registry }): void {
+  const { hooks, settings, registry } = context;
   if (Number.isFinite(settings.LOOP_BUDGET_USD) && !adapter.reportsCost) {
     throw refusal(
       `${name} reports no cost, so LOOP_BUDGET_USD cannot hold. Unset it and use max_calls.`,
     );
   }
+  const place = { ...hooks.shell, cwd: hooks.dir };
   try {
-    if (adapter.program) findProgram(adapter.program, { ...hooks.shell, cwd: hooks.dir });
+    findProgram(adapter.program!, place);
   } catch (error) {
     const cause = (error as Error).message.replaceAll('"', "");
-    throw new RiffloopError(`Cannot start: ${cause}. ${adviceFor(error, adapter)}`);
+    const others = installedAgents(registry, place);
+    const instead = others.length > 0
+      ? `\nOr name an agent that is installed: ${others.join(", ")}.`
+      : "";
+    throw new RiffloopError(`Cannot start: ${cause}. ${adviceFor(error, adapter)}${instead}`);
   }
-  return agent;
-}
-
-function customAgent({ hooks, settings }: { hooks: Hooks; settings: Settings }): Agent {
-  const { LOOP_AGENT, LOOP_AGENT_ARGS, LOOP_MODEL } = settings;
-  if (!LOOP_AGENT) throw refusal("custom needs a shell command in LOOP_AGENT.");
-  const code = [LOOP_AGENT, LOOP_AGENT_ARGS].filter(Boolean).join(" ");
-  const adapter = commandAdapter([hooks.shell.bash, "-c", code], hooks.dir);
-  return { name: "custom", adapter, model: LOOP_MODEL, args: [] };
-}
-
-async function engineAgent(
-  name: string,
-  { hooks, settings }: { hooks: Hooks; settings: Settings },
-): Promise<Agent> {
-  const registry = await registryWith(name, hooks.dir);
-  const { adapter, model } = registry.resolve(name, { model: settings.LOOP_MODEL || undefined });
-  const args = await wordsOf(settings.LOOP_AGENT_ARGS, hooks);
-  return { name, adapter: adapter as Worker, model, args };
-}
-
-/** The engines of the project in `dir`. Throws an `InputError` unless one is an agent called `name`. */
-export async function registryWith(name: string, dir: string): Promise<Registry> {
-  // The YAML reader is slow to load, and most projects have no settings file.
-  const config = exists(join(dir, CONFIG_FILE))
-    ? (await import("../../engines/config.ts")).readConfig(dir)
-    : { engines: {}, timeout: 0 };
-  const registry = new Registry(dir, { config });
-  const agents = registry.names.filter((other) => registry.resolve(other).adapter.work);
-  if (!agents.includes(name.split("@")[0]!.toLowerCase())) {
-    const known = [...agents, "custom"];
-    throw refusal(
-      `there is no agent "${name}".${didYouMean(name, known)} Use ${known.join(", ")}, or see ` +
-        "--help. Commands such as status follow `riffloop loop`.",
-    );
-  }
-  return registry;
 }
 
 async function wordsOf(text: string, hooks: Hooks): Promise<string[]> {

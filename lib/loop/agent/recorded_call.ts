@@ -1,23 +1,26 @@
 // Runs the agent's program once, and records what it said and left behind.
 import { join } from "node:path";
-import type { Activity, Usage } from "../../engines/adapter.ts";
+import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
 import { causeOf } from "../../engines/explain_failure.ts";
+import { CallError } from "../../engines/failure.ts";
 import { withinDeadline } from "../../engines/process/deadline.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { NOTES, RECORDS } from "../../loop_script/paths.ts";
+import { NOTES, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import { clipped, dollars, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { outcomeOf, spendingOf } from "../events.ts";
+import { outcomeOf, spendingOf, warnNow } from "../events.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { holdNotes, standingNotesIn } from "../state/notes.ts";
 import type { Settled } from "../state/plan_file.ts";
 import { noteMarks } from "../tasks/finish.ts";
 import { touchedAt } from "../watch/progress.ts";
+import type { Agent } from "./agents.ts";
 import { type Job, promptFor } from "./briefing.ts";
 import { caveatsIn } from "./signals.ts";
 
 interface Request {
+  agent: Agent;
   prompt: string;
   budgetUsd?: number;
 }
@@ -28,12 +31,14 @@ export interface Reply {
   /** The final message, or the cause of the failure. */
   text: string;
   error?: unknown;
+  model?: string;
   usage?: Usage;
   refused: string[];
 }
 
 /** What a call left behind. */
 interface Aftermath extends Settled {
+  agent: Agent;
   reply: Reply;
   seconds: number;
   wipedOutput: boolean;
@@ -42,15 +47,16 @@ interface Aftermath extends Settled {
 
 /** Waits for leave to call, and delivers the person's notes. */
 export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
-  const { allowance, files, state, work, emit } = run;
+  const { agents, allowance, files, state, work, emit } = run;
   using admission = await allowance.admit();
+  const agent = agents.next(job.phase);
   const delivered = { notes: files.read(NOTES), question: state.now.question };
   files.keep(NOTES);
-  const prompt = await promptFor(run, { ...job, notes: delivered.notes });
+  const prompt = await promptFor(run, { ...job, agent, notes: delivered.notes });
   if (job.task) noteMarks(run, [job.task]);
   await work?.beginCall(job.task?.id);
   try {
-    const call = await recordedCall(run, job, { prompt, budgetUsd: admission.budgetUsd });
+    const call = await recordedCall(run, job, { agent, prompt, budgetUsd: admission.budgetUsd });
     if (!call.reply.error) clearDelivered(run, delivered);
     return call;
   } finally {
@@ -63,6 +69,7 @@ export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
 async function recordedCall(run: Run, { phase, task }: Job, request: Request): Promise<Aftermath> {
   const { files, localFiles, plan, state, allowance, progress } = run;
+  const { agent } = request;
   const before = plan.read();
   using step = beginStep(run, phase, task?.id);
   files.append(`${step.base}.prompt.md`, request.prompt);
@@ -87,6 +94,8 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
     type: "call",
     cycle: state.now.cycle,
     phase,
+    agent: agent.name,
+    model: reply.model ?? (agent.model || null),
     task: task?.id ?? null,
     title: task?.title ?? null,
     seconds,
@@ -102,19 +111,41 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
     run.emit({ type: "warning", message: `The agent was refused: ${action}` });
   }
   if (damage) run.emit({ type: "notice", message: damage });
-  return { reply, seconds, finished, damage, wipedOutput, madeProgress: hasFinished || hasChanged };
+  warnIfUnpriced(run, request, reply);
+  const madeProgress = hasFinished || hasChanged;
+  return { agent, reply, seconds, finished, damage, wipedOutput, madeProgress };
+}
+
+/** A program works out its cost from a price list, and says 0 for a model that is not on it. */
+function warnIfUnpriced(
+  { emit, warnings }: Run,
+  { agent, budgetUsd }: Request,
+  { usage }: Reply,
+): void {
+  const message = `${agent.name} gives its model no price, so LOOP_BUDGET_USD does not limit it.`;
+  const isUnpriced = budgetUsd !== undefined && usage?.inputTokens && !usage.costUsd;
+  if (isUnpriced && !warnings.has(message)) warnNow(emit, message);
 }
 
 async function askAgent(
-  { agent, hooks, settings, files, signal, emit }: Run,
-  { prompt, budgetUsd, env, step }: Request & { env: Record<string, string>; step: Step },
+  { hooks, settings, files, signal, emit }: Run,
+  { agent, prompt, budgetUsd, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = files.openLog(`${step.base}.err`);
   const refused = new Set<string>();
-  // A call that fails has been paid for too, and only its last event says how much.
+  // A call that fails has been paid for too.
   let usage: Usage | undefined;
   const onActivity = (activity: Activity): void => {
-    if (activity.type === "finished") usage = activity.usage;
+    if (activity.type === "finished") usage = activity.usage ?? usage;
+    if (activity.type === "spent") {
+      usage = totalUsage([usage ?? {}, activity.usage]);
+      if (activity.willGoOn && (usage.costUsd ?? 0) >= (budgetUsd ?? Infinity)) {
+        throw new CallError(
+          "failed",
+          `it has spent the ${dollars(budgetUsd!)} that it was allowed`,
+        );
+      }
+    }
     if (activity.type === "refused") refused.add(clipped(oneLine(printable(activity.action)), 200));
     emit({ type: "activity", log: step.log, activity: seenFrom(hooks.dir, activity) });
   };
@@ -124,6 +155,7 @@ async function askAgent(
     env,
     cwd: hooks.dir,
     scratch: RECORDS,
+    ignoredFolders: [OUTPUT, RECORDS],
     model: agent.model,
     args: agent.args,
     network: settings.LOOP_NETWORK === 1,
@@ -140,7 +172,8 @@ async function askAgent(
     );
     // An agent that echoes its prompt has not said what is in it.
     const text = reply.text.replaceAll(prompt.trim(), "");
-    return { outcome: text.trim() ? "ok" : "empty", text, usage: reply, refused: [...refused] };
+    const outcome = text.trim() ? "ok" : "empty";
+    return { outcome, text, model: reply.model, usage: reply, refused: [...refused] };
   } catch (error) {
     const outcome = outcomeOf(error);
     const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");

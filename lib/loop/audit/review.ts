@@ -88,10 +88,10 @@ export class Reviewer {
     using _admission = await allowance.admit();
     using step = beginStep(run, "review");
     files.append(`${step.base}.prompt.md`, prompt);
-    const reply: EngineReply & { failure?: string } = await this.client
+    const reply: EngineReply & { failure?: string; output?: string } = await this.client
       .ask(this.name, { prompt, schema: replySchema(askedSchema), signal })
-      .catch((error) => ({ failure: outcomeOf(error), text: error.message }));
-    step.write(new TextEncoder().encode(reply.text));
+      .catch((error) => ({ failure: outcomeOf(error), text: error.message, output: error.output }));
+    step.write(new TextEncoder().encode([reply.text, reply.output].filter(Boolean).join("\n\n")));
     const problems = reply.failure ? undefined : problemsIn(reply.text);
     if (problems) files.write(replyFile, reply.text);
     allowance.charge(reply.costUsd);
@@ -99,6 +99,8 @@ export class Reviewer {
       type: "call",
       cycle: state.now.cycle,
       phase: "review",
+      agent: this.name,
+      model: reply.model ?? null,
       task: null,
       title: null,
       seconds: step.seconds(),

@@ -11,7 +11,7 @@ import {
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
 import { AGAIN, EXIT } from "../ending.ts";
-import type { LoopResult } from "../events.ts";
+import { agentsOf, type LoopResult } from "../events.ts";
 import { checksNothing, type Evidence, type Reading } from "./evidence.ts";
 import type { Piece, Report } from "./read_report.ts";
 
@@ -41,6 +41,8 @@ export interface Extras {
 /** The outcome, what needs a person's eye, the evidence, and every task of every cycle. */
 export function describeReport(report: Report, { sections = [], foldOf }: Extras = {}): Block[] {
   const { branch, commands } = report;
+  // Where one agent did it all, the opening has said so.
+  const namesAgents = report.work.some(({ agents }) => agents.some((it) => it !== report.agent));
   const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
   return [
     ...opening(report),
@@ -50,7 +52,7 @@ export function describeReport(report: Report, { sections = [], foldOf }: Extras
     ...cycles.length > 0 ? [heading(2, "Tasks")] : [],
     ...cycles.flatMap(([cycle, pieces]) => [
       ...cycles.length > 1 ? [heading(3, `Cycle ${cycle}`)] : [],
-      { table: rowsOf(pieces), folds: foldOf && pieces.map(foldOf) },
+      { table: rowsOf(pieces, { namesAgents }), folds: foldOf && pieces.map(foldOf) },
     ]),
     ...commands
       ? [
@@ -72,7 +74,7 @@ export function describeRefusal({ exit, reason, detail }: LoopResult): Block[] {
 }
 
 function opening(report: Report): Block[] {
-  const { objective, agent, started, seconds, total, work, end, branch } = report;
+  const { objective, started, seconds, total, work, end, branch } = report;
   const tasks = standingTasks(work);
   const done = tasks.filter(({ state }) => state?.startsWith("done")).length;
   const figures = Object.entries({
@@ -83,7 +85,7 @@ function opening(report: Report): Block[] {
     Tokens: total.tokens?.toLocaleString("en-US") ?? "",
   }).filter(([, value]) => value);
   const facts = [
-    `With ${agent}`,
+    `With ${agentsOf(report)}`,
     branch && `on the branch ${branch}`,
     started && `from ${started.slice(0, 16).replace("T", " ")} UTC`,
   ].filter(Boolean).join(", ");
@@ -193,12 +195,13 @@ function readingOf(reading: Reading | null): Inline[] {
 }
 
 /** A column that no row fills is left out. */
-function rowsOf(pieces: Piece[]): Line[][] {
+function rowsOf(pieces: Piece[], { namesAgents }: { namesAgents: boolean }): Line[][] {
   const columns = Object.entries<(piece: Piece) => Line>({
     Task: ({ task, title, phase }) =>
       task ? [{ strong: clipped(task, 40) }, ` ${clipped(title, 200)}`] : { quiet: phase },
     State: ({ state }) =>
       state && TONES[state] ? { strong: state, tone: TONES[state] } : state ?? "",
+    By: ({ agents }) => namesAgents ? agents.join(", ") : "",
     Commit: ({ commit }) => commit ? { code: commit.slice(0, 7) } : "",
     Files: ({ files }) => listed(files, 4),
     Attempts: ({ calls }) => calls ? String(calls) : "",

@@ -12,6 +12,7 @@ import {
   openRecord,
   standingOf,
   totalsOf,
+  workersIn,
 } from "../status/open_record.ts";
 import { taskStates } from "../status/task_states.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
@@ -28,6 +29,8 @@ export interface Piece extends CallTotals {
   state: "done" | "done before" | "unchecked" | "set aside" | "unfinished" | "to do" | null;
   commit: string | null;
   files: string[];
+  /** Who worked on it, in order. */
+  agents: string[];
   /** The agent's last words on it. */
   said: string;
   caveats: string[];
@@ -39,6 +42,8 @@ export interface Report {
   end: { exit: number; reason: string; detail: string } | null;
   objective: string;
   agent: string;
+  /** Empty unless planning had its own agent. */
+  plan_agent: string;
   /** When it first started. */
   started: string;
   /** How long it has worked, without the time between its starts. */
@@ -69,6 +74,7 @@ export function reportOf(opened: OpenRecord): Report {
     end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
     objective: start.objective,
     agent: start.agent,
+    plan_agent: start.plan_agent,
     started: record[0]!.time,
     seconds: lanesIn(record).seconds,
     branch: entry?.name ?? null,
@@ -146,7 +152,14 @@ function phasesOf(events: RecordedEvent[], cycle: number): Piece[] {
   });
 }
 
-function accountOf(calls: EventOf<"call">[]): CallTotals & Pick<Piece, "said" | "caveats"> {
+function accountOf(
+  calls: EventOf<"call">[],
+): CallTotals & Pick<Piece, "agents" | "said" | "caveats"> {
   const caveats = [...new Set(calls.flatMap((call) => call.caveats))];
-  return { ...totalsOf(calls), said: calls.at(-1)?.message ?? "", caveats };
+  return {
+    ...totalsOf(calls),
+    agents: workersIn(calls),
+    said: calls.at(-1)?.message ?? "",
+    caveats,
+  };
 }

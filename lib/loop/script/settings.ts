@@ -26,6 +26,7 @@ export const MAX_CALLS = 50;
 /** Every setting of a loop. Each comes from the environment, or is assigned above `# SETUP`. */
 export const SETTINGS = {
   LOOP_DEFAULT_AGENT: { about: "the agent, if the command names none" },
+  LOOP_PLAN_AGENT: { about: "the agent that plans, if it is not the one that builds" },
   LOOP_AGENT: { about: 'the command behind "custom"; the prompt is on stdin' },
   LOOP_MODEL: { about: "the model" },
   LOOP_AGENT_ARGS: { about: "more flags for the agent" },
@@ -48,7 +49,7 @@ export const SETTINGS = {
     default: 21600,
   },
   LOOP_BUDGET_USD: {
-    about: "the most to spend (claude only)",
+    about: "the most to spend (claude, opencode and pi)",
     kind: "a number",
     default: Infinity,
   },

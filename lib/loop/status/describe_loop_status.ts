@@ -60,7 +60,9 @@ function headline(status: LoopStatus): Block[] {
   }
   const jobs = status.jobs > 1 ? `LOOP_JOBS=${status.jobs} ` : "";
   const flag = branch && !objective_changed ? ` --branch ${shellWord(branch)}` : "";
-  const start = { code: `${jobs}${shellWord(`./${script}`)} ${agent ?? USUAL_AGENT}${flag}` };
+  const start = {
+    code: `${jobs}${shellWord(`./${script}`)} ${shellWord(agent ?? USUAL_AGENT)}${flag}`,
+  };
   if (objective_changed) {
     return [
       paragraph(
@@ -114,14 +116,17 @@ function work({ work, total }: LoopStatus): Block[] {
   }
   if (total.cost !== null) columns.push(["Cost", ({ cost }) => cost === null ? "" : dollars(cost)]);
   const cells = (totals: CallTotals): string[] => columns.map(([, cell]) => cell(totals));
+  const hasSeveral = new Set(work.flatMap(({ agents }) => agents)).size > 1;
+  const who = (text: string): string[] => hasSeveral ? [text] : [];
   const table = [
-    ["Cycle", "Work", ...columns.map(([name]) => name)],
+    ["Cycle", "Work", ...who("By"), ...columns.map(([name]) => name)],
     ...work.map((entry) => [
       String(entry.cycle),
       entry.task ? `${entry.task} ${entry.title}` : entry.phase,
+      ...who(entry.agents.join(", ")),
       ...cells(entry),
     ]),
-    ["", { strong: "Total" }, ...cells(total)],
+    ["", { strong: "Total" }, ...who(""), ...cells(total)],
   ];
   return [heading(2, "Calls"), { table }];
 }

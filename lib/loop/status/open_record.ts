@@ -1,5 +1,6 @@
 // Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
 import { dirname, join, resolve } from "node:path";
+import { FAILURES, type Reason } from "../../engines/failure.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
 import { LIMITS } from "../../files/limits.ts";
@@ -61,6 +62,14 @@ export function totalsOf(calls: EventOf<"call">[]): CallTotals {
     tokens: sum(calls.map(({ tokens }) => tokens && tokens.input + tokens.output)),
     cost: sum(calls.map((call) => call.cost)),
   };
+}
+
+/** Who worked in these calls. An agent that was only turned away did not. */
+export function workersIn(calls: EventOf<"call">[]): string[] {
+  const worked = calls.filter(({ outcome, marked, tokens }) =>
+    !FAILURES[outcome as Reason]?.needs || marked.length > 0 || tokens?.output
+  );
+  return [...new Set(worked.map(({ agent }) => agent))];
 }
 
 function sum(values: (number | null)[]): number | null {

@@ -13,7 +13,7 @@ import type { BranchCommands, EventOf } from "../events.ts";
 import { warningsIn } from "../record.ts";
 import { LoopState } from "../state/loop_state.ts";
 import { readPlan } from "../state/plan_file.ts";
-import { type CallTotals, openRecord, standingOf, totalsOf } from "./open_record.ts";
+import { type CallTotals, openRecord, standingOf, totalsOf, workersIn } from "./open_record.ts";
 import { type TaskState, taskStates } from "./task_states.ts";
 
 /** The calls of one task, or of one other phase, in one cycle. */
@@ -22,6 +22,8 @@ interface Work extends CallTotals {
   phase: string;
   task: string | null;
   title: string | null;
+  /** Who worked on it, in order. */
+  agents: string[];
 }
 
 /** Where a loop stands. It covers the latest run, together with the runs that it resumed. */
@@ -86,7 +88,7 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
       .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
     work: [...work.values()].map((group) => {
       const { cycle, phase, task, title } = group[0]!;
-      return { cycle, phase, task, title, ...totalsOf(group) };
+      return { cycle, phase, task, title, agents: workersIn(group), ...totalsOf(group) };
     }),
     total: totalsOf(calls),
     warnings: [...running || end ? [] : await shelfWarning(dir), ...warningsIn(entries)],

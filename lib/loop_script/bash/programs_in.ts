@@ -3,7 +3,7 @@ import { codeRunBy, programOf } from "./launchers.ts";
 
 const MODEL_CLI = new RegExp(
   "(?:^|[/:])(claude|claude-code|codex|gemini|gemini-cli|agy|ollama|phone-a-friend|aider|" +
-    "opencode|cursor-agent|spawn_agent)(?:@.*|\\.exe|\\.cmd)?$|^(llm|copilot|qwen|sgpt)$",
+    "opencode|opencode-ai|pi-coding-agent|cursor-agent|spawn_agent)(?:@.*|\\.exe|\\.cmd)?$|^(llm|copilot|qwen|sgpt)$",
   "i",
 );
 

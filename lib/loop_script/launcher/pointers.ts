@@ -1,8 +1,10 @@
 // A loop.sh holds no path of any machine. Its launcher finds riffloop through small engine.sh files.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import engineSh from "../../../templates/loop/engine.sh" with { type: "text" };
 import { isOnPath } from "../../engines/process/find_program.ts";
 import { RiffloopError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { readText } from "../../files/read_text.ts";
 import { writeText } from "../../files/write_text.ts";
 import { shellWord } from "../../text/phrases.ts";
 import { POINTER, RECORDS_IGNORE, stateFolder } from "../paths.ts";
@@ -37,6 +39,12 @@ export function engineScript(entry: { path: string; isBundle: boolean }, deno = 
     "{{version}}": Deno.version.deno,
   };
   return engineSh.replace(/"\{\{\w+\}\}"|\{\{\w+\}\}/g, (placeholder) => values[placeholder]!);
+}
+
+/** Whether the engine.sh at `file` leads to a riffloop that is still there. It runs nothing. */
+export function leadsToEngine(file: string, dir: string): boolean {
+  const word = exists(file) && /^_loop_entry=(.+)/m.exec(readText(file))?.[1];
+  return Boolean(word && exists(resolve(dir, word.replace(/'([^']*)'|\\(')/g, "$1$2"))));
 }
 
 /** Lets the script in `dir` find this riffloop, and likewise a copy of it in any other folder. */

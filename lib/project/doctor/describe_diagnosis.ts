@@ -1,13 +1,32 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
-import type { Diagnosis, Finding } from "./diagnose.ts";
+import type { Diagnosis } from "./diagnose.ts";
+import type { Finding } from "./examine.ts";
+import type { ScriptEngine } from "./script_engine.ts";
+
+const SCRIPT_ENGINES: Record<ScriptEngine, string> = {
+  "no script": "There is no loop.sh of riffloop's here.",
+  "built in": "loop.sh has an engine of its own, which needs python3.",
+  "variable": "loop.sh will run the command in $RIFFLOOP.",
+  "vendored": "loop.sh will run the copy of riffloop in .riffloop/.",
+  "pointer": "loop.sh will run the riffloop that wrote it.",
+  "path": "loop.sh will run the riffloop on PATH.",
+  "last used": "loop.sh will run the riffloop that last wrote a script on this machine.",
+  "missing": "loop.sh will find no riffloop to run.",
+};
+
+const NO_ENGINE: Block[] = [
+  paragraph({ strong: "loop.sh" }, ": install riffloop, or point the script to this one:"),
+  { verbatim: "riffloop init", language: "sh" },
+];
 
 /** A diagnosis for a person: what is there, what to fix, and what could be added. */
-export function describeDiagnosis({ config, engines, tools }: Diagnosis): Block[] {
+export function describeDiagnosis({ config, engines, tools, loop }: Diagnosis): Block[] {
   const findings = [...engines, ...tools];
   const toFix = [
     ...config.problems.map((problem) => [paragraph(problem)]),
     ...findings.filter(({ ok }) => !ok).map(remedy),
+    ...loop.engine === "missing" ? [NO_ENGINE] : [],
   ];
   const toAdd = findings.filter(({ ok, fix }) => ok && fix).map(remedy);
   const usable = engines.filter(({ problem }) => !problem);
@@ -18,6 +37,7 @@ export function describeDiagnosis({ config, engines, tools }: Diagnosis): Block[
       config.state === "absent"
         ? `There is no ${config.file}, so the defaults apply.`
         : `${config.file} is ${config.state}.`,
+      ` ${SCRIPT_ENGINES[loop.engine]}`,
     ),
     ...section("Optional", toAdd),
     ...section("To fix", toFix),
@@ -35,11 +55,12 @@ function row({ name, version = "", state, ok, problem }: Finding): Line[] {
 }
 
 /** A command that ends the advice goes on a line of its own, unwrapped, so that it can be copied. */
-function remedy({ name, problem, fix = "", ok }: Finding): Block[] {
+function remedy({ name, state, problem, fix = "", ok }: Finding): Block[] {
   const [, lead, command] = /^(.*) with `([^`]+)`\.$/.exec(fix) ?? [];
   const advice = (lead ? `${lead}:` : fix).split("`")
     .map((part, index): Inline => index % 2 ? { code: part } : part);
-  const opening = paragraph({ strong: name }, ok ? ": " : `: ${problem}. `, ...advice);
+  const isAbsent = ok && state === "not installed";
+  const opening = paragraph({ strong: name }, isAbsent ? ": " : `: ${problem}. `, ...advice);
   return command ? [opening, { verbatim: command, language: "sh" }] : [opening];
 }
 

@@ -1,17 +1,17 @@
 import { join, resolve } from "node:path";
-import type { Adapter } from "../../engines/adapter.ts";
-import { onPath } from "../../engines/adapters/agent_cli.ts";
+import { onPath } from "../../engines/adapters/common/agent_cli.ts";
 import { phoneAFriend } from "../../engines/adapters/relay.ts";
 import { BUILT_IN_NAMES } from "../../engines/built_ins.ts";
 import { type Config, configSchema, readConfig } from "../../engines/config.ts";
-import { EngineError, type FailureKind } from "../../engines/engine.ts";
 import { CONFIG_FILE, isManual } from "../../engines/engine_name.ts";
-import { adviceFor, causeOf } from "../../engines/explain_failure.ts";
-import { CallError } from "../../engines/failure.ts";
-import { withinDeadline } from "../../engines/process/deadline.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { examine, type Finding, type Subject } from "./examine.ts";
+import { engineOfScript, type ScriptEngine } from "./script_engine.ts";
+
+/** Other programs go by these names too, so a fault in one counts only if the settings choose it. */
+const COMMON_NAMES = ["opencode", "copilot", "pi"];
 
 /** What `riffloop doctor` found. */
 export interface Diagnosis {
@@ -20,6 +20,7 @@ export interface Diagnosis {
   config: { file: string; state: "absent" | "valid" | "invalid"; problems: string[] };
   engines: Finding[];
   tools: Finding[];
+  loop: { engine: ScriptEngine };
 }
 
 /** Checks a project's settings, its engines and what loop.sh needs. It spends no tokens. */
@@ -37,19 +38,21 @@ export async function diagnose(dir: string): Promise<Diagnosis> {
   const config = noting(() => readConfig(dir)) ?? configSchema.parse({});
   const registry = new Registry(resolve(dir), { config });
   const named = namedIn(config);
-  const subjects = [...new Set([...BUILT_IN_NAMES, ...named])].flatMap((name) =>
-    noting(() =>
-      isManual(name) ? [] : [{ name, ...registry.resolve(name), needed: named.includes(name) }]
-    ) ??
-      []
-  );
+  const subjectOf = (name: string): Subject => {
+    const usual = COMMON_NAMES.includes(name) ? "nothing" : "work if installed";
+    return { name, ...registry.resolve(name), must: named.includes(name) ? "work" : usual };
+  };
+  const subjects = [...new Set([...BUILT_IN_NAMES, ...named])].filter((name) => !isManual(name))
+    .flatMap((name) => noting(() => subjectOf(name)) ?? []);
   const [engines, tools] = await Promise.all([
     Promise.all(subjects.map(examine)),
     Promise.all(toolSubjects().map(examine)),
   ]);
   const state = problems.length ? "invalid" : exists(join(dir, CONFIG_FILE)) ? "valid" : "absent";
-  const ok = !problems.length && [...engines, ...tools].every((finding) => finding.ok);
-  return { ok, config: { file: CONFIG_FILE, state, problems }, engines, tools };
+  const loop = { engine: engineOfScript(dir) };
+  const ok = !problems.length && loop.engine !== "missing" &&
+    [...engines, ...tools].every((finding) => finding.ok);
+  return { ok, config: { file: CONFIG_FILE, state, problems }, engines, tools, loop };
 }
 
 /** The engines that the settings choose or define. Tuning a built-in does not make it needed. */
@@ -64,59 +67,15 @@ function namedIn({ rally, riff, engines }: Config): string[] {
 
 function toolSubjects(): Subject[] {
   const installer = Deno.build.os === "darwin" ? "brew install" : "sudo apt install";
-  // Only `count` checks, `syntax` checks and scripts of format 1 need Python.
-  const forLoop = Object.entries({ bash: true, python3: false }).map(([name, needed]) => (
-    { name, adapter: { ...onPath(name), install: `${installer} ${name}` }, needed }
-  ));
-  return [...forLoop, { name: "phone-a-friend", adapter: phoneAFriend, needed: false }];
-}
-
-const PROBE_SECONDS = 20;
-
-/** The state of one engine or tool. */
-export interface Finding {
-  name: string;
-  /** `installed` is for one whose sign-in only a paid call could check. */
-  state: "ready" | "installed" | FailureKind;
-  /** False when it needs fixing. Something optional that is not installed does not. */
-  ok: boolean;
-  version?: string;
-  problem?: string;
-  fix?: string;
-}
-
-/** Something to look at. It is `needed` if riffloop or the project's settings rely on it. */
-export interface Subject {
-  name: string;
-  adapter: Omit<Adapter, "ask">;
-  model?: string;
-  needed: boolean;
-}
-
-/** Looks at one engine or tool, without asking it a question. */
-export async function examine({ name, adapter, model, needed }: Subject): Promise<Finding> {
-  let version: string | undefined;
-  const probe = async (signal: AbortSignal): Promise<Finding["state"]> => {
-    version = await adapter.version?.(signal);
-    await adapter.preflight?.({ model, signal });
-    const signedIn = adapter.isSignedIn ? await adapter.isSignedIn(signal) : true;
-    if (signedIn === false) throw new EngineError("signed out", "it has no sign-in and no API key");
-    return signedIn ? "ready" : "installed";
-  };
-  try {
-    const state = await withinDeadline(probe, { seconds: PROBE_SECONDS });
-    return { name, state, ok: true, version };
-  } catch (error) {
-    const state = error instanceof EngineError ? error.kind : "failed";
-    const ok = state === "not installed" && !needed;
-    return { name, state, ok, version, problem: causeOf(error), fix: fixFor(error, adapter) };
-  }
-}
-
-// The usual advice is about a failed call, and would send the person back to the doctor.
-function fixFor(error: unknown, adapter: Subject["adapter"]): string {
-  const hasOwnFix = (error instanceof CallError && error.advice) ||
-    (error instanceof EngineError && ["not installed", "signed out"].includes(error.kind));
-  if (hasOwnFix) return adviceFor(error, adapter);
-  return adapter.install ? `Install it again with \`${adapter.install}\`.` : "Restart it.";
+  const tool = (name: string, oldestVersion?: string): Pick<Subject, "name" | "adapter"> => (
+    { name, adapter: { ...onPath(name), oldestVersion, install: `${installer} ${name}` } }
+  );
+  return [
+    { ...tool("bash", "3.2"), must: "work" },
+    // Only `count` checks, `syntax` checks and scripts of format 1 need Python.
+    { ...tool("python3"), must: "work if installed" },
+    { name: "phone-a-friend", adapter: phoneAFriend, must: "work if installed" },
+    // Only commits and branches need git.
+    { ...tool("git", "2.27"), must: "nothing" },
+  ];
 }

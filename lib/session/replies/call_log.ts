@@ -94,6 +94,13 @@ export class CallLog {
     return { keptPrompt };
   }
 
+  /** Saves an engine's output that held no reply, since a person may find one in it. Returns its path. */
+  keepOutput(name: string, output: string): string {
+    const path = `calls/${name}.${fingerprint(output)}.output.txt`;
+    this.files.write(path, output);
+    return path;
+  }
+
   /** Copies a prompt that a person has typed in, as their reply may be there. Returns the copy. */
   #keepEditedPrompt(name: string): string | undefined {
     const { prompt: path } = this.paths(name);

@@ -1,5 +1,6 @@
 import type { EngineClient } from "../../engines/client.ts";
 import { type Engine, EngineError } from "../../engines/engine.ts";
+import { CallError } from "../../engines/failure.ts";
 import { RiffloopError } from "../../errors.ts";
 import type { Failure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";
@@ -47,7 +48,10 @@ export class Caller {
     const milliseconds = Math.round(performance.now() - started);
 
     if (answer instanceof EngineError) {
-      const { kind, message } = answer;
+      const { kind } = answer;
+      const output = answer instanceof CallError && answer.output;
+      const kept = output ? ` What it printed is in ${this.log.keepOutput(name, output)}` : "";
+      const message = answer.message + kept;
       onEvent?.({ type: "failed", call: name, engine, kind, message });
       if (this.log.reply(name) !== undefined) return { call: name, engine, kind, message };
       this.log.save(name, { prompt, record: { engine, inputs, failure: { kind, message } } });

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import escapeNote from "../../../templates/engines/escape_note.md" with { type: "text" };
-import repoNote from "../../../templates/engines/repo_note.md" with { type: "text" };
-import type { EngineRequest } from "../engine.ts";
-import { CallError } from "../failure.ts";
+import escapeNote from "../../../../templates/engines/escape_note.md" with { type: "text" };
+import repoNote from "../../../../templates/engines/repo_note.md" with { type: "text" };
+import type { EngineRequest } from "../../engine.ts";
+import { CallError } from "../../failure.ts";
 
 /** The prompt for an agent that runs elsewhere: it says where the project is, if it may be read. */
 export function agentPrompt({ prompt, repo }: EngineRequest): string {

@@ -1,16 +1,16 @@
 // What the adapters of agent command lines have in common. To answer, each starts its program in
 // an empty folder: inside a project an agent obeys the settings files, and those can run commands.
-import type { Activity, Adapter } from "../adapter.ts";
-import type { EngineReply } from "../engine.ts";
-import { CallError } from "../failure.ts";
-import { findProgram } from "../process/find_program.ts";
+import { type Activity, type Adapter, totalUsage, type Usage } from "../../adapter.ts";
+import type { EngineReply } from "../../engine.ts";
+import { CallError, classified } from "../../failure.ts";
+import { findProgram } from "../../process/find_program.ts";
 import {
   type Channel,
   exitCause,
   type ProgramResult,
   type RunOptions,
   runProgram,
-} from "../process/run_program.ts";
+} from "../../process/run_program.ts";
 
 /** How long an agent may linger after its final event. */
 const GRACE_MS = 3000;
@@ -29,6 +29,26 @@ export interface OutputFormat {
 interface AgentOptions extends RunOptions {
   format: OutputFormat;
   onActivity?(activity: Activity): void;
+}
+
+/** Puts a question to an agent. If no reply can be made of what it prints, the failure holds that. */
+export async function askAgent(command: string[], options: AgentOptions): Promise<EngineReply> {
+  const { format, env } = options;
+  const replyOf = (run: ProgramResult): EngineReply => {
+    try {
+      const reply = format.replyOf(run);
+      if (!reply.text.trim()) throw new CallError("empty", "its reply had no text");
+      return reply;
+    } catch (error) {
+      const isUnread = error instanceof CallError && ["malformed", "empty"].includes(error.kind);
+      throw isUnread ? error.withOutput(run.stdout + run.stderr) : error;
+    }
+  };
+  return await runAgent(command, {
+    ...options,
+    format: { ...format, replyOf },
+    env: { ...env, ...ANSWERING },
+  });
 }
 
 /** Runs an agent and reads its reply. One that has finished but does not exit is ended. */
@@ -81,4 +101,15 @@ export function noResult(run: ProgramResult): CallError {
   if (run.code !== 0) return new CallError("failed", exitCause(run));
   if (!run.stdout.trim()) return new CallError("empty", "it printed nothing");
   return new CallError("no result", "its output held no result");
+}
+
+/** As `noResult`, for a program that says on stderr why it cannot begin. */
+export function notBegun(run: ProgramResult): CallError {
+  const failure = noResult(run);
+  return failure.reason === "failed" ? classified(failure.message) : failure;
+}
+
+/** What a whole call used, for a program that reports each request as it goes. */
+export function spentIn(activities: Activity[]): Usage {
+  return totalUsage(activities.flatMap((it) => it.type === "spent" ? it.usage : []));
 }

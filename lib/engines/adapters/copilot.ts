@@ -1,0 +1,110 @@
+import { join } from "node:path";
+import { exists } from "../../files/exists.ts";
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import * as z from "../../files/zod.ts";
+import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
+import { classified } from "../failure.ts";
+import type { ProgramResult } from "../process/run_program.ts";
+import { askAgent, notBegun, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import { agentPrompt } from "./common/prompt_text.ts";
+import { toolAction } from "./common/tool_action.ts";
+
+const ENV = { COPILOT_AUTO_UPDATE: "false" };
+const USAGE_FILE = "usage.json";
+
+const eventSchema = z.object({
+  type: z.string(),
+  data: z.object({
+    content: z.string(),
+    model: z.string(),
+    message: z.string(),
+    errorType: z.string(),
+    statusCode: z.number(),
+    toolCallId: z.string(),
+    toolName: z.string(),
+    arguments: z.unknown(),
+    error: z.object({ code: z.string().optional() }),
+  }).partial().catch({}),
+});
+
+const tokensSchema = z.object({ inputTokens: z.number(), outputTokens: z.number() });
+const usageSchema = z.object({
+  modelMetrics: z.record(z.string(), z.object({ usage: tokensSchema })),
+});
+
+/** GitHub's Copilot CLI. */
+export const copilot: Adapter = {
+  ...onPath("copilot", ENV),
+  install: "npm install -g @github/copilot",
+  oldestVersion: "1.0.102",
+  signIn: "copilot login",
+  retriesItself: true,
+  isSignedIn: () => Promise.resolve(undefined),
+  async ask(request) {
+    using folder = tempFolder();
+    const options = { format: formatFor(folder.path), cwd: folder.path, signal: request.signal };
+    const flags = [...command(request, folder.path), ...askFlags(request)];
+    return await askAgent(flags, { ...options, input: agentPrompt(request) });
+  },
+  async work(request) {
+    using folder = tempFolder();
+    const flags = [...command(request, folder.path), "--allow-all-tools", "--no-ask-user"];
+    const options = { format: formatFor(folder.path), input: request.prompt };
+    return await runAgent([...flags, ...request.args], { ...request, ...options });
+  },
+};
+
+/** Copilot gives its tokens only in a file, which it is told to write in `folder`. */
+function command({ model }: { model?: string }, folder: string): string[] {
+  return [
+    ["copilot", "--output-format", "json", "--no-auto-update"],
+    ["--usage-output-file", join(folder, USAGE_FILE)],
+    model ? ["--model", model] : [],
+  ].flat();
+}
+
+function askFlags({ repo }: EngineRequest): string[] {
+  return [
+    // An empty list would leave every tool on, so it names one that does not exist.
+    repo ? ["--available-tools=view,grep,glob", "--add-dir", repo] : ["--available-tools=none"],
+    ["--no-custom-instructions", "--disable-builtin-mcps"],
+  ].flat();
+}
+
+/** The format for one call. A refusal names only the id of what was refused. */
+function formatFor(folder: string): OutputFormat {
+  const actions = new Map<string | undefined, string>();
+  const activityOf = ({ type, data }: z.output<typeof eventSchema>): Activity[] => {
+    if (type === "result") return [{ type: "finished" }];
+    if (type === "assistant.message" && data.content) return [{ type: "said", text: data.content }];
+    if (data.error?.code === "denied") {
+      return [{ type: "refused", action: actions.get(data.toolCallId) ?? "a tool" }];
+    }
+    if (type !== "tool.execution_start") return [];
+    const action = toolAction(data.toolName ?? "", data.arguments);
+    actions.set(data.toolCallId, action);
+    return [{ type: "tool", action }];
+  };
+  return {
+    activityIn: (line) => jsonLinesIn(line, eventSchema).flatMap(activityOf),
+    replyOf: (run) => ({ ...replyOf(run), ...usageIn(join(folder, USAGE_FILE)) }),
+  };
+}
+
+function replyOf(run: ProgramResult): EngineReply {
+  const events = jsonLinesIn(run.stdout, eventSchema);
+  const last = events.findLast(({ type }) => ["assistant.message", "session.error"].includes(type));
+  if (last?.type === "session.error") {
+    const { message = "", statusCode: status, errorType: details } = last.data;
+    throw classified(message, { status, details });
+  }
+  if (!last || run.code !== 0) throw notBegun(run);
+  return { text: last.data.content ?? "", model: last.data.model };
+}
+
+function usageIn(file: string): Usage {
+  const stats = exists(file) ? jsonIn(Deno.readTextFileSync(file), usageSchema) : undefined;
+  return totalUsage(Object.values(stats?.modelMetrics ?? {}).map(({ usage }) => usage));
+}

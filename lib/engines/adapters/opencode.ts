@@ -1,0 +1,183 @@
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import * as z from "../../files/zod.ts";
+import type { Activity, Adapter } from "../adapter.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
+import { CallError, classified, SHORT_WAIT } from "../failure.ts";
+import type { Channel, ProgramResult } from "../process/run_program.ts";
+import {
+  askAgent,
+  notBegun,
+  onPath,
+  type OutputFormat,
+  runAgent,
+  spentIn,
+} from "./common/agent_cli.ts";
+import { agentPrompt } from "./common/prompt_text.ts";
+import { toolAction } from "./common/tool_action.ts";
+
+const MOST_CUT_REPLIES = 3;
+
+const REFUSAL = /^The user (rejected permission|has specified a rule)/;
+const FAILED_REQUEST = /message="stream error".* small=false .*mode=primary .*?"(?:AI_\w+: )?(.*)"/;
+const LOGGED_ERROR = /message=failed .*?error="(.*?)" cause=/;
+
+const usageSchema = z.object({
+  cost: z.number().optional(),
+  tokens: z.object({
+    input: z.number(),
+    output: z.number(),
+    reasoning: z.number().default(0),
+    cache: z.object({ read: z.number(), write: z.number() }),
+  }),
+}).transform(({ cost, tokens: { input, output, reasoning, cache } }) => (
+  { inputTokens: input + cache.read + cache.write, outputTokens: output + reasoning, costUsd: cost }
+));
+
+const eventSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("step_start") }),
+  z.object({ type: z.literal("step_finish"), part: z.looseObject({ reason: z.string() }) }),
+  z.object({ type: z.literal("text"), part: z.object({ text: z.string() }) }),
+  z.object({
+    type: z.literal("tool_use"),
+    part: z.object({
+      tool: z.string(),
+      state: z.object({ input: z.unknown().optional(), error: z.string().catch("") }),
+    }),
+  }),
+  z.object({
+    type: z.literal("error"),
+    error: z.object({
+      name: z.string().catch(""),
+      data: z.object({ message: z.string(), statusCode: z.number(), responseBody: z.string() })
+        .partial().catch({}),
+    }),
+  }),
+]);
+
+/** OpenCode. */
+export const opencode: Adapter = {
+  ...onPath("opencode"),
+  install: "npm install -g opencode-ai",
+  oldestVersion: "1.19.5",
+  signIn: "opencode auth login",
+  reportsCost: true,
+  retriesItself: true,
+  isSignedIn: () => Promise.resolve(undefined),
+  async ask(request) {
+    using folder = tempFolder();
+    using watch = new RetryWatch(request.signal);
+    // An agent's own rules come last, so they overrule whatever the person's settings allow.
+    const env = withSettings(Deno.env.toObject(), { agent: { riffloop: answerer(request) } });
+    const options = { ...watch.options, cwd: folder.path, env, input: agentPrompt(request) };
+    return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
+  },
+  async work(request) {
+    using watch = new RetryWatch(request.signal);
+    const settings = {
+      experimental: { continue_loop_on_deny: true },
+      // It does not report what a subagent costs.
+      permission: request.budgetUsd === undefined ? {} : { task: "deny" },
+    };
+    const env = { ...request.env, ...withSettings(request.baseEnv ?? {}, settings) };
+    const options = { ...request, ...watch.options, env, input: request.prompt };
+    return await runAgent([...command(request), ...request.args], options);
+  },
+};
+
+function command({ model }: { model?: string }): string[] {
+  return [
+    // Without a title, it would pay a model to think of one.
+    ["opencode", "run", "--format", "json", "--title", "riffloop"],
+    ["--print-logs", "--log-level", "ERROR"],
+    model ? ["--model", model] : [],
+  ].flat();
+}
+
+function answerer({ repo }: EngineRequest): object {
+  const outside = { "*": "deny", [`${repo}/*`]: "allow" };
+  const reading = { read: "allow", grep: "allow", glob: "allow", external_directory: outside };
+  return { mode: "primary", permission: { "*": "deny", ...repo && reading } };
+}
+
+/** The variable that gives OpenCode these settings, with any that the person keeps there. */
+function withSettings(
+  env: Record<string, string>,
+  settings: Record<string, object>,
+): Record<string, string> {
+  const own = jsonIn(env.OPENCODE_CONFIG_CONTENT ?? "", z.looseObject({})) ?? {};
+  for (const [key, value] of Object.entries(settings)) {
+    const before = typeof own[key] === "string" ? { "*": own[key] } : own[key];
+    own[key] = { ...before as object, ...value };
+  }
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(own) };
+}
+
+/**
+ * Ends a call that is getting nowhere. At a limit OpenCode waits for as long as the server says, and
+ * tells only its log. After a reply that is cut off it asks again, at once and without end.
+ */
+class RetryWatch implements Disposable {
+  readonly options: { format: OutputFormat; signal: AbortSignal };
+  readonly #stuck = new AbortController();
+  #patience?: ReturnType<typeof setTimeout>;
+  #cutReplies = 0;
+
+  constructor(signal?: AbortSignal) {
+    this.options = {
+      format: { replyOf, activityIn: (line, channel) => this.#activityIn(line, channel) },
+      signal: AbortSignal.any([this.#stuck.signal, ...signal ? [signal] : []]),
+    };
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#patience);
+    this.#patience = undefined;
+  }
+
+  #activityIn(line: string, channel: Channel): Activity[] {
+    const cause = channel === "stderr" && FAILED_REQUEST.exec(line)?.[1];
+    if (cause) this.#patience ??= setTimeout(() => this.#giveUp(cause), SHORT_WAIT * 1000);
+    const event = jsonIn(line, eventSchema);
+    if (event?.type === "step_start") this[Symbol.dispose]();
+    if (event?.type === "tool_use") this.#cutReplies = 0;
+    const isCut = event?.type === "step_finish" && event.part.reason === "unknown";
+    if (isCut && ++this.#cutReplies >= MOST_CUT_REPLIES) {
+      throw new CallError("malformed", `its reply was cut off ${MOST_CUT_REPLIES} times in a row`);
+    }
+    return event ? activityOf(event) : [];
+  }
+
+  /** The log has no HTTP status. What it waits for, and is no outage, is a limit. */
+  #giveUp(cause: string): void {
+    const failure = classified(cause);
+    this.#stuck.abort(failure.reason === "failed" ? new CallError("rate limited", cause) : failure);
+  }
+}
+
+function activityOf(event: z.output<typeof eventSchema>): Activity[] {
+  if (event.type === "text") return [{ type: "said", text: event.part.text }];
+  if (event.type === "step_finish") {
+    const usage = usageSchema.safeParse(event.part).data ?? {};
+    return [{ type: "spent", usage, willGoOn: event.part.reason !== "stop" }];
+  }
+  if (event.type !== "tool_use") return [];
+  const { tool, state: { input, error } } = event.part;
+  return [{ type: REFUSAL.test(error) ? "refused" : "tool", action: toolAction(tool, input) }];
+}
+
+function replyOf(run: ProgramResult): EngineReply {
+  const events = jsonLinesIn(run.stdout, eventSchema);
+  const lastStep = events.slice(events.findLastIndex(({ type }) => type === "step_start") + 1);
+  const error = lastStep.findLast((event) => event.type === "error")?.error;
+  if (error) {
+    const { message = error.name, statusCode: status, responseBody: details } = error.data;
+    // For a fault of its own, such as an unknown model, the event only points to the log.
+    throw classified(LOGGED_ERROR.exec(run.stderr)?.[1] ?? message, { status, details });
+  }
+  const reason = lastStep.findLast((event) => event.type === "step_finish")?.part.reason;
+  if (!reason || run.code !== 0) throw notBegun(run);
+  if (reason === "length") throw new CallError("malformed", "its reply was cut off before the end");
+  const texts = lastStep.flatMap((event) => event.type === "text" ? event.part.text : []);
+  return { text: texts.join("\n\n"), ...spentIn(events.flatMap(activityOf)) };
+}

@@ -1,0 +1,90 @@
+// Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
+import type { Worker } from "../../engines/adapter.ts";
+import { pauseAfter } from "./allowance.ts";
+
+/** One agent that may do a run's work. */
+export interface Agent {
+  /** As the person named it. */
+  name: string;
+  adapter: Worker;
+  model?: string;
+  /** More flags for its program. */
+  args: string[];
+}
+
+/** The time that an agent is left alone, after its service has turned it away. */
+interface Rest {
+  /** How often that has happened in a row. */
+  setbacks: number;
+  /** By `performance.now()`, which never goes back. */
+  ends: number;
+}
+
+/** The agents of a run. All of its lanes share them. */
+export class Agents {
+  readonly #builders: Agent[];
+  readonly #planners: Agent[];
+  readonly #rests = new Map<Agent, Rest>();
+  /** Those turned away since a call last went through. Any other is asked before they are again. */
+  readonly #tried = new Set<Agent>();
+  readonly #dismissed = new Set<Agent>();
+
+  constructor({ builders, planners }: { builders: Agent[]; planners: Agent[] }) {
+    [this.#builders, this.#planners] = [builders, planners];
+  }
+
+  get all(): Agent[] {
+    return [...new Set([...this.#builders, ...this.#planners])];
+  }
+
+  /** The lists as a person would type them. The planners' is empty unless it differs. */
+  get names(): { agent: string; plan_agent: string } {
+    const [agent, planners] = [this.#builders, this.#planners]
+      .map((list) => list.map(({ name }) => name).join(",")) as [string, string];
+    return { agent, plan_agent: planners === agent ? "" : planners };
+  }
+
+  /** An agent that can take a call of this phase with no wait. */
+  free(phase: string): Agent | undefined {
+    return this.#listFor(phase).find((it) => !this.#tried.has(it) && this.secondsLeft(it) === 0);
+  }
+
+  /** The agent for the next call: one that is free, or else the first to be back. */
+  next(phase: string): Agent {
+    const ends = (agent: Agent): number => this.#rests.get(agent)!.ends;
+    return this.free(phase) ?? this.#listFor(phase).toSorted((a, b) => ends(a) - ends(b))[0]!;
+  }
+
+  /** What is left of an agent's rest. */
+  secondsLeft(agent: Agent): number {
+    return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - performance.now(), 0) / 1000);
+  }
+
+  /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
+  rest(agent: Agent, resetsAt = 0): void {
+    const setbacks = (this.#rests.get(agent)?.setbacks ?? 0) + 1;
+    const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
+    const seconds = untilReset > 0 ? untilReset : pauseAfter(setbacks);
+    this.#rests.set(agent, { setbacks, ends: performance.now() + seconds * 1000 });
+    this.#tried.add(agent);
+  }
+
+  /** A call of this agent went through. */
+  recover(agent: Agent): void {
+    this.#rests.delete(agent);
+    this.#tried.clear();
+  }
+
+  /** Calls an agent no more. Returns whether another is left for this phase. */
+  dismiss(agent: Agent, phase: string): boolean {
+    this.#dismissed.add(agent);
+    return !this.#listFor(phase).includes(agent);
+  }
+
+  /** If all of a list were dismissed in another phase, one is tried again, and its failure ends the run. */
+  #listFor(phase: string): Agent[] {
+    const list = phase === "plan" || phase === "replan" ? this.#planners : this.#builders;
+    const left = list.filter((agent) => !this.#dismissed.has(agent));
+    return left.length > 0 ? left : list;
+  }
+}

@@ -1,0 +1,65 @@
+// What becomes of a call that its agent could not make: another carries on, or the run waits or ends.
+import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
+import { duration } from "../../text/phrases.ts";
+import { Ending, EXIT } from "../ending.ts";
+import { isCounted, warnNow } from "../events.ts";
+import { DISMISSED } from "../record.ts";
+import type { Run } from "../run.ts";
+import type { Agent } from "./agents.ts";
+import type { Reply } from "./recorded_call.ts";
+
+interface Call {
+  agent: Agent;
+  phase: string;
+  reply: Reply;
+}
+
+/** Arranges for a call to be made again, if its agent was unable to work. Returns whether it was. */
+export function handOver(run: Run, call: Call): boolean {
+  const { agent, phase, reply } = call;
+  if (!isCounted(reply.outcome)) {
+    rest(run, call);
+    return true;
+  }
+  const ending = endingFor(call);
+  if (!ending) {
+    run.agents.recover(agent);
+    return false;
+  }
+  if (!run.agents.dismiss(agent, phase)) throw ending;
+  warnNow(run.emit, `${DISMISSED}${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`);
+  return true;
+}
+
+/** At a limit or an outage, the next agent carries on at once. The run waits only if none is free. */
+function rest({ agents, allowance, emit }: Run, { agent, phase, reply }: Call): void {
+  const { error, outcome, text: said } = reply;
+  agents.rest(agent, error instanceof CallError ? error.resetsAt : undefined);
+  const next = agents.next(phase);
+  if (!agents.free(phase)) {
+    return allowance.refund({
+      seconds: agents.secondsLeft(next),
+      refusal: { agent: next.name, said },
+    });
+  }
+  allowance.refund();
+  const back = duration(agents.secondsLeft(agent) * 1000);
+  const message = `${next.name} carries on. ${agent.name} is ${outcome}, and rests for ${back}.`;
+  emit({ type: "notice", message });
+}
+
+/** How the run must end if this failure will not pass by itself, and no other agent is left. */
+function endingFor({ agent, reply: { error, text } }: Call): Ending | undefined {
+  const reason = reasonOf(error);
+  const { needs } = FAILURES[reason];
+  if (needs === "a person") {
+    const remedy = reason === "signed out" ? "Sign in" : "Add credit";
+    const words = `Blocked: ${agent.name} is ${reason}. ${remedy}, then start again.`;
+    return new Ending(EXIT.needsPerson, words, text);
+  }
+  if (needs !== "a new setting") return undefined;
+  const cause = reason === "unknown model"
+    ? "it has no such model. Name another in LOOP_MODEL, or as AGENT@MODEL"
+    : "its command did not start";
+  return new Ending(EXIT.error, `Cannot run the agent: ${cause}.`, text);
+}

@@ -1,0 +1,43 @@
+import { toolAction } from "../../lib/engines/adapters/common/tool_action.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { machine, prints } from "./stand_ins.ts";
+
+describe("an agent that exits 0 with output of an unknown shape", () => {
+  for (const name of ["claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
+    it(`has it kept, without secrets or paths: ${name}`, async () => {
+      const event = { kind: "new", words: "Paid for", key: "made-up-key", cwd: "/srv/app/src" };
+      using box = machine({ [name]: prints(event) }, { env: { MY_KEY: "made-up-key" } });
+      const { kind, output } = await box.ask(name);
+      assert.equal(kind, "malformed");
+      assert.deepEqual(JSON.parse(output), { ...event, key: "***", cwd: "…/src" });
+    });
+  }
+});
+
+describe("opencode", () => {
+  it("keeps the settings that a person has in its variable", async () => {
+    const own = { model: "a/b", agent: { mine: {} } };
+    using box = machine({ opencode: "" }, {
+      env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(own) },
+    });
+    await box.ask("opencode");
+    const { model, agent } = JSON.parse(box.calls()[0].env.OPENCODE_CONFIG_CONTENT);
+    assert.deepEqual([model, Object.keys(agent)], ["a/b", ["mine", "riffloop"]]);
+  });
+});
+
+describe("toolAction", () => {
+  it("gives each agent's tools the same few words", () => {
+    for (
+      const [tool, input, action] of [
+        ["Bash", { description: "Test", command: "npm test" }, "Run npm test"],
+        ["view", { path: "a.ts" }, "Read a.ts"],
+        ["write", { content: "x", filePath: "a.ts" }, "Write a.ts"],
+        ["replace_file_content", { TargetFile: "a.ts" }, "Edit a.ts"],
+        ["grep", { path: "src", pattern: "TODO" }, "Grep TODO"],
+        ["todowrite", { path: [1] }, "todowrite"],
+        ["ls", null, "List"],
+      ]
+    ) assert.equal(toolAction(tool, input), action);
+  });
+});
