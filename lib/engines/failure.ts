@@ -35,7 +35,7 @@ const ROWS = {
     kind: "failed",
     needs: "time",
     words:
-      /connection (error|refused|reset|closed|failed)|(unable to|failed to|cannot) connect|fetch failed|error sending request/i,
+      /connection (error|refused|reset|closed|failed)|(unable to|failed to|cannot) connect|fetch failed|error sending request|(^|API Error: )terminated\b/im,
     advice: "Check the network, then try again.",
   },
   "signed out": {

@@ -45,6 +45,7 @@ const MESSAGES = {
   "unreachable": [
     ["claude", "API Error: Unable to connect to API"],
     ["codex", "stream disconnected before completion: error sending request"],
+    ["gemini", "terminated"],
     ["opencode", "Cannot connect to API"],
     ["pi", "Connection error.: getaddrinfo EAI_AGAIN api.anthropic.com"],
   ],

@@ -93,7 +93,10 @@ describe("a list of agents", () => {
       using loop = project({ agent: `${THREE_TASKS}; ${asClaude(claudeFails(status))}` });
       await loop.exits(0, ["claude,custom"], { LOOP_STALL: "1" });
       assert.deepEqual(loop.outcomes(), [outcome, "ok", "ok", "ok", "ok"]);
-      assert.match(loop.record("end")[0].warnings[0], new RegExp(`without claude.*${outcome}: No`));
+      assert.match(
+        loop.record("end")[0].warnings.at(-1),
+        new RegExp(`without claude.*${outcome}: No`),
+      );
     });
   }
 

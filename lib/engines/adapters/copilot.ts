@@ -68,7 +68,9 @@ function command({ model }: { model?: string }, folder: string): string[] {
 function askFlags({ repo }: EngineRequest): string[] {
   return [
     // An empty list would leave every tool on, so it names one that does not exist.
-    repo ? ["--available-tools=view,grep,glob", "--add-dir", repo] : ["--available-tools=none"],
+    [`--available-tools=${repo ? "view,grep,glob" : "none"}`],
+    // With --add-dir, it could run the project's hooks.
+    repo ? ["--allow-all-paths"] : [],
     ["--no-custom-instructions", "--disable-builtin-mcps"],
   ].flat();
 }

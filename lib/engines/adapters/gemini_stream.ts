@@ -72,9 +72,13 @@ function replyOf(run: ProgramResult): EngineReply {
 /** The failure that Gemini's `message` tells of. In a stream, only stderr has its HTTP status. */
 export function apiFailure(message: string, { stderr }: ProgramResult, status?: number): CallError {
   if (message.includes("empty response")) return new CallError("empty", message);
+  // An earlier error may be of the request with which it picks a model.
+  const [before, ...errors] = stderr.split("Error when talking to Gemini API");
+  const logged = errors.at(-1) ?? "";
   // A 404 is the one status that is never given.
-  if (/\bModelNotFoundError: /.test(stderr)) return new CallError("unknown model", message);
-  const logged = stderr.split("Error when talking to Gemini API").slice(1).at(-1) ?? "";
+  if (/\bModelNotFoundError: /.test(logged || before!)) {
+    return new CallError("unknown model", message);
+  }
   const found = /(?:\bcode: |^ {2}status: )([45]\d\d)\b/m.exec(logged)?.[1];
   return classified(message, { status: status ?? (found ? Number(found) : undefined) });
 }
