@@ -23,7 +23,7 @@ const url = text().refine(
   "must be an address such as http://localhost:8080/v1, with no user or password in it",
 );
 const variable = text().refine(
-  (name) => /^[A-Z_][A-Z\d_]*$/.test(name) || /^[a-z_]+$/i.test(name),
+  (name) => /^[a-z_]\w*$/i.test(name) && !/[^_]{17}/.test(name),
   "must be the name of a variable, such as MY_KEY, and not the key itself",
 );
 

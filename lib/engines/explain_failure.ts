@@ -10,7 +10,7 @@ const SHORTEST_SECRET = 8;
 
 const KEY_SHAPE = /\b(?:sk-|AIza|ya29\.|eyJ|gh[opsu]_)[\w*.-]{12,}|(?<=\bBearer )[\w.~+/=-]{8,}/g;
 const IN_URL = /(?<=:\/\/)[^\s/]{1,999}(?=@)|(?<=[?&][\w-]{0,20}(?:key|token)=)[^\s&]+/gi;
-const QUOTED_PATH = /(?<=(["'`]))(?:file:\/\/)?\/[^"'`\n]{0,999}\/(?=[^"'`\n]{0,255}\1)/g;
+const QUOTED_PATH = /(?<=(["'`]))(?:file:\/\/)?\/[^"'`\n]*\/(?=[^"'`\n]*\1)/g;
 const BARE_PATH = /(?<![\w./~\]…-])(?:file:\/\/)?\/(?:[^\s/"'`]+\/)+/g;
 
 /** Turns whatever an engine threw into one line that is fit to show, save and commit. */
@@ -24,7 +24,7 @@ export function explainFailure(
   const byHand = kind === "not installed" ? ' Or use the engine "manual" and answer by hand.' : "";
   const output = error instanceof CallError ? error.output : undefined;
   return new CallError(kind, `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`)
-    .withOutput(output && redacted(output));
+    .withOutput(output && masked(output));
 }
 
 /** What went wrong, in the engine's words, with no secret or absolute path left in them. */
@@ -47,14 +47,17 @@ export function adviceFor(error: unknown, { install, signIn }: Omit<Adapter, "as
 
 /** Text with secrets masked, and each absolute path cut down to its last part. */
 export function redacted(text: string): string {
+  return masked(text).replace(QUOTED_PATH, "…/").replace(BARE_PATH, "…/");
+}
+
+/** Text without its secrets, or the home folder, whose last part is the person's name. */
+function masked(text: string): string {
   const secrets = Object.entries(Deno.env.toObject())
     .filter(([name, value]) => SECRET_NAME.test(name) && value.trim().length >= SHORTEST_SECRET)
     .map(([, value]) => value.trim())
     .sort((a, b) => b.length - a.length);
-  const masked = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
+  const safe = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
     .replace(KEY_SHAPE, "***").replace(IN_URL, "***");
-  // The last part of the home folder is the person's name.
   const home = Deno.env.get("HOME") ?? "";
-  return (home.length > 1 ? masked.replaceAll(home, "~") : masked)
-    .replace(QUOTED_PATH, "…/").replace(BARE_PATH, "…/");
+  return home.length > 1 ? safe.replaceAll(home, "~") : safe;
 }

@@ -35,8 +35,8 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
 async function plan(run: Run): Promise<void> {
   const { errors, gap } = run.state.now;
   while (!run.plan.exists) {
-    const { isCounted } = await callAgent(run, { phase: errors || gap ? "replan" : "plan" });
-    if (isCounted) break;
+    const { wasAttempt } = await callAgent(run, { phase: errors || gap ? "replan" : "plan" });
+    if (wasAttempt) break;
   }
   run.plan.noteIfEmpty();
   if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
@@ -80,8 +80,8 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
         const reason = `Out of calls: ${phase} used all ${calls} of LOOP_POST_STEPS.`;
         throw new Ending(EXIT.spent, `${reason} ${AGAIN}`);
       }
-      const { isCounted, signal, text } = await callAgent(run, { phase });
-      if (isCounted) calls++;
+      const { wasAttempt, signal, text } = await callAgent(run, { phase });
+      if (wasAttempt) calls++;
       if (signal !== `${phase.toUpperCase()}_DONE`) continue;
       const rejection = await commitRest(run, phase, text);
       if (rejection) run.state.noteAttempt(phase, rejection);

@@ -78,6 +78,15 @@ describe("a passing failure", () => {
   }
 });
 
+describe("opencode alone", () => {
+  it("is given all the time that a retried request takes", async () => {
+    await using box = sandbox((_, number) =>
+      number === 1 ? { status: 500 } : { text: "Hello", seconds: 16 }
+    );
+    assert.equal((await box.ask("opencode")).text, "Hello");
+  });
+});
+
 describe("a model that the program does not know", () => {
   for (const cli of ["opencode", "pi"]) {
     it(`is named as the cause by ${cli}`, async () => {

@@ -1,10 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { PROTOCOLS } from "./protocols.ts";
 
 const SSE = { headers: { "content-type": "text/event-stream" } };
 
 /**
  * A loopback server that speaks for every provider. `play` gets each request and its number,
- * and returns a move from protocols.ts, which may have `cut` set, or else { status, message, headers }
+ * and returns a move from protocols.ts, which may have `cut` or `seconds` set, or else { status, message, headers }
  * or { hang: true } or { drop: true }.
  */
 export function mockProvider(play) {
@@ -18,6 +19,7 @@ export function mockProvider(play) {
     const body = JSON.parse(raw);
     const seen = { raw, body, headers: request.headers, model: protocol.model(body, path) };
     const move = play(seen, requests.push(seen)) ?? { status: 400, message: "no move is left" };
+    if (move.seconds) await sleep(move.seconds * 1000);
     if (move.hang) return closing.promise.then(() => new Response(null, { status: 500 }));
     if (move.drop) {
       return new Response(new ReadableStream({ pull: (it) => it.error("dropped") }), SSE);

@@ -4,17 +4,34 @@ import { machine, prints } from "./stand_ins.ts";
 
 describe("an agent that exits 0 with output of an unknown shape", () => {
   for (const name of ["claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
-    it(`has it kept, without secrets or paths: ${name}`, async () => {
-      const event = { kind: "new", words: "Paid for", key: "made-up-key", cwd: "/srv/app/src" };
+    it(`has it kept, without its secrets: ${name}`, async () => {
+      const event = { kind: "new", words: "Add GET /api/v1/users", key: "made-up-key" };
       using box = machine({ [name]: prints(event) }, { env: { MY_KEY: "made-up-key" } });
       const { kind, output } = await box.ask(name);
       assert.match(kind, /malformed|empty/);
-      assert.deepEqual(JSON.parse(output), { ...event, key: "***", cwd: "…/src" });
+      assert.deepEqual(JSON.parse(output), { ...event, key: "***" });
     });
   }
 });
 
 describe("opencode", () => {
+  it("keeps its reply when it does not exit, and is not ended when only a subagent has finished", async () => {
+    const logs = (message, id) => `echo 'level=INFO message=${message} session.id=${id}' >&2`;
+    const opencode = [
+      logs("loop", "own"),
+      logs('"exiting loop"', "sub"),
+      "sleep 3.5",
+      logs('"exiting loop"', "own"),
+      prints({ type: "text", part: { text: "Hello" } }, {
+        type: "step_finish",
+        part: { reason: "stop" },
+      }),
+      "sleep 600",
+    ].join("; ");
+    using box = machine({ opencode });
+    assert.equal((await box.ask("opencode")).text, "Hello");
+  });
+
   it("keeps the settings that a person has in its variable", async () => {
     const own = { model: "a/b", agent: { mine: {} } };
     using box = machine({ opencode: "" }, {

@@ -1,10 +1,12 @@
-import { RIFFLOOP, run } from "../support/run.ts";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { ENGINE_ENV } from "../support/engine_env.ts";
+import { RIFFLOOP, run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { machine } from "./stand_ins.ts";
 
 // Neither the variable's name nor its value looks like a secret's.
-const KEY = "plum.0123456789";
+const KEY = "plum.0123456789.abc";
 const SCHEMA = {
   type: "object",
   properties: { a: { type: "string", minLength: 1 } },
@@ -20,12 +22,13 @@ function served(
   chat,
   { settings = "model: m, key_env: PLUM", env = { PLUM: KEY }, path = "/v1" } = {},
 ) {
-  const requests = [];
+  const [requests, keys] = [[], new Set()];
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    const key = request.headers.get("authorization");
+    keys.add(key);
     if (new URL(request.url).pathname !== "/v1/chat/completions") {
       return new Response("", { status: 404 });
     }
-    const key = request.headers.get("authorization");
     return chat(requests.push({ ...await request.json(), key }));
   });
   const url = `http://127.0.0.1:${server.addr.port}${path}`;
@@ -34,6 +37,7 @@ function served(
   return {
     ...box,
     requests,
+    keys,
     close: () => server.shutdown(),
     riffloop: (...args) =>
       run([...RIFFLOOP, ...args], {
@@ -75,6 +79,22 @@ describe("type: openai", () => {
     });
   }
 
+  it("asks a local server directly, by its path alone, as llama.cpp needs", async () => {
+    const asked = [];
+    const server = createServer((request, response) => {
+      asked.push(request.url);
+      response.end(JSON.stringify({ choices: [{ message: { content: "Hello" } }] }));
+    }).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const address = `http://127.0.0.1:${server.address().port}`;
+    const files = {
+      "project/riffloop.yaml": `engines: { a: { type: openai, url: "${address}/v1" } }`,
+    };
+    using box = machine({}, { files, env: { HTTP_PROXY: address } });
+    await box.ask("a").finally(() => server.close());
+    assert.deepEqual(asked, ["/v1/models", "/v1/chat/completions"]);
+  });
+
   it("asks again without a schema that the server refuses", async () => {
     await using box = served((number) => number === 1 ? refuses(400, "no schemas") : says("{}"));
     assert.equal((await box.ask("local@other/m:free", { schema: SCHEMA })).text, "{}");
@@ -82,6 +102,18 @@ describe("type: openai", () => {
       ["other/m:free", true],
       ["other/m:free", false],
     ]);
+  });
+
+  it("reads a reply in parts, and leaves a word that stands in for a key", async () => {
+    const parts = [{ type: "text", text: "It is " }, { type: "text", text: "not-needed" }];
+    await using box = served(() => says(parts), { env: { PLUM: "not-needed" } });
+    assert.equal((await box.ask("local")).text, "It is not-needed");
+  });
+
+  it("is sent no key by doctor", async () => {
+    await using box = served(() => says("Hello"));
+    assert.equal((await box.diagnose()).engines.at(-1).state, "installed");
+    assert.deepEqual([...box.keys], [null]);
   });
 
   it("waits out a short limit", async () => {
@@ -106,7 +138,7 @@ describe("type: openai", () => {
       [
         "an error under 200",
         () => refuses(200, { message: "No", code: 401 }),
-        /signed out: HTTP 401/,
+        /signed out: HTTP 401.*Check the key in PLUM/,
       ],
       [
         "a wrong model or path",
@@ -179,6 +211,10 @@ describe("type: openai", () => {
       ['type: openai, url: "localhost:8080"', /must be an address/],
       [`type: openai, url: "http://me:${KEY}@localhost"`, /no user or password/],
       [`type: openai, url: "http://localhost", key_env: ${KEY}`, /not the key itself/],
+      [
+        'type: openai, url: "http://localhost", key_env: hf_madeUpMadeUpMadeUpMadeUp',
+        /not the key itself/,
+      ],
     ]
   ) {
     it(`refuses { ${settings} }, and repeats no key`, async () => {

@@ -1,7 +1,7 @@
 // Stand-ins that print what the real programs print. tests/contract drives the real ones.
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { postPhases, project } from "./project.ts";
+import { commitAll, postPhases, project } from "./project.ts";
 
 const lines = (...events) => events.map((event) => JSON.stringify(event)).join("\n");
 const DONE = "<promise>E2E_DONE</promise>";
@@ -276,6 +276,25 @@ describe("loop.sh limits", () => {
     ]]);
   });
 
+  it("lets a lane spend what the others have left over", async () => {
+    const turn = (stop, total) => `${lines(piTurn("Done", stop, { cost: { total } }))}\n`;
+    using loop = project({
+      files: { cheap: turn("stop", 0.01), dear: turn("toolUse", 0.7) },
+      agent:
+        `on_plan() { write_plan 1 2; sed -i.bak 's/"notes"/"after": [], &/' output/plan.json; cat cheap; }
+        on_build() {
+          [ "$LOOP_TASK" = T-001 ] || { until [ -e "$HOME/checked" ]; do sleep 0.05; done; cat dear; sleep 0.3; }
+          work; cat cheap
+        }`,
+      top: 'verify_task() { touch "$HOME/checked"; }',
+    });
+    await commitAll(loop);
+    assert.match(
+      await loop.exits(0, ["pi"], { LOOP_BUDGET_USD: "1", LOOP_JOBS: "2" }),
+      /Calls: 3\./,
+    );
+  });
+
   it("counts what a call had spent when it timed out", async () => {
     const files = { turn: `${lines(piTurn("", "toolUse"))}\n` };
     using loop = project({ agent: "cat turn; hang", files });
@@ -312,7 +331,7 @@ describe("loop.sh command lines", () => {
     agy: "--input-format|stream-json|--output-format|stream-json|--settings|" +
       '{"permissions":{"allow":["command(*)"]}}|--model|m-1|--note|a b',
     opencode:
-      "run|--format|json|--title|riffloop|--print-logs|--log-level|ERROR|--model|m-1|--note|a b",
+      "run|--format|json|--title|riffloop|--print-logs|--log-level|INFO|--model|m-1|--note|a b",
     pi: "-p|--mode|json|--no-session|--model|m-1|--note|a b",
     custom: "--note|a b",
   };
@@ -329,6 +348,20 @@ describe("loop.sh command lines", () => {
     assert.match(await loop.exits(4, ["codex", "1"]), /blocks the network[^]*LOOP_NETWORK=1/);
     assert.doesNotMatch(loop.args().join(), /network_access/);
   });
+
+  for (const before of [undefined, "", "secrets.env"]) {
+    it(`has .geminiignore as it was, ${JSON.stringify(before)}, by the time that Gemini works`, async () => {
+      using loop = standIn("gemini", {
+        agent: `cp .geminiignore starting; echo '{"type":"init"}'
+          while grep -qs riffloop .geminiignore; do sleep 0.05; done; cat good; exit`,
+      });
+      if (before !== undefined) loop.write(".geminiignore", before);
+      await loop.exits(4, ["gemini", "1"], { LOOP_TIMEOUT: "20" });
+      assert.match(loop.read("starting"), /\n!\/output\/\n/);
+      const after = loop.has(".geminiignore") ? loop.read(".geminiignore") : undefined;
+      assert.deepEqual([after, loop.outcomes()], [before, ["ok"]]);
+    });
+  }
 
   it("gives Gemini no model, and no live @path from a gate", async () => {
     using loop = standIn("gemini", { objective: "echo see @b; OBJECTIVE_GAP='@.env'; return 1" });

@@ -78,6 +78,14 @@ describe("a list of agents", () => {
     assert.equal(loop.phases(), "plan plan");
   });
 
+  it("ends at LOOP_MAX_WAIT although each is back by the time that the other has failed", async () => {
+    const limit =
+      `'{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%s}}'`;
+    using loop = project({ agent: `sleep 1.2; printf ${limit} $(($(date +%s) + 1)); exit 1` });
+    await loop.exits(4, ["claude@a,claude@b"], { LOOP_MAX_WAIT: "0" });
+    assert.equal(loop.phases(), "plan plan");
+  });
+
   it("tells the next agent of work that was left half done", async () => {
     using loop = project({
       agent: `[ "$RIFFLOOP_MODEL $LOOP_PHASE" = "a build" ] && { echo half >1.txt; exit 75; }`,
@@ -155,6 +163,12 @@ describe("LOOP_PLAN_AGENT", () => {
       "custom@small T-001 ok",
     ]);
     assert.match(shown, /Starting with custom@small, and custom@big to plan/);
+  });
+
+  it("holds up no building while it is at a limit", async () => {
+    using loop = project({ agent: asClaude(`write_plan 1; ${claudeFails(429)}`) });
+    await loop.exits(0, ["custom"], { LOOP_PLAN_AGENT: "claude", LOOP_MAX_WAIT: "0" });
+    assert.deepEqual(calls(loop), ["claude plan rate limited", "custom T-001 ok"]);
   });
 
   it("is not stood in for by the agent that builds", async () => {

@@ -77,30 +77,33 @@ export const gemini: Adapter = {
     return await askAgent(askCommand(request, temporary.path), options);
   },
   async work(request) {
-    using _readable = unignore(request);
+    using readable = unignore(request);
     const policy = join(request.scratch, "gemini-policy.toml");
     writeText(join(request.cwd, policy), workPolicy);
     const env = { ...request.env, ...NO_RELAUNCH };
-    const options = { format: streamFormat(), env, input: request.prompt };
+    // It has read the file by its first event. Later, the agent could commit it or edit it.
+    const onOutput: WorkRequest["onOutput"] = (bytes, channel) => {
+      if (channel === "stdout") readable.dispose();
+      request.onOutput?.(bytes, channel);
+    };
+    const options = { format: streamFormat(), env, onOutput, input: request.prompt };
     return await runAgent(workCommand(request, policy), { ...request, ...options });
   },
 };
 
-/** Gemini's tools refuse a file that git ignores. For the length of a call, .geminiignore overrules that. */
-function unignore({ cwd, ignoredFolders }: WorkRequest): Disposable {
+/** Gemini's tools refuse a file that git ignores. Until this is disposed of, .geminiignore overrules that. */
+function unignore({ cwd, ignoredFolders }: WorkRequest): DisposableStack {
   const file = join(cwd, ".geminiignore");
   const rules = ignoredFolders.map((folder) => `!/${folder}/\n!/${folder}/**\n`).join("");
-  const added = `\n# Added by riffloop while Gemini works.\n${rules}`;
-  const read = (): string => exists(file) ? readText(file, { verbatim: true }) : "";
-  // A run that was killed may have left them there.
-  writeText(file, read().replace(added, "") + added);
-  return {
-    [Symbol.dispose]() {
-      const now = read();
-      if (now === added) Deno.removeSync(file);
-      else if (now.includes(added)) writeText(file, now.replace(added, ""));
-    },
-  };
+  const before = exists(file) ? readText(file, { verbatim: true }) : undefined;
+  const during = `${before ?? ""}\n# Added by riffloop while Gemini starts.\n${rules}`;
+  writeText(file, during);
+  const undo = new DisposableStack();
+  undo.defer(() => {
+    const isEdited = !exists(file) || readText(file, { verbatim: true }) !== during;
+    if (!isEdited) before === undefined ? Deno.removeSync(file) : writeText(file, before);
+  });
+  return undo;
 }
 
 /** Gemini keeps a record for each folder that it runs in, so every call shares this one. */

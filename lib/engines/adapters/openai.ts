@@ -6,16 +6,22 @@ import { CallError, classified } from "../failure.ts";
 import { strictSchema } from "../schema_dialects.ts";
 import { callServer, type HttpAnswer } from "./common/http.ts";
 
-/** A shorter key, such as "none", is a stand-in, and may well be a word of a reply. */
-const SHORTEST_KEY = 10;
+/** A shorter key, such as "not-needed", is a stand-in, and may well be a word of a reply. */
+const SHORTEST_KEY = 16;
 
 /** Some servers leave a model's reasoning at the start of its reply. */
 const REASONING = /^\s*<think>[^]*?<\/think>\s*/;
 
+const contentSchema = z.union([
+  z.string(),
+  z.array(z.object({ text: z.string().default("") }))
+    .transform((parts) => parts.map(({ text }) => text).join("")),
+]);
+
 const completionSchema = z.object({
   model: z.string().optional().catch(undefined),
   choices: z.tuple([z.object({
-    message: z.object({ content: z.string().nullish() }),
+    message: z.object({ content: contentSchema.nullish() }),
     finish_reason: z.string().nullish(),
   })], z.unknown()),
   usage: z.object({
@@ -41,24 +47,31 @@ interface Server {
 
 /** Any server that speaks OpenAI's chat completions. It has no tools, so it never sees the project. */
 export function openaiAdapter(server: Server): Adapter {
+  // `doctor` looks at any project's servers, so this sends no key.
+  const probe = (signal: AbortSignal): Promise<HttpAnswer> =>
+    call({ url: server.url }, { path: "models", signal });
   return {
-    // Not every server lists its models, so any answer will do.
-    preflight: async ({ signal }) => void await call(server, { path: "models", signal }),
+    async preflight({ signal }) {
+      keyOf(server);
+      // Not every server lists its models, so any answer will do.
+      await probe(signal);
+    },
     async isSignedIn(signal) {
-      const { status } = await call(server, { path: "models", signal });
-      // A list that is open to all says nothing about a key.
-      return status === 401 ? false : server.key_env ? undefined : true;
+      if (server.key_env) return undefined;
+      const answer = await probe(signal);
+      if (answer.status === 401) throw failureOf(answer, server);
+      return answer.status === 200 || undefined;
     },
     async ask({ prompt, schema, model, signal }) {
       const body = { model, messages: [{ role: "user", content: prompt }] };
       const complete = (more = {}): Promise<HttpAnswer> =>
         call(server, { path: "chat/completions", body: { ...body, ...more }, signal });
       const strict = schema && strictSchema(schema);
-      if (!strict) return replyOf(await complete());
+      if (!strict) return replyOf(await complete(), server);
       const json_schema = { name: "reply", strict: true, schema: strict };
       const answer = await complete({ response_format: { type: "json_schema", json_schema } });
       // A server may know nothing of schemas. The prompt asks for the same JSON.
-      return replyOf([400, 422].includes(answer.status) ? await complete() : answer);
+      return replyOf([400, 422].includes(answer.status) ? await complete() : answer, server);
     },
   };
 }
@@ -90,10 +103,10 @@ function keyOf({ key_env: name }: Server): string | undefined {
   throw new CallError("signed out", `${name} ${cause}`, { advice: `Set ${name} to the API key.` });
 }
 
-function replyOf(answer: HttpAnswer): EngineReply {
+function replyOf(answer: HttpAnswer, server: Server): EngineReply {
   const { status, text: body } = answer;
   const completion = status < 400 && jsonIn(body, completionSchema);
-  if (!completion) throw failureOf(answer);
+  if (!completion) throw failureOf(answer, server);
   const { model, usage, choices: [{ message, finish_reason: reason }] } = completion;
   const text = (message.content ?? "").replace(REASONING, "");
   if (reason && ["length", "content_filter", "error"].includes(reason)) {
@@ -104,7 +117,7 @@ function replyOf(answer: HttpAnswer): EngineReply {
   return { text, model, inputTokens, outputTokens, costUsd: cost };
 }
 
-function failureOf({ status, headers, text }: HttpAnswer): CallError {
+function failureOf({ status, headers, text }: HttpAnswer, { key_env }: Server): CallError {
   const error = jsonIn(text, errorSchema);
   const advice = "Check its model, and its url in riffloop.yaml, which usually ends in /v1.";
   if (status < 400 && !error) {
@@ -115,6 +128,10 @@ function failureOf({ status, headers, text }: HttpAnswer): CallError {
   const code = status < 400 && typeof error?.code === "number" ? error.code : status;
   const cause = [`HTTP ${code}`, error?.message].filter(Boolean).join(": ");
   if (code === 404) return new CallError("unknown model", cause, { advice });
+  if (code === 401) {
+    const advice = key_env ? `Check the key in ${key_env}.` : "Give it a key_env in riffloop.yaml.";
+    return new CallError("signed out", cause, { advice });
+  }
   const wait = Number(headers.get("retry-after") ?? NaN);
   const resetsAt = wait >= 0 ? Date.now() / 1000 + wait : undefined;
   return classified(cause, { status: code, details: String(error?.code ?? ""), resetsAt });

@@ -19,7 +19,8 @@ import { toolAction } from "./common/tool_action.ts";
 const MOST_CUT_REPLIES = 3;
 
 const REFUSAL = /^The user (rejected permission|has specified a rule)/;
-const FAILED_REQUEST = /message="stream error".* small=false .*mode=primary .*?"(?:AI_\w+: )?(.*)"/;
+const LOG_LINE = / message=(loop|"exiting loop"|stream|"stream error") .*?session\.id=(\S+)/;
+const REQUEST_ERROR = / error[\w.]*="?(?:AI_\w+: )?(.*?)"?$/;
 const LOGGED_ERROR = /message=failed .*?error="(.*?)" cause=/;
 
 const usageSchema = z.object({
@@ -55,6 +56,8 @@ const eventSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+type Event = z.output<typeof eventSchema>;
+
 /** OpenCode. */
 export const opencode: Adapter = {
   ...onPath("opencode"),
@@ -66,14 +69,14 @@ export const opencode: Adapter = {
   isSignedIn: () => Promise.resolve(undefined),
   async ask(request) {
     using folder = tempFolder();
-    using watch = new RetryWatch(request.signal);
+    using watch = new CallWatch(request.signal);
     // An agent's own rules come last, so they overrule whatever the person's settings allow.
     const env = withSettings(Deno.env.toObject(), { agent: { riffloop: answerer(request) } });
     const options = { ...watch.options, cwd: folder.path, env, input: agentPrompt(request) };
     return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
   },
   async work(request) {
-    using watch = new RetryWatch(request.signal);
+    using watch = new CallWatch(request.signal);
     const settings = {
       experimental: { continue_loop_on_deny: true },
       // It does not report what a subagent costs.
@@ -89,7 +92,7 @@ function command({ model }: { model?: string }): string[] {
   return [
     // Without a title, it would pay a model to think of one.
     ["opencode", "run", "--format", "json", "--title", "riffloop"],
-    ["--print-logs", "--log-level", "ERROR"],
+    ["--print-logs", "--log-level", "INFO"],
     model ? ["--model", model] : [],
   ].flat();
 }
@@ -114,38 +117,51 @@ function withSettings(
 }
 
 /**
- * Ends a call that is getting nowhere. At a limit OpenCode waits for as long as the server says, and
- * tells only its log. After a reply that is cut off it asks again, at once and without end.
+ * Follows one call. At a limit OpenCode waits for as long as the server says, and tells only its log.
+ * After a reply that is cut off it asks again, at once and without end. Either way, this ends the call.
  */
-class RetryWatch implements Disposable {
+class CallWatch implements Disposable {
   readonly options: { format: OutputFormat; signal: AbortSignal };
   readonly #stuck = new AbortController();
-  #patience?: ReturnType<typeof setTimeout>;
+  #waiting?: ReturnType<typeof setTimeout>;
   #cutReplies = 0;
+  /** The first session is the call's own, and any other is a subagent's. */
+  #session?: string;
+  #hasEnded = false;
 
   constructor(signal?: AbortSignal) {
+    const activityIn = (line: string, channel: Channel): Activity[] => {
+      if (channel === "stderr") this.#noteLog(line);
+      const activities = jsonLinesIn(line, eventSchema).flatMap((event) => this.#note(event));
+      return this.#hasEnded ? [...activities, { type: "finished" }] : activities;
+    };
     this.options = {
-      format: { replyOf, activityIn: (line, channel) => this.#activityIn(line, channel) },
+      format: { replyOf, activityIn },
       signal: AbortSignal.any([this.#stuck.signal, ...signal ? [signal] : []]),
     };
   }
 
   [Symbol.dispose](): void {
-    clearTimeout(this.#patience);
-    this.#patience = undefined;
+    clearTimeout(this.#waiting);
   }
 
-  #activityIn(line: string, channel: Channel): Activity[] {
-    const cause = channel === "stderr" && FAILED_REQUEST.exec(line)?.[1];
-    if (cause) this.#patience ??= setTimeout(() => this.#giveUp(cause), SHORT_WAIT * 1000);
-    const event = jsonIn(line, eventSchema);
-    if (event?.type === "step_start") this[Symbol.dispose]();
-    if (event?.type === "tool_use") this.#cutReplies = 0;
-    const isCut = event?.type === "step_finish" && event.part.reason === "unknown";
+  #noteLog(line: string): void {
+    const [, message, session] = LOG_LINE.exec(line) ?? [];
+    this.#session ??= session;
+    if (session && session === this.#session) this.#hasEnded = message === '"exiting loop"';
+    if (!message?.includes("stream") || !line.includes(" small=false ")) return;
+    clearTimeout(this.#waiting);
+    const cause = REQUEST_ERROR.exec(line)?.[1];
+    if (cause) this.#waiting = setTimeout(() => this.#giveUp(cause), SHORT_WAIT * 1000);
+  }
+
+  #note(event: Event): Activity[] {
+    if (event.type === "tool_use") this.#cutReplies = 0;
+    const isCut = event.type === "step_finish" && event.part.reason === "unknown";
     if (isCut && ++this.#cutReplies >= MOST_CUT_REPLIES) {
       throw new CallError("malformed", `its reply was cut off ${MOST_CUT_REPLIES} times in a row`);
     }
-    return event ? activityOf(event) : [];
+    return activityOf(event);
   }
 
   /** The log has no HTTP status. What it waits for, and is no outage, is a limit. */
@@ -155,7 +171,7 @@ class RetryWatch implements Disposable {
   }
 }
 
-function activityOf(event: z.output<typeof eventSchema>): Activity[] {
+function activityOf(event: Event): Activity[] {
   if (event.type === "text") return [{ type: "said", text: event.part.text }];
   if (event.type === "step_finish") {
     const usage = usageSchema.safeParse(event.part).data ?? {};
@@ -176,7 +192,8 @@ function replyOf(run: ProgramResult): EngineReply {
     throw classified(LOGGED_ERROR.exec(run.stderr)?.[1] ?? message, { status, details });
   }
   const reason = lastStep.findLast((event) => event.type === "step_finish")?.part.reason;
-  if (!reason || run.code !== 0) throw notBegun(run);
+  const stderr = run.stderr.replace(/^\S+ level=(INFO|WARN) .*/gm, "");
+  if (!reason || run.code !== 0) throw notBegun({ ...run, stderr });
   if (reason === "length") throw new CallError("malformed", "its reply was cut off before the end");
   const texts = lastStep.flatMap((event) => event.type === "text" ? event.part.text : []);
   return { text: texts.join("\n\n"), ...spentIn(events.flatMap(activityOf)) };

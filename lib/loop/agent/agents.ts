@@ -1,6 +1,19 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
-import { pauseAfter } from "./allowance.ts";
+
+const LONGEST_PAUSE = 512;
+
+/** The seconds to wait after so many failures in a row. */
+export function pauseAfter(setbacks: number): number {
+  return Math.min(2 ** setbacks, LONGEST_PAUSE);
+}
+
+/** A wait for the first agent to be back, with the words in which its service turned it away. */
+export interface Wait {
+  seconds: number;
+  agent: string;
+  said: string;
+}
 
 /** One agent that may do a run's work. */
 export interface Agent {
@@ -18,6 +31,7 @@ interface Rest {
   setbacks: number;
   /** By `performance.now()`, which never goes back. */
   ends: number;
+  said: string;
 }
 
 /** The agents of a run. All of its lanes share them. */
@@ -55,17 +69,27 @@ export class Agents {
     return this.free(phase) ?? this.#listFor(phase).toSorted((a, b) => ends(a) - ends(b))[0]!;
   }
 
+  /** Undefined if an agent is free. Once the wait has been made, each may be asked again. */
+  takeWait(phase: string): Wait | undefined {
+    if (this.free(phase)) return undefined;
+    const agent = this.next(phase);
+    this.#tried.clear();
+    // It is never nothing, so that agents which are slow to fail cannot take turns for ever.
+    const seconds = Math.max(this.secondsLeft(agent), 1);
+    return { seconds, agent: agent.name, said: this.#rests.get(agent)!.said };
+  }
+
   /** What is left of an agent's rest. */
   secondsLeft(agent: Agent): number {
     return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - performance.now(), 0) / 1000);
   }
 
   /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
-  rest(agent: Agent, resetsAt = 0): void {
+  rest(agent: Agent, { said, resetsAt = 0 }: { said: string; resetsAt?: number }): void {
     const setbacks = (this.#rests.get(agent)?.setbacks ?? 0) + 1;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
     const seconds = untilReset > 0 ? untilReset : pauseAfter(setbacks);
-    this.#rests.set(agent, { setbacks, ends: performance.now() + seconds * 1000 });
+    this.#rests.set(agent, { setbacks, said, ends: performance.now() + seconds * 1000 });
     this.#tried.add(agent);
   }
 

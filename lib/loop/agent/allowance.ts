@@ -5,33 +5,23 @@ import { STOP } from "../../loop_script/paths.ts";
 import { AGAIN, Ending, EXIT } from "../ending.ts";
 import type { LoopEvent } from "../events.ts";
 import { reached, type Settings } from "../script/settings.ts";
-
-const LONGEST_PAUSE = 512;
-
-/** The seconds to wait after so many failures in a row. */
-export function pauseAfter(setbacks: number): number {
-  return Math.min(2 ** setbacks, LONGEST_PAUSE);
-}
+import { type Agents, pauseAfter, type Wait } from "./agents.ts";
 
 interface Options {
   dir: string;
+  agents: Agents;
   maxCalls: number;
   settings: Settings;
   signal?: AbortSignal;
   emit(event: LoopEvent): void;
 }
 
-/** The pause before the next call. */
-interface Pause {
-  seconds: number;
-  /** Set if a service turned the last call away. Then the pause cannot be skipped. */
-  refusal?: { agent: string; said: string };
-}
-
 /** Leave to make one call. Disposing of it frees whatever part of its budget is not spent. */
 export interface Admission extends Disposable {
   /** The dollars that it may spend, if there is a budget. */
   budgetUsd?: number;
+  /** Whether it may spend more than `dollars`. It gets more if other calls have left some over. */
+  covers(dollars: number): boolean;
 }
 
 /** The calls, money and waiting that a run may spend. All of its lanes draw on the same one. */
@@ -48,22 +38,24 @@ export class Allowance {
   #closed?: Ending;
   #setbacks = 0;
   #waited = 0;
-  #pause?: Pause;
+  /** The seconds to pause before the next call, after one that failed at once. */
+  #pause = 0;
   /** When the present wait ends. This clock never goes back, whatever happens to the time of day. */
   #waitEnds = 0;
 
   constructor(private readonly options: Options) {}
 
-  /** Waits out any pause that a call made necessary, unless no other call may follow. */
-  async ready(): Promise<void> {
+  /** Waits out any pause, and for an agent of `phase` to be free, unless no other call may follow. */
+  async ready(phase?: string): Promise<void> {
     this.#stopIfSpent();
-    if (this.#pause) this.#beginWait(this.#pause);
+    const wait = phase === undefined ? undefined : this.options.agents.takeWait(phase);
+    this.#beginWait(wait ?? { seconds: this.#pause });
     await this.#waitWhile(() => performance.now() < this.#waitEnds);
   }
 
   /** Waits until a call may begin, and counts it. Ends the run if none may. */
-  async admit(): Promise<Admission> {
-    await this.ready();
+  async admit(phase?: string): Promise<Admission> {
+    await this.ready(phase);
     await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0);
     this.options.signal?.throwIfAborted();
     if (this.#isAskedToStop()) throw new Ending(EXIT.needsPerson, `Stopped by ${STOP}. ${AGAIN}`);
@@ -71,6 +63,12 @@ export class Allowance {
     this.calls++;
     const admission: Admission = {
       budgetUsd: this.#share(),
+      covers: (dollars) => {
+        while (dollars >= (admission.budgetUsd ?? Infinity) && this.#share()) {
+          admission.budgetUsd! += this.#share()!;
+        }
+        return dollars < (admission.budgetUsd ?? Infinity);
+      },
       [Symbol.dispose]: () => void this.#admitted.delete(admission),
     };
     this.#admitted.add(admission);
@@ -86,20 +84,19 @@ export class Allowance {
     if (cost !== undefined) this.cost = Number(((this.cost ?? 0) + cost).toFixed(6));
   }
 
-  /** A service turned a call away, so it is not counted. There is no pause if another agent is free. */
-  refund(pause?: Required<Pause>): void {
+  /** A service turned a call away, so it is not counted. */
+  refund(): void {
     this.calls--;
-    this.#pause = pause ?? this.#pause;
   }
 
   /** A call failed at once. The cause may pass, so the next one waits a little. */
   backOff(): void {
-    this.#pause = { seconds: pauseAfter(++this.#setbacks) };
+    this.#pause = pauseAfter(++this.#setbacks);
   }
 
   /** A call went through, so the trouble is over. */
   recover(): void {
-    [this.#setbacks, this.#waited, this.#pause] = [0, 0, undefined];
+    [this.#setbacks, this.#waited, this.#pause] = [0, 0, 0];
   }
 
   #stopIfSpent(): void {
@@ -129,14 +126,14 @@ export class Allowance {
   }
 
   /** Lanes that meet the same limit share one wait, which counts once. */
-  #beginWait({ seconds, refusal }: Pause): void {
+  #beginWait({ seconds, agent, said }: Partial<Wait> & { seconds: number }): void {
     const { settings, emit } = this.options;
-    this.#pause = undefined;
+    this.#pause = 0;
     const more = seconds - Math.max(this.#waitEnds - performance.now(), 0) / 1000;
     if (more < 1) return;
     if (this.#waited + more > settings.LOOP_MAX_WAIT) {
-      if (!refusal) return;
-      const { agent, said } = refusal;
+      // Only a wait for an agent cannot be skipped.
+      if (agent === undefined) return;
       const reason = `Out of time: the wait for ${agent} would pass LOOP_MAX_WAIT. Try later.`;
       throw new Ending(EXIT.spent, reason, said);
     }

@@ -24,7 +24,7 @@ const WIPED = "It deleted output/, as `git clean -x` does, and its own edits the
 /** What a call came to. */
 export interface CallResult {
   /** False if its agent was unable to work, so that it is no attempt and must be made again. */
-  isCounted: boolean;
+  wasAttempt: boolean;
   /** The `<promise>` in its final message. */
   signal?: string;
   outcome: string;
@@ -55,7 +55,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
     if (madeProgress && !hasFinished) {
       state.noteAttempt(attemptKey(job), accountOf(reply, [HALF_DONE, rejection]));
     }
-    return { ...result, isCounted: false };
+    return { ...result, wasAttempt: false };
   }
   const signal = error ? undefined : signalIn(text);
   if (signal === "BLOCKED") throw blocked(run, text);
@@ -67,7 +67,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const isQuickFailure = error && seconds < QUICK_FAILURE && outcome !== "timed out";
   if (isQuickFailure && !madeProgress && !hasPlanned) allowance.backOff();
   else allowance.recover();
-  return { ...result, isCounted: true, signal };
+  return { ...result, wasAttempt: true, signal };
 }
 
 /** Keeps a blocked agent's question for the person, and for the call that gets their answer. */

@@ -27,22 +27,19 @@ export function handOver(run: Run, call: Call): boolean {
     return false;
   }
   if (!run.agents.dismiss(agent, phase)) throw ending;
-  warnNow(run.emit, `${DISMISSED}${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`);
+  const message = `${DISMISSED}${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`;
+  // Each lane may find out for itself.
+  if (!run.warnings.has(message)) warnNow(run.emit, message);
   return true;
 }
 
 /** At a limit or an outage, the next agent carries on at once. The run waits only if none is free. */
 function rest({ agents, allowance, emit }: Run, { agent, phase, reply }: Call): void {
   const { error, outcome, text: said } = reply;
-  agents.rest(agent, error instanceof CallError ? error.resetsAt : undefined);
-  const next = agents.next(phase);
-  if (!agents.free(phase)) {
-    return allowance.refund({
-      seconds: agents.secondsLeft(next),
-      refusal: { agent: next.name, said },
-    });
-  }
+  agents.rest(agent, { said, resetsAt: error instanceof CallError ? error.resetsAt : undefined });
   allowance.refund();
+  const next = agents.free(phase);
+  if (!next) return;
   const back = duration(agents.secondsLeft(agent) * 1000);
   const message = `${next.name} carries on. ${agent.name} is ${outcome}, and rests for ${back}.`;
   emit({ type: "notice", message });

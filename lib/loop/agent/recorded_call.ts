@@ -7,7 +7,7 @@ import { withinDeadline } from "../../engines/process/deadline.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { NOTES, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, dollars, listed, oneLine } from "../../text/phrases.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { outcomeOf, spendingOf, warnNow } from "../events.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
@@ -16,13 +16,14 @@ import type { Settled } from "../state/plan_file.ts";
 import { noteMarks } from "../tasks/finish.ts";
 import { touchedAt } from "../watch/progress.ts";
 import type { Agent } from "./agents.ts";
+import type { Admission } from "./allowance.ts";
 import { type Job, promptFor } from "./briefing.ts";
 import { caveatsIn } from "./signals.ts";
 
 interface Request {
   agent: Agent;
   prompt: string;
-  budgetUsd?: number;
+  admission: Admission;
 }
 
 /** What the agent's program reported. */
@@ -48,7 +49,7 @@ interface Aftermath extends Settled {
 /** Waits for leave to call, and delivers the person's notes. */
 export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   const { agents, allowance, files, state, work, emit } = run;
-  using admission = await allowance.admit();
+  using admission = await allowance.admit(job.phase);
   const agent = agents.next(job.phase);
   const delivered = { notes: files.read(NOTES), question: state.now.question };
   files.keep(NOTES);
@@ -56,7 +57,7 @@ export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   if (job.task) noteMarks(run, [job.task]);
   await work?.beginCall(job.task?.id);
   try {
-    const call = await recordedCall(run, job, { agent, prompt, budgetUsd: admission.budgetUsd });
+    const call = await recordedCall(run, job, { agent, prompt, admission });
     if (!call.reply.error) clearDelivered(run, delivered);
     return call;
   } finally {
@@ -119,17 +120,17 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */
 function warnIfUnpriced(
   { emit, warnings }: Run,
-  { agent, budgetUsd }: Request,
+  { agent, admission }: Request,
   { usage }: Reply,
 ): void {
   const message = `${agent.name} gives its model no price, so LOOP_BUDGET_USD does not limit it.`;
-  const isUnpriced = budgetUsd !== undefined && usage?.inputTokens && !usage.costUsd;
+  const isUnpriced = admission.budgetUsd !== undefined && usage?.inputTokens && !usage.costUsd;
   if (isUnpriced && !warnings.has(message)) warnNow(emit, message);
 }
 
 async function askAgent(
   { hooks, settings, files, signal, emit }: Run,
-  { agent, prompt, budgetUsd, env, step }: Request & { env: Record<string, string>; step: Step },
+  { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = files.openLog(`${step.base}.err`);
   const refused = new Set<string>();
@@ -139,10 +140,10 @@ async function askAgent(
     if (activity.type === "finished") usage = activity.usage ?? usage;
     if (activity.type === "spent") {
       usage = totalUsage([usage ?? {}, activity.usage]);
-      if (activity.willGoOn && (usage.costUsd ?? 0) >= (budgetUsd ?? Infinity)) {
+      if (activity.willGoOn && !admission.covers(usage.costUsd ?? 0)) {
         throw new CallError(
           "failed",
-          `it has spent the ${dollars(budgetUsd!)} that it was allowed`,
+          "it has spent what was left of LOOP_BUDGET_USD",
         );
       }
     }
@@ -159,7 +160,7 @@ async function askAgent(
     model: agent.model,
     args: agent.args,
     network: settings.LOOP_NETWORK === 1,
-    budgetUsd,
+    budgetUsd: admission.budgetUsd,
     outputLimit: LIMITS.log,
     onOutput: (bytes: Uint8Array, channel: string) =>
       (channel === "stdout" ? step : stderr).write(bytes),

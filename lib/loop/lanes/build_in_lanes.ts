@@ -74,7 +74,7 @@ class Lanes implements Disposable {
     this.#busy.add(number);
     try {
       // A new lane may take minutes to set up, which is wasted if no call may follow.
-      if (!holder) await this.run.allowance.ready();
+      if (!holder) await this.run.allowance.ready("build");
       const lane = await this.#lane(number);
       while (await lane.carryOut(task, this.attempts)) {
         const landing = this.#lastLanding.then(() => land(lane, task));

@@ -32,7 +32,7 @@ export class Attempts {
     const { LOOP_ATTEMPTS, LOOP_STALL } = run.settings;
     const call = await callAgent(run, { phase: "build", task });
     if (call.hasFinished) this.#inARow = 0;
-    if (!call.isCounted || call.hasFinished) return call;
+    if (!call.wasAttempt || call.hasFinished) return call;
 
     const count = this.#counts.get(task.id) ?? { failed: 0, fruitless: 0 };
     this.#counts.set(task.id, count);

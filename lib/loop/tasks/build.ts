@@ -22,7 +22,7 @@ export async function build(run: Run): Promise<void> {
 /** A task is chosen after any wait, because a person may edit the plan meanwhile. */
 async function nextTask({ plan, allowance }: Run, attempts: Attempts): Promise<Task | undefined> {
   if (attempts.next(plan.tasks).length === 0) return;
-  await allowance.ready();
+  await allowance.ready("build");
   const [task] = attempts.next(plan.usable().tasks);
   if (task) plan.putFirst(task);
   return task;

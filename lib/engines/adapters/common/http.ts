@@ -34,9 +34,14 @@ export async function callServer(url: string, request: HttpRequest): Promise<Htt
 }
 
 /** HTTP_PROXY is for the internet. A prompt for a model on this machine should not go through it. */
-function directClient({ protocol, hostname, port }: URL): Deno.HttpClient | undefined {
-  if (protocol !== "http:" || !/^(localhost|127\.[\d.]+|0\.0\.0\.0)$/.test(hostname)) {
-    return undefined;
+function directClient({ hostname }: URL): Deno.HttpClient | undefined {
+  if (!/^(localhost|127\.[\d.]+|0\.0\.0\.0|\[::1\])$/.test(hostname)) return undefined;
+  // A client has no option for that, but reads this variable as it is made.
+  const before = Deno.env.get("NO_PROXY");
+  Deno.env.set("NO_PROXY", hostname.replace(/[[\]]/g, ""));
+  try {
+    return Deno.createHttpClient({});
+  } finally {
+    before === undefined ? Deno.env.delete("NO_PROXY") : Deno.env.set("NO_PROXY", before);
   }
-  return Deno.createHttpClient({ proxy: { transport: "tcp", hostname, port: Number(port || 80) } });
 }
