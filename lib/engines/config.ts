@@ -24,7 +24,7 @@ const url = text().refine(
 );
 const variable = text().refine(
   (name) => /^[a-z_]\w*$/i.test(name) && !/[^_]{17}/.test(name),
-  "must be the name of a variable, such as MY_KEY, and not the key itself",
+  "must be the name of a variable, such as MY_KEY with no $, and not the key itself",
 );
 
 const settingsSchema = mapping({

@@ -61,8 +61,11 @@ export class Registry {
     if (custom) return { adapter: custom, model, timeout };
     if (!builtIn) {
       const known = [...this.names, "manual"];
+      const hint = engine === "openai"
+        ? " For a server, add one of type: openai to riffloop.yaml."
+        : didYouMean(engine, known);
       throw new InputError(
-        `Cannot use engine "${name}": there is no such engine.${didYouMean(engine, known)} ` +
+        `Cannot use engine "${name}": there is no such engine.${hint} ` +
           `The engines are ${known.join(", ")}.`,
       );
     }

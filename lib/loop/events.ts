@@ -145,7 +145,7 @@ export type LoopEvent =
   | RecordedEvent
   | { type: "cycle"; cycle: number }
   | { type: "plan"; tasks: { id: string; title: string; passes: boolean }[] }
-  | { type: "step"; phase: string; task: string | null; log: string; lane?: number }
+  | { type: "step"; phase: string; task: string | null; log: string; lane?: number; agent?: string }
   | { type: "activity"; log: string; activity: Activity }
   | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
   | { type: "wait"; seconds: number }
@@ -171,6 +171,11 @@ export function agentsOf(
   { agent, plan_agent }: Pick<EventOf<"start">, "agent" | "plan_agent">,
 ): string {
   return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
+}
+
+/** An agent's name for the line of its call, unless it is the run's only one. */
+export function agentTag(agent: string | undefined, start?: EventOf<"start">): string {
+  return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;
 }
 
 /** What became of a task, in words that follow its id. */

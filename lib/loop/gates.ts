@@ -94,7 +94,7 @@ export async function runCheck(
   hook: string,
   task?: string,
 ): Promise<Verdict & { log: string }> {
-  using step = beginStep(run, hook, task);
+  using step = beginStep(run, hook, { task });
   const verdict = await runGate(run, {
     gate: hook,
     step,

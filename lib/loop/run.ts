@@ -67,13 +67,13 @@ export interface Step extends Disposable {
 export function beginStep(
   { files, localFiles, emit }: Run,
   phase: string,
-  task: string | null = null,
+  { task = null, agent }: { task?: string | null; agent?: string } = {},
 ): Step {
   const base = files.nextLogBase(phase);
   const log = `${base}.log`;
   const output = files.openLog(log);
   const started = performance.now();
-  emit({ type: "step", phase, task, log });
+  emit({ type: "step", phase, task, log, agent });
   return {
     base,
     log,

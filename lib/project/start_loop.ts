@@ -16,7 +16,7 @@ import { createInterview, lastAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
-import { checkAgentNames, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
+import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
 import { Hooks } from "../loop/script/hooks.ts";
@@ -62,7 +62,6 @@ export async function planStart(request: StartRequest): Promise<Start> {
   const { file, force, agent, review } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
-  if (agent) await checkAgentNames(agent, dir);
   if (review) openClient(dir).check(review);
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
@@ -76,9 +75,10 @@ export async function planStart(request: StartRequest): Promise<Start> {
   }
   if (!force) refuseLostConstraints(patch);
   const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
-  const { variables } = await new Hooks(resolve(file), patch.after, shell).describe();
+  const hooks = new Hooks(resolve(file), patch.after, shell);
+  const settings = readSettings((await hooks.describe()).variables);
+  if (agent) await chooseAgents(agent, { hooks, settings });
   const isResumed = list && await isTakenUp(dir, { list, objective });
-  const settings = readSettings(variables);
   return { file, answers, consent, patch, settings, list: isResumed ? undefined : list };
 }
 

@@ -51,7 +51,7 @@ describe("a list of agents", () => {
     using loop = project({
       agent: "case $RIFFLOOP_MODEL in a) exit 75 ;; b) sleep 2.2; exit 75 ;; esac",
     });
-    await loop.exits(4, ["custom@a, custom@b,custom@c", "1"]);
+    await loop.exits(4, ["custom@a,", "custom@b, custom@c", "1"]);
     assert.deepEqual(loop.record("call").map(({ model }) => model), ["a", "b", "c"]);
   });
 
@@ -114,7 +114,13 @@ describe("a list of agents", () => {
     assert.equal(loop.phases(), "plan plan");
   });
 
-  it("does not hand over work that merely fails", async () => {
+  it("goes on without a program that fails at once, twice in a row", async () => {
+    using loop = project({ agent: asClaude("echo SyntaxError >&2; exit 1") });
+    assert.match(await loop.exits(0, ["claude,custom"]), /went on without claude.*SyntaxError/);
+    assert.deepEqual(loop.outcomes(), ["failed", "failed", "ok", "ok"]);
+  });
+
+  it("does not hand over after one such failure", async () => {
     using loop = project({ agent: "first_time && exit 1" });
     await loop.exits(0, ["custom@a,custom@b"]);
     assert.deepEqual([...new Set(loop.record("call").map(({ agent }) => agent))], ["custom@a"]);
@@ -184,7 +190,7 @@ describe("agents that could not work", () => {
     const [list, env, exit, message] of [
       ["claude,codx", {}, 2, /no agent "codx"\. Did you mean "codex"/],
       ["claude,ollama", {}, 2, /"ollama": that engine cannot edit files/],
-      [",", {}, 2, /no agent ","/],
+      ["claude,", {}, 2, /"claude," lacks a name/],
       ["claude@", {}, 2, /write ENGINE, ENGINE@MODEL/],
       ["claude", { LOOP_PLAN_AGENT: "clod" }, 2, /no agent "clod" in LOOP_PLAN_AGENT/],
       ["claude,codex", { LOOP_BUDGET_USD: "1" }, 2, /codex reports no cost/],

@@ -144,6 +144,7 @@ describe("loop start", () => {
       ["a bad number of jobs", `${CHECK} --jobs many`, 2, /--jobs must be a whole number/],
 
       ["an unknown reviewer", `${CHECK} --review nobody`, 2, /nobody/],
+      ["a list with a space in it", `${CHECK} --agent claude, codex`, 2, /with no spaces/],
       ["an unknown agent", `${CHECK} --agent clod`, 2, /no agent "clod"/],
     ]
   ) {

@@ -13,7 +13,7 @@ import { loopFolder } from "../../loop/status/open_record.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../../text/document.ts";
-import { counted, shellWord } from "../../text/phrases.ts";
+import { counted, dollars, shellWord } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { askYes } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
@@ -100,6 +100,10 @@ function describeSettings({ settings, answers }: Start, agent?: string): Line[] 
       restore: settings.LOOP_RESTORE === 1,
       review: settings.LOOP_REVIEW,
     }),
+    ...settings.LOOP_PLAN_AGENT ? [`The plans are made by ${settings.LOOP_PLAN_AGENT}`] : [],
+    ...Number.isFinite(settings.LOOP_BUDGET_USD)
+      ? [`Its budget is ${dollars(settings.LOOP_BUDGET_USD)}`]
+      : [],
     ...branch ? [] : [`It edits the files in this folder, and ${inPlace}`],
   ];
 }

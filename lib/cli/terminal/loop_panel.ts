@@ -1,5 +1,5 @@
 // The live view of a run: its objective, its tasks, and what each step under way is doing.
-import { type EventOf, isCounted, type LoopEvent, stepName } from "../../loop/events.ts";
+import { agentTag, type EventOf, isCounted, type LoopEvent, stepName } from "../../loop/events.ts";
 import { counted, dollars, duration, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, type Style, styled } from "../../text/terminal.ts";
@@ -17,6 +17,8 @@ export interface Running {
   name: string;
   task: string | null;
   started: number;
+  /** Who does it, in a run that has several agents. */
+  tag: string;
   doing: string;
 }
 
@@ -48,6 +50,7 @@ export class LoopPanel {
           name,
           task,
           started: performance.now(),
+          tag: agentTag(event.agent, this.#start),
           doing: `tail -f ${log}`,
         });
       }
@@ -128,8 +131,9 @@ export class LoopPanel {
 }
 
 /** A step under way, as a line. Its name takes at least `width` columns. */
-export function stepLine({ name, started, doing }: Running, width: number): string {
-  return `${name.padEnd(width)} ${duration(performance.now() - started).padStart(11)}  ${doing}`;
+export function stepLine({ name, started, tag, doing }: Running, width: number): string {
+  const time = duration(performance.now() - started).padStart(11);
+  return `${name.padEnd(width)} ${time}  ${tag && `${tag} `}${doing}`;
 }
 
 /** All that are under way, and up to `room` others, from about where the work has got to. */

@@ -1,5 +1,6 @@
 import {
   agentsOf,
+  agentTag,
   commandLines,
   type EventOf,
   fateOf,
@@ -36,8 +37,7 @@ export class LoopScreen implements Disposable {
   readonly #slow = new Map<string, ReturnType<typeof setTimeout>>();
   readonly #live: LiveLines;
   #indent = "";
-  /** The run's agent, if it has only one. Any other is named on the line of each of its calls. */
-  #onlyAgent = "";
+  #start?: EventOf<"start">;
 
   /** `onUnread` is called if nothing reads the stream any more. */
   constructor(private readonly stream: Stream, private readonly onUnread: () => void) {
@@ -54,7 +54,7 @@ export class LoopScreen implements Disposable {
   #show(event: LoopEvent & { name?: string }): void {
     switch (event.type) {
       case "start":
-        this.#onlyAgent = event.plan_agent ? "" : event.agent;
+        this.#start = event;
         this.#say(openingOf(event));
         if (event.branch) this.#sayWhere(`It works on the branch ${event.branch}.`, event.worktree);
         return;
@@ -110,7 +110,7 @@ export class LoopScreen implements Disposable {
   #endCall(call: EventOf<"call">): void {
     const { agent, outcome, title, message, cost, refused, caveats } = call;
     const detail = outcome === "ok" ? title ?? "" : message;
-    const who = agent !== this.#onlyAgent && `[${agent}]`;
+    const who = agentTag(agent, this.#start);
     this.#end(call, [who, cost && dollars(cost), detail].filter(Boolean).join(" "));
     for (const action of refused) this.#say(this.#fitted("    Refused: ", action));
     for (const caveat of caveats) this.#say(this.#wrapped(`    Caveat: ${caveat}`));

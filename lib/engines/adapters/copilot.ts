@@ -38,7 +38,7 @@ const usageSchema = z.object({
 export const copilot: Adapter = {
   ...onPath("copilot", ENV),
   install: "npm install -g @github/copilot",
-  oldestVersion: "1.0.102",
+  oldestVersion: "1.0.83",
   signIn: "copilot login",
   retriesItself: true,
   isSignedIn: () => Promise.resolve(undefined),

@@ -63,6 +63,7 @@ const format: OutputFormat = { activityIn, replyOf };
 export const gemini: Adapter = {
   ...onPath("gemini", ENV),
   install: "npm install -g @google/gemini-cli",
+  oldestVersion: "0.58.0",
   signIn: "gemini",
   escape: escapeAttachments,
   withModels: inModelOrder,

@@ -60,7 +60,7 @@ export function openaiAdapter(server: Server): Adapter {
       if (server.key_env) return undefined;
       const answer = await probe(signal);
       if (answer.status === 401) throw failureOf(answer, server);
-      return answer.status === 200 || undefined;
+      return jsonIn(answer.text, z.object({ data: z.array(z.unknown()) })) && true;
     },
     async ask({ prompt, schema, model, signal }) {
       const body = { model, messages: [{ role: "user", content: prompt }] };

@@ -62,7 +62,7 @@ type Event = z.output<typeof eventSchema>;
 export const opencode: Adapter = {
   ...onPath("opencode"),
   install: "npm install -g opencode-ai",
-  oldestVersion: "1.19.5",
+  oldestVersion: "1.18.14",
   signIn: "opencode auth login",
   reportsCost: true,
   retriesItself: true,

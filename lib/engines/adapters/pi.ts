@@ -47,11 +47,19 @@ const format: OutputFormat = {
   replyOf,
 };
 
+const program = onPath("pi");
+
 /** The pi coding agent. */
 export const pi: Adapter = {
-  ...onPath("pi"),
+  ...program,
+  // On an older Node it crashes as it loads.
+  version: (signal) =>
+    program.version(signal).catch((error) => {
+      if (!/SyntaxError/.test(error.message)) throw error;
+      throw new CallError("failed", error.message, { advice: "It needs Node 22.19 or later." });
+    }),
   install: "npm install -g @earendil-works/pi-coding-agent",
-  oldestVersion: "1.10.0",
+  oldestVersion: "0.85.1",
   signIn: "pi auth login PROVIDER",
   reportsCost: true,
   retriesItself: true,

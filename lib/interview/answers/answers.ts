@@ -53,7 +53,13 @@ const postPhasesSchema = refusing(list(postPhaseSchema), (phases) => {
 
 /** How the loop runs. A key that is absent, or false, leaves that setting as it is by default. */
 const runSchema = orNone(mapping({
-  agent: word().optional().describe("The agent to use when the command names none"),
+  agent: z.preprocess(
+    (value) => typeof value === "string" ? value.replace(/ *, */g, ",") : value,
+    word(),
+  )
+    .optional().describe(
+      "The agent, or a list such as claude,codex, for a command that names none",
+    ),
   review: word().optional().describe("An engine that reads the diff and can object"),
   audit: z.preprocess(
     (value) =>

@@ -52,7 +52,7 @@ export function describeRun(
   { agent, review, audit, branch, jobs, restore, setup }: RunAnswers,
 ): Line[] {
   const lines: (Line | false | undefined)[] = [
-    agent && `The agent is ${agent}`,
+    agent && `The agent is ${agent.split(",").join(", or if that cannot work, ")}`,
     branch &&
     (branch === true || branch.toLowerCase() === "auto"
       ? "It commits on a branch of its own, away from your files"

@@ -42,6 +42,8 @@ export class Agents {
   /** Those turned away since a call last went through. Any other is asked before they are again. */
   readonly #tried = new Set<Agent>();
   readonly #dismissed = new Set<Agent>();
+  /** For each agent, how many calls in a row have failed at once. */
+  readonly #falseStarts = new Map<Agent, number>();
 
   constructor({ builders, planners }: { builders: Agent[]; planners: Agent[] }) {
     [this.#builders, this.#planners] = [builders, planners];
@@ -99,13 +101,21 @@ export class Agents {
     this.#tried.clear();
   }
 
-  /** Calls an agent no more. Returns whether another is left for this phase. */
-  dismiss(agent: Agent, phase: string): boolean {
-    this.#dismissed.add(agent);
-    return !this.#listFor(phase).includes(agent);
+  /** Notes whether a call failed at once, and returns how many in a row have. */
+  countFalseStarts(agent: Agent, isOne: boolean): number {
+    const count = isOne ? (this.#falseStarts.get(agent) ?? 0) + 1 : 0;
+    this.#falseStarts.set(agent, count);
+    return count;
   }
 
-  /** If all of a list were dismissed in another phase, one is tried again, and its failure ends the run. */
+  /** Calls an agent no more, if another is left for this phase. Returns whether that is so. */
+  dismiss(agent: Agent, phase: string): boolean {
+    const isSpare = this.#listFor(phase).some((it) => it !== agent && !this.#dismissed.has(it));
+    if (isSpare) this.#dismissed.add(agent);
+    return isSpare;
+  }
+
+  /** If all of a list were dismissed in another phase, they are tried again in this one. */
   #listFor(phase: string): Agent[] {
     const list = phase === "plan" || phase === "replan" ? this.#planners : this.#builders;
     const left = list.filter((agent) => !this.#dismissed.has(agent));

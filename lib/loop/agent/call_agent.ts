@@ -51,7 +51,10 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const hasFinished = finished.length > 0 && !wasRejected;
   const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
-  if (handOver(run, { agent, phase: job.phase, reply })) {
+  const hasPlanned = attemptKey(job) === "plan" && plan.isUsable;
+  const isQuickFailure = Boolean(error) && seconds < QUICK_FAILURE && outcome !== "timed out";
+  const isFalseStart = isQuickFailure && !madeProgress && !hasPlanned;
+  if (handOver(run, { agent, phase: job.phase, reply, isFalseStart })) {
     if (madeProgress && !hasFinished) {
       state.noteAttempt(attemptKey(job), accountOf(reply, [HALF_DONE, rejection]));
     }
@@ -63,9 +66,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall, rejection];
   state.noteAttempt(attemptKey(job), accountOf(reply, problems));
 
-  const hasPlanned = attemptKey(job) === "plan" && plan.isUsable;
-  const isQuickFailure = error && seconds < QUICK_FAILURE && outcome !== "timed out";
-  if (isQuickFailure && !madeProgress && !hasPlanned) allowance.backOff();
+  if (isFalseStart) allowance.backOff();
   else allowance.recover();
   return { ...result, wasAttempt: true, signal };
 }

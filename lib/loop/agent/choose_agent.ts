@@ -45,12 +45,6 @@ export async function chooseAgents(list: string, context: Context): Promise<Agen
   return new Agents({ builders: named(builders), planners: named(planners) });
 }
 
-/** Throws an `InputError` unless each name in `list` is an agent of the project in `dir`. */
-export async function checkAgentNames(list: string, dir: string): Promise<void> {
-  const registry = await registryOf(dir);
-  for (const name of namesIn(list)) checkName(name, { registry });
-}
-
 /** The agents whose programs are there to be run, in the order in which to prefer them. */
 export function installedAgents(registry: Registry, place?: Place): string[] {
   return agentsIn(registry).filter((name) =>
@@ -68,8 +62,12 @@ export async function registryOf(dir: string, { isNeeded = true } = {}): Promise
 }
 
 function namesIn(list: string): string[] {
-  const names = [...new Set(list.split(",").map((name) => name.trim()).filter(Boolean))];
-  return names.length > 0 ? names : [list];
+  const names = list.split(",").map((name) => name.trim());
+  // A shell would have made a separate argument of what came after a space.
+  if (names.length > 1 && names.includes("")) {
+    throw refusal(`"${list}" lacks a name. Write a list with no spaces, as in claude,codex.`);
+  }
+  return [...new Set(names)];
 }
 
 function engineOf(name: string): string {

@@ -12,21 +12,27 @@ interface Call {
   agent: Agent;
   phase: string;
   reply: Reply;
+  /** Whether it failed at once, with nothing done. */
+  isFalseStart: boolean;
 }
+
+/** After this many false starts in a row, the program is taken to be broken. */
+const MOST_FALSE_STARTS = 2;
 
 /** Arranges for a call to be made again, if its agent was unable to work. Returns whether it was. */
 export function handOver(run: Run, call: Call): boolean {
-  const { agent, phase, reply } = call;
+  const { agent, phase, reply, isFalseStart } = call;
   if (!isCounted(reply.outcome)) {
     rest(run, call);
     return true;
   }
   const ending = endingFor(call);
-  if (!ending) {
+  const isBroken = run.agents.countFalseStarts(agent, isFalseStart) >= MOST_FALSE_STARTS;
+  if (!(ending || isBroken) || !run.agents.dismiss(agent, phase)) {
+    if (ending) throw ending;
     run.agents.recover(agent);
     return false;
   }
-  if (!run.agents.dismiss(agent, phase)) throw ending;
   const message = `${DISMISSED}${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`;
   // Each lane may find out for itself.
   if (!run.warnings.has(message)) warnNow(run.emit, message);
@@ -35,13 +41,15 @@ export function handOver(run: Run, call: Call): boolean {
 
 /** At a limit or an outage, the next agent carries on at once. The run waits only if none is free. */
 function rest({ agents, allowance, emit }: Run, { agent, phase, reply }: Call): void {
-  const { error, outcome, text: said } = reply;
+  const { error, text: said } = reply;
   agents.rest(agent, { said, resetsAt: error instanceof CallError ? error.resetsAt : undefined });
   allowance.refund();
   const next = agents.free(phase);
   if (!next) return;
   const back = duration(agents.secondsLeft(agent) * 1000);
-  const message = `${next.name} carries on. ${agent.name} is ${outcome}, and rests for ${back}.`;
+  const message = `${next.name} carries on. ${agent.name} is ${
+    reasonOf(error)
+  }, and rests for ${back}.`;
   emit({ type: "notice", message });
 }
 

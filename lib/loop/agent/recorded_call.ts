@@ -72,7 +72,7 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
   const { files, localFiles, plan, state, allowance, progress } = run;
   const { agent } = request;
   const before = plan.read();
-  using step = beginStep(run, phase, task?.id);
+  using step = beginStep(run, phase, { task: task?.id, agent: agent.name });
   files.append(`${step.base}.prompt.md`, request.prompt);
   const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };

@@ -64,7 +64,7 @@ export async function commitWork(run: Run, request: CommitRequest): Promise<Comm
   }
   if (paths.length === nested.length) return {};
 
-  using step = beginStep(run, "commit", tasks[0]?.id);
+  using step = beginStep(run, "commit", { task: tasks[0]?.id });
   const result = await tryCommit(run, { ...request, step });
   const { outcome, files } = result;
   run.emit({ type: "commit", message: title, seconds: step.seconds(), outcome, log: step.log });
