@@ -1,3 +1,4 @@
+import { Agents } from "../../lib/loop/agent/agents.ts";
 import { Allowance } from "../../lib/loop/agent/allowance.ts";
 import { readSettings } from "../../lib/loop/script/settings.ts";
 import { until } from "../support/processes.ts";
@@ -245,10 +246,10 @@ describe("across lanes", () => {
     assert.deepEqual(await loop.commits(), ["A: Write A A.txt half-A", "B: Write B B.txt half-B"]);
   });
 
-  const allowanceWith = (variables, emit) =>
+  const allowanceWith = (variables, emit, agents) =>
     new Allowance({
       dir: "/nowhere",
-      agent: "a",
+      agents,
       maxCalls: 0,
       settings: readSettings(variables),
       emit,
@@ -265,9 +266,11 @@ describe("across lanes", () => {
 
   it("a rate limit that several meet is waited out once", async () => {
     const waits = [];
-    const allowance = allowanceWith({ LOOP_MAX_WAIT: "3" }, (event) => waits.push(event.type));
-    const resetsAt = Date.now() / 1000 + 2;
-    await Promise.all([1, 2, 3].map(() => (allowance.refund("", resetsAt), allowance.ready())));
+    const agent = { name: "a" };
+    const agents = new Agents({ builders: [agent], planners: [agent] });
+    const allowance = allowanceWith({ LOOP_MAX_WAIT: "3" }, (it) => waits.push(it.type), agents);
+    const limit = { said: "", resetsAt: Date.now() / 1000 + 2 };
+    await Promise.all([1, 2, 3].map(() => (agents.rest(agent, limit), allowance.ready("build"))));
     assert.deepEqual(waits, ["wait"]);
   });
 });

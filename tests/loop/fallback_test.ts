@@ -51,8 +51,14 @@ describe("a list of agents", () => {
     using loop = project({
       agent: "case $RIFFLOOP_MODEL in a) exit 75 ;; b) sleep 2.2; exit 75 ;; esac",
     });
-    await loop.exits(4, ["custom@a,", "custom@b, custom@c", "1"]);
+    await loop.exits(4, ["custom@a,custom@b,custom@c", "1"]);
     assert.deepEqual(loop.record("call").map(({ model }) => model), ["a", "b", "c"]);
+  });
+
+  it("takes a list that was typed with a space after the comma", async () => {
+    using loop = project({ agent: "exit 75" });
+    await loop.exits(4, ["custom@a,", "custom@b"], { LOOP_MAX_WAIT: "0" });
+    assert.deepEqual(loop.record("call").map(({ model }) => model), ["a", "b"]);
   });
 
   it("waits only when all are limited, and then for the first to be back", async () => {

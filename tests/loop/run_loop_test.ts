@@ -115,7 +115,7 @@ describe("riffloop loop run", () => {
     assert.deepEqual([loop.args(), loop.home.read("model")], [["--flag"], "big\n"]);
     assert.match(
       await loop.exits(2, ["ollama"]),
-      /no agent "ollama"\. Use claude, codex, gemini, mine, custom/,
+      /no agent "ollama": that engine cannot edit files\. Use claude, .*, mine, custom/,
     );
   });
 });

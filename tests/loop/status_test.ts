@@ -72,7 +72,7 @@ describe("describeLoopStatus", () => {
       files: [],
     }],
     gates: [{ cycle: 1, gate: "verify", outcome: "failed", reason: "no a.txt\nno b.txt" }],
-    work: [{ cycle: 2, phase: "build", task: "A", title: "Parse", ...usage }],
+    work: [{ cycle: 2, phase: "build", task: "A", title: "Parse", agents: ["claude"], ...usage }],
     total: usage,
     warnings: [],
   };

@@ -36,9 +36,7 @@ export async function runOnScreen(call: Invocation, options: LoopOptions): Promi
 
 function agentAndLimit(args: string[]): { agent?: string; maxCalls?: number } {
   // A shell splits `claude, codex` in two.
-  if (args[0]?.endsWith(",") && /^[a-z]/i.test(args[1] ?? "")) {
-    return agentAndLimit([args[0] + args[1], ...args.slice(2)]);
-  }
+  if (args[0]?.endsWith(",") && /^[a-z]/i.test(args[1] ?? "")) return { agent: args.join("") };
   const [agent, limit, extra] = /^(-?\d|$)/.test(args[0] ?? "") ? [undefined, ...args] : args;
   if (extra !== undefined) {
     throw new InputError(
