@@ -173,6 +173,13 @@ export function agentsOf(
   return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
 }
 
+/** Whether to say who did each piece of work: the name of the run's agent does not. */
+export function hasOtherWorkers(
+  { agent, work }: { agent: string | null; work: { agents: string[] }[] },
+): boolean {
+  return work.some(({ agents }) => agents.some((it) => it !== agent));
+}
+
 /** An agent's name for the line of its call, unless it is the run's only one. */
 export function agentTag(agent: string | undefined, start?: EventOf<"start">): string {
   return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;

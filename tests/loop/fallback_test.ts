@@ -55,6 +55,12 @@ describe("a list of agents", () => {
     assert.deepEqual(loop.record("call").map(({ model }) => model), ["a", "b", "c"]);
   });
 
+  it("says who did the work, though only the second ever did any", async () => {
+    using loop = project({ agent: '[ "$RIFFLOOP_MODEL" != a ] || exit 75' });
+    await loop.exits(0, ["custom@a,custom@b"]);
+    assert.match(await riffloop(loop, "status"), /T-001 Write 1 +custom@b/);
+  });
+
   it("takes a list that was typed with a space after the comma", async () => {
     using loop = project({ agent: "exit 75" });
     await loop.exits(4, ["custom@a,", "custom@b"], { LOOP_MAX_WAIT: "0" });

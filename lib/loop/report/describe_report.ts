@@ -11,7 +11,7 @@ import {
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
 import { AGAIN, EXIT } from "../ending.ts";
-import { agentsOf, type LoopResult } from "../events.ts";
+import { agentsOf, hasOtherWorkers, type LoopResult } from "../events.ts";
 import { checksNothing, type Evidence, type Reading } from "./evidence.ts";
 import type { Piece, Report } from "./read_report.ts";
 
@@ -41,8 +41,7 @@ export interface Extras {
 /** The outcome, what needs a person's eye, the evidence, and every task of every cycle. */
 export function describeReport(report: Report, { sections = [], foldOf }: Extras = {}): Block[] {
   const { branch, commands } = report;
-  // Where one agent did it all, the opening has said so.
-  const namesAgents = report.work.some(({ agents }) => agents.some((it) => it !== report.agent));
+  const namesAgents = hasOtherWorkers(report);
   const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
   return [
     ...opening(report),

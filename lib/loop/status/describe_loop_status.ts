@@ -11,7 +11,7 @@ import {
   listed,
   shellWord,
 } from "../../text/phrases.ts";
-import { commandLines } from "../events.ts";
+import { commandLines, hasOtherWorkers } from "../events.ts";
 import { USUAL_AGENT } from "../script/settings.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";
@@ -105,7 +105,7 @@ function gates({ gates }: LoopStatus): Block[] {
   return [heading(2, "Gates"), { list }];
 }
 
-function work({ work, total }: LoopStatus): Block[] {
+function work({ agent, work, total }: LoopStatus): Block[] {
   if (work.length === 0) return [];
   const columns: [string, (totals: CallTotals) => string][] = [
     ["Calls", ({ calls }) => String(calls)],
@@ -116,8 +116,8 @@ function work({ work, total }: LoopStatus): Block[] {
   }
   if (total.cost !== null) columns.push(["Cost", ({ cost }) => cost === null ? "" : dollars(cost)]);
   const cells = (totals: CallTotals): string[] => columns.map(([, cell]) => cell(totals));
-  const hasSeveral = new Set(work.flatMap(({ agents }) => agents)).size > 1;
-  const who = (text: string): string[] => hasSeveral ? [text] : [];
+  const namesAgents = hasOtherWorkers({ agent, work });
+  const who = (text: string): string[] => namesAgents ? [text] : [];
   const table = [
     ["Cycle", "Work", ...who("By"), ...columns.map(([name]) => name)],
     ...work.map((entry) => [
