@@ -7,16 +7,19 @@ export interface Flag {
   value?: string;
   /** A letter that stands for it, as in `-f`. */
   short?: string;
-  /** `words`: it takes every word up to the next flag. `many`: it may be repeated. */
-  takes?: "words" | "many";
+  /** `words`: it takes every word up to the next flag. `many`: it may be repeated. `files`: both. */
+  takes?: "words" | "many" | "files";
 }
+
+/** Flags, by name. */
+export type Flags = Record<string, Flag>;
 
 /** A command: how it is typed, and how to load the code that does it. */
 export interface Command {
   about: string;
-  /** Its arguments. One in brackets is optional, and one that ends in `…` takes the rest. */
+  /** Its arguments. One in brackets is optional, and one that has `…` takes the rest. */
   args?: string[];
-  flags?: Record<string, Flag>;
+  flags?: Flags;
   /** What its help says after the flags. */
   details?: string;
   load(): Promise<(call: Invocation) => Output | Promise<Output>>;

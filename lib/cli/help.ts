@@ -13,7 +13,7 @@ export function help(name: string): string {
     family.length > 0 && columns(family.map((other) => [usage(other), COMMANDS[other]!.about])),
     columns(Object.entries({ ...command?.flags, ...COMMON_FLAGS }).map(describeFlag)),
     command?.details,
-    !name && "SESSION is a path, a name, or a unique part of a name.\n" +
+    !name && "SESSION is a path, a name or a unique part of one, a word of the topic, or last.\n" +
       "ENGINE is claude, codex, gemini, agy, opencode, copilot, pi, ollama, manual,\n" +
       "or one in riffloop.yaml.\n" +
       "ENGINE@MODEL picks a model, and manual:LABEL gives several manual engines.\n" +
@@ -30,7 +30,7 @@ export function usage(name: string): string {
 function describeFlag([name, { value, short, takes, about }]: [string, Flag]): [string, string] {
   return [
     `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}${
-      takes === "many" ? " …" : ""
+      takes && takes !== "words" ? " …" : ""
     }`,
     about,
   ];

@@ -28,7 +28,11 @@ export async function main(args: string[]): Promise<number> {
     const { message } = error;
     const diff = error instanceof PatchConflict ? error.diff : undefined;
     (await import("./terminal/screen.ts")).complain(message, diff);
-    if (json) printJson({ error: message, diff });
+    try {
+      if (json) printJson({ error: message, diff });
+    } catch {
+      // Standard output is full, and the cause is on standard error already.
+    }
     return error instanceof InputError ? 2 : 1;
   }
 }

@@ -1,6 +1,8 @@
 // The only importer of `parseArgs`, which stands in for `@std/cli`.
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import type { Flag, Typed } from "./command.ts";
 import { COMMANDS, COMMON_FLAGS } from "./commands.ts";
@@ -20,6 +22,7 @@ export function parseFlags(name: string, args: string[]): Typed {
   const words: string[] = [];
 
   let collecting: string[] | undefined;
+  let lastFiles: { flag: string; at: number } | undefined;
   for (const token of tokensOf(args, flags)) {
     if ("word" in token) {
       (collecting ?? words).push(token.word);
@@ -34,16 +37,24 @@ export function parseFlags(name: string, args: string[]): Typed {
     const { value: valueName, takes } = Object.hasOwn(flags, flag) ? flags[flag]! : unknown(typed);
     if (valueName && !value) throw refusal(`${typed} needs a value, as in ${typed} ${valueName}.`);
     if (!valueName && value !== undefined) throw refusal(`${typed} takes no value.`);
-    if (valueName && takes !== "many" && given.has(flag)) throw refusal(`${typed} is given twice.`);
+    const isSingle = valueName && (takes ?? "words") === "words";
+    if (isSingle && given.has(flag)) throw refusal(`${typed} is given twice.`);
     given.set(flag, [...given.get(flag) ?? [], value ?? ""]);
-    collecting = takes === "words" ? given.get(flag) : undefined;
+    collecting = takes === "words" || takes === "files" ? given.get(flag) : undefined;
+    if (takes === "files") lastFiles = { flag, at: words.length };
   }
 
-  const missing = wanted.filter((arg) => !arg.startsWith("[")).slice(words.length);
+  const required = wanted.filter((arg) => !arg.startsWith("["));
+  if (lastFiles) {
+    const lacking = wanted.slice(words.length);
+    const files = given.get(lastFiles.flag)!;
+    words.splice(lastFiles.at, 0, ...afterFiles(files, { lacking, dir: given.get("dir")?.[0] }));
+  }
+  const missing = required.slice(words.length);
   if (missing.length > 0) {
     throw refusal(`${missing[0]!.replace("…", "")} is missing, as in "riffloop ${usage(name)}".`);
   }
-  if (words.length > wanted.length && !wanted.at(-1)?.endsWith("…")) {
+  if (words.length > wanted.length && !wanted.at(-1)?.includes("…")) {
     const subject = Object.keys(flags).find((flag) => flags[flag]!.takes === "words");
     const hint = subject && !given.has(subject)
       ? ` A ${subject} goes after --${subject}.`
@@ -59,8 +70,24 @@ export function parseFlags(name: string, args: string[]): Typed {
 
   function unknown(typed: string): never {
     const known = Object.keys(flags).map((flag) => `--${flag}`);
-    throw refusal(`there is no flag ${typed}.${didYouMean(typed.replace(/^-+/, "--"), known)}`);
+    const isInText = words.length > 1 && wanted.at(-1)?.includes("…");
+    const hint = didYouMean(typed.replace(/^-+/, "--"), known) ||
+      (isInText ? " If it is part of your text, put quotes round that." : "");
+    throw refusal(`there is no flag ${typed}.${hint}`);
   }
+}
+
+/**
+ * Takes from a flag's files one word for each argument that is `lacking`: the text in
+ * `--context a.md "Why not?"`. Any more might be a misspelt file, as might a bare optional one.
+ */
+function afterFiles(
+  words: string[],
+  { lacking, dir = "." }: { lacking: string[]; dir?: string },
+): string[] {
+  const wanted = lacking.filter((arg) => !arg.startsWith("[") || /\s/.test(words.at(-1)!));
+  const lastFile = Math.max(words.findLastIndex((word) => exists(resolve(dir, word))), 0);
+  return words.splice(Math.max(lastFile + 1, words.length - wanted.length));
 }
 
 type Token = { word: string } | { flag: string; typed: string; index: number; value?: string };

@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
+import { shownPath } from "../files/shown_path.ts";
 import { writeText } from "../files/write_text.ts";
 import { type Block, paragraph } from "../text/document.ts";
 import { GENERATOR, toHtml } from "../text/html.ts";
@@ -10,9 +11,13 @@ export function writePage(file: string, blocks: Block[]): Block[] {
     isFile && (size === 0 || Deno.readTextFileSync(file).includes(GENERATOR));
   if (exists(file) && !isReplaceable(Deno.statSync(file))) {
     throw new InputError(
-      `Cannot write ${file}: something else is there. Give --html another name.`,
+      `Cannot write ${shownPath(file)}: something else is there. Give --html another name.`,
     );
   }
   writeText(file, toHtml(blocks));
-  return [paragraph(`Wrote ${file}. It needs no server, so you can open it or send it as it is.`)];
+  return [
+    paragraph(
+      `Wrote ${shownPath(file)}. It needs no server, so you can open it or send it as it is.`,
+    ),
+  ];
 }

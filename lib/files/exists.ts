@@ -1,3 +1,5 @@
+import { dirname, join, resolve } from "node:path";
+
 /** Whether anything is at `path`. A broken symlink counts, since writing there would replace it. */
 export function exists(path: string): boolean {
   try {
@@ -25,4 +27,12 @@ export function highestNumber(folder: string, pattern: RegExp): number {
     (most, name) => Math.max(most, Number(pattern.exec(name)?.[1] ?? 0)),
     0,
   );
+}
+
+/** The nearest folder that `isWanted`, from `start` up to the top of its repository. Or else `start`. */
+export function nearestFolder(start: string, isWanted: (folder: string) => boolean): string {
+  for (let folder = resolve(start);; folder = dirname(folder)) {
+    if (isWanted(folder)) return folder;
+    if (exists(join(folder, ".git")) || folder === dirname(folder)) return resolve(start);
+  }
 }

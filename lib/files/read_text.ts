@@ -14,16 +14,27 @@ interface ReadOptions {
 export function readText(path: string, options: ReadOptions = {}): string {
   const { limit = LIMITS.data, verbatim = false } = options;
   try {
-    if (Deno.statSync(path).size > limit) {
-      throw new Error(`it is over the limit of ${inMebibytes(limit)}; shorten it`);
-    }
+    const { isFile, size } = Deno.statSync(path);
+    const bytes = size > limit ? undefined : isFile ? Deno.readFileSync(path) : piped(path, limit);
+    if (!bytes) throw new Error(`it is over the limit of ${inMebibytes(limit)}; shorten it`);
     const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: verbatim });
-    const text = decoder.decode(Deno.readFileSync(path));
+    const text = decoder.decode(bytes);
     return verbatim ? text : text.replace(/\r\n?/g, "\n");
   } catch (error) {
     const cause = error instanceof TypeError
       ? "it is not UTF-8 text; save it as UTF-8"
       : diskCause(error);
     throw new InputError(`Cannot read ${shownPath(path)}: ${cause}`);
+  }
+}
+
+/** A pipe has no size to ask for, so it is read until it ends or passes the limit. */
+function piped(path: string, limit: number): Uint8Array | undefined {
+  using pipe = Deno.openSync(path);
+  const bytes = new Uint8Array(limit + 1);
+  for (let length = 0; length <= limit;) {
+    const read = pipe.readSync(bytes.subarray(length));
+    if (read === null) return bytes.subarray(0, length);
+    length += read;
   }
 }

@@ -14,13 +14,20 @@ const EXPECTED: Record<string, string> = {
   record: "keys and values",
 };
 
-/** Checks `value`, or throws an error that starts `Cannot <action>` and names each key at fault. */
-export function validate<T>(value: unknown, options: { schema: z.ZodType<T>; action: string }): T {
-  const result = options.schema.safeParse(value, { error: plainWords });
+/**
+ * Checks `value`, or throws an error that starts `Cannot <action>` and names each key at fault.
+ * `under` has the keys that lead to `value` in its file.
+ */
+export function validate<T>(
+  value: unknown,
+  { schema, action, under = [] }: { schema: z.ZodType<T>; action: string; under?: string[] },
+): T {
+  const result = schema.safeParse(value, { error: plainWords });
   if (result.success) return result.data;
-  const problems = result.error.issues.slice(0, SHOWN_PROBLEMS).map(describeIssue);
+  const problems = result.error.issues.slice(0, SHOWN_PROBLEMS)
+    .map((issue) => describeIssue({ ...issue, path: [...under, ...issue.path] }));
   const separator = problems.length > 1 ? "\n  " : " ";
-  throw new InputError(`Cannot ${options.action}:${separator}${problems.join(separator)}`);
+  throw new InputError(`Cannot ${action}:${separator}${problems.join(separator)}`);
 }
 
 function plainWords(issue: z.core.$ZodRawIssue): string | undefined {

@@ -34,6 +34,8 @@ export function parseYaml(text: string, file: string, { typed = false } = {}): u
       schema: "failsafe",
       customTags,
       logLevel: "error",
+      // Its own check compares each key with every other. `lossIn` makes a quick one.
+      uniqueKeys: false,
     });
     const [error] = documents.flatMap(({ errors }) => errors);
     if (error) throw error;
@@ -57,11 +59,25 @@ export function parseYaml(text: string, file: string, { typed = false } = {}): u
 /** The first place where YAML would drop part of a value, as it does the `!` of `! grep x`. */
 function lossIn(document: Document, text: string): Slip | undefined {
   const slips: Slip[] = [];
+  const aliases = new Set<string>();
+  visit(document, {
+    Alias: (_, { source }) => void aliases.add(source),
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (seen.has(key.value)) {
+          slips.push({ at: key.range![0], what: `"${key.source}" is given twice` });
+        }
+        seen.add(key.value);
+      }
+    },
+  });
   visit(document, {
     Value(_, { tag, anchor, range }) {
       const [at, end] = range!;
       if (tag?.startsWith("!")) slips.push({ at, what: 'a value starts with "!"' });
-      if (anchor && !text.includes(`*${anchor}`)) {
+      if (anchor && !aliases.has(anchor)) {
         slips.push({ at, what: 'a value starts with "&"' });
       }
       if (/^[^\s"'\]}] +#\S/.test(text.slice(end - 1, end + 80)) && end > at) {

@@ -12,11 +12,14 @@ import { createSession } from "../session/folder/create_session.ts";
 import { pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import type { StartOptions } from "../session/options.ts";
+import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { type Answers, checkedAnswers, parseAnswers } from "./answers/answers.ts";
-import { briefOf } from "./brief.ts";
+import { type Brief, briefOf } from "./brief.ts";
 import { ANSWERS, APPLIED, appliedSchema, BRIEF } from "./interview.ts";
 import { interviewFlow } from "./interview_flow.ts";
+
+const LONGEST_REMINDER = 100_000;
 
 /** Which script to patch, and where the answers come from. */
 export interface InterviewRequest {
@@ -24,7 +27,7 @@ export interface InterviewRequest {
   file?: string;
   /** The answers, or the path of a YAML file that holds them. Without them, the session waits. */
   answers?: Answers | string;
-  /** A riff, whose picked idea becomes the draft objective. With `draft`, any session or file. */
+  /** A riff, whose conclusion or last pick starts the answers. With `draft`, any session or file. */
   from?: string;
   /** The objective to start from. */
   objective?: string;
@@ -52,25 +55,48 @@ export async function createInterview(
   if (drafter !== undefined) {
     (await import("../engines/client.ts")).openClient(dir, options).check(drafter);
   }
-  const { session, brief } = await briefOf(dir, request);
+  const brief = await briefOf(dir, request);
   const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);
 
-  const objective = (): string => formatYaml({ objective: brief }).trimEnd();
-  const form = drafter ? blankAnswers : brief && blankAnswers.replace(/^objective:.*/m, objective);
+  const reminder = given ? "" : reminderOf(brief);
+  if (reminder) options.onEvent?.({ type: "notice", message: reminder });
+  const form = drafter ? blankAnswers : brief.text && formFrom(brief);
   const text = given?.text ?? (form || lastAnswers(dir, file));
-  return createSession(dir, {
+  return createSession({
     kind: "interview",
     title: given?.answers.objective ??
-      (drafter ? brief.split("\n", 1)[0]! : brief || basename(file, ".sh")),
-    name: options.name,
+      (drafter ? brief.text.split("\n", 1)[0]! : brief.text || basename(file, ".sh")),
     settings: {
       file,
       draft: given ? undefined : fingerprint(text),
-      from: session && pathFromSibling(dir, session),
+      from: brief.session && pathFromSibling(dir, brief.session),
       drafter,
+      constraints: drafter && brief.constraints?.length ? brief.constraints : undefined,
     },
-    files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief}\n` } },
-  });
+    files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief.text}\n` } },
+    identity: [file, given?.text, brief.text, drafter],
+  }, { ...options, dir });
+}
+
+/** The blank form, with the brief's objective and constraints in it, under the person's remarks. */
+function formFrom(brief: Brief): string {
+  const { text: objective, constraints: notes = [] } = brief;
+  const reminder = reminderOf(brief);
+  const form = blankAnswers.replace(/^objective:.*\n/m, () => formatYaml({ objective }))
+    .replace(/^constraints:\n/m, (key) => notes[0] ? formatYaml({ constraints: { notes } }) : key);
+  return reminder ? `${reminder.replace(/^/gm, "# ")}\n\n${form}` : form;
+}
+
+/** What the person said in a riff, so that they can see whether the answers hold all of it. */
+function reminderOf({ remarks = [], overtaken }: Brief): string {
+  const said = remarks.map((remark) => `- ${remark.replaceAll("\n", "\n  ")}`).join("\n");
+  return [
+    overtaken && "The riff went on after its conclusion, which therefore may be out of date.",
+    said &&
+    `What you said in the riff. Check that the answers hold all that still matters:\n${
+      bothEnds(said, LONGEST_REMINDER)
+    }`,
+  ].filter(Boolean).join("\n");
 }
 
 /** Checked answers, and their text. A file's text is kept as it is, for the sake of its comments. */

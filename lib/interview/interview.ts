@@ -1,4 +1,4 @@
-import { mapping, text } from "../files/fields.ts";
+import { list, mapping, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import type { Answers } from "./answers/answers.ts";
@@ -20,6 +20,8 @@ export const interviewSettings = mapping({
   from: text().optional(),
   /** The engine that drafts the answers from the brief. */
   drafter: text().optional(),
+  /** Rules from a riff's conclusion. They join the draft, whatever the engine writes. */
+  constraints: list(text()).optional(),
 });
 
 /** An interview's settings. */

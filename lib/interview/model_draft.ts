@@ -2,6 +2,7 @@
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
 import { resolve } from "node:path";
+import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { template } from "../session/prompt.ts";
@@ -9,6 +10,7 @@ import type { ToolContext } from "../session/tool.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";
+import { oneLine } from "../text/phrases.ts";
 import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
 import { testCommand } from "./checks/project_commands.ts";
 import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
@@ -25,12 +27,14 @@ export function awaitsDraft(files: SessionFiles, { drafter, draft }: InterviewSe
 /** Asks for the draft, and saves it as the session's answers. How the loop runs is not the model's to say. */
 export async function draftAnswers(context: ToolContext<InterviewSettings>): Promise<void> {
   const { files, settings, dir } = context;
+  const { constraints = [] } = settings;
   const form = fenced(
     blankAnswers.slice(blankAnswers.indexOf("# 1."), blankAnswers.indexOf("# 5.")),
     "yaml",
   );
-  const prompt = draftPrompt({ brief: fenced(files.read(BRIEF)) }, {
+  const prompt = draftPrompt({ brief: fenced(files.read(BRIEF, LIMITS.report)) }, {
     form,
+    constraints: constraints.map((rule) => `  - ${oneLine(rule)}`).join("\n"),
     tests: testCommand(dir) ?? "",
   });
   const { drafted, remarks } = await context.ask("draft", {
@@ -42,6 +46,8 @@ export async function draftAnswers(context: ToolContext<InterviewSettings>): Pro
   if (context.reading) return;
   if (remarks) context.say(`With its draft, ${settings.drafter} said:\n${bothEnds(remarks, 2000)}`);
   const { safeRun } = await import("./answers/run_answers.ts");
+  const notes = [...new Set([...constraints, ...drafted.constraints?.notes ?? []])];
+  if (notes.length > 0) drafted.constraints = { ...drafted.constraints, notes };
   const answers = { ...drafted, run: await safeRun(resolve(dir, settings.file)) };
   files.write(
     ANSWERS,

@@ -26,7 +26,12 @@ export function addToGitignore(dir: string, lines: string[]): string[] {
 /** Has git check a script out with LF line ends, as bash needs. Returns the line, if it is new. */
 export function keepLineEnds(script: string): string[] {
   const pattern = literalIgnore(basename(script)).replace(/\s/g, "[[:space:]]");
-  return addLines(join(dirname(script), ".gitattributes"), [`${pattern} text eol=lf`]);
+  return addToGitattributes(dirname(script), [`${pattern} text eol=lf`]);
+}
+
+/** Appends to `dir`'s .gitattributes those of `lines` that it lacks, and returns them. */
+export function addToGitattributes(dir: string, lines: string[]): string[] {
+  return addLines(join(dir, ".gitattributes"), lines);
 }
 
 /** The .gitignore line for exactly one path. Without a slash it would match at any depth. */

@@ -5,7 +5,12 @@ import interviewSkill from "../../templates/skills/looprinter-interview.md" with
 import riffSkill from "../../templates/skills/riff.md" with { type: "text" };
 import { exists, isFolder } from "../files/exists.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
-import { addToGitignore, keepLineEnds, ownIgnores } from "../loop_script/git_files.ts";
+import {
+  addToGitattributes,
+  addToGitignore,
+  keepLineEnds,
+  ownIgnores,
+} from "../loop_script/git_files.ts";
 import { leavePointers, NEEDS_RIFFLOOP } from "../loop_script/launcher/pointers.ts";
 import { LOOP_SH, OTHER_LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, needsRiffloop } from "../loop_script/regions.ts";
@@ -16,6 +21,9 @@ const SKILLS = Object.fromEntries([".claude", ".agents"].flatMap((folder) => [
   [`${folder}/skills/riff/SKILL.md`, riffSkill],
   [`${folder}/skills/looprinter-interview/SKILL.md`, interviewSkill],
 ]));
+
+// A pull request then shows a session's report, and folds its prompts and replies away.
+const GENERATED = "sessions/*/calls/** linguist-generated=true";
 
 /** What `riffloop init` made, what it found already there, and what it added to .gitignore. */
 export interface Initialised {
@@ -41,15 +49,16 @@ export async function initProject(dir: string, { skills = false } = {}): Promise
   changeDisk(sessions, () => Deno.mkdirSync(sessions, { recursive: true }));
   const created = paths.filter((path) => !kept.includes(path));
   const made = { created, kept, ignored: addToGitignore(dir, await ownIgnores(dir)) };
+  const attributes = addToGitattributes(dir, [GENERATED]);
 
   const file = join(dir, LOOP_SH);
   const source = isFolder(file) ? "" : Deno.readTextFileSync(file);
   if (!isLoopScript(source)) {
     const note =
       `${LOOP_SH} is not one of riffloop's scripts, so give riffloop's another name with --file.`;
-    return { ...made, attributes: [], notes: [note], script: OTHER_LOOP_SH };
+    return { ...made, attributes, notes: [note], script: OTHER_LOOP_SH };
   }
   if (needsRiffloop(source)) leavePointers(dir);
   const notes = created.includes(LOOP_SH) ? [NEEDS_RIFFLOOP] : [];
-  return { ...made, attributes: keepLineEnds(file), notes, script: LOOP_SH };
+  return { ...made, attributes: [...attributes, ...keepLineEnds(file)], notes, script: LOOP_SH };
 }

@@ -105,8 +105,8 @@ export async function startFlow<Settings, Result>(
 }
 
 /**
- * Opens a session by its path, its name, or a unique part of its name. To advance a session of
- * your own kind, give its `flow`.
+ * Opens a session by its path or its name. Unless you ask for `exact`, a unique part of its name, a
+ * word of its topic or `last` will do. To advance a session of your own kind, give its `flow`.
  *
  * @example
  * ```ts
@@ -121,14 +121,14 @@ export async function startFlow<Settings, Result>(
  */
 export async function openSession<Result = unknown, Settings = unknown>(
   reference: string,
-  options: SessionOptions & { flow?: Flow<Settings, Result> } = {},
+  options: SessionOptions & { flow?: Flow<Settings, Result>; exact?: boolean } = {},
 ): Promise<Session<Result>> {
   const { findSession } = await import("../session/folder/find_session.ts");
-  return await sessionAt(findSession(options.dir ?? ".", reference), options);
+  return await sessionAt(findSession(options.dir ?? ".", reference, options), options);
 }
 
 /**
- * The kind, status and cost of every session in a project.
+ * The kind, topic, status and cost of every session in a project.
  *
  * @example
  * ```ts

@@ -7,6 +7,7 @@ import { createSession } from "../session/folder/create_session.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
+import { changedAt, firstTextIn, topicOf } from "../session/folder/session_topic.ts";
 import type { StartOptions } from "../session/options.ts";
 import { play, type Played, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
@@ -15,11 +16,12 @@ import { fromProject, type SessionStatus } from "../session/session_state.ts";
 import type { Tool } from "../session/tool.ts";
 import type { PlayOptions } from "../session/tool_context.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
+import { oneLine } from "../text/phrases.ts";
 
 /** Makes a session for a script's own flow, and returns its folder. */
 export function createOwnSession<Settings>(
   { kind, settings: schema }: Flow<Settings>,
-  { settings, dir = ".", name }: StartOptions & { settings: Settings },
+  { settings, dir = ".", ...options }: StartOptions & { settings: Settings },
 ): string {
   if (!/^[a-z][a-z0-9-]{0,39}$/.test(kind) || Object.hasOwn(TOOLS, kind)) {
     throw new InputError(
@@ -28,8 +30,8 @@ export function createOwnSession<Settings>(
     );
   }
   if (schema) validate(settings, { schema, action: `start ${kind}` });
-  const title = Object.values(settings ?? {}).find((value) => typeof value === "string") ?? "";
-  return createSession(resolve(dir), { kind, custom: true, title: String(title), name, settings });
+  const title = firstTextIn(settings);
+  return createSession({ kind, custom: true, title, settings }, { ...options, dir: resolve(dir) });
 }
 
 /** One line of `riffloop list`. A session that cannot be read is `broken`, and has an `error`. */
@@ -39,24 +41,44 @@ export interface SessionSummary {
   status: SessionStatus | "broken";
   calls: number;
   costUsd: number | null;
+  /** Its topic, theme or objective, or "". */
+  topic: string;
+  /** When its files last changed, in ISO 8601. */
+  changed: string;
   error?: string;
 }
 
-/** Every session of the project in `dir`, by name. It changes nothing and calls no engine. */
-export async function listSessions(dir: string): Promise<SessionSummary[]> {
+/** The project's sessions by name: all, or those that hold `text`. It changes nothing. */
+export async function listSessions(dir: string, text = ""): Promise<SessionSummary[]> {
   const summaries: SessionSummary[] = [];
   for (const name of sessionNames(dir)) {
     const session = join("sessions", name);
-    try {
-      const { state } = await playSession(join(dir, session), { dir, runMode: "read" });
-      const { kind, status, usage: { calls, costUsd } } = state;
-      summaries.push({ session, kind, status, calls, costUsd });
-    } catch (cause) {
-      const error = (cause as Error).message;
-      summaries.push({ session, kind: null, status: "broken", calls: 0, costUsd: null, error });
-    }
+    const folder = join(dir, session);
+    const { report, ...standing } = await standingOf(folder, dir);
+    const topic = topicOf(folder);
+    if (![name, topic, report].some((it) => searchable(it).includes(searchable(text)))) continue;
+    summaries.push({ session, ...standing, topic, changed: changedAt(folder).toISOString() });
   }
   return summaries;
+}
+
+async function standingOf(
+  folder: string,
+  dir: string,
+): Promise<Omit<SessionSummary, "session" | "topic" | "changed"> & { report: string }> {
+  try {
+    const { state } = await playSession(folder, { dir, runMode: "read" });
+    const { kind, status, report, usage: { calls, costUsd } } = state;
+    return { kind, status, calls, costUsd, report };
+  } catch (cause) {
+    const error = (cause as Error).message;
+    return { kind: null, status: "broken", calls: 0, costUsd: null, error, report: "" };
+  }
+}
+
+/** Text without its letter case, its line ends, a report's last comment or Markdown's escapes. */
+function searchable(text: string): string {
+  return oneLine(text.replace(/^<!-- riffloop: .*|^> ?|\\/gm, "")).normalize().toLowerCase();
 }
 
 /** riffloop's own flows. Each is loaded only when a session of its kind is met. */

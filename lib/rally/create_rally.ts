@@ -52,5 +52,5 @@ export async function createRally(request: RallyRequest, options: StartOptions):
   const { rounds, notice } = clampRounds(asked.rounds);
   if (notice) options.onEvent?.({ type: "notice", message: notice });
   const settings = { ...asked, rounds };
-  return createSession(dir, { kind: "rally", title: topic, name: options.name, settings, files });
+  return createSession({ kind: "rally", title: topic, settings, files }, { ...options, dir });
 }

@@ -1,6 +1,6 @@
 import { command, runLine } from "../session/command_line.ts";
 import type { Failure } from "../session/flow.ts";
-import { describeFailure } from "../session/report.ts";
+import { checkRound, describeFailure } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
 import { exchangesOf, type PlayedTurn, type Rally } from "./rally.ts";
@@ -29,6 +29,9 @@ export function describeRally(
         `Status: ${status(rally) ?? (over ? "Converged naturally" : "In progress")}`,
       ],
     },
+    ...summary?.takeaway
+      ? [heading(2, { strong: "Takeaway", tone: "good" }), { quote: summary.takeaway }]
+      : [],
     ...failures.flatMap(describeFailure),
     ...failures.length > 0
       ? [
@@ -43,6 +46,13 @@ export function describeRally(
     ]),
     ...summary || summaryFailure ? describeSummary(rally) : [],
   ];
+}
+
+/** The turns of one round. */
+export function describeRound(rally: Rally, round: number): Block[] {
+  checkRound(round, rally.turns.at(-1)?.round ?? 0);
+  return rally.turns.filter((turn) => turn.round === round)
+    .flatMap((turn) => describeTurn(turn, rally));
 }
 
 /** One turn, as it is shown on arrival. */

@@ -6,7 +6,12 @@ import { list, number, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
 import { contextText } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
-import { readJsonReply, replySchema } from "../session/replies/read_json_reply.ts";
+import {
+  extra,
+  isPlaceholder,
+  readJsonReply,
+  replySchema,
+} from "../session/replies/read_json_reply.ts";
 import type { ToolContext, ToolQuestion } from "../session/tool.ts";
 import { parseTurn, type Turn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
@@ -18,6 +23,7 @@ const summaryPrompt = template("rally-summary", summaryText);
 
 const MOST_THREADS = 3;
 const summarySchema = z.object({
+  takeaway: extra(text()),
   exchange: number(z.number().int().min(1)),
   why: text(),
   open_threads: list(text()).refine((threads) => threads.length > 0, "is empty"),
@@ -50,10 +56,13 @@ export function turnQuestion(
 }
 
 /** The host's closing question. */
-export function summaryQuestion(rally: Rally, host: string): ToolQuestion<Summary> {
+export function summaryQuestion(
+  { settings, files, format }: ToolContext<RallySettings>,
+  rally: Rally,
+): ToolQuestion<Summary> {
   const exchanges = exchangesOf(rally);
   return {
-    engine: host,
+    engine: settings.host,
     schema: wantedSchema,
     prompt: summaryPrompt({
       topic: rally.topic,
@@ -61,16 +70,18 @@ export function summaryQuestion(rally: Rally, host: string): ToolQuestion<Summar
       exchanges: exchanges.map(({ asked, answered }, index) =>
         `Exchange ${index + 1}\nQ: ${asked.question}\nA: ${answered.answer}`
       ).join("\n\n"),
-    }),
+    }, { context: contextText(files, settings.context) }),
     read(reply) {
-      const { exchange, why, open_threads } = readJsonReply(reply, {
+      const { exchange, why, open_threads, takeaway } = readJsonReply(reply, {
         key: "exchange",
         schema: summarySchema,
+        format,
       });
       if (exchange > exchanges.length) {
         throw new Error(`It picks exchange ${exchange}, but the last is ${exchanges.length}.`);
       }
-      return { exchange, why, openThreads: open_threads.slice(0, MOST_THREADS) };
+      const summary = { exchange, why, openThreads: open_threads.slice(0, MOST_THREADS) };
+      return takeaway && !isPlaceholder(takeaway) ? { ...summary, takeaway } : summary;
     },
   };
 }

@@ -22,6 +22,8 @@ export interface Summary {
   exchange: number;
   why: string;
   openThreads: string[];
+  /** What the person should take from the rally. */
+  takeaway?: string;
 }
 
 /** A rally, as far as it has got. */

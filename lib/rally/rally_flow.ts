@@ -1,8 +1,11 @@
+import type { CallLog } from "../session/replies/call_log.ts";
 import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
-import { describeRally, describeTurn } from "./describe_rally.ts";
+import { describeRally, describeRound, describeTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
-import type { Rally } from "./rally.ts";
+import type { Rally, Side } from "./rally.ts";
 import { clampRounds, type RallySettings, rallySettings } from "./settings.ts";
+
+const SIDES = ["host", "backend"] as const;
 
 /** Two engines question each other, and the host sums up. */
 export const rallyFlow: Tool<RallySettings, Rally> = {
@@ -14,7 +17,11 @@ export const rallyFlow: Tool<RallySettings, Rally> = {
     const { rounds, notice } = clampRounds(settings.rounds);
     if (notice) context.warn(notice);
     const rally: Rally = { topic: settings.topic, rounds, roundsCompleted: 0, turns: [] };
-    context.show(() => describeRally(rally, { settings, session: context.name }));
+    context.show(({ round }) =>
+      round
+        ? describeRound(rally, round)
+        : describeRally(rally, { settings, session: context.name })
+    );
 
     await playRounds(context, rally);
     if (rally.brokenBy && rally.roundsCompleted === 0) {
@@ -27,7 +34,7 @@ export const rallyFlow: Tool<RallySettings, Rally> = {
 
     // Named for what it covers, so that rounds added by a retry get a summary of their own.
     const name = `summary-after-round-${rally.roundsCompleted}`;
-    const summary = await context.attempt(name, summaryQuestion(rally, settings.host));
+    const summary = await context.attempt(name, summaryQuestion(context, rally));
     if (summary.ok) rally.summary = summary.value;
     else rally.summaryFailure = summary.failure;
     return rally;
@@ -36,9 +43,9 @@ export const rallyFlow: Tool<RallySettings, Rally> = {
 
 async function playRounds(context: ToolContext<RallySettings>, rally: Rally): Promise<void> {
   for (let round = 1; round <= rally.rounds; round++) {
-    for (const side of ["host", "backend"] as const) {
+    for (const side of SIDES) {
       const question = turnQuestion(context, { rally, side });
-      const outcome = await context.attempt(`round-${round}-${side}`, question);
+      const outcome = await context.attempt(turnCall(round, side), question);
       if (!outcome.ok) {
         rally.brokenBy = { side, round, failure: outcome.failure };
         return;
@@ -49,4 +56,17 @@ async function playRounds(context: ToolContext<RallySettings>, rally: Rally): Pr
     }
     rally.roundsCompleted = round;
   }
+}
+
+function turnCall(round: number, side: Side): string {
+  return `round-${round}-${side}`;
+}
+
+/** Discards the summary, and every turn after the first `turns`. Each side's reply is one turn. */
+export function cutRally(log: CallLog, turns: number): void {
+  const kept = Array.from(
+    { length: turns },
+    (_, n) => turnCall(Math.floor(n / 2) + 1, SIDES[n % 2]!),
+  );
+  for (const { call } of log.calls("")) if (!kept.includes(call)) log.discard(call);
 }

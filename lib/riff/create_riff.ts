@@ -1,19 +1,11 @@
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type EngineClient, openClient } from "../engines/client.ts";
 import { EngineError } from "../engines/engine.ts";
-import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
-import { runLine } from "../session/command_line.ts";
-import {
-  type ContextFile,
-  copyContext,
-  readContextFiles,
-} from "../session/folder/context_files.ts";
+import { copyContext, newContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { findSession, pathFromSibling } from "../session/folder/find_session.ts";
 import type { StartOptions } from "../session/options.ts";
-import { play, savedSession } from "../session/play.ts";
-import { oneLine } from "../text/phrases.ts";
 import { riffSettings } from "./settings.ts";
 import type { RoundMode } from "./terms.ts";
 
@@ -34,7 +26,7 @@ export interface RiffRequest {
   context?: string[];
   /** Lets the engines read the project. */
   repo?: boolean;
-  /** A finished rally, whose topic and open threads become the theme and context. */
+  /** A rally or a riff to go on from. Its subject, its files and what was said in it are carried over. */
   from?: string;
 }
 
@@ -43,23 +35,30 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
   const dir = resolve(options.dir ?? ".");
   const client = openClient(dir, options);
   const defaults = client.config.riff;
-  const seed = request.from === undefined ? undefined : await seedFromRally(dir, request.from);
-  const context = [...readContextFiles(dir, request.context), ...seed?.context ?? []];
-  const { names, files } = copyContext(context);
+  const source = request.from === undefined ? undefined : findSession(dir, request.from);
+  const seed = source ? await (await import("./seed.ts")).seedFrom(source, dir) : undefined;
+  const given = readContextFiles(dir, request.context);
+  const { names, files } = copyContext([...given, ...newContext(seed?.context ?? [], given)]);
   const settings = validate({
     ...request,
     theme: request.theme ?? seed?.theme,
     engines: request.engines ?? defaults.engines ?? await installedEngines(client, options),
     judge: request.judge ?? defaults.judge,
+    personas: request.personas ?? seed?.personas,
     context: names,
-    from: seed?.from,
+    from: source && pathFromSibling(dir, source),
   }, { schema: riffSettings, action: "start a riff" });
 
   const { theme, engines, judge = "none" } = settings;
   const everyone = judge === "none" ? engines : [...engines, judge];
   everyone.forEach((engine) => client.check(engine));
   await Promise.all(everyone.map((engine) => client.preflight(engine)));
-  return createSession(dir, { kind: "riff", title: theme, name: options.name, settings, files });
+  // Which engines are installed may change from one run of a script to the next.
+  const identity = [{ ...settings, engines: request.engines }, files];
+  return createSession({ kind: "riff", title: theme, settings, files, identity }, {
+    ...options,
+    dir,
+  });
 }
 
 async function installedEngines(
@@ -80,24 +79,4 @@ async function installedEngines(
   if (ready.flat().length > 0) return ready.flat();
   notice(`None of ${USUAL_ENGINES.join(", ")} is installed and ready, so this riff uses manual.`);
   return ["manual"];
-}
-
-async function seedFromRally(
-  dir: string,
-  reference: string,
-): Promise<{ theme: string; context: ContextFile[]; from: string }> {
-  const folder = findSession(dir, reference);
-  const { rallyFlow } = await import("../rally/rally_flow.ts");
-  const { state } = await play(savedSession(folder, rallyFlow), { dir, runMode: "read" });
-  const { topic, summary } = state.result ?? {};
-  if (!topic || !summary) {
-    throw new InputError(
-      `Cannot start from ${basename(folder)}: it has no open threads yet. ` +
-        `Finish it with: ${runLine(folder, "--retry")}`,
-    );
-  }
-  const threads = summary.openThreads.map((thread) => `- ${oneLine(thread)}\n`).join("");
-  const text = `An earlier conversation on "${oneLine(topic)}" left these open:\n\n${threads}`;
-  const context = [{ name: "open-threads.md", text }];
-  return { theme: topic, context, from: pathFromSibling(dir, folder) };
 }

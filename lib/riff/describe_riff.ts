@@ -1,11 +1,19 @@
-// The dialogue as one conversation, ending with what the person can do next.
-import { command, runLine } from "../session/command_line.ts";
-import { cameFrom, describeFailure } from "../session/report.ts";
-import { type Block, heading, paragraph } from "../text/document.ts";
-import { shellWord } from "../text/phrases.ts";
+// The dialogue as one conversation: its conclusion first, and what the person can do next last.
+import { cameFrom, checkRound, describeFailure } from "../session/report.ts";
+import type { View } from "../session/tool.ts";
+import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
+import { describeConclusion, ideaLine } from "./describe_conclusion.ts";
+import { describeWaysOn } from "./describe_ways_on.ts";
 import type { Move } from "./dialogue/moves.ts";
 import { aimOf } from "./dialogue/play_talk.ts";
-import { failureOf, lastPick, type Riff, roundsOf, type Talk } from "./riff.ts";
+import {
+  type Concluding,
+  type Riff,
+  type RiffTurn,
+  type Round,
+  roundsOf,
+  type Talk,
+} from "./riff.ts";
 import { describeLeftOut, describeRound } from "./round/describe_round.ts";
 import type { RiffSettings } from "./settings.ts";
 
@@ -18,27 +26,68 @@ const AIMS = {
 /** A riff's report. `moves` has one move for each turn, played or still to come. */
 export function describeRiff(
   riff: Riff,
-  { settings, session, moves }: { settings: RiffSettings; session: string; moves: Move[] },
+  options: View & { settings: RiffSettings; session: string; moves: Move[] },
 ): Block[] {
+  const { settings, session, moves, round, isPage } = options;
+  const title = ({ theme }: { theme: string }): Block => heading(1, `Riff — ${theme}`);
+  if (round) {
+    checkRound(round, roundsOf(riff).length);
+    const shown = roundsOf(riff)[round - 1]!;
+    return [title(shown), ...describeRound(shown, options)];
+  }
   const finished = riff.turns.length === moves.length;
   return [
-    heading(1, `Riff — ${settings.theme}`),
+    title(settings),
+    ...standingConclusion(riff),
     ...cameFrom(settings.from),
-    ...riff.turns.flatMap((_, index) => describeTurn(riff, index)),
-    ...finished
-      ? describeWaysOn(riff, session)
-      : [paragraph({ quiet: `Turn ${riff.turns.length + 1} is under way.` })],
+    ...riff.turns.flatMap((_, index) => {
+      const blocks = describeTurn(riff, index, options);
+      const isAtTop = index + 1 === riff.conclusion?.turn;
+      return isAtTop ? [blocks[0]!, paragraph("It is at the top of this report.")] : blocks;
+    }),
+    ...finished ? [] : [paragraph({ quiet: `Turn ${riff.turns.length + 1} is under way.` })],
+    ...finished && !isPage ? describeWaysOn(riff, session) : [],
   ];
 }
 
-/** One turn of the dialogue. */
-export function describeTurn({ turns }: Riff, index: number): Block[] {
-  const turn = turns[index]!;
+function standingConclusion(riff: Riff): Block[] {
+  const { conclusion } = riff;
+  if (!conclusion) return [];
+  const { overtaken, turn, engine } = conclusion;
+  const warning = `Overtaken: the dialogue has gone on since turn ${turn}.`;
+  return [
+    heading(2, "Conclusion"),
+    ...overtaken
+      ? [paragraph({ strong: warning, tone: "warn" }, " Conclude again to take that in.")]
+      : [],
+    ...describeConclusion(conclusion, riff),
+    paragraph({ quiet: `By ${engine}, at turn ${turn}.` }),
+  ];
+}
+
+/** One turn of the dialogue. Its heading has its number, which `fork --at` takes. */
+export function describeTurn(riff: Riff, index: number, view: View = {}): Block[] {
+  const turn = riff.turns[index]!;
+  const previous = roundsOf({ turns: riff.turns.slice(0, index) }).at(-1);
+  const [title, ...body] = turnBlocks(turn, { riff, previous, view });
+  if (index === 0 || !title || !("heading" in title)) return [title!, ...body];
+  return [
+    heading(2, ...spansOf(title.heading), ` · turn ${index + 1}`),
+    ...turn.context ? [paragraph({ quiet: `You added ${turn.context.join(", ")}` })] : [],
+    ...body,
+  ];
+}
+
+function turnBlocks(
+  turn: RiffTurn,
+  { riff, previous, view }: { riff: Riff; previous?: Round; view: View },
+): Block[] {
   if (turn.type === "talk") return describeTalk(turn);
-  const previous = roundsOf({ turns: turns.slice(0, index) }).at(-1);
+  if (turn.type === "conclusion") return describeConcluding(turn, riff);
   if (turn.type === "reject") {
     return [
       heading(2, `You rejected round ${previous!.round}`),
+      ...turn.reason ? [{ quote: turn.reason }] : [],
       paragraph("From that round's ledger:"),
       ...describeLeftOut(previous!),
     ];
@@ -46,62 +95,23 @@ export function describeTurn({ turns }: Riff, index: number): Block[] {
   const reframed = previous && previous.theme !== turn.theme;
   return [
     ...reframed ? [heading(2, "You reframed the theme"), { quote: turn.theme }] : [],
-    ...describeRound(turn),
+    ...describeRound(turn, view),
   ];
 }
 
-/** What the person can do after the last turn, with the commands to type. */
-export function describeWaysOn(riff: Riff, session: string): Block[] {
-  const last = riff.turns.at(-1)!;
-  const retry = (words: string): Block[] => offer(words, runLine(session, "--retry"));
-  const title = heading(2, "Your move");
-  if (failureOf(last)) return [title, ...retry("Fix the cause, then ask again:")];
-  const lostACall = last.type === "round" && (last.broken.length > 0 || last.judgeFailure);
-  return [
-    title,
-    ...movesAfter(riff, shellWord(session)),
-    ...lostACall ? retry("Or ask the failed calls again:") : [],
-  ];
-}
-
-function movesAfter(riff: Riff, name: string): Block[] {
-  const last = riff.turns.at(-1)!;
-  const { mode, merged: { clusters, next_mode } } = roundsOf(riff).at(-1)!;
-  const again = (flags: string): string => `riffloop riff again ${name} ${flags}`;
-  const pick = (count: number): string =>
-    `riffloop riff pick ${name} ${
-      clusters.slice(0, count).map(({ id }) => shellWord(id)).join(" ")
-    }`;
-
-  if (last.type === "talk") {
-    return offer(
-      "Answer it, start another round, or turn your pick into work:",
-      `riffloop riff reply ${name} "…"`,
-      again(`--mode ${next_mode}`),
-      ...lastPick(riff).length > 0 ? [`riffloop interview --from ${name}`] : [],
-    );
-  }
-  if (last.type === "reject" || clusters.length === 0) {
-    const ways = [again("--all-modes"), again('--theme "…"')];
-    return offer("Try every mode at once, or reframe the theme:", ...ways);
-  }
-  if (mode !== "all") return offer("Which 1 to 3 ideas will you take deeper?", pick(1));
-  return [
-    ...offer("Zoom into a mode:", again(`--mode ${next_mode}`)),
-    ...offer("Or weave two ideas together:", pick(2)),
-  ];
-}
-
-function offer(words: string, ...lines: string[]): Block[] {
-  return [paragraph(words), command(...lines)];
-}
-
-function describeTalk({ picked, said, answer, failure }: Talk): Block[] {
-  const move: Block[] = said ? [heading(2, "You replied"), { quote: said }] : [
-    heading(2, "You picked"),
-    { list: picked.map((it) => [{ code: it.id }, " ", { code: it.tag }, ` ${it.idea_text}`]) },
-  ];
-  if (!answer) return [...move, ...describeFailure(failure!)];
+function describeTalk({ picked, said, answers, failures }: Talk): Block[] {
   const verb = said ? "answers" : AIMS[aimOf(picked.length)];
-  return [...move, paragraph({ strong: `${answer.engine} ${verb}` }), { quote: answer.text }];
+  return [
+    heading(2, said ? "You replied" : "You picked"),
+    said ? { quote: said } : { list: picked.map(ideaLine) },
+    ...answers.flatMap((
+      { engine, text },
+    ) => [paragraph({ strong: `${engine} ${verb}` }), { quote: text }]),
+    ...failures.flatMap(describeFailure),
+  ];
+}
+
+function describeConcluding({ conclusion, failure }: Concluding, riff: Riff): Block[] {
+  const body = conclusion ? describeConclusion(conclusion, riff) : describeFailure(failure!);
+  return [heading(2, "You asked for a conclusion"), ...body];
 }

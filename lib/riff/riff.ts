@@ -1,7 +1,7 @@
 import type { Failure } from "../session/flow.ts";
-import type { Merged } from "./merge/result.ts";
+import type { Cluster, Merged } from "./merge/result.ts";
 import type { Idea } from "./round/round_files.ts";
-import type { RoundMode } from "./terms.ts";
+import { MODES, type RoundMode } from "./terms.ts";
 
 /** A fan-out and its merge. With no usable engine, `merged.engines` is empty. */
 export interface Round {
@@ -25,28 +25,68 @@ export interface Round {
 /** An idea with its cluster's tag, or with its verdict if it was rejected. */
 export type TaggedIdea = Idea & { tag: string };
 
-/** The person picked ideas or said something, and one engine answered. */
+/** The person picked ideas or said something, and one engine answered, or all did. */
 export interface Talk {
   type: "talk";
   picked: TaggedIdea[];
   said?: string;
+  answers: { engine: string; text: string }[];
+  failures: Failure[];
+  /** The first answer. */
   answer?: { engine: string; text: string };
+  /** The first failure, if nobody answered. */
   failure?: Failure;
 }
 
-/** One turn of the dialogue. */
-export type RiffTurn = Round | Talk | { type: "reject" };
+/** What to do, and why. */
+export interface Conclusion {
+  recommendation: string;
+  why?: string;
+  /** The ids of the ideas that it rests on. */
+  ideas: string[];
+  /** The strongest case against it. */
+  dissent?: string;
+  would_change_it?: string;
+  next_steps: string[];
+  /** What the person ruled in or out. */
+  constraints: string[];
+  /** One observable sentence, if there is work to do. */
+  objective?: string;
+  engine: string;
+}
+
+/** The person asked for a conclusion. */
+export interface Concluding {
+  type: "conclusion";
+  conclusion?: Conclusion;
+  failure?: Failure;
+}
+
+/** One turn of the dialogue. `context` names the files that the person added with their move. */
+export type RiffTurn =
+  & (Round | Talk | Concluding | { type: "reject"; reason?: string })
+  & { context?: string[] };
 
 /** A riff, as far as it has got. */
 export interface Riff {
   /** The theme, as last framed. */
   theme: string;
+  /** The names of the context files so far. */
+  context: string[];
   turns: RiffTurn[];
+  /** The latest conclusion. It is `overtaken` once a later move follows. */
+  conclusion?: Conclusion & { turn: number; overtaken: boolean };
 }
 
 /** The rounds so far. */
 export function roundsOf({ turns }: Pick<Riff, "turns">): Round[] {
   return turns.filter((turn) => turn.type === "round");
+}
+
+/** A round's cards, in the order that they are numbered: a matrix goes by mode. */
+export function cardsOf({ mode, merged: { clusters, tangents } }: Round): Cluster[] {
+  const byMode = MODES.flatMap((mode) => clusters.filter((cluster) => cluster.mode === mode));
+  return [...mode === "all" ? byMode : clusters, ...tangents];
 }
 
 /** The idea with this id, in any round. */
@@ -60,8 +100,22 @@ export function findIdea(riff: Riff, wanted: string): TaggedIdea | undefined {
   }
 }
 
+/** The numbers of the rounds that the person turned down. */
+export function rejectedRounds({ turns }: Riff): Set<number> {
+  let round = 0;
+  return new Set(turns.flatMap((turn) => {
+    if (turn.type === "round") round = turn.round;
+    return turn.type === "reject" ? round : [];
+  }));
+}
+
+/** Every idea that the person has picked, in order. */
+export function picksOf({ turns }: Riff): TaggedIdea[] {
+  return turns.flatMap((turn) => turn.type === "talk" ? turn.picked : []);
+}
+
 /** The ideas that the person picked last. */
-export function lastPick({ turns }: Riff): TaggedIdea[] {
+export function lastPick({ turns }: Pick<Riff, "turns">): TaggedIdea[] {
   return turns.map((turn) => turn.type === "talk" ? turn.picked : [])
     .findLast((picked) => picked.length > 0) ?? [];
 }
@@ -69,6 +123,9 @@ export function lastPick({ turns }: Riff): TaggedIdea[] {
 /** Why a turn came to nothing, if it did. */
 export function failureOf(turn: RiffTurn): string | undefined {
   if (turn.type === "talk" && turn.failure) return `${turn.failure.engine} gave no answer.`;
+  if (turn.type === "conclusion" && turn.failure) {
+    return `${turn.failure.engine} gave no usable conclusion.`;
+  }
   if (turn.type === "round" && turn.merged.engines.length === 0) {
     return `No engine gave a usable idea in round ${turn.round}.`;
   }

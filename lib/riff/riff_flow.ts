@@ -1,8 +1,10 @@
-import { SessionFailure, type Tool } from "../session/tool.ts";
+import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
+import { limitWarning } from "./briefing/sayings.ts";
 import { describeRiff } from "./describe_riff.ts";
 import { type Move, readMoves } from "./dialogue/moves.ts";
+import { playConclusion } from "./dialogue/play_conclusion.ts";
 import { playTalk } from "./dialogue/play_talk.ts";
-import { failureOf, type Riff, roundsOf } from "./riff.ts";
+import { failureOf, type Riff, type RiffTurn, roundsOf } from "./riff.ts";
 import { playRound } from "./round/play_round.ts";
 import { type RiffSettings, riffSettings } from "./settings.ts";
 
@@ -12,19 +14,23 @@ export const riffFlow: Tool<RiffSettings, Riff> = {
   settings: riffSettings,
 
   async play(context) {
-    const { settings } = context;
-    const riff: Riff = { theme: settings.theme, turns: [] };
+    const { settings, name: session } = context;
+    const riff: Riff = { theme: settings.theme, context: settings.context, turns: [] };
     const moves: Move[] = [{ again: { mode: settings.mode } }, ...readMoves(context.files)];
-    context.show(() => describeRiff(riff, { settings, session: context.name, moves }));
+    context.show((view) => describeRiff(riff, { ...view, settings, session, moves }));
 
     for (const move of moves) {
       const past = move !== moves.at(-1);
-      if (move.again) {
-        riff.theme = move.again.theme ?? riff.theme;
-        const mode = move.again.mode ?? roundsOf(riff).at(-1)!.merged.next_mode;
-        riff.turns.push(await playRound(context, { riff, mode, past }));
-      } else if (move.reject) riff.turns.push({ type: "reject" });
-      else riff.turns.push(await playTalk(context, { riff, move, past }));
+      riff.theme = move.again?.theme ?? riff.theme;
+      riff.context = [...riff.context, ...move.context ?? []];
+      const warning = !past && limitWarning(riff);
+      if (warning) context.warn(warning);
+
+      const turn = await playTurn(context, { riff, move, past });
+      riff.turns.push({ ...turn, ...move.context && { context: move.context } });
+      if (turn.type === "conclusion" && turn.conclusion) {
+        riff.conclusion = { ...turn.conclusion, turn: riff.turns.length, overtaken: past };
+      }
     }
 
     const failure = failureOf(riff.turns.at(-1)!);
@@ -32,3 +38,14 @@ export const riffFlow: Tool<RiffSettings, Riff> = {
     return riff;
   },
 };
+
+async function playTurn(
+  context: ToolContext<RiffSettings>,
+  { riff, move, past }: { riff: Riff; move: Move; past: boolean },
+): Promise<RiffTurn> {
+  if (move.reject) return { type: "reject", ...move.reason && { reason: move.reason } };
+  if (move.conclude) return await playConclusion(context, { riff, past });
+  if (!move.again) return await playTalk(context, { riff, move, past });
+  const mode = move.again.mode ?? roundsOf(riff).at(-1)!.merged.next_mode;
+  return await playRound(context, { riff, mode, past });
+}

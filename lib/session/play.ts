@@ -23,12 +23,12 @@ export interface Played<Result = unknown> {
 export interface Playable<Settings = unknown, Result = unknown> {
   folder: string;
   flow: Tool<Settings, Result>;
-  settings(): Settings;
+  open(): { settings: Settings; format: number };
 }
 
 /** Plays a flow from the top, as far as `runMode` allows, and updates a session's report.md. */
 export async function play<Settings, Result>(
-  { folder, flow, settings }: Playable<Settings, Result>,
+  { folder, flow, open }: Playable<Settings, Result>,
   options: PlayOptions,
 ): Promise<Played<Result>> {
   const reading = options.runMode === "read";
@@ -37,10 +37,11 @@ export async function play<Settings, Result>(
   const log = new CallLog(files);
   const control = new StepControl(options.runMode);
   const replies = new ReplyStore(log, control, options);
-  const parts = { name: basename(folder), settings: settings(), files, log, control, replies };
+  const parts = { name: basename(folder), ...open(), files, log, control, replies };
   const { context, notes } = toolContext(parts, options);
 
-  const ending = await endOf(control.follow(flow.play(context)));
+  const playing = control.follow(flow.play(context)).finally(() => replies.caller.checkSaved());
+  const ending = await endOf(playing);
   const [unreplaced] = replies.unreplaced;
   if (unreplaced && ending?.status === "done") {
     ending.status = "failed";
@@ -61,10 +62,11 @@ export async function play<Settings, Result>(
     usage: log.usage(),
     ...ending,
   };
-  const document = [...notes.draw(), ...reportFooter(facts)];
+  const document = [...notes.draw({}), ...reportFooter(facts)];
   const report = reportText(document, facts.status);
   if (!reading && files.has("session.md")) saveReport(context, report);
-  return { state: { ...facts, report }, document };
+  const viewed = options.view && [...notes.draw(options.view), ...reportFooter(facts)];
+  return { state: { ...facts, report }, document: viewed ?? document };
 }
 
 type Ending<Result> = Pick<SessionState<Result>, "status" | "result" | "error">;
@@ -89,9 +91,9 @@ export function savedSession<Settings, Result>(
   return {
     folder,
     flow,
-    settings(): Settings {
-      const { kind, settingsFor } = readSessionMd(folder);
-      if (kind === flow.kind) return settingsFor(flow);
+    open() {
+      const { kind, format, settingsFor } = readSessionMd(folder);
+      if (kind === flow.kind) return { settings: settingsFor(flow), format };
       throw new InputError(
         `Cannot use ${basename(folder)} here: its kind is ${kind}, and this needs ${flow.kind}`,
       );

@@ -17,10 +17,11 @@ export function promptOf(prompt: string | Prompt): Prompt {
   return typeof prompt === "string" ? { inputs: prompt, render: () => prompt } : prompt;
 }
 
-type Values = Record<string, string | number | boolean>;
+/** What fills a template's placeholders. */
+export type Values = Record<string, string | number | boolean>;
 
 /** `asides` fill placeholders too, but are not inputs: a change to one makes nothing stale. */
-type Template = (values: Values, asides?: Values) => Prompt;
+export type Template = (values: Values, asides?: Values) => Prompt;
 
 /**
  * Makes prompts from the text of `templates/prompts/<name>.md`, or from the project's own file at

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { InputError } from "../errors.ts";
 import { LIMITS } from "../files/limits.ts";
 import { type Block, paragraph } from "../text/document.ts";
 import { fingerprint } from "../text/fingerprint.ts";
@@ -35,6 +36,12 @@ export function describeFailure({ call, message }: Failure): Block[] {
 export function cameFrom(from?: string): Block[] {
   if (!from) return [];
   return [paragraph("From ", { link: basename(from), to: `${from}/report.md` }, ".")];
+}
+
+/** Refuses a view of a round that has not been played. */
+export function checkRound(round: number, played: number): void {
+  if (round <= played) return;
+  throw new InputError(`Cannot show round ${round}: the session has ${counted(played, "round")}`);
 }
 
 function describeUsage(usage: Usage): string {

@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Waiting } from "./session_state.ts";
 
-/** How far one play of a flow may go: no calls, one batch of calls made together, or all. */
-export type RunMode = "read" | "step" | "run";
+/**
+ * How far one play of a flow may go. `read` changes nothing, and `redraw` only writes the report.
+ * `step` makes one batch of calls that go together, and `run` makes them all.
+ */
+export type RunMode = "read" | "redraw" | "step" | "run";
 
 /**
  * Decides when a play is over. A flow is paused by a promise that never settles, not by an
@@ -15,7 +18,7 @@ export class StepControl {
   #open: boolean;
 
   constructor(private readonly runMode: RunMode) {
-    this.#open = runMode !== "read";
+    this.#open = runMode === "step" || runMode === "run";
   }
 
   pause(waiting?: Waiting): Promise<never> {

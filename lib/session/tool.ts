@@ -31,10 +31,18 @@ export interface Editable<Value> {
   schema: z.ZodType<Value>;
 }
 
+/** Which part of a report to draw, and for what. With neither, it is report.md. */
+export interface View {
+  round?: number;
+  isPage?: boolean;
+}
+
 /** What riffloop's own tools can do. */
 export interface ToolContext<Settings> extends FlowContext<Settings> {
   /** The session folder's name. */
   name: string;
+  /** The format that the session was made in. Its calls' inputs stay as they were in that one. */
+  format: number;
   /** The project folder. */
   dir: string;
   files: SessionFiles;
@@ -50,7 +58,7 @@ export interface ToolContext<Settings> extends FlowContext<Settings> {
   /** The calls so far whose names start with `prefix`, corrections aside. */
   calls(prefix: string): CallSummary[];
   /** Says how to draw the report. It is drawn afresh whenever it is needed. */
-  show(draw: () => Block[]): void;
+  show(draw: (view: View) => Block[]): void;
   /** Shows a reply that has just arrived. One that was already saved is not shown again. */
   announce(blocks: Block[]): void;
   /** Tells the person what has just happened. It is not part of the report. */

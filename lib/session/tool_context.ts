@@ -9,23 +9,26 @@ import type { CallLog } from "./replies/call_log.ts";
 import { readReply, type Reply } from "./replies/read_reply.ts";
 import { type AskingOptions, isOutdated, type ReplyStore } from "./replies/reply_store.ts";
 import type { StepControl } from "./step_control.ts";
-import { type Editable, SessionFailure, type ToolContext } from "./tool.ts";
+import { type Editable, SessionFailure, type ToolContext, type View } from "./tool.ts";
 
 /** How to play a flow. */
 export interface PlayOptions extends AskingOptions {
   /** Receives each turn that a tool announces. */
   onTurn?(blocks: Block[]): void;
+  /** How to draw the document that the play returns. */
+  view?: View;
 }
 
 /** What a flow has to show for itself, besides its result. It fills up as the flow plays. */
 export interface Notes {
   failures: Failure[];
   warnings: string[];
-  draw(): Block[];
+  draw(view: View): Block[];
 }
 
 interface Parts<Settings> {
   name: string;
+  format: number;
   settings: Settings;
   files: SessionFiles;
   log: CallLog;
@@ -35,17 +38,16 @@ interface Parts<Settings> {
 
 /** The context for one play of a flow. */
 export function toolContext<Settings>(
-  { name, settings, files, log, control, replies }: Parts<Settings>,
+  { log, control, replies, ...session }: Parts<Settings>,
   options: PlayOptions,
 ): { context: ToolContext<Settings>; notes: Notes } {
+  const { files } = session;
   const notes: Notes = { failures: [], warnings: [], draw: () => [] };
   let announced = 0;
 
   const context: ToolContext<Settings> = {
-    settings,
-    name,
+    ...session,
     dir: options.dir,
-    files,
     reading: options.runMode === "read",
     retrying: Boolean(options.retry),
     async attempt(name, { keep, ...question }) {
@@ -106,20 +108,22 @@ async function editableReply<Value>(
   },
 ): Promise<Reply<Value>> {
   const { file, schema, engine } = options;
+  const origins = (): z.output<typeof originsSchema> | undefined =>
+    files.readOnce(ORIGINS, originsSchema);
   const look = (): { value?: Value; madeFrom?: string } => {
     const value = files.readJson(file, schema);
-    const origin = files.readJson(ORIGINS, originsSchema)?.[file];
+    const origin = origins()?.[file];
     const untouched = value !== undefined && origin?.written.includes(fingerprint(value));
     return { value, madeFrom: untouched ? origin?.reply : undefined };
   };
   const note = (origin: { reply: string; written: string[] }): void => {
-    const all = Object.entries({ ...files.readJson(ORIGINS, originsSchema), [file]: origin });
+    const all = Object.entries({ ...origins(), [file]: origin });
     files.writeJson(ORIGINS, Object.fromEntries(all.sort(([a], [b]) => byText(a, b))));
   };
 
   const before = look();
   if (before.value !== undefined && !before.madeFrom) {
-    options.onEdited(files.readJson(ORIGINS, originsSchema)?.[file] !== undefined);
+    options.onEdited(origins()?.[file] !== undefined);
     return { ok: true, value: before.value, engine };
   }
   const reply = await options.fetch();

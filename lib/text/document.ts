@@ -18,6 +18,7 @@ export type Line = Inline | Inline[];
 /**
  * One part of a document. A `quote` keeps its paragraphs, and a table's first row is its header.
  * `markdown` is the one kind that is not escaped: it holds the report that a script's flow wrote.
+ * A page sets `cards` side by side, and anything else draws their blocks one after another.
  * Only a page draws a `timeline`, or the `folds` that go under a table's rows after the header.
  */
 export type Block =
@@ -28,6 +29,7 @@ export type Block =
   | { table: Line[][]; look?: "figures"; folds?: (Fold | undefined)[] }
   | { verbatim: string; language?: string }
   | { markdown: string }
+  | { cards: Block[][] }
   | { timeline: Timeline };
 
 /** Blocks that are hidden until a reader opens them. */
@@ -59,6 +61,11 @@ export function heading(level: 1 | 2 | 3, ...spans: Inline[]): Block {
 /** A paragraph block. */
 export function paragraph(...spans: Inline[]): Block {
   return { paragraph: spans };
+}
+
+/** Blocks, with those of any cards in the cards' place. */
+export function withoutCards(blocks: readonly Block[]): Block[] {
+  return blocks.flatMap((block) => "cards" in block ? block.cards.flat() : block);
 }
 
 /** The spans of a line. */

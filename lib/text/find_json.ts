@@ -1,3 +1,5 @@
+import { unicodeEscape } from "./printable.ts";
+
 const DEEPEST = 64;
 
 /** Where a bracketed value lies, and the whole ones directly inside it. */
@@ -11,11 +13,11 @@ interface Bracketed {
  * The JSON objects and lists of objects in a reply, in order, whatever prose or fences surround
  * them. From one that is broken or cut short, it gives the whole ones inside. Time is linear.
  */
-export function findJson(text: string): unknown[] {
+export function findJson(text: string, { tabs = true } = {}): unknown[] {
   const values: unknown[] = [];
   const collect = ({ from, to, inner }: Bracketed): void => {
     try {
-      values.push(JSON.parse(repaired(text.slice(from, to))));
+      values.push(JSON.parse(repaired(text.slice(from, to), tabs ? /[\n\t]/g : /\n/g)));
     } catch {
       inner.forEach(collect);
     }
@@ -29,11 +31,11 @@ export function findJson(text: string): unknown[] {
   return values;
 }
 
-/** Fixes the two slips whose meaning is plain: a last comma, and a line end inside a string. */
-function repaired(json: string): string {
+/** Fixes the two slips whose meaning is plain: a last comma, and `unescaped` space in a string. */
+function repaired(json: string, unescaped: RegExp): string {
   return json.replace(
     /"[^"\\]*(?:\\[^][^"\\]*)*"|,(?=\s*[}\]])/g,
-    (found) => found === "," ? "" : found.replaceAll("\n", "\\n"),
+    (found) => found === "," ? "" : found.replace(unescaped, unicodeEscape),
   );
 }
 

@@ -22,7 +22,7 @@ const LONG_CELL = 28;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const LEGEND = { call: "call to a model", passed: "check that passed", failed: "failure" };
 
-/** Draws a document as HTML. Each heading of level 2 starts a section, and each of level 3 a card. */
+/** Draws a document as HTML. Each heading of level 2 starts a section, and each of level 3 an article. */
 export function toHtml(blocks: readonly Block[]): string {
   const first = blocks.find((block) => "heading" in block);
   return `<!doctype html>
@@ -70,10 +70,15 @@ function drawBlock(block: Block): string {
   if ("quote" in block) return tag("blockquote", withCode(block.quote.trim()));
   if ("table" in block) return block.look ? drawFigures(block.table) : drawTable(block);
   if ("timeline" in block) return drawTimeline(block.timeline);
+  if ("cards" in block) return drawCards(block.cards);
   if ("markdown" in block) return tag("blockquote", escaped(block.markdown.trim()));
   if ("verbatim" in block) return drawVerbatim(block);
   const items = block.list.map((item) => tag("li", drawLine(item)));
   return items.length > 0 ? tag("ul", items.join("\n")) : "";
+}
+
+function drawCards(cards: Block[][]): string {
+  return tag("div", cards.map((card) => tag("div", drawAll(card))).join("\n"), { class: "cards" });
 }
 
 function drawVerbatim({ verbatim, language }: { verbatim: string; language?: string }): string {

@@ -1,4 +1,4 @@
-import { type Block, type Inline, type Line, spansOf } from "./document.ts";
+import { type Block, type Inline, type Line, spansOf, withoutCards } from "./document.ts";
 import { oneLine } from "./phrases.ts";
 import { printable } from "./printable.ts";
 
@@ -7,7 +7,7 @@ const LANGUAGE = /```(?!mermaid|math|geojson|topojson|stl)(\w{1,20})\s*$/i;
 
 /** Draws a document as GitHub-flavoured Markdown. */
 export function toMarkdown(blocks: readonly Block[]): string {
-  return blocks.map(drawBlock).filter(Boolean).join("\n\n") + "\n";
+  return withoutCards(blocks).map(drawBlock).filter(Boolean).join("\n\n") + "\n";
 }
 
 function drawBlock(block: Block): string {

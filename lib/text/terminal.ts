@@ -1,7 +1,7 @@
 import truncatedWidth from "npm:fast-string-truncated-width@3.0.3";
 import stringWidth from "npm:fast-string-width@3.0.2";
 import { wrapAnsi } from "npm:fast-wrap-ansi@0.2.4";
-import { type Block, type Inline, type Line, spansOf } from "./document.ts";
+import { type Block, type Inline, type Line, spansOf, withoutCards } from "./document.ts";
 import { printable } from "./printable.ts";
 
 /** What a terminal, or a pipe, can show. */
@@ -17,8 +17,8 @@ const GAP = "  ";
 export type Style = keyof typeof STYLES;
 
 /** Draws a document for a terminal. Only `verbatim` blocks, which get copied, are left unwrapped. */
-export function toTerminal(blocks: readonly Block[], screen: Screen): string {
-  return blocks.reduce((text, block, index) => {
+export function toTerminal(document: readonly Block[], screen: Screen): string {
+  return withoutCards(document).reduce((text, block, index, blocks) => {
     const drawn = drawBlock(block, screen);
     // A quote stays close under the line that introduces it.
     const gap = "quote" in block && "paragraph" in (blocks[index - 1] ?? {}) ? "\n" : "\n\n";

@@ -14,5 +14,8 @@ constraints:
     - tests/
     - ci-runs.csv
   notes:
+    - "What was decided: Write flaky.py, a script that lists every test that both passed and failed on one commit in the CI export. Then give one name from that list to an owner each week."
+    - No clean-up sprint
+    - Leave ci-runs.csv and the check in tests/ as they are
     - Use only the standard library
   follow_patterns: true

@@ -126,7 +126,10 @@ describe("riffloop list", () => {
     await p.riffloop(`${RALLY} --name good`);
     const { code, stdout } = await p.riffloop("list");
     assert.equal(code, 0);
-    assert.match(stdout, /bad +\? +broken.*\ngood +rally +done +3[^]*bad\/session\.md: it must/);
+    assert.match(
+      stdout,
+      /bad +\? +broken.*\n.*\n +good +rally +done +3[^]*bad\/session\.md: it must/,
+    );
   });
 });
 

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { parseYaml } from "../../lib/files/yaml.ts";
 import { commitAll } from "../loop/project.ts";
@@ -14,7 +15,7 @@ async function type({ dir }, args, steps) {
   const ran = await run([...adapter, ...RIFFLOOP, ...args.split(" ")], { cwd: dir, env });
   const screen = stripVTControlCharacters(ran.stdout);
   assert.equal(ran.stderr, "", screen);
-  return { code: ran.code, screen };
+  return { code: ran.code, screen, raw: ran.stdout };
 }
 
 describe("on a terminal", () => {
@@ -43,6 +44,43 @@ describe("on a terminal", () => {
       { reply: "Too slow" },
       { again: { mode: "propose" } },
     ]);
+  });
+
+  it("a riff's menu concludes, and takes a move back", async () => {
+    using p = cliProject();
+    const { screen } = await type(p, "riff --theme x --engines a,b --name s", [
+      ["Stop here", `${UP}${UP}${ENTER}`],
+      ["Take back", `${UP}${ENTER}`],
+      ["Stop here", `${UP}${ENTER}`],
+    ]);
+    assert.match(screen, /You asked for a conclusion[^]*Turn 2 is taken back/);
+    assert.deepEqual([p.json("sessions/s/dialogue.json"), p.calls().length], [[], 4]);
+  });
+
+  it("the manual engine waits for a paste, marked or not, or for a saved file", async () => {
+    using p = cliProject();
+    const lines = (n) => [`ANSWER: One ⏎ ${n}`, "", "\tTwo", `QUESTION: Three ${n}?`];
+    const save =
+      "echo 'ANSWER: Saved QUESTION: So?' | sed 's/ Q/\\nQ/' >sessions/s/calls/round-2-host.reply.md";
+    const { code, raw } = await type(
+      p,
+      "rally --topic x --host manual --backend manual --name s --wait",
+      [
+        ["Ctrl-D", `\x1b[200~${lines(1).join("\r")}\r\x1b[201~`],
+        ["4 lines", ENTER],
+        ["Ctrl-D", lines(2).join("\r")],
+        ["4 lines", `x\x7f${ENTER}`],
+        ["Ctrl-D", "", save],
+        ["round-2-backend.reply.md", "\x04"],
+      ],
+    );
+    const call = (name) => p.read(`sessions/s/calls/round-${name}.md`);
+    assert.deepEqual([code, call("1-host.reply"), call("1-backend.reply")], [
+      3,
+      ...[1, 2].map((n) => `${lines(n).join("\n")}\n`),
+    ]);
+    assert.match(call("2-backend.prompt"), /Saved/);
+    assert.ok(raw.includes(`]52;c;${Buffer.from(call("1-host.prompt")).toString("base64")}\x07`));
   });
 
   it("an interview overwrites a hand edit only when told to", async () => {

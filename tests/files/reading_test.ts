@@ -47,6 +47,7 @@ describe("YAML as people type it", () => {
   });
 
   const refusals = {
+    "the_name: a\nsize: 1\n'the_name': b": /line 3.*"the_name" is given twice/,
     "the_nme: a": /unknown key "the_nme"\. Did you mean "the_name"/,
     "the_name: a\nTHE_NAME: b": /unknown key "THE_NAME"/,
     "the_name: a\nthe_name: b": /line 2/,

@@ -30,6 +30,7 @@ function inspect() {
     isDark: brightness(getComputedStyle(document.querySelector("section")).backgroundColor) < 128,
     text: document.body.textContent,
     diffs: document.querySelectorAll(".diff").length,
+    cards: document.querySelectorAll(".cards > *").length,
     bars: document.querySelectorAll(".track .call").length,
   };
 }
@@ -47,7 +48,15 @@ const EXPECTED = {
     for (const start of ["T1 ", "+", "on T1: "]) assert.ok(text.includes(start + HOSTILE), start);
   },
   large: ({ diffs, bars }) => assert.deepEqual([diffs, bars], [200, 201]),
-  riff: ({ text }) => assert.ok(text.includes(HOSTILE)),
+  riff: ({ text, cards }) => {
+    assert.match(
+      text,
+      /^\s*Riff.*\s+Conclusion\s+Cache the build\.[^]*by mode and engine[^]*You replied/,
+    );
+    assert.deepEqual([text.includes(`Why: ${HOSTILE}`), cards], [true, 36 + 1 + 12]);
+  },
+  rally: ({ text }) =>
+    assert.ok(text.indexOf(HOSTILE) < text.indexOf("Transcript") && text.includes(HOSTILE)),
 };
 
 describe("a page, in Chromium", () => {

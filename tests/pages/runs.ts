@@ -1,7 +1,9 @@
 // Runs of the real engine, with a scripted agent that reports a cost as Claude does. Its replies are
 // model-written. Each function returns the page on its run.
 import { gitProject } from "../branch/project.ts";
-import { cliProject } from "../support/project.ts";
+import { afterRound } from "../riff/after_round.ts";
+import { project } from "../support/project.ts";
+import { RIFFLOOP, run } from "../support/run.ts";
 import { assert } from "../support/testing.ts";
 
 export const HOSTILE =
@@ -77,14 +79,40 @@ export const PAGES = {
     }),
 
   async riff() {
-    using p = cliProject();
-    await p.riffloop([
-      ..."riff --engines a,b --all-modes --name s --theme".split(" "),
-      HOSTILE,
-      LONG,
-    ]);
-    await p.riffloop(["riff", "reply", "s", HOSTILE]);
-    assert.equal((await p.riffloop("show s --html page.html")).code, 0);
-    return p.read("page.html");
+    const conclusion = {
+      recommendation: "Cache the build.",
+      why: HOSTILE,
+      ideas: ["a-expand-01"],
+      constraints: [LONG],
+    };
+    const concludes = ({ kind }) => kind === "conclusion" ? JSON.stringify(conclusion) : undefined;
+    using p = project({
+      a: concludes,
+      ...Object.fromEntries(LONG_NAMES.map((name) => [name, null])),
+    });
+    const move = await afterRound(p, {
+      theme: `${HOSTILE} ${LONG}`,
+      mode: "all",
+      engines: ["a", ...LONG_NAMES],
+    });
+    for (const next of [{ reply: HOSTILE }, { again: {} }, { conclude: true }]) await move(next);
+    return await sessionPage(p);
+  },
+
+  async rally() {
+    const summary = { takeaway: HOSTILE, exchange: 1, why: "It is new.", open_threads: [LONG] };
+    using p = project({
+      a: ({ kind }) => kind === "summary" ? JSON.stringify(summary) : undefined,
+    });
+    await (await p.rally()).run();
+    return await sessionPage(p);
   },
 };
+
+const LONG_NAMES = ["first-engine", "second-engine", "third-engine"];
+
+async function sessionPage(p) {
+  const { code } = await run([...RIFFLOOP, "show", "s", "--html", "page.html"], { cwd: p.dir });
+  assert.equal(code, 0);
+  return p.read("page.html");
+}

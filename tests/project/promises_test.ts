@@ -15,10 +15,22 @@ import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it, snapshot } from "../support/testing.ts";
 
 const FORMAT_1 = join(ROOT, "tests/fixtures/format-1");
+const FORMAT_2 = join(ROOT, "tests/fixtures/format-2");
 
-function frozen(p) {
-  cpSync(FORMAT_1, p.dir, { recursive: true });
+function frozen(p, fixture = FORMAT_1) {
+  cpSync(fixture, p.dir, { recursive: true });
   return p;
+}
+
+async function opensWhole(fixture, name) {
+  using p = frozen(project(), fixture);
+  const session = await riffloop.openSession(name, p.options);
+  const { status, stale, result, usage } = await session.run({ refresh: true });
+  assert.deepEqual([status, stale, p.calls], ["done", [], []]);
+  assert.partialDeepStrictEqual({ result, usage }, p.json(`expected/${name}.json`));
+  const sources = (dir) =>
+    Object.entries(filesIn(dir)).filter(([path]) => !/(report\.md|merged\.json)$/.test(path));
+  assert.deepEqual(sources(p.dir), sources(fixture));
 }
 
 /** A scripted project whose loop.sh has the engine of format 1. */
@@ -41,16 +53,7 @@ function fieldsOf(value, path = "") {
 
 describe("format 1", () => {
   for (const name of ["rally", "riff", "interview"]) {
-    it(`opens the ${name} whole, with no call and nothing stale`, async () => {
-      using p = frozen(project());
-      const session = await riffloop.openSession(name, p.options);
-      const { status, stale, result, usage } = await session.run({ refresh: true });
-      assert.deepEqual([status, stale, p.calls], ["done", [], []]);
-      assert.partialDeepStrictEqual({ result, usage }, p.json(`expected/${name}.json`));
-      const sources = (dir) =>
-        Object.entries(filesIn(dir)).filter(([path]) => !/(report\.md|merged\.json)$/.test(path));
-      assert.deepEqual(sources(p.dir), sources(FORMAT_1));
-    });
+    it(`opens the ${name} whole, with no call and nothing stale`, () => opensWhole(FORMAT_1, name));
   }
 
   it("carries on with the rally and the riff", async () => {
@@ -60,6 +63,39 @@ describe("format 1", () => {
     const riff = await riffloop.openSession("riff", p.options);
     await riffloop.addRiffMove(riff, { again: { mode: "expand" } });
     assert.equal((await riff.run()).result.turns.at(-1).ideas[0].id, "a-expand-04");
+  });
+
+  it("takes every new move in the riff, and nothing goes stale", async () => {
+    using p = frozen(project({}, { "late.md": "A late fact" }));
+    const riff = await riffloop.openSession("riff", p.options);
+    const said = p.json("sessions/riff/dialogue.json").flatMap(({ reply }) => reply ?? []);
+    const moves = [
+      { reply: "All of you?", all: true, context: ["late.md"] },
+      { reject: true, reason: "Too dear" },
+      { conclude: true },
+      { again: {} },
+    ];
+    for (const move of moves) {
+      await riffloop.addRiffMove(riff, move);
+      const { status, stale } = await riff.run();
+      assert.deepEqual([status, stale], ["done", []]);
+    }
+    const { prompt } = p.calls.at(-1);
+    for (const words of [...said, "A late fact", "Too dear"]) {
+      assert.ok(prompt.includes(words), words);
+    }
+  });
+
+  it("puts a round's breakthrough first, and the turns built on that round stay fresh", async () => {
+    using p = frozen(project());
+    const riff = await riffloop.openSession("riff", p.options);
+    const { clusters } = (await riff.read()).result.turns[0].merged;
+    const { id } = clusters.findLast(({ label }) => label === "VERIFIED-DIVERGENT");
+    assert.notEqual(id, clusters[0].id);
+    const file = "sessions/riff/round-1/judgement.json";
+    p.write(file, JSON.stringify({ ...p.json(file), breakthrough: id }));
+    const { result, stale } = await riff.run();
+    assert.deepEqual([result.turns[0].merged.clusters[0].id, stale], [id, []]);
   });
 
   it("patches, upgrades and runs the loop.sh, keeping its hand edit", async () => {
@@ -112,13 +148,17 @@ describe("format 1", () => {
 });
 
 describe("format 2", () => {
+  for (const name of ["rally", "riff", "interview"]) {
+    it(`opens the ${name} whole, with no call and nothing stale`, () => opensWhole(FORMAT_2, name));
+  }
+
   it("carries on with a loop.sh that stopped in its second cycle, and still patches it", async () => {
     using p = cliProject();
     cpSync(join(ROOT, "demo/project"), p.dir, { recursive: true });
     // In the fixture, these two folders have names that git does not ignore.
     const places = { "loop.sh": "loop.sh", run: "output", records: "working-records" };
     for (const [from, to] of Object.entries(places)) {
-      cpSync(join(ROOT, "tests/fixtures/format-2", from), p.path(to), { recursive: true });
+      cpSync(join(FORMAT_2, from), p.path(to), { recursive: true });
     }
     const env = { ...ENGINE_ENV, LOOP_AGENT: DEMO_AGENT };
     assert.equal((await run(["bash", p.path("loop.sh"), "custom", "1"], { env })).code, 0);

@@ -1,16 +1,8 @@
-import { addRiffMove, EngineError, startRiff } from "../../mod.ts";
+import { addRiffMove, EngineError } from "../../mod.ts";
 import { ideasIn } from "../support/model.ts";
 import { project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
-
-async function afterRound(p, request = {}) {
-  const riff = await p.riff(request);
-  await riff.run();
-  return async (move) => {
-    await addRiffMove(riff, move);
-    return await riff.run();
-  };
-}
+import { afterRound } from "./after_round.ts";
 
 describe("the riff dialogue", () => {
   const IDS = ["a-expand-01", "B-EXPAND-01", "a-expand-02", "b-expand-02"];
@@ -154,27 +146,77 @@ describe("the riff dialogue", () => {
     assert.match(report, /> My words[^]*Sign in/);
   });
 
-  it("keeps prompts bounded as the dialogue grows", async () => {
-    using p = project({ a: ({ kind }) => kind === "talk" ? "word ".repeat(2000) : undefined });
-    const riff = await p.riff();
-    const turn = (n) => n % 3 ? { reply: "long ".repeat(300) } : { again: { mode: "all" } };
-    p.write(
-      "sessions/s/dialogue.json",
-      JSON.stringify(Array.from({ length: 49 }, (_, n) => turn(n))),
-    );
-    assert.equal((await riff.run()).result.turns.length, 50);
-    const longest = (calls) => Math.max(...calls.map(({ prompt }) => prompt.length));
-    assert.ok(longest(p.calls.slice(-10)) < 1.05 * longest(p.calls.slice(15, 25)));
+  it("takes a card's number, or a unique end of an id, for the id", async () => {
+    using p = project();
+    const move = await afterRound(p);
+    const { report } = await move({ pick: ["4", "A-EXPAND-02", "b-expand-01"] });
+    assert.match(report, /\*\*Card 4\*\* `b-expand-01`/);
+    await move({ again: { mode: "propose" } });
+    await assert.rejects(move({ pick: ["7"] }), /the last round has 6 cards/);
+    await assert.rejects(move({ pick: ["propose-01"] }), /could be a-propose-01, b-propose-01/);
+    await move({ pick: ["2"] });
+    assert.deepEqual(p.json("sessions/s/dialogue.json").flatMap(({ pick }) => pick ?? []), [
+      "b-expand-01",
+      "a-expand-02",
+      "a-propose-02",
+    ]);
+
+    using alone = project();
+    const { result } = await (await afterRound(alone, { engines: ["a"] }))({ pick: ["03"] });
+    assert.equal(result.turns[1].picked[0].id, "a-expand-03");
   });
 
-  it("starts from a finished rally's topic and open threads, and links back", async () => {
-    using p = project();
-    const rally = await p.rally({ rounds: 1 });
-    const start = () => startRiff({ from: "s", engines: ["c"] }, { ...p.options, name: "next" });
-    await assert.rejects(start(), /no open threads yet/);
-    await rally.run();
-    const { report } = await (await start()).run();
-    assert.match(p.calls.at(-2).prompt, /Theme: Retries[^]*- One\?\n- Two\?/);
-    assert.ok(report.includes("[s](../s/report.md)"));
+  it("has every engine answer a reply to all, and keeps what each said", async () => {
+    const down = () => Promise.reject(new EngineError("signed out", "Sign in."));
+    using p = project({ c: ({ nth }) => nth === 3 ? down() : undefined });
+    const move = await afterRound(p, { engines: [..."cba"] });
+    const { status, report } = await move({ reply: "Which?", all: true });
+    assert.deepEqual([status, p.kinds().slice(4).sort()], ["done", ["a talk", "b talk", "c talk"]]);
+    assert.match(report, /a answers[^]*b answers[^]*Sign in[^]*run s --retry/);
+    const { answers } = (await move.riff.run({ retry: true })).result.turns[1];
+    await move({ reply: "Go on" });
+    assert.deepEqual(answers.map(({ text }) => p.calls.at(-1).prompt.includes(text)), [
+      true,
+      true,
+      true,
+    ]);
+
+    p.edit("sessions/s/session.md", (text) => text.replace("- b", "- manual"));
+    const later = await move.riff.run();
+    assert.deepEqual([later.result.turns[1].answers, later.stale], [answers, []]);
+    await assert.rejects(move({ pick: ["1"], all: true }), /goes only with reply/);
   });
+});
+
+describe("a judge's ranking", () => {
+  const ranks = (ruling) => ({ prompt }) => {
+    const ids = ideasIn(prompt).sort((a, b) => a.idea_text.localeCompare(b.idea_text)).map((
+      { id },
+    ) => id);
+    const clusters = ids.map((id) => ({ ideas: [id] }));
+    return JSON.stringify({ clusters, reading: "Time to choose.", ...ruling(ids) });
+  };
+  const six = () =>
+    JSON.stringify([..."uvwxyz"].map((letter) => ({ idea_text: `Idea ${letter}` })));
+  const CASES = {
+    "a breakthrough alone": [(ids) => ({ breakthrough: ids[5] }), "612345"],
+    "a ranking alone": [(ids) => ({ ranking: [ids[2], ids[4]] }), "351246"],
+    "both, at odds": [
+      (ids) => ({ ranking: [ids[2], "idea-?", ids[5]], breakthrough: ids[3] }),
+      "436125",
+    ],
+  };
+  for (const [name, [ruling, order]] of Object.entries(CASES)) {
+    it(`puts the best first, marks it and suggests it, given ${name}`, async () => {
+      using p = project({ a: six, c: ranks(ruling) });
+      const { report, result } = await (await p.riff({ engines: ["a"], judge: "c" })).run();
+      assert.equal(result.turns[0].merged.clusters.map(({ id }) => id.at(-1)).join(""), order);
+      const best = `a-expand-0${order[0]}`;
+      assert.match(
+        report,
+        RegExp(`Card 1.*${best}.*breakthrough[^]*Time to choose[^]*pick s ${best}\\n`),
+      );
+      assert.equal(report.includes("unknown idea"), name === "both, at odds");
+    });
+  }
 });

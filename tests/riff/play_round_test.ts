@@ -127,7 +127,21 @@ describe("a riff round", () => {
     assert.equal((await riff.run()).waiting.length, 1);
     p.write(`${ROUND}/manual-x.json`, '{"ideas": {"mode": "expand", "idea_text": "Mine"}}');
     p.write(`${ROUND}/judgement.json`, '{"clusters": [{"ideas": "manual-x-expand-01"}]}');
-    assert.match((await riff.run()).report, /\[manual-x-verified\]`\n\n> Mine/);
+    assert.match((await riff.run()).report, /\[manual-x-verified\]`.*\n\n> Mine/);
+  });
+
+  it("puts every reply in the error, if the disk fails while the engines answer", async () => {
+    const broken = Promise.withResolvers();
+    const after = (text) => () => {
+      if (p.calls.length === 3) {
+        p.remove("sessions/s/calls");
+        broken.resolve(p.write("sessions/s/calls", "not a folder"));
+      }
+      return broken.promise.then(() => text);
+    };
+    using p = project({ a: after("First"), b: after("Second"), c: after("Third") });
+    const { message } = await (await p.riff({ engines: [..."abc"] })).run().catch((error) => error);
+    assert.deepEqual(message.match(/First|Second|Third/g).sort(), ["First", "Second", "Third"]);
   });
 
   it("names the file and the key of a slip in a hand edit", async () => {

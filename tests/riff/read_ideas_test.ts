@@ -32,6 +32,13 @@ describe("readIdeas", () => {
     ]);
   });
 
+  it("reads a tab in a string, and ideas that are wrapped in another object", () => {
+    assert.deepEqual(ids(read('{"ideas": [{"idea_text": "x\ty"}]}')), ["a-expand-01 x\ty"]);
+    assert.deepEqual(ids(read({ engine_notes: "n", result: { ideas: [{ idea_text: "x" }] } })), [
+      "a-expand-01 x",
+    ]);
+  });
+
   it("sees past an echo of the example, and takes a bare list or a cut reply", () => {
     for (
       const reply of [

@@ -119,7 +119,7 @@ describe("a session's files", () => {
     ],
     [SESSION, (t) => t.replace("rounds: 2", "rounds: two"), /settings\.rounds must be a number/],
     [SESSION, (t) => t.replace("  host", "\thost"), /session\.md: .*line 7.*Indent with spaces/],
-    [SESSION, (t) => t.replace("format: 1", "format: 2\nnew: key"), /format 2.*Upgrade riffloop/],
+    [SESSION, (t) => t.replace("format: 2", "format: 3\nnew: key"), /format 3.*Upgrade riffloop/],
     [SESSION, (t) => t.replace("kind: rally", "kind: raly"), /"raly".*Did you mean "rally"/],
     [SESSION, (t) => t.replace("context: []", "context: ../../x"), /context\[1\] .* not a path/],
     [SESSION, (t) => t.replace("host: a", "host: a@--flag"), /host must be ENGINE/],

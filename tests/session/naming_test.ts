@@ -1,12 +1,13 @@
 import { basename, dirname } from "node:path";
 import { createSession } from "../../lib/session/folder/create_session.ts";
 import { findSession } from "../../lib/session/folder/find_session.ts";
-import { filesIn } from "../support/project.ts";
+import { openSession, startFlow, startInterview, startRally, startRiff } from "../../mod.ts";
+import { filesIn, project } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const create = ({ dir }, session) =>
-  createSession(dir, { kind: "rally", title: "x", settings: {}, ...session });
+const create = ({ dir }, { name, title = "x" } = {}) =>
+  createSession({ kind: "rally", title, settings: { topic: title } }, { dir, name });
 
 describe("createSession", () => {
   const slugs = {
@@ -55,5 +56,75 @@ describe("findSession", () => {
     assert.equal(find("TWO"), long);
     assert.throws(() => find("cach"), /Give more of its name:\n {2}cache\n {2}cache-two/);
     assert.throws(() => find("cahce"), /Did you mean "cache"/);
+  });
+
+  it("takes a word of the topic, or last, unless a name matches", () => {
+    using project = scratch();
+    const titles = { one: "Should we drop Kafka?", two: "One big queue", three: "A queue each" };
+    const [one, two] = Object.entries(titles).map(([name, title]) =>
+      create(project, { name, title })
+    );
+    const find = (reference) => findSession(project.dir, reference);
+    Deno.utimeSync(`${two}/session.md`, new Date(), new Date(Date.now() + 60_000));
+    assert.deepEqual(["KAFKA", "one", "last", "big queue"].map(find), [one, one, two, two]);
+    assert.throws(() => find("queue"), /Give more of its name:\n {2}three\n {2}two/);
+    assert.throws(() => find("afk"), /Cannot find/);
+    assert.equal(create(project, { name: "at-last" }), find("last"));
+  });
+
+  it("takes the riff, where one is needed and the rally before it fits as well", () => {
+    using project = scratch();
+    const title = "Slow builds in the monorepo that we all share";
+    const riff = createSession({ kind: "riff", title, settings: { theme: title } }, project);
+    create(project, { title });
+    for (const reference of ["builds", "share", "last"]) {
+      assert.equal(findSession(project.dir, reference, { kind: "riff" }), riff);
+    }
+  });
+});
+
+describe("a script", () => {
+  it("opens only the session that it names, if it asks for exact", async () => {
+    using p = scratch();
+    const folder = create(p, { name: "pr-12" });
+    const open = async (name, exact) => (await openSession(name, { dir: p.dir, exact })).folder;
+    assert.deepEqual([await open("pr-1"), await open("pr-12", true)], [folder, folder]);
+    for (const name of ["pr-1", "last"]) await assert.rejects(open(name, true), /Cannot find/);
+  });
+
+  const flow = { kind: "mine", play: ({ ask }) => ask("it", { engine: "a", prompt: "Hi" }) };
+  const STARTS = {
+    rally: (topic, options) => startRally({ topic, host: "a", backend: "b", rounds: 1 }, options),
+    riff: (theme, options) => startRiff({ theme, engines: ["a"] }, options),
+    flow: (thing, options) => startFlow(flow, { ...options, settings: { thing } }),
+    interview: (objective, options) =>
+      startInterview({ answers: { objective, objective_checks: [{ file: "x" }] } }, options),
+  };
+  for (const [kind, start] of Object.entries(STARTS)) {
+    it(`runs a batch again for nothing, with reuse: ${kind}`, async () => {
+      using p = project();
+      const batch = async () => {
+        const folders = [];
+        for (const [subject, name] of [["One", "named"], ["Two"], ["Two!"]]) {
+          const session = await start(subject, { ...p.options, name, reuse: true });
+          assert.equal((await session.run({ yes: true })).status, "done");
+          folders.push(session.folder);
+        }
+        return [new Set(folders), p.calls.length];
+      };
+      const first = await batch();
+      assert.deepEqual([await batch(), first[0].size], [first, 3]);
+      const other = start("Other", { ...p.options, name: "named", reuse: true });
+      await assert.rejects(other, /another request started that \w+, about "One"/);
+    });
+  }
+
+  it("reuses a session that was started without reuse, if it has that kind and topic", async () => {
+    using p = project();
+    const options = { ...p.options, reuse: true };
+    const { folder } = await STARTS.riff("One", p.options);
+    assert.equal((await STARTS.riff("One", options)).folder, folder);
+    await assert.rejects(STARTS.riff("Two", options), /Cannot reuse sessions\/s: .* about "One"/);
+    await assert.rejects(STARTS.rally("One", options), /that riff/);
   });
 });

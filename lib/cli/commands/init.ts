@@ -2,9 +2,11 @@ import { LOOP_SH } from "../../loop_script/paths.ts";
 import { initProject } from "../../project/init_project.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
+import { mentionProject } from "../session/locate.ts";
 
 /** `riffloop init` */
 export async function init(call: Invocation): Promise<Output> {
+  mentionProject(call);
   const result = await initProject(".", { skills: call.has("skills") });
   const { created, kept, ignored, attributes, notes, script } = result;
   const changes = [

@@ -4,7 +4,8 @@ import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../interview/mod.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { paragraph } from "../../text/document.ts";
-import { advance, startOptions } from "../advance.ts";
+import { advance, startOptions } from "../session/advance.ts";
+import { sourceOf } from "../session/locate.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop interview` */
@@ -14,8 +15,8 @@ export async function interview(call: Invocation): Promise<Output> {
   if (answers && call.has("dry-run")) {
     return await dryRun(call, { file, answers: givenAnswers(".", answers).answers });
   }
-  const [from, objective, draft] = ["from", "objective", "draft"].map(call.value);
-  const request = { file, answers, from, objective, draft };
+  const [objective, draft] = ["objective", "draft"].map(call.value);
+  const request = { file, answers, from: sourceOf(call), objective, draft };
   return await runInterview(call, await createInterview(request, startOptions(call)));
 }
 

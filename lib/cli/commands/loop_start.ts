@@ -15,6 +15,7 @@ import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../../text/document.ts";
 import { counted, dollars, shellWord } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
+import { mentionProject } from "../session/locate.ts";
 import { askYes } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
 import { draw } from "../terminal/screen.ts";
@@ -33,6 +34,7 @@ export async function start(call: Invocation): Promise<Output> {
       : undefined,
     force: call.has("force"),
   });
+  mentionProject(call);
   const stream = call.has("json") ? Deno.stderr : Deno.stdout;
   draw(stream, describeStart(chosen, agent));
   print(stream, "\n");

@@ -2,13 +2,14 @@ import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
 import { mergeFolderFlow, roundBriefing } from "../../riff/merge/folder_flow.ts";
+import { FORMAT } from "../../session/folder/session_md.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
-import { playOptions } from "../advance.ts";
+import { playOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
-import { describeWaiting, EXIT_CODES } from "../session_output.ts";
+import { describeWaiting, EXIT_CODES } from "../session/session_output.ts";
 
-const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "" };
+const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "", personas: "" };
 
 /** `riffloop riff merge` */
 export async function merge(call: Invocation): Promise<Output> {
@@ -19,7 +20,11 @@ export async function merge(call: Invocation): Promise<Output> {
   const known = judge && await roundBriefing(folder) || NO_BRIEFING;
   const briefing = { ...known, theme: call.value("theme") ?? known.theme };
   const { state, document } = await play(
-    { folder, flow: mergeFolderFlow, settings: () => ({ judge, briefing }) },
+    {
+      folder,
+      flow: mergeFolderFlow,
+      open: () => ({ settings: { judge, briefing }, format: FORMAT }),
+    },
     // Asking for a judge means asking for a current one.
     { ...playOptions(call, "run"), retry: true, refresh: true },
   );

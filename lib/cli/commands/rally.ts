@@ -1,7 +1,7 @@
 import { createRally, type RallyRequest } from "../../rally/create_rally.ts";
-import { advance, startOptions } from "../advance.ts";
+import { advance, startOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
-import { subjectOf } from "../subject.ts";
+import { subjectOf } from "../session/subject.ts";
 
 /** `riffloop rally` */
 export async function rally(call: Invocation): Promise<Output> {

@@ -1,17 +1,20 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { createRiff } from "../../riff/create_riff.ts";
-import { describeTurn, describeWaysOn } from "../../riff/describe_riff.ts";
+import { describeTurn } from "../../riff/describe_riff.ts";
+import { describeWaysOn } from "../../riff/describe_ways_on.ts";
 import { makeMove } from "../../riff/dialogue/make_move.ts";
 import type { Move } from "../../riff/dialogue/moves.ts";
+import { undoMove } from "../../riff/dialogue/take_back.ts";
 import type { Riff } from "../../riff/riff.ts";
 import type { RoundMode } from "../../riff/terms.ts";
-import { findSession } from "../../session/folder/find_session.ts";
 import { reportFooter } from "../../session/report.ts";
-import { playAsAsked, playOptions, startOptions } from "../advance.ts";
+import type { RunMode } from "../../session/step_control.ts";
+import { playAsAsked, playOptions, startOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
-import { sessionOutput } from "../session_output.ts";
-import { subjectOf } from "../subject.ts";
+import { namedSession, sourceOf } from "../session/locate.ts";
+import { sessionOutput } from "../session/session_output.ts";
+import { subjectOf } from "../session/subject.ts";
 import { draw } from "../terminal/screen.ts";
 
 /** `riffloop riff` */
@@ -22,10 +25,10 @@ export async function riff(call: Invocation): Promise<Output> {
     theme: call.has("from") ? call.value("theme") : await subjectOf(call, "theme"),
     engines: call.has("engines") ? engines : undefined,
     judge: call.value("judge"),
-    personas: call.values("persona"),
+    personas: call.has("persona") ? call.values("persona") : undefined,
     context: call.values("context"),
     repo: call.has("repo"),
-    from: call.value("from"),
+    from: sourceOf(call),
   }, startOptions(call));
   return await runRiff(call, folder);
 }
@@ -39,7 +42,7 @@ export function pick(call: Invocation): Promise<Output> {
 export function reply(call: Invocation): Promise<Output> {
   const reply = call.args.slice(1).join(" ");
   if (!reply.trim()) throw new InputError("Cannot reply: the text is empty. Say what you think.");
-  return runMove(call, { reply });
+  return runMove(call, { reply, ...call.has("all") && { all: true } });
 }
 
 /** `riffloop riff again` */
@@ -49,13 +52,29 @@ export function again(call: Invocation): Promise<Output> {
 
 /** `riffloop riff reject` */
 export function reject(call: Invocation): Promise<Output> {
-  return runMove(call, { reject: true });
+  return runMove(call, { reject: true, reason: call.args.slice(1).join(" ").trim() });
+}
+
+/** `riffloop riff conclude` */
+export function conclude(call: Invocation): Promise<Output> {
+  return runMove(call, { conclude: true });
+}
+
+/** `riffloop riff undo` */
+export async function undo(call: Invocation): Promise<Output> {
+  const folder = namedSession(call, "riff");
+  await undoMove(folder, playOptions(call, "run"));
+  return await runRiff(call, folder, "redraw");
 }
 
 /** Runs a riff and shows its latest turn. On a terminal, it goes on for as long as the person does. */
-export async function runRiff(call: Invocation, folder: string): Promise<Output> {
-  while (true) {
-    const { state, document } = await playAsAsked(call, folder);
+export async function runRiff(
+  call: Invocation,
+  folder: string,
+  first: RunMode = "run",
+): Promise<Output> {
+  for (let runMode = first;;) {
+    const { state, document } = await playAsAsked(call, folder, runMode);
     const riff = state.result as Riff | undefined;
     if (!riff) return sessionOutput(call, { state, document });
 
@@ -64,9 +83,13 @@ export async function runRiff(call: Invocation, folder: string): Promise<Output>
     if (call.interactive && state.status === "done") {
       draw(Deno.stdout, shown);
       shown = [];
-      const move = await (await import("../riff_menu.ts")).askMove(riff);
+      const move = await (await import("../session/riff_menu.ts")).askMove(riff);
       if (move) {
-        await makeMove(folder, { ...playOptions(call, "run"), move });
+        runMode = move === "undo" ? "redraw" : "run";
+        const options = playOptions(call, runMode);
+        await (move === "undo"
+          ? undoMove(folder, options)
+          : makeMove(folder, { ...options, move }));
         continue;
       }
     }
@@ -76,8 +99,9 @@ export async function runRiff(call: Invocation, folder: string): Promise<Output>
 }
 
 async function runMove(call: Invocation, move: Move): Promise<Output> {
-  const folder = findSession(".", call.args[0]!);
-  await makeMove(folder, { ...playOptions(call, "run"), move });
+  const context = call.values("context").map((path) => resolve(path));
+  const folder = namedSession(call, "riff");
+  await makeMove(folder, { ...playOptions(call, "run"), move: { ...move, context } });
   return await runRiff(call, folder);
 }
 

@@ -1,21 +1,27 @@
-import { basename } from "node:path";
-import { listSessions } from "../../project/sessions.ts";
-import { findSession } from "../../session/folder/find_session.ts";
+import { basename, resolve } from "node:path";
+import { InputError } from "../../errors.ts";
+import { number } from "../../files/fields.ts";
+import { validate } from "../../files/validate.ts";
+import * as z from "../../files/zod.ts";
+import { listSessions, playSession, type SessionSummary } from "../../project/sessions.ts";
 import { readSessionMd } from "../../session/folder/session_md.ts";
 import { type Block, paragraph } from "../../text/document.ts";
-import { dollars } from "../../text/phrases.ts";
-import { advance, playAsAsked } from "../advance.ts";
+import { counted, dollars } from "../../text/phrases.ts";
+import { fitted } from "../../text/terminal.ts";
 import type { Invocation, Output } from "../command.ts";
-import { nextSteps } from "../session_output.ts";
+import { advance, playOptions } from "../session/advance.ts";
+import { enterProject, namedSession } from "../session/locate.ts";
+import { nextSteps } from "../session/session_output.ts";
+import { screenOf } from "../terminal/screen.ts";
 
 /** `riffloop step` */
 export function step(call: Invocation): Promise<Output> {
-  return advance(call, findSession(".", call.args[0]!), "step");
+  return advance(call, namedSession(call), "step");
 }
 
 /** `riffloop run` */
 export async function run(call: Invocation): Promise<Output> {
-  const folder = findSession(".", call.args[0]!);
+  const folder = namedSession(call);
   const { kind } = readSessionMd(folder);
   if (kind === "riff") return await (await import("./riff.ts")).runRiff(call, folder);
   if (kind === "interview") {
@@ -24,10 +30,25 @@ export async function run(call: Invocation): Promise<Output> {
   return await advance(call, folder);
 }
 
+/** `riffloop fork` */
+export async function fork(call: Invocation): Promise<Output> {
+  const { forkSession } = await import("../../project/fork_session.ts");
+  const [at, name] = [ordinal(call, "at"), call.value("name")];
+  const folder = await forkSession(namedSession(call), { ...playOptions(call, "run"), at, name });
+  call.progress.say(`The fork is ${basename(folder)}`);
+  const isRiff = readSessionMd(folder).kind === "riff";
+  return await (isRiff ? (await import("./riff.ts")).runRiff : advance)(call, folder, "redraw");
+}
+
 /** `riffloop show` */
 export async function show(call: Invocation): Promise<Output> {
-  const { state, document } = await playAsAsked(call, findSession(".", call.args[0]!), "read");
-  const page = call.value("html");
+  const page = call.has("html") && resolve(call.value("html")!);
+  const folder = namedSession(call);
+  const view = { round: ordinal(call, "round"), isPage: Boolean(page) };
+  if (view.round && !["rally", "riff"].includes(readSessionMd(folder).kind)) {
+    throw new InputError("Cannot show one round: only a rally or a riff has rounds");
+  }
+  const { state, document } = await playSession(folder, { ...playOptions(call, "read"), view });
   if (page) {
     return { json: state, blocks: (await import("../write_page.ts")).writePage(page, document) };
   }
@@ -35,19 +56,31 @@ export async function show(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop list` */
-export async function list(): Promise<Output> {
-  const sessions = await listSessions(".");
-  const rows = sessions.map(({ session, kind, status, calls, costUsd }) => [
-    basename(session),
-    kind ?? "?",
-    status,
-    String(calls),
-    costUsd === null ? "–" : dollars(costUsd),
-  ]);
+export async function list(call: Invocation): Promise<Output> {
+  enterProject(call);
+  const text = call.args.join(" ");
+  const sessions = await listSessions(".", text);
   const blocks: Block[] = [
-    { table: [["Session", "Kind", "Status", "Calls", "Cost"], ...rows] },
+    { verbatim: sessions.map(summaryLines).join("\n") },
     { list: sessions.flatMap(({ error }) => error ?? []) },
   ];
-  const none = paragraph("There are no sessions yet. Start a rally, a riff or an interview.");
-  return { json: sessions, blocks: sessions.length > 0 ? blocks : [none] };
+  const none = text
+    ? `No session's name, topic or report holds "${text}".`
+    : "There are no sessions yet. Start a rally, a riff or an interview.";
+  return { json: sessions, blocks: sessions.length > 0 ? blocks : [paragraph(none)] };
+}
+
+/** Two lines that are never wrapped, so that the name can be copied. */
+function summaryLines(summary: SessionSummary): string {
+  const { session, kind, status, calls, costUsd, topic, changed } = summary;
+  const facts = [kind ?? "?", status, counted(calls, "call"), costUsd !== null && dollars(costUsd)];
+  const when = Temporal.Instant.from(changed).toZonedDateTimeISO(Temporal.Now.timeZoneId())
+    .toPlainDateTime().toString({ smallestUnit: "minute" }).replace("T", " ");
+  const about = fitted([when, topic && ` · ${topic}`], screenOf(Deno.stdout).columns - 4);
+  return `${[basename(session), ...facts].filter(Boolean).join("  ")}\n  ${about}`;
+}
+
+function ordinal(call: Invocation, flag: string): number | undefined {
+  const schema = number(z.number().int().min(1)).optional();
+  return validate(call.value(flag), { schema, action: `use --${flag}` });
 }

@@ -17,9 +17,9 @@ import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import { duration } from "../../text/phrases.ts";
-import { advance, playAsAsked, playOptions } from "../advance.ts";
+import { advance, playAsAsked, playOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
-import { resumeLine, sessionOutput } from "../session_output.ts";
+import { resumeLine, sessionOutput } from "../session/session_output.ts";
 import { askOne, askYes, remark } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
 import { draw } from "../terminal/screen.ts";
@@ -36,7 +36,7 @@ type Next = Stage | "proceed" | "later";
 /** The interview on a terminal: the questions, the confirmation, and a trial of the new gate. */
 export async function converse(call: Invocation, folder: string): Promise<Output> {
   const files = new SessionFiles(folder, true);
-  const settings = savedSession(folder, interviewFlow()).settings();
+  const { settings } = savedSession(folder, interviewFlow()).open();
   const { file } = settings;
   const isDrafting = awaitsDraft(files, settings);
   const played = await playAsAsked(call, folder, isDrafting ? "step" : "read");

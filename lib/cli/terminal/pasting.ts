@@ -1,20 +1,26 @@
 // A one-line editor takes each line end of a paste for Enter, and the rest would answer later questions.
 import process from "node:process";
 import { PassThrough } from "node:stream";
-import { print } from "./print.ts";
+import { print, type Stream } from "./print.ts";
 
 const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
 const [MARK_PASTES, STOP_MARKING] = ["\x1b[?2004h", "\x1b[?2004l"];
 const [LINE_END, TAB] = ["⏎", "⇥"];
 
+/** An invisible mark after either sign, where the text has the sign itself. */
+const LITERAL = "\ufe0e";
+
 /** Text as it stands in a one-line editor, with a sign for each line end and tab. */
 export function folded(text: string): string {
-  return text.replace(/\r\n?|\n/g, LINE_END).replaceAll("\t", TAB);
+  return text.replace(/[⏎⇥]/g, `$&${LITERAL}`).replace(/\r\n?|\n/g, LINE_END).replaceAll("\t", TAB);
 }
 
 /** The text that `folded` stands for. */
 export function unfolded(text: string): string {
-  return text.replaceAll(LINE_END, "\n").replaceAll(TAB, "\t");
+  return text.replace(
+    new RegExp(`([⏎⇥])(${LITERAL})?`, "g"),
+    (_, sign, isLiteral) => isLiteral ? sign : sign === TAB ? "\t" : "\n",
+  );
 }
 
 /** Standard input for one question, with whatever is pasted folded into one line. */
@@ -23,9 +29,9 @@ export class PastingInput extends PassThrough implements Disposable {
   readonly #decoder = new TextDecoder();
   #isPasting = false;
 
-  constructor() {
+  constructor(private readonly screen: Stream = Deno.stdout) {
     super();
-    print(Deno.stdout, MARK_PASTES);
+    print(screen, MARK_PASTES);
     process.stdin.on("data", this.#pass).resume();
   }
 
@@ -35,7 +41,7 @@ export class PastingInput extends PassThrough implements Disposable {
 
   [Symbol.dispose](): void {
     process.stdin.off("data", this.#pass).pause();
-    print(Deno.stdout, STOP_MARKING);
+    print(this.screen, STOP_MARKING);
   }
 
   readonly #pass = (bytes: Uint8Array): void => {

@@ -1,7 +1,7 @@
 // Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { FAILURES, type Reason } from "../../engines/failure.ts";
-import { exists } from "../../files/exists.ts";
+import { exists, nearestFolder } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
@@ -30,10 +30,7 @@ export interface CallTotals {
 
 /** The nearest folder that has a loop, from `start` up to the top of its repository. Or else `start`. */
 export function loopFolder(start: string): string {
-  for (let dir = resolve(start);; dir = dirname(dir)) {
-    if (exists(join(dir, LOOP_SH)) || exists(join(dir, RECORDS))) return dir;
-    if (exists(join(dir, ".git")) || dir === dirname(dir)) return resolve(start);
-  }
+  return nearestFolder(start, (dir) => exists(join(dir, LOOP_SH)) || exists(join(dir, RECORDS)));
 }
 
 /** The latest run of `folder`, or the one on `branch`. */

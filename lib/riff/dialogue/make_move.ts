@@ -1,29 +1,38 @@
 import { InputError } from "../../errors.ts";
 import { validate } from "../../files/validate.ts";
 import { runLine } from "../../session/command_line.ts";
+import {
+  copyContext,
+  newContext,
+  readContextFiles,
+  savedContext,
+} from "../../session/folder/context_files.ts";
 import { lockSession } from "../../session/folder/lock.ts";
-import { SessionFiles } from "../../session/folder/session_files.ts";
+import { REPLACED, SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { CallLog } from "../../session/replies/call_log.ts";
+import type { CallerOptions } from "../../session/replies/caller.ts";
 import type { SessionState } from "../../session/session_state.ts";
-import type { PlayOptions } from "../../session/tool_context.ts";
-import { didYouMean } from "../../text/did_you_mean.ts";
-import { findIdea, type Riff, roundsOf } from "../riff.ts";
+import { type Riff, roundsOf } from "../riff.ts";
 import { riffFlow } from "../riff_flow.ts";
-import { roundFolder } from "../round/round_files.ts";
-import { type Move, moveSchema, saveMove } from "./moves.ts";
-import { talkCall } from "./play_talk.ts";
+import { type Move, moveSchema, readMoves, saveMove } from "./moves.ts";
+import { pickedId } from "./picked_id.ts";
+import { discardLeftovers, leftoverCalls } from "./take_back.ts";
 
 /** Checks a person's move and saves it. The next run of the session plays the turn it calls for. */
 export async function makeMove(
   folder: string,
-  { move: given, ...options }: { move: Move } & Omit<PlayOptions, "runMode">,
+  { move: given, ...options }: { move: Move } & CallerOptions,
 ): Promise<void> {
-  const move = validate(given, { schema: moveSchema, action: "make that move" });
+  const { context: paths, ...move } = validate(given, {
+    schema: moveSchema,
+    action: "make that move",
+  });
   using _lock = await lockSession(folder, options);
+  const session = savedSession(folder, riffFlow);
   const read = async (): Promise<SessionState<Riff>> =>
-    (await play(savedSession(folder, riffFlow), { ...options, runMode: "read" })).state;
-  const { result: riff } = await read();
+    (await play(session, { ...options, runMode: "read" })).state;
+  const { result: riff, warnings: known } = await read();
   if (!riff) {
     throw new InputError(
       "Cannot make a move: the last turn is not finished. " +
@@ -31,20 +40,21 @@ export async function makeMove(
     );
   }
   const files = new SessionFiles(folder, true);
-  saveMove(files, settled(move, riff));
+  const before = readMoves(files);
+  saveMove(files, { ...settled(move, riff), ...addContext(files, { ...options, paths, riff }) });
 
-  // A move that was taken back has left its replies under the names that this one will use.
-  const log = new CallLog(files);
-  const left = callsOfNextTurn(log, riff);
-  if (left.length === 0 || !(await read()).stale.some((call) => left.includes(call))) return;
-  for (const call of left) log.setAside(call);
-}
-
-function callsOfNextTurn(log: CallLog, riff: Riff): string[] {
-  const named = (prefix: string): string[] => log.calls(prefix).map(({ call }) => call);
-  const talk = talkCall(riff);
-  const round = roundFolder(roundsOf(riff).length + 1);
-  return [...named(`${round}-`), ...named(talk).filter((call) => call === talk)];
+  // A move that was deleted by hand has left its replies. They serve only if it is made again.
+  const left = leftoverCalls(new CallLog(files), before);
+  if (left.length === 0) return;
+  const { engines, judge } = session.open().settings;
+  const { stale, warnings } = await read();
+  const fits = ({ call, engine }: typeof left[number]): boolean =>
+    !stale.includes(call) && [...engines, judge].includes(engine);
+  // An edited file is never stale, and draws a warning in its place.
+  if (left.every(fits) && warnings.every((it) => known.includes(it))) return;
+  discardLeftovers(files, before);
+  const message = `What the move that you took back had left is now in ${files.shown(REPLACED)}`;
+  options.onEvent?.({ type: "notice", message });
 }
 
 /** Spells out what a move leaves implied, so that a later edit cannot change what it meant. */
@@ -55,19 +65,19 @@ function settled(move: Move, riff: Riff): Move {
       "Cannot make that move: the last round gave no ideas. Retry it, or riff again.",
     );
   }
-  if (move.pick) return { pick: [...new Set(move.pick.map((id) => knownId(id, riff)))] };
+  if (move.pick) return { pick: [...new Set(move.pick.map((word) => pickedId(word, riff)))] };
   if (!move.again) return move;
   const advised = round.merged.engines.length > 0 ? round.merged.next_mode : round.mode;
   return { again: { ...move.again, mode: move.again.mode ?? advised } };
 }
 
-function knownId(id: string, riff: Riff): string {
-  const idea = findIdea(riff, id);
-  if (idea) return idea.id;
-  const all = roundsOf(riff).flatMap(({ ideas }) => ideas.map((idea) => idea.id));
-  const latest = roundsOf(riff).at(-1)!.merged.clusters.map((cluster) => cluster.id);
-  throw new InputError(
-    `Cannot pick "${id}": no idea has that id.${didYouMean(id, all)} ` +
-      `The last round has: ${latest.join(", ") || "none"}`,
-  );
+/** Copies into the session the files that its prompts do not hold yet. */
+function addContext(
+  files: SessionFiles,
+  { dir, paths, riff }: { dir: string; paths?: string[]; riff: Riff },
+): Pick<Move, "context"> {
+  const added = newContext(readContextFiles(dir, paths), savedContext(files, riff.context));
+  const { names, files: copies } = copyContext(added, files.namesIn("context"));
+  for (const [path, text] of Object.entries(copies)) files.write(path, text);
+  return names.length > 0 ? { context: names } : {};
 }

@@ -1,31 +1,68 @@
 import { flag, list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
+import { contextNames } from "../../session/folder/context_files.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { roundMode } from "../settings.ts";
+import type { RoundMode } from "../terms.ts";
 
 /** The file that holds the moves. */
 export const DIALOGUE = "dialogue.json";
 
-/** One thing that a person does in a riff: exactly one of these keys. */
-export const moveSchema = mapping({
-  pick: list(text()).refine((ids) => ids.length > 0, "needs the id of an idea").optional(),
-  reply: text().optional(),
-  again: mapping({ mode: roundMode.optional(), theme: text().optional() }).optional(),
-  reject: flag().refine(Boolean, "must be true").optional(),
-}).refine(
-  (move) => Object.keys(move).length === 1,
-  "must have exactly one of pick, reply, again and reject, and not an empty one",
-);
+/** What a person does next. It has exactly one of `pick`, `reply`, `again`, `reject` and `conclude`. */
+export interface Move {
+  /** Ideas to take deeper: each an id, a unique end of one, or a card's number in the last round. */
+  pick?: string[];
+  reply?: string;
+  /** With `reply`: every engine answers. */
+  all?: boolean;
+  /** Another round. */
+  again?: { mode?: RoundMode; theme?: string };
+  /** Turns down the whole of the last round. */
+  reject?: boolean;
+  /** With `reject`: why. */
+  reason?: string;
+  /** Asks what to do, in the light of the whole dialogue. */
+  conclude?: boolean;
+  /** Files for the prompts of this turn and every later one, relative to the project folder. */
+  context?: string[];
+}
 
-/** What a person does next: pick ideas, reply in words, ask for another round, or reject all. */
-export type Move = z.output<typeof moveSchema>;
+const KINDS = ["pick", "reply", "again", "reject", "conclude"] as const;
+
+function schemaWith(context: z.ZodType<string[]>): z.ZodType<Move> {
+  const yes = flag().refine(Boolean, "must be true").optional();
+  return mapping({
+    pick: list(text()).refine((ids) => ids.length > 0, "needs the id of an idea").optional(),
+    reply: text().optional(),
+    all: flag().optional(),
+    again: mapping({ mode: roundMode.optional(), theme: text().optional() }).optional(),
+    reject: yes,
+    reason: text().optional(),
+    conclude: yes,
+    context: context.optional(),
+  }).refine(
+    (move) => KINDS.filter((kind) => kind in move).length === 1,
+    "must have exactly one of pick, reply, again, reject and conclude, and not an empty one",
+  ).refine((move) => !move.all || move.reply, "has all, which goes only with reply")
+    .refine((move) => !move.reason || move.reject, "has a reason, which goes only with reject");
+}
+
+/** A move as a person gives it. Once it is saved, its `context` names the session's copies. */
+export const moveSchema: z.ZodType<Move> = schemaWith(list(text()));
+
+const dialogueSchema = z.array(schemaWith(contextNames));
 
 /** The person's moves so far. The engines' side of the dialogue follows from these. */
 export function readMoves(files: SessionFiles): Move[] {
-  return files.readJson(DIALOGUE, z.array(moveSchema)) ?? [];
+  return files.readJson(DIALOGUE, dialogueSchema) ?? [];
 }
 
 /** Adds a move to the dialogue. */
 export function saveMove(files: SessionFiles, move: Move): void {
   files.writeJson(DIALOGUE, [...readMoves(files), move]);
+}
+
+/** The name of a turn's call, or the start of each name if it makes several. */
+export function turnCall(turn: number): string {
+  return `turn-${turn}`;
 }

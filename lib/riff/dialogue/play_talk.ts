@@ -3,11 +3,13 @@ import { InputError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
 import { template } from "../../session/prompt.ts";
 import type { ToolContext } from "../../session/tool.ts";
-import { briefingFor } from "../briefing.ts";
+import { briefed, briefingFor } from "../briefing/briefing.ts";
+import { byEngine } from "../merge/order.ts";
 import { findIdea, type Riff, roundsOf, type TaggedIdea, type Talk } from "../riff.ts";
 import { ideaFields } from "../round/round_files.ts";
+import { seatsFor } from "../seats.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
-import { DIALOGUE, type Move } from "./moves.ts";
+import { DIALOGUE, type Move, turnCall } from "./moves.ts";
 
 const turnPrompt = template("riff-turn", turnText);
 
@@ -16,12 +18,7 @@ export function aimOf(picks: number): "drill" | "weave" | "decide" {
   return picks === 1 ? "drill" : picks <= 3 ? "weave" : "decide";
 }
 
-/** The name of the call for the next turn, if that is an ordinary one. */
-export function talkCall({ turns }: Riff): string {
-  return `turn-${turns.length + 1}`;
-}
-
-/** An ordinary turn: one engine takes in the person's move, challenges it, and asks one question. */
+/** An ordinary turn: an engine takes in the person's move, challenges it, and asks one question. */
 export async function playTalk(
   context: ToolContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
@@ -33,15 +30,34 @@ export async function playTalk(
   const aims = { reply: move.reply ?? "", drill: "", weave: "", decide: "" };
   if (move.pick) aims[aimOf(picked.length)] = ideas.join("\n");
 
-  const outcome = await context.attempt(talkCall(riff), {
-    engine: partnerFor(context.settings, roundsOf(riff).at(-1)!.merged.engines),
-    repo: context.settings.repo,
-    prompt: turnPrompt({ ...briefingFor(context, riff), ...aims }),
-    past,
-  });
-  const talk: Talk = { type: "talk", picked, said: move.reply };
-  if (!outcome.ok) return { ...talk, failure: outcome.failure };
-  return { ...talk, answer: { engine: outcome.engine, text: outcome.value } };
+  const prompt = briefed(turnPrompt, briefingFor(context, riff, "partner"), { values: aims });
+  const { repo } = context.settings;
+  const outcomes = await Promise.all(
+    callsFor(context, { riff, move, past })
+      .map(({ call, engine }) => context.attempt(call, { engine, repo, prompt, past })),
+  );
+  const answers = outcomes.flatMap((it) => it.ok ? { engine: it.engine, text: it.value } : []);
+  const failures = outcomes.flatMap((it) => it.ok ? [] : it.failure);
+  const first = answers[0] ? { answer: answers[0] } : { failure: failures[0] };
+  return { type: "talk", picked, said: move.reply, answers, failures, ...first };
+}
+
+/** Who is asked: the partner, or every engine. */
+function callsFor(
+  context: ToolContext<RiffSettings>,
+  { riff, move, past }: { riff: Riff; move: Move; past: boolean },
+): { call: string; engine: string }[] {
+  const call = turnCall(riff.turns.length + 1);
+  if (!move.all) return [{ call, engine: partnerIn(riff, context.settings) }];
+  const prefix = `${call}-from-`;
+  const isSettled = past && context.calls(prefix).length > 0;
+  return seatsFor(context, { prefix, past, isSettled }).sort((a, b) => byEngine(a.name, b.name))
+    .map(({ name, engine }) => ({ call: prefix + name, engine }));
+}
+
+/** The engine that the person is talking to now. */
+export function partnerIn(riff: Riff, settings: RiffSettings): string {
+  return partnerFor(settings, roundsOf(riff).at(-1)!.merged.engines);
 }
 
 const PICKS = "calls/picks.json";
@@ -55,7 +71,7 @@ function pickedIdeas(
   { files, warn }: Pick<ToolContext<unknown>, "files" | "warn">,
   { ids, riff }: { ids: string[]; riff: Riff },
 ): TaggedIdea[] {
-  const saved = files.readJson(PICKS, picksSchema) ?? [];
+  const saved = files.readOnce(PICKS, picksSchema) ?? [];
   const picked = ids.map((id) => {
     const current = findIdea(riff, id);
     if (current) return current;

@@ -4,7 +4,7 @@ import { exists } from "../../files/exists.ts";
 import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { SessionFailure, type Tool } from "../../session/tool.ts";
-import { type Briefing, briefingFor, isGrounded } from "../briefing.ts";
+import { type Briefing, briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Round, roundsOf } from "../riff.ts";
 import { riffFlow } from "../riff_flow.ts";
 import { describeRound } from "../round/describe_round.ts";
@@ -96,12 +96,14 @@ export async function roundBriefing(folder: string): Promise<Briefing | undefine
   if (!number || !exists(join(session, "session.md"))) return undefined;
 
   const saved = savedSession(session, riffFlow);
-  const settings = saved.settings();
+  const { settings, format } = saved.open();
   const { state } = await play(saved, { dir: session, runMode: "read" });
   const turns = state.result?.turns ?? [];
   const round = roundsOf({ turns })[number - 1];
-  return briefingFor({ settings, files: new SessionFiles(session, false) }, {
+  const soFar = round ? turns.slice(0, turns.indexOf(round) + 1) : [];
+  return briefingFor({ settings, format, files: new SessionFiles(session, false) }, {
     theme: round?.theme ?? settings.theme,
-    turns: round ? turns.slice(0, turns.indexOf(round)) : [],
+    context: [...settings.context, ...soFar.flatMap((turn) => turn.context ?? [])],
+    turns: soFar.slice(0, -1),
   });
 }

@@ -2,8 +2,8 @@ import { InputError } from "../../errors.ts";
 import { byText } from "../../text/by_text.ts";
 import type { Idea, IdeaSet, Judgement } from "../round/round_files.ts";
 import { CHECKS, type Mode, MODES } from "../terms.ts";
-import { byIdea } from "./order.ts";
-import { type Cluster, LABELS, type Merged, type Rejection } from "./result.ts";
+import { byIdea, idKey, inDisplayOrder } from "./order.ts";
+import type { Cluster, Merged, Rejection } from "./result.ts";
 import { type EarlierIdea, groupByWording, type Screened, screenIdeas } from "./screen_ideas.ts";
 
 const STOCK_QUESTIONS: Record<Mode, string> = {
@@ -73,7 +73,7 @@ export function mergeScreened(screened: Screened, judgement?: Judgement): Merged
     if (rejection) rejected.push(...group.ideas.map(({ id }) => ({ id, ...rejection })));
     else shown.push(clusterOf(group, engines.length));
   }
-  shown.sort(inDisplayOrder);
+  shown.sort(inDisplayOrder([judgement?.breakthrough ?? [], judgement?.ranking ?? []].flat()));
   const clusters = shown.filter(({ label }) => label !== "NEEDS-INFO");
   return {
     engines,
@@ -138,12 +138,6 @@ function clusterOf(group: Group, usableEngines: number): Cluster {
   };
 }
 
-function inDisplayOrder(a: Cluster, b: Cluster): number {
-  const rank = ({ label }: Cluster): number => LABELS.findIndex((other) => other === label);
-  return rank(a) - rank(b) || MODES.indexOf(a.mode) - MODES.indexOf(b.mode) ||
-    byIdea(a.ideas[0]!, b.ideas[0]!);
-}
-
 /** Where to go next: the judge's view, or a plain one where it gave none that holds. */
 function outlook(
   clusters: Cluster[],
@@ -153,14 +147,10 @@ function outlook(
   const thinnest = MODES.reduce((least, mode) => size(mode) < size(least) ? mode : least);
   const next_mode = judgement?.next_mode ?? thinnest;
   const why = next_mode === thinnest ? "It is the thinnest mode so far." : "The judge advises it.";
-  const verified = clusters.filter(({ label }) => label === "VERIFIED-DIVERGENT");
-  const named = verified.find(({ ideas }) =>
-    ideas.some(({ id }) => key(id) === key(judgement?.breakthrough))
-  );
   return {
     next_mode,
     reading: judgement?.reading ?? why,
-    breakthrough: (named ?? verified[0])?.id ?? null,
+    breakthrough: clusters.find(({ label }) => label === "VERIFIED-DIVERGENT")?.id ?? null,
   };
 }
 
@@ -177,9 +167,8 @@ function groupAsJudged(
   { all, kept }: Screened,
   judgement: Judgement,
 ): { groups: Group[]; warnings: string[] } {
-  const known = new Set(all.map(({ id }) => key(id)));
-  const unplaced = new Map(kept.map((idea) => [key(idea.id), idea]));
-  const warnings = new Set<string>();
+  const known = new Set(all.map(({ id }) => idKey(id)));
+  const unplaced = new Map(kept.map((idea) => [idKey(idea.id), idea]));
   const groups: Group[] = [];
   // An idea named in two clusters lands in the more damning, and never depends on which came first.
   const severity = ({ failed = [] }: Ruling): number =>
@@ -196,19 +185,15 @@ function groupAsJudged(
   for (const ruling of rulings) {
     const ideas: Idea[] = [];
     for (const id of ruling.ideas) {
-      const idea = unplaced.get(key(id));
+      const idea = unplaced.get(idKey(id));
       if (idea) ideas.push(idea);
-      else if (!known.has(key(id))) warnings.add(`The judgement names an unknown idea, ${id}.`);
-      unplaced.delete(key(id));
+      unplaced.delete(idKey(id));
     }
     const parts = Map.groupBy(ideas.sort(byIdea), ({ mode }) => mode);
     groups.push(...[...parts.values()].map((ideas) => ({ ideas, ruling })));
   }
   groups.push(...[...unplaced.values()].map((idea) => ({ ideas: [idea] })));
-  return { groups, warnings: [...warnings] };
-}
-
-/** An id may be typed in any letter case. */
-export function key(id = ""): string {
-  return id.toLowerCase();
+  const named = new Set([...rulings.flatMap(({ ideas }) => ideas), judgement.ranking ?? []].flat());
+  const unknown = [...named].filter((id) => !known.has(idKey(id)));
+  return { groups, warnings: unknown.map((id) => `The judgement names an unknown idea, ${id}.`) };
 }

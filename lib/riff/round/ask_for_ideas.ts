@@ -3,11 +3,16 @@ import { isMapping, text, tidyKeys } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
 import * as z from "../../files/zod.ts";
 import { template } from "../../session/prompt.ts";
-import { extra, missingJson, replySchema } from "../../session/replies/read_json_reply.ts";
+import {
+  extra,
+  isPlaceholder,
+  missingJson,
+  replySchema,
+  valuesIn,
+} from "../../session/replies/read_json_reply.ts";
 import type { ToolQuestion } from "../../session/tool.ts";
-import { findJson } from "../../text/find_json.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
-import type { Briefing } from "../briefing.ts";
+import { briefed, type Briefing } from "../briefing/briefing.ts";
 import { IdeaIds, type Remembered } from "../merge/idea_ids.ts";
 import { type Mode, MODES } from "../terms.ts";
 import { ideaFields, type IdeaFile, type IdeaSet, type WrittenIdea } from "./round_files.ts";
@@ -22,6 +27,8 @@ const ideaSchema = z.object({
   connection_to_theme: extra(text()),
 });
 
+const notesSchema = extra(text());
+
 /** Whose ideas these are. `name` is the engine's name in files, ids and tags. */
 export interface Author {
   name: string;
@@ -31,9 +38,17 @@ export interface Author {
 }
 
 /** Every valid idea in a reply, with its id corrected. It throws only if there is none. */
-export function readIdeas(reply: string, { name, modes, earlier, memory }: Author): IdeaSet {
-  const objects = findJson(reply).flat().map((value) => tidyKeys(value, KEYS)).filter(isMapping);
-  const written = objects.flatMap((it) => it.ideas ?? ("idea_text" in it ? it : []));
+export function readIdeas(reply: string, author: Author, format?: number): IdeaSet {
+  const { name, modes, earlier, memory } = author;
+  const objectsIn = (value: unknown): Record<string, unknown>[] =>
+    [value].flat().map((it) => tidyKeys(it, KEYS)).filter(isMapping);
+  const objectsWith = (...keys: string[]): Record<string, unknown>[] => {
+    const isWanted = (value: unknown): boolean =>
+      objectsIn(value).some((it) => keys.some((key) => it[key]));
+    return valuesIn(reply, { isWanted, format }).flatMap(objectsIn);
+  };
+  const written = objectsWith("ideas", "idea_text")
+    .flatMap((it) => it.ideas ?? ("idea_text" in it ? it : []));
   const { valid, unreadable } = sift(written, modes.length === 1 ? modes[0] : undefined);
   if (valid.length === 0) throw new Error(unreadable[0] ?? missingJson(reply, "ideas"));
   const lost = (reply.match(/"idea_text"\s*:\s*"/g)?.length ?? 0) - written.length;
@@ -41,7 +56,8 @@ export function readIdeas(reply: string, { name, modes, earlier, memory }: Autho
 
   const hasRightId = ({ id = "", mode }: WrittenIdea): boolean =>
     id.replace(/-\d{2,3}$/, "-") === `${name}-${mode}-` && !memory?.used.has(id);
-  const notes = extra(text()).parse(objects.findLast((it) => it.engine_notes)?.engine_notes);
+  const noted = objectsWith("engine_notes").findLast((it) => it.engine_notes);
+  const notes = notesSchema.parse(noted?.engine_notes);
   const set = {
     engine: name,
     active_modes: modes,
@@ -68,11 +84,6 @@ function sift(written: unknown[], mode?: Mode): { valid: WrittenIdea[]; unreadab
   return { valid: [...valid.values()], unreadable };
 }
 
-/** A model may echo the prompt's example before or after its answer. */
-function isPlaceholder(text: string): boolean {
-  return /^[.…]+$/.test(text);
-}
-
 const ideasPrompt = template("riff-ideas", ideasText);
 
 const wantedSchema = replySchema(z.object({
@@ -83,18 +94,20 @@ const wantedSchema = replySchema(z.object({
 /** The question that each engine gets in a fan-out. */
 export function ideasQuestion(
   briefing: Briefing,
-  author: Author & { engine: string; personas: string[] },
+  author: Author & { engine: string },
 ): ToolQuestion<IdeaFile> {
-  const { engine, modes, personas } = author;
+  const { engine, modes } = author;
   return {
     engine,
     repo: briefing.repo,
     schema: wantedSchema,
-    prompt: ideasPrompt({
-      ...briefing,
-      ...Object.fromEntries(MODES.map((mode) => [mode, modes.includes(mode)])),
-      personas: personas.join("; ") || "open",
-    }, { count: modes.length > 1 ? "2 to 3" : "3 to 4", first_mode: modes[0]! }),
-    read: (reply) => readIdeas(reply, author),
+    prompt: briefed(ideasPrompt, briefing, {
+      values: {
+        ...Object.fromEntries(MODES.map((mode) => [mode, modes.includes(mode)])),
+        personas: briefing.personas || "open",
+      },
+      asides: { count: modes.length > 1 ? "2 to 3" : "3 to 4", first_mode: modes[0]! },
+    }),
+    read: (reply) => readIdeas(reply, author, briefing.format),
   };
 }

@@ -1,8 +1,9 @@
 import type { Failure } from "../../session/flow.ts";
 import type { ToolContext } from "../../session/tool.ts";
-import type { Briefing } from "../briefing.ts";
+import type { Briefing } from "../briefing/briefing.ts";
 import { IdeaIds } from "../merge/idea_ids.ts";
-import { type Participant, participantsOf, type RiffSettings } from "../settings.ts";
+import { seatsFor } from "../seats.ts";
+import type { RiffSettings } from "../settings.ts";
 import { modesOf, type RoundMode } from "../terms.ts";
 import { ideasQuestion } from "./ask_for_ideas.ts";
 import { recallIds, rememberIds } from "./id_memory.ts";
@@ -28,20 +29,16 @@ export async function fanOut(
   context: ToolContext<RiffSettings>,
   { round, mode, briefing, earlier, past }: FanOut,
 ): Promise<{ sets: IdeaSet[]; broken: Failure[]; answered: number }> {
-  const { files, settings: { personas } } = context;
+  const { files } = context;
   const folder = roundFolder(round);
   const memory = recallIds(files, { round });
-  const participants = seatsFor(context, { folder, past, known: memory.engines });
+  const prefix = `${folder}-ideas-`;
+  const isSettled = files.has(`${folder}/merged.json`);
+  const participants = seatsFor(context, { prefix, past, isSettled, known: memory.engines });
   const outcomes = await Promise.all(
     participants.map((participant) =>
-      context.attempt(`${folder}-ideas-${participant.name}`, {
-        ...ideasQuestion(briefing, {
-          ...participant,
-          modes: modesOf(mode),
-          personas,
-          earlier,
-          memory,
-        }),
+      context.attempt(prefix + participant.name, {
+        ...ideasQuestion(briefing, { ...participant, modes: modesOf(mode), earlier, memory }),
         keep: { file: `${folder}/${participant.name}.json`, schema: ideaSetSchema },
         past,
       })
@@ -62,30 +59,4 @@ export async function fanOut(
   const sets = new IdeaIds(earlier, memory).settle([...asked, ...byHand]);
   rememberIds(files, { round, sets });
   return { sets, broken, answered: asked.length };
-}
-
-/**
- * Who is in a round. An engine that has replied keeps its place, and its name, whatever session.md
- * now says. One that is new there joins only a round that is still open.
- */
-function seatsFor(
-  context: ToolContext<RiffSettings>,
-  { folder, past, known }: { folder: string; past: boolean; known: string[] },
-): Participant[] {
-  const prefix = `${folder}-ideas-`;
-  const called = context.calls(prefix).map((it) => ({ ...it, name: it.call.slice(prefix.length) }));
-  const wanted = participantsOf(context.settings.engines).map((participant) => {
-    const saved = called.find(({ engine }) => engine === participant.engine);
-    return { ...participant, name: saved?.name ?? participant.name };
-  });
-  const isWanted = (name: string): boolean =>
-    wanted.some((participant) => participant.name === name);
-  const replacing = called.some(({ name, answered }) => !answered && !isWanted(name));
-  const open = !context.files.has(`${folder}/merged.json`) ||
-    (!past && (context.retrying || replacing));
-
-  const seated = [...known, ...called.map(({ name }) => name)];
-  const named = wanted.filter(({ name }) => open || seated.includes(name));
-  const departed = called.filter(({ name, answered }) => answered && !isWanted(name));
-  return [...named, ...departed.map(({ name, engine }) => ({ name, engine }))];
 }

@@ -7,7 +7,7 @@ import { extra, readJsonReply, replySchema } from "../../session/replies/read_js
 import type { ToolContext } from "../../session/tool.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { Briefing } from "../briefing.ts";
+import { briefed, type Briefing } from "../briefing/briefing.ts";
 import { CHECKS, MODES } from "../terms.ts";
 import { type Idea, type Judgement, judgementSchema } from "./round_files.ts";
 
@@ -26,6 +26,7 @@ const rulingSchema = z.object({
   reading: extra(text()),
   next_mode: extra(choice(MODES)),
   breakthrough: extra(text()),
+  ranking: extra(list(text())),
 });
 const wantedSchema = replySchema(rulingSchema);
 
@@ -55,13 +56,13 @@ export function askJudge(
     JSON.stringify({ id: alias, mode, idea_text, rationale, connection_to_theme })
   );
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
+  const wanted = { key: "clusters", schema: rulingSchema, isEcho, format: briefing.format };
   return context.attempt(call, {
     engine,
     repo: briefing.repo,
     schema: wantedSchema,
-    prompt: judgePrompt({ ...briefing, ideas: lines.join("\n") }),
-    read: (reply) =>
-      unmasked(readJsonReply(reply, { key: "clusters", schema: rulingSchema, isEcho }), masked),
+    prompt: briefed(judgePrompt, briefing, { values: { ideas: lines.join("\n") } }),
+    read: (reply) => unmasked(readJsonReply(reply, wanted), masked),
     past,
     keep: { file, schema: judgementSchema },
   });

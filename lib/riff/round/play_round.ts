@@ -1,5 +1,5 @@
 import type { ToolContext } from "../../session/tool.ts";
-import { briefingFor, isGrounded } from "../briefing.ts";
+import { briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Riff, type Round, roundsOf } from "../riff.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
 import type { RoundMode } from "../terms.ts";

@@ -39,6 +39,8 @@ export const judgementSchema = mapping({
   reading: text().optional(),
   next_mode: choice(MODES).optional(),
   breakthrough: text().optional(),
+  /** The lone ideas that held up, best first. */
+  ranking: list(text()).optional(),
 });
 
 /** What an engine's file holds. The file's name says which engine that is. */

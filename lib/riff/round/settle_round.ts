@@ -1,7 +1,7 @@
 import { LIMITS } from "../../files/limits.ts";
 import type { ToolContext } from "../../session/tool.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { Briefing } from "../briefing.ts";
+import type { Briefing } from "../briefing/briefing.ts";
 import { mergeScreened } from "../merge/merge_ideas.ts";
 import { byEngine } from "../merge/order.ts";
 import type { Merged } from "../merge/result.ts";

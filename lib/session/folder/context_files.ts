@@ -7,13 +7,16 @@ import { readText } from "../../files/read_text.ts";
 import type * as z from "../../files/zod.ts";
 import type { SessionFiles } from "./session_files.ts";
 
-/** The `context` setting: names of files in the session's `context/` folder. */
-export const contextSetting: z.ZodType<string[]> = list(
+/** Names of files in the session's `context/` folder. */
+export const contextNames: z.ZodType<string[]> = list(
   text().refine(
     (name) => !/[/\\]/.test(name) && name !== "..",
     "must be the name of a file in the session's context folder, not a path",
   ),
-).default([]);
+);
+
+/** The `context` setting. */
+export const contextSetting: z.ZodType<string[]> = contextNames.default([]);
 
 /** A file for the prompts. */
 export interface ContextFile {
@@ -29,15 +32,22 @@ export function readContextFiles(dir: string, paths: readonly string[] = []): Co
   }));
 }
 
-/** The `context` setting and the session files for these, with no two under one name. */
+/** Those of `context` whose text is not among the files already `held`. */
+export function newContext(context: ContextFile[], held: ContextFile[]): ContextFile[] {
+  return context.filter(({ text }) => !held.some((file) => file.text === text));
+}
+
+/** The `context` setting and the session files for these, under names that are not yet `used`. */
 export function copyContext(
   context: ContextFile[],
+  used: readonly string[] = [],
 ): { names: string[]; files: Record<string, string> } {
   const names: string[] = [];
   const files: Record<string, string> = {};
   for (const { name: wanted, text } of context) {
     let name = wanted;
-    const taken = (): boolean => names.some((other) => other.toLowerCase() === name.toLowerCase());
+    const taken = (): boolean =>
+      [...used, ...names].some((other) => other.toLowerCase() === name.toLowerCase());
     for (let count = 2; taken(); count++) name = `${count}-${wanted}`;
     names.push(name);
     files[`context/${name}`] = text;
@@ -45,10 +55,13 @@ export function copyContext(
   return { names, files };
 }
 
+/** The copies that a session holds under these names. */
+export function savedContext(files: SessionFiles, names: readonly string[]): ContextFile[] {
+  return names.map((name) => ({ name, text: files.read(`context/${name}`, LIMITS.context) }));
+}
+
 /** A session's context files, as a prompt holds them. */
 export function contextText(files: SessionFiles, names: readonly string[]): string {
-  return names.map((name) => {
-    const content = files.read(`context/${name}`, LIMITS.context).trimEnd();
-    return `<file name="${name}">\n${content}\n</file>`;
-  }).join("\n\n");
+  return savedContext(files, names)
+    .map(({ name, text }) => `<file name="${name}">\n${text.trimEnd()}\n</file>`).join("\n\n");
 }

@@ -1,14 +1,15 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
-import { formatSessionMd } from "./session_md.ts";
-
-// With the date and the kind, a name then fits beside the other columns of `list`.
+import type { StartOptions } from "../options.ts";
+import { formatSessionMd, readSessionMd } from "./session_md.ts";
+import { topicOf } from "./session_topic.ts";
 
 /** A session about to be made. */
 export interface NewSession {
@@ -18,42 +19,87 @@ export interface NewSession {
   settings: unknown;
   /** What it is about, for the folder's name. */
   title: string;
-  /** The folder's name, if the person chose it. */
-  name?: string;
   /** Further files, by path within the session. */
   files?: Record<string, string>;
+  /** What `reuse` knows it by. The default is its settings and files. */
+  identity?: unknown;
 }
 
-/** Makes a session's folder in the project `dir`, whole or not at all, and returns its path. */
-export function createSession(dir: string, session: NewSession): string {
-  const { kind, name, files } = session;
-  const sessions = join(dir, "sessions");
-  if (name !== undefined) checkName(name);
-  const sessionMd = formatSessionMd(session);
+/** Makes a session's folder, whole or not at all, and returns its path. */
+export function createSession(
+  session: NewSession,
+  options: StartOptions & { dir: string },
+): string {
+  const { kind, title, settings, files, identity = [settings, files] } = session;
+  const request = options.reuse ? `asked-${fingerprint(identity)}` : undefined;
+  const sessionMd = formatSessionMd({ ...session, request });
   if (Buffer.byteLength(sessionMd) > LIMITS.data) {
     throw new InputError(`Cannot start ${kind}: its settings are over ${inMebibytes(LIMITS.data)}`);
   }
-
-  const draft = join(sessions, `.${crypto.randomUUID()}${UNFINISHED}`);
-  return changeDisk(sessions, () => {
-    try {
+  const stem = `${kind}-${slug(title)}`;
+  // Without the date, the same request has the same name on any day.
+  const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);
+  return placeSession(options.dir, {
+    name,
+    stem: `${Temporal.Now.plainDateISO()}-${stem}`,
+    onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
+    fill(draft) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
         writeText(join(draft, path), text);
       }
-      const stem = name ?? `${Temporal.Now.plainDateISO()}-${kind}-${slug(session.title)}`;
+    },
+  });
+}
+
+interface Placing {
+  name?: string;
+  /** The name if none is given. It gets a number if it is taken. */
+  stem: string;
+  /** Writes the session's files in a folder that nobody sees yet. */
+  fill(draft: string): void;
+  /** Has a say when `name` is taken. If it returns, the folder that is there is used. */
+  onTaken?(folder: string): void;
+}
+
+/** Fills a folder, and only then gives it a name among the sessions of `dir`. Returns its path. */
+export function placeSession(dir: string, { name, stem, fill, onTaken = refuse }: Placing): string {
+  if (name !== undefined) checkName(name);
+  const sessions = join(dir, "sessions");
+  const draft = join(sessions, `.${crypto.randomUUID()}${UNFINISHED}`);
+  return changeDisk(sessions, () => {
+    try {
+      fill(draft);
       for (let count = 1;; count++) {
-        const folder = join(sessions, count === 1 ? stem : `${stem}-${count}`);
+        const folder = join(sessions, name ?? (count === 1 ? stem : `${stem}-${count}`));
         if (claim(draft, folder)) return folder;
         if (name === undefined) continue;
-        throw new InputError(
-          `Cannot name the session "${name}": sessions/${name} exists. Choose another name, ` +
-            `or carry on with: ${runLine(name)}`,
-        );
+        onTaken(folder);
+        return folder;
       }
     } finally {
       if (exists(draft)) Deno.removeSync(draft, { recursive: true });
     }
   });
+}
+
+function refuse(folder: string): never {
+  const name = basename(folder);
+  throw new InputError(
+    `Cannot name the session "${name}": sessions/${name} exists. Choose another name, ` +
+      `or carry on with: ${runLine(name)}`,
+  );
+}
+
+/** It goes by what was first asked for, since a person may have edited the session. Or else by topic. */
+function checkReusable(folder: string, wanted: NewSession & { request: string }): void {
+  const { kind, request } = readSessionMd(folder);
+  const topic = topicOf(folder);
+  const isSame = request ? request === wanted.request : topic === wanted.title.trim();
+  if (kind === wanted.kind && isSame) return;
+  throw new InputError(
+    `Cannot reuse sessions/${basename(folder)}: another request started that ${kind}, ` +
+      `about "${topic}". Choose another name.`,
+  );
 }
 
 /** A rename cannot replace a folder that has files, so of two racing processes only one wins. */

@@ -1,14 +1,20 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
 import { formatJson, readJson } from "../../files/json.ts";
+import { move } from "../../files/move.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
 import type * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 
+/** Where a session keeps what it no longer uses. */
+export const REPLACED = "calls/replaced";
+
 /** The files in one session's folder. Opened for reading, it ignores every write. */
 export class SessionFiles {
+  readonly #known = new Map<string, unknown>();
+
   constructor(private readonly folder: string, private readonly writable: boolean) {}
 
   has(name: string): boolean {
@@ -32,6 +38,12 @@ export class SessionFiles {
     return this.has(name) ? readJson(join(this.folder, name), schema) : undefined;
   }
 
+  /** As `readJson`, for a file that only riffloop writes, and that each turn of a replay needs. */
+  readOnce<T>(name: string, schema: z.ZodType<T>): T | undefined {
+    if (!this.#known.has(name)) this.#known.set(name, this.readJson(name, schema));
+    return this.#known.get(name) as T | undefined;
+  }
+
   /** A file that differs only in line ends or a BOM, as on a Windows checkout, is left as it is. */
   write(name: string, text: string): void {
     if (!this.writable) return;
@@ -41,7 +53,9 @@ export class SessionFiles {
   }
 
   writeJson(name: string, value: unknown): void {
+    if (!this.writable) return;
     this.write(name, formatJson(value));
+    if (this.#known.has(name)) this.#known.set(name, value);
   }
 
   /** Saves `text` beside the file that held it, before that is rewritten. Returns it as shown. */
@@ -63,6 +77,15 @@ export class SessionFiles {
         this.remove(probe);
       }
     });
+  }
+
+  /** Moves a file or a folder to calls/replaced/, where nothing reads it and nothing is lost. */
+  retire(name: string): void {
+    if (!this.writable || !this.has(name)) return;
+    for (let count = 1;; count++) {
+      const kept = join(REPLACED, `${count}.${basename(name)}`);
+      if (!this.has(kept)) return move(join(this.folder, name), join(this.folder, kept));
+    }
   }
 
   remove(name: string): void {

@@ -10,29 +10,40 @@ import * as z from "../../files/zod.ts";
 import type { Tool } from "../tool.ts";
 
 /** The format that this release writes, and the newest that it reads. */
-const FORMAT = 1;
+export const FORMAT = 2;
 
 const frontMatterSchema = mapping({
   format: number(z.number().int().min(1)),
   kind: text().transform((kind) => kind.toLowerCase()),
   custom: flag().default(false),
+  request: text().optional(),
   settings: z.unknown().default({}),
 });
 
 /** The front matter of session.md. The notes under it are the person's, and are never rewritten. */
 export interface SessionMd {
+  format: number;
+  /** The settings as they are written. */
+  settings: unknown;
   kind: string;
   /** Whether a script defines this kind. Without it, a misspelt kind would pass for one. */
   custom: boolean;
+  /** A fingerprint of what a script asked for, if it asked with `reuse`. */
+  request?: string;
   /** The settings, checked by the flow that they are for. */
   settingsFor<Settings>(flow: Tool<Settings>): Settings;
 }
 
 /** The text of a new session.md. */
 export function formatSessionMd(
-  { kind, custom, settings }: { kind: string; custom?: true; settings: unknown },
+  { kind, custom, request, settings }: {
+    kind: string;
+    custom?: true;
+    request?: string;
+    settings: unknown;
+  },
 ): string {
-  const frontMatter = formatYaml({ format: FORMAT, kind, custom, settings });
+  const frontMatter = formatYaml({ format: FORMAT, kind, custom, request, settings });
   return `---\n${frontMatter}---\n\n<!-- Your notes go here. riffloop leaves them alone. -->\n`;
 }
 
@@ -41,7 +52,7 @@ export function readSessionMd(folder: string): SessionMd {
   const path = join(folder, "session.md");
   const file = shownPath(path);
   const action = `read ${file}`;
-  const value = parseYaml(frontMatterOf(readText(path), file), file, { typed: true });
+  const value = parsed(readText(path), file);
 
   // Before anything else is checked, since a newer format may have keys that this one lacks.
   const { format } = Object(tidyKeys(value, ["format"]));
@@ -51,16 +62,25 @@ export function readSessionMd(folder: string): SessionMd {
         `${FORMAT}. Upgrade riffloop.`,
     );
   }
-  const { kind, custom, settings } = validate(value, { schema: frontMatterSchema, action });
+  const frontMatter = validate(value, { schema: frontMatterSchema, action });
+  const { settings } = frontMatter;
   return {
-    kind,
-    custom,
+    ...frontMatter,
     settingsFor<Settings>(flow: Tool<Settings>): Settings {
       if (!flow.settings) return settings as Settings;
-      const schema = z.object({ settings: flow.settings });
-      return validate({ settings }, { schema, action }).settings as Settings;
+      return validate(settings, { schema: flow.settings, action, under: ["settings"] });
     },
   };
+}
+
+let last: { content: string; value: unknown } | undefined;
+
+/** `list` asks three times for each session's front matter, and YAML is slow to parse. */
+function parsed(content: string, file: string): unknown {
+  if (last?.content !== content) {
+    last = { content, value: parseYaml(frontMatterOf(content, file), file, { typed: true }) };
+  }
+  return structuredClone(last.value);
 }
 
 /** The lines between the two `---`, under enough blank ones to keep the file's line numbers. */

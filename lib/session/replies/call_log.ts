@@ -5,7 +5,7 @@ import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
 import { LIMITS } from "../../files/limits.ts";
 import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { SessionFiles } from "../folder/session_files.ts";
+import { REPLACED, type SessionFiles } from "../folder/session_files.ts";
 import type { Usage, Waiting } from "../session_state.ts";
 
 const recordSchema = z.object({
@@ -42,6 +42,9 @@ export function correctionOf(name: string): string {
 
 /** A session's `calls/` folder. A call has been answered exactly when its reply file has text. */
 export class CallLog {
+  /** The calls' names, listed again only after a change, since a replay asks at every turn. */
+  #called?: string[];
+
   constructor(private readonly files: SessionFiles) {}
 
   paths(name: string): Waiting {
@@ -82,7 +85,7 @@ export class CallLog {
     call: { prompt: string; record: CallRecord; reply?: string },
   ): { keptPrompt?: string } {
     const { prompt, record, reply } = call;
-    this.setAside(name);
+    this.#setAside(name);
     const keptPrompt = this.#keepEditedPrompt(name);
     this.files.write(this.paths(name).prompt, prompt);
     this.files.writeJson(`calls/${name}${RECORD}`, {
@@ -108,14 +111,14 @@ export class CallLog {
     if (!written || !this.files.has(path)) return undefined;
     const text = this.files.read(path, LIMITS.report);
     if (textFingerprint(text) === written) return undefined;
-    const kept = `calls/replaced/${name}.${textFingerprint(text)}.prompt.md`;
+    const kept = `${REPLACED}/${name}.${textFingerprint(text)}.prompt.md`;
     this.files.write(kept, text);
     return kept;
   }
 
   calls(prefix: string): CallSummary[] {
-    const names = new Set([...this.#names("", RECORD), ...this.#names("", ".reply.md")]);
-    return [...names].filter((call) => call.startsWith(prefix) && !call.endsWith(CORRECTION))
+    this.#called ??= [...new Set([...this.#names("", RECORD), ...this.#names("", ".reply.md")])];
+    return this.#called.filter((call) => call.startsWith(prefix) && !call.endsWith(CORRECTION))
       .map((call) => ({
         call,
         engine: this.record(call)?.engine ?? "manual",
@@ -155,8 +158,19 @@ export class CallLog {
       .map((file) => folder + file.slice(0, -ending.length));
   }
 
+  /** Makes it as if a call was never made, but for its cost. What a person or a model wrote is kept. */
+  discard(name: string): void {
+    this.#setAside(name);
+    for (const call of [correctionOf(name), name]) {
+      this.#keepEditedPrompt(call);
+      const files = [...Object.values(this.paths(call)), `calls/${call}${RECORD}`];
+      files.forEach((file) => this.files.remove(file));
+    }
+  }
+
   /** Moves a call's reply and its correction, with their records, into `calls/replaced/`. */
-  setAside(name: string): void {
+  #setAside(name: string): void {
+    this.#called = undefined;
     this.#moveReply(correctionOf(name));
     this.#moveReply(name);
   }
@@ -165,7 +179,7 @@ export class CallLog {
     const reply = this.reply(name);
     if (reply === undefined) return;
     const record = this.record(name);
-    const kept = `calls/replaced/${name}.${fingerprint([reply, record])}`;
+    const kept = `${REPLACED}/${name}.${fingerprint([reply, record])}`;
     if (record) this.files.writeJson(kept + RECORD, record);
     this.files.write(`${kept}.reply.md`, reply);
     this.files.remove(this.paths(name).reply);

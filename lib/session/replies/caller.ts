@@ -26,6 +26,8 @@ export interface Call extends Pick<ToolQuestion, "engine" | "schema" | "repo" | 
 
 /** Puts calls to engines and saves what comes back. */
 export class Caller {
+  /** A message for each reply that could not be saved, with the reply in it. */
+  readonly #unsaved: string[] = [];
   #client?: Promise<EngineClient>;
 
   constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
@@ -63,16 +65,22 @@ export class Caller {
     onEvent?.({ type: "replied", call: name, engine, milliseconds });
   }
 
+  /** Throws every reply that could not be saved, since a flow ends with only its first error. */
+  checkSaved(): void {
+    if (this.#unsaved.length > 0) throw new RiffloopError(this.#unsaved.join("\n\n"));
+  }
+
   #saveReply(name: string, call: { prompt: string; record: CallRecord; reply: string }): void {
     try {
       this.log.save(name, call);
     } catch (error) {
       if (!(error instanceof RiffloopError)) throw error;
       const path = this.log.paths(name).reply;
-      throw new RiffloopError(
+      this.#unsaved.push(
         `${error.message}\nThis reply was not saved. To keep it, put it in the session's ${path}:` +
           `\n\n${call.reply}`,
       );
+      throw error;
     }
   }
 

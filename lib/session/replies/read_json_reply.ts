@@ -4,15 +4,32 @@ import * as z from "../../files/zod.ts";
 import { findJson } from "../../text/find_json.ts";
 
 /**
+ * The JSON values in a reply that are wanted. If none is, those inside others count, as in
+ * `{"result": {…}}`. A session in format 1 reads neither those nor a tab in a string: it went on
+ * without such a reply, and what it built since would go stale.
+ */
+export function valuesIn(
+  reply: string,
+  { isWanted, format }: { isWanted(value: unknown): boolean; format?: number },
+): unknown[] {
+  const isLenient = format !== 1;
+  let values = findJson(reply, { tabs: isLenient });
+  while (isLenient && values.length > 0 && !values.some(isWanted)) {
+    values = values.flatMap((value) => typeof value === "object" ? Object.values(value ?? {}) : []);
+  }
+  return values.filter(isWanted);
+}
+
+/**
  * Reads the last JSON object in a reply that has `key`, since a model may think aloud first. One
  * that `isEcho` of the prompt's example is read only if there is no other.
  */
 export function readJsonReply<T>(
   reply: string,
-  options: { key: string; schema: z.ZodType<T>; isEcho?(json: string): boolean },
+  options: { key: string; schema: z.ZodType<T>; isEcho?(json: string): boolean; format?: number },
 ): T {
-  const { key, schema, isEcho } = options;
-  const all = findJson(reply).filter((found) => key in Object(found));
+  const { key, schema, isEcho, format } = options;
+  const all = valuesIn(reply, { isWanted: (found) => key in Object(found), format });
   const value = all.findLast((found) => !isEcho?.(JSON.stringify(found))) ?? all.at(-1);
   if (value === undefined) throw new Error(missingJson(reply, key));
   return validate(value, { schema, action: "use the reply's JSON" });
@@ -37,4 +54,9 @@ export function replySchema(schema: z.ZodType): Record<string, unknown> {
 /** A field that a reply can do without: one that does not fit is dropped, and costs nothing else. */
 export function extra<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
   return schema.optional().catch(undefined).optional();
+}
+
+/** Whether this is only the "…" of a prompt's example, which a model may echo. */
+export function isPlaceholder(text: string): boolean {
+  return /^[.…]+$/.test(text);
 }

@@ -49,15 +49,15 @@ export class ReplyStore {
   readonly unreplaced: Failure[] = [];
   /** How many calls this play has made. */
   made = 0;
+  readonly caller: Caller;
   readonly #names = new Set<string>();
-  readonly #caller: Caller;
 
   constructor(
     private readonly log: CallLog,
     private readonly control: StepControl,
     private readonly options: AskingOptions,
   ) {
-    this.#caller = new Caller(log, options);
+    this.caller = new Caller(log, options);
   }
 
   async get(name: string, question: Asking): Promise<SavedReply> {
@@ -125,7 +125,7 @@ export class ReplyStore {
     const unreplaced = await this.control.call(async () => {
       if (because) this.#say(because);
       const call = { name, engine, schema, repo, relay, inputs: fingerprint(prompt.inputs) };
-      return await this.#caller.make({ ...call, prompt: await prompt.render(this.options.dir) });
+      return await this.caller.make({ ...call, prompt: await prompt.render(this.options.dir) });
     });
     if (unreplaced) this.unreplaced.push(unreplaced);
     this.made++;
@@ -134,7 +134,7 @@ export class ReplyStore {
   async #askPerson(name: string, { engine, prompt, because }: Asking): Promise<void> {
     const { log, control } = this;
     const inputs = fingerprint(prompt.inputs);
-    if (this.options.runMode === "read") {
+    if (["read", "redraw"].includes(this.options.runMode)) {
       return await control.pause(log.record(name)?.inputs === inputs ? log.paths(name) : undefined);
     }
     const before = log.reply(name);

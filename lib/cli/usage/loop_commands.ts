@@ -1,0 +1,145 @@
+import { MAX_CALLS, SETTINGS } from "../../loop/script/settings.ts";
+import type { Command, Flags } from "../command.ts";
+import { DRY_RUN, FILE, FORCE, HTML } from "./shared_flags.ts";
+
+const BRANCH: Flags = {
+  branch: { value: "NAME", about: "the run on this branch (default: the latest run)" },
+};
+
+const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
+AGENT is claude (the default), codex, gemini, agy, opencode, copilot, pi,
+custom, or one in riffloop.yaml. AGENT@MODEL picks a model. With a list, such
+as claude,codex, the next carries on while the first is at a limit.
+N is max_calls: the default is ${MAX_CALLS}, and 0 lifts the limit.
+
+Settings come from the environment, or from the top of the script:
+
+${
+  Object.entries(SETTINGS).map(([name, setting]) => {
+    const usual = "default" in setting && Number.isFinite(setting.default) && setting.default;
+    return `  ${name.padEnd(19)}  ${setting.about}${usual ? ` (${usual})` : ""}`;
+  }).join("\n")
+}
+
+To watch or steer it: riffloop loop status, logs, note, stop and report.
+Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
+
+Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
+      4 calls, budget or time spent, 5 stalled, 6 a protected file changed`;
+
+const loop = () => import("../commands/loop.ts");
+const loopWatch = () => import("../commands/loop_watch.ts");
+const loopStart = () => import("../commands/loop_start.ts");
+const loopGit = () => import("../commands/loop_git.ts");
+
+/** The commands under `riffloop loop`. */
+export const LOOP_COMMANDS: Record<string, Command> = {
+  "loop start": {
+    about: "set up a safe loop for an objective, and run it",
+    args: ["OBJECTIVE…"],
+    flags: {
+      check: {
+        value: "COMMAND",
+        takes: "many",
+        about: "must exit 0 (default: the project's tests)",
+      },
+      tasks: { value: "FILE", about: "take this task list for the plan" },
+      agent: { value: "AGENT", about: "default: the first that is installed" },
+      review: { value: "ENGINE", about: "have this engine review the diff" },
+      jobs: { value: "N", about: "tasks to do at once" },
+      ...FILE,
+      yes: { about: "start without asking" },
+      ...FORCE,
+    },
+    load: async () => (await loopStart()).start,
+  },
+  "loop import": {
+    about: "make a task list the plan of the next run",
+    args: ["FILE"],
+    details: "FILE is a Markdown checklist, spec-kit's tasks, user stories or a feature list.",
+    load: async () => (await loopStart()).importList,
+  },
+  "loop run": {
+    about: "run loop.sh until both gates pass",
+    args: ["[AGENT]", "[N]"],
+    flags: {
+      ...FILE,
+      branch: { value: "NAME", about: "work on this branch, whatever the script says" },
+    },
+    details: LOOP_DETAILS,
+    load: async () => (await import("../commands/loop_run.ts")).run,
+  },
+  "loop status": {
+    about: "show how the last run went",
+    flags: BRANCH,
+    load: async () => (await loopWatch()).status,
+  },
+  "loop logs": {
+    about: "show what the agent did and said",
+    flags: { follow: { short: "f", about: "go on until the run ends" }, ...BRANCH },
+    load: async () => (await loopWatch()).logs,
+  },
+  "loop note": {
+    about: "tell every later call something",
+    args: ["TEXT…"],
+    flags: BRANCH,
+    load: async () => (await loopWatch()).note,
+  },
+  "loop stop": {
+    about: "end the run after the calls under way",
+    flags: BRANCH,
+    load: async () => (await loopWatch()).stop,
+  },
+  "loop report": {
+    about: "print the run's report, as Markdown",
+    flags: { ...HTML, ...BRANCH },
+    load: async () => (await loopWatch()).report,
+  },
+  "loop undo": {
+    about: "revert a task's commit, and reopen the task",
+    args: ["TASK"],
+    flags: BRANCH,
+    load: async () => (await loopGit()).undo,
+  },
+  "loop clean": {
+    about: "remove the worktrees of runs that have ended",
+    flags: { branch: { value: "NAME", about: "only those of the run on this branch" } },
+    load: async () => (await loopGit()).clean,
+  },
+  "loop check": {
+    about: "look for problems in loop.sh",
+    flags: { ...FILE, gates: { about: "also run both gates once" } },
+    load: async () => (await loop()).check,
+  },
+  "loop validate": {
+    about: "check that the plan is valid and finished",
+    flags: BRANCH,
+    load: async () => (await loop()).validate,
+  },
+  "loop outline": {
+    about: "list the functions of any bash file",
+    args: ["[FILE]"],
+    load: async () => (await loop()).outline,
+  },
+  "loop set": {
+    about: "replace one editable symbol",
+    args: ["SYMBOL"],
+    flags: {
+      from: { value: "FILE", about: "the file that holds the new definition" },
+      ...FILE,
+      ...FORCE,
+      ...DRY_RUN,
+    },
+    load: async () => (await loop()).set,
+  },
+  "loop upgrade": {
+    about: "take the current engine, and keep your edits",
+    flags: { ...FILE, ...DRY_RUN },
+    load: async () => (await loop()).upgrade,
+  },
+  "loop vendor": {
+    about: "copy riffloop into the project, for loop.sh",
+    flags: FILE,
+    load: async () => (await loop()).vendor,
+  },
+};

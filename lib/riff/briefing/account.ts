@@ -1,0 +1,110 @@
+// What a model is told of the dialogue. The person's words are whole. Of the models' words it keeps
+// only the latest, clipped, so that prompts stop growing.
+import { clipped, oneLine } from "../../text/phrases.ts";
+import { cardsOf, picksOf, rejectedRounds, type Riff, type RiffTurn, roundsOf } from "../riff.ts";
+import { type Saying, sayingsOf, withinLimit } from "./sayings.ts";
+
+/** Who an account is for. An id names its engine, so a brainstormer or a judge sees none. */
+export type Reader = "brainstormer" | "partner" | "concluder" | "successor";
+
+/** How many items to keep, and how much of each. */
+interface Bound {
+  most: number;
+  length: number;
+}
+
+const NARROW = {
+  ideas: { most: 48, length: 200 },
+  picks: { most: 8, length: 240 },
+  turns: { most: 6, length: 900 },
+};
+
+// For the few prompts that must weigh the whole dialogue.
+const WIDE = {
+  ideas: { most: 200, length: 400 },
+  picks: { most: 24, length: 400 },
+  turns: { most: 60, length: 3000 },
+};
+
+/** An account of what the dialogue has covered. Its length has a fixed bound. */
+export function account(riff: Riff, reader: Reader): string {
+  const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
+  const seesIds = reader === "partner" || reader === "concluder";
+  const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;
+  const rejected = rejectedRounds(riff);
+  const offered = roundsOf(riff).flatMap((round) =>
+    cardsOf(round).map(({ id, mode, label, ideas }, index) => {
+      const facts = [
+        seesIds && `card ${index + 1} of round ${round.round}`,
+        mode,
+        reader === "concluder" && label,
+        rejected.has(round.round) && "rejected by the person",
+      ];
+      return named(id, `(${facts.filter(Boolean).join(", ")}) ${ideas[0]!.idea_text}`);
+    })
+  );
+  const picked = new Set(picksOf(riff).map(({ id, idea_text }) => named(id, idea_text)));
+  return [
+    latest("Ideas already offered", offered, bounds.ideas),
+    seesIds && judgesQuestions(riff),
+    latest("Ideas that the person picked", [...picked], bounds.picks),
+    chronicle(riff, bounds.turns),
+  ].filter(Boolean).join("\n\n");
+}
+
+function judgesQuestions(riff: Riff): string {
+  const round = roundsOf(riff).at(-1)!;
+  const cards = round.merged.judged ? cardsOf(round) : [];
+  const questions = cards.map(({ id, question }) => `On ${id}: ${question}`);
+  return latest("What the judge asked the person in the last round", questions, NARROW.ideas);
+}
+
+/** The turns in order: all that the person said, among the latest of everything else. */
+function chronicle(riff: Riff, { most, length }: Bound): string {
+  const sayings = sayingsOf(riff);
+  const whole = withinLimit(sayings);
+  const byTurn = Map.groupBy(sayings, ({ turn }) => turn);
+  const entries = riff.turns.flatMap((turn, index): (Saying | string)[] => [
+    ...(byTurn.get(index + 1) ?? []).map((it) => whole.has(it) ? it : `${it.lead} ${it.text}`),
+    ...remarks(turn),
+  ]);
+  const clippable = entries.flatMap((entry, index) => typeof entry === "string" ? index : []);
+  const older = new Set(clippable.slice(0, -most));
+  const lines = entries.filter((_, index) => !older.has(index))
+    .map((entry) => typeof entry === "string" ? item(entry, length) : inFull(entry));
+  const left = older.size > 0 ? ` (${older.size} older remarks left out)` : "";
+  return lines.length > 0 ? [`The turns, in order${left}:`, ...lines].join("\n") : "";
+}
+
+function inFull({ lead, text }: Saying): string {
+  return text.includes("\n") ? `- ${lead}\n"""\n${text}\n"""` : `- ${lead} ${text}`;
+}
+
+function remarks(turn: RiffTurn): string[] {
+  switch (turn.type) {
+    case "round":
+      return [`Round ${turn.round} (${turn.mode}), on: ${turn.theme}`];
+    case "reject":
+      return turn.reason ? [] : ["The person rejected every idea in the last round."];
+    case "conclusion":
+      return turn.conclusion ? [`Their partner concluded: ${turn.conclusion.recommendation}`] : [];
+    case "talk": {
+      const picks = turn.picked.map(({ idea_text }) => idea_text).join(" / ");
+      const who = turn.answers.length > 1 ? "One partner" : "Their partner";
+      const answers = turn.answers.map(({ text }) => `${who} answered: ${text}`);
+      return picks ? [`The person picked: ${picks}`, ...answers] : answers;
+    }
+  }
+}
+
+/** A titled list of the latest items, or "" if there are none. */
+export function latest(title: string, items: string[], { most, length }: Bound): string {
+  if (items.length === 0) return "";
+  const left = items.length - most;
+  const lines = items.slice(-most).map((it) => item(it, length));
+  return [`${title}${left > 0 ? ` (${left} older left out)` : ""}:`, ...lines].join("\n");
+}
+
+function item(text: string, length: number): string {
+  return `- ${clipped(oneLine(text), length)}`;
+}
