@@ -28,10 +28,9 @@ async function run(command: string[], { quiet = false, env = {} } = {}): Promise
   Deno.exit(1);
 }
 
-/** Copies an example's settings and replies, and nothing that riffloop derives from them. */
+/** Copies an example's settings, moves and replies, and nothing that riffloop derives from them. */
 function copyReplies(example: string): void {
-  const derived =
-    /(\.prompt\.md|\.meta\.json|(origins|ids|picks|dialogue)\.json|report\.md|round-\d)$/;
+  const derived = /(\.prompt\.md|\.meta\.json|(origins|ids|picks)\.json|report\.md|round-\d)$/;
   cpSync(join(ROOT, "sessions", example), join(dir, "sessions", example), {
     recursive: true,
     filter: (path) => !derived.test(path),
@@ -51,15 +50,17 @@ await run(["riffloop", "run", "example-rally"]);
 
 chapter(
   "2. riff",
-  "Two engines brainstorm on the rally's open threads, and a judge checks them. Scripted: the " +
-    "three replies. Real: the merge, which puts the lone, grounded idea first.",
+  "Two engines brainstorm, a judge checks them, and a person picks, replies and asks what to do. " +
+    "Scripted: the replies and the moves. Real: the merge, which puts the lone, grounded idea first.",
 );
 copyReplies("example-riff");
+await run(["riffloop", "show", "example-riff", "--round", "1"]);
+console.log();
 await run(["riffloop", "run", "example-riff"]);
 
 chapter(
   "3. interview",
-  "The first idea becomes an objective that a script can check. Scripted: the answers. " +
+  "The conclusion becomes an objective that a script can check. Scripted: the answers. " +
     "Real: the patch to a blank loop.sh.",
 );
 cpSync(join(ROOT, "sessions", "example-interview", "answers.yaml"), join(dir, "answers.yaml"));
@@ -83,6 +84,7 @@ console.log(`  npx -y deno@2.9.6 task install    # here; gives you the riffloop 
   riffloop doctor                   # which engines are ready?
   riffloop rally --topic "why our builds are slow"
   riffloop riff --from rally
+  riffloop riff conclude riff
   riffloop interview --from riff
   ./loop.sh claude
 `);
