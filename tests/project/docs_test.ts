@@ -88,7 +88,7 @@ describe("the docs", () => {
         const waits = /\.\/loop\.sh|loop start|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
         if (command.startsWith("deno")) {
-          assert.match(stdout, /Talk \w+|Converged naturally|^3 Blocked/m);
+          assert.match(stdout, /(Talk|Do) \w+|Converged naturally|^3 Blocked/m);
         }
       }
     });
