@@ -53,7 +53,8 @@ for (const cli of CLIS) {
     it("feeds the live view and the logs", async () => {
       await using box = sandbox((_, number) => moves[number - 1], { "loop.sh": LOOP });
       const moves = cycle("hello", box.project.path("first"));
-      moves.splice(2, 0, { shell: "sleep 1 && true" });
+      // OpenCode reports a tool only once it has ended, so the next reply must leave time to draw it.
+      moves.splice(2, 1, { shell: "sleep 1 && true" }, { ...moves[2], seconds: 1 });
       const terminal = ["python3", join(ROOT, "tests/support/terminal.py"), "[]"];
       const { code, stdout } = await box.start([...terminal, "bash", "loop.sh", cli]).done;
       const screen = stripVTControlCharacters(stdout);
