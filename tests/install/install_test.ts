@@ -1,5 +1,7 @@
 // Each way to get riffloop, tried on a clone that is deleted before the command is used.
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { filesIn } from "../support/project.ts";
+import { DENO_ENV } from "../support/engine_env.ts";
 import { run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -44,8 +46,14 @@ async function useCommand(place, program) {
   }
   const onPath = { ...options, env: { ...env, PATH: `${env.PATH}:${dirname(program)}` } };
   assert.match(await ok(["./loop.sh", "custom"], onPath), /Done: both gates passed/);
+  place.write("project/todo.md", "- [ ] Write b.txt");
+  assert.match(await riffloop("loop import todo.md"), /1 task/);
   await riffloop("loop vendor");
-  assert.ok(place.has("project/.riffloop/engine/mod.js"));
+  const codeIn = (folder) => Object.values(filesIn(folder)).join("\n");
+  const bundled = codeIn(place.path("project/.riffloop/engine"));
+  const disposals = (code) => code.match(/^ *(await )?using \w+ =/gm).length;
+  assert.equal(disposals(bundled), disposals(codeIn(join(ROOT, "lib"))));
+  assert.ok(!bundled.includes(join(DENO_ENV.DENO_DIR, "npm")), "It names the package cache.");
   const waits = "rally --topic x --host manual --backend manual".split(" ");
   assert.equal((await run([program, ...waits], options)).code, 3);
 }

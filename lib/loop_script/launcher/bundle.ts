@@ -6,6 +6,9 @@ import { ownEntry } from "./pointers.ts";
 
 const THIRD_PARTY = "THIRD-PARTY-LICENSES";
 
+/** How the bundler starts the name of a package's module, in a comment or as a key. */
+const PACKAGE_CACHE = /(?<=^\/\/ |^ +")\.\.\/.*\/npm\/[^/]+\//gm;
+
 /**
  * Puts in `folder` a riffloop that needs neither this one nor the network: its code in the subfolder
  * `code`, to be started as mod.js, and the licences.
@@ -24,10 +27,19 @@ export async function writeBundle(folder: string, code: string): Promise<void> {
   const deno = Deno.execPath();
   // Bundled for Deno, every chunk would load node:module first, which doubles the time to start.
   const platform = ["--platform=browser", "--external=node:*"];
-  const flags = [...platform, "--minify", "--code-splitting", "--outdir", join(folder, code)];
+  // No --minify: it drops a `using` whose variable is never read, so a lock would not be released.
+  const flags = [...platform, "--code-splitting", "--outdir", join(folder, code)];
   await runTool([deno, "bundle", ...flags, "mod.ts"], root);
+  hidePackagePaths(join(folder, code));
   const graph = JSON.parse(await runTool([deno, "info", "--json", "mod.ts"], root));
   Deno.writeTextFileSync(join(folder, THIRD_PARTY), licenses(graph));
+}
+
+/** A bundle may be committed, so it must not say where this machine keeps its packages. */
+function hidePackagePaths(folder: string): void {
+  for (const file of namesIn(folder).map((name) => join(folder, name))) {
+    Deno.writeTextFileSync(file, Deno.readTextFileSync(file).replace(PACKAGE_CACHE, "npm/"));
+  }
 }
 
 /** Runs a build tool to its end, and returns what it printed. */
