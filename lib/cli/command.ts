@@ -14,9 +14,21 @@ export interface Flag {
 /** Flags, by name. */
 export type Flags = Record<string, Flag>;
 
+/** What people come to do, in the order in which `--help` groups the commands by it. */
+export const JOBS = [
+  "Set up",
+  "Decide",
+  "Answer a riff",
+  "Use a session",
+  "Run a loop",
+  "Follow a loop",
+  "Maintain loop.sh",
+] as const;
+
 /** A command: how it is typed, and how to load the code that does it. */
 export interface Command {
   about: string;
+  job: typeof JOBS[number];
   /** Its arguments. One in brackets is optional, and one that has `…` takes the rest. */
   args?: string[];
   flags?: Flags;

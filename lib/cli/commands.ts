@@ -14,6 +14,7 @@ export const COMMON_FLAGS: Flags = {
 export const COMMANDS: Record<string, Command> = {
   init: {
     about: "add loop.sh, sessions/ and .gitignore lines",
+    job: "Set up",
     flags: { skills: { about: "also add three skills, in .claude/ and .agents/" } },
     load: async () => (await import("./commands/init.ts")).init,
   },
@@ -21,6 +22,7 @@ export const COMMANDS: Record<string, Command> = {
   ...LOOP_COMMANDS,
   doctor: {
     about: "check the engines and the configuration",
+    job: "Set up",
     load: async () => (await import("./commands/doctor.ts")).doctor,
   },
 };

@@ -109,7 +109,7 @@ describe("the docs", () => {
         rowsFor("docs/engines.md", name)[0].replaceAll("\\", "").includes(adapter.install ?? ""),
         name,
       );
-      assert.match(help(""), new RegExp(`ENGINE is .*\\b${name},`));
+      assert.match(help("rally"), new RegExp(`ENGINE is .*\\b${name},`));
       assert.equal(rowsFor("docs/loop.md", name).length, adapter.work ? 1 : 0, name);
       assert.equal(
         new RegExp(`AGENT is .*\\b${name}\\b`).test(help("loop run")),

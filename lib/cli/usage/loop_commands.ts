@@ -36,6 +36,7 @@ const loopGit = () => import("../commands/loop_git.ts");
 export const LOOP_COMMANDS: Record<string, Command> = {
   "loop start": {
     about: "set up a safe loop for an objective, and run it",
+    job: "Run a loop",
     args: ["OBJECTIVE…"],
     flags: {
       check: {
@@ -44,7 +45,7 @@ export const LOOP_COMMANDS: Record<string, Command> = {
         about: "must exit 0 (default: the project's tests)",
       },
       tasks: { value: "FILE", about: "take this task list for the plan" },
-      agent: { value: "AGENT", about: "default: the first that is installed" },
+      agent: { value: "AGENT", about: "default: the last used, or the first installed" },
       review: { value: "ENGINE", about: "have this engine review the diff" },
       jobs: { value: "N", about: "tasks to do at once" },
       ...FILE,
@@ -55,12 +56,14 @@ export const LOOP_COMMANDS: Record<string, Command> = {
   },
   "loop import": {
     about: "make a task list the plan of the next run",
+    job: "Run a loop",
     args: ["FILE"],
     details: "FILE is a Markdown checklist, spec-kit's tasks, user stories or a feature list.",
     load: async () => (await loopStart()).importList,
   },
   "loop run": {
     about: "run loop.sh until both gates pass",
+    job: "Run a loop",
     args: ["[AGENT]", "[N]"],
     flags: {
       ...FILE,
@@ -71,58 +74,69 @@ export const LOOP_COMMANDS: Record<string, Command> = {
   },
   "loop status": {
     about: "show how the last run went",
+    job: "Follow a loop",
     flags: BRANCH,
     load: async () => (await loopWatch()).status,
   },
   "loop logs": {
     about: "show what the agent did and said",
+    job: "Follow a loop",
     flags: { follow: { short: "f", about: "go on until the run ends" }, ...BRANCH },
     load: async () => (await loopWatch()).logs,
   },
   "loop note": {
     about: "tell every later call something",
+    job: "Follow a loop",
     args: ["TEXT…"],
     flags: BRANCH,
     load: async () => (await loopWatch()).note,
   },
   "loop stop": {
     about: "end the run after the calls under way",
+    job: "Follow a loop",
     flags: BRANCH,
     load: async () => (await loopWatch()).stop,
   },
   "loop report": {
     about: "print the run's report, as Markdown",
+    job: "Follow a loop",
     flags: { ...HTML, ...BRANCH },
     load: async () => (await loopWatch()).report,
   },
   "loop undo": {
     about: "revert a task's commit, and reopen the task",
+    job: "Run a loop",
     args: ["TASK"],
     flags: BRANCH,
     load: async () => (await loopGit()).undo,
   },
   "loop clean": {
     about: "remove the worktrees of runs that have ended",
+    job: "Run a loop",
     flags: { branch: { value: "NAME", about: "only those of the run on this branch" } },
     load: async () => (await loopGit()).clean,
   },
   "loop check": {
     about: "look for problems in loop.sh",
+    job: "Maintain loop.sh",
     flags: { ...FILE, gates: { about: "also run both gates once" } },
     load: async () => (await loop()).check,
   },
   "loop validate": {
     about: "check that the plan is valid and finished",
+    job: "Follow a loop",
     flags: BRANCH,
     load: async () => (await loop()).validate,
   },
   "loop outline": {
     about: "list the functions of any bash file",
+    job: "Maintain loop.sh",
     args: ["[FILE]"],
     load: async () => (await loop()).outline,
   },
   "loop set": {
     about: "replace one editable symbol",
+    job: "Maintain loop.sh",
     args: ["SYMBOL"],
     flags: {
       from: { value: "FILE", about: "the file that holds the new definition" },
@@ -134,11 +148,13 @@ export const LOOP_COMMANDS: Record<string, Command> = {
   },
   "loop upgrade": {
     about: "take the current engine, and keep your edits",
+    job: "Maintain loop.sh",
     flags: { ...FILE, ...DRY_RUN },
     load: async () => (await loop()).upgrade,
   },
   "loop vendor": {
     about: "copy riffloop into the project, for loop.sh",
+    job: "Maintain loop.sh",
     flags: FILE,
     load: async () => (await loop()).vendor,
   },

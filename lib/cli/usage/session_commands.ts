@@ -30,6 +30,7 @@ const riff = () => import("../commands/riff.ts");
 export const SESSION_COMMANDS: Record<string, Command> = {
   rally: {
     about: "two models question each other",
+    job: "Decide",
     flags: {
       topic: { value: "TEXT", takes: "words", about: "what to talk about" },
       rounds: { value: "N", about: "from 1 to 6 (default: 3)" },
@@ -43,6 +44,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   riff: {
     about: "several models brainstorm in parallel",
+    job: "Decide",
     flags: {
       theme: { value: "TEXT", takes: "words", about: "what to brainstorm" },
       ...MODE,
@@ -61,6 +63,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   "riff pick": {
     about: "take ideas deeper",
+    job: "Answer a riff",
     args: ["SESSION", "ID…"],
     flags: MOVE,
     details: "ID is an idea's id, a unique end of one, or a card's number in the last round.",
@@ -68,12 +71,14 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   "riff reply": {
     about: "answer in your own words",
+    job: "Answer a riff",
     args: ["SESSION", "TEXT…"],
     flags: { all: { about: "have every engine answer" }, ...MOVE },
     load: async () => (await riff()).reply,
   },
   "riff again": {
     about: "ask for another round",
+    job: "Answer a riff",
     args: ["SESSION"],
     flags: {
       ...MODE,
@@ -84,23 +89,27 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   "riff reject": {
     about: "turn down the whole round",
+    job: "Answer a riff",
     args: ["SESSION", "[REASON…]"],
     flags: MOVE,
     load: async () => (await riff()).reject,
   },
   "riff conclude": {
     about: "ask what to do, and why",
+    job: "Answer a riff",
     args: ["SESSION"],
     flags: MOVE,
     load: async () => (await riff()).conclude,
   },
   "riff undo": {
     about: "take back the last move",
+    job: "Answer a riff",
     args: ["SESSION"],
     load: async () => (await riff()).undo,
   },
   "riff merge": {
     about: "merge a folder of <engine>.json files",
+    job: "Answer a riff",
     args: ["DIR"],
     flags: {
       judge: { value: "ENGINE", about: "have this engine judge them (default: no call)" },
@@ -110,6 +119,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   interview: {
     about: 'write what "done" means into loop.sh',
+    job: "Decide",
     flags: {
       ...FILE,
       answers: { value: "FILE", about: "take the answers from this YAML file" },
@@ -127,18 +137,21 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   step: {
     about: "take one step in a session",
+    job: "Use a session",
     args: ["SESSION"],
     flags: ADVANCE,
     load: async () => (await sessions()).step,
   },
   run: {
     about: "carry on until finished or waiting",
+    job: "Use a session",
     args: ["SESSION"],
     flags: { ...ADVANCE, ...WAIT },
     load: async () => (await sessions()).run,
   },
   fork: {
     about: "copy a rally or a riff, to go another way",
+    job: "Use a session",
     args: ["SESSION"],
     flags: {
       at: { value: "N", about: "keep only the first N turns" },
@@ -148,11 +161,13 @@ export const SESSION_COMMANDS: Record<string, Command> = {
   },
   list: {
     about: "list the sessions, or those that hold TEXT",
+    job: "Use a session",
     args: ["[TEXT…]"],
     load: async () => (await sessions()).list,
   },
   show: {
     about: "print a session's report",
+    job: "Use a session",
     args: ["SESSION"],
     flags: { round: { value: "N", about: "only this round" }, ...HTML },
     load: async () => (await sessions()).show,
