@@ -12,32 +12,38 @@ import { type RiffSettings, riffSettings } from "./settings.ts";
 export const riffFlow: Tool<RiffSettings, Riff> = {
   kind: "riff",
   settings: riffSettings,
-
-  async play(context) {
-    const { settings, name: session } = context;
-    const riff: Riff = { theme: settings.theme, context: settings.context, turns: [] };
-    const moves: Move[] = [{ again: { mode: settings.mode } }, ...readMoves(context.files)];
-    context.show((view) => describeRiff(riff, { ...view, settings, session, moves }));
-
-    for (const move of moves) {
-      const past = move !== moves.at(-1);
-      riff.theme = move.again?.theme ?? riff.theme;
-      riff.context = [...riff.context, ...move.context ?? []];
-      const warning = !past && limitWarning(riff);
-      if (warning) context.warn(warning);
-
-      const turn = await playTurn(context, { riff, move, past });
-      riff.turns.push({ ...turn, ...move.context && { context: move.context } });
-      if (turn.type === "conclusion" && turn.conclusion) {
-        riff.conclusion = { ...turn.conclusion, turn: riff.turns.length, overtaken: past };
-      }
-    }
-
-    const failure = failureOf(riff.turns.at(-1)!);
-    if (failure) throw new SessionFailure(failure, riff);
-    return riff;
-  },
+  play: playRiff,
 };
+
+/** `beforeTurn` sees the riff as each turn finds it, even if a later turn is unfinished. */
+export async function playRiff(
+  context: ToolContext<RiffSettings>,
+  beforeTurn?: (riff: Riff) => void,
+): Promise<Riff> {
+  const { settings, name: session } = context;
+  const riff: Riff = { theme: settings.theme, context: settings.context, turns: [] };
+  const moves: Move[] = [{ again: { mode: settings.mode } }, ...readMoves(context.files)];
+  context.show((view) => describeRiff(riff, { ...view, settings, session, moves }));
+
+  for (const move of moves) {
+    const past = move !== moves.at(-1);
+    riff.theme = move.again?.theme ?? riff.theme;
+    riff.context = [...riff.context, ...move.context ?? []];
+    const warning = !past && limitWarning(riff);
+    if (warning) context.warn(warning);
+
+    beforeTurn?.(riff);
+    const turn = await playTurn(context, { riff, move, past });
+    riff.turns.push({ ...turn, ...move.context && { context: move.context } });
+    if (turn.type === "conclusion" && turn.conclusion) {
+      riff.conclusion = { ...turn.conclusion, turn: riff.turns.length, overtaken: past };
+    }
+  }
+
+  const failure = failureOf(riff.turns.at(-1)!);
+  if (failure) throw new SessionFailure(failure, riff);
+  return riff;
+}
 
 async function playTurn(
   context: ToolContext<RiffSettings>,

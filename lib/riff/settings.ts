@@ -18,6 +18,10 @@ export const riffSettings = mapping({
     .refine(
       (all) => new Set(participantsOf(all).map(({ name }) => name)).size === all.length,
       "names one engine twice. Tell them apart with ENGINE@MODEL or manual:LABEL.",
+    )
+    .refine(
+      (all) => participantsOf(all).every(({ name }) => name !== "judgment"),
+      `has "judgment", whose file would be taken for a misspelt judgement.json. Rename that engine.`,
     ),
   judge: engineSetting.optional(),
   personas: list(text()).default([]),

@@ -80,6 +80,8 @@ describe("a session command", () => {
     ["riff --theme x --persona a b", 2, /Put quotes round a value/],
     ["list --dir nowhere", 2, /Cannot work in nowhere/],
     ["loop", 2, /a command is needed/],
+    ["riff --theme x --engines a,judgment", 2, /"judgment"/],
+    ["interview --answers a.yaml --draft a --dry-run", 2, /--answers has the answers already/],
   ];
   for (const [args, exit, message, env] of refusals) {
     it(`refuses "${args}" with ${message}, before any file or call`, async () => {
@@ -90,6 +92,20 @@ describe("a session command", () => {
       assert.equal(JSON.parse(stdout).error.trim(), stderr.trim());
     });
   }
+
+  it("says that a session must be run before an interview is drafted from it", async () => {
+    using p = cliProject();
+    await p.riffloop(`${RALLY} --start-only`);
+    const { code, error } = await p.state("interview --from last --draft a");
+    assert.equal(code, 2);
+    assert.match(error, /it has no report yet. First: riffloop run /);
+  });
+
+  it("takes a loop.sh that leads nowhere for somebody else's", async () => {
+    using p = cliProject();
+    Deno.symlinkSync("gone", p.path("loop.sh"));
+    assert.match((await p.riffloop("init")).stdout, /loop.sh is not one of riffloop's scripts/);
+  });
 
   it("uses manual for a riff when no engine is installed, and says so", async () => {
     using p = cliProject();
@@ -162,6 +178,11 @@ describe("riffloop riff merge", () => {
     using p = cliProject({ "n.md": "NOTES" });
     await p.riffloop("riff --theme FIRST --engines a --judge none --context n.md --name s");
     await p.riffloop("riff again s --theme SECOND");
+    // A later turn that is still waiting changes nothing.
+    p.edit(
+      "sessions/s/dialogue.json",
+      (text) => JSON.stringify([...JSON.parse(text), { reply: "Hm" }]),
+    );
     const promptFor = async (round, ...flags) => {
       await p.riffloop(["riff", "merge", `sessions/s/${round}`, "--judge", "manual", ...flags]);
       return p.read(`sessions/s/${round}/calls/judge.prompt.md`);

@@ -1,12 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { SessionFiles } from "../../session/folder/session_files.ts";
+import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { SessionFailure, type Tool } from "../../session/tool.ts";
 import { type Briefing, briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Round, roundsOf } from "../riff.ts";
-import { riffFlow } from "../riff_flow.ts";
+import { playRiff, riffFlow } from "../riff_flow.ts";
 import { describeRound } from "../round/describe_round.ts";
 import { recallIds } from "../round/id_memory.ts";
 import {
@@ -95,15 +95,14 @@ export async function roundBriefing(folder: string): Promise<Briefing | undefine
   const number = roundNumber(basename(folder));
   if (!number || !exists(join(session, "session.md"))) return undefined;
 
-  const saved = savedSession(session, riffFlow);
-  const { settings, format } = saved.open();
-  const { state } = await play(saved, { dir: session, runMode: "read" });
-  const turns = state.result?.turns ?? [];
-  const round = roundsOf({ turns })[number - 1];
-  const soFar = round ? turns.slice(0, turns.indexOf(round) + 1) : [];
-  return briefingFor({ settings, format, files: new SessionFiles(session, false) }, {
-    theme: round?.theme ?? settings.theme,
-    context: [...settings.context, ...soFar.flatMap((turn) => turn.context ?? [])],
-    turns: soFar.slice(0, -1),
-  });
+  let briefing: Briefing | undefined;
+  const flow: typeof riffFlow = {
+    ...riffFlow,
+    play: (context) =>
+      playRiff(context, (riff) => {
+        if (roundsOf(riff).length < number) briefing = briefingFor(context, riff);
+      }),
+  };
+  await play(savedSession(session, flow), { dir: session, runMode: "read" });
+  return briefing;
 }
