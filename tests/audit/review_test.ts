@@ -69,6 +69,18 @@ describe("LOOP_REVIEW", () => {
     await loop.exits(0);
   });
 
+  it("spends no call on a review that meets a rate limit", async () => {
+    await using server = Deno.serve(
+      { hostname: "127.0.0.1", port: 0, onListen() {} },
+      () => new Response("Slow down", { status: 429 }),
+    );
+    using loop = reviewed(FIX, "");
+    const critic = { type: "openai", url: `http://127.0.0.1:${server.addr.port}/v1` };
+    loop.write("riffloop.yaml", JSON.stringify({ engines: { critic } }));
+    await loop.exits(3);
+    assert.deepEqual([reviews(loop)[0].outcome, loop.record("end")[0].calls], ["rate limited", 2]);
+  });
+
   it("needs a call that is left", async () => {
     using loop = reviewed(FIX, APPROVES);
     await loop.exits(4, ["custom", "2"]);
@@ -79,6 +91,15 @@ describe("LOOP_REVIEW", () => {
     using loop = reviewed(FIX, APPROVES, "critik");
     assert.match(await loop.exits(2), /LOOP_REVIEW.*critic/);
     assert.equal(loop.phases(), "");
+  });
+
+  it("says where a person's reply goes, when the run is on a branch", async () => {
+    using loop = reviewed(FIX, "", "manual");
+    await commitAll(loop);
+    const night = (exit) => loop.exits(exit, undefined, { LOOP_BRANCH: "night" });
+    const [, reply] = /Save the reply as (\S+)/.exec(await night(3));
+    await loop.shell(`${APPROVES} >${reply}`);
+    await night(0);
   });
 
   it("waits for a person's reply, as they save it", async () => {

@@ -18,9 +18,9 @@ import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { AGAIN, Ending, EXIT } from "../ending.ts";
-import { outcomeOf, spendingOf } from "../events.ts";
+import { isCounted, outcomeOf, spendingOf } from "../events.ts";
 import { codeOf, GATES, type Setback } from "../gates.ts";
-import { beginStep, type Run } from "../run.ts";
+import { beginStep, type Run, shownIn } from "../run.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
 import { isCode } from "./ecosystems.ts";
@@ -95,6 +95,7 @@ export class Reviewer {
     const problems = reply.failure ? undefined : problemsIn(reply.text);
     if (problems) files.write(replyFile, reply.text);
     allowance.charge(reply.costUsd);
+    if (reply.failure && !isCounted(reply.failure)) allowance.refund();
     emit({
       type: "call",
       cycle: state.now.cycle,
@@ -149,9 +150,10 @@ function awaitPerson(run: Run, questions: Question[]): void {
   const steps = questions.filter((it) => !savedProblems(run, it)).map((question) => {
     const { prompt, promptFile, replyFile } = question;
     files.write(promptFile, prompt);
+    const reply = shownIn(run, replyFile);
     return exists(join(files.dir, replyFile))
-      ? `${replyFile} holds no JSON like {"problems": []}. Fix that.`
-      : `Read ${promptFile}\nSave the reply as ${replyFile}`;
+      ? `${reply} holds no JSON like {"problems": []}. Fix that.`
+      : `Read ${shownIn(run, promptFile)}\nSave the reply as ${reply}`;
   });
   if (steps.length === 0) return;
   const reason = "Waiting: both gates pass, and the review is yours. Then start again.";
