@@ -45,12 +45,11 @@ export class Registry {
   resolve(name: string, options: { relay?: Relay; model?: string } = {}): ResolvedEngine {
     const { relay } = options;
     const { engine, model: named } = parseEngineName(name);
-    const { command, url, type = engine, ...settings } = this.#configured.get(engine) ?? {};
+    const { type = engine, ...settings } = this.#configured.get(engine) ?? {};
     const { timeout = this.#timeout } = settings;
     const model = named ?? options.model ?? settings.model;
 
-    const custom = this.#own.get(engine) ?? (command && commandAdapter(command, this.dir)) ??
-      (url ? openaiAdapter({ ...settings, url }) : undefined);
+    const custom = this.#customAdapter(engine);
     const builtIn = BUILT_INS.get(type);
     if (relay && (custom || (builtIn && !RELAYED.includes(type)))) {
       throw new InputError(
@@ -72,6 +71,18 @@ export class Registry {
     const adapter = relay ? relayAdapter(builtIn, { type, timeout }) : builtIn;
     const models = model ? [model] : settings.models;
     return { adapter: builtIn.withModels?.(adapter, models) ?? adapter, model, timeout };
+  }
+
+  /** What runs one of `names`. Unlike `resolve`, it does not refuse a bad model. */
+  adapterOf(engine: string): Adapter {
+    const { type = engine } = this.#configured.get(engine) ?? {};
+    return this.#customAdapter(engine) ?? BUILT_INS.get(type)!;
+  }
+
+  #customAdapter(engine: string): Adapter | undefined {
+    const { command, url, ...settings } = this.#configured.get(engine) ?? {};
+    return this.#own.get(engine) ?? (command && commandAdapter(command, this.dir)) ??
+      (url ? openaiAdapter({ ...settings, url }) : undefined);
   }
 }
 

@@ -33,6 +33,15 @@ describe("loop.sh starting", () => {
     assert.match(await loop.exits(2), /function named gen_e2e_prompt/);
   });
 
+  it("is not stopped by a wrong model of an engine that it does not use", async () => {
+    using loop = project({
+      files: {
+        "riffloop.yaml": "engines: { gemini: { model: flash }, mine: { command: [agent] } }",
+      },
+    });
+    await loop.exits(0, ["mine"]);
+  });
+
   it("says when the agent is not installed", async () => {
     using loop = project();
     loop.home.remove("bin/codex");

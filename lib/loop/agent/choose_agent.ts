@@ -47,9 +47,7 @@ export async function chooseAgents(list: string, context: Context): Promise<Agen
 
 /** The agents whose programs are there to be run, in the order in which to prefer them. */
 export function installedAgents(registry: Registry, place?: Place): string[] {
-  return agentsIn(registry).filter((name) =>
-    isOnPath(registry.resolve(name).adapter.program!, place)
-  );
+  return agentsIn(registry).filter((name) => isOnPath(registry.adapterOf(name).program!, place));
 }
 
 /** The engines of the project in `dir`. */
@@ -79,7 +77,7 @@ function isCustom(name: string): boolean {
 }
 
 function agentsIn(registry: Registry): string[] {
-  return registry.names.filter((name) => registry.resolve(name).adapter.work);
+  return registry.names.filter((name) => registry.adapterOf(name).work);
 }
 
 function checkName(
