@@ -1,11 +1,13 @@
 // What an interview starts from: a person's words, a session, or a file such as an issue or a PRD.
-import { basename, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { exists, isFolder } from "../files/exists.ts";
 import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
+import { runLine } from "../session/command_line.ts";
 import { contextText } from "../session/folder/context_files.ts";
 import { findSession } from "../session/folder/find_session.ts";
+import { REPORT } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { oneLine, shellWord } from "../text/phrases.ts";
@@ -73,10 +75,17 @@ async function wholeSession(folder: string, dir: string): Promise<Brief> {
   const brief: Brief = readSessionMd(folder).kind === "riff"
     ? await fromRiff(folder, dir)
     : { text: "", files: files.namesIn("context").filter((it) => !it.startsWith(".")) };
+  if (!files.has(REPORT)) {
+    throw new InputError(
+      `Cannot start from ${basename(folder)}: it has no report yet. First: ${
+        runLine(relative(dir, folder))
+      }`,
+    );
+  }
   const context = contextText(files, brief.files!);
   return {
     ...brief,
-    text: paragraphs(brief.text, files.read("report.md", LIMITS.report), context),
+    text: paragraphs(brief.text, files.read(REPORT, LIMITS.report), context),
   };
 }
 

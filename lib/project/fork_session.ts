@@ -7,6 +7,7 @@ import { cutRiff } from "../riff/dialogue/take_back.ts";
 import { riffFlow } from "../riff/riff_flow.ts";
 import { placeSession } from "../session/folder/create_session.ts";
 import { lockSession } from "../session/folder/lock.ts";
+import { REPORT } from "../session/folder/report_md.ts";
 import { REPLACED, SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { CallLog } from "../session/replies/call_log.ts";
@@ -32,7 +33,7 @@ export async function forkSession(
       const files = new SessionFiles(draft, true);
       if (at !== undefined) cut(files, at);
       // The original keeps these. Without them, the copy's cost is that of the turns that it has.
-      for (const path of [REPLACED, "report.md"]) {
+      for (const path of [REPLACED, REPORT]) {
         rmSync(join(draft, path), { recursive: true, force: true });
       }
       const note = `Forked from ${original} at turn ${at ?? turns}.`;

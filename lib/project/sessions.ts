@@ -5,28 +5,31 @@ import type { Consent } from "../interview/interview.ts";
 import type { Flow } from "../session/flow.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
+import { readReport } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { changedAt, firstTextIn, topicOf } from "../session/folder/session_topic.ts";
 import type { StartOptions } from "../session/options.ts";
 import { play, type Played, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
-import { readReport } from "../session/report.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
 import type { Tool } from "../session/tool.ts";
 import type { PlayOptions } from "../session/tool_context.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
 
+/** This list never grows: a script may already have a flow with the kind of a new built-in one. */
+const RESERVED = ["rally", "riff", "interview"];
+
 /** Makes a session for a script's own flow, and returns its folder. */
 export function createOwnSession<Settings>(
   { kind, settings: schema }: Flow<Settings>,
   { settings, dir = ".", ...options }: StartOptions & { settings: Settings },
 ): string {
-  if (!/^[a-z][a-z0-9-]{0,39}$/.test(kind) || Object.hasOwn(TOOLS, kind)) {
+  if (!/^[a-z][a-z0-9-]{0,39}$/.test(kind) || RESERVED.includes(kind)) {
     throw new InputError(
       `Cannot start a flow of kind "${kind}": use lower-case letters, digits and dashes, ` +
-        `and none of ${Object.keys(TOOLS).join(", ")}`,
+        `and none of ${RESERVED.join(", ")}`,
     );
   }
   if (schema) validate(settings, { schema, action: `start ${kind}` });
@@ -95,7 +98,8 @@ export async function playSession(
   options: PlayOptions & Consent & { flow?: Tool },
 ): Promise<Played> {
   const { kind, custom } = readSessionMd(folder);
-  const flow = options.flow ?? (Object.hasOwn(TOOLS, kind) && await TOOLS[kind]!(options));
+  const flow = options.flow ??
+    (!custom && Object.hasOwn(TOOLS, kind) && await TOOLS[kind]!(options));
   if (flow) return await play(savedSession(folder, flow), options);
 
   const files = new SessionFiles(folder, false);

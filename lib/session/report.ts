@@ -1,15 +1,10 @@
 import { basename } from "node:path";
 import { InputError } from "../errors.ts";
-import { LIMITS } from "../files/limits.ts";
 import { type Block, paragraph } from "../text/document.ts";
-import { fingerprint } from "../text/fingerprint.ts";
-import { toMarkdown } from "../text/markdown.ts";
 import { counted, dollars, duration } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
 import type { Failure } from "./flow.ts";
-import type { SessionFiles } from "./folder/session_files.ts";
-import type { SessionState, SessionStatus, Usage } from "./session_state.ts";
-import type { ToolContext } from "./tool.ts";
+import type { SessionState, Usage } from "./session_state.ts";
 
 /** What every report ends with: warnings, stale replies, and what the calls used. */
 export function reportFooter(state: Omit<SessionState, "report">): Block[] {
@@ -54,38 +49,4 @@ function describeUsage(usage: Usage): string {
     milliseconds > 0 &&
     `${milliseconds < 1000 ? "under 1 s" : duration(milliseconds)} of engine time`,
   ].filter(Boolean).join(" · ");
-}
-
-// report.md ends with a comment that holds the session's status, for `list` to use when it lacks the
-// flow's code, and a fingerprint, to tell whether a person has written in the file.
-
-const REPORT = "report.md";
-const STAMP = /^<!-- riffloop: (running|waiting|done|failed) (\w+)\. .*-->$/m;
-
-/** The text of report.md. */
-export function reportText(document: Block[], status: SessionStatus): string {
-  const markdown = toMarkdown(document);
-  const stamp = `${status} ${fingerprint(markdown.trim())}`;
-  return `${markdown}\n<!-- riffloop: ${stamp}. Each run rewrites this file; notes go in session.md. -->\n`;
-}
-
-/** A session's saved report. `markdown` is its text without the closing comment. */
-export function readReport(
-  files: SessionFiles,
-): { report: string; markdown: string; status: SessionStatus; edited: boolean } {
-  const report = files.has(REPORT) ? files.read(REPORT, LIMITS.report) : "";
-  const at = Math.max(report.lastIndexOf("<!-- riffloop: "), 0);
-  const [, status = "running", written] = STAMP.exec(report.slice(at)) ?? [];
-  const markdown = (report.slice(0, at) + report.slice(at).replace(STAMP, "")).trim();
-  const edited = markdown !== "" && fingerprint(markdown) !== written;
-  return { report, markdown, status: status as SessionStatus, edited };
-}
-
-/** Writes report.md, after setting aside one that a person has written in. */
-export function saveReport({ files, say }: ToolContext<unknown>, text: string): void {
-  const { report, edited } = readReport(files);
-  if (edited) {
-    say(`Each run rewrites report.md, so your edited one is kept as ${files.keep(REPORT, report)}`);
-  }
-  files.write(REPORT, text);
 }

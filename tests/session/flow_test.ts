@@ -24,6 +24,13 @@ describe("a flow of one's own", () => {
     assert.deepEqual([result, usage.costUsd, usage.inputTokens], ["B", 0.5, 200]);
   });
 
+  it("is never played by a built-in flow that has come to share its kind", async () => {
+    using p = project();
+    await (await start(p, chain)).run();
+    p.edit("sessions/s/session.md", (text) => text.replace("kind: mine", "kind: rally"));
+    assert.deepEqual((await listSessions(p)).map(({ status }) => status), ["done"]);
+  });
+
   it("may read a reply asynchronously, without the thinking that came first", async () => {
     using p = project({ a: ({ nth }) => nth === 1 ? "bad" : "Say 1?\n</think>\n2" });
     const read = (text) => Promise.resolve(text).then(JSON.parse);
