@@ -29,7 +29,7 @@ export function parseFlags(name: string, args: string[]): Typed {
       continue;
     }
     const { typed, value } = token;
-    const flag = Object.keys(flags).find((it) => typed === `-${flags[it]!.short}`) ?? token.flag;
+    const flag = Object.keys(flags).find((it) => typed.slice(1) === flags[it]!.short) ?? token.flag;
     if (collecting && !typed.startsWith("--")) {
       collecting.push(args[token.index]!);
       continue;

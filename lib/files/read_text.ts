@@ -28,6 +28,15 @@ export function readText(path: string, options: ReadOptions = {}): string {
   }
 }
 
+/** The text of a file that is only a clue, or "" if there is none there that can be read. */
+export function textIfAny(path: string): string {
+  try {
+    return Deno.readTextFileSync(path);
+  } catch {
+    return "";
+  }
+}
+
 /** A pipe has no size to ask for, so it is read until it ends or passes the limit. */
 function piped(path: string, limit: number): Uint8Array | undefined {
   using pipe = Deno.openSync(path);

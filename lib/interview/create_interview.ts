@@ -113,7 +113,7 @@ export function givenAnswers(
   return { answers: parseAnswers(text, shownPath(path)), text };
 }
 
-/** The answers that were last written into `file`, or the blank form. */
+/** The answers.yaml of the interview that last patched `file`, as it is now. Or else the blank form. */
 export function lastAnswers(dir: string, file: string): string {
   let last = { at: "", text: blankAnswers };
   for (const folder of sessionNames(dir).map((name) => join(dir, "sessions", name))) {

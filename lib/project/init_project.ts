@@ -3,7 +3,8 @@ import loopSh from "../../templates/loop.sh" with { type: "text" };
 import rallySkill from "../../templates/skills/curiosity-engine.md" with { type: "text" };
 import interviewSkill from "../../templates/skills/looprinter-interview.md" with { type: "text" };
 import riffSkill from "../../templates/skills/riff.md" with { type: "text" };
-import { exists, isFolder } from "../files/exists.ts";
+import { exists } from "../files/exists.ts";
+import { textIfAny } from "../files/read_text.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
 import {
   addToGitattributes,
@@ -52,7 +53,7 @@ export async function initProject(dir: string, { skills = false } = {}): Promise
   const attributes = addToGitattributes(dir, [GENERATED]);
 
   const file = join(dir, LOOP_SH);
-  const source = isFolder(file) ? "" : Deno.readTextFileSync(file);
+  const source = textIfAny(file);
   if (!isLoopScript(source)) {
     const note =
       `${LOOP_SH} is not one of riffloop's scripts, so give riffloop's another name with --file.`;

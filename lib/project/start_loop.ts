@@ -1,5 +1,5 @@
 // `loop start` in two steps: work out all that it would do, and then, once that is agreed, set it up.
-import { dirname, normalize, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { openClient } from "../engines/client.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
@@ -58,7 +58,9 @@ export interface Start {
 const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 
 /** Checks a request, and fills in what it leaves open. It changes nothing. */
-export async function planStart(request: StartRequest): Promise<Start> {
+export async function planStart(typed: StartRequest): Promise<Start> {
+  // An interview records its script by the path from the project folder.
+  const request = { ...typed, file: relative(".", typed.file) };
   const { file, force, agent, review } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
@@ -127,7 +129,8 @@ function refuseLostConstraints({ file, before, after }: Patch): void {
   if (before === undefined || codeIn(before) === codeIn(after)) return;
   throw new InputError(
     `Cannot start: ${file} has protected paths or constraints from an interview that is not in ` +
-      "sessions/, and they would be lost. Bring that session back, or add --force to drop them.",
+      "sessions/, or whose answers.yaml has changed since, and they would be lost. " +
+      "Bring that session back or run it, or add --force to drop them.",
   );
 }
 
@@ -142,7 +145,7 @@ function checksFor({ file, checks }: StartRequest): Answers["objective_checks"] 
 
 function earlierAnswers(file: string): Answers | undefined {
   try {
-    return exists(file) ? parseAnswers(lastAnswers(Deno.cwd(), normalize(file)), file) : undefined;
+    return exists(file) ? parseAnswers(lastAnswers(Deno.cwd(), file), file) : undefined;
   } catch (error) {
     // Without an earlier interview, they are the blank form.
     if (!(error instanceof InputError)) throw error;

@@ -39,6 +39,7 @@ describe("parseFlags", () => {
   const refusals = {
     "rally --topc x": /no flag --topc\. Did you mean "--topic"/,
     "rally -topic x": /no flag -topic\. Did you mean "--topic"/,
+    "rally -undefined x": /no flag -undefined/,
     "rally --constructor": /no flag --constructor/,
     "rally --topic --repo": /--topic needs a value/,
     "rally --repo=yes": /--repo takes no value/,

@@ -105,6 +105,12 @@ cycle_checks:
   - { command: npm run lint }`);
 
 describe("ownCycleChecks", () => {
+  it("keeps a check that differs only by the spaces in a pattern", () => {
+    const cycle_checks = [{ command: "grep 'a  b' f" }];
+    const objective_checks = [{ command: "grep 'a b' f" }];
+    assert.deepEqual(ownCycleChecks({ objective_checks, cycle_checks }), cycle_checks);
+  });
+
   it("leaves out what the objective gate already asks", () => {
     assert.deepEqual(ownCycleChecks(REPEATING), [
       { file: "a.md", contains: ["Three"] },

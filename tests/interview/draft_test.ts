@@ -35,4 +35,15 @@ describe("testCommand", () => {
     folder.write("Makefile", "all:\ntest: all\n");
     assert.equal(testCommand(folder.dir), "make test");
   });
+
+  it("reads a Deno task that has a description, and passes over what is no file", () => {
+    using folder = scratch({ "Makefile/a": "" });
+    Deno.symlinkSync("gone", folder.path("package.json"));
+    assert.equal(testCommand(folder.dir), undefined);
+    folder.write(
+      "deno.json",
+      '{"tasks": {"test": {"description": "All", "command": "deno test"}}}',
+    );
+    assert.equal(testCommand(folder.dir), "deno task test");
+  });
 });

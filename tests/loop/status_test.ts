@@ -43,6 +43,12 @@ describe("readLoopStatus", () => {
     assert.equal((await readLoopStatus(loop.dir)).total.calls, 1);
   });
 
+  it("is found by `loop validate` from a subfolder too", async () => {
+    using loop = project({ files: { "src/a": "" } });
+    await loop.exits(0);
+    assert.equal((await loop.shell('cd src && eval "$RIFFLOOP" loop validate')).code, 0);
+  });
+
   it("tells not started, running and killed apart, past half-written files", async () => {
     using loop = project({ agent: "on_build() { echo '{' >output/plan.json; hang; }" });
     assert.equal((await readLoopStatus(loop.dir)).state, "not started");

@@ -107,6 +107,7 @@ describe("loop start", () => {
       },
     });
     await loop.riffloop("interview --answers a.yaml --yes");
+    assert.equal((await loop.riffloop(`${START} ${CHECK} --file "$PWD/loop.sh"`)).code, 3);
     await loop.sh("rm -r sessions");
     const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
     assert.deepEqual([code, /No deps/.test(loop.read("loop.sh"))], [2, true]);

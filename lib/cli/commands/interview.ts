@@ -11,11 +11,10 @@ import type { Invocation, Output } from "../command.ts";
 /** `riffloop interview` */
 export async function interview(call: Invocation): Promise<Output> {
   const file = call.value("file") ?? LOOP_SH;
-  const answers = call.value("answers");
-  if (answers && call.has("dry-run")) {
+  const [answers, objective, draft] = ["answers", "objective", "draft"].map(call.value);
+  if (answers && !objective && !draft && call.has("dry-run")) {
     return await dryRun(call, { file, answers: givenAnswers(".", answers).answers });
   }
-  const [objective, draft] = ["objective", "draft"].map(call.value);
   const request = { file, answers, from: sourceOf(call), objective, draft };
   return await runInterview(call, await createInterview(request, startOptions(call)));
 }

@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as script from "../../loop_script/mod.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
-import { LOOP_SH } from "../../loop_script/paths.ts";
+import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { command } from "../../session/command_line.ts";
 import { paragraph } from "../../text/document.ts";
 import { shellWord } from "../../text/phrases.ts";
@@ -24,7 +25,9 @@ export async function validate(call: Invocation): Promise<Output> {
   const { readPlan } = await import("../../loop/state/plan_file.ts");
   const { faultsOf } = await import("../../loop/state/parse_plan.ts");
   const { findRun } = await import("../../loop/branch/branch_list.ts");
-  const faults = faultsOf(readPlan((await findRun(".", call.value("branch"))).dir));
+  const { loopFolder } = await import("../../loop/status/open_record.ts");
+  const folder = exists(PLAN) ? "." : loopFolder(".");
+  const faults = faultsOf(readPlan((await findRun(folder, call.value("branch"))).dir));
   if (faults && !call.has("json")) print(Deno.stdout, `${faults}\n`);
   return {
     json: { faults: faults ? faults.split("\n") : [] },

@@ -1,12 +1,13 @@
 // The commands that a project's own files imply.
 import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
+import { textIfAny } from "../../files/read_text.ts";
 
 /** A file, what it must hold, and the command that this implies. */
 type Clue = [file: string, holds: RegExp, command: string];
 
 const TESTS: Clue[] = [
-  ["deno.json", /"test"\s*:\s*"/, "deno task test"],
+  ["deno.json", /"test"\s*:\s*("|\{[^{}]*"command")/, "deno task test"],
   ["package.json", /"test"\s*:\s*"(?!echo )/, "npm test"],
   ["Makefile", /^test\s*:/m, "make test"],
   ["Cargo.toml", /^/, "cargo test"],
@@ -41,6 +42,6 @@ export function installCommand(dir: string): string | undefined {
 
 function implied(dir: string, clues: Clue[]): string | undefined {
   return clues.find(([file, holds]) =>
-    exists(join(dir, file)) && holds.test(Deno.readTextFileSync(join(dir, file)))
+    exists(join(dir, file)) && holds.test(textIfAny(join(dir, file)))
   )?.[2];
 }

@@ -23,5 +23,10 @@ function demandsOf(check: Check): string[] {
   if (ofFile.length > 0) return ofFile.map((it) => JSON.stringify(it));
   const code = command ?? custom?.replaceAll("errors+=", "gaps+=");
   // A signal asks only that a file exists.
-  return [JSON.stringify(code ? [oneLine(code)] : file ?? check.signal ?? check)];
+  return [JSON.stringify(code ? [evenlySpaced(code)] : file ?? check.signal ?? check)];
+}
+
+/** White space may matter in quotes, after a backslash and between lines, so there it is kept. */
+function evenlySpaced(code: string): string {
+  return /['"\\\n]/.test(code.trim()) ? code.trim() : oneLine(code);
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isOnPath } from "../../engines/process/find_program.ts";
-import { exists, isFolder } from "../../files/exists.ts";
+import { textIfAny } from "../../files/read_text.ts";
 import { leadsToEngine } from "../../loop_script/launcher/pointers.ts";
 import { LOOP_SH, POINTER, stateFolder, VENDORED } from "../../loop_script/paths.ts";
 import { isLoopScript, needsRiffloop } from "../../loop_script/regions.ts";
@@ -18,8 +18,7 @@ export type ScriptEngine =
 
 /** Looks where the script's launcher does, in the same order, and runs nothing. */
 export function engineOfScript(dir: string): ScriptEngine {
-  const file = join(dir, LOOP_SH);
-  const source = exists(file) && !isFolder(file) ? Deno.readTextFileSync(file) : "";
+  const source = textIfAny(join(dir, LOOP_SH));
   if (!isLoopScript(source)) return "no script";
   if (!needsRiffloop(source)) return "built in";
   if (Deno.env.get("RIFFLOOP")) return "variable";
