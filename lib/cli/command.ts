@@ -34,7 +34,7 @@ export interface Command {
   flags?: Flags;
   /** What its help says after the flags. */
   details?: string;
-  load(): Promise<(call: Invocation) => Output | Promise<Output>>;
+  load(): Promise<(invocation: Invocation) => Output | Promise<Output>>;
 }
 
 /** A command as it was typed. */

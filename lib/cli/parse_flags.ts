@@ -78,8 +78,9 @@ export function parseFlags(name: string, args: string[]): Typed {
 }
 
 /**
- * Takes from a flag's files one word for each argument that is `lacking`: the text in
- * `--context a.md "Why not?"`. Any more might be a misspelt file, as might a bare optional one.
+ * `--context` takes every following word, so it swallows the text in `--context a.md "Why not?"`.
+ * This gives back one word for each `lacking` argument. An optional one must hold a space, or it
+ * might be a misspelt file.
  */
 function afterFiles(
   words: string[],

@@ -19,16 +19,16 @@ export async function runCommand(name: string, args: string[]): Promise<number> 
   const command = await COMMANDS[name]!.load();
 
   using progress = new Progress();
-  const call: Invocation = { ...typed, interactive, progress, signal: interruption() };
+  const invocation: Invocation = { ...typed, interactive, progress, signal: interruption() };
   try {
-    const output = await command(call);
+    const output = await command(invocation);
     if (json) printJson(output.json);
     else draw(Deno.stdout, [...output.blocks, ...whereToRun(output.blocks, typed.value("dir"))]);
     return output.exitCode ?? 0;
   } catch (error) {
     if (!(error instanceof Interrupted)) throw error;
-    const resume = call.session
-      ? ` What was finished is saved. To go on:\n  ${runLine(call.session)}`
+    const resume = invocation.session
+      ? ` What was finished is saved. To go on:\n  ${runLine(invocation.session)}`
       : "";
     progress.say(error.message + resume);
     if (json) printJson({ error: error.message });

@@ -1,6 +1,6 @@
 // What riffloop needs of a program in order to drive it. Each file in adapters/ provides this.
 import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
-import type { RunOptions } from "./process/run_program.ts";
+import type { ProgramOptions } from "./process/run_program.ts";
 
 /** What a call used, as far as its program says. */
 export type Usage = Pick<EngineReply, "inputTokens" | "outputTokens" | "costUsd">;
@@ -31,7 +31,8 @@ export function totalUsage(usages: Usage[]): Usage {
 
 /** A call in which the agent may edit files and run commands in `cwd`. */
 export interface WorkRequest
-  extends Pick<RunOptions, "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit"> {
+  extends
+    Pick<ProgramOptions, "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit"> {
   prompt: string;
   cwd: string;
   /** A folder, relative to `cwd`, for any file that the adapter must hand to its program. */

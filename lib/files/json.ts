@@ -1,6 +1,6 @@
 import { InputError } from "../errors.ts";
 import { lineAt } from "../text/line_at.ts";
-import { pastingSlip, refuseConflictMarkers } from "./conflict_markers.ts";
+import { pasteMistake, refuseConflictMarkers } from "./text_mistakes.ts";
 import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
 import { shownPath } from "./shown_path.ts";
@@ -22,7 +22,7 @@ function parseJson(text: string, file: string): unknown {
     const cause = withLine((error as Error).message, text);
     const advice =
       "JSON needs double quotes, and allows no comments and no comma after the last item.";
-    throw new InputError(`Cannot read ${file}: ${pastingSlip(text) ?? `${cause}. ${advice}`}`);
+    throw new InputError(`Cannot read ${file}: ${pasteMistake(text) ?? `${cause}. ${advice}`}`);
   }
 }
 

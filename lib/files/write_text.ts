@@ -17,15 +17,15 @@ export function writeText(path: string, text: string, options: { mode?: number }
     if (!isNew && Deno.readTextFileSync(path) === text) return;
     const target = isNew ? path : Deno.realPathSync(path);
     const mode = isNew ? options.mode : Deno.statSync(target).mode;
-    const draft = join(dirname(target), `.${basename(target)}.${Deno.pid}${UNFINISHED}`);
+    const staging = join(dirname(target), `.${basename(target)}.${Deno.pid}${UNFINISHED}`);
     Deno.mkdirSync(dirname(target), { recursive: true });
     try {
-      Deno.writeTextFileSync(draft, text);
-      flush(draft);
-      if (mode) Deno.chmodSync(draft, mode);
-      Deno.renameSync(draft, target);
+      Deno.writeTextFileSync(staging, text);
+      flush(staging);
+      if (mode) Deno.chmodSync(staging, mode);
+      Deno.renameSync(staging, target);
     } finally {
-      if (exists(draft)) Deno.removeSync(draft);
+      if (exists(staging)) Deno.removeSync(staging);
     }
   });
 }

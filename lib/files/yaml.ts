@@ -2,7 +2,7 @@
 import { type Document, isScalar, parseAllDocuments, stringify, visit } from "npm:yaml@2.9.1";
 import { InputError } from "../errors.ts";
 import { lineAt } from "../text/line_at.ts";
-import { pastingSlip, refuseConflictMarkers } from "./conflict_markers.ts";
+import { pasteMistake, refuseConflictMarkers } from "./text_mistakes.ts";
 
 // Reads a number, boolean or null as one only if writing it back would give the same text.
 const JSON_SCALAR = {
@@ -52,7 +52,7 @@ export function parseYaml(text: string, file: string, { typed = false } = {}): u
     const cause = (error as Error).message.split("\n")[0]?.replace(/:$/, "");
     const advice = "Indent with spaces, give each key once, and put quotes round text that " +
       'holds ": " or " #", or starts with punctuation.';
-    throw new InputError(`Cannot read ${file}: ${pastingSlip(text) ?? `${cause}. ${advice}`}`);
+    throw new InputError(`Cannot read ${file}: ${pasteMistake(text) ?? `${cause}. ${advice}`}`);
   }
 }
 

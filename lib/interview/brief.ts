@@ -93,12 +93,12 @@ async function wholeSession(folder: string, dir: string): Promise<Brief> {
 async function fromRiff(folder: string, dir: string): Promise<Brief> {
   const { finishedRiff } = await import("../riff/seed.ts");
   const { lastPick } = await import("../riff/riff.ts");
-  const { remarkIn } = await import("../riff/briefing/sayings.ts");
+  const { personTextIn } = await import("../riff/briefing/person_texts.ts");
   const riff = await finishedRiff(folder, dir);
   const { objective, recommendation, constraints = [], turn, overtaken } = riff.conclusion ?? {};
   const picks = lastPick({ turns: riff.turns.slice(turn) }).map((it) => oneLine(it.idea_text));
   const decision = objective ? [`What was decided: ${recommendation}`] : [];
-  const remarks = riff.turns.flatMap((turn) => remarkIn(turn)?.text ?? []);
+  const remarks = riff.turns.flatMap((turn) => personTextIn(turn)?.text ?? []);
   const laterPicks = overtaken ? picks.map((pick) => `Picked after the conclusion: ${pick}`) : [];
   return {
     text: printable(objective ?? recommendation ?? picks.join("\n")),

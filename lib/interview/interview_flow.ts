@@ -7,7 +7,7 @@ import * as z from "../files/zod.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { runLine } from "../session/command_line.ts";
-import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
+import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { toMarkdown } from "../text/markdown.ts";
 import { type Answers, parseAnswers } from "./answers/answers.ts";
@@ -33,10 +33,10 @@ const underWaySchema = z.object({
   change: changeSchema,
 });
 
-type Context = ToolContext<InterviewSettings>;
+type Context = BuiltInContext<InterviewSettings>;
 
 /** Waits for answers and then for a confirmation, and writes the answers into the script once. */
-export function interviewFlow(consent: Consent = {}): Tool<InterviewSettings, Interview> {
+export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSettings, Interview> {
   return {
     kind: "interview",
     settings: interviewSettings,

@@ -6,7 +6,7 @@ import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { template } from "../session/prompt.ts";
-import type { ToolContext } from "../session/tool.ts";
+import type { BuiltInContext } from "../session/built_in_flow.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";
@@ -25,7 +25,7 @@ export function awaitsDraft(files: SessionFiles, { drafter, draft }: InterviewSe
 }
 
 /** Asks for the draft, and saves it as the session's answers. How the loop runs is not the model's to say. */
-export async function draftAnswers(context: ToolContext<InterviewSettings>): Promise<void> {
+export async function draftAnswers(context: BuiltInContext<InterviewSettings>): Promise<void> {
   const { files, settings, dir } = context;
   const { constraints = [] } = settings;
   const form = fenced(

@@ -28,13 +28,13 @@ export async function forkSession(
   return placeSession(options.dir, {
     name,
     stem: `${original}-fork`,
-    fill(draft) {
-      cpSync(Deno.realPathSync(folder), draft, { recursive: true, dereference: true });
-      const files = new SessionFiles(draft, true);
+    fill(staging) {
+      cpSync(Deno.realPathSync(folder), staging, { recursive: true, dereference: true });
+      const files = new SessionFiles(staging, true);
       if (at !== undefined) cut(files, at);
       // The original keeps these. Without them, the copy's cost is that of the turns that it has.
       for (const path of [REPLACED, REPORT]) {
-        rmSync(join(draft, path), { recursive: true, force: true });
+        rmSync(join(staging, path), { recursive: true, force: true });
       }
       const note = `Forked from ${original} at turn ${at ?? turns}.`;
       files.write("session.md", `${files.read("session.md").trimEnd()}\n\n${note}\n`);

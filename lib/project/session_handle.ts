@@ -3,7 +3,7 @@ import type { Flow } from "../session/flow.ts";
 import type { SessionOptions } from "../session/options.ts";
 import type { SessionState } from "../session/session_state.ts";
 import type { RunMode } from "../session/step_control.ts";
-import type { Tool } from "../session/tool.ts";
+import type { BuiltInFlow } from "../session/built_in_flow.ts";
 
 /** How to advance a session. `yes`, `force` and `cleanRecords` are for an interview. */
 export interface RunOptions extends Consent {
@@ -37,11 +37,11 @@ export async function sessionAt<Settings, Result>(
   const { resolve } = await import("node:path");
   const { playSession } = await import("./sessions.ts");
   const dir = resolve(options.dir ?? ".");
-  const flow = options.flow as Tool | undefined;
-  const going =
+  const flow = options.flow as BuiltInFlow | undefined;
+  const playIn =
     (runMode: RunMode) => async (run: RunOptions = {}): Promise<SessionState<Result>> => {
       const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, runMode });
       return state as SessionState<Result>;
     };
-  return { folder, dir, read: () => going("read")(), step: going("step"), run: going("run") };
+  return { folder, dir, read: () => playIn("read")(), step: playIn("step"), run: playIn("run") };
 }

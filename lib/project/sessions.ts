@@ -13,8 +13,8 @@ import type { StartOptions } from "../session/options.ts";
 import { play, type Played, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
-import type { Tool } from "../session/tool.ts";
-import type { PlayOptions } from "../session/tool_context.ts";
+import type { BuiltInFlow } from "../session/built_in_flow.ts";
+import type { PlayOptions } from "../session/flow_context.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
 
@@ -85,7 +85,7 @@ function searchable(text: string): string {
 }
 
 /** riffloop's own flows. Each is loaded only when a session of its kind is met. */
-export const TOOLS: Record<string, (consent: Consent) => Promise<Tool>> = {
+export const BUILT_IN_FLOWS: Record<string, (consent: Consent) => Promise<BuiltInFlow>> = {
   rally: async () => (await import("../rally/rally_flow.ts")).rallyFlow,
   riff: async () => (await import("../riff/riff_flow.ts")).riffFlow,
   interview: async (consent) =>
@@ -95,16 +95,16 @@ export const TOOLS: Record<string, (consent: Consent) => Promise<Tool>> = {
 /** Plays the session in `folder` with the flow for its kind: a script's own, or a built-in one. */
 export async function playSession(
   folder: string,
-  options: PlayOptions & Consent & { flow?: Tool },
+  options: PlayOptions & Consent & { flow?: BuiltInFlow },
 ): Promise<Played> {
   const { kind, custom } = readSessionMd(folder);
   const flow = options.flow ??
-    (!custom && Object.hasOwn(TOOLS, kind) && await TOOLS[kind]!(options));
+    (!custom && Object.hasOwn(BUILT_IN_FLOWS, kind) && await BUILT_IN_FLOWS[kind]!(options));
   if (flow) return await play(savedSession(folder, flow), options);
 
   const files = new SessionFiles(folder, false);
   if (!custom) {
-    const kinds = Object.keys(TOOLS);
+    const kinds = Object.keys(BUILT_IN_FLOWS);
     throw new InputError(
       `Cannot read ${files.shown("session.md")}: kind must be one of ${kinds.join(", ")}, ` +
         `not "${kind}".${didYouMean(kind, kinds)}`,

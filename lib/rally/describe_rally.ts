@@ -13,7 +13,7 @@ export function describeRally(
 ): Block[] {
   const { brokenBy, summary, summaryFailure, roundsCompleted } = rally;
   const over = summary || summaryFailure || (brokenBy && roundsCompleted === 0);
-  const players = (side: "host" | "backend"): string => {
+  const enginesOf = (side: "host" | "backend"): string => {
     const played = rally.turns.filter((turn) => turn.side === side).map(({ engine }) => engine);
     return [...new Set(played)].join(", then ") || settings[side];
   };
@@ -23,8 +23,8 @@ export function describeRally(
     {
       list: [
         `Topic: ${rally.topic}`,
-        `Backend: ${players("backend")}`,
-        `Host: ${players("host")}`,
+        `Backend: ${enginesOf("backend")}`,
+        `Host: ${enginesOf("host")}`,
         `Rounds completed: ${roundsCompleted} of ${rally.rounds}`,
         `Status: ${status(rally) ?? (over ? "Converged naturally" : "In progress")}`,
       ],

@@ -12,7 +12,7 @@ import {
   readJsonReply,
   replySchema,
 } from "../session/replies/read_json_reply.ts";
-import type { ToolContext, ToolQuestion } from "../session/tool.ts";
+import type { BuiltInContext, BuiltInQuestion } from "../session/built_in_flow.ts";
 import { parseTurn, type Turn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";
@@ -32,9 +32,9 @@ const wantedSchema = replySchema(summarySchema);
 
 /** The question for whichever side is next. */
 export function turnQuestion(
-  { settings, files }: ToolContext<RallySettings>,
+  { settings, files }: BuiltInContext<RallySettings>,
   { rally, side }: { rally: Rally; side: Side },
-): ToolQuestion<Turn> {
+): BuiltInQuestion<Turn> {
   const { topic, repo, relay } = settings;
   const last = rally.turns.at(-1);
   const shared = { topic, repo, context: contextText(files, settings.context) };
@@ -57,9 +57,9 @@ export function turnQuestion(
 
 /** The host's closing question. */
 export function summaryQuestion(
-  { settings, files, format }: ToolContext<RallySettings>,
+  { settings, files, format }: BuiltInContext<RallySettings>,
   rally: Rally,
-): ToolQuestion<Summary> {
+): BuiltInQuestion<Summary> {
   const exchanges = exchangesOf(rally);
   return {
     engine: settings.host,

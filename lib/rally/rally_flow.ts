@@ -1,5 +1,5 @@
 import type { CallLog } from "../session/replies/call_log.ts";
-import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
+import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import { describeRally, describeRound, describeTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
 import type { Rally, Side } from "./rally.ts";
@@ -8,7 +8,7 @@ import { clampRounds, type RallySettings, rallySettings } from "./settings.ts";
 const SIDES = ["host", "backend"] as const;
 
 /** Two engines question each other, and the host sums up. */
-export const rallyFlow: Tool<RallySettings, Rally> = {
+export const rallyFlow: BuiltInFlow<RallySettings, Rally> = {
   kind: "rally",
   settings: rallySettings,
 
@@ -41,7 +41,7 @@ export const rallyFlow: Tool<RallySettings, Rally> = {
   },
 };
 
-async function playRounds(context: ToolContext<RallySettings>, rally: Rally): Promise<void> {
+async function playRounds(context: BuiltInContext<RallySettings>, rally: Rally): Promise<void> {
   for (let round = 1; round <= rally.rounds; round++) {
     for (const side of SIDES) {
       const question = turnQuestion(context, { rally, side });

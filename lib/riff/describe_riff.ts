@@ -1,9 +1,9 @@
 // The dialogue as one conversation: its conclusion first, and what the person can do next last.
 import { cameFrom, checkRound, describeFailure } from "../session/report.ts";
-import type { View } from "../session/tool.ts";
+import type { View } from "../session/built_in_flow.ts";
 import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
 import { describeConclusion, ideaLine } from "./describe_conclusion.ts";
-import { describeWaysOn } from "./describe_ways_on.ts";
+import { describeNextMoves } from "./describe_next_moves.ts";
 import type { Move } from "./dialogue/moves.ts";
 import { aimOf } from "./dialogue/play_talk.ts";
 import {
@@ -46,7 +46,7 @@ export function describeRiff(
       return isAtTop ? [blocks[0]!, paragraph("It is at the top of this report.")] : blocks;
     }),
     ...finished ? [] : [paragraph({ quiet: `Turn ${riff.turns.length + 1} is under way.` })],
-    ...finished && !isPage ? describeWaysOn(riff, session) : [],
+    ...finished && !isPage ? describeNextMoves(riff, session) : [],
   ];
 }
 

@@ -1,5 +1,5 @@
-import { SessionFailure, type Tool, type ToolContext } from "../session/tool.ts";
-import { limitWarning } from "./briefing/sayings.ts";
+import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
+import { limitWarning } from "./briefing/person_texts.ts";
 import { describeRiff } from "./describe_riff.ts";
 import { type Move, readMoves } from "./dialogue/moves.ts";
 import { playConclusion } from "./dialogue/play_conclusion.ts";
@@ -9,7 +9,7 @@ import { playRound } from "./round/play_round.ts";
 import { type RiffSettings, riffSettings } from "./settings.ts";
 
 /** A round of ideas, and then one turn for each move that the person has made. */
-export const riffFlow: Tool<RiffSettings, Riff> = {
+export const riffFlow: BuiltInFlow<RiffSettings, Riff> = {
   kind: "riff",
   settings: riffSettings,
   play: playRiff,
@@ -17,7 +17,7 @@ export const riffFlow: Tool<RiffSettings, Riff> = {
 
 /** `beforeTurn` sees the riff as each turn finds it, even if a later turn is unfinished. */
 export async function playRiff(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   beforeTurn?: (riff: Riff) => void,
 ): Promise<Riff> {
   const { settings, name: session } = context;
@@ -46,7 +46,7 @@ export async function playRiff(
 }
 
 async function playTurn(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): Promise<RiffTurn> {
   if (move.reject) return { type: "reject", ...move.reason && { reason: move.reason } };

@@ -10,7 +10,7 @@ import { readSessionMd } from "../session/folder/session_md.ts";
 import { play, savedSession } from "../session/play.ts";
 import { toMarkdown } from "../text/markdown.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
-import { account } from "./briefing/account.ts";
+import { dialogueSummary } from "./briefing/dialogue_summary.ts";
 import { describeConclusion } from "./describe_conclusion.ts";
 import type { Riff } from "./riff.ts";
 import { riffFlow } from "./riff_flow.ts";
@@ -79,7 +79,7 @@ async function fromRiff(folder: string, dir: string): Promise<Seed> {
       conclusion && `What it concluded${conclusion.overtaken ? ", before its last turns" : ""}:`,
       // Its ids would be taken for those of the new riff.
       conclusion && toMarkdown(describeConclusion({ ...conclusion, ideas: [] }, riff)).trim(),
-      account(riff, "successor"),
+      dialogueSummary(riff, "successor"),
     ]),
   ];
   return { theme, context, personas: savedSession(folder, riffFlow).open().settings.personas };

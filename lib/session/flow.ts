@@ -2,7 +2,7 @@ import type { FailureKind } from "../engines/engine.ts";
 import type * as z from "../files/zod.ts";
 
 /**
- * A tool written as straight-line code that asks for named replies. `play` runs from the top each
+ * Straight-line code that asks for named replies. `play` runs from the top each
  * time: a saved reply comes back at once, and a missing one is fetched and saved first. So it must
  * ask the same things when given the same replies, and do nothing else that lasts.
  */

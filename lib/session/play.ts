@@ -11,8 +11,8 @@ import { ReplyStore } from "./replies/reply_store.ts";
 import { reportFooter } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
 import { StepControl } from "./step_control.ts";
-import { SessionFailure, type Tool } from "./tool.ts";
-import { type PlayOptions, toolContext } from "./tool_context.ts";
+import { type BuiltInFlow, SessionFailure } from "./built_in_flow.ts";
+import { flowContext, type PlayOptions } from "./flow_context.ts";
 
 /** A session's state, with its report as a document. */
 export interface Played<Result = unknown> {
@@ -23,7 +23,7 @@ export interface Played<Result = unknown> {
 /** A flow, the folder for its files, and a way to get its settings once the folder is locked. */
 export interface Playable<Settings = unknown, Result = unknown> {
   folder: string;
-  flow: Tool<Settings, Result>;
+  flow: BuiltInFlow<Settings, Result>;
   open(): { settings: Settings; format: number };
 }
 
@@ -39,7 +39,7 @@ export async function play<Settings, Result>(
   const control = new StepControl(options.runMode);
   const replies = new ReplyStore(log, control, options);
   const parts = { name: basename(folder), ...open(), files, log, control, replies };
-  const { context, notes } = toolContext(parts, options);
+  const { context, notes } = flowContext(parts, options);
 
   const playing = control.follow(flow.play(context)).finally(() => replies.caller.checkSaved());
   const ending = await endOf(playing);
@@ -87,7 +87,7 @@ async function endOf<Result>(
 /** The session in `folder`, ready to be played by `flow`, which must be of its kind. */
 export function savedSession<Settings, Result>(
   folder: string,
-  flow: Tool<Settings, Result>,
+  flow: BuiltInFlow<Settings, Result>,
 ): Playable<Settings, Result> {
   return {
     folder,

@@ -5,9 +5,9 @@ import type { Invocation, Output } from "../command.ts";
 import { mentionProject } from "../session/locate.ts";
 
 /** `riffloop init` */
-export async function init(call: Invocation): Promise<Output> {
-  mentionProject(call);
-  const result = await initProject(".", { skills: call.has("skills") });
+export async function init(invocation: Invocation): Promise<Output> {
+  mentionProject(invocation);
+  const result = await initProject(".", { skills: invocation.has("skills") });
   const { created, kept, ignored, attributes, notes, script } = result;
   const changes = [
     ...created.map((path) => `Created ${path}`),

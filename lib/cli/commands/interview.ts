@@ -9,28 +9,30 @@ import { sourceOf } from "../session/locate.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop interview` */
-export async function interview(call: Invocation): Promise<Output> {
-  const file = call.value("file") ?? LOOP_SH;
-  const [answers, objective, draft] = ["answers", "objective", "draft"].map(call.value);
-  if (answers && !objective && !draft && call.has("dry-run")) {
-    return await dryRun(call, { file, answers: givenAnswers(".", answers).answers });
+export async function interview(invocation: Invocation): Promise<Output> {
+  const file = invocation.value("file") ?? LOOP_SH;
+  const [answers, objective, draft] = ["answers", "objective", "draft"].map(invocation.value);
+  if (answers && !objective && !draft && invocation.has("dry-run")) {
+    return await dryRun(invocation, { file, answers: givenAnswers(".", answers).answers });
   }
-  const request = { file, answers, from: sourceOf(call), objective, draft };
-  return await runInterview(call, await createInterview(request, startOptions(call)));
+  const request = { file, answers, from: sourceOf(invocation), objective, draft };
+  return await runInterview(invocation, await createInterview(request, startOptions(invocation)));
 }
 
 /** Runs an interview: as a conversation on a terminal, and from its files anywhere else. */
-export async function runInterview(call: Invocation, folder: string): Promise<Output> {
-  if (!call.interactive || call.has("start-only")) return await advance(call, folder);
+export async function runInterview(invocation: Invocation, folder: string): Promise<Output> {
+  if (!invocation.interactive || invocation.has("start-only")) {
+    return await advance(invocation, folder);
+  }
   const { converse } = await import("../interview/conversation.ts");
-  return await converse(call, folder);
+  return await converse(invocation, folder);
 }
 
 async function dryRun(
-  call: Invocation,
+  invocation: Invocation,
   given: { file: string; answers: Answers },
 ): Promise<Output> {
-  const proposed = await planPatch(given.file, given.answers, { force: call.has("force") });
+  const proposed = await planPatch(given.file, given.answers, { force: invocation.has("force") });
   const { changed, notes, diff } = proposed;
   return {
     json: { file: given.file, changed, written: false, notes, diff },

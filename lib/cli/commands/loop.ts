@@ -13,22 +13,22 @@ import type { Invocation, Output } from "../command.ts";
 import { print } from "../terminal/print.ts";
 
 /** `riffloop loop check` */
-export async function check(call: Invocation): Promise<Output> {
+export async function check(invocation: Invocation): Promise<Output> {
   const { checkLoop, describeLoopCheck } = await import("../../loop/check_loop.ts");
-  const options = { gates: call.has("gates"), signal: call.signal };
-  const result = await checkLoop(fileOf(call), options);
+  const options = { gates: invocation.has("gates"), signal: invocation.signal };
+  const result = await checkLoop(fileOf(invocation), options);
   return { json: result, blocks: describeLoopCheck(result), exitCode: result.sound ? 0 : 1 };
 }
 
 /** `riffloop loop validate`, which stands in for `validate_plan` outside a run. */
-export async function validate(call: Invocation): Promise<Output> {
+export async function validate(invocation: Invocation): Promise<Output> {
   const { readPlan } = await import("../../loop/state/plan_file.ts");
   const { faultsOf } = await import("../../loop/state/parse_plan.ts");
   const { findRun } = await import("../../loop/branch/branch_list.ts");
   const { loopFolder } = await import("../../loop/status/open_record.ts");
   const folder = exists(PLAN) ? "." : loopFolder(".");
-  const faults = faultsOf(readPlan((await findRun(folder, call.value("branch"))).dir));
-  if (faults && !call.has("json")) print(Deno.stdout, `${faults}\n`);
+  const faults = faultsOf(readPlan((await findRun(folder, invocation.value("branch"))).dir));
+  if (faults && !invocation.has("json")) print(Deno.stdout, `${faults}\n`);
   return {
     json: { faults: faults ? faults.split("\n") : [] },
     blocks: [],
@@ -48,35 +48,39 @@ export async function outline({ args: [file = LOOP_SH] }: Invocation): Promise<O
 }
 
 /** `riffloop loop set` */
-export async function set(call: Invocation): Promise<Output> {
-  const from = call.value("from");
+export async function set(invocation: Invocation): Promise<Output> {
+  const from = invocation.value("from");
   if (!from) throw new InputError("Cannot set a symbol: give its definition with --from FILE");
-  const options = { symbol: call.args[0]!, definition: readText(from), force: call.has("force") };
-  return await write(call, await script.planSymbol(fileOf(call), options));
+  const options = {
+    symbol: invocation.args[0]!,
+    definition: readText(from),
+    force: invocation.has("force"),
+  };
+  return await write(invocation, await script.planSymbol(fileOf(invocation), options));
 }
 
 /** `riffloop loop upgrade` */
-export async function upgrade(call: Invocation): Promise<Output> {
-  return await write(call, await script.planUpgrade(fileOf(call)));
+export async function upgrade(invocation: Invocation): Promise<Output> {
+  return await write(invocation, await script.planUpgrade(fileOf(invocation)));
 }
 
 /** `riffloop loop vendor` */
-export async function vendor(call: Invocation): Promise<Output> {
+export async function vendor(invocation: Invocation): Promise<Output> {
   const { vendorEngine } = await import("../../loop_script/launcher/vendor.ts");
-  const folder = shownPath(await vendorEngine(dirname(fileOf(call))));
+  const folder = shownPath(await vendorEngine(dirname(fileOf(invocation))));
   const said =
     `Copied riffloop to ${folder}/. Commit it, and the script runs wherever there is Deno or npx:`;
   return { json: { folder }, blocks: [paragraph(said), command(`git add ${shellWord(folder)}`)] };
 }
 
-function fileOf(call: Invocation): string {
-  return call.value("file") ?? LOOP_SH;
+function fileOf(invocation: Invocation): string {
+  return invocation.value("file") ?? LOOP_SH;
 }
 
-async function write(call: Invocation, patch: Patch): Promise<Output> {
+async function write(invocation: Invocation, patch: Patch): Promise<Output> {
   const { changed, diff } = patch;
   const file = shownPath(patch.file);
-  const applied = call.has("dry-run") ? undefined : await script.applyPatch(patch);
+  const applied = invocation.has("dry-run") ? undefined : await script.applyPatch(patch);
   const backup = applied?.backup && shownPath(applied.backup);
   const notes = [...patch.notes, ...applied?.notes ?? []];
   const outcome = applied ? `Patched ${file}. The old one is ${backup}.` : "Nothing was written.";

@@ -6,10 +6,10 @@ import { counted } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop loop undo` */
-export async function undo(call: Invocation): Promise<Output> {
-  const undone = await undoTask(call.args[0]!, {
+export async function undo(invocation: Invocation): Promise<Output> {
+  const undone = await undoTask(invocation.args[0]!, {
     folder: loopFolder("."),
-    branch: call.value("branch"),
+    branch: invocation.value("branch"),
   });
   const { branch, commit, reopened } = undone;
   const where = branch ? ` on ${branch}` : "";
@@ -23,8 +23,8 @@ export async function undo(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop clean` */
-export async function clean(call: Invocation): Promise<Output> {
-  const cleaned = await cleanWorktrees(".", call.value("branch"));
+export async function clean(invocation: Invocation): Promise<Output> {
+  const cleaned = await cleanWorktrees(".", invocation.value("branch"));
   const { removed, kept } = cleaned;
   const branches = [...new Set(removed.map(({ branch }) => branch))];
   const summary = removed.length > 0

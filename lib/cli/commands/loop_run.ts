@@ -13,22 +13,22 @@ const LAUNCHER = "RIFFLOOP_LAUNCHER";
 const SIGPIPE_EXIT = 141;
 
 /** `riffloop loop run`, which is also what loop.sh starts. */
-export async function run(call: Invocation): Promise<Output> {
-  const options = { file: call.value("file"), branch: call.value("branch") };
-  return await runOnScreen(call, { ...options, ...agentAndLimit(call.args) });
+export async function run(invocation: Invocation): Promise<Output> {
+  const options = { file: invocation.value("file"), branch: invocation.value("branch") };
+  return await runOnScreen(invocation, { ...options, ...agentAndLimit(invocation.args) });
 }
 
 /** Runs a loop to its end, and shows it as it goes. */
-export async function runOnScreen(call: Invocation, options: LoopOptions): Promise<Output> {
+export async function runOnScreen(invocation: Invocation, options: LoopOptions): Promise<Output> {
   const launcher = takeLauncher();
   const stop = new AbortController();
-  const stream = call.has("json") ? Deno.stderr : Deno.stdout;
+  const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
   using screen = new LoopScreen(stream, () => stop.abort({ exitCode: SIGPIPE_EXIT }));
   using _watch = launcher && whenKilled(launcher, () => stop.abort({ exitCode: EXIT.killed }));
   const result = await runLoop({
     ...options,
     launcher,
-    signal: AbortSignal.any([call.signal, stop.signal]),
+    signal: AbortSignal.any([invocation.signal, stop.signal]),
     onEvent: screen.onEvent,
   });
   return { json: result, blocks: [], exitCode: result.exit };

@@ -22,24 +22,24 @@ import { draw } from "../terminal/screen.ts";
 import { runOnScreen } from "./loop_run.ts";
 
 /** `riffloop loop start` */
-export async function start(call: Invocation): Promise<Output> {
+export async function start(invocation: Invocation): Promise<Output> {
   const [file = LOOP_SH, tasks, agent, review, jobs] = ["file", "tasks", "agent", "review", "jobs"]
-    .map(call.value);
+    .map(invocation.value);
   const chosen = await planStart({
     ...{ file, tasks, agent, review },
-    objective: call.args.join(" "),
-    checks: call.values("check"),
+    objective: invocation.args.join(" "),
+    checks: invocation.values("check"),
     jobs: jobs
       ? checkedNumber(jobs, { name: "--jobs", kind: "a whole number above 0" })
       : undefined,
-    force: call.has("force"),
+    force: invocation.has("force"),
   });
-  mentionProject(call);
-  const stream = call.has("json") ? Deno.stderr : Deno.stdout;
+  mentionProject(invocation);
+  const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
   draw(stream, describeStart(chosen, agent));
   print(stream, "\n");
-  if (!call.has("yes") && !(call.interactive && await askYes("Start?"))) {
-    const way = call.interactive ? "" : " To go ahead, add --yes.";
+  if (!invocation.has("yes") && !(invocation.interactive && await askYes("Start?"))) {
+    const way = invocation.interactive ? "" : " To go ahead, add --yes.";
     return {
       json: { started: false, answers: chosen.answers },
       blocks: [paragraph(`Nothing has been changed.${way}`)],
@@ -47,7 +47,7 @@ export async function start(call: Invocation): Promise<Output> {
     };
   }
   await applyStart(chosen);
-  return await runOnScreen(call, { file, agent });
+  return await runOnScreen(invocation, { file, agent });
 }
 
 /** `riffloop loop import` */

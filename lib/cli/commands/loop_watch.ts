@@ -1,4 +1,4 @@
-// The commands for another terminal, or for the morning after. Each works from a subfolder too.
+// The commands that inspect or steer a loop, during or after its run. Each works from a subfolder too.
 import { join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
@@ -14,11 +14,11 @@ import type { Invocation, Output } from "../command.ts";
 import { printJournal } from "../terminal/journal_lines.ts";
 
 /** `riffloop loop status` */
-export async function status(call: Invocation): Promise<Output> {
+export async function status(invocation: Invocation): Promise<Output> {
   const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
   const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
   const folder = loopFolder(".");
-  const status = await readLoopStatus(folder, call.value("branch"));
+  const status = await readLoopStatus(folder, invocation.value("branch"));
   const above = relative(".", folder);
   const where = above
     ? [
@@ -31,13 +31,15 @@ export async function status(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop logs` */
-export async function logs(call: Invocation): Promise<Output> {
+export async function logs(invocation: Invocation): Promise<Output> {
   const { readJournal } = await import("../../loop/status/read_journal.ts");
-  const { dir, record } = await openRecord(loopFolder("."), call.value("branch"));
+  const { dir, record } = await openRecord(loopFolder("."), invocation.value("branch"));
   const lines: JournalLine[] = [];
-  for await (const batch of readJournal(dir, { follow: call.has("follow"), signal: call.signal })) {
+  for await (
+    const batch of readJournal(dir, { follow: invocation.has("follow"), signal: invocation.signal })
+  ) {
     for (const line of batch) lines.push(line);
-    if (!call.has("json") && !printJournal(batch)) break;
+    if (!invocation.has("json") && !printJournal(batch)) break;
   }
   const none = record.length > 0
     ? `That run was not told in words. Its raw logs are in ${join(dir, LOGS)}`
@@ -46,9 +48,9 @@ export async function logs(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop note` */
-export async function note(call: Invocation): Promise<Output> {
-  const text = call.args.join(" ").trim();
-  const [branch, folder] = [call.value("branch"), loopFolder(".")];
+export async function note(invocation: Invocation): Promise<Output> {
+  const text = invocation.args.join(" ").trim();
+  const [branch, folder] = [invocation.value("branch"), loopFolder(".")];
   if (!text) throw new InputError("Cannot leave the note: it is empty.");
   const { dir } = await findRun(folder, branch, { prefersRunning: true });
   const running = runningLoop(dir) !== undefined;
@@ -60,8 +62,10 @@ export async function note(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop stop` */
-export async function stop(call: Invocation): Promise<Output> {
-  const { dir } = await findRun(loopFolder("."), call.value("branch"), { prefersRunning: true });
+export async function stop(invocation: Invocation): Promise<Output> {
+  const { dir } = await findRun(loopFolder("."), invocation.value("branch"), {
+    prefersRunning: true,
+  });
   const running = runningLoop(dir);
   if (!running) return { json: { stopping: false }, blocks: [paragraph("No loop is running.")] };
   writeText(join(dir, STOP), "");
@@ -75,10 +79,10 @@ export async function stop(call: Invocation): Promise<Output> {
 }
 
 /** `riffloop loop report` */
-export async function report(call: Invocation): Promise<Output> {
+export async function report(invocation: Invocation): Promise<Output> {
   const { reportOf } = await import("../../loop/report/read_report.ts");
-  const run = await openRecord(loopFolder("."), call.value("branch"));
-  const [report, page] = [reportOf(run), call.value("html")];
+  const run = await openRecord(loopFolder("."), invocation.value("branch"));
+  const [report, page] = [reportOf(run), invocation.value("html")];
   if (page) {
     const { describePage } = await import("../../loop/report/describe_page.ts");
     const { writePage } = await import("../write_page.ts");

@@ -12,24 +12,24 @@ import { describeWaiting, EXIT_CODES } from "../session/session_output.ts";
 const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "", personas: "" };
 
 /** `riffloop riff merge` */
-export async function merge(call: Invocation): Promise<Output> {
-  const dir = call.args[0]!;
+export async function merge(invocation: Invocation): Promise<Output> {
+  const dir = invocation.args[0]!;
   if (!isFolder(dir)) throw new InputError(`Cannot merge ${dir}: there is no such folder`);
-  const judge = await checkedJudge(call.value("judge"));
+  const judge = await checkedJudge(invocation.value("judge"));
   const folder = resolve(dir);
   const known = judge && await roundBriefing(folder) || NO_BRIEFING;
-  const briefing = { ...known, theme: call.value("theme") ?? known.theme };
+  const briefing = { ...known, theme: invocation.value("theme") ?? known.theme };
   const { state, document } = await play(
     {
       folder,
       flow: mergeFolderFlow,
       open: () => ({ settings: { judge, briefing }, format: FORMAT }),
     },
-    // Asking for a judge means asking for a current one.
-    { ...playOptions(call, "run"), retry: true, refresh: true },
+    // This command has no flags to ask a failed or stale judgement again, so it always does.
+    { ...playOptions(invocation, "run"), retry: true, refresh: true },
   );
   const { status, waiting, failures, error, result } = state;
-  if (error) call.progress.say(error);
+  if (error) invocation.progress.say(error);
   const blocks = status === "waiting"
     ? [...describeWaiting(state), paragraph("Then run this command again.")]
     : document;

@@ -4,16 +4,16 @@ import type { Invocation, Output } from "../command.ts";
 import { subjectOf } from "../session/subject.ts";
 
 /** `riffloop rally` */
-export async function rally(call: Invocation): Promise<Output> {
+export async function rally(invocation: Invocation): Promise<Output> {
   // The flags go in as text: the request is checked by the same schema as session.md.
   const request = {
-    topic: await subjectOf(call, "topic"),
-    rounds: call.value("rounds"),
-    host: call.value("host"),
-    backend: call.value("backend"),
-    context: call.values("context"),
-    repo: call.has("repo"),
-    relay: call.value("relay"),
+    topic: await subjectOf(invocation, "topic"),
+    rounds: invocation.value("rounds"),
+    host: invocation.value("host"),
+    backend: invocation.value("backend"),
+    context: invocation.values("context"),
+    repo: invocation.has("repo"),
+    relay: invocation.value("relay"),
   } as RallyRequest;
-  return await advance(call, await createRally(request, startOptions(call)));
+  return await advance(invocation, await createRally(request, startOptions(invocation)));
 }

@@ -15,50 +15,61 @@ import { nextSteps } from "../session/session_output.ts";
 import { screenOf } from "../terminal/screen.ts";
 
 /** `riffloop step` */
-export function step(call: Invocation): Promise<Output> {
-  return advance(call, namedSession(call), "step");
+export function step(invocation: Invocation): Promise<Output> {
+  return advance(invocation, namedSession(invocation), "step");
 }
 
 /** `riffloop run` */
-export async function run(call: Invocation): Promise<Output> {
-  const folder = namedSession(call);
+export async function run(invocation: Invocation): Promise<Output> {
+  const folder = namedSession(invocation);
   const { kind } = readSessionMd(folder);
-  if (kind === "riff") return await (await import("./riff.ts")).runRiff(call, folder);
+  if (kind === "riff") return await (await import("./riff.ts")).runRiff(invocation, folder);
   if (kind === "interview") {
-    return await (await import("./interview.ts")).runInterview(call, folder);
+    return await (await import("./interview.ts")).runInterview(invocation, folder);
   }
-  return await advance(call, folder);
+  return await advance(invocation, folder);
 }
 
 /** `riffloop fork` */
-export async function fork(call: Invocation): Promise<Output> {
+export async function fork(invocation: Invocation): Promise<Output> {
   const { forkSession } = await import("../../project/fork_session.ts");
-  const [at, name] = [ordinal(call, "at"), call.value("name")];
-  const folder = await forkSession(namedSession(call), { ...playOptions(call, "run"), at, name });
-  call.progress.say(`The fork is ${basename(folder)}`);
+  const [at, name] = [ordinal(invocation, "at"), invocation.value("name")];
+  const folder = await forkSession(namedSession(invocation), {
+    ...playOptions(invocation, "run"),
+    at,
+    name,
+  });
+  invocation.progress.say(`The fork is ${basename(folder)}`);
   const isRiff = readSessionMd(folder).kind === "riff";
-  return await (isRiff ? (await import("./riff.ts")).runRiff : advance)(call, folder, "redraw");
+  return await (isRiff ? (await import("./riff.ts")).runRiff : advance)(
+    invocation,
+    folder,
+    "redraw",
+  );
 }
 
 /** `riffloop show` */
-export async function show(call: Invocation): Promise<Output> {
-  const page = call.has("html") && resolve(call.value("html")!);
-  const folder = namedSession(call);
-  const view = { round: ordinal(call, "round"), isPage: Boolean(page) };
+export async function show(invocation: Invocation): Promise<Output> {
+  const page = invocation.has("html") && resolve(invocation.value("html")!);
+  const folder = namedSession(invocation);
+  const view = { round: ordinal(invocation, "round"), isPage: Boolean(page) };
   if (view.round && !["rally", "riff"].includes(readSessionMd(folder).kind)) {
     throw new InputError("Cannot show one round: only a rally or a riff has rounds");
   }
-  const { state, document } = await playSession(folder, { ...playOptions(call, "read"), view });
+  const { state, document } = await playSession(folder, {
+    ...playOptions(invocation, "read"),
+    view,
+  });
   if (page) {
     return { json: state, blocks: (await import("../write_page.ts")).writePage(page, document) };
   }
-  return { json: state, blocks: [...document, ...nextSteps(call, state)] };
+  return { json: state, blocks: [...document, ...nextSteps(invocation, state)] };
 }
 
 /** `riffloop list` */
-export async function list(call: Invocation): Promise<Output> {
-  enterProject(call);
-  const text = call.args.join(" ");
+export async function list(invocation: Invocation): Promise<Output> {
+  enterProject(invocation);
+  const text = invocation.args.join(" ");
   const sessions = await listSessions(".", text);
   const blocks: Block[] = [
     { verbatim: sessions.map(summaryLines).join("\n") },
@@ -80,7 +91,7 @@ function summaryLines(summary: SessionSummary): string {
   return `${[basename(session), ...facts].filter(Boolean).join("  ")}\n  ${about}`;
 }
 
-function ordinal(call: Invocation, flag: string): number | undefined {
+function ordinal(invocation: Invocation, flag: string): number | undefined {
   const schema = number(z.number().int().min(1)).optional();
-  return validate(call.value(flag), { schema, action: `use --${flag}` });
+  return validate(invocation.value(flag), { schema, action: `use --${flag}` });
 }

@@ -8,13 +8,13 @@ import {
   objectiveCheckSchema,
 } from "../../interview/checks/check.ts";
 import { checkGivenCode } from "../../interview/checks/given_code.ts";
-import { KINDS, type MenuEntry, type Question } from "../../interview/checks/kinds.ts";
+import { type KeyQuestion, KINDS, type MenuEntry } from "../../interview/checks/kinds.ts";
 import { testCommand } from "../../interview/checks/project_commands.ts";
 import { askValue, remark } from "../terminal/ask.ts";
 import type { Kind } from "./ask_list.ts";
 
 /** A question, perhaps with an answer to start from. */
-type Field = Question & { initial?: string };
+type Field = KeyQuestion & { initial?: string };
 
 /** The ways for a script to tell that the objective is met. The project's own tests come first. */
 export function objectiveCheckKinds(): Kind<Check>[] {

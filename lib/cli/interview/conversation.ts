@@ -3,7 +3,7 @@ import * as z from "../../files/zod.ts";
 import { type Answers, parseAnswers } from "../../interview/answers/answers.ts";
 import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
-import { readDraft, saveDraft } from "../../interview/draft.ts";
+import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
 import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
 import { interviewFlow } from "../../interview/interview_flow.ts";
 import { awaitsDraft } from "../../interview/model_draft.ts";
@@ -29,44 +29,47 @@ const PROGRESS = "stage.json";
 const SLOW_GATE_MILLISECONDS = 120_000;
 
 /** The script, and the session that holds the answers for it. */
-type Subject = { file: string; files: SessionFiles };
+type InterviewFiles = { file: string; files: SessionFiles };
 
 type Next = Stage | "proceed" | "later";
 
 /** The interview on a terminal: the questions, the confirmation, and a trial of the new gate. */
-export async function converse(call: Invocation, folder: string): Promise<Output> {
+export async function converse(invocation: Invocation, folder: string): Promise<Output> {
   const files = new SessionFiles(folder, true);
   const { settings } = savedSession(folder, interviewFlow()).open();
   const { file } = settings;
   const isDrafting = awaitsDraft(files, settings);
-  const played = await playAsAsked(call, folder, isDrafting ? "step" : "read");
+  const played = await playAsAsked(invocation, folder, isDrafting ? "step" : "read");
   const { state } = played;
-  if (awaitsDraft(files, settings)) return sessionOutput(call, played);
-  if (state.status === "done") return await advance(call, folder);
+  if (awaitsDraft(files, settings)) return sessionOutput(invocation, played);
+  if (state.status === "done") return await advance(invocation, folder);
   // Nobody has seen a model's commands yet, so --yes cannot stand for them.
-  const yes = call.has("yes") && !isDrafting;
+  const yes = invocation.has("yes") && !isDrafting;
   const unanswered = state.waiting.some(({ reply }) => reply.endsWith(ANSWERS));
   const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
   if (from || unanswered) await runStages({ file, files }, from ?? 1);
 
-  const consent = await confirmation(call, { file, files, yes });
-  if (!consent) return leftForLater(call, folder);
+  const consent = await confirmation(invocation, { file, files, yes });
+  if (!consent) return leftForLater(invocation, folder);
   const patched = await play(
     savedSession(folder, interviewFlow(consent)),
-    { ...playOptions(call, "run"), onEvent: (it) => it.type === "notice" && remark(it.message) },
+    {
+      ...playOptions(invocation, "run"),
+      onEvent: (it) => it.type === "notice" && remark(it.message),
+    },
   );
   const { applied } = patched.state.result as Required<Interview>;
   remark(applied.changed ? `Patched ${file}.` : `${file} needed no change.`, "step");
   if (!yes && await askYes("Run the objective gate once, to see where it stands?")) {
-    await tryGate(file, call.signal);
+    await tryGate(file, invocation.signal);
   }
   print(Deno.stdout, "\n");
   const document = describeNextSteps(file);
-  return sessionOutput(call, { ...patched, document });
+  return sessionOutput(invocation, { ...patched, document });
 }
 
 /** Notes each stage as it begins, so that an interview that is stopped skips no question. */
-async function runStages({ file, files }: Subject, from: number): Promise<void> {
+async function runStages({ file, files }: InterviewFiles, from: number): Promise<void> {
   for (const stage of STAGES.slice(from - 1)) {
     files.writeJson(PROGRESS, { stage: STAGES.indexOf(stage) + 1 });
     await runStage(stage, { file, files });
@@ -74,25 +77,29 @@ async function runStages({ file, files }: Subject, from: number): Promise<void> 
   files.remove(PROGRESS);
 }
 
-async function runStage({ title, ask }: Stage, { file, files }: Subject): Promise<void> {
-  const draft = readDraft(files);
+async function runStage({ title, ask }: Stage, { file, files }: InterviewFiles): Promise<void> {
+  const draft = readPartialAnswers(files);
   remark(title, "step");
-  await ask({ file, draft, save: (answers) => saveDraft(files, Object.assign(draft, answers)) });
+  await ask({
+    file,
+    draft,
+    save: (answers) => savePartialAnswers(files, Object.assign(draft, answers)),
+  });
 }
 
 /** Shows the proposal until the person agrees to the very diff on the screen, or leaves. */
 async function confirmation(
-  call: Invocation,
-  { file, files, yes }: Subject & { yes: boolean },
+  invocation: Invocation,
+  { file, files, yes }: InterviewFiles & { yes: boolean },
 ): Promise<Consent | undefined> {
   while (true) {
     const { force, ...shown } = await proposalFor(file, files);
     print(Deno.stdout, "\n");
     draw(Deno.stdout, describeProposal(shown));
-    if (call.has("dry-run")) return;
-    if (yes) return { yes: true, force: call.has("force") };
+    if (invocation.has("dry-run")) return;
+    if (yes) return { yes: true, force: invocation.has("force") };
 
-    const next = await nextFor(call, { file, force });
+    const next = await nextFor(invocation, { file, force });
     if (next === "later") return;
     if (next !== "proceed") {
       await runStage(next, { file, files });
@@ -121,27 +128,27 @@ async function proposalFor(
 }
 
 async function nextFor(
-  call: Invocation,
+  invocation: Invocation,
   { file, force }: { file: string; force: boolean },
 ): Promise<Next> {
-  const needsLeave = force && !call.has("force");
-  const proceed = needsLeave
+  const needsPermission = force && !invocation.has("force");
+  const proceed = needsPermission
     ? { label: "Overwrite my edits", hint: "a backup is kept" }
     : { label: "Proceed", hint: "the objective gate becomes binding" };
-  const question = needsLeave
+  const question = needsPermission
     ? `This conflicts with your own edits to ${file}.`
     : `Write this into ${file}?`;
   return await askOne<Next>(question, [
     { value: "proceed", ...proceed },
     ...STAGES.map((stage) => ({ value: stage, label: `Revise ${stage.title}` })),
     { value: "later", label: "Not now", hint: "the answers are saved" },
-  ], needsLeave ? "later" : "proceed");
+  ], needsPermission ? "later" : "proceed");
 }
 
-function leftForLater(call: Invocation, folder: string): Output {
-  const run = command(resumeLine(call, folder));
+function leftForLater(invocation: Invocation, folder: string): Output {
+  const run = command(resumeLine(invocation, folder));
   const blocks = [paragraph("The script is unchanged, and your answers are saved. To go on:"), run];
-  return { json: null, blocks, exitCode: call.has("dry-run") ? 0 : 3 };
+  return { json: null, blocks, exitCode: invocation.has("dry-run") ? 0 : 3 };
 }
 
 async function askToClean(dir: string): Promise<boolean> {

@@ -4,7 +4,7 @@ import { doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { safeRun } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
-import type { Draft } from "../../interview/draft.ts";
+import type { PartialAnswers } from "../../interview/partial_answers.ts";
 import { askMany, askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
 import { askList } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
@@ -13,8 +13,8 @@ import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 interface Form {
   /** The script that they are for. */
   file: string;
-  draft: Draft;
-  save(answers: Draft): void;
+  draft: PartialAnswers;
+  save(answers: PartialAnswers): void;
 }
 
 /** One part of the interview. It starts from whatever was answered before. */

@@ -2,15 +2,15 @@ import { playSession } from "../../project/sessions.ts";
 import type { StartOptions } from "../../session/options.ts";
 import type { Played } from "../../session/play.ts";
 import type { RunMode } from "../../session/step_control.ts";
-import type { PlayOptions } from "../../session/tool_context.ts";
+import type { PlayOptions } from "../../session/flow_context.ts";
 import type { Invocation, Output } from "../command.ts";
 import { mentionProject } from "./locate.ts";
 import { awaitsReplies, sessionOutput } from "./session_output.ts";
 
 /** The options for starting a session, from the flags. */
-export function startOptions(call: Invocation): StartOptions {
-  mentionProject(call);
-  return { name: call.value("name"), onEvent: call.progress.onEvent };
+export function startOptions(invocation: Invocation): StartOptions {
+  mentionProject(invocation);
+  return { name: invocation.value("name"), onEvent: invocation.progress.onEvent };
 }
 
 /** The options for playing a session, from the flags. */
@@ -22,23 +22,25 @@ export function playOptions({ has, signal, progress }: Invocation, runMode: RunM
 
 /** Plays a session as the flags ask. With `--wait`, that goes on for as long as replies are given. */
 export async function playAsAsked(
-  call: Invocation,
+  invocation: Invocation,
   folder: string,
   runMode: RunMode = "run",
 ): Promise<Played> {
-  call.session = folder;
-  const consent = call.has("dry-run") ? {} : { yes: call.has("yes"), force: call.has("force") };
-  const far = call.has("start-only") ? "read" : runMode;
-  const options = { ...playOptions(call, far), ...consent };
+  invocation.session = folder;
+  const consent = invocation.has("dry-run")
+    ? {}
+    : { yes: invocation.has("yes"), force: invocation.has("force") };
+  const mode = invocation.has("start-only") ? "read" : runMode;
+  const options = { ...playOptions(invocation, mode), ...consent };
   let played = await playSession(folder, options);
-  while (call.has("wait") && far !== "read" && awaitsReplies(played.state)) {
+  while (invocation.has("wait") && mode !== "read" && awaitsReplies(played.state)) {
     const { takeReplies } = await import("./take_replies.ts");
-    if (!await takeReplies(call, played.state)) break;
+    if (!await takeReplies(invocation, played.state)) break;
     const known = played.state.failures.map((failure) => failure.call);
     // A second retry would ask again for the very reply that was just given, were it unusable.
     played = await playSession(folder, { ...options, retry: false });
-    for (const { call: name, message } of played.state.failures) {
-      if (!known.includes(name)) call.progress.say(`✗ ${name}: ${message}`);
+    for (const { call, message } of played.state.failures) {
+      if (!known.includes(call)) invocation.progress.say(`✗ ${call}: ${message}`);
     }
   }
   return played;
@@ -46,10 +48,10 @@ export async function playAsAsked(
 
 /** Plays a session as the flags ask, and says how it stands. */
 export async function advance(
-  call: Invocation,
+  invocation: Invocation,
   folder: string,
   runMode?: RunMode,
 ): Promise<Output> {
-  const output = sessionOutput(call, await playAsAsked(call, folder, runMode));
-  return call.has("start-only") ? { ...output, exitCode: 0 } : output;
+  const output = sessionOutput(invocation, await playAsAsked(invocation, folder, runMode));
+  return invocation.has("start-only") ? { ...output, exitCode: 0 } : output;
 }

@@ -7,42 +7,42 @@ import { shellWord } from "../../text/phrases.ts";
 import type { Invocation } from "../command.ts";
 
 /** The folder of the session in the first argument. The current folder becomes its project's. */
-export function namedSession(call: Invocation, kind?: string): string {
-  const reference = call.args[0]!;
-  if (!lookForSession(".", reference, { kind })) enterProject(call);
+export function namedSession(invocation: Invocation, kind?: string): string {
+  const reference = invocation.args[0]!;
+  if (!lookForSession(".", reference, { kind })) enterProject(invocation);
   const folder = findSession(".", reference, { kind });
   if (/^last$/i.test(reference) && /last/i.test(basename(folder))) {
-    call.progress.say(`Using ${basename(folder)}, which has "last" in its name.`);
+    invocation.progress.say(`Using ${basename(folder)}, which has "last" in its name.`);
   }
   return folder;
 }
 
 /** Moves up to the project that the current folder is in, if it is in one. */
-export function enterProject(call: Invocation): void {
-  const project = above(call);
+export function enterProject(invocation: Invocation): void {
+  const project = above(invocation);
   if (!project) return;
-  call.progress.say(`Using the project in ${project}/, which the paths here start from.`);
+  invocation.progress.say(`Using the project in ${project}/, which the paths here start from.`);
   Deno.chdir(project);
 }
 
 /** What `--from` names. A session of the project above is given by its path. */
-export function sourceOf(call: Invocation): string | undefined {
-  const [from, project] = [call.value("from"), above(call)];
+export function sourceOf(invocation: Invocation): string | undefined {
+  const [from, project] = [invocation.value("from"), above(invocation)];
   if (!from || !project || exists(from) || lookForSession(".", from)) return from;
   return lookForSession(project, from) ?? from;
 }
 
 /** Tells a person who is about to make a second sessions/ folder of the first. */
-export function mentionProject(call: Invocation): void {
-  const project = above(call);
+export function mentionProject(invocation: Invocation): void {
+  const project = above(invocation);
   if (!project) return;
-  call.progress.say(
+  invocation.progress.say(
     `This starts a new project here, though there is one in ${project}/. ` +
       `To work in that one, add: --dir ${shellWord(project)}`,
   );
 }
 
-function above(call: Invocation): string | undefined {
-  const project = call.has("dir") ? undefined : projectAbove(".");
+function above(invocation: Invocation): string | undefined {
+  const project = invocation.has("dir") ? undefined : projectAbove(".");
   return project && relative(".", project);
 }

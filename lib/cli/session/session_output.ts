@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
-import { TOOLS } from "../../project/sessions.ts";
+import { BUILT_IN_FLOWS } from "../../project/sessions.ts";
 import { command, runLine } from "../../session/command_line.ts";
 import type { Played } from "../../session/play.ts";
 import { describeFailure, describeStale } from "../../session/report.ts";
@@ -14,34 +14,34 @@ import type { Invocation, Output } from "../command.ts";
 export const EXIT_CODES = { running: 0, done: 0, failed: 1, waiting: 3 } as const;
 
 /** What a command that advanced a session prints: its report if it ended, else what comes next. */
-export function sessionOutput(call: Invocation, { state, document }: Played): Output {
+export function sessionOutput(invocation: Invocation, { state, document }: Played): Output {
   const { status, kind } = state;
   const saved = paragraph({ quiet: `Saved in ${state.session}/` });
   const ended = status === "done" || status === "failed";
   // An ended session prints its report, which already has the warnings.
-  if (!ended) state.warnings.forEach((warning) => call.progress.say(warning));
-  if (state.error) call.progress.say(state.error);
+  if (!ended) state.warnings.forEach((warning) => invocation.progress.say(warning));
+  if (state.error) invocation.progress.say(state.error);
   const soFar = kind === "interview" && isConfirming(state)
     ? document
     : [...state.failures.flatMap(describeFailure), ...describeStale(state)];
-  const blocks = ended ? [...document, saved] : [...soFar, ...nextSteps(call, state)];
+  const blocks = ended ? [...document, saved] : [...soFar, ...nextSteps(invocation, state)];
   return { json: state, blocks, exitCode: EXIT_CODES[status] };
 }
 
 /** The command that carries on with a session, keeping a `--force` that was given. */
-export function resumeLine(call: Invocation, session: string): string {
-  return runLine(session, ...call.has("force") ? ["--force"] : []);
+export function resumeLine(invocation: Invocation, session: string): string {
+  return runLine(session, ...invocation.has("force") ? ["--force"] : []);
 }
 
 /** What a person does next with a session that has not ended. */
-export function nextSteps(call: Invocation, state: SessionState): Block[] {
+export function nextSteps(invocation: Invocation, state: SessionState): Block[] {
   const { session, status, kind, waiting } = state;
   if (status === "done" || status === "failed") return [];
-  if (!Object.hasOwn(TOOLS, kind)) {
+  if (!Object.hasOwn(BUILT_IN_FLOWS, kind)) {
     const rerun = paragraph("To go on, run the script that defines this flow.");
     return [...status === "waiting" ? describeWaiting(state) : [], rerun];
   }
-  const run = resumeLine(call, session);
+  const run = resumeLine(invocation, session);
   if (status === "running") return [paragraph("The session has more to do:"), command(run)];
   if (awaitsReplies(state)) {
     const pasting = [

@@ -16,7 +16,10 @@ import { byPrompt } from "./session_output.ts";
 const POLL_MILLISECONDS = 200;
 
 /** Takes the replies that a session waits for, until the input ends. Returns whether it took any. */
-export async function takeReplies(call: Invocation, { waiting }: SessionState): Promise<boolean> {
+export async function takeReplies(
+  invocation: Invocation,
+  { waiting }: SessionState,
+): Promise<boolean> {
   let hasTaken = false;
   for (const { prompt, text, replies } of byPrompt(waiting)) {
     const copied = offerToClipboard(text) ? ", and on your clipboard if the terminal allows" : "";
@@ -24,12 +27,14 @@ export async function takeReplies(call: Invocation, { waiting }: SessionState): 
       ? ` It needs ${counted(replies.length, "reply", "replies")}.`
       : "";
     if (prompt.endsWith(".correction.prompt.md")) {
-      call.progress.say("That reply could not be used. The next prompt says why, and asks again.");
+      invocation.progress.say(
+        "That reply could not be used. The next prompt says why, and asks again.",
+      );
     }
-    call.progress.say(`\nThe prompt is in this file${copied}.${takers}\n  ${prompt}`);
+    invocation.progress.say(`\nThe prompt is in this file${copied}.${takers}\n  ${prompt}`);
     for (const file of replies) {
-      if (!await takeReply(call, { file, prompt: text })) return hasTaken;
-      call.progress.say(`✓ ${basename(file, ".reply.md")}`);
+      if (!await takeReply(invocation, { file, prompt: text })) return hasTaken;
+      invocation.progress.say(`✓ ${basename(file, ".reply.md")}`);
       hasTaken = true;
     }
   }

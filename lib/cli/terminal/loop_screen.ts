@@ -90,7 +90,7 @@ export class LoopScreen implements Disposable {
         this[Symbol.dispose]();
         this.#indent = "";
         this.#say(this.#wrapped(summaryOf(event)));
-        return this.#sayWaysOn(event);
+        return this.#sayNextSteps(event);
     }
   }
 
@@ -119,7 +119,7 @@ export class LoopScreen implements Disposable {
     }
   }
 
-  #sayWaysOn({ exit, branch, worktree, commands }: LoopResult): void {
+  #sayNextSteps({ exit, branch, worktree, commands }: LoopResult): void {
     if (!commands) return;
     const what = exit === 0 ? "The work is" : "The work is unfinished. Its commits so far are";
     this.#sayWhere(`\n${what} on the branch ${branch}.`, worktree);

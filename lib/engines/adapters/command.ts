@@ -4,8 +4,8 @@ import { CallError } from "../failure.ts";
 import { findProgram } from "../process/find_program.ts";
 import {
   exitCause,
+  type ProgramOptions,
   type ProgramResult,
-  type RunOptions,
   runProgram,
 } from "../process/run_program.ts";
 import { ANSWERING, noResult } from "./common/agent_cli.ts";
@@ -39,7 +39,7 @@ export function commandAdapter(command: string[], dir: string): Worker {
       const { prompt: input, model = "", args } = request;
       const env = { ...request.env, RIFFLOOP_MODEL: model };
       const decoder = new TextDecoder();
-      const onOutput: RunOptions["onOutput"] = (bytes, channel) => {
+      const onOutput: ProgramOptions["onOutput"] = (bytes, channel) => {
         request.onOutput?.(bytes, channel);
         const text = channel === "stdout" ? decoder.decode(bytes, { stream: true }) : "";
         if (text.trim()) request.onActivity({ type: "said", text });

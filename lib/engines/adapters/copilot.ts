@@ -7,7 +7,13 @@ import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified } from "../failure.ts";
 import type { ProgramResult } from "../process/run_program.ts";
-import { askAgent, notBegun, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import {
+  askAgent,
+  onPath,
+  type OutputFormat,
+  runAgent,
+  startupFailure,
+} from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
 
@@ -102,7 +108,7 @@ function replyOf(run: ProgramResult): EngineReply {
     const { message = "", statusCode: status, errorType: details } = last.data;
     throw classified(message, { status, details });
   }
-  if (!last || run.code !== 0) throw notBegun(run);
+  if (!last || run.code !== 0) throw startupFailure(run);
   return { text: last.data.content ?? "", model: last.data.model };
 }
 

@@ -7,11 +7,11 @@ import { CallError, classified, SHORT_WAIT } from "../failure.ts";
 import type { Channel, ProgramResult } from "../process/run_program.ts";
 import {
   askAgent,
-  notBegun,
   onPath,
   type OutputFormat,
   runAgent,
   spentIn,
+  startupFailure,
 } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
@@ -164,7 +164,7 @@ class CallWatch implements Disposable {
     return activityOf(event);
   }
 
-  /** The log has no HTTP status. What it waits for, and is no outage, is a limit. */
+  /** The log gives no HTTP status, so a wait whose cause is not recognised is taken for a limit. */
   #giveUp(cause: string): void {
     const failure = classified(cause);
     this.#stuck.abort(failure.reason === "failed" ? new CallError("rate limited", cause) : failure);
@@ -193,7 +193,7 @@ function replyOf(run: ProgramResult): EngineReply {
   }
   const reason = lastStep.findLast((event) => event.type === "step_finish")?.part.reason;
   const stderr = run.stderr.replace(/^\S+ level=(INFO|WARN) .*/gm, "");
-  if (!reason || run.code !== 0) throw notBegun({ ...run, stderr });
+  if (!reason || run.code !== 0) throw startupFailure({ ...run, stderr });
   if (reason === "length") throw new CallError("malformed", "its reply was cut off before the end");
   const texts = lastStep.flatMap((event) => event.type === "text" ? event.part.text : []);
   return { text: texts.join("\n\n"), ...spentIn(events.flatMap(activityOf)) };

@@ -7,11 +7,11 @@ import { CallError, classified } from "../failure.ts";
 import { type ProgramResult, runProgram } from "../process/run_program.ts";
 import {
   askAgent,
-  notBegun,
   onPath,
   type OutputFormat,
   runAgent,
   spentIn,
+  startupFailure,
 } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
@@ -112,9 +112,9 @@ function replyOf(run: ProgramResult): EngineReply {
   const last = events.flatMap((event) => event.type === "turn_end" ? event.message : []).at(-1);
   // It exits 0 after an error too.
   if (last?.errorMessage) throw classified(last.errorMessage);
-  // What it indents on stderr is where to read more.
+  // After an error it prints the paths of its docs, indented. Those are dropped.
   if (!last || run.code !== 0) {
-    throw notBegun({ ...run, stderr: run.stderr.replace(/^ +\/.*/gm, "") });
+    throw startupFailure({ ...run, stderr: run.stderr.replace(/^ +\/.*/gm, "") });
   }
   const { stopReason, text, model } = last;
   if (stopReason !== "stop") {

@@ -10,7 +10,7 @@ const DRAIN_MS = 1000;
 export type Channel = "stdout" | "stderr";
 
 /** How to run a program. */
-export interface RunOptions {
+export interface ProgramOptions {
   signal?: AbortSignal;
   input?: string;
   cwd?: string;
@@ -35,7 +35,10 @@ export interface ProgramResult extends Record<Channel, string> {
 }
 
 /** Runs a program to its end, or until `signal` aborts. None of its processes outlives the call. */
-export async function runProgram(command: string[], options: RunOptions): Promise<ProgramResult> {
+export async function runProgram(
+  command: string[],
+  options: ProgramOptions,
+): Promise<ProgramResult> {
   const { signal, input = "", cwd, baseEnv, onOutput, onLine } = options;
   signal?.throwIfAborted();
   const path = findProgram(command[0]!, { cwd, baseEnv });

@@ -4,9 +4,9 @@ import { type Edit, splice } from "../../loop_script/patch/splice.ts";
 
 /** A command that says `set +e`, or that looks at `$?` on its one line, decides for itself. */
 const OPTS_OUT = /^set \+e *(;|$)|(?<![^])[^\n]*;[^\n]*\$\?[^\n]*(?![^])/m;
-/** Where a pipeline is a question, or its output is used, its writer may well fail: `grep | wc -l`. */
+/** A pipeline in a condition or a `$(…)`. It gets no pipefail: `grep x | wc -l` may find nothing. */
 const ASKS_A_PIPE = /(^|[\s;&(])(!\s|(if|while|until)\s[^;\n]*\|)|\$\([^)]*\||`/;
-/** After `a &&`, one of these makes `a` a question, to which "no" is a fine answer. */
+/** In `a && exit` or `a && x=1`, `a` is a condition, so its failure must not fail the check. */
 const GUARDED = /^((exit|return|continue|break)( |$)|\w+\+?=(\S*|\$?\(.*\)|".*")$)/s;
 
 /** The script that runs a command check. */

@@ -2,7 +2,7 @@ import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
 import type { Answers } from "../answers/answers.ts";
 import { type Check, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
-import { languageOf } from "./to_bash.ts";
+import { type Faults, languageOf } from "./to_bash.ts";
 
 /** The whole of `verify_objective()`. Under an engine that would not show the gap, it is printed. */
 export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
@@ -23,7 +23,7 @@ function wholeGate(
   checks: Check[],
   { name, list, reason, printsGap }: {
     name: string;
-    list: "gaps" | "errors";
+    list: Faults;
     reason: string;
     printsGap?: boolean;
   },

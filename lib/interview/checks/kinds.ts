@@ -10,7 +10,7 @@ import { runsLineByLine } from "./command_script.ts";
 import * as bash from "./to_bash.ts";
 
 /** How the interview asks for one key. */
-export interface Question {
+export interface KeyQuestion {
   key: string;
   question: string;
   example?: string;
@@ -20,7 +20,7 @@ export interface Question {
 /** An entry in the interview's menu for one of the gates. */
 export interface MenuEntry {
   label: string;
-  questions: Question[];
+  questions: KeyQuestion[];
   /** Keys that are set without asking. */
   start?: Record<string, unknown>;
 }
@@ -48,13 +48,13 @@ function kind<Keys extends z.ZodRawShape>(
   return { keys, ...rest };
 }
 
-const FILE: Question = { key: "file", question: "Which file?" };
-const CONTENT: Question[] = [
+const FILE: KeyQuestion = { key: "file", question: "Which file?" };
+const CONTENT: KeyQuestion[] = [
   FILE,
   { key: "contains", question: "Text that it must hold, if any", optional: true },
   { key: "matches", question: "A grep -E pattern that it must match, if any", optional: true },
 ];
-const COMMAND: Question = { key: "command", question: "Which command?" };
+const COMMAND: KeyQuestion = { key: "command", question: "Which command?" };
 
 /** Each kind, by the key that names it. The order of a kind's keys is part of loop.sh's format. */
 export const KINDS = {

@@ -143,7 +143,7 @@ function mustPass(run: string, fault: string, faults: Faults): Code {
   return [`out=$(${run}) ||`, `\t${faults}+=(${quoted(fault)} "$out")`];
 }
 
-/** One program and plain words. ShellCheck takes a redirection after `test` for a slip. */
+/** Whether it is one program with plain arguments. Not `test`: ShellCheck warns if that is redirected. */
 export function isPlain(command: string): boolean {
   return /^(?!test )[\w./][\w ./:=@+,-]*$/.test(command);
 }

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import {
   exitCause,
+  type ProgramOptions,
   type ProgramResult,
-  type RunOptions,
   runProgram,
 } from "../../engines/process/run_program.ts";
 import { RiffloopError } from "../../errors.ts";
@@ -11,9 +11,9 @@ import { askGit, type GitStatus, parseStatus, type Repository, STATUS } from "..
 import { realPathOf } from "../watch/tree.ts";
 
 /** Whose git it is, and in what environment it runs. */
-export type GitShell = Pick<RunOptions, "baseEnv" | "owner">;
+export type GitShell = Pick<ProgramOptions, "baseEnv" | "owner">;
 
-interface Options extends Pick<RunOptions, "env" | "input" | "signal" | "onOutput"> {
+interface Options extends Pick<ProgramOptions, "env" | "input" | "signal" | "onOutput"> {
   /** What the command applies to. Each is taken literally, and there may be any number. */
   paths?: string[];
   /** Whether the project's hooks run. */

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";

@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import driver from "../../../templates/loop/hook.sh" with { type: "text" };
 import { withinDeadline } from "../../engines/process/deadline.ts";
 import {
+  type ProgramOptions,
   type ProgramResult,
-  type RunOptions,
   runProgram,
 } from "../../engines/process/run_program.ts";
 import { InputError } from "../../errors.ts";
@@ -35,7 +35,7 @@ export interface HookResult extends ProgramResult {
   ran: boolean;
 }
 
-interface HookOptions extends Pick<RunOptions, "signal" | "onOutput" | "env"> {
+interface HookOptions extends Pick<ProgramOptions, "signal" | "onOutput" | "env"> {
   /** The time limit. 0 is none. */
   seconds?: number;
   /** What `validate_plan` prints. */
@@ -51,7 +51,7 @@ export class Hooks {
   constructor(
     readonly file: string,
     readonly source: string,
-    readonly shell: { bash: string } & Pick<RunOptions, "baseEnv" | "owner">,
+    readonly shell: { bash: string } & Pick<ProgramOptions, "baseEnv" | "owner">,
   ) {
     this.dir = dirname(file);
     this.name = basename(file);

@@ -28,21 +28,21 @@ export async function vendorEngine(dir: string): Promise<string> {
   }
   refuseIfRunning(dir, `write ${shownPath(folder)}`);
   // It is built aside, because the copy that it replaces may be the one that is running.
-  const draft = folder + UNFINISHED;
+  const staging = folder + UNFINISHED;
   const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
   try {
-    remove(draft);
+    remove(staging);
     const launcher = engineScript({ path: `${VENDORED}/${CODE}/mod.js`, isBundle: true });
     for (const [name, text] of Object.entries({ ...SETTINGS, "engine.sh": launcher })) {
-      writeText(join(draft, name), text);
+      writeText(join(staging, name), text);
     }
-    await writeBundle(draft, CODE);
+    await writeBundle(staging, CODE);
     changeDisk(folder, () => {
       remove(folder);
-      Deno.renameSync(draft, folder);
+      Deno.renameSync(staging, folder);
     });
     return folder;
   } finally {
-    remove(draft);
+    remove(staging);
   }
 }

@@ -7,7 +7,7 @@ import { CONFIG_FILE, isManual } from "../../engines/engine_name.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { examine, type Finding, type Subject } from "./examine.ts";
+import { type Dependency, examine, type Finding } from "./examine.ts";
 import { engineOfScript, type ScriptEngine } from "./script_engine.ts";
 
 /** Other programs go by these names too, so a fault in one counts only if the settings choose it. */
@@ -38,7 +38,7 @@ export async function diagnose(dir: string): Promise<Diagnosis> {
   const config = noting(() => readConfig(dir)) ?? configSchema.parse({});
   const registry = new Registry(resolve(dir), { config });
   const named = namedIn(config);
-  const subjectOf = (name: string): Subject => {
+  const subjectOf = (name: string): Dependency => {
     const usual = COMMON_NAMES.includes(name) ? "nothing" : "work if installed";
     return { name, ...registry.resolve(name), must: named.includes(name) ? "work" : usual };
   };
@@ -65,9 +65,9 @@ function namedIn({ rally, riff, engines }: Config): string[] {
   return [...defined, ...chosen.filter((name) => name !== undefined)];
 }
 
-function toolSubjects(): Subject[] {
+function toolSubjects(): Dependency[] {
   const installer = Deno.build.os === "darwin" ? "brew install" : "sudo apt install";
-  const tool = (name: string, oldestVersion?: string): Pick<Subject, "name" | "adapter"> => (
+  const tool = (name: string, oldestVersion?: string): Pick<Dependency, "name" | "adapter"> => (
     { name, adapter: { ...onPath(name), oldestVersion, install: `${installer} ${name}` } }
   );
   return [

@@ -21,7 +21,7 @@ export interface Finding {
 }
 
 /** Something to look at. */
-export interface Subject {
+export interface Dependency {
   name: string;
   adapter: Omit<Adapter, "ask">;
   model?: string;
@@ -30,7 +30,7 @@ export interface Subject {
 }
 
 /** Looks at one engine or tool, without asking it a question. */
-export async function examine({ name, adapter, model, must }: Subject): Promise<Finding> {
+export async function examine({ name, adapter, model, must }: Dependency): Promise<Finding> {
   const { oldestVersion: minimum, install } = adapter;
   let version: string | undefined;
   const probe = async (
@@ -58,7 +58,7 @@ export async function examine({ name, adapter, model, must }: Subject): Promise<
 }
 
 // The usual advice is about a failed call, and would send the person back to the doctor.
-function fixFor(error: unknown, adapter: Subject["adapter"]): string {
+function fixFor(error: unknown, adapter: Dependency["adapter"]): string {
   const hasOwnFix = (error instanceof CallError && error.advice) ||
     (error instanceof EngineError && ["not installed", "signed out"].includes(error.kind));
   if (hasOwnFix) return adviceFor(error, adapter);

@@ -1,10 +1,10 @@
 import { contextText } from "../../session/folder/context_files.ts";
 import type { Prompt, Template, Values } from "../../session/prompt.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
-import { account, type Reader } from "./account.ts";
-import { format1Account } from "./format_1_account.ts";
+import { dialogueSummary, type Reader } from "./dialogue_summary.ts";
+import { format1Summary } from "./format_1_summary.ts";
 
 /** What every prompt in a riff starts from. */
 export interface Briefing {
@@ -21,7 +21,7 @@ export interface Briefing {
 
 /** The briefing for the next turn. */
 export function briefingFor(
-  session: Pick<ToolContext<RiffSettings>, "settings" | "files" | "format">,
+  session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "format">,
   riff: Riff,
   reader: Reader = "brainstormer",
 ): Briefing {
@@ -33,10 +33,10 @@ export function briefingFor(
     theme: riff.theme,
     context: contextText(files, riff.context) + order,
     repo: settings.repo,
-    dialogue: account(riff, reader),
+    dialogue: dialogueSummary(riff, reader),
     personas: settings.personas.join("; "),
     format,
-    recorded: format === 1 && reader !== "concluder" ? format1Account(riff) : undefined,
+    recorded: format === 1 && reader !== "concluder" ? format1Summary(riff) : undefined,
   };
 }
 

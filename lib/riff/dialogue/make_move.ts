@@ -41,7 +41,10 @@ export async function makeMove(
   }
   const files = new SessionFiles(folder, true);
   const before = readMoves(files);
-  saveMove(files, { ...settled(move, riff), ...addContext(files, { ...options, paths, riff }) });
+  saveMove(files, {
+    ...explicitMove(move, riff),
+    ...addContext(files, { ...options, paths, riff }),
+  });
 
   // A move that was deleted by hand has left its replies. They serve only if it is made again.
   const left = leftoverCalls(new CallLog(files), before);
@@ -50,7 +53,7 @@ export async function makeMove(
   const { stale, warnings } = await read();
   const fits = ({ call, engine }: typeof left[number]): boolean =>
     !stale.includes(call) && [...engines, judge].includes(engine);
-  // An edited file is never stale, and draws a warning in its place.
+  // An edited file draws a warning instead of going stale, so a new warning is a misfit too.
   if (left.every(fits) && warnings.every((it) => known.includes(it))) return;
   discardLeftovers(files, before);
   const message = `What the move that you took back had left is now in ${files.shown(REPLACED)}`;
@@ -58,7 +61,7 @@ export async function makeMove(
 }
 
 /** Spells out what a move leaves implied, so that a later edit cannot change what it meant. */
-function settled(move: Move, riff: Riff): Move {
+function explicitMove(move: Move, riff: Riff): Move {
   const round = roundsOf(riff).at(-1)!;
   if (round.merged.engines.length === 0 && !move.again) {
     throw new InputError(

@@ -7,7 +7,7 @@ import {
   readJsonReply,
   replySchema,
 } from "../../session/replies/read_json_reply.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
 import { type Concluding, type Conclusion, findIdea, type Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
@@ -32,7 +32,7 @@ const wantedSchema = replySchema(fields);
 
 /** One call, which reads the whole dialogue and says what to do. */
 export async function playConclusion(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { riff, past }: { riff: Riff; past: boolean },
 ): Promise<Concluding> {
   const outcome = await context.attempt(`${turnCall(riff.turns.length + 1)}-conclusion`, {

@@ -2,12 +2,12 @@ import turnText from "../../../templates/prompts/riff-turn.md" with { type: "tex
 import { InputError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
 import { template } from "../../session/prompt.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
-import { byEngine } from "../merge/order.ts";
+import { byEngine, idKey } from "../merge/order.ts";
 import { findIdea, type Riff, roundsOf, type TaggedIdea, type Talk } from "../riff.ts";
 import { ideaFields } from "../round/round_files.ts";
-import { seatsFor } from "../seats.ts";
+import { participantsIn } from "../turn_participants.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
 import { DIALOGUE, type Move, turnCall } from "./moves.ts";
 
@@ -20,7 +20,7 @@ export function aimOf(picks: number): "drill" | "weave" | "decide" {
 
 /** An ordinary turn: an engine takes in the person's move, challenges it, and asks one question. */
 export async function playTalk(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): Promise<Talk> {
   const picked = move.pick ? pickedIdeas(context, { ids: move.pick, riff }) : [];
@@ -44,14 +44,16 @@ export async function playTalk(
 
 /** Who is asked: the partner, or every engine. */
 function callsFor(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): { call: string; engine: string }[] {
   const call = turnCall(riff.turns.length + 1);
   if (!move.all) return [{ call, engine: partnerIn(riff, context.settings) }];
   const prefix = `${call}-from-`;
-  const isSettled = past && context.calls(prefix).length > 0;
-  return seatsFor(context, { prefix, past, isSettled }).sort((a, b) => byEngine(a.name, b.name))
+  const isFinished = past && context.calls(prefix).length > 0;
+  return participantsIn(context, { prefix, past, isFinished }).sort((a, b) =>
+    byEngine(a.name, b.name)
+  )
     .map(({ name, engine }) => ({ call: prefix + name, engine }));
 }
 
@@ -68,14 +70,14 @@ const picksSchema = z.array(
 
 /** The ideas with these ids. Each is copied, so that a pick outlives a refresh of its round. */
 function pickedIdeas(
-  { files, warn }: Pick<ToolContext<unknown>, "files" | "warn">,
+  { files, warn }: Pick<BuiltInContext<unknown>, "files" | "warn">,
   { ids, riff }: { ids: string[]; riff: Riff },
 ): TaggedIdea[] {
   const saved = files.readOnce(PICKS, picksSchema) ?? [];
   const picked = ids.map((id) => {
     const current = findIdea(riff, id);
     if (current) return current;
-    const copy = saved.find((idea) => idea.id.toLowerCase() === id.toLowerCase());
+    const copy = saved.find((idea) => idKey(idea.id) === idKey(id));
     if (!copy) {
       throw new InputError(
         `Cannot use ${files.shown(DIALOGUE)}: it picks "${id}", but no earlier round has an ` +

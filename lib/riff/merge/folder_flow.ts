@@ -3,7 +3,7 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
-import { SessionFailure, type Tool } from "../../session/tool.ts";
+import { type BuiltInFlow, SessionFailure } from "../../session/built_in_flow.ts";
 import { type Briefing, briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Round, roundsOf } from "../riff.ts";
 import { playRiff, riffFlow } from "../riff_flow.ts";
@@ -16,7 +16,7 @@ import {
   roundFolder,
   roundNumber,
 } from "../round/round_files.ts";
-import { settleRound } from "../round/settle_round.ts";
+import { judgeAndMerge } from "../round/judge_and_merge.ts";
 import { IdeaIds } from "./idea_ids.ts";
 import type { Merged } from "./result.ts";
 import { screenIdeas } from "./screen_ideas.ts";
@@ -28,7 +28,7 @@ export interface MergeSettings {
 }
 
 /** Merges any folder of `<engine>.json` files. As a flow, it pays for a judge only once. */
-export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
+export const mergeFolderFlow: BuiltInFlow<MergeSettings, Merged> = {
   kind: "merge",
 
   async play(context) {
@@ -44,7 +44,7 @@ export const mergeFolderFlow: Tool<MergeSettings, Merged> = {
       throw new SessionFailure("None of the files holds an idea.");
     }
     const number = roundNumber(context.name);
-    const settled = await settleRound(context, {
+    const settled = await judgeAndMerge(context, {
       folder: ".",
       ...number ? inContext(files, { round: number, sets }) : { sets, earlier: [] },
       briefing,
@@ -80,13 +80,13 @@ function inContext(
   { round, sets }: { round: number; sets: IdeaSet[] },
 ): { sets: IdeaSet[]; earlier: Idea[] } {
   const earlier: Idea[] = [];
-  const settle = (round: number, sets: IdeaSet[]): IdeaSet[] =>
-    new IdeaIds(earlier, recallIds(files, { round, session: ".." })).settle(sets);
+  const assign = (round: number, sets: IdeaSet[]): IdeaSet[] =>
+    new IdeaIds(earlier, recallIds(files, { round, session: ".." })).assign(sets);
   for (let before = 1; before < round; before++) {
-    const settled = settle(before, readIdeaSets(files, `../${roundFolder(before)}`));
+    const settled = assign(before, readIdeaSets(files, `../${roundFolder(before)}`));
     earlier.push(...screenIdeas(settled, earlier).all);
   }
-  return { sets: settle(round, sets), earlier };
+  return { sets: assign(round, sets), earlier };
 }
 
 /** If `folder` is a round of a session, what that session tells a judge of it. */

@@ -2,7 +2,7 @@ import type { IdeaSet, WrittenIdea } from "../round/round_files.ts";
 import type { Mode } from "../terms.ts";
 
 /** A set in which every idea has an id. */
-export type SettledSet = Omit<IdeaSet, "ideas"> & { ideas: (WrittenIdea & { id: string })[] };
+export type SetWithIds = Omit<IdeaSet, "ideas"> & { ideas: (WrittenIdea & { id: string })[] };
 
 /** The ids that a session has handed out before. */
 export interface Remembered {
@@ -21,7 +21,7 @@ export class IdeaIds {
   }
 
   /** Each idea keeps its id, unless it has none or that one is taken. Then it gets the next. */
-  settle(sets: readonly IdeaSet[]): SettledSet[] {
+  assign(sets: readonly IdeaSet[]): SetWithIds[] {
     const all = sets.flatMap(({ engine, ideas }) =>
       ideas.map((idea) => ({
         engine,

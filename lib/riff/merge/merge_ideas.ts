@@ -39,7 +39,7 @@ export function mergeIdeas(
   return mergeScreened(screenIdeas(sets, earlier), judgement);
 }
 
-/** A script's judgement has met no schema, and a misspelt check would verify the idea that failed. */
+/** A script's judgement is unvalidated. With a misspelt check, a failed idea would show as verified. */
 function checkVocabulary({ clusters, next_mode }: Judgement): void {
   const demand = (key: string, value: unknown, words: readonly unknown[]): void => {
     if (value === undefined || words.includes(value)) return;

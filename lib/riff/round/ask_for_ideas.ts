@@ -10,7 +10,7 @@ import {
   replySchema,
   valuesIn,
 } from "../../session/replies/read_json_reply.ts";
-import type { ToolQuestion } from "../../session/tool.ts";
+import type { BuiltInQuestion } from "../../session/built_in_flow.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
 import { IdeaIds, type Remembered } from "../merge/idea_ids.ts";
@@ -65,7 +65,7 @@ export function readIdeas(reply: string, author: Author, format?: number): IdeaS
     ideas: valid.map((idea) => ({ ...idea, id: hasRightId(idea) ? idea.id : undefined })),
     ...unreadable.length > 0 && { unreadable: unreadable.slice(0, MOST_NOTED) },
   };
-  return new IdeaIds(earlier, memory).settle([set])[0]!;
+  return new IdeaIds(earlier, memory).assign([set])[0]!;
 }
 
 /** Sifts what was written into ideas, each once, and the reasons why the rest are none. */
@@ -95,7 +95,7 @@ const wantedSchema = replySchema(z.object({
 export function ideasQuestion(
   briefing: Briefing,
   author: Author & { engine: string },
-): ToolQuestion<IdeaFile> {
+): BuiltInQuestion<IdeaFile> {
   const { engine, modes } = author;
   return {
     engine,

@@ -1,8 +1,8 @@
 import type { Failure } from "../../session/flow.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Briefing } from "../briefing/briefing.ts";
 import { IdeaIds } from "../merge/idea_ids.ts";
-import { seatsFor } from "../seats.ts";
+import { participantsIn } from "../turn_participants.ts";
 import type { RiffSettings } from "../settings.ts";
 import { modesOf, type RoundMode } from "../terms.ts";
 import { ideasQuestion } from "./ask_for_ideas.ts";
@@ -26,15 +26,15 @@ export interface FanOut {
 
 /** Asks every engine at once. `answered` counts those that gave ideas, and not files added by hand. */
 export async function fanOut(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { round, mode, briefing, earlier, past }: FanOut,
 ): Promise<{ sets: IdeaSet[]; broken: Failure[]; answered: number }> {
   const { files } = context;
   const folder = roundFolder(round);
   const memory = recallIds(files, { round });
   const prefix = `${folder}-ideas-`;
-  const isSettled = files.has(`${folder}/merged.json`);
-  const participants = seatsFor(context, { prefix, past, isSettled, known: memory.engines });
+  const isFinished = files.has(`${folder}/merged.json`);
+  const participants = participantsIn(context, { prefix, past, isFinished, known: memory.engines });
   const outcomes = await Promise.all(
     participants.map((participant) =>
       context.attempt(prefix + participant.name, {
@@ -56,7 +56,7 @@ export async function fanOut(
     else broken.push(outcome.failure);
   });
   const byHand = onDisk.filter(({ engine }) => !participants.some(({ name }) => name === engine));
-  const sets = new IdeaIds(earlier, memory).settle([...asked, ...byHand]);
+  const sets = new IdeaIds(earlier, memory).assign([...asked, ...byHand]);
   rememberIds(files, { round, sets });
   return { sets, broken, answered: asked.length };
 }

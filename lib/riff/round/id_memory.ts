@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { Remembered, SettledSet } from "../merge/idea_ids.ts";
+import type { Remembered, SetWithIds } from "../merge/idea_ids.ts";
 import type { WrittenIdea } from "./round_files.ts";
 
 const IDS = "calls/ids.json";
@@ -28,7 +28,7 @@ export function recallIds(
 /** Adds a round's ids to the memory. */
 export function rememberIds(
   files: SessionFiles,
-  { round, sets }: { round: number; sets: SettledSet[] },
+  { round, sets }: { round: number; sets: SetWithIds[] },
 ): void {
   const rounds = files.readOnce(IDS, idsSchema) ?? {};
   const engines = { ...rounds[round] };

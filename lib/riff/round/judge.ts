@@ -4,7 +4,7 @@ import * as z from "../../files/zod.ts";
 import type { Outcome } from "../../session/flow.ts";
 import { template } from "../../session/prompt.ts";
 import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
@@ -42,7 +42,7 @@ export interface JudgeRequest {
 
 /** Has a judge cluster and check ideas without knowing whose they are, in a seeded shuffle. */
 export function askJudge(
-  context: Pick<ToolContext<unknown>, "attempt">,
+  context: Pick<BuiltInContext<unknown>, "attempt">,
   { engine, briefing, ideas, call, file, past }: JudgeRequest,
 ): Promise<Outcome<Judgement>> {
   const masked = ideas

@@ -1,15 +1,15 @@
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Riff, type Round, roundsOf } from "../riff.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
 import type { RoundMode } from "../terms.ts";
 import { fanOut } from "./fan_out.ts";
 import { roundFolder } from "./round_files.ts";
-import { settleRound } from "./settle_round.ts";
+import { judgeAndMerge } from "./judge_and_merge.ts";
 
 /** One round: every engine at once, then the judge, then the merge. */
 export async function playRound(
-  context: ToolContext<RiffSettings>,
+  context: BuiltInContext<RiffSettings>,
   { riff, mode, past }: { riff: Riff; mode: RoundMode; past: boolean },
 ): Promise<Round> {
   const { settings } = context;
@@ -34,7 +34,7 @@ export async function playRound(
     call: `${folder}-judge-of-${answered}`,
     past,
   };
-  const settled = await settleRound(context, { folder, sets, earlier, briefing, judge });
+  const settled = await judgeAndMerge(context, { folder, sets, earlier, briefing, judge });
   const grounded = isGrounded(briefing);
   return { type: "round", round, theme: riff.theme, mode, ...settled, broken, grounded };
 }

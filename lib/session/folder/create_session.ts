@@ -43,9 +43,9 @@ export function createSession(
     name,
     stem: `${Temporal.Now.plainDateISO()}-${stem}`,
     onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
-    fill(draft) {
+    fill(staging) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
-        writeText(join(draft, path), text);
+        writeText(join(staging, path), text);
       }
     },
   });
@@ -56,8 +56,8 @@ interface Placing {
   /** The name if none is given. It gets a number if it is taken. */
   stem: string;
   /** Writes the session's files in a folder that nobody sees yet. */
-  fill(draft: string): void;
-  /** Has a say when `name` is taken. If it returns, the folder that is there is used. */
+  fill(staging: string): void;
+  /** Called if `name` is taken. It throws to refuse, or returns to reuse that folder. */
   onTaken?(folder: string): void;
 }
 
@@ -65,19 +65,19 @@ interface Placing {
 export function placeSession(dir: string, { name, stem, fill, onTaken = refuse }: Placing): string {
   if (name !== undefined) checkName(name);
   const sessions = join(dir, "sessions");
-  const draft = join(sessions, `.${crypto.randomUUID()}${UNFINISHED}`);
+  const staging = join(sessions, `.${crypto.randomUUID()}${UNFINISHED}`);
   return changeDisk(sessions, () => {
     try {
-      fill(draft);
+      fill(staging);
       for (let count = 1;; count++) {
         const folder = join(sessions, name ?? (count === 1 ? stem : `${stem}-${count}`));
-        if (claim(draft, folder)) return folder;
+        if (claim(staging, folder)) return folder;
         if (name === undefined) continue;
         onTaken(folder);
         return folder;
       }
     } finally {
-      if (exists(draft)) Deno.removeSync(draft, { recursive: true });
+      if (exists(staging)) Deno.removeSync(staging, { recursive: true });
     }
   });
 }
@@ -90,7 +90,7 @@ function refuse(folder: string): never {
   );
 }
 
-/** It goes by what was first asked for, since a person may have edited the session. Or else by topic. */
+/** Throws unless the same request started this session. If it saved none, topics are compared. */
 function checkReusable(folder: string, wanted: NewSession & { request: string }): void {
   const { kind, request } = readSessionMd(folder);
   const topic = topicOf(folder);
@@ -103,10 +103,10 @@ function checkReusable(folder: string, wanted: NewSession & { request: string })
 }
 
 /** A rename cannot replace a folder that has files, so of two racing processes only one wins. */
-function claim(draft: string, folder: string): boolean {
+function claim(staging: string, folder: string): boolean {
   try {
     if (exists(folder)) return false;
-    Deno.renameSync(draft, folder);
+    Deno.renameSync(staging, folder);
     return true;
   } catch (error) {
     if (exists(folder)) return false;

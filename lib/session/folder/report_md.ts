@@ -6,7 +6,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { toMarkdown } from "../../text/markdown.ts";
 import type { SessionFiles } from "./session_files.ts";
 import type { SessionStatus } from "../session_state.ts";
-import type { ToolContext } from "../tool.ts";
+import type { BuiltInContext } from "../built_in_flow.ts";
 
 /** The file's name, in a session's folder. */
 export const REPORT = "report.md";
@@ -32,7 +32,7 @@ export function readReport(
 }
 
 /** Writes report.md, after setting aside one that a person has written in. */
-export function saveReport({ files, say }: ToolContext<unknown>, text: string): void {
+export function saveReport({ files, say }: BuiltInContext<unknown>, text: string): void {
   const { report, edited } = readReport(files);
   if (edited) {
     say(`Each run rewrites report.md, so your edited one is kept as ${files.keep(REPORT, report)}`);

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { flag, mapping, number, text, tidyKeys } from "../../files/fields.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { validate } from "../../files/validate.ts";
 import { formatYaml, parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
-import type { Tool } from "../tool.ts";
+import type { BuiltInFlow } from "../built_in_flow.ts";
 
 /** The format that this release writes, and the newest that it reads. */
 export const FORMAT = 2;
@@ -31,7 +31,7 @@ export interface SessionMd {
   /** A fingerprint of what a script asked for, if it asked with `reuse`. */
   request?: string;
   /** The settings, checked by the flow that they are for. */
-  settingsFor<Settings>(flow: Tool<Settings>): Settings;
+  settingsFor<Settings>(flow: BuiltInFlow<Settings>): Settings;
 }
 
 /** The text of a new session.md. */
@@ -66,7 +66,7 @@ export function readSessionMd(folder: string): SessionMd {
   const { settings } = frontMatter;
   return {
     ...frontMatter,
-    settingsFor<Settings>(flow: Tool<Settings>): Settings {
+    settingsFor<Settings>(flow: BuiltInFlow<Settings>): Settings {
       if (!flow.settings) return settings as Settings;
       return validate(settings, { schema: flow.settings, action, under: ["settings"] });
     },

@@ -1,7 +1,7 @@
 import { FAILURE_KINDS } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/conflict_markers.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { LIMITS } from "../../files/limits.ts";
 import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";

@@ -4,7 +4,7 @@ import { CallError } from "../../engines/failure.ts";
 import { RiffloopError } from "../../errors.ts";
 import type { Failure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";
-import type { ToolQuestion } from "../tool.ts";
+import type { BuiltInQuestion } from "../built_in_flow.ts";
 import type { CallLog, CallRecord } from "./call_log.ts";
 
 /** What making calls depends on. */
@@ -17,7 +17,7 @@ export interface CallerOptions {
 }
 
 /** One call, ready to be made. */
-export interface Call extends Pick<ToolQuestion, "engine" | "schema" | "repo" | "relay"> {
+export interface Call extends Pick<BuiltInQuestion, "engine" | "schema" | "repo" | "relay"> {
   name: string;
   prompt: string;
   /** The fingerprint of what the prompt was made from. */
@@ -65,7 +65,7 @@ export class Caller {
     onEvent?.({ type: "replied", call: name, engine, milliseconds });
   }
 
-  /** Throws every reply that could not be saved, since a flow ends with only its first error. */
+  /** Throws one error that holds every unsaved reply. The flow would report only the first. */
   checkSaved(): void {
     if (this.#unsaved.length > 0) throw new RiffloopError(this.#unsaved.join("\n\n"));
   }

@@ -4,7 +4,7 @@ import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import type { Outcome } from "../flow.ts";
 import { type Prompt, promptOf, template } from "../prompt.ts";
-import type { ToolQuestion } from "../tool.ts";
+import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { correctionOf } from "./call_log.ts";
 import type { ReplyStore, SavedReply } from "./reply_store.ts";
 
@@ -17,7 +17,7 @@ export type Reply<Value> = Outcome<Value> & { text?: string };
 /** The value read from a reply, after one correction if the first could not be read. */
 export async function readReply<Value>(
   replies: ReplyStore,
-  { name, question }: { name: string; question: ToolQuestion<Value> },
+  { name, question }: { name: string; question: BuiltInQuestion<Value> },
 ): Promise<Reply<Value>> {
   const { read = (text: string) => text as Value } = question;
   const prompt = promptOf(question.prompt);

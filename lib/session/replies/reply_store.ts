@@ -4,7 +4,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import type { Failure } from "../flow.ts";
 import type { Prompt } from "../prompt.ts";
 import type { RunMode, StepControl } from "../step_control.ts";
-import type { ToolQuestion } from "../tool.ts";
+import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { type CallLog, type CallRecord, correctionOf } from "./call_log.ts";
 import { Caller, type CallerOptions } from "./caller.ts";
 
@@ -23,7 +23,7 @@ export interface SavedReply extends Pick<Failure, "call" | "engine"> {
   failure?: Pick<Failure, "kind" | "message">;
 }
 
-interface Asking extends Omit<ToolQuestion<unknown>, "prompt"> {
+interface Asking extends Omit<BuiltInQuestion<unknown>, "prompt"> {
   prompt: Prompt;
   /** What to tell the person when this is asked. */
   because?: string;
@@ -42,7 +42,7 @@ export function isOutdated(record: CallRecord | undefined, { inputs }: Prompt): 
   return record !== undefined && record.inputs !== fingerprint(inputs);
 }
 
-/** The heart of a session: a reply that is on disk is returned, and a missing one is fetched. */
+/** Returns a call's saved reply, or makes the call if none is saved. */
 export class ReplyStore {
   readonly stale: string[] = [];
   /** The calls that failed to replace a reply, which therefore still stands. */
@@ -83,7 +83,7 @@ export class ReplyStore {
     };
   }
 
-  /** Refuses a person's slip in an engine's reply: only they know what they meant by it. */
+  /** Throws if a person's edit made a reply unreadable. No model could tell what they meant. */
   refuseIfByHand({ call, text }: SavedReply, problem: string): void {
     const { log } = this;
     if (!log.isByHand(call, text!) || log.reply(correctionOf(call)) !== undefined) return;

@@ -7,8 +7,8 @@ import { findProgram } from "../../process/find_program.ts";
 import {
   type Channel,
   exitCause,
+  type ProgramOptions,
   type ProgramResult,
-  type RunOptions,
   runProgram,
 } from "../../process/run_program.ts";
 
@@ -26,7 +26,7 @@ export interface OutputFormat {
   replyOf(run: ProgramResult): EngineReply;
 }
 
-interface AgentOptions extends RunOptions {
+interface AgentOptions extends ProgramOptions {
   format: OutputFormat;
   onActivity?(activity: Activity): void;
 }
@@ -104,7 +104,7 @@ export function noResult(run: ProgramResult): CallError {
 }
 
 /** As `noResult`, for a program that says on stderr why it cannot begin. */
-export function notBegun(run: ProgramResult): CallError {
+export function startupFailure(run: ProgramResult): CallError {
   const failure = noResult(run);
   return failure.reason === "failed" ? classified(failure.message) : failure;
 }

@@ -1,5 +1,5 @@
-// riffloop's own tools are flows. These are the few extras they get that are not yet promised to
-// scripts: documents for reports, prompt templates, and files of their own in the session.
+// Rally, riff and the interview are flows. These are the extras that they get and a script's flow does
+// not: documents for reports, prompt templates, and files of their own in the session.
 import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
 import type * as z from "../files/zod.ts";
@@ -10,15 +10,15 @@ import type { Prompt } from "./prompt.ts";
 import type { CallSummary } from "./replies/call_log.ts";
 import type { Waiting } from "./session_state.ts";
 
-/** A flow that may use a `ToolContext`. Every `Flow` is one. */
-export interface Tool<Settings = unknown, Result = unknown> {
+/** A flow that may use a `BuiltInContext`. Every `Flow` is one. */
+export interface BuiltInFlow<Settings = unknown, Result = unknown> {
   kind: string;
   settings?: z.ZodType<Settings>;
-  play(context: ToolContext<Settings>): Promise<Result>;
+  play(context: BuiltInContext<Settings>): Promise<Result>;
 }
 
 /** A question whose prompt may be a template. */
-export interface ToolQuestion<Value = string> extends Omit<Question<Value>, "prompt"> {
+export interface BuiltInQuestion<Value = string> extends Omit<Question<Value>, "prompt"> {
   prompt: string | Prompt;
   relay?: Relay;
   /** The session has moved on from this call, so only a retry with a refresh goes back to it. */
@@ -37,8 +37,8 @@ export interface View {
   isPage?: boolean;
 }
 
-/** What riffloop's own tools can do. */
-export interface ToolContext<Settings> extends FlowContext<Settings> {
+/** What a built-in flow can do. */
+export interface BuiltInContext<Settings> extends FlowContext<Settings> {
   /** The session folder's name. */
   name: string;
   /** The format that the session was made in. Its calls' inputs stay as they were in that one. */
@@ -50,10 +50,10 @@ export interface ToolContext<Settings> extends FlowContext<Settings> {
   reading: boolean;
   /** Whether failed calls are being asked again. */
   retrying: boolean;
-  ask<Value = string>(name: string, question: ToolQuestion<Value>): Promise<Value>;
+  ask<Value = string>(name: string, question: BuiltInQuestion<Value>): Promise<Value>;
   attempt<Value = string>(
     name: string,
-    question: ToolQuestion<Value> & { keep?: Editable<Value> },
+    question: BuiltInQuestion<Value> & { keep?: Editable<Value> },
   ): Promise<Outcome<Value>>;
   /** The calls so far whose names start with `prefix`, corrections aside. */
   calls(prefix: string): CallSummary[];
@@ -68,7 +68,7 @@ export interface ToolContext<Settings> extends FlowContext<Settings> {
   pause(waiting?: Waiting): Promise<never>;
 }
 
-/** Thrown by a tool that has played to its end and fallen short. The session's status is `failed`. */
+/** Thrown by a flow that has played to its end and fallen short. The session's status is `failed`. */
 export class SessionFailure extends RiffloopError {
   constructor(message: string, readonly soFar?: unknown) {
     super(message);

@@ -2,9 +2,9 @@
 // only the latest, clipped, so that prompts stop growing.
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { cardsOf, picksOf, rejectedRounds, type Riff, type RiffTurn, roundsOf } from "../riff.ts";
-import { type Saying, sayingsOf, withinLimit } from "./sayings.ts";
+import { type PersonText, personTextsOf, withinLimit } from "./person_texts.ts";
 
-/** Who an account is for. An id names its engine, so a brainstormer or a judge sees none. */
+/** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
 export type Reader = "brainstormer" | "partner" | "concluder" | "successor";
 
 /** How many items to keep, and how much of each. */
@@ -26,8 +26,8 @@ const WIDE = {
   turns: { most: 60, length: 3000 },
 };
 
-/** An account of what the dialogue has covered. Its length has a fixed bound. */
-export function account(riff: Riff, reader: Reader): string {
+/** A summary of what the dialogue has covered. Its length has a fixed bound. */
+export function dialogueSummary(riff: Riff, reader: Reader): string {
   const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
   const seesIds = reader === "partner" || reader === "concluder";
   const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;
@@ -45,10 +45,10 @@ export function account(riff: Riff, reader: Reader): string {
   );
   const picked = new Set(picksOf(riff).map(({ id, idea_text }) => named(id, idea_text)));
   return [
-    latest("Ideas already offered", offered, bounds.ideas),
+    latestItems("Ideas already offered", offered, bounds.ideas),
     seesIds && judgesQuestions(riff),
-    latest("Ideas that the person picked", [...picked], bounds.picks),
-    chronicle(riff, bounds.turns),
+    latestItems("Ideas that the person picked", [...picked], bounds.picks),
+    turnHistory(riff, bounds.turns),
   ].filter(Boolean).join("\n\n");
 }
 
@@ -56,17 +56,17 @@ function judgesQuestions(riff: Riff): string {
   const round = roundsOf(riff).at(-1)!;
   const cards = round.merged.judged ? cardsOf(round) : [];
   const questions = cards.map(({ id, question }) => `On ${id}: ${question}`);
-  return latest("What the judge asked the person in the last round", questions, NARROW.ideas);
+  return latestItems("What the judge asked the person in the last round", questions, NARROW.ideas);
 }
 
 /** The turns in order: all that the person said, among the latest of everything else. */
-function chronicle(riff: Riff, { most, length }: Bound): string {
-  const sayings = sayingsOf(riff);
-  const whole = withinLimit(sayings);
-  const byTurn = Map.groupBy(sayings, ({ turn }) => turn);
-  const entries = riff.turns.flatMap((turn, index): (Saying | string)[] => [
+function turnHistory(riff: Riff, { most, length }: Bound): string {
+  const personTexts = personTextsOf(riff);
+  const whole = withinLimit(personTexts);
+  const byTurn = Map.groupBy(personTexts, ({ turn }) => turn);
+  const entries = riff.turns.flatMap((turn, index): (PersonText | string)[] => [
     ...(byTurn.get(index + 1) ?? []).map((it) => whole.has(it) ? it : `${it.lead} ${it.text}`),
-    ...remarks(turn),
+    ...turnLines(turn),
   ]);
   const clippable = entries.flatMap((entry, index) => typeof entry === "string" ? index : []);
   const older = new Set(clippable.slice(0, -most));
@@ -76,11 +76,11 @@ function chronicle(riff: Riff, { most, length }: Bound): string {
   return lines.length > 0 ? [`The turns, in order${left}:`, ...lines].join("\n") : "";
 }
 
-function inFull({ lead, text }: Saying): string {
+function inFull({ lead, text }: PersonText): string {
   return text.includes("\n") ? `- ${lead}\n"""\n${text}\n"""` : `- ${lead} ${text}`;
 }
 
-function remarks(turn: RiffTurn): string[] {
+function turnLines(turn: RiffTurn): string[] {
   switch (turn.type) {
     case "round":
       return [`Round ${turn.round} (${turn.mode}), on: ${turn.theme}`];
@@ -98,7 +98,7 @@ function remarks(turn: RiffTurn): string[] {
 }
 
 /** A titled list of the latest items, or "" if there are none. */
-export function latest(title: string, items: string[], { most, length }: Bound): string {
+export function latestItems(title: string, items: string[], { most, length }: Bound): string {
   if (items.length === 0) return "";
   const left = items.length - most;
   const lines = items.slice(-most).map((it) => item(it, length));

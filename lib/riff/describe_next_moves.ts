@@ -4,7 +4,7 @@ import { shellWord } from "../text/phrases.ts";
 import { failureOf, lastPick, type Riff, roundsOf } from "./riff.ts";
 
 /** What the person can do after the last turn, with the commands to type. */
-export function describeWaysOn(riff: Riff, session: string): Block[] {
+export function describeNextMoves(riff: Riff, session: string): Block[] {
   const last = riff.turns.at(-1)!;
   const retry = (words: string): Block[] => offer(words, runLine(session, "--retry"));
   const title = heading(2, "Your move");

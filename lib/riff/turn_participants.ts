@@ -1,12 +1,12 @@
-import type { ToolContext } from "../session/tool.ts";
+import type { BuiltInContext } from "../session/built_in_flow.ts";
 import { type Participant, participantsOf, type RiffSettings } from "./settings.ts";
 
 /** A turn in which every engine is asked. Each call's name is `prefix` and the engine's. */
-interface Sitting {
+interface TurnState {
   prefix: string;
   past: boolean;
   /** Whether the turn has been played to its end. */
-  isSettled: boolean;
+  isFinished: boolean;
   /** Engines that took part, though no call may show it. */
   known?: string[];
 }
@@ -15,9 +15,9 @@ interface Sitting {
  * Who is in a turn. An engine that has replied keeps its place, and its name, whatever session.md
  * now says. One that is new there joins only a turn that is still open.
  */
-export function seatsFor(
-  context: ToolContext<RiffSettings>,
-  { prefix, past, isSettled, known = [] }: Sitting,
+export function participantsIn(
+  context: BuiltInContext<RiffSettings>,
+  { prefix, past, isFinished, known = [] }: TurnState,
 ): Participant[] {
   const called = context.calls(prefix).map((it) => ({ ...it, name: it.call.slice(prefix.length) }));
   const wanted = participantsOf(context.settings.engines).map((participant) => {
@@ -27,10 +27,10 @@ export function seatsFor(
   const isWanted = (name: string): boolean =>
     wanted.some((participant) => participant.name === name);
   const replacing = called.some(({ name, answered }) => !answered && !isWanted(name));
-  const open = !isSettled || (!past && (context.retrying || replacing));
+  const open = !isFinished || (!past && (context.retrying || replacing));
 
-  const seated = [...known, ...called.map(({ name }) => name)];
-  const named = wanted.filter(({ name }) => open || seated.includes(name));
+  const alreadyIn = [...known, ...called.map(({ name }) => name)];
+  const named = wanted.filter(({ name }) => open || alreadyIn.includes(name));
   const departed = called.filter(({ name, answered }) => answered && !isWanted(name));
   return [...named, ...departed.map(({ name, engine }) => ({ name, engine }))];
 }

@@ -1,5 +1,5 @@
 import { LIMITS } from "../../files/limits.ts";
-import type { ToolContext } from "../../session/tool.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Briefing } from "../briefing/briefing.ts";
 import { mergeScreened } from "../merge/merge_ideas.ts";
@@ -21,8 +21,8 @@ interface Gathered {
 }
 
 /** Has a round's ideas judged, merges them, and saves the merge. */
-export async function settleRound(
-  context: Pick<ToolContext<unknown>, "attempt" | "files" | "say">,
+export async function judgeAndMerge(
+  context: Pick<BuiltInContext<unknown>, "attempt" | "files" | "say">,
   { folder, sets, earlier, briefing, judge }: Gathered,
 ): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure">> {
   const { files } = context;
@@ -47,7 +47,7 @@ export async function settleRound(
 
 /** Writes a round's merge, or removes it if no engine gave ideas. An edited one is kept aside. */
 function saveMerged(
-  { files, say }: Pick<ToolContext<unknown>, "files" | "say">,
+  { files, say }: Pick<BuiltInContext<unknown>, "files" | "say">,
   { folder, merged }: { folder: string; merged: Merged },
 ): void {
   const file = `${folder}/merged.json`;

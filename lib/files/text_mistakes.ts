@@ -13,7 +13,7 @@ export function refuseConflictMarkers(text: string, file: string): void {
 }
 
 /** For a file that will not parse: the cause, if it is one that a parser's own words would hide. */
-export function pastingSlip(text: string): string | undefined {
+export function pasteMistake(text: string): string | undefined {
   if (!text.trim()) return "it is empty. Fill it in, or delete it.";
   if (text.trimStart().startsWith("```")) {
     return "it is inside a Markdown code fence. Delete the ``` lines.";

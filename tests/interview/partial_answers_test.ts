@@ -1,5 +1,5 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
-import { readDraft, saveDraft } from "../../lib/interview/draft.ts";
+import { readPartialAnswers, savePartialAnswers } from "../../lib/interview/partial_answers.ts";
 import { testCommand } from "../../lib/interview/checks/project_commands.ts";
 import { SessionFiles } from "../../lib/session/folder/session_files.ts";
 import { filesIn } from "../support/project.ts";
@@ -10,10 +10,10 @@ describe("a draft of the answers", () => {
   it("starts empty from the blank form, and is read back as it was saved", () => {
     using folder = scratch({ "answers.yaml": blank });
     const files = new SessionFiles(folder.dir, true);
-    assert.deepEqual(readDraft(files), {});
+    assert.deepEqual(readPartialAnswers(files), {});
     for (const objective of ["Fix bug #4", "Fix bug #5"]) {
-      saveDraft(files, { objective, deliverables: [], constraints: { tools: [] } });
-      assert.deepEqual(readDraft(files), { objective });
+      savePartialAnswers(files, { objective, deliverables: [], constraints: { tools: [] } });
+      assert.deepEqual(readPartialAnswers(files), { objective });
     }
     assert.deepEqual(Object.keys(filesIn(folder.dir)), ["answers.yaml"]);
   });
@@ -21,7 +21,7 @@ describe("a draft of the answers", () => {
   it("keeps a copy of a file that has a person's comments", () => {
     const mine = "objective: x # ask the team first\n";
     using folder = scratch({ "answers.yaml": mine });
-    saveDraft(new SessionFiles(folder.dir, true), { objective: "y" });
+    savePartialAnswers(new SessionFiles(folder.dir, true), { objective: "y" });
     assert.deepEqual(Object.values(filesIn(folder.dir)), [mine, "objective: y\n"]);
   });
 });

@@ -5,26 +5,26 @@ import type { Riff, RiffTurn } from "../riff.ts";
 const MOST_CHARACTERS = 50_000;
 
 /** Something that the person wrote. `lead` introduces it to a model. */
-export interface Saying {
+export interface PersonText {
   turn: number;
   lead: string;
   text: string;
 }
 
 /** All that the person has written, but for the present theme, which heads every prompt. */
-export function sayingsOf({ theme, turns }: Riff): Saying[] {
+export function personTextsOf({ theme, turns }: Riff): PersonText[] {
   const themes = new Set([theme]);
   return turns.flatMap((turn, index) => {
     const isNewTheme = turn.type === "round" && !themes.has(turn.theme) && themes.add(turn.theme);
     const said = isNewTheme
       ? { lead: "The person's theme was:", text: turn.theme }
-      : remarkIn(turn);
+      : personTextIn(turn);
     return said ? { turn: index + 1, ...said } : [];
   });
 }
 
 /** The person's reply in a turn, or their reason for rejecting a round. */
-export function remarkIn(turn: RiffTurn): Omit<Saying, "turn"> | undefined {
+export function personTextIn(turn: RiffTurn): Omit<PersonText, "turn"> | undefined {
   if (turn.type === "talk" && turn.said) return { lead: "The person said:", text: turn.said };
   if (turn.type === "reject" && turn.reason) {
     return {
@@ -35,9 +35,9 @@ export function remarkIn(turn: RiffTurn): Omit<Saying, "turn"> | undefined {
 }
 
 /** The sayings that fit. The longest go first: a pasted log then costs no short rule its place. */
-export function withinLimit(sayings: Saying[]): Set<Saying> {
+export function withinLimit(personTexts: PersonText[]): Set<PersonText> {
   let room = MOST_CHARACTERS;
-  const shortestFirst = sayings.toSorted((a, b) =>
+  const shortestFirst = personTexts.toSorted((a, b) =>
     a.text.length - b.text.length || b.turn - a.turn
   );
   return new Set(shortestFirst.filter(({ text }) => (room -= text.length) >= 0));
@@ -45,9 +45,9 @@ export function withinLimit(sayings: Saying[]): Set<Saying> {
 
 /** What to tell the person, if the next prompt cannot hold all their words. */
 export function limitWarning(riff: Riff): string | undefined {
-  const sayings = sayingsOf(riff);
-  const whole = withinLimit(sayings);
-  const turns = sayings.filter((it) => !whole.has(it)).map(({ turn }) => String(turn));
+  const personTexts = personTextsOf(riff);
+  const whole = withinLimit(personTexts);
+  const turns = personTexts.filter((it) => !whole.has(it)).map(({ turn }) => String(turn));
   if (turns.length === 0) return undefined;
   return `Prompts hold ${counted(MOST_CHARACTERS, "character")} of your words, so what you said ` +
     `in ${turns.length > 1 ? "turns" : "turn"} ${

@@ -2,19 +2,19 @@
 // would make those replies stale. No model is shown it.
 import { inDisplayOrder } from "../merge/order.ts";
 import { picksOf, type Riff, type RiffTurn, roundsOf } from "../riff.ts";
-import { latest } from "./account.ts";
+import { latestItems } from "./dialogue_summary.ts";
 
 /** The dialogue as format 1 gave it. */
-export function format1Account(riff: Riff): string {
+export function format1Summary(riff: Riff): string {
   const offered = roundsOf(riff).flatMap(({ merged }) => [
     ...merged.clusters.toSorted(inDisplayOrder()),
     ...merged.tangents.toSorted(inDisplayOrder()),
   ]).map(({ mode, ideas }) => `(${mode}) ${ideas[0]!.idea_text}`);
   const picked = new Set(picksOf(riff).map(({ idea_text }) => idea_text));
   return [
-    latest("Ideas already offered", offered, { most: 48, length: 160 }),
-    latest("Ideas that the person picked", [...picked], { most: 8, length: 240 }),
-    latest("The latest turns", riff.turns.flatMap(remarks), { most: 6, length: 900 }),
+    latestItems("Ideas already offered", offered, { most: 48, length: 160 }),
+    latestItems("Ideas that the person picked", [...picked], { most: 8, length: 240 }),
+    latestItems("The latest turns", riff.turns.flatMap(remarks), { most: 6, length: 900 }),
   ].filter(Boolean).join("\n\n");
 }
 
