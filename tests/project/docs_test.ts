@@ -10,13 +10,15 @@ import { namesIn } from "../../lib/files/exists.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { commitAll } from "../loop/project.ts";
 import { modelConfig } from "../support/model.ts";
+import { filesIn } from "../support/project.ts";
 import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)]
   .filter((page) => page.endsWith(".md"));
-const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\w+) )*\.\/loop\.sh)/;
+const FIRST_RUN = "docs/first-run.md";
+const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\S+) )*\.\/loop\.sh)/;
 
 // An agent for loop.sh that needs a person at once.
 const BLOCKED = "<promise>BLOCKED</promise>";
@@ -37,6 +39,9 @@ const GIVEN = {
     project.write("agent.sh", ONE_TASK_AGENT);
     return commitAll(project);
   },
+  // Its examples name servers, which `doctor` would try to reach.
+  "docs/engines.md": (project) => project.write("riffloop.yaml", modelConfig("claude", "codex")),
+  "docs/troubleshooting.md": (project) => project.shell("./loop.sh"),
   "docs/watch.md": (project) => project.shell("./loop.sh"),
 };
 
@@ -53,6 +58,7 @@ async function projectForDocs() {
   const programs = {
     riffloop: launcher(RIFFLOOP),
     deno: launcher([Deno.execPath()]),
+    npx: launcher([Deno.execPath()]).replace("exec", "shift 2\nexec"),
     python3: launcher([PYTHON]),
     // These hide any real ones from `doctor`.
     ...Object.fromEntries(
@@ -73,7 +79,7 @@ describe("the docs", () => {
     const blocks = blocksOf(page);
     const commands = blocks.filter(([, language]) => language === "sh")
       .flatMap(([, , code]) => code.split("\n")).filter((line) => COMMAND.test(line));
-    if (commands.length === 0) continue;
+    if (commands.length === 0 || page === FIRST_RUN) continue;
 
     it(`show commands that run: ${page}`, async () => {
       using project = await projectForDocs();
@@ -94,6 +100,40 @@ describe("the docs", () => {
     });
   }
 
+  it("walk through a first run, which prints what they show", async () => {
+    using project = await projectForDocs();
+    const codeIn = (wanted) =>
+      blocksOf(FIRST_RUN).filter(([, language]) => language === wanted).map(([, , code]) => code);
+    const { code, stdout, stderr } = await project.shell(`set -e
+      export TMPDIR="$PWD" XDG_STATE_HOME="$PWD/state" GIT_CONFIG_GLOBAL="$PWD/gitconfig"
+      git config --global user.name Test && git config --global user.email test@example.com
+      cd riffloop
+      ${codeIn("sh").join("")}`);
+    assert.equal(code, 0, stdout + stderr);
+    const steady = (text) => text.replace(/ +[\d.]+ s |\b[\da-f]{7}\b/g, " ");
+    for (const shown of codeIn("text")) assert.ok(steady(stdout).includes(steady(shown)), stdout);
+  });
+
+  it("quote only messages that riffloop has, in troubleshooting", () => {
+    const source = ["lib", "templates"].flatMap((it) => Object.values(filesIn(join(ROOT, it))))
+      .join();
+    const messages = textOf("docs/troubleshooting.md").match(/(?<=^\| `)[^`]+/gm);
+    const missing = messages.flatMap((it) => it.split("…")).filter((it) => !source.includes(it));
+    assert.deepEqual(missing, []);
+  });
+
+  it("open each page with something to run", () => {
+    for (const page of PAGES) assert.match(textOf(page).split("\n## ")[0], /^```sh$/m, page);
+  });
+
+  it("name only source files that exist", () => {
+    for (const page of PAGES) {
+      for (const path of textOf(page).match(/(?<=`)(lib\/|tests\/\w+\/)[\w./-]*(?=`)/g) ?? []) {
+        assert.ok(existsSync(join(ROOT, path)), `${page} names ${path}`);
+      }
+    }
+  });
+
   it("show a riffloop.yaml that is valid", () => {
     const [, , yaml] = blocksOf("docs/engines.md").find(([, language]) => language === "yaml");
     using project = scratch({ "riffloop.yaml": yaml });
@@ -106,11 +146,13 @@ describe("the docs", () => {
     for (const [name, adapter] of BUILT_INS) {
       assert.equal(rowsFor("docs/engines.md", name).length, 3, name);
       assert.ok(
-        rowsFor("docs/engines.md", name)[0].replaceAll("\\", "").includes(adapter.install ?? ""),
+        rowsFor("docs/engines.md", name).join().replaceAll("\\", "").includes(
+          adapter.install ?? "",
+        ),
         name,
       );
       assert.match(help("rally"), new RegExp(`ENGINE is .*\\b${name},`));
-      assert.equal(rowsFor("docs/loop.md", name).length, adapter.work ? 1 : 0, name);
+      assert.equal(rowsFor("docs/agents.md", name).length, adapter.work ? 1 : 0, name);
       assert.equal(
         new RegExp(`AGENT is .*\\b${name}\\b`).test(help("loop run")),
         Boolean(adapter.work),
