@@ -83,7 +83,7 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
       const { wasAttempt, signal, text } = await callAgent(run, { phase });
       if (wasAttempt) calls++;
       if (signal !== `${phase.toUpperCase()}_DONE`) continue;
-      const rejection = await commitRest(run, phase, text);
+      const rejection = await commitRest(run, { phase, words: text });
       if (rejection) run.state.noteAttempt(phase, rejection);
       isFinished = !rejection;
     }

@@ -44,6 +44,32 @@ describe("after", () => {
 });
 
 describe("verify_task", () => {
+  it("checks each of the tasks that one call marks", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      top: "verify_task() { [ -e $LOOP_TASK.txt ]; }",
+      agent: "build() { work; ! first_time || mark; }",
+    });
+    await loop.night(0);
+    assert.deepEqual([loop.calls(), await loop.commits()], ["A A B", [
+      "A: Write A A.txt",
+      "B: Write B B.txt",
+    ]]);
+  });
+
+  it("checks a mark that an interrupted call left on another task", async () => {
+    using loop = await gitProject({
+      tasks: { A: null, B: null },
+      top: "verify_task() { [ -e $LOOP_TASK.txt ]; }",
+      agent: "build() { work; if first_time; then mark; hang; fi; }",
+    });
+    const { child, done } = await loop.startUntilHung();
+    child.kill("SIGTERM");
+    await done;
+    await loop.exits(0);
+    assert.ok(loop.has("B.txt"));
+  });
+
   it("reopens a task outside git too, and tells the next attempt why", async () => {
     using loop = project({
       top: `verify_task() { echo "checking $LOOP_TASK"; ! grep bad 1.txt; }`,

@@ -58,6 +58,18 @@ describe("loop report", () => {
     assert.match(text, /Audit of the tests \| – \| not run/);
   });
 
+  it("does not take a post phase called review for the reviewer, which changes nothing", async () => {
+    using loop = await gitProject({ top: postPhases("review"), agent: "on_post() { rm A.txt; }" });
+    await loop.exits(4, ["custom", "3"]);
+    assert.match(await markdown(loop), /\*\*passed\*\* \*\(before the last call\)/);
+  });
+
+  it("shows a new file whose name every object has", async () => {
+    using loop = await gitProject({ agent: "build() { echo Fresh >constructor; work; }" });
+    await loop.exits(0);
+    assert.match(await page(loop), /\+Fresh/);
+  });
+
   it("tells set-aside, waiting and undone tasks apart", async () => {
     using loop = await gitProject({
       tasks: { A: [], B: ["A"], C: [] },

@@ -236,3 +236,14 @@ describe("readTaskList, on Markdown", () => {
     ]
   ) it(`refuses ${what}`, () => assert.throws(() => read(text), message));
 });
+
+describe('a list under "tasks" that has no passes', () => {
+  it("is read by its status and dependencies", () => {
+    const tasks = [{ id: "1", title: "a", status: "done" }, {
+      id: "2",
+      title: "b",
+      dependencies: ["3"],
+    }, { id: "3", title: "c" }];
+    assert.deepEqual(readyTasks(read({ tasks }).tasks).map(({ id }) => id), ["3"]);
+  });
+});

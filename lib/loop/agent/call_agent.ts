@@ -43,8 +43,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const call = await admittedCall(run, job);
   const { agent, reply, seconds, finished, madeProgress } = call;
   const { outcome, text, error } = reply;
-  // A lane lands one commit, so the tasks that an agent adds there are part of its own.
-  noteMarks(run, finished.filter(({ id }) => !run.lane || id === job.task?.id), error ? "" : text);
+  noteMarks(run, finished, { current: job.task, words: error ? "" : text });
   await checkProtection(run);
   const rejection = await finishTasks(run, job.task);
   const wasRejected = rejection !== undefined;

@@ -46,7 +46,7 @@ interface Aftermath extends Settled {
   madeProgress: boolean;
 }
 
-/** Waits for leave to call, and delivers the person's notes. */
+/** Waits until a call is allowed, and delivers the person's notes. */
 export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   const { agents, allowance, files, state, work, emit } = run;
   using admission = await allowance.admit(job.phase);
@@ -54,7 +54,7 @@ export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   const delivered = { notes: files.read(NOTES), question: state.now.question };
   files.keep(NOTES);
   const prompt = await promptFor(run, { ...job, agent, notes: delivered.notes });
-  if (job.task) noteMarks(run, [job.task]);
+  if (job.task) noteMarks(run, [job.task], { current: job.task });
   await work?.beginCall(job.task?.id);
   try {
     const call = await recordedCall(run, job, { agent, prompt, admission });
@@ -78,7 +78,8 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
   const reply = await askAgent(run, { ...request, env, step }).catch((error) => {
     localFiles.putBack();
-    const { damage } = plan.settle(before);
+    const { finished, damage } = plan.settle(before);
+    noteMarks(run, finished, { current: task });
     if (damage) run.emit({ type: "notice", message: damage });
     throw error;
   });

@@ -3,6 +3,8 @@ import { clipped, oneLine } from "../../text/phrases.ts";
 
 const SIGNAL = /<promise>([\w-]+)<\/promise>/g;
 const ON_ITS_OWN_LINE = new RegExp(String.raw`^[ \t]*${SIGNAL.source}[ \t\r]*$`, "gm");
+/** From a fence to one of the same kind that is at least as long, or else to the end. */
+const CODE_BLOCK = /^[ \t]*(`{3,}(?!.*`)|~{3,}(?!~))[^]*?(^[ \t]*\1[`~]*[ \t]*$|(?![^]))/gm;
 
 /** "Caveat:", perhaps numbered, as a heading, in bold or in a list. */
 const CAVEAT = /^[-*_#>\d.) \t]{0,12}caveats?(?: \d+)?[*_]{0,2}(?::[*_]{0,2}|[ \t]*$)/i;
@@ -12,8 +14,9 @@ const MOST_CAVEATS = 20;
 
 /** The signal that a final message gives. One counts only on a line of its own, outside code. */
 export function signalIn(message: string): string | undefined {
-  const prose = message.split(/^[ \t]*```[^`\n]*$/m).filter((_, index) => index % 2 === 0);
-  const signals = [...prose.join("\n").matchAll(ON_ITS_OWN_LINE)].map(([, name]) => name!);
+  const signals = [...message.replace(CODE_BLOCK, "").matchAll(ON_ITS_OWN_LINE)].map(([, name]) =>
+    name!
+  );
   return signals.includes("BLOCKED") ? "BLOCKED" : signals.at(-1);
 }
 

@@ -60,7 +60,7 @@ export class Diffs {
     const copies = new Copies(dir, await repositoryOf(dir));
     const ignored = await ignoredAmong(dir, changes.map(([path]) => path));
     return changes.map(([path, now]) => {
-      const was = saved!.files[path] ?? null;
+      const was = Object.hasOwn(saved!.files, path) ? saved!.files[path]! : null;
       const isWhole = [was, now].every((digest) => !digest || copies.has(digest));
       const edit = {
         path,

@@ -34,8 +34,10 @@ const COMMAND = new RegExp(
 /** The checks of a record that has a start. */
 export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolean }): Evidence[] {
   const start = record.findLast((event) => event.type === "start")!;
+  // A post phase may be called "review" too.
   const lastWork = record.findLastIndex((event) =>
-    event.type === "task" || (event.type === "call" && event.phase !== "review")
+    event.type === "task" ||
+    (event.type === "call" && !(event.phase === "review" && event.agent === start.review))
   );
   const last = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
     const at = record.findLastIndex((it) => "tests" in it && "phase" in it && it.phase === phase);

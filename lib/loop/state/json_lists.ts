@@ -29,7 +29,8 @@ export function listIn(value: unknown): List | undefined {
   );
   if (!key) return;
   const { [key]: items, ...rest } = value as Record<string, unknown[]>;
-  return { key, items: key === "tasks" ? items! : asTasks(items!), rest };
+  const isPlan = key === "tasks" && items!.some((item) => "passes" in Object(item));
+  return { key, items: isPlan ? items! : asTasks(items!), rest };
 }
 
 /** The most urgent first, as in 1, "P1" or "high". Equal ones, and those with none, keep their order. */

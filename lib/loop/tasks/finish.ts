@@ -8,10 +8,17 @@ import { attemptKey } from "../state/loop_state.ts";
 import { type Task, taskName } from "../state/parse_plan.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 
-/** Notes that a mark on these tasks is still to be checked, so that no kill lets one slip through. */
-export function noteMarks({ work, script, state }: Run, tasks: Task[], words = ""): void {
+/** Saves that a mark on these tasks is still to be checked, in case the run ends before it is. */
+export function noteMarks(
+  { work, script, state, lane }: Run,
+  tasks: Task[],
+  { current, words = "" }: { current?: Task; words?: string },
+): void {
   if (!work && !script.functions.has(TASK_CHECK)) return;
-  for (const { id } of tasks) state.setEntry("marks", id, withoutSignals(words));
+  // A lane lands one commit, so the tasks that an agent adds there are part of its own.
+  for (const { id } of tasks.filter(({ id }) => !lane || id === current?.id)) {
+    state.setEntry("marks", id, withoutSignals(words));
+  }
 }
 
 /**
@@ -48,7 +55,10 @@ export async function finishTasks(run: Run, current?: Task): Promise<string | un
 }
 
 /** Commits the work that belongs to a post phase, or to nothing. If that is rejected, it returns why. */
-export async function commitRest(run: Run, phase = "", words = ""): Promise<string | undefined> {
+export async function commitRest(
+  run: Run,
+  { phase = "", words = "" } = {},
+): Promise<string | undefined> {
   const paths = run.work?.toCommit() ?? [];
   if (paths.length === 0) return;
   const title = phase ? `Finish the ${phase} phase` : "Finish the objective";
@@ -72,7 +82,10 @@ export async function checkTask(run: Run, task?: Task): Promise<string | undefin
 }
 
 async function checkAndCommit(run: Run, request: CommitRequest): Promise<Committed> {
-  const rejection = await checkTask(run, request.tasks[0]);
-  if (rejection || !run.work) return { rejection };
+  for (const task of request.tasks.length > 0 ? request.tasks : [undefined]) {
+    const rejection = await checkTask(run, task);
+    if (rejection) return { rejection };
+  }
+  if (!run.work) return {};
   return await (await import("../git/commit.ts")).commitWork(run, request);
 }

@@ -89,7 +89,7 @@ function lossesIn(
     `The new engine lacks ${
         missing.join(", ")
       }. If your own code needs one of them, copy it from ` +
-      "the backup to above the SETUP marker. The engine itself calls only the prompts and the gates.",
+      "the backup to above the SETUP marker. The engine itself calls only its hooks.",
     settings.length > 0 &&
     `These no longer have any effect: ${settings.join(", ")}. ` +
       "The model is now LOOP_MODEL, and --help lists the other settings.",
