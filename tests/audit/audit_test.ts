@@ -55,6 +55,13 @@ describe("the audit", () => {
     await lenient.exits(0);
   });
 
+  it("fails a gate that exits 0 and has stopped running tests", async () => {
+    using loop = buggy("touch off", {
+      objective: `[ ! -e off ] || { printf 'Ran 0 tests in 0.000s\\n\\nOK\\n'; return; }; ${GATE}`,
+    });
+    assert.match(await loop.exits(5), /exits 0, but runs no test\. At the start it ran 2/);
+  });
+
   it("looks again after a post phase", async () => {
     const top = "POST_PHASES=(tidy); gen_tidy_prompt() { echo Tidy; }";
     const agent = `on_build() { ${FIX}; mark; }

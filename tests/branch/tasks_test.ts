@@ -5,6 +5,10 @@ import { assert, describe, it } from "../support/testing.ts";
 import { gitProject } from "./project.ts";
 
 const NO_BAD = `verify_task() { ! grep -s bad ./*.txt; }`;
+// Marks the call's own task, where `mark` takes the first that is open.
+const FINISH = `
+finish() { echo $LOOP_TASK | tee -a output/progress.txt >$LOOP_TASK.txt
+  sed -i "/\\"id\\": \\"$LOOP_TASK/,/passes/s/false/true/" output/plan.json; }`;
 const planOf = (...tasks) =>
   parsePlan(JSON.stringify({ tasks: tasks.map((task) => ({ title: "x", ...task })) }, null, 1));
 
@@ -164,6 +168,22 @@ describe("a task that is set aside", () => {
     });
     assert.match(await loop.exits(5, ["custom"], { LOOP_ATTEMPTS: "1" }), /two tasks in a row/);
     assert.equal(loop.calls(), "A B");
+  });
+
+  it("ends the run only if no task was finished since the last one", async () => {
+    using loop = await gitProject({
+      tasks: { A: [], B: [], C: [], D: [] },
+      agent: "build() { case $LOOP_TASK in B | D) finish ;; esac; }" + FINISH,
+    });
+    assert.match(await loop.exits(5, ["custom"], { LOOP_STALL: "1" }), /no task is left to try/);
+    assert.equal(loop.calls(), "A B C D");
+  });
+
+  it("is not one that times out while it makes progress in a checkout", async () => {
+    using loop = await gitProject({
+      agent: "build() { if first_time; then echo half >A.txt; hang; fi; work; }",
+    });
+    await loop.exits(0, ["custom"], { LOOP_TIMEOUT: "1.5", LOOP_ATTEMPTS: "1" });
   });
 
   it("may be one that times out each time, on a branch", async () => {

@@ -16,6 +16,7 @@ const MESSAGES = {
     ["agy", "authentication required. Run 'agy' to log in"],
     ["agy", "Error: Please sign in to view available models."],
     ["opencode", "Mock", 401],
+    ["opencode", "Mock", 403],
     ["copilot", "Authentication failed with provider at http://127.0.0.1:42705/v1 (HTTP 401)."],
     ["copilot", "Error: No authentication information found."],
     ["pi", '401: {"message":"Mock","code":"invalid_api_key"}'],
@@ -93,6 +94,14 @@ describe("redacted", () => {
         ["at file:///opt/cli/main.js:3 (cwd:/srv/app)", "at …/main.js:3 (cwd:…/app)"],
       ]
     ) assert.equal(redacted(text), expected);
+  });
+
+  it("masks all of a secret that starts with another", () => {
+    const secrets = { RIFFLOOP_A_TOKEN: "first-part", RIFFLOOP_B_TOKEN: "first-part-and-more" };
+    for (const [name, value] of Object.entries(secrets)) Deno.env.set(name, value);
+    const masked = redacted("Refused first-part-and-more");
+    for (const name of Object.keys(secrets)) Deno.env.delete(name);
+    assert.equal(masked, "Refused ***");
   });
 
   it("leaves addresses, relative paths and commands alone", () => {

@@ -1,4 +1,5 @@
 // Stand-ins that print what the real programs print. tests/contract drives the real ones.
+import { pauseAfter } from "../../lib/loop/agent/agents.ts";
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, postPhases, project } from "./project.ts";
@@ -213,6 +214,22 @@ describe("loop.sh limits", () => {
     using loop = project({ agent: "exit 75" });
     assert.match(await loop.exits(4, ["custom"], { LOOP_MAX_WAIT: "5" }), /LOOP_MAX_WAIT/);
     assert.equal(loop.phases(), "plan plan");
+  });
+
+  it("counts LOOP_MAX_WAIT afresh for each limit", async () => {
+    using loop = project({ agent: "! first_time $LOOP_PHASE || exit 75" });
+    await loop.exits(0, ["custom"], { LOOP_MAX_WAIT: "3" });
+    assert.equal(loop.phases(), "plan plan build build");
+  });
+
+  it("doubles its pause up to 512 s", () => {
+    assert.deepEqual([1, 2, 9, 10, 50].map(pauseAfter), [2, 4, 512, 512, 512]);
+  });
+
+  it("takes no signal from a call that failed", async () => {
+    const failed = lines({ ...result, is_error: true, result: "<promise>BLOCKED</promise>" });
+    using loop = project({ agent: "cat failed; exit 1", files: { failed } });
+    await loop.exits(4, ["claude", "1"]);
   });
 
   it("does not begin a wait for a reset that is too far off", async () => {

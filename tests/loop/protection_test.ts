@@ -99,6 +99,17 @@ describe("loop.sh protection", () => {
     assert.match(await loop.exits(6), /test\.sh was changed/);
   });
 
+  it("still sees a change after kill -9 of riffloop itself", async () => {
+    using loop = project({
+      top: "PROTECTED_PATHS=(a.txt)",
+      files: { "a.txt": "" },
+      agent:
+        `on_build() { first_time && echo x >a.txt && kill -9 $(pgrep -P $(cat working-records/loop.lock)); work; }`,
+    });
+    await loop.exits(137);
+    assert.match(await loop.exits(6), /a\.txt was changed/);
+  });
+
   it("protects a vendored engine without being told", async () => {
     using loop = guarded("echo >>.riffloop/engine/mod.js", {
       files: { ".riffloop/engine/mod.js": "" },

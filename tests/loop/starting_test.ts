@@ -42,6 +42,21 @@ describe("loop.sh starting", () => {
     await loop.exits(0, ["mine"]);
   });
 
+  it("takes the model from the name, or else LOOP_MODEL, or else riffloop.yaml", async () => {
+    const files = { "riffloop.yaml": "engines: { mine: { command: [agent], model: file } }" };
+    for (
+      const [name, LOOP_MODEL, model] of [["mine@name", "env", "name"], ["mine", "env", "env"], [
+        "mine",
+        "",
+        "file",
+      ]]
+    ) {
+      using loop = project({ files });
+      await loop.exits(4, [name, "1"], { LOOP_MODEL });
+      assert.equal(loop.record("call")[0].model, model);
+    }
+  });
+
   it("says when the agent is not installed", async () => {
     using loop = project();
     loop.home.remove("bin/codex");
