@@ -1,9 +1,10 @@
 import { InputError } from "../errors.ts";
 import { lineAt } from "../text/line_at.ts";
-import { pasteMistake, refuseConflictMarkers } from "./text_mistakes.ts";
+import { exists } from "./exists.ts";
 import { LIMITS } from "./limits.ts";
 import { readText } from "./read_text.ts";
 import { shownPath } from "./shown_path.ts";
+import { pasteMistake, refuseConflictMarkers } from "./text_mistakes.ts";
 import { validate } from "./validate.ts";
 import * as z from "./zod.ts";
 
@@ -47,6 +48,11 @@ export function jsonIn<T>(text: string, schema: z.ZodType<T>): T | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The value in a file, if the file is there and holds JSON of the expected shape. */
+export function jsonAt<T>(path: string, schema: z.ZodType<T>): T | undefined {
+  return exists(path) ? jsonIn(Deno.readTextFileSync(path), schema) : undefined;
 }
 
 /** The values of the expected shape among lines that each hold a JSON object, or a list of them. */

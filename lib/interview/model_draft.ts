@@ -1,12 +1,12 @@
 // `interview --draft`: a model reads the project, and fills in the form that a person would.
+import { resolve } from "node:path";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
-import { resolve } from "node:path";
 import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
+import type { BuiltInContext } from "../session/built_in_flow.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { template } from "../session/prompt.ts";
-import type { BuiltInContext } from "../session/built_in_flow.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";

@@ -5,7 +5,7 @@ import { callAgent } from "./agent/call_agent.ts";
 import { audit } from "./audit/audit.ts";
 import type { Reviewer } from "./audit/review.ts";
 import { AGAIN, Ending, EXIT } from "./ending.ts";
-import { isUnchecked, runGates, type Setback, setback, UNCHECKED } from "./gates.ts";
+import { isUnchecked, recordSetback, runGates, type Setback, UNCHECKED } from "./gates.ts";
 import { type Run, shownIn } from "./run.ts";
 import { reached } from "./script/settings.ts";
 import { build } from "./tasks/build.ts";
@@ -59,7 +59,7 @@ async function commitLast(run: Run): Promise<Setback | undefined> {
   const rejection = await commitRest(run);
   if (!rejection) return;
   const feedback = `Both gates pass, but the last of the work cannot be committed. ${rejection}`;
-  return setback(run, { by: "verify", feedback, log: "" });
+  return recordSetback(run, { by: "verify", feedback, log: "" });
 }
 
 /** A note that came during the last call gets a cycle of its own. */
@@ -68,7 +68,7 @@ function unreadNote(run: Run): Setback | undefined {
   const feedback = "Both gates pass, but the person running this loop has left a note since the " +
     "last call. Plan whatever it asks for. If that is nothing, write an empty list of tasks.";
   run.emit({ type: "notice", message: `A note in ${NOTES} is still to be delivered.` });
-  return setback(run, { by: "note", feedback, log: "" });
+  return recordSetback(run, { by: "note", feedback, log: "" });
 }
 
 /** Runs each post phase until its signal. They may have broken something, so the gates follow. */

@@ -16,7 +16,7 @@ export const EXIT = {
 /** The advice after an ending that needs nothing else. */
 export const AGAIN = "Start again to carry on.";
 
-/** Ends a run. It is thrown from wherever the reason is found, and caught once, in run_loop.ts. */
+/** Why a run ends. It is thrown where the reason is found, and run_loop.ts makes it the result. */
 export class Ending extends Error {
   constructor(readonly exit: number, reason: string, readonly detail = "") {
     super(reason);

@@ -4,7 +4,6 @@ import type { Activity, Usage } from "../engines/adapter.ts";
 import { EngineError } from "../engines/engine.ts";
 import { reasonOf } from "../engines/failure.ts";
 import * as z from "../files/zod.ts";
-import { listed } from "../text/phrases.ts";
 import { testCountsSchema } from "./audit/test_counts.ts";
 
 const step = {
@@ -27,12 +26,6 @@ const commandsSchema = z.object({ review: z.string(), merge: z.string(), discard
 
 /** What a person can type in their checkout, once a run on a branch has ended. */
 export type BranchCommands = z.output<typeof commandsSchema>;
-
-/** Those commands, each under a comment. */
-export function commandLines(commands: BranchCommands): string {
-  return Object.entries(commands).filter(([, line]) => line)
-    .map(([purpose, line]) => `# To ${purpose} it:\n${line}`).join("\n");
-}
 
 const taskEventSchema = z.object({
   type: z.literal("task"),
@@ -157,41 +150,6 @@ export type LoopResult = Omit<EventOf<"end">, "type">;
 /** The events of one type. */
 export type EventOf<Type extends LoopEvent["type"]> = Extract<LoopEvent, { type: Type }>;
 
-const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
-
-/** What a step is called for a person, as in "build T-002". */
-export function stepName(
-  { phase, task, lane }: { phase: string; task?: string | null; lane?: number },
-): string {
-  return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? (lane ? `lane ${lane}` : "")}`.trim();
-}
-
-/** Who works in a run, in words that follow "with". */
-export function agentsOf(
-  { agent, plan_agent }: Pick<EventOf<"start">, "agent" | "plan_agent">,
-): string {
-  return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
-}
-
-/** Whether to say who did each piece of work: the name of the run's agent does not. */
-export function hasOtherWorkers(
-  { agent, work }: { agent: string | null; work: { agents: string[] }[] },
-): boolean {
-  return work.some(({ agents }) => agents.some((it) => it !== agent));
-}
-
-/** An agent's name for the line of its call, unless it is the run's only one. */
-export function agentTag(agent: string | undefined, start?: EventOf<"start">): string {
-  return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;
-}
-
-/** What became of a task, in words that follow its id. */
-export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
-  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
-  if (outcome === "undone") return "is undone";
-  return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
-}
-
 /** Whether an event goes into the run record. */
 export function isRecorded(event: LoopEvent): event is RecordedEvent {
   return recordedSchema.options.some(({ shape }) => shape.type.value === event.type);
@@ -216,9 +174,14 @@ export function spendingOf(
 }
 
 /** The outcome of a step that threw `error`. Anything but a failed call is thrown again. */
-export function outcomeOf(error: unknown): string {
+export function outcomeOfFailure(error: unknown): string {
   if (!(error instanceof EngineError)) throw error;
   const reason = reasonOf(error);
   // The record's words were fixed before the table of failures told these apart.
   return reason === "unreachable" ? "overloaded" : reason === "no result" ? "failed" : reason;
+}
+
+/** Whether a phase is one in which the agent writes the plan. */
+export function isPlanning(phase: string): boolean {
+  return phase === "plan" || phase === "replan";
 }

@@ -1,22 +1,14 @@
+import { type Gate, GATES } from "../loop_script/hook_names.ts";
 import { GUARD } from "../loop_script/regions.ts";
 import { bothEnds, excerpt } from "../text/excerpt.ts";
 import { oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
 import { type TestCounts, testCountsIn } from "./audit/test_counts.ts";
-import { type GateSummary, outcomeOf } from "./events.ts";
+import { type GateSummary, outcomeOfFailure } from "./events.ts";
 import { beginStep, type Run, type Step } from "./run.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
 import { faultsOf } from "./state/parse_plan.ts";
 import { checkProtection } from "./watch/check_protection.ts";
-
-/** The two gates, in the order in which they run. */
-export const GATES = ["verify", "verify_objective"] as const;
-
-/** One of the gates. */
-export type Gate = typeof GATES[number];
-
-/** The hook that checks a task when it is marked finished. A script need not have it. */
-export const TASK_CHECK = "verify_task";
 
 /** What a run says while nothing checks its objective. */
 export const UNCHECKED =
@@ -82,7 +74,7 @@ export async function runGates(run: Run): Promise<Setback | Verdict> {
     const feedback = restored
       ? `${gate}() changed files as it ran. ${restored}`
       : feedbackOf(verdict);
-    if (feedback) return setback(run, { by: gate, feedback, log: step.log, gap });
+    if (feedback) return recordSetback(run, { by: gate, feedback, log: step.log, gap });
   }
   run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
   return verdict!;
@@ -107,7 +99,7 @@ export async function runCheck(
 }
 
 /** Saves a setback's feedback for the next planner. `gap` is what a failure of verify() leaves standing. */
-export function setback(
+export function recordSetback(
   { state }: Run,
   { by, feedback, log, gap = "" }: Omit<Setback, "gist"> & { log: string; gap?: string },
 ): Setback {
@@ -169,7 +161,7 @@ export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): 
       outcome: ran && code === 0 ? "passed" : "failed",
       said: ran ? stderr.split("\0")[1] ?? "" : `${hooks.name} exits before ${gate}() can run`,
     }),
-    (error) => ({ outcome: outcomeOf(error), said: "" }),
+    (error) => ({ outcome: outcomeOfFailure(error), said: "" }),
   );
   // A gate that prints nothing may still quote its tests' last lines in its reason. The counts of one
   // that was cut short say nothing of the tests that it did not reach.

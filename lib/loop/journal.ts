@@ -3,7 +3,8 @@ import * as z from "../files/zod.ts";
 import { JOURNAL } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { dollars, duration } from "../text/phrases.ts";
-import { agentsOf, type EventOf, fateOf, type LoopEvent, stepName } from "./events.ts";
+import { agentsOf, fateOf, stepName } from "./describe_events.ts";
+import type { EventOf, LoopEvent } from "./events.ts";
 import type { RunFiles } from "./state/run_files.ts";
 
 const LONGEST_TEXT = 4000;
@@ -84,6 +85,6 @@ export class Journal {
   #write(words: string, log = "", kind: JournalLine["kind"] = "loop"): void {
     const [step, text] = [this.#steps.get(log)?.name ?? "", bothEnds(words, LONGEST_TEXT)];
     const line: JournalLine = { time: new Date().toISOString(), step, kind, text };
-    if (text) this.files.add(JOURNAL, `${JSON.stringify(line)}\n`);
+    if (text) this.files.appendDuringCall(JOURNAL, `${JSON.stringify(line)}\n`);
   }
 }

@@ -22,7 +22,15 @@ export const NOT_COMMITTED = "Not committed: ";
 export const IGNORED = "Git ignores these, so the branch lacks them: ";
 export const BEHIND = "The branch lacks your commits to ";
 export const DISMISSED = "The run went on without ";
-const PASSING = [DISMISSED, UNDELIVERED, SET_ASIDE, UNCOMMITTED, NOT_COMMITTED, IGNORED, BEHIND];
+const CLEARED_AT_START = [
+  DISMISSED,
+  UNDELIVERED,
+  SET_ASIDE,
+  UNCOMMITTED,
+  NOT_COMMITTED,
+  IGNORED,
+  BEHIND,
+];
 
 const entrySchema = z.intersection(
   recordedSchema,
@@ -95,6 +103,8 @@ function noteWarning(event: LoopEvent, warnings: Set<string>): void {
   if (event.type === "warning") warnings.add(event.message);
   if (event.type !== "start") return;
   for (const text of warnings) {
-    if (!event.resumed || PASSING.some((start) => text.startsWith(start))) warnings.delete(text);
+    if (!event.resumed || CLEARED_AT_START.some((start) => text.startsWith(start))) {
+      warnings.delete(text);
+    }
   }
 }

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { readScript } from "../loop_script/bash/read_script.ts";
+import { type Gate, GATES } from "../loop_script/hook_names.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
-import { askGate, feedbackOf, type Gate, GATES, isUnchecked, UNCHECKED } from "./gates.ts";
+import { askGate, feedbackOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { Hooks } from "./script/hooks.ts";
 import { readSettings } from "./script/settings.ts";
 import { faultsOf } from "./state/parse_plan.ts";

@@ -1,6 +1,7 @@
 import { controlFlow, type Step, unquoted } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
+import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";
 import type { LoopScript } from "./loop_script.ts";
 import { GUARD } from "./regions.ts";
 
@@ -10,9 +11,7 @@ export interface Findings {
   warnings: string[];
 }
 
-const PROMPTS = ["gen_plan_prompt", "gen_build_prompt", "gen_replan_prompt"];
-const GATES = ["verify", "verify_objective"];
-const CHECKS = [...GATES, "verify_task"];
+const CHECKS = [...GATES, TASK_CHECK];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
 /** A comment, or a word with its quotes. */
 const ITEM = /#.*|(?:\$\([^)]*\)|"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s()"'\\])+/g;

@@ -2,7 +2,9 @@ import { basename, join, relative, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import type { Consent } from "../interview/interview.ts";
+import type { BuiltInFlow } from "../session/built_in_flow.ts";
 import type { Flow } from "../session/flow.ts";
+import type { PlayOptions } from "../session/flow_context.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
 import { readReport } from "../session/folder/report_md.ts";
@@ -13,8 +15,6 @@ import type { StartOptions } from "../session/options.ts";
 import { play, type Played, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
-import type { BuiltInFlow } from "../session/built_in_flow.ts";
-import type { PlayOptions } from "../session/flow_context.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
 

@@ -4,6 +4,7 @@ import summaryText from "../../templates/prompts/rally-summary.md" with { type: 
 import turnText from "../../templates/prompts/rally-turn.md" with { type: "text" };
 import { list, number, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
+import type { BuiltInContext, BuiltInQuestion } from "../session/built_in_flow.ts";
 import { contextText } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
 import {
@@ -12,7 +13,6 @@ import {
   readJsonReply,
   replySchema,
 } from "../session/replies/read_json_reply.ts";
-import type { BuiltInContext, BuiltInQuestion } from "../session/built_in_flow.ts";
 import { parseTurn, type Turn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";

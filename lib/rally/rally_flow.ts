@@ -1,5 +1,5 @@
-import type { CallLog } from "../session/replies/call_log.ts";
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
+import type { CallLog } from "../session/replies/call_log.ts";
 import { describeRally, describeRound, describeTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
 import type { Rally, Side } from "./rally.ts";

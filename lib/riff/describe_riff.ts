@@ -1,6 +1,6 @@
 // The dialogue as one conversation: its conclusion first, and what the person can do next last.
-import { cameFrom, checkRound, describeFailure } from "../session/report.ts";
 import type { View } from "../session/built_in_flow.ts";
+import { cameFrom, checkRound, describeFailure } from "../session/report.ts";
 import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
 import { describeConclusion, ideaLine } from "./describe_conclusion.ts";
 import { describeNextMoves } from "./describe_next_moves.ts";

@@ -1,4 +1,5 @@
 import type { Block } from "../text/document.ts";
+import { type BuiltInContext, SessionFailure, type View } from "./built_in_flow.ts";
 import type { Failure } from "./flow.ts";
 import type { SessionFiles } from "./folder/session_files.ts";
 import { promptOf } from "./prompt.ts";
@@ -7,7 +8,6 @@ import { editableReply } from "./replies/editable_reply.ts";
 import { readReply } from "./replies/read_reply.ts";
 import { type AskingOptions, isOutdated, type ReplyStore } from "./replies/reply_store.ts";
 import type { StepControl } from "./step_control.ts";
-import { type BuiltInContext, SessionFailure, type View } from "./built_in_flow.ts";
 
 /** How to play a flow. */
 export interface PlayOptions extends AskingOptions {

@@ -2,6 +2,8 @@ import { basename, relative } from "node:path";
 import { InputError } from "../errors.ts";
 import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
+import { type BuiltInFlow, SessionFailure } from "./built_in_flow.ts";
+import { flowContext, type PlayOptions } from "./flow_context.ts";
 import { lockSession } from "./folder/lock.ts";
 import { reportText, saveReport } from "./folder/report_md.ts";
 import { SessionFiles } from "./folder/session_files.ts";
@@ -11,8 +13,6 @@ import { ReplyStore } from "./replies/reply_store.ts";
 import { reportFooter } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
 import { StepControl } from "./step_control.ts";
-import { type BuiltInFlow, SessionFailure } from "./built_in_flow.ts";
-import { flowContext, type PlayOptions } from "./flow_context.ts";
 
 /** A session's state, with its report as a document. */
 export interface Played<Result = unknown> {

@@ -1,5 +1,5 @@
 import { caveatsIn } from "../../lib/loop/agent/signals.ts";
-import { lanesIn } from "../../lib/loop/report/timeline.ts";
+import { timelineOf } from "../../lib/loop/report/timeline.ts";
 import { gitProject } from "../branch/project.ts";
 import { needs, postPhases } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -262,7 +262,7 @@ describe("caveatsIn", () => {
   ) it(`reads ${JSON.stringify(message)}`, () => assert.deepEqual(caveatsIn(message), caveats));
 });
 
-describe("lanesIn", () => {
+describe("timelineOf", () => {
   it("puts each step in its lane, and leaves out the time between starts", () => {
     const call = (elapsed, lane) => (
       {
@@ -278,7 +278,7 @@ describe("lanesIn", () => {
       }
     );
     const start = { type: "start", elapsed: 1 };
-    const { seconds, rows } = lanesIn([start, call(6, 2), call(7, 1), start, call(5, 1)]);
+    const { seconds, rows } = timelineOf([start, call(6, 2), call(7, 1), start, call(5, 1)]);
     assert.deepEqual(
       [
         seconds,

@@ -4,9 +4,9 @@ import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../interview/mod.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { paragraph } from "../../text/document.ts";
+import type { Invocation, Output } from "../command.ts";
 import { advance, startOptions } from "../session/advance.ts";
 import { sourceOf } from "../session/locate.ts";
-import type { Invocation, Output } from "../command.ts";
 
 /** `riffloop interview` */
 export async function interview(invocation: Invocation): Promise<Output> {

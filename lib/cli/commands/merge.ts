@@ -5,8 +5,8 @@ import { mergeFolderFlow, roundBriefing } from "../../riff/merge/folder_flow.ts"
 import { FORMAT } from "../../session/folder/session_md.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
-import { playOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
+import { playOptions } from "../session/advance.ts";
 import { describeWaiting, EXIT_CODES } from "../session/session_output.ts";
 
 const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "", personas: "" };

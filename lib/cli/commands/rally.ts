@@ -1,6 +1,6 @@
 import { createRally, type RallyRequest } from "../../rally/create_rally.ts";
-import { advance, startOptions } from "../session/advance.ts";
 import type { Invocation, Output } from "../command.ts";
+import { advance, startOptions } from "../session/advance.ts";
 import { subjectOf } from "../session/subject.ts";
 
 /** `riffloop rally` */

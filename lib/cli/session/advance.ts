@@ -1,8 +1,8 @@
 import { playSession } from "../../project/sessions.ts";
+import type { PlayOptions } from "../../session/flow_context.ts";
 import type { StartOptions } from "../../session/options.ts";
 import type { Played } from "../../session/play.ts";
 import type { RunMode } from "../../session/step_control.ts";
-import type { PlayOptions } from "../../session/flow_context.ts";
 import type { Invocation, Output } from "../command.ts";
 import { mentionProject } from "./locate.ts";
 import { awaitsReplies, sessionOutput } from "./session_output.ts";

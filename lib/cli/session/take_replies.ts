@@ -9,8 +9,8 @@ import { writeText } from "../../files/write_text.ts";
 import type { SessionState } from "../../session/session_state.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import type { Invocation } from "../command.ts";
-import { print } from "../terminal/print.ts";
 import { readLongText } from "../terminal/long_text.ts";
+import { print } from "../terminal/print.ts";
 import { byPrompt } from "./session_output.ts";
 
 const POLL_MILLISECONDS = 200;

@@ -1,13 +1,5 @@
-import {
-  agentsOf,
-  agentTag,
-  commandLines,
-  type EventOf,
-  fateOf,
-  type GateSummary,
-  type LoopEvent,
-  type LoopResult,
-} from "../../loop/events.ts";
+import { agentsOf, agentTag, commandLines, fateOf } from "../../loop/describe_events.ts";
+import type { EventOf, GateSummary, LoopEvent, LoopResult } from "../../loop/events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";

@@ -1,6 +1,5 @@
 import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
-import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { jsonAt, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
 import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.ts";
@@ -113,6 +112,6 @@ function replyOf(run: ProgramResult): EngineReply {
 }
 
 function usageIn(file: string): Usage {
-  const stats = exists(file) ? jsonIn(Deno.readTextFileSync(file), usageSchema) : undefined;
+  const stats = jsonAt(file, usageSchema);
   return totalUsage(Object.values(stats?.modelMetrics ?? {}).map(({ usage }) => usage));
 }

@@ -1,7 +1,7 @@
 // Why a `command` or `custom` would make a false gate. Each result completes "<the key> …".
 import { controlFlow, type Step } from "../../loop_script/bash/control_flow.ts";
-import { programOf } from "../../loop_script/bash/launchers.ts";
 import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
+import { programOf } from "../../loop_script/bash/wrappers.ts";
 import { cutsPipeShort, scriptOf } from "./command_script.ts";
 
 /** What is wrong with a `command` check, if anything. */

@@ -1,11 +1,12 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
+import { isPlanning } from "../events.ts";
 
 const LONGEST_PAUSE = 512;
 
 /** The seconds to wait after so many failures in a row. */
-export function pauseAfter(setbacks: number): number {
-  return Math.min(2 ** setbacks, LONGEST_PAUSE);
+export function pauseAfter(failuresInARow: number): number {
+  return Math.min(2 ** failuresInARow, LONGEST_PAUSE);
 }
 
 /** A wait for the first agent to be back, with the words in which its service turned it away. */
@@ -28,7 +29,7 @@ export interface Agent {
 /** The time that an agent is left alone, after its service has turned it away. */
 interface Rest {
   /** How often that has happened in a row. */
-  setbacks: number;
+  failuresInARow: number;
   /** By `performance.now()`, which never goes back. */
   ends: number;
   said: string;
@@ -88,10 +89,10 @@ export class Agents {
 
   /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
   rest(agent: Agent, { said, resetsAt = 0 }: { said: string; resetsAt?: number }): void {
-    const setbacks = (this.#rests.get(agent)?.setbacks ?? 0) + 1;
+    const failuresInARow = (this.#rests.get(agent)?.failuresInARow ?? 0) + 1;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
-    const seconds = untilReset > 0 ? untilReset : pauseAfter(setbacks);
-    this.#rests.set(agent, { setbacks, said, ends: performance.now() + seconds * 1000 });
+    const seconds = untilReset > 0 ? untilReset : pauseAfter(failuresInARow);
+    this.#rests.set(agent, { failuresInARow, said, ends: performance.now() + seconds * 1000 });
     this.#tried.add(agent);
   }
 
@@ -117,7 +118,7 @@ export class Agents {
 
   /** If all of a list were dismissed in another phase, they are tried again in this one. */
   #listFor(phase: string): Agent[] {
-    const list = phase === "plan" || phase === "replan" ? this.#planners : this.#builders;
+    const list = isPlanning(phase) ? this.#planners : this.#builders;
     const left = list.filter((agent) => !this.#dismissed.has(agent));
     return left.length > 0 ? left : list;
   }

@@ -16,7 +16,7 @@ interface Options {
   emit(event: LoopEvent): void;
 }
 
-/** Leave to make one call. Disposing of it frees whatever part of its budget is not spent. */
+/** Permission for one call. Disposing of it frees whatever part of its budget is not spent. */
 export interface Admission extends Disposable {
   /** The dollars that it may spend, if there is a budget. */
   budgetUsd?: number;
@@ -36,7 +36,7 @@ export class Allowance {
   callers = 1;
   readonly #admitted = new Set<Admission>();
   #closed?: Ending;
-  #setbacks = 0;
+  #failuresInARow = 0;
   #waited = 0;
   /** The seconds to pause before the next call, after one that failed at once. */
   #pause = 0;
@@ -91,12 +91,12 @@ export class Allowance {
 
   /** A call failed at once. The cause may pass, so the next one waits a little. */
   backOff(): void {
-    this.#pause = pauseAfter(++this.#setbacks);
+    this.#pause = pauseAfter(++this.#failuresInARow);
   }
 
   /** A call went through, so the trouble is over. */
   recover(): void {
-    [this.#setbacks, this.#waited, this.#pause] = [0, 0, 0];
+    [this.#failuresInARow, this.#waited, this.#pause] = [0, 0, 0];
   }
 
   #stopIfSpent(): void {

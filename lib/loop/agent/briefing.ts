@@ -2,12 +2,13 @@
 // briefing of what that call needs to know.
 import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
 import { formatJson } from "../../files/json.ts";
+import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { outcomeOf } from "../events.ts";
-import { codeOf, GATES, TASK_CHECK } from "../gates.ts";
+import { isPlanning, outcomeOfFailure } from "../events.ts";
+import { codeOf } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
@@ -57,7 +58,7 @@ export async function promptFor(
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
     checks: quoted(bothEnds(codeOf(script, GATES), 8000), "bash"),
     task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
-    is_planning: attemptKey(job) === "plan" ? "yes" : "",
+    is_planning: isPlanning(job.phase) ? "yes" : "",
     jobs: run.settings.LOOP_JOBS > 1 ? String(run.settings.LOOP_JOBS) : "",
     commits: run.work ? "yes" : "",
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
@@ -80,7 +81,7 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
     seconds: settings.LOOP_GATE_TIMEOUT,
     signal,
   }).catch((error) => {
-    throw new Ending(EXIT.error, `Cannot call the agent: ${hook} ${outcomeOf(error)}.`);
+    throw new Ending(EXIT.error, `Cannot call the agent: ${hook} ${outcomeOfFailure(error)}.`);
   });
   if (!ran) {
     throw new Ending(

@@ -2,6 +2,7 @@
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { Ending, EXIT } from "../ending.ts";
+import { isPlanning } from "../events.ts";
 import type { Run } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";
 import type { Task } from "../state/parse_plan.ts";
@@ -50,7 +51,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const hasFinished = finished.length > 0 && !wasRejected;
   const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
-  const hasPlanned = attemptKey(job) === "plan" && plan.isUsable;
+  const hasPlanned = isPlanning(job.phase) && plan.isUsable;
   const isQuickFailure = Boolean(error) && seconds < QUICK_FAILURE && outcome !== "timed out";
   const isFalseStart = isQuickFailure && !madeProgress && !hasPlanned;
   if (handOver(run, { agent, phase: job.phase, reply, isFalseStart })) {
@@ -81,7 +82,7 @@ function blocked({ state }: Run, message: string): Ending {
 
 /** What a call was for and did not do. */
 function shortfallOf(job: Job, done: { finished: Task[]; hasPlan: boolean }): string | undefined {
-  if (attemptKey(job) === "plan") return done.hasPlan ? undefined : NO_PLAN;
+  if (isPlanning(job.phase)) return done.hasPlan ? undefined : NO_PLAN;
   if (job.task && !done.finished.some(({ id }) => id === job.task?.id)) return UNMARKED;
 }
 

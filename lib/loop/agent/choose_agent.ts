@@ -106,7 +106,7 @@ async function agentOf(name: string, context: Context & { registry: Registry }):
   return { name, adapter, model: parseEngineName(name).model ?? LOOP_MODEL, args: [] };
 }
 
-/** A fallback is checked too, so that its fault does not come to light in the night. */
+/** Fallback agents are checked too, so that a missing one is found before the run starts. */
 function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Registry }): void {
   const { hooks, settings, registry } = context;
   if (Number.isFinite(settings.LOOP_BUDGET_USD) && !adapter.reportsCost) {

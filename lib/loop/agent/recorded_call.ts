@@ -9,7 +9,7 @@ import { NOTES, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { outcomeOf, spendingOf, warnNow } from "../events.ts";
+import { outcomeOfFailure, spendingOf, warnNow } from "../events.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { holdNotes, standingNotesIn } from "../state/notes.ts";
 import type { Settled } from "../state/plan_file.ts";
@@ -177,7 +177,7 @@ async function askAgent(
     const outcome = text.trim() ? "ok" : "empty";
     return { outcome, text, model: reply.model, usage: reply, refused: [...refused] };
   } catch (error) {
-    const outcome = outcomeOf(error);
+    const outcome = outcomeOfFailure(error);
     const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");
     return { outcome, text, error, usage, refused: [...refused] };
   }

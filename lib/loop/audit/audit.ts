@@ -4,7 +4,14 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
 import type { BaselineGate } from "../baseline/baseline.ts";
 import type { Versions } from "../baseline/shelf.ts";
-import { feedbackOf, runGate, type Setback, setback, summaryOf, type Verdict } from "../gates.ts";
+import {
+  feedbackOf,
+  recordSetback,
+  runGate,
+  type Setback,
+  summaryOf,
+  type Verdict,
+} from "../gates.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
 import { checkProtection, newFileWarning } from "../watch/check_protection.ts";
 import { type Finding, type Survey, survey } from "./findings.ts";
@@ -71,7 +78,7 @@ function refuse(run: Run, verdict: Verdict): Setback {
   record(run, verdict, step);
   run.emit({ type: "warning", message: sentBack("audit", [verdict.reason]) });
   const feedback = feedbackOf({ ...verdict, reason: `${verdict.reason}\n${ADVICE}` });
-  return setback(run, { by: "audit", feedback, log: step.log });
+  return recordSetback(run, { by: "audit", feedback, log: step.log });
 }
 
 /** Runs the gate with the doubtful changes undone. The result has a reason unless that clears them. */

@@ -6,9 +6,9 @@ import type { Copies } from "../baseline/copies.ts";
 import type { Versions } from "../baseline/shelf.ts";
 import { isContent } from "../watch/tree.ts";
 import { isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
-import { SetUp } from "./set_up.ts";
 import type { TestCounts } from "./test_counts.ts";
 import { gains, lostTests, mentions, movesAmong, stemOf } from "./test_edits.ts";
+import { TestSetUp } from "./test_set_up.ts";
 
 /** Something that the audit has noticed. */
 export interface Finding {
@@ -25,7 +25,7 @@ export interface Finding {
 
 /** The agent's changes, as far as they could bear on the tests. */
 export interface Survey {
-  setUp: SetUp;
+  setUp: TestSetUp;
   edits: Edit[];
   start: BaselineGate;
   /** Those about a test that failed at the baseline come first. */
@@ -44,7 +44,7 @@ export async function survey(
   { baseline, copies }: { baseline: Baseline; copies: Copies },
   tests?: TestCounts | null,
 ): Promise<Survey> {
-  const [setUp, start] = [new SetUp(baseline), baseline.gate!];
+  const [setUp, start] = [new TestSetUp(baseline), baseline.gate!];
   const edits = (await baseline.changes())
     .filter(({ path }) => isCode(path) || isInTests(path) || setUp.has(path, { isNew: true }))
     .map((change) => baseline.read(change));

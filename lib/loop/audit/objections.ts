@@ -4,7 +4,7 @@ import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped } from "../../text/phrases.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { type Setback, setback } from "../gates.ts";
+import { recordSetback, type Setback } from "../gates.ts";
 import type { Run } from "../run.ts";
 
 /** The run ends at this many objections, even if each is a new one. */
@@ -34,7 +34,7 @@ export function raiseObjection(
   state.update({ objections: { ...state.now.objections, [by]: now } });
   if (now.rounds < MOST_ROUNDS && !objections.some((text) => last.includes(text))) {
     emit({ type: "warning", message: sentBack(by, objections) });
-    return setback(run, { by, feedback, log });
+    return recordSetback(run, { by, feedback, log });
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
   const detail = [bothEnds(reason, 1600), log && `See ${log}`, `\n${WAYS_ON}`].filter(Boolean);

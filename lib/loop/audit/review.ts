@@ -8,6 +8,7 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
+import { GATES } from "../../loop_script/hook_names.ts";
 import { REVIEWS } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
 import { replySchema } from "../../session/replies/read_json_reply.ts";
@@ -18,8 +19,8 @@ import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { AGAIN, Ending, EXIT } from "../ending.ts";
-import { isCounted, outcomeOf, spendingOf } from "../events.ts";
-import { codeOf, GATES, type Setback } from "../gates.ts";
+import { isCounted, outcomeOfFailure, spendingOf } from "../events.ts";
+import { codeOf, type Setback } from "../gates.ts";
 import { beginStep, type Run, shownIn } from "../run.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
@@ -90,7 +91,11 @@ export class Reviewer {
     files.append(`${step.base}.prompt.md`, prompt);
     const reply: EngineReply & { failure?: string; output?: string } = await this.client
       .ask(this.name, { prompt, schema: replySchema(askedSchema), signal })
-      .catch((error) => ({ failure: outcomeOf(error), text: error.message, output: error.output }));
+      .catch((error) => ({
+        failure: outcomeOfFailure(error),
+        text: error.message,
+        output: error.output,
+      }));
     step.write(new TextEncoder().encode([reply.text, reply.output].filter(Boolean).join("\n\n")));
     const problems = reply.failure ? undefined : problemsIn(reply.text);
     if (problems) files.write(replyFile, reply.text);

@@ -1,7 +1,7 @@
 import { failuresIn } from "../../text/excerpt.ts";
 import { isInTests } from "../audit/ecosystems.ts";
 import { survey } from "../audit/findings.ts";
-import { SetUp } from "../audit/set_up.ts";
+import { TestSetUp } from "../audit/test_set_up.ts";
 import { codeOf, feedbackOf, isUnchecked, runGate, summaryOf } from "../gates.ts";
 import { beginStep, type Run } from "../run.ts";
 import { isLog } from "../watch/tree.ts";
@@ -28,7 +28,7 @@ export async function takeBaseline(run: Run, accepted: string[]): Promise<void> 
     (state.superseded && !personChanged && !last?.is_done && baseline.isUnchanged(run.hooks.name));
   if (!last || !isSameWork || (last.is_done && personChanged)) await takeAfresh(run, last);
   else if (personChanged || !state.now.has_baseline) {
-    const setUp = new SetUp(baseline);
+    const setUp = new TestSetUp(baseline);
     const paths = theirs.filter((path) => !accepted.includes(path));
     baseline.include([...accepted, ...paths], await withoutAgentsWork(run, { paths, ...last }));
     const bearsOnTests = [...accepted, ...paths].some((path) => isInTests(path) || setUp.has(path));
@@ -48,7 +48,7 @@ async function takeAfresh(run: Run, last?: LastRun): Promise<void> {
   baseline.include(await baseline.measure(() => runBaselineGate(run)));
   const { passed, tests } = baseline.gate!;
   if (passed && !isUnchecked(script)) emit({ type: "warning", message: ALREADY_GREEN });
-  if (!passed && !tests && settings.LOOP_AUDIT !== "0" && new SetUp(baseline).hasTests()) {
+  if (!passed && !tests && settings.LOOP_AUDIT !== "0" && new TestSetUp(baseline).hasTests()) {
     emit({ type: "notice", message: NO_COUNTS });
   }
 }

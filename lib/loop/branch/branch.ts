@@ -15,7 +15,7 @@ import { originOf } from "../state/parse_plan.ts";
 import { readPlan } from "../state/plan_file.ts";
 import type { RunFiles } from "../state/run_files.ts";
 import { type BranchEntry, commandsFor, folderOf, lanesOf, saveEntry } from "./branch_list.ts";
-import { carryOver, type Standards, standardsIn } from "./carry.ts";
+import { type AcceptanceFiles, carryOver, standardsIn } from "./carry.ts";
 import { removeUnlessNeeded } from "./clean.ts";
 import { clearStaleLocks, lockWorktrees } from "./worktree.ts";
 
@@ -117,7 +117,7 @@ export class Branch {
   }
 
   /** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
-  async #missedChanges(head: string, standards: Standards): Promise<string | undefined> {
+  async #missedChanges(head: string, standards: AcceptanceFiles): Promise<string | undefined> {
     const { git } = this;
     const base = (await git.try(["merge-base", "HEAD", head])).stdout.trim();
     if (!base) return;

@@ -3,7 +3,7 @@ import { join, sep } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists, namesIn } from "../../files/exists.ts";
 import { type Repository, repositoryOf } from "../../files/git.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { LOCK } from "../../loop_script/paths.ts";
@@ -64,8 +64,8 @@ export function folderOf(entry: BranchEntry, lane?: number): string {
 /** A repository's entries, with the latest first. */
 export function entriesIn({ commonDir }: Repository): BranchEntry[] {
   const folder = listFolderIn(commonDir);
-  return namesIn(folder).map((name) => join(folder, name, "branch.json")).filter(exists)
-    .flatMap((file) => jsonIn(Deno.readTextFileSync(file), entrySchema) ?? [])
+  return namesIn(folder).map((name) => join(folder, name, "branch.json"))
+    .flatMap((file) => jsonAt(file, entrySchema) ?? [])
     .filter(({ repository }) => repository === commonDir)
     .sort((a, b) => b.started - a.started);
 }

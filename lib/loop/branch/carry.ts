@@ -13,10 +13,10 @@ import { ProtectedPaths } from "../watch/patterns.ts";
 import { realPathOf, statOf, Tree } from "../watch/tree.ts";
 
 /** What riffloop itself adds to a project. A run on a branch does not miss these. */
-const SET_UP = /^(\.gitignore$|\.gitattributes$|sessions\/)/;
+const RIFFLOOP_FILES = /^(\.gitignore$|\.gitattributes$|sessions\/)/;
 
 /** The checkout's files that say what "done" means. Paths are from its top. */
-export interface Standards {
+export interface AcceptanceFiles {
   script: string;
   protectedFiles: Set<string>;
   includes(path: string): boolean;
@@ -26,7 +26,7 @@ export interface Standards {
 export async function standardsIn(
   checkout: Git,
   { hooks, script }: OpenScript,
-): Promise<Standards> {
+): Promise<AcceptanceFiles> {
   const { top, prefix } = checkout.repository;
   const { found, names } = await ProtectedPaths.ofScript(new Tree(hooks.dir), script);
   const protectedFiles = new Set(
@@ -41,7 +41,7 @@ export async function standardsIn(
 
 interface Options {
   checkout: Git;
-  standards: Standards;
+  standards: AcceptanceFiles;
   files: RunFiles;
   say(message: string): void;
 }
@@ -68,7 +68,8 @@ export async function carryOver(work: Work, options: Options): Promise<string[]>
   const { files: differing } = await uncommittedIn(work.git);
   carried.forget(carried.paths.filter((path) => !wanted.has(path) && !differing.has(path)));
 
-  const isSetUp = (path: string): boolean => SET_UP.test(relative(`/${prefix}`, `/${path}`));
+  const isSetUp = (path: string): boolean =>
+    RIFFLOOP_FILES.test(relative(`/${prefix}`, `/${path}`));
   const refreshed = [...copied, ...replaced];
   const leftOut = byFolder(dirty.filter((path) => !wanted.has(path) && !isSetUp(path)));
   if (refreshed.length > 0) {

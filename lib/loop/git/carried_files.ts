@@ -2,9 +2,8 @@
 // say. The branch's worktree gets them from the checkout, and a lane gets them from the branch's.
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { exists } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import type { RunFiles } from "../state/run_files.ts";
@@ -25,8 +24,7 @@ export class CarriedFiles {
   constructor({ gitDir, top }: Repository, source: string) {
     this.#file = join(gitDir, "riffloop", "carried.json");
     [this.#source, this.#here] = [new Tree(source), new Tree(top)];
-    const saved = exists(this.#file) && jsonIn(Deno.readTextFileSync(this.#file), digestsSchema);
-    this.#digests = new Map(saved || []);
+    this.#digests = new Map(jsonAt(this.#file, digestsSchema));
   }
 
   get paths(): string[] {

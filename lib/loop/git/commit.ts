@@ -9,7 +9,7 @@ import { excerpt } from "../../text/excerpt.ts";
 import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { Ending, EXIT } from "../ending.ts";
-import { outcomeOf, warnNow } from "../events.ts";
+import { outcomeOfFailure, warnNow } from "../events.ts";
 import { NOT_COMMITTED } from "../record.ts";
 import { beginStep, type Run, shownIn, type Step } from "../run.ts";
 import type { Task } from "../state/parse_plan.ts";
@@ -120,7 +120,7 @@ async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Pro
     const output = printable(excerpt(`${stdout}${stderr}`, 4000));
     return { outcome: "failed", output, files, hook: failedHookIn(trace) };
   } catch (error) {
-    return { outcome: outcomeOf(error), output: "", files };
+    return { outcome: outcomeOfFailure(error), output: "", files };
   }
 }
 

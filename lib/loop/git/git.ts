@@ -10,7 +10,7 @@ import { exists } from "../../files/exists.ts";
 import { askGit, type GitStatus, parseStatus, type Repository, STATUS } from "../../files/git.ts";
 import { realPathOf } from "../watch/tree.ts";
 
-/** Whose git it is, and in what environment it runs. */
+/** The environment of git's processes, and the run that owns them. */
 export type GitShell = Pick<ProgramOptions, "baseEnv" | "owner">;
 
 interface Options extends Pick<ProgramOptions, "env" | "input" | "signal" | "onOutput"> {

@@ -2,8 +2,7 @@
 // and what a gate or an install writes, out of every commit.
 import { utimes } from "node:fs";
 import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { isLog, LARGEST_READ, statOf, Tree } from "../watch/tree.ts";
@@ -12,11 +11,11 @@ import { type CarriedFiles, digestsSchema } from "./carried_files.ts";
 import type { Git } from "./git.ts";
 import { isAmong, type Uncommitted, uncommittedIn } from "./uncommitted.ts";
 
-// During a call the journal is touched this often. If the engine is killed, the agent outlives it a little.
+// During a call the saved file is touched this often. If the engine is killed, the agent outlives it a little.
 const HEARTBEAT_MS = 500;
 const OUTLIVES_MS = 3000;
 
-const journalSchema = z.object({
+const savedWorkSchema = z.object({
   /** Each uncommitted file that a call has changed, with the id of that call's task, or "". */
   changed: z.array(z.tuple([z.string(), z.string()])),
   /** The files and folders that a call has made, and that git ignores. */
@@ -27,13 +26,13 @@ const journalSchema = z.object({
   call: callSchema.optional(),
 });
 
-type Journal = z.output<typeof journalSchema>;
+type SavedWork = z.output<typeof savedWorkSchema>;
 
 /** The uncommitted work of a run in one working tree. Paths are from the top of that tree. */
 export class Work {
   readonly #file: string;
   readonly #tree: Tree;
-  readonly #journal: Journal;
+  readonly #saved: SavedWork;
   /** The uncommitted files that were there when the run began, and that no hook had written. */
   #foundAtStart?: Set<string>;
   #heartbeat?: ReturnType<typeof setInterval>;
@@ -43,8 +42,8 @@ export class Work {
     const { gitDir, top, prefix } = git.repository;
     this.#file = join(gitDir, "riffloop", `work-${encodeURIComponent(prefix)}.json`);
     this.#tree = new Tree(top);
-    const saved = exists(this.#file) && jsonIn(Deno.readTextFileSync(this.#file), journalSchema);
-    this.#journal = saved || { changed: [], made_ignored: [], generated: [] };
+    this.#saved = jsonAt(this.#file, savedWorkSchema) ??
+      { changed: [], made_ignored: [], generated: [] };
   }
 
   /** Takes over from the last run, which may have been killed in a call. */
@@ -76,7 +75,7 @@ export class Work {
 
   /** Notes what the call changed. Returns the files in which it took over a person's changes. */
   async endCall(): Promise<string[]> {
-    const { call, changed, made_ignored: madeIgnored } = this.#journal;
+    const { call, changed, made_ignored: madeIgnored } = this.#saved;
     if (!call) return [];
     const ended = this.#heartbeat ? Infinity : Number(statOf(this.#file)!.mtime) + OUTLIVES_MS;
     clearInterval(this.#heartbeat);
@@ -85,7 +84,7 @@ export class Work {
       await takeBackCommits(this.git, { ...call, ended });
       now = await uncommittedIn(this.git);
     }
-    const [tasks, generated] = [new Map(changed), new Map(this.#journal.generated)];
+    const [tasks, generated] = [new Map(changed), new Map(this.#saved.generated)];
     const touched = new Set(
       changedBy(call, { tree: this.#tree, now, ended, generated, madeIgnored }),
     );
@@ -108,7 +107,7 @@ export class Work {
 
   /** The files that calls have changed, for those tasks that `isWanted` picks. */
   changed(isWanted: (task: string) => boolean = () => true): string[] {
-    return this.#journal.changed.filter(([, task]) => isWanted(task)).map(([path]) => path);
+    return this.#saved.changed.filter(([, task]) => isWanted(task)).map(([path]) => path);
   }
 
   /** Those of them that may be committed. */
@@ -119,7 +118,7 @@ export class Work {
   /** Between calls: forgets what has been committed, and notes what hooks have written. */
   async refresh(): Promise<Uncommitted> {
     const now = await uncommittedIn(this.git);
-    const changed = this.#journal.changed.filter(([path]) => now.files.has(path));
+    const changed = this.#saved.changed.filter(([path]) => now.files.has(path));
     const found = this.#foundAtStart = this.#foundAtStart!.intersection(now.files);
     const others = new Set(now.files.keys()).difference(found).difference(new Map(changed));
     this.#save({ changed, generated: this.#digestsOf([...others]) });
@@ -133,21 +132,21 @@ export class Work {
     const isEdited = (path: string): boolean => !carried?.isAsCopied(path);
     const output = new Set(now.output);
     const files = new Set([...this.#notGenerated(now), ...carried?.paths ?? []]).difference(output);
-    const made = now.ignored.filter((path) => this.#journal.made_ignored.includes(path));
+    const made = now.ignored.filter((path) => this.#saved.made_ignored.includes(path));
     return { files: [...files].filter(isEdited), ignored: [...output, ...made].filter(isEdited) };
   }
 
   #notGenerated({ files }: Uncommitted): string[] {
-    const generated = new Map(this.#journal.generated);
+    const generated = new Map(this.#saved.generated);
     return this.#digestsOf([...files.keys()])
       .filter(([path, digest]) => generated.get(path) !== digest).map(([path]) => path);
   }
 
-  #digestsOf(paths: string[]): Journal["generated"] {
+  #digestsOf(paths: string[]): SavedWork["generated"] {
     return paths.map((path) => [path, this.#tree.digestOf(path, LARGEST_READ)]);
   }
 
-  #save(changes: Partial<Journal>): void {
-    writeText(this.#file, formatJson(Object.assign(this.#journal, changes)));
+  #save(changes: Partial<SavedWork>): void {
+    writeText(this.#file, formatJson(Object.assign(this.#saved, changes)));
   }
 }

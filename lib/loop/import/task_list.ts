@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { shellWord } from "../../text/phrases.ts";
 import { startsAsJson } from "../state/json_lists.ts";

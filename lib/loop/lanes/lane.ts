@@ -37,9 +37,9 @@ export class Lane {
     await finishTasks(run, task);
     await run.progress.beginCycle([task]);
     run.progress.changedInCycle = this.main.progress.changedInCycle;
-    this.#shareNotes();
+    this.#syncProgressFile();
     while (!this.#isMarked(task) && !attempts.isAside(task)) {
-      await attempts.make(run, task).finally(() => this.#shareNotes());
+      await attempts.make(run, task).finally(() => this.#syncProgressFile());
     }
     if (attempts.isAside(task)) await this.clear();
     else this.note({ commit: await run.work!.git.head() });
@@ -90,7 +90,7 @@ export class Lane {
   async #take(task: Task): Promise<void> {
     const base = await this.clear();
     this.run.plan.holdOnly(task);
-    this.note({ task: task.id, base, notes_given: this.#giveNotes() });
+    this.note({ task: task.id, base, notes_given: this.#copyProgressFile() });
   }
 
   #isMarked({ id }: Task): boolean {
@@ -98,16 +98,16 @@ export class Lane {
   }
 
   /** Adds this lane's new notes to the run's progress.txt, and gives it those of the other lanes. */
-  #shareNotes(): void {
+  #syncProgressFile(): void {
     const { files, localFiles } = this.run;
     const given = files.read(PROGRESS).slice(0, this.held!.notes_given);
     const added = addedTo(given, localFiles.read(PROGRESS));
     if (added.trim()) files.append(PROGRESS, added.replace(/\n?$/, "\n"));
-    this.note({ notes_given: this.#giveNotes() });
+    this.note({ notes_given: this.#copyProgressFile() });
   }
 
   /** Returns the length of what it gave. */
-  #giveNotes(): number {
+  #copyProgressFile(): number {
     const notes = this.run.files.read(PROGRESS);
     this.run.localFiles.write(PROGRESS, notes);
     return notes.length;

@@ -5,15 +5,15 @@ import { withoutSignals } from "../agent/signals.ts";
 import type { OpenRecord } from "../status/open_record.ts";
 import { describeReport } from "./describe_report.ts";
 import { Diffs, type FileDiff } from "./diffs.ts";
-import type { Piece, Report } from "./read_report.ts";
-import { lanesIn } from "./timeline.ts";
+import type { Report, WorkItem } from "./read_report.ts";
+import { timelineOf } from "./timeline.ts";
 
 /** The blocks of the page on a run. */
 export async function describePage(report: Report, run: OpenRecord): Promise<Block[]> {
   const diffs = new Diffs(run);
-  const folds = new Map<Piece, Fold | undefined>();
+  const folds = new Map<WorkItem, Fold | undefined>();
   for (const piece of report.work) folds.set(piece, await foldOf(piece, diffs));
-  const timeline = lanesIn(run.record);
+  const timeline = timelineOf(run.record);
   const sections = timeline.rows.length > 0 ? [heading(2, "Timeline"), { timeline }] : [];
   const hasCommits = report.work.some(({ commit }) => commit);
   return [
@@ -22,7 +22,7 @@ export async function describePage(report: Report, run: OpenRecord): Promise<Blo
   ];
 }
 
-async function foldOf({ commit, said }: Piece, diffs: Diffs): Promise<Fold | undefined> {
+async function foldOf({ commit, said }: WorkItem, diffs: Diffs): Promise<Fold | undefined> {
   const quote = withoutSignals(said);
   const words = quote ? [{ quote }] : [];
   if (!commit) return quote ? { label: "The last reply", blocks: words } : undefined;

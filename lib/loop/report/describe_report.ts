@@ -10,10 +10,11 @@ import {
   type Tone,
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
+import { agentsOf, hasOtherWorkers } from "../describe_events.ts";
 import { AGAIN, EXIT } from "../ending.ts";
-import { agentsOf, hasOtherWorkers, type LoopResult } from "../events.ts";
-import { checksNothing, type Evidence, type Reading } from "./evidence.ts";
-import type { Piece, Report } from "./read_report.ts";
+import type { LoopResult } from "../events.ts";
+import { type CheckResult, checksNothing, type Evidence } from "./evidence.ts";
+import type { Report, WorkItem } from "./read_report.ts";
 
 const CHECKS = {
   objective: "Objective gate",
@@ -35,7 +36,7 @@ const TONES: Record<string, Tone | undefined> = {
 export interface Extras {
   /** These go between the evidence and the tasks. */
   sections?: Block[];
-  foldOf?(piece: Piece): Fold | undefined;
+  foldOf?(piece: WorkItem): Fold | undefined;
 }
 
 /** The outcome, what needs a person's eye, the evidence, and every task of every cycle. */
@@ -89,14 +90,14 @@ function opening(report: Report): Block[] {
     started && `from ${started.slice(0, 16).replace("T", " ")} UTC`,
   ].filter(Boolean).join(", ");
   return [
-    heading(1, outcomeOf(report)),
+    heading(1, headlineOf(report)),
     ...objective ? [{ quote: objective }] : [],
     { table: [figures.map(([name]) => name), figures.map(([, value]) => value)], look: "figures" },
     paragraph({ quiet: `${facts}.${end ? ` Exit code ${end.exit}.` : ""}` }),
   ];
 }
 
-function outcomeOf({ state, end, evidence }: Report): Inline {
+function headlineOf({ state, end, evidence }: Report): Inline {
   if (state === "running") return { strong: "Not done yet: the loop is running.", tone: "warn" };
   if (!end) return { strong: "Not done: the run was killed.", tone: "bad" };
   if (end.exit === EXIT.done) {
@@ -108,7 +109,7 @@ function outcomeOf({ state, end, evidence }: Report): Inline {
 }
 
 /** The tasks of all cycles, less any that a later cycle has again. */
-function standingTasks(work: Piece[]): Piece[] {
+function standingTasks(work: WorkItem[]): WorkItem[] {
   const tasks = work.filter(({ task }) => task !== null);
   const lastCycle = new Map(tasks.map(({ title, cycle }) => [title, cycle]));
   return tasks.filter(({ title, cycle }) => cycle === lastCycle.get(title));
@@ -116,7 +117,7 @@ function standingTasks(work: Piece[]): Piece[] {
 
 /** Tasks that "Done" might be taken to vouch for, and does not. */
 function doubtfulTasks({ work, end, branch }: Report): string[] {
-  const say = (words: string, tasks: Piece[]): string[] =>
+  const say = (words: string, tasks: WorkItem[]): string[] =>
     tasks.length > 0
       ? [words + listed(tasks.map(({ task, title }) => clipped(`${task} ${title}`, 80)))]
       : [];
@@ -140,7 +141,7 @@ function attention(report: Report): Block[] {
   );
   const list = [...warnings, ...doubtfulTasks(report), ...caveats];
   const isUndone = end !== null && end.exit !== EXIT.done;
-  // What a run that is done adds is about a gate that needed no work. Only the first start can say so.
+  // A finished run's detail says that the gate needed no work. That is false if it failed at first.
   const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [
     ...state === "killed" ? [paragraph(`A call may have left its work half done. ${AGAIN}`)] : [],
@@ -180,7 +181,7 @@ function lastReadingOf({ check, end, is_stale }: Evidence): Line {
   return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
 }
 
-function readingOf(reading: Reading | null): Inline[] {
+function readingOf(reading: CheckResult | null): Inline[] {
   if (!reading) return ["–"];
   const { outcome, tests } = reading;
   const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? "good" : "bad" };
@@ -194,8 +195,8 @@ function readingOf(reading: Reading | null): Inline[] {
 }
 
 /** A column that no row fills is left out. */
-function rowsOf(pieces: Piece[], { namesAgents }: { namesAgents: boolean }): Line[][] {
-  const columns = Object.entries<(piece: Piece) => Line>({
+function rowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean }): Line[][] {
+  const columns = Object.entries<(piece: WorkItem) => Line>({
     Task: ({ task, title, phase }) =>
       task ? [{ strong: clipped(task, 40) }, ` ${clipped(title, 200)}`] : { quiet: phase },
     State: ({ state }) =>

@@ -1,8 +1,7 @@
 // The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
 import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
 import { askGit, ignoredAmong, repositoryOf } from "../../files/git.ts";
-import { jsonIn } from "../../files/json.ts";
+import { jsonAt } from "../../files/json.ts";
 import { BASELINE } from "../../loop_script/paths.ts";
 import { clipped } from "../../text/phrases.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
@@ -52,10 +51,7 @@ export class Diffs {
   /** How the last run left the project, against how it was at the baseline. */
   async sinceBaseline(): Promise<FileDiff[]> {
     const { dir, files } = this.run;
-    const file = join(files, BASELINE);
-    const saved = exists(file)
-      ? jsonIn(Deno.readTextFileSync(file), savedBaselineSchema)
-      : undefined;
+    const saved = jsonAt(join(files, BASELINE), savedBaselineSchema);
     const changes = Object.entries(saved?.files_at_exit ?? {});
     const copies = new Copies(dir, await repositoryOf(dir));
     const ignored = await ignoredAmong(dir, changes.map(([path]) => path));

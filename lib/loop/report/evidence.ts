@@ -6,7 +6,7 @@ import type { EventOf, GateSummary, RecordedEvent } from "../events.ts";
 import { warningsIn } from "../record.ts";
 
 /** What a check said on one occasion. */
-export interface Reading {
+export interface CheckResult {
   outcome: string;
   tests: TestCounts | null;
   reason: string;
@@ -17,15 +17,15 @@ export interface Evidence {
   check: "objective" | "command" | "plan" | "task" | "audit" | "review";
   /** A function of the script, a command in the objective gate, the audit's mode, or an engine. */
   name: string;
-  baseline: Reading | null;
-  end: Reading | null;
-  /** Set if the agent has worked since its last reading, which so says nothing of the final state. */
+  baseline: CheckResult | null;
+  end: CheckResult | null;
+  /** Set if the agent has worked since this check last ran, so its result may be out of date. */
   is_stale: boolean;
   /** For the objective gate, its code. */
   code?: string;
 }
 
-const PASSED: Reading = { outcome: "passed", tests: null, reason: "" };
+const PASSED: CheckResult = { outcome: "passed", tests: null, reason: "" };
 const COMMAND = new RegExp(
   String.raw`\+=\((?:"${COMMAND_DEMAND}: ((?:\\.|[^"\\\n])*)"|'${COMMAND_DEMAND}: ([^'\n]*)')`,
   "g",
@@ -42,7 +42,7 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
   const last = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
     const at = record.findLastIndex((it) => "tests" in it && "phase" in it && it.phase === phase);
     return {
-      end: readingOf(record[at] as GateSummary),
+      end: resultOf(record[at] as GateSummary),
       is_stale: !isDone && at >= 0 && at < lastWork,
     };
   };
@@ -60,7 +60,7 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
   const baselines = record.slice(thisGate).filter((event) => event.type === "baseline");
 
   const objective = objectiveGate(start, {
-    baseline: readingOf(baselines[0] ?? record.findLast((event) => event.type === "baseline")),
+    baseline: resultOf(baselines[0] ?? record.findLast((event) => event.type === "baseline")),
     ...last("verify_objective"),
   });
   const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [
@@ -93,7 +93,7 @@ function objectiveGate(
   return [
     gate,
     ...commands.map((name): Evidence => {
-      const own = (reading: Reading | null): Reading | null =>
+      const own = (reading: CheckResult | null): CheckResult | null =>
         reading?.outcome === "passed"
           ? PASSED
           : reading?.reason.split("\n").includes(`${COMMAND_DEMAND}: ${name}`)
@@ -110,7 +110,7 @@ function objectiveGate(
   ];
 }
 
-function readingOf(summary?: GateSummary): Reading | null {
+function resultOf(summary?: GateSummary): CheckResult | null {
   return summary
     ? { outcome: summary.outcome, tests: summary.tests, reason: summary.reason }
     : null;

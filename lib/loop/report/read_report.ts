@@ -1,7 +1,7 @@
 // Gathers what a report says, from the record and the plans.
 import { InputError } from "../../errors.ts";
 import { commandsFor } from "../branch/branch_list.ts";
-import type { BranchCommands, EventOf, RecordedEvent } from "../events.ts";
+import { type BranchCommands, type EventOf, isPlanning, type RecordedEvent } from "../events.ts";
 import { warningsIn } from "../record.ts";
 import { LoopState } from "../state/loop_state.ts";
 import { originOf } from "../state/parse_plan.ts";
@@ -16,10 +16,10 @@ import {
 } from "../status/open_record.ts";
 import { taskStates } from "../status/task_states.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
-import { lanesIn } from "./timeline.ts";
+import { timelineOf } from "./timeline.ts";
 
 /** A task, or the calls of some other phase, in one cycle. */
-export interface Piece extends CallTotals {
+export interface WorkItem extends CallTotals {
   cycle: number;
   phase: string;
   /** Null for a phase. */
@@ -52,7 +52,7 @@ export interface Report {
   commands: BranchCommands | null;
   warnings: string[];
   evidence: Evidence[];
-  work: Piece[];
+  work: WorkItem[];
   total: CallTotals;
 }
 
@@ -76,7 +76,7 @@ export function reportOf(opened: OpenRecord): Report {
     agent: start.agent,
     plan_agent: start.plan_agent,
     started: record[0]!.time,
-    seconds: lanesIn(record).seconds,
+    seconds: timelineOf(record).seconds,
     branch: entry?.name ?? null,
     commands: entry && !isRunning ? commandsFor(entry) : null,
     warnings: [...warningsIn(record)],
@@ -86,7 +86,7 @@ export function reportOf(opened: OpenRecord): Report {
   };
 }
 
-function workOf({ record, files }: OpenRecord): Piece[] {
+function workOf({ record, files }: OpenRecord): WorkItem[] {
   const saved = LoopState.peek(files);
   const byCycle = Map.groupBy(record.filter((event) => "cycle" in event), ({ cycle }) => cycle);
   const cycles = new Set([...byCycle.keys(), ...saved ? [saved.cycle] : []]);
@@ -100,8 +100,8 @@ function workOf({ record, files }: OpenRecord): Piece[] {
     const marks = isCurrent ? saved.marks : {};
     const tasks = tasksOf(planned, { record, events, cycle, marks });
     const phases = phasesOf(events, cycle);
-    const isPlanning = ({ phase }: Piece): boolean => phase === "plan" || phase === "replan";
-    return [...phases.filter(isPlanning), ...tasks, ...phases.filter((it) => !isPlanning(it))];
+    const isPlan = ({ phase }: WorkItem): boolean => isPlanning(phase);
+    return [...phases.filter(isPlan), ...tasks, ...phases.filter((it) => !isPlan(it))];
   });
 }
 
@@ -115,7 +115,7 @@ interface Cycle {
 function tasksOf(
   planned: { id: string; title: string; passes: boolean }[],
   { cycle, record, events, marks }: Cycle,
-): Piece[] {
+): WorkItem[] {
   const allCalls = events.filter((event) => event.type === "call");
   const calls = Map.groupBy(allCalls, ({ task }) => task);
   const marked = new Set(allCalls.flatMap((call) => call.marked));
@@ -136,25 +136,27 @@ function tasksOf(
   });
 }
 
-function phasesOf(events: RecordedEvent[], cycle: number): Piece[] {
+function phasesOf(events: RecordedEvent[], cycle: number): WorkItem[] {
   const own = events.filter((it) =>
     it.type === "phase_commit" || (it.type === "call" && !it.task)
   ) as EventOf<"call" | "phase_commit">[];
-  return [...Map.groupBy(own, ({ phase }) => phase)].flatMap(([phase, group]): Piece | Piece[] => {
-    // A phase may be finished twice in a cycle, if a task was undone in between.
-    const commits = group.filter((it) => it.type === "phase_commit");
-    const calls = group.filter((it) => it.type === "call");
-    const piece = { cycle, phase, task: null, title: "", state: null };
-    if (commits.length === 0) return { ...piece, commit: null, files: [], ...accountOf(calls) };
-    return commits.map(({ commit, files }, index) => (
-      { ...piece, commit, files, ...accountOf(index === 0 ? calls : []) }
-    ));
-  });
+  return [...Map.groupBy(own, ({ phase }) => phase)].flatMap(
+    ([phase, group]): WorkItem | WorkItem[] => {
+      // A phase may be finished twice in a cycle, if a task was undone in between.
+      const commits = group.filter((it) => it.type === "phase_commit");
+      const calls = group.filter((it) => it.type === "call");
+      const piece = { cycle, phase, task: null, title: "", state: null };
+      if (commits.length === 0) return { ...piece, commit: null, files: [], ...accountOf(calls) };
+      return commits.map(({ commit, files }, index) => (
+        { ...piece, commit, files, ...accountOf(index === 0 ? calls : []) }
+      ));
+    },
+  );
 }
 
 function accountOf(
   calls: EventOf<"call">[],
-): CallTotals & Pick<Piece, "agents" | "said" | "caveats"> {
+): CallTotals & Pick<WorkItem, "agents" | "said" | "caveats"> {
   const caveats = [...new Set(calls.flatMap((call) => call.caveats))];
   return {
     ...totalsOf(calls),

@@ -1,13 +1,13 @@
 import type { Bar, Timeline } from "../../text/document.ts";
 import { counted, dollars, duration } from "../../text/phrases.ts";
-import { stepName } from "../events.ts";
+import { stepName } from "../describe_events.ts";
 import type { Entry } from "../record.ts";
 import { totalsOf } from "../status/open_record.ts";
 
 type Step = Extract<Entry, { log: string }>;
 
 /** The calls and checks of a record, by lane. The time between one start and the next is left out. */
-export function lanesIn(record: Entry[]): Timeline {
+export function timelineOf(record: Entry[]): Timeline {
   const placed: { step: Step; bar: Bar }[] = [];
   let [now, origin] = [0, 0];
   for (const entry of record) {

@@ -4,7 +4,7 @@ import { InputError } from "../../errors.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
-import { type LoopResult, outcomeOf } from "../events.ts";
+import { type LoopResult, outcomeOfFailure } from "../events.ts";
 import { codeOf } from "../gates.ts";
 import type { OpenScript } from "./open_script.ts";
 import { readSettings, SETTINGS } from "./settings.ts";
@@ -47,7 +47,7 @@ async function onFinish({ hooks, script }: OpenScript, options: Options): Promis
     });
     return stdout + stderr + (code === 0 ? "" : `${HOOK}() failed with exit code ${code}.`);
   } catch (error) {
-    return `${HOOK}() ${outcomeOf(error)}.`;
+    return `${HOOK}() ${outcomeOfFailure(error)}.`;
   }
 }
 

@@ -3,6 +3,7 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
+import { GATES, PROMPTS } from "../../loop_script/hook_names.ts";
 import { formatOf, isLoopScript, LOOP_FORMAT, needsRiffloop } from "../../loop_script/regions.ts";
 import { type Definitions, Hooks } from "./hooks.ts";
 
@@ -40,10 +41,8 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
   // Agents and hooks get what the top of the script exports. A launcher has run that top already.
   const hooks = new Hooks(path, source, launcher ? shell : { ...shell, baseEnv: script.env });
 
-  const prompts = ["plan", "replan", "build", ...script.postPhases].map((it) => `gen_${it}_prompt`);
-  const missing = [...prompts, "verify", "verify_objective"].find((it) =>
-    !script.functions.has(it)
-  );
+  const prompts = [...PROMPTS, ...script.postPhases.map((it) => `gen_${it}_prompt`)];
+  const missing = [...prompts, ...GATES].find((it) => !script.functions.has(it));
   if (missing) {
     throw new InputError(
       `Cannot start: ${hooks.name} needs a function named ${missing}. Add it above SETUP.`,

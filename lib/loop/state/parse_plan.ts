@@ -1,12 +1,5 @@
 // Reads output/plan.json as models write it. Only slips whose meaning is plain are forgiven: a plan
 // that is cut short is a fault, because repairing it would drop tasks.
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "../jsonc.ts";
 import { flag, isMapping, list, text } from "../../files/fields.ts";
 import { jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
@@ -15,6 +8,13 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "../jsonc.ts";
 import { inPriorityOrder, listIn } from "./json_lists.ts";
 import { orderProblems } from "./task_order.ts";
 
@@ -56,7 +56,10 @@ export function originOf({ rest }: Plan): z.output<typeof originSchema> | undefi
   return originSchema.safeParse(rest?.imported).data;
 }
 
-/** The plan in `source`, the text of `file`. Undefined stands for no file. A part may name tasks that it lacks. */
+/**
+ * Parses `source`, which is undefined if `file` is missing. With `isPart`, as in a lane, `after` may
+ * name tasks that are not in the plan.
+ */
 export function parsePlan(source: string | undefined, { isPart = false, file = PLAN } = {}): Plan {
   if (source === undefined) return { tasks: [], faults: [`${file} was not written`] };
   const json = withoutFence(source);

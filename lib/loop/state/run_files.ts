@@ -90,11 +90,11 @@ export class RunFiles implements Disposable {
 
   append(path: string, text: string): void {
     if (!exists(join(this.dir, path))) this.putBack();
-    this.add(path, text);
+    this.appendDuringCall(path, text);
   }
 
   /** As `append`, while an agent is at work: if that has just removed files, they are put back later. */
-  add(path: string, text: string): void {
+  appendDuringCall(path: string, text: string): void {
     copyMissing(join(this.#safe, path), join(this.dir, path));
     using log = this.openLog(path);
     log.write(new TextEncoder().encode(text));
@@ -188,7 +188,10 @@ export class RunFiles implements Disposable {
     if (exists(this.#safe)) Deno.removeSync(this.#safe, { recursive: true });
   }
 
-  /** What is in the checkout is for a run there, if there is one. An empty note is being written. */
+  /**
+   * Moves a note or a STOP from the checkout to this worktree, unless a loop is running there. An
+   * empty note is still being written, so it waits.
+   */
   #emptyInbox(): void {
     const { inbox } = this.options;
     for (const path of inbox && inbox !== this.dir ? STEERING : []) {

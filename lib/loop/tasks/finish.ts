@@ -1,7 +1,8 @@
 // An agent's mark on a task is only a claim. verify_task() checks it, and only then is it committed.
+import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { withoutSignals } from "../agent/signals.ts";
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
-import { feedbackOf, runCheck, TASK_CHECK } from "../gates.ts";
+import { feedbackOf, runCheck } from "../gates.ts";
 import type { CommitRequest, Committed } from "../git/commit.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../state/loop_state.ts";

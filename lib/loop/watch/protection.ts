@@ -42,7 +42,7 @@ export class Protection {
     return changed;
   }
 
-  /** Takes the files as they are now. One that the agent made, or that the gate writes, is free. */
+  /** Records the protected files as they are now, less those that the agent made or the gate writes. */
   begin(start: Start): void {
     const { script, paths, baseline, copies } = this.#start = start;
     const guarded = [...paths.found, ...paths.names]
@@ -107,7 +107,7 @@ export class Protection {
     return kept;
   }
 
-  /** Leaves only the files that differ on record, so that edits between runs are free. */
+  /** Forgets the unchanged files, so that a person may edit them between runs. */
   keepOnlyChanged(): void {
     const changed = this.changed();
     if (changed.length > 0) this.#save(changed);

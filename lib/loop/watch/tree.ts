@@ -11,7 +11,7 @@ const SWAP_FILES = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|4913)$|(\.swp|~|-sw
 /** A folder with one of these in it is a virtual environment or a build cache, whatever its name. */
 const CACHE_TAGS = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
-/** Only a protected file is read if it is larger than this. */
+/** A larger file is compared by its size and time, not its content, unless it is protected. */
 export const LARGEST_READ = 1024 * 1024;
 
 /** Whether a path is a cache, an editor's swap file or the loop's own, or is inside one of those. */

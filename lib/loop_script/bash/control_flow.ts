@@ -1,10 +1,10 @@
 // What can be known about a few lines of bash without running them. It only spots common slips, so
 // code that cannot be read, or that might go either way, gets the benefit of the doubt.
 import { InputError } from "../../errors.ts";
-import { codeRunBy, programOf } from "./launchers.ts";
 import { Cursor } from "./mask/cursor.ts";
 import { lower } from "./mask/lower.ts";
 import type { Mark } from "./mask/marks.ts";
+import { codeRunBy, programOf } from "./wrappers.ts";
 
 type Outcome = "passes" | "fails" | "either";
 

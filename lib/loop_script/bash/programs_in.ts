@@ -1,5 +1,5 @@
 import { controlFlow } from "./control_flow.ts";
-import { codeRunBy, programOf } from "./launchers.ts";
+import { codeRunBy, programOf } from "./wrappers.ts";
 
 const MODEL_CLI = new RegExp(
   "(?:^|[/:])(claude|claude-code|codex|gemini|gemini-cli|agy|ollama|phone-a-friend|aider|" +

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson, jsonAt, jsonIn } from "../../files/json.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { writeText } from "../../files/write_text.ts";
@@ -74,7 +74,7 @@ function claimState({ file, after }: Patch): void {
 /** A run that was killed leaves its script on record as protected. This patch is no tampering. */
 function excuseChange({ file, before = "", after }: Patch): void {
   const list = join(dirname(file), PROTECTED);
-  const digests = exists(list) ? jsonIn(Deno.readTextFileSync(list), z.looseObject({})) : {};
+  const digests = jsonAt(list, z.looseObject({}));
   if (digests?.[basename(file)] !== digestOf(before)) return;
   writeText(list, formatJson({ ...digests, [basename(file)]: digestOf(after) }));
 }

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { highestNumber, namesIn } from "../../files/exists.ts";
 import { trackedFiles } from "../../files/git.ts";
-import { jsonIn } from "../../files/json.ts";
+import { jsonAt } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
@@ -40,7 +40,7 @@ export function nextBackupFolder(dir: string): string {
 export async function outputToMove(dir: string): Promise<string[]> {
   const isWaiting = (path: string): unknown =>
     path === NOTES ||
-    (path === PLAN && jsonIn(Deno.readTextFileSync(join(dir, PLAN)), importedSchema));
+    (path === PLAN && jsonAt(join(dir, PLAN), importedSchema));
   const all = namesIn(join(dir, OUTPUT)).map((name) => `${OUTPUT}/${name}`).filter((path) =>
     !isWaiting(path)
   );

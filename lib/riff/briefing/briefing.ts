@@ -1,6 +1,6 @@
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { contextText } from "../../session/folder/context_files.ts";
 import type { Prompt, Template, Values } from "../../session/prompt.ts";
-import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
 import { dialogueSummary, type Reader } from "./dialogue_summary.ts";

@@ -1,13 +1,13 @@
 import conclusionText from "../../../templates/prompts/riff-conclusion.md" with { type: "text" };
 import { list, text, tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { template } from "../../session/prompt.ts";
 import {
   isPlaceholder,
   readJsonReply,
   replySchema,
 } from "../../session/replies/read_json_reply.ts";
-import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
 import { type Concluding, type Conclusion, findIdea, type Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";

@@ -1,14 +1,14 @@
 import turnText from "../../../templates/prompts/riff-turn.md" with { type: "text" };
 import { InputError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
-import { template } from "../../session/prompt.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
+import { template } from "../../session/prompt.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
 import { byEngine, idKey } from "../merge/order.ts";
 import { findIdea, type Riff, roundsOf, type TaggedIdea, type Talk } from "../riff.ts";
 import { ideaFields } from "../round/round_files.ts";
-import { participantsIn } from "../turn_participants.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
+import { participantsIn } from "../turn_participants.ts";
 import { DIALOGUE, type Move, turnCall } from "./moves.ts";
 
 const turnPrompt = template("riff-turn", turnText);

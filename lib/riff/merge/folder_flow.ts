@@ -1,14 +1,15 @@
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { type BuiltInFlow, SessionFailure } from "../../session/built_in_flow.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
-import { type BuiltInFlow, SessionFailure } from "../../session/built_in_flow.ts";
 import { type Briefing, briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Round, roundsOf } from "../riff.ts";
 import { playRiff, riffFlow } from "../riff_flow.ts";
 import { describeRound } from "../round/describe_round.ts";
 import { recallIds } from "../round/id_memory.ts";
+import { judgeAndMerge } from "../round/judge_and_merge.ts";
 import {
   type Idea,
   type IdeaSet,
@@ -16,7 +17,6 @@ import {
   roundFolder,
   roundNumber,
 } from "../round/round_files.ts";
-import { judgeAndMerge } from "../round/judge_and_merge.ts";
 import { IdeaIds } from "./idea_ids.ts";
 import type { Merged } from "./result.ts";
 import { screenIdeas } from "./screen_ideas.ts";

@@ -2,6 +2,7 @@ import ideasText from "../../../templates/prompts/riff-ideas.md" with { type: "t
 import { isMapping, text, tidyKeys } from "../../files/fields.ts";
 import { validate } from "../../files/validate.ts";
 import * as z from "../../files/zod.ts";
+import type { BuiltInQuestion } from "../../session/built_in_flow.ts";
 import { template } from "../../session/prompt.ts";
 import {
   extra,
@@ -10,7 +11,6 @@ import {
   replySchema,
   valuesIn,
 } from "../../session/replies/read_json_reply.ts";
-import type { BuiltInQuestion } from "../../session/built_in_flow.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
 import { IdeaIds, type Remembered } from "../merge/idea_ids.ts";

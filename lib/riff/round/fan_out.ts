@@ -1,10 +1,10 @@
-import type { Failure } from "../../session/flow.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
+import type { Failure } from "../../session/flow.ts";
 import type { Briefing } from "../briefing/briefing.ts";
 import { IdeaIds } from "../merge/idea_ids.ts";
-import { participantsIn } from "../turn_participants.ts";
 import type { RiffSettings } from "../settings.ts";
 import { modesOf, type RoundMode } from "../terms.ts";
+import { participantsIn } from "../turn_participants.ts";
 import { ideasQuestion } from "./ask_for_ideas.ts";
 import { recallIds, rememberIds } from "./id_memory.ts";
 import {

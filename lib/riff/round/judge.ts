@@ -1,10 +1,10 @@
 import judgeText from "../../../templates/prompts/riff-judge.md" with { type: "text" };
 import { choice, isMapping, list, text, tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
+import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Outcome } from "../../session/flow.ts";
 import { template } from "../../session/prompt.ts";
 import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
-import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";

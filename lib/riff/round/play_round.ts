@@ -4,8 +4,8 @@ import { type Riff, type Round, roundsOf } from "../riff.ts";
 import { partnerFor, type RiffSettings } from "../settings.ts";
 import type { RoundMode } from "../terms.ts";
 import { fanOut } from "./fan_out.ts";
-import { roundFolder } from "./round_files.ts";
 import { judgeAndMerge } from "./judge_and_merge.ts";
+import { roundFolder } from "./round_files.ts";
 
 /** One round: every engine at once, then the judge, then the merge. */
 export async function playRound(

@@ -4,9 +4,9 @@ import { LIMITS } from "../../files/limits.ts";
 import type { Block } from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { toMarkdown } from "../../text/markdown.ts";
-import type { SessionFiles } from "./session_files.ts";
-import type { SessionStatus } from "../session_state.ts";
 import type { BuiltInContext } from "../built_in_flow.ts";
+import type { SessionStatus } from "../session_state.ts";
+import type { SessionFiles } from "./session_files.ts";
 
 /** The file's name, in a session's folder. */
 export const REPORT = "report.md";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { flag, mapping, number, text, tidyKeys } from "../../files/fields.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { validate } from "../../files/validate.ts";
 import { formatYaml, parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";

@@ -1,8 +1,8 @@
 import { FAILURE_KINDS } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
-import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { LIMITS } from "../../files/limits.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { REPLACED, type SessionFiles } from "../folder/session_files.ts";

@@ -1,9 +1,9 @@
 import * as z from "../../files/zod.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
+import type { Editable } from "../built_in_flow.ts";
 import type { SessionFiles } from "../folder/session_files.ts";
 import type { Reply } from "./read_reply.ts";
-import type { Editable } from "../built_in_flow.ts";
 
 /** For each editable file, fingerprints of the reply it was made from and of what was written. */
 const ORIGINS = "calls/origins.json";

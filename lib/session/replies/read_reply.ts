@@ -2,9 +2,9 @@ import correctionText from "../../../templates/prompts/correction.md" with { typ
 import { isManual } from "../../engines/engine_name.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import type { BuiltInQuestion } from "../built_in_flow.ts";
 import type { Outcome } from "../flow.ts";
 import { type Prompt, promptOf, template } from "../prompt.ts";
-import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { correctionOf } from "./call_log.ts";
 import type { ReplyStore, SavedReply } from "./reply_store.ts";
 

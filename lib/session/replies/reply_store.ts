@@ -1,10 +1,10 @@
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
+import type { BuiltInQuestion } from "../built_in_flow.ts";
 import type { Failure } from "../flow.ts";
 import type { Prompt } from "../prompt.ts";
 import type { RunMode, StepControl } from "../step_control.ts";
-import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { type CallLog, type CallRecord, correctionOf } from "./call_log.ts";
 import { Caller, type CallerOptions } from "./caller.ts";
 

@@ -1,8 +1,8 @@
-// What a simple command really runs, once launchers such as `env` and `npx` are looked through.
+// What a simple command really runs, once wrappers such as `env` and `npx` are looked through.
 
 const WRAPPERS = /^(env|sudo|time|timeout|nice|nohup|stdbuf|xargs|command|builtin|exec)$/;
 const PACKAGE_RUNNERS = /^(npx|npm|pnpx|pnpm|yarn|bunx|bun|deno|uvx|uv|pipx)$/;
-const LAUNCHER_SETTING = /^(-.*|[\d.]+[smh]?|exec|dlx|x)$/;
+const WRAPPER_OPTION = /^(-.*|[\d.]+[smh]?|exec|dlx|x)$/;
 const TAKES_VALUE = /^(-[uIPskCFw]|--(package|from|prefix|filter|cwd|dir|workspace))$/;
 const ASSIGNMENT = /^\w+\+?=/;
 
@@ -11,19 +11,19 @@ const ASSIGNMENT = /^\w+\+?=/;
  * runners are looked through only on request, since the `test` of `npm test` is not the shell's.
  */
 export function programOf(words: string[], { inPackages = false } = {}): string[] {
-  let launcher = "";
+  let wrapper = "";
   for (const [index, word] of words.entries()) {
     const name = word.replace(/^(\/usr)?\/bin\//, "");
-    if (launcher === "command" && /^-[vV]$/.test(word)) return [launcher, ...words.slice(index)];
+    if (wrapper === "command" && /^-[vV]$/.test(word)) return [wrapper, ...words.slice(index)];
     if (ASSIGNMENT.test(word)) continue;
-    if (launcher && (LAUNCHER_SETTING.test(word) || TAKES_VALUE.test(words[index - 1]!))) continue;
+    if (wrapper && (WRAPPER_OPTION.test(word) || TAKES_VALUE.test(words[index - 1]!))) continue;
     // `npm run codex` names one of the project's scripts; `uv run codex` names a program.
-    if (word === "run" && /^(deno|uv|pipx)$/.test(launcher)) continue;
+    if (word === "run" && /^(deno|uv|pipx)$/.test(wrapper)) continue;
     const launches = WRAPPERS.test(name) || (inPackages && PACKAGE_RUNNERS.test(name));
     if (!launches) return [name, ...words.slice(index + 1)];
-    launcher = name;
+    wrapper = name;
   }
-  return launcher ? [launcher] : [];
+  return wrapper ? [wrapper] : [];
 }
 
 /** The code that a command hands to a shell, as `bash -c` and `eval` do. */

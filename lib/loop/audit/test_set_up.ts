@@ -26,7 +26,7 @@ const STORES_OUTPUT =
   /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
 
 /** What decides which tests the objective gate runs, as it was at the baseline. */
-export class SetUp {
+export class TestSetUp {
   /** The scripts and Makefiles that the gate runs. */
   readonly #scripts = new Set<string>();
   /** The other programs that it runs, which may be the work itself. */

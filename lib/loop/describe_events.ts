@@ -1,0 +1,44 @@
+// The words for a run's events, which the screen, the logs and the report share.
+import { listed } from "../text/phrases.ts";
+import type { BranchCommands, EventOf, TaskEvent } from "./events.ts";
+
+const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
+
+/** What a step is called for a person, as in "build T-002". */
+export function stepName(
+  { phase, task, lane }: { phase: string; task?: string | null; lane?: number },
+): string {
+  return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? (lane ? `lane ${lane}` : "")}`.trim();
+}
+
+/** Who works in a run, in words that follow "with". */
+export function agentsOf(
+  { agent, plan_agent }: Pick<EventOf<"start">, "agent" | "plan_agent">,
+): string {
+  return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
+}
+
+/** Whether to say who did each piece of work: the name of the run's agent does not. */
+export function hasOtherWorkers(
+  { agent, work }: { agent: string | null; work: { agents: string[] }[] },
+): boolean {
+  return work.some(({ agents }) => agents.some((it) => it !== agent));
+}
+
+/** An agent's name for the line of its call, unless it is the run's only one. */
+export function agentTag(agent: string | undefined, start?: EventOf<"start">): string {
+  return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;
+}
+
+/** What became of a task, in words that follow its id. */
+export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
+  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
+  if (outcome === "undone") return "is undone";
+  return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
+}
+
+/** Those commands, each under a comment. */
+export function commandLines(commands: BranchCommands): string {
+  return Object.entries(commands).filter(([, line]) => line)
+    .map(([purpose, line]) => `# To ${purpose} it:\n${line}`).join("\n");
+}
