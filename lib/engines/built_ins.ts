@@ -8,7 +8,7 @@ import { ollama } from "./adapters/ollama.ts";
 import { opencode } from "./adapters/opencode.ts";
 import { pi } from "./adapters/pi.ts";
 
-/** The engines that need no set-up, by name. A new adapter is registered here, and nowhere else. */
+/** The engines that need no set-up, by name. docs/contributing.md says how to add one. */
 export const BUILT_INS: ReadonlyMap<string, Adapter> = new Map(
   Object.entries({ claude, codex, gemini, agy, opencode, copilot, pi, ollama }),
 );

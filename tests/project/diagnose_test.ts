@@ -1,3 +1,4 @@
+import { BUILT_IN_NAMES } from "../../lib/engines/built_ins.ts";
 import { engineScript } from "../../lib/loop_script/launcher/pointers.ts";
 import { describeDiagnosis } from "../../lib/project/doctor/describe_diagnosis.ts";
 import { machine, mockOllama, prints } from "../engines/stand_ins.ts";
@@ -21,7 +22,10 @@ describe("diagnose", () => {
   it("passes a machine with no engines, and says how to get each", async () => {
     const { ok, config, engines, tools } = await diagnosis(SHELL);
     assert.deepEqual([ok, config.state], [true, "absent"]);
-    assert.deepEqual(engines.map(({ state }) => state), Array(8).fill("not installed"));
+    assert.deepEqual(
+      engines.map(({ state }) => state),
+      Array(BUILT_IN_NAMES.length).fill("not installed"),
+    );
     assert.match(named(engines, "gemini").fix, /npm install -g @google\/gemini-cli/);
     assert.deepEqual(tools.map(({ version }) => version), [
       "3.2.57",
@@ -128,7 +132,11 @@ describe("diagnose", () => {
       ]]
     ) {
       const { ok, config, engines } = await diagnosis(SHELL, { yaml });
-      assert.deepEqual([ok, config.state, engines.length], [false, "invalid", 8]);
+      assert.deepEqual([ok, config.state, engines.length], [
+        false,
+        "invalid",
+        BUILT_IN_NAMES.length,
+      ]);
       assert.match(config.problems[0], problem);
     }
   });

@@ -151,10 +151,10 @@ describe("the docs", () => {
         ),
         name,
       );
-      assert.match(help("rally"), new RegExp(`ENGINE is .*\\b${name},`));
+      assert.match(help("rally"), new RegExp(`ENGINE is [^.]*\\b${name},`));
       assert.equal(rowsFor("docs/agents.md", name).length, adapter.work ? 1 : 0, name);
       assert.equal(
-        new RegExp(`AGENT is .*\\b${name}\\b`).test(help("loop run")),
+        new RegExp(`AGENT is [^.]*\\b${name}\\b`).test(help("loop run")),
         Boolean(adapter.work),
         name,
       );
