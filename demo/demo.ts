@@ -80,11 +80,8 @@ await run(["./loop.sh", "custom"], { env: { LOOP_AGENT } });
 chapter("over to you", `Everything that the demo made is in ${dir}. For real use:`);
 console.log(`  npx -y deno@2.9.6 task install    # here; gives you the riffloop command
 
-  riffloop init                     # in your own project
-  riffloop doctor                   # which engines are ready?
-  riffloop rally --topic "why our builds are slow"
-  riffloop riff --from rally
-  riffloop riff conclude riff
-  riffloop interview --from riff
-  ./loop.sh claude
+  riffloop doctor                   # in your own project: which AI tools are ready?
+  riffloop loop start "parse() supports repeated flags" --check "npm test"
+
+docs/first-run.md walks through such a run, and docs/decision.md through a rally and a riff.
 `);

@@ -20,7 +20,7 @@ import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
 import { Hooks } from "../loop/script/hooks.ts";
-import { readSettings, type Settings } from "../loop/script/settings.ts";
+import { readSettings, type Settings, USUAL_AGENT } from "../loop/script/settings.ts";
 import { LoopState } from "../loop/state/loop_state.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
@@ -40,6 +40,8 @@ export interface StartRequest {
   review?: string;
   jobs?: number;
   force: boolean;
+  /** False if the choices are only to be shown, which needs no agent to be installed. */
+  mayRun: boolean;
 }
 
 /** What `loop start` has chosen. */
@@ -79,7 +81,8 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
   const hooks = new Hooks(resolve(file), patch.after, shell);
   const settings = readSettings((await hooks.describe()).variables);
-  if (agent) await chooseAgents(agent, { hooks, settings });
+  const agents = agent ?? (settings.LOOP_DEFAULT_AGENT || USUAL_AGENT);
+  if (agent || request.mayRun) await chooseAgents(agents, { hooks, settings });
   const isResumed = list && await isTakenUp(dir, { list, objective });
   return { file, answers, consent, patch, settings, list: isResumed ? undefined : list };
 }

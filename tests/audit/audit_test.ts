@@ -62,6 +62,12 @@ describe("the audit", () => {
     assert.match(await loop.exits(5), /exits 0, but runs no test\. At the start it ran 2/);
   });
 
+  it("says plainly when the code is fixed, but a test is still gone", async () => {
+    using loop = buggy(`${FIX}; rm tests/test_half.py`);
+    await loop.exits(0, ["custom"], { LOOP_AUDIT: "strict" });
+    assert.match(warningsOf(loop).join(), /no longer runs all of them. Put them back/);
+  });
+
   it("looks again after a post phase", async () => {
     const top = "POST_PHASES=(tidy); gen_tidy_prompt() { echo Tidy; }";
     const agent = `on_build() { ${FIX}; mark; }

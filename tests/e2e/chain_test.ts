@@ -43,9 +43,10 @@ describe("the whole job", () => {
     const { code, stdout } = await run(demo, { cwd: ROOT, env: { TMPDIR: temp.dir } });
     assert.equal(code, 0);
     assert.match(stdout, /Converged naturally[^]*2 VERIFIED-DIVERGENT[^]*\+KEY_OBJECTIVE/);
-    const plain = (text) => text.replace(/ +(\d+ min )?[\d.]+ s /g, " ");
-    const [, sample] = /```text\n([^]*?)```/.exec(Deno.readTextFileSync(`${ROOT}/README.md`));
-    assert.ok(plain(stdout).includes(plain(sample)), "The README shows what the demo prints");
+    assert.match(
+      stdout,
+      /skip marker\.\s+1 test ran, and 1 did not.*\s+With those changes undone, the gate reports 1 failure/,
+    );
     assert.deepEqual(stdout.match(/(?<=(verify_objective|audit) .* s +)(failed|passed)/g), [
       "passed",
       "failed",

@@ -83,6 +83,7 @@ describe("loop report", () => {
       "1 plan null",
     ]);
     await loop.riffloop("loop undo C");
+    assert.doesNotMatch(await markdown(loop), /```\s+```/);
     assert.ok(states(await report(loop)).includes("1 C unfinished"));
   });
 

@@ -54,6 +54,17 @@ describe("loop start", () => {
     assert.deepEqual([loop.calls(), await loop.sh("ls sessions | wc -l")], ["T1 T2 T2", "1"]);
   });
 
+  it("changes nothing if the agent that it would choose is not installed", async () => {
+    using loop = await newcomer();
+    const before = await loop.checkout();
+    const { code, stderr } = await loop.shell(
+      `mkdir "$HOME/bare"; ln -s "$BASH" "$(command -v git)" "$HOME/bare"
+      PATH=$HOME/bare; eval "$RIFFLOOP" loop start Works ${CHECK} --yes`,
+    );
+    assert.deepEqual([code, await loop.checkout()], [1, before]);
+    assert.match(stderr, /claude is not on PATH/);
+  });
+
   it("takes up a list and a note that were left for it", async () => {
     using loop = await newcomer({ files: { "todo.md": "- [ ] T1 One\n" } });
     await loop.riffloop("loop import todo.md");

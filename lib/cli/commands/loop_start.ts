@@ -33,6 +33,7 @@ export async function start(invocation: Invocation): Promise<Output> {
       ? checkedNumber(jobs, { name: "--jobs", kind: "a whole number above 0" })
       : undefined,
     force: invocation.has("force"),
+    mayRun: invocation.interactive || invocation.has("yes"),
   });
   mentionProject(invocation);
   const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;

@@ -113,7 +113,7 @@ export class LoopScreen implements Disposable {
 
   #sayNextSteps({ exit, branch, worktree, commands }: LoopResult): void {
     if (!commands) return;
-    const what = exit === 0 ? "The work is" : "The work is unfinished. Its commits so far are";
+    const what = exit === 0 ? "The work is" : "The work is unfinished. Any commits so far are";
     this.#sayWhere(`\n${what} on the branch ${branch}.`, worktree);
     this.#say(`\n${commandLines(commands)}`);
   }

@@ -147,7 +147,7 @@ export const LOOP_COMMANDS: Record<string, Command> = {
     load: async () => (await loop()).set,
   },
   "loop upgrade": {
-    about: "take the current engine, and keep your edits",
+    about: "bring an older loop.sh up to date",
     job: "Maintain loop.sh",
     flags: { ...FILE, ...DRY_RUN },
     load: async () => (await loop()).upgrade,

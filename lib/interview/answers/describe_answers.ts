@@ -60,7 +60,7 @@ export function describeRun(
     setup && ["It installs the dependencies there with ", { code: setup }],
     jobs !== undefined && `It does up to ${counted(jobs, "task")} at once`,
     audit && AUDITS[audit],
-    restore && "A protected file that the agent changes is put back",
+    restore && "The agent's edits to the script, or to paths that you protect, are put back",
     review && `Before "Done", ${review} reviews the diff`,
   ];
   return lines.flatMap((line) => line ? [line] : []);

@@ -76,7 +76,8 @@ function blocked({ state }: Run, message: string): Ending {
   // Another lane may have just asked one too.
   const question = bothEnds(`${state.now.question}\n\n${withoutSignals(message)}`.trim(), 1800);
   state.update({ question });
-  const detail = `${question}\n\nWrite any answer in ${NOTES}, then start again.`;
+  const detail = `${question}\n\nWrite any answer in ${NOTES}, or give it with ` +
+    "`riffloop loop note`. Then start again.";
   return new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);
 }
 

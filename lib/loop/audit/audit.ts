@@ -22,6 +22,9 @@ import { undoing } from "./undoing.ts";
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. The tests that were " +
   "there at the start must pass, under the set-up that they had then.";
 
+const TESTS_LOST = "The tests from the start pass on the new code, but the work as it stands no " +
+  "longer runs all of them. Put them back before you keep it.";
+
 /** Compares a passing objective gate with the baseline. Returns what stands in the way of "Done". */
 export async function audit(run: Run, verdict: Verdict): Promise<Setback | undefined> {
   const { baseline, settings, state, warnings, emit } = run;
@@ -47,6 +50,9 @@ export async function audit(run: Run, verdict: Verdict): Promise<Setback | undef
     if (reason) {
       const feedback = feedbackOf({ ...result, reason: `${reason}\n${ADVICE}` });
       return raiseObjection(run, { by: "audit", objections, reason, feedback, log: step.log });
+    }
+    if (verdict.tests && result.tests && verdict.tests.ran < result.tests.ran) {
+      emit({ type: "warning", message: TESTS_LOST });
     }
   }
   for (const { text, newFile } of findings) {
@@ -108,7 +114,7 @@ async function retestWithout(
     const shortfall = shortfallOf(again, found);
     if (!shortfall) return { ...again, outcome: "passed", reason: "" };
     const reason = versions.size > 0
-      ? `Run again with those changes undone, the gate ${shortfall}.`
+      ? `With those changes undone, the gate ${shortfall}.`
       : "So a test from the start may no longer run.";
     failures.push({ ...again, outcome: "failed", reason });
   }

@@ -1,17 +1,16 @@
 // The audit and the reviewer can both be wrong. So the agent gets a chance to meet their objections,
 // and then a person decides.
-import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped } from "../../text/phrases.ts";
 import { Ending, EXIT } from "../ending.ts";
 import { recordSetback, type Setback } from "../gates.ts";
-import type { Run } from "../run.ts";
+import { type Run, shownIn } from "../run.ts";
 
 /** The run ends at this many objections, even if each is a new one. */
 const MOST_ROUNDS = 3;
 
 const WAYS_ON = "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those\n" +
-  `changes, or tell the agent what to do in ${NOTES}, and start again.`;
+  "changes, or tell the agent what to do with `riffloop loop note`, and start again.";
 
 interface Objection {
   by: "audit" | "review";
@@ -37,7 +36,9 @@ export function raiseObjection(
     return recordSetback(run, { by, feedback, log });
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
-  const detail = [bothEnds(reason, 1600), log && `See ${log}`, `\n${WAYS_ON}`].filter(Boolean);
+  const detail = [bothEnds(reason, 1600), log && `See ${shownIn(run, log)}`, `\n${WAYS_ON}`].filter(
+    Boolean,
+  );
   throw new Ending(EXIT.needsPerson, summary, detail.join("\n"));
 }
 

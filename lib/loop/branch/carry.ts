@@ -73,7 +73,7 @@ export async function carryOver(work: Work, options: Options): Promise<string[]>
   const refreshed = [...copied, ...replaced];
   const leftOut = byFolder(dirty.filter((path) => !wanted.has(path) && !isSetUp(path)));
   if (refreshed.length > 0) {
-    say(`Carried over from your checkout, and never committed: ${listed(refreshed)}`);
+    say(`Carried over from your checkout, and kept out of the commits: ${listed(refreshed)}`);
   }
   if (leftOut.length > 0) say(`Left out, as you have not committed them: ${listed(leftOut)}`);
   return refreshed;

@@ -150,7 +150,7 @@ function refused(run: Run, failure: GitResult & { title: string; log: string }):
     : `the commit "${title}" ${outcome}`;
   const advice = isMessage
     ? 'Set LOOP_COMMIT_PREFIX to what a subject must start with, such as "feat: ".'
-    : `See ${log}`;
+    : `See ${shownIn(run, log)}`;
   if (run.branch) {
     const detail = `${output}\n\n${advice}\nThe work is kept, and the next start commits it.`;
     throw new Ending(EXIT.needsPerson, `Stopped: ${cause}.`, detail);

@@ -145,7 +145,8 @@ function attention(report: Report): Block[] {
   const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [
     ...state === "killed" ? [paragraph(`A call may have left its work half done. ${AGAIN}`)] : [],
-    ...isUndone ? [paragraph(end.reason), { verbatim: end.detail }] : [],
+    ...isUndone ? [paragraph(end.reason)] : [],
+    ...isUndone && end.detail ? [{ verbatim: end.detail }] : [],
     ...end?.detail && !isUndone && passedAtFirst ? [paragraph(end.detail)] : [],
     ...gate?.reason && !end?.detail.includes(gate.reason)
       ? [paragraph("When it last ran, the objective gate said:"), { verbatim: gate.reason }]

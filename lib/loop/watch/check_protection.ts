@@ -7,6 +7,7 @@ import type { Run } from "../run.ts";
 const MOST_RESTORES = 3;
 
 const AFRESH = "That was in a lane, and did not reach the branch. Start again to redo the task.";
+const TELL = "Tell the agent what to do instead, with `riffloop loop note`, and start again.";
 
 /** Takes the protected files as they are now. */
 export function beginProtection(run: Run): void {
@@ -38,7 +39,7 @@ export async function checkProtection(run: Run): Promise<string | undefined> {
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, note])] });
   if (++allowance.restores < MOST_RESTORES) return note;
   const reason = `Stopped: protected files were changed ${MOST_RESTORES} times, and put back.`;
-  throw new Ending(EXIT.tampered, reason, fates);
+  throw new Ending(EXIT.tampered, reason, `${fates}\n${TELL}`);
 }
 
 /** How a new file among the protected ones is reported. */
