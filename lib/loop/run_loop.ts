@@ -22,7 +22,7 @@ import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./record.ts";
 import type { Run } from "./run.ts";
 import { runLastHooks } from "./script/last_hooks.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
-import { checkedNumber, MAX_CALLS, readSettings, USUAL_AGENT } from "./script/settings.ts";
+import { checkedNumber, defaultAgent, MAX_CALLS, readSettings } from "./script/settings.ts";
 import { claimFolder } from "./state/claim_folder.ts";
 import { beginProtection } from "./watch/check_protection.ts";
 
@@ -77,9 +77,9 @@ async function prepare(
 ): Promise<Prepared & { reviewer?: Reviewer }> {
   const given = readSettings(script.variables);
   // The top of a script from looprinter takes the agent's name and the limit for itself.
-  const { TOOL, MAX_ITERATIONS } = script.variables;
+  const { MAX_ITERATIONS } = script.variables;
   const name = options.agent ??
-    (given.LOOP_DEFAULT_AGENT || MAX_ITERATIONS !== undefined && TOOL || USUAL_AGENT);
+    defaultAgent(script.variables);
   const limit = options.maxCalls ??
     (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : MAX_CALLS);
   const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });

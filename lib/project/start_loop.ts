@@ -20,7 +20,7 @@ import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_
 import { importTasks, isTakenUp } from "../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/import/task_list.ts";
 import { Hooks } from "../loop/script/hooks.ts";
-import { readSettings, type Settings, USUAL_AGENT } from "../loop/script/settings.ts";
+import { defaultAgent, readSettings, type Settings } from "../loop/script/settings.ts";
 import { LoopState } from "../loop/state/loop_state.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
@@ -50,6 +50,7 @@ export interface Start {
   answers: Answers;
   consent: Consent;
   patch: Patch;
+  agent: string;
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
   /** Undefined if the plan is the agent's to make, or the run has this list already. */
@@ -63,7 +64,7 @@ const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 export async function planStart(typed: StartRequest): Promise<Start> {
   // An interview records its script by the path from the project folder.
   const request = { ...typed, file: relative(".", typed.file) };
-  const { file, force, agent, review } = request;
+  const { file, force, review } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
   if (review) openClient(dir).check(review);
@@ -79,12 +80,14 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   }
   if (!force) refuseLostConstraints(patch);
   const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
-  const hooks = new Hooks(resolve(file), patch.after, shell);
-  const settings = readSettings((await hooks.describe()).variables);
-  const agents = agent ?? (settings.LOOP_DEFAULT_AGENT || USUAL_AGENT);
-  if (agent || request.mayRun) await chooseAgents(agents, { hooks, settings });
+  const { variables, env } = await new Hooks(resolve(file), patch.after, shell).describe();
+  const settings = readSettings(variables);
+  const agent = request.agent ?? defaultAgent(variables);
+  // The top of the script may put the agent on PATH.
+  const hooks = new Hooks(resolve(file), patch.after, { ...shell, baseEnv: env });
+  if (request.agent || request.mayRun) await chooseAgents(agent, { hooks, settings });
   const isResumed = list && await isTakenUp(dir, { list, objective });
-  return { file, answers, consent, patch, settings, list: isResumed ? undefined : list };
+  return { file, answers, consent, patch, agent, settings, list: isResumed ? undefined : list };
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */

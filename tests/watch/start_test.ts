@@ -65,6 +65,21 @@ describe("loop start", () => {
     assert.match(stderr, /claude is not on PATH/);
   });
 
+  it("finds an agent that only the top of the script puts on PATH", async () => {
+    using loop = await newcomer({
+      files: { "riffloop.yaml": "engines: { mine: { command: [hidden] } }" },
+    });
+    loop.home.write("own/hidden", "#!/bin/sh\nexec agent\n", { mode: 0o755 });
+    await loop.riffloop("init");
+    loop.edit(
+      "loop.sh",
+      (text) =>
+        text.replace("\n\n", '\nexport PATH="$HOME/own:$PATH"\nLOOP_DEFAULT_AGENT=mine\n\n'),
+    );
+    const { code, stderr } = await loop.riffloop(`loop start Works ${CHECK} --yes`);
+    assert.equal(code, 0, stderr);
+  });
+
   it("takes up a list and a note that were left for it", async () => {
     using loop = await newcomer({ files: { "todo.md": "- [ ] T1 One\n" } });
     await loop.riffloop("loop import todo.md");

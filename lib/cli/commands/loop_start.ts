@@ -8,7 +8,7 @@ import {
 import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { importTasks } from "../../loop/import/import_tasks.ts";
 import { readTaskList, type TaskList } from "../../loop/import/task_list.ts";
-import { checkedNumber, MAX_CALLS, USUAL_AGENT } from "../../loop/script/settings.ts";
+import { checkedNumber, MAX_CALLS } from "../../loop/script/settings.ts";
 import { loopFolder } from "../../loop/status/open_record.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
@@ -37,7 +37,7 @@ export async function start(invocation: Invocation): Promise<Output> {
   });
   mentionProject(invocation);
   const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
-  draw(stream, describeStart(chosen, agent));
+  draw(stream, describeStart(chosen));
   print(stream, "\n");
   if (!invocation.has("yes") && !(invocation.interactive && await askYes("Start?"))) {
     const way = invocation.interactive ? "" : " To go ahead, add --yes.";
@@ -68,11 +68,11 @@ export async function importList({ args }: Invocation): Promise<Output> {
   };
 }
 
-function describeStart(start: Start, agent?: string): Block[] {
+function describeStart(start: Start): Block[] {
   const { file, answers: { objective, objective_checks, constraints = {} }, list } = start;
   const how: Line[] = [
     ...list ? [`The plan is ${summaryOf(list)}`] : [],
-    ...describeSettings(start, agent),
+    ...describeSettings(start),
     ...describeConstraints(constraints),
     `It stops after ${MAX_CALLS} calls. The same line carries on from there`,
   ];
@@ -90,12 +90,12 @@ function describeStart(start: Start, agent?: string): Block[] {
   ];
 }
 
-function describeSettings({ settings, answers }: Start, agent?: string): Line[] {
+function describeSettings({ agent, settings, answers }: Start): Line[] {
   const branch = settings.LOOP_BRANCH || settings.LOOP_JOBS > 0;
   const inPlace = settings.LOOP_COMMIT ? "commits each task" : "commits nothing";
   return [
     ...describeRun({
-      agent: agent ?? (settings.LOOP_DEFAULT_AGENT || USUAL_AGENT),
+      agent,
       branch,
       setup: branch ? answers.run?.setup : undefined,
       jobs: settings.LOOP_JOBS || undefined,

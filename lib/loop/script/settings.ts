@@ -110,3 +110,10 @@ export function checkedNumber(
 export function reached(count: number, limit: number): boolean {
   return limit > 0 && count >= limit;
 }
+
+/** The agent, if the command line names none. A script from looprinter has its own in `TOOL`. */
+export function defaultAgent(variables: Record<string, string>): string {
+  const { TOOL, MAX_ITERATIONS } = variables;
+  const own = MAX_ITERATIONS !== undefined && TOOL;
+  return readSettings(variables).LOOP_DEFAULT_AGENT || own || USUAL_AGENT;
+}
