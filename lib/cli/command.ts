@@ -1,3 +1,4 @@
+import type { Clock } from "../engines/process/clock.ts";
 import type { Block } from "../text/document.ts";
 import type { Progress } from "./terminal/progress.ts";
 
@@ -52,6 +53,7 @@ export interface Invocation extends Typed {
   interactive: boolean;
   progress: Progress;
   signal: AbortSignal;
+  clock?: Clock;
   /** The session that the command is working on, once it has one. */
   session?: string;
 }

@@ -1,3 +1,4 @@
+import type { Clock } from "../engines/process/clock.ts";
 import { InputError, RiffloopError } from "../errors.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
@@ -5,8 +6,8 @@ import { COMMANDS } from "./commands.ts";
 import { help } from "./help.ts";
 import { print, printJson } from "./terminal/print.ts";
 
-/** Runs a command line, and returns the exit code. */
-export async function main(args: string[]): Promise<number> {
+/** Runs a command line, and returns the exit code. A loop that it runs goes by `clock`. */
+export async function main(args: string[], { clock }: { clock?: Clock } = {}): Promise<number> {
   const json = hasFlag(args, "--json");
   const tell = (text: string, value: unknown): number => {
     if (json) printJson(value);
@@ -22,7 +23,7 @@ export async function main(args: string[]): Promise<number> {
     }
     if (!COMMANDS[name]) throw new InputError(`Cannot run: a command is needed.\n\n${help(name)}`);
     const { runCommand } = await import("./run_command.ts");
-    return await runCommand(name, rest);
+    return await runCommand(name, rest, { clock });
   } catch (error) {
     if (!(error instanceof RiffloopError)) throw error;
     const { message } = error;

@@ -11,7 +11,11 @@ import { Progress } from "./terminal/progress.ts";
 import { draw } from "./terminal/screen.ts";
 
 /** Runs one command in the project folder, prints its output, and returns its exit code. */
-export async function runCommand(name: string, args: string[]): Promise<number> {
+export async function runCommand(
+  name: string,
+  args: string[],
+  { clock }: Pick<Invocation, "clock">,
+): Promise<number> {
   const typed = parseFlags(name, args);
   const json = typed.has("json");
   enter(typed.value("dir") ?? ".", { create: name === "init" });
@@ -19,7 +23,7 @@ export async function runCommand(name: string, args: string[]): Promise<number> 
   const command = await COMMANDS[name]!.load();
 
   using progress = new Progress();
-  const invocation: Invocation = { ...typed, interactive, progress, signal: interruption() };
+  const invocation: Invocation = { ...typed, interactive, progress, clock, signal: interruption() };
   try {
     const output = await command(invocation);
     if (json) printJson(output.json);

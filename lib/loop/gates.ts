@@ -1,3 +1,4 @@
+import type { Clock } from "../engines/process/clock.ts";
 import { type Gate, GATES } from "../loop_script/hook_names.ts";
 import { GUARD } from "../loop_script/regions.ts";
 import { bothEnds, excerpt } from "../text/excerpt.ts";
@@ -121,7 +122,7 @@ export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): Gate
 
 /** Runs one gate of a run, and writes what it prints to the log of `step`. */
 export async function runGate(
-  { hooks, settings, plan, localFiles, signal }: Run,
+  { hooks, settings, plan, localFiles, signal, clock }: Run,
   { step, ...hook }: Pick<GateOptions, "gate" | "env"> & { step: Step },
 ): Promise<Verdict> {
   const [planFaults, seconds] = [faultsOf(plan.read()), settings.LOOP_GATE_TIMEOUT];
@@ -130,6 +131,7 @@ export async function runGate(
     planFaults,
     seconds,
     signal,
+    clock,
     onOutput: step.write,
   });
   // The step is still open, and the state must not be saved into an output/ that the gate has wiped.
@@ -143,6 +145,7 @@ interface GateOptions {
   planFaults: string;
   seconds: number;
   signal?: AbortSignal;
+  clock?: Clock;
   onOutput?(bytes: Uint8Array): void;
 }
 

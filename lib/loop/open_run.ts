@@ -1,4 +1,5 @@
 // Gathers the parts of a run, once its folder is locked, and clears up after a run that was killed.
+import type { Clock } from "../engines/process/clock.ts";
 import type { Repository } from "../files/git.ts";
 import { RECORD } from "../loop_script/paths.ts";
 import type { Agents } from "./agent/agents.ts";
@@ -32,6 +33,7 @@ export interface Prepared extends OpenScript {
   branch?: Branch;
   work?: Work;
   signal?: AbortSignal;
+  clock: Clock;
   onEvent?(event: LoopEvent): void;
 }
 
@@ -40,9 +42,9 @@ export async function openRun(
   prepared: Prepared & { checkout: string },
   { files, planAtKill }: Claim,
 ): Promise<Run | Ending> {
-  const { hooks: { dir }, script, settings, repository, branch, onEvent } = prepared;
+  const { hooks: { dir }, script, settings, repository, branch, clock, onEvent } = prepared;
   const warnings = warningsIn(latestRunIn(files.read(RECORD)));
-  const emit = emitter({ files, warnings, onEvent });
+  const emit = emitter({ files, warnings, clock, onEvent });
   const say = (message: string): void => emit({ type: "notice", message });
   const plan = new PlanFile(files, say);
   await refuseForeignPlan(dir, "start");

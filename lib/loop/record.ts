@@ -1,4 +1,5 @@
 // working-records/loop.jsonl holds the events that outlast a run.
+import { type Clock, stopwatch, SYSTEM_CLOCK } from "../engines/process/clock.ts";
 import { jsonLinesIn } from "../files/json.ts";
 import * as z from "../files/zod.ts";
 import { NOTES, RECORD } from "../loop_script/paths.ts";
@@ -78,12 +79,19 @@ export function commitsIn(record: RecordedEvent[]): TaskEvent[] {
   return events.filter(({ outcome, commit }) => outcome === "committed" && !undone.has(commit));
 }
 
+interface EmitterOptions {
+  files: RunFiles;
+  warnings: Set<string>;
+  clock?: Clock;
+  onEvent?: Emit;
+}
+
 /** A function that shows and records an event. It adds each warning to `warnings`, and gives it once. */
 export function emitter(
-  { files, warnings, onEvent }: { files: RunFiles; warnings: Set<string>; onEvent?: Emit },
+  { files, warnings, clock = SYSTEM_CLOCK, onEvent }: EmitterOptions,
 ): Emit {
   const journal = new Journal(files);
-  const started = performance.now();
+  const elapsed = stopwatch(clock);
   return (event) => {
     if (event.type === "warning" && warnings.has(event.message)) return;
     noteWarning(event, warnings);
@@ -92,8 +100,7 @@ export function emitter(
     if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
     const { type, ...fields } = event;
     const time = new Date().toISOString().replace(/\.\d+/, "");
-    const elapsed = Math.round(performance.now() - started) / 1000;
-    files.append(RECORD, `${JSON.stringify({ type, time, elapsed, ...fields })}\n`);
+    files.append(RECORD, `${JSON.stringify({ type, time, elapsed: elapsed(), ...fields })}\n`);
   };
 }
 

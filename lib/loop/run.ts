@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type Clock, stopwatch } from "../engines/process/clock.ts";
 import type { Agents } from "./agent/agents.ts";
 import type { Allowance } from "./agent/allowance.ts";
 import type { Baseline } from "./baseline/baseline.ts";
@@ -45,6 +46,7 @@ export interface Run {
   /** What has been noticed so far. Emit a `warning` to add to it. */
   warnings: ReadonlySet<string>;
   signal?: AbortSignal;
+  clock: Clock;
   emit(event: LoopEvent): void;
 }
 
@@ -65,20 +67,20 @@ export interface Step extends Disposable {
 
 /** Announces a step, and opens its log. Disposing of it puts back any file that the step removed. */
 export function beginStep(
-  { files, localFiles, emit }: Run,
+  { files, localFiles, clock, emit }: Run,
   phase: string,
   { task = null, agent }: { task?: string | null; agent?: string } = {},
 ): Step {
   const base = files.nextLogBase(phase);
   const log = `${base}.log`;
   const output = files.openLog(log);
-  const started = performance.now();
+  const seconds = stopwatch(clock);
   emit({ type: "step", phase, task, log, agent });
   return {
     base,
     log,
     write: output.write,
-    seconds: () => Math.round(performance.now() - started) / 1000,
+    seconds,
     [Symbol.dispose]() {
       output[Symbol.dispose]();
       localFiles.putBack();

@@ -1,4 +1,5 @@
 // The beginning and the end of a run. What lies between is in cycle.ts.
+import { type Clock, stopwatch, SYSTEM_CLOCK } from "../engines/process/clock.ts";
 import { type Deadline, deadline } from "../engines/process/deadline.ts";
 import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
@@ -48,8 +49,10 @@ export interface LoopOptions {
 }
 
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
-export async function runLoop(options: LoopOptions & { launcher?: Launcher }): Promise<LoopResult> {
-  const { file = LOOP_SH, launcher, onEvent } = options;
+export async function runLoop(
+  options: LoopOptions & { launcher?: Launcher; clock?: Clock },
+): Promise<LoopResult> {
+  const { file = LOOP_SH, launcher, clock = SYSTEM_CLOCK, onEvent } = options;
   await using _standby = holdStandby();
   const { hooks, script } = await openScript(file, options);
   let [result, hasBegun]: [LoopResult?, boolean?] = [];
@@ -58,23 +61,25 @@ export async function runLoop(options: LoopOptions & { launcher?: Launcher }): P
     onEvent?.(event);
   };
   try {
-    const prepared = await prepare({ hooks, script }, { ...options, onEvent: follow });
+    const prepared = await prepare({ hooks, script }, { ...options, clock, onEvent: follow });
     return result = await runLocked(prepared, launcher?.pid);
   } catch (error) {
     const exit = error instanceof InputError ? EXIT.badInput : EXIT.error;
     result = unspentResult(new Ending(exit, Object(error).message ?? String(error)));
     throw error;
   } finally {
-    // A launcher's own shell fires the script's EXIT trap.
     const say = (message: string): void => onEvent?.({ type: "notice", message });
-    await runLastHooks({ hooks, script }, { result: result!, hasBegun, firesTrap: !launcher, say });
+    // A launcher's own shell fires the script's EXIT trap.
+    const firesTrap = !launcher;
+    await runLastHooks({ hooks, script }, { result: result!, hasBegun, firesTrap, clock, say });
   }
 }
 
 async function prepare(
   { hooks, script }: OpenScript,
-  options: LoopOptions,
+  options: LoopOptions & { clock: Clock },
 ): Promise<Prepared & { reviewer?: Reviewer }> {
+  const { signal, clock, onEvent } = options;
   const given = readSettings(script.variables);
   // The top of a script from looprinter takes the agent's name and the limit for itself.
   const { MAX_ITERATIONS } = script.variables;
@@ -86,7 +91,7 @@ async function prepare(
 
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
   const settings = { ...given, LOOP_BRANCH: branch };
-  const agents = await chooseAgents(name, { hooks, settings });
+  const agents = await chooseAgents(name, { hooks, settings, clock });
   const repository = await repositoryOf(hooks.dir);
   const needsGit = (["LOOP_JOBS", "LOOP_BRANCH", "LOOP_COMMIT"] as const).find((it) =>
     settings[it]
@@ -102,8 +107,18 @@ async function prepare(
   const reviewer = settings.LOOP_REVIEW
     ? await (await import("./audit/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
     : undefined;
-  const { signal, onEvent } = options;
-  return { hooks, script, settings, agents, reviewer, maxCalls, repository, signal, onEvent };
+  return {
+    hooks,
+    script,
+    settings,
+    agents,
+    reviewer,
+    maxCalls,
+    repository,
+    signal,
+    clock,
+    onEvent,
+  };
 }
 
 async function runLocked(
@@ -111,7 +126,7 @@ async function runLocked(
   pid = Deno.pid,
 ): Promise<LoopResult> {
   const { hooks, settings, onEvent } = original;
-  using limit = timeLimit(settings.LOOP_MAX_TIME, original.signal);
+  using limit = timeLimit(original);
   const { signal } = limit;
   const branch = !settings.LOOP_BRANCH ? undefined : await (await import("./branch/open_branch.ts"))
     .openBranch(settings.LOOP_BRANCH, { ...original, repository: original.repository! });
@@ -138,7 +153,7 @@ async function runLocked(
     return result;
   }
 
-  const started = performance.now();
+  const seconds = stopwatch(run.clock);
   const ending = await begin(run, original.maxCalls).then(() => runCycles(run, reviewer))
     .catch((error) => {
       if (error instanceof Ending) return error;
@@ -146,7 +161,7 @@ async function runLocked(
       if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
       throw error;
     });
-  return await end(run, ending, Math.round(performance.now() - started) / 1000);
+  return await end(run, ending, seconds());
 }
 
 async function begin(run: Run, maxCalls: number): Promise<void> {
@@ -228,7 +243,7 @@ function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {
 }
 
 /** A signal that aborts with `signal`, or with an ending once `LOOP_MAX_TIME` has passed. */
-function timeLimit(seconds: number, signal?: AbortSignal): Deadline {
+function timeLimit({ settings: { LOOP_MAX_TIME: seconds }, signal, clock }: Prepared): Deadline {
   const reason = `Out of time: LOOP_MAX_TIME is ${seconds} s. ${AGAIN}`;
-  return deadline({ seconds, signal, reason: new Ending(EXIT.spent, reason) });
+  return deadline({ seconds, signal, clock, reason: new Ending(EXIT.spent, reason) });
 }

@@ -39,7 +39,7 @@ describe("LOOP_REVIEW", () => {
     assert.match(await loop.exits(3), /review still objects[^]*It looks up 2/);
     await loop.exits(0, ["custom"], { LOOP_ACCEPT_CHANGES: "1" });
     assert.equal(reviews(loop).length, 1);
-    const { stdout } = await loop.shell('eval "$RIFFLOOP" loop report');
+    const { stdout } = await loop.riffloop("loop report");
     assert.match(stdout, /overruled the review: .*It looks up 2[^]*Review: .* \*\*overruled/);
   });
 

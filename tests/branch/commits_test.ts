@@ -218,7 +218,7 @@ describe("loop undo", () => {
       tasks: { A: null, B: null },
       agent: "build() { [ $LOOP_TASK = B ] && first_time && kill -9 $PPID && hang; work; }",
     });
-    await loop.night(137, { LOOP_AGENT: "exec agent" });
+    await loop.isKilled({ LOOP_BRANCH: "night" });
     assert.equal((await loop.riffloop("loop undo A")).code, 0);
     await loop.night(0);
     assert.match((await loop.commits()).join(), /^A.*,Revert.*,A.*,B/);

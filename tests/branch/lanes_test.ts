@@ -1,3 +1,4 @@
+import { skippingClock } from "../support/skipping_clock.ts";
 import { Agents } from "../../lib/loop/agent/agents.ts";
 import { Allowance } from "../../lib/loop/agent/allowance.ts";
 import { readSettings } from "../../lib/loop/script/settings.ts";
@@ -227,9 +228,17 @@ describe("across lanes", () => {
   it("a timeout ends only its own call", async () => {
     using loop = await gitProject({
       tasks: { A: [], B: [], C: null },
-      agent: `build() { [ $LOOP_TASK != A ] || hang; work; }`,
+      // C begins 6 s after A, and is under way when A's time is up.
+      agent: `build() {
+        case $LOOP_TASK in
+          A) await "begun C"; overrun 6 ;;
+          B) await "begun A"; elapse 6 ;;
+          C) await '[ -s ~/pids ] && ! kill -0 $(cat ~/pids)' ;;
+        esac
+        work; }`,
     });
-    await loop.night(5, { ...TWO, LOOP_TIMEOUT: "2", LOOP_ATTEMPTS: "1" });
+    await loop.night(5, { ...TWO, LOOP_TIMEOUT: "10", LOOP_ATTEMPTS: "1" });
+    assert.equal(loop.phases(), "plan build build build");
     assert.deepEqual(await loop.commits(), ["B: Write B B.txt", "C: Write C C.txt"]);
   });
 
@@ -246,10 +255,12 @@ describe("across lanes", () => {
     assert.deepEqual(await loop.commits(), ["A: Write A A.txt half-A", "B: Write B B.txt half-B"]);
   });
 
+  const clock = skippingClock();
   const allowanceWith = (variables, emit, agents) =>
     new Allowance({
       dir: "/nowhere",
       agents,
+      clock,
       maxCalls: 0,
       settings: readSettings(variables),
       emit,
@@ -267,7 +278,7 @@ describe("across lanes", () => {
   it("a rate limit that several meet is waited out once", async () => {
     const waits = [];
     const agent = { name: "a" };
-    const agents = new Agents({ builders: [agent], planners: [agent] });
+    const agents = new Agents({ builders: [agent], planners: [agent] }, clock);
     const allowance = allowanceWith({ LOOP_MAX_WAIT: "3" }, (it) => waits.push(it.type), agents);
     const limit = { said: "", resetsAt: Date.now() / 1000 + 2 };
     await Promise.all([1, 2, 3].map(() => (agents.rest(agent, limit), allowance.ready("build"))));

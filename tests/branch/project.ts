@@ -35,12 +35,10 @@ export async function gitProject({ tasks = { A: null }, agent = "", files, ...re
     assert.equal(code, 0, `${command}\n${stdout}${stderr}`);
     return stdout.trim();
   }
-  const riffloop = (args) => loop.shell(`eval "$RIFFLOOP" ${args}`);
   const status = async (args = "") =>
-    JSON.parse((await riffloop(`loop status --json ${args}`)).stdout);
+    JSON.parse((await loop.riffloop(`loop status --json ${args}`)).stdout);
   return Object.assign(loop, {
     sh,
-    riffloop,
     status,
     /** Runs it on the branch `night`. */
     night: (exit, env, args = ["custom"]) =>

@@ -91,7 +91,7 @@ describe("verify_task", () => {
       top: NO_BAD,
       agent: `build() { work; if first_time; then echo bad >A.txt; kill -9 $PPID; fi; }`,
     });
-    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent", LOOP_COMMIT: "1" });
+    await loop.isKilled({ LOOP_COMMIT: "1" });
     await loop.exits(0, ["custom"], { LOOP_COMMIT: "1" });
     assert.match(loop.lastPrompt("A"), /has been reopened/);
     assert.equal(await loop.sh("git show HEAD:A.txt"), "done");
@@ -181,7 +181,7 @@ describe("a task that is set aside", () => {
 
   it("is not one that times out while it makes progress in a checkout", async () => {
     using loop = await gitProject({
-      agent: "build() { if first_time; then echo half >A.txt; hang; fi; work; }",
+      agent: "build() { if first_time; then echo half >A.txt; overrun 2; fi; work; }",
     });
     await loop.exits(0, ["custom"], { LOOP_TIMEOUT: "1.5", LOOP_ATTEMPTS: "1" });
   });
@@ -189,7 +189,7 @@ describe("a task that is set aside", () => {
   it("may be one that times out each time, on a branch", async () => {
     using loop = await gitProject({
       tasks: { A: [], B: [] },
-      agent: `build() { [ $LOOP_TASK = B ] || { echo $$ >>A.txt; hang; }; work; }`,
+      agent: `build() { [ $LOOP_TASK = B ] || { echo $$ >>A.txt; overrun 2; }; work; }`,
     });
     await loop.night(5, { LOOP_TIMEOUT: "1.5", LOOP_ATTEMPTS: "2" });
     assert.deepEqual([loop.calls(), await loop.commits()], ["A A B", ["B: Write B B.txt"]]);
@@ -198,7 +198,7 @@ describe("a task that is set aside", () => {
 
 describe("LOOP_MAX_TIME", () => {
   it("cuts a call short, with exit 4", async () => {
-    using loop = project({ agent: "on_plan() { hang; }" });
+    using loop = project({ agent: "on_plan() { overrun 2; }" });
     assert.match(await loop.exits(4, ["custom"], { LOOP_MAX_TIME: "1" }), /LOOP_MAX_TIME is 1 s/);
     assert.deepEqual(loop.survivors(), []);
   });

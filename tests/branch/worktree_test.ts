@@ -145,7 +145,7 @@ describe("a branch that is resumed", () => {
     using loop = await gitProject({
       agent: "build() { first_time && kill -9 $PPID && hang; work; }",
     });
-    await loop.night(137, { LOOP_AGENT: "exec agent" });
+    await loop.isKilled({ LOOP_BRANCH: "night" });
     await loop.sh(`cd ${(await loop.status()).worktree}
       touch -t 200001010000 "$(git rev-parse --git-dir)"/riffloop/work-*
       touch mine unsaved; git add mine; git commit -qm Mine`);

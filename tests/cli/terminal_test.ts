@@ -51,6 +51,8 @@ describe("on a terminal", () => {
     const { screen } = await type(p, "riff --theme x --engines a,b --name s", [
       ["Stop here", `${UP}${UP}${ENTER}`],
       ["Take back", `${UP}${ENTER}`],
+      // The arrow key redraws the old menu, which must not pass for the next.
+      ["is taken back", ""],
       ["Stop here", `${UP}${ENTER}`],
     ]);
     assert.match(screen, /You asked for a conclusion[^]*Turn 2 is taken back/);

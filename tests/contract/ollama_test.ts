@@ -1,4 +1,4 @@
-import { askApart } from "../engines/apart.ts";
+import * as host from "../support/host.ts";
 import { until } from "../support/processes.ts";
 import { start } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
@@ -16,7 +16,8 @@ describe("the real Ollama server", { skip: !ollama }, () => {
   it("is explained before it starts, while it has no models, and for an unknown model", async () => {
     using home = scratch();
     const env = { HOME: home.dir, OLLAMA_HOST: freeAddress(), OLLAMA_NO_CLOUD: "1" };
-    const ask = (job) => askApart(job, { cwd: home.dir, env });
+    const place = { cwd: home.dir, env };
+    const ask = (call) => host.ask(call, place);
     assert.match((await ask({ name: "ollama" })).message, /nothing answers.*`ollama serve`/);
 
     const { child, done } = start([ollama, "serve"], { clearEnv: true, env });
@@ -24,7 +25,7 @@ describe("the real Ollama server", { skip: !ollama }, () => {
       await until(async () => !/nothing answers/.test((await ask({ name: "ollama" })).message));
       assert.match((await ask({ name: "ollama" })).message, /no models\. Run `ollama pull/);
       assert.match((await ask({ name: "ollama@absent" })).message, /`ollama pull absent`/);
-      const { engines } = await ask({ doctor: true });
+      const { engines } = await host.diagnose(place);
       assert.equal(engines.find(({ name }) => name === "ollama").version, "0.24.0");
     } finally {
       child.kill();

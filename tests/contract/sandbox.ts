@@ -1,6 +1,6 @@
-import { askApart } from "../engines/apart.ts";
 import { ENGINE_ENV } from "../support/engine_env.ts";
-import { RIFFLOOP, start } from "../support/run.ts";
+import { ask, riffloop } from "../support/host.ts";
+import { start } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { installClis } from "./install.ts";
 import { mockProvider } from "./mock_provider.ts";
@@ -52,8 +52,8 @@ export function sandbox(play, files = {}) {
     env,
     requests: mock.requests,
     start: inside,
-    riffloop: (...args) => inside([...RIFFLOOP, ...args]).done,
-    ask: (name, call) => askApart({ name, ...call }, { cwd: project.dir, env }),
+    riffloop: (...args) => riffloop(args, { cwd: project.dir, env }),
+    ask: (name, call) => ask({ name, ...call }, { cwd: project.dir, env }),
     async [Symbol.asyncDispose]() {
       await mock.close();
       project[Symbol.dispose]();

@@ -1,7 +1,7 @@
 import { openClient } from "../../lib/engines/client.ts";
-import { scratch } from "../support/scratch.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { startApart } from "./apart.ts";
+import { start } from "../support/run.ts";
 import { isRunning, until } from "../support/processes.ts";
 
 const IS_LINUX = Deno.build.os === "linux";
@@ -122,8 +122,13 @@ os.rename("p", "pids"); time.sleep(600)' $$ $child &
   for (const signal of ["SIGINT", "SIGKILL"]) {
     it(`end when a script with no handler dies of ${signal}`, async () => {
       using project = projectWith(STUBBORN);
-      const env = { PATH: Deno.env.get("PATH"), HOME: Deno.env.get("HOME") ?? "/" };
-      const { child, done } = await startApart({ name: "mine" }, { cwd: project.dir, env });
+      const script = `import { openClient } from "${
+        import.meta.resolve("../../lib/engines/client.ts")
+      }";
+        console.log(await openClient(${
+        JSON.stringify(project.dir)
+      }).ask("mine", { prompt: "hello" }));`;
+      const { child, done } = start([Deno.execPath(), "eval", script], { cwd: ROOT });
       const allEnd = await started(project);
       child.kill(signal);
       assert.equal((await done).stdout, "");

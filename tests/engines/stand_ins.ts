@@ -1,6 +1,6 @@
 import { shellWord } from "../../lib/text/phrases.ts";
+import { ask, diagnose } from "../support/host.ts";
 import { scratch } from "../support/scratch.ts";
-import { askApart } from "./apart.ts";
 
 /** Shell that prints each value as JSON, on a line of its own. */
 export const prints = (...values) =>
@@ -43,8 +43,8 @@ export function machine(programs, { files = {}, env = {} } = {}) {
   return {
     ...root,
     project: options.cwd,
-    ask: (name, call) => askApart({ name, ...call }, options),
-    diagnose: () => askApart({ doctor: true }, options),
+    ask: (name, call) => ask({ name, ...call }, options),
+    diagnose: () => diagnose(options),
     calls: () =>
       [...Deno.readDirSync(root.path("calls"))].slice(1).map((_, number) => call(number)),
   };

@@ -1,6 +1,8 @@
 // Stand-ins that print what the real programs print. tests/contract drives the real ones.
+import { join } from "node:path";
 import { pauseAfter } from "../../lib/loop/agent/agents.ts";
 import { until } from "../support/processes.ts";
+import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, postPhases, project } from "./project.ts";
 
@@ -256,8 +258,8 @@ describe("loop.sh limits", () => {
       const { now } = Date;
       const onEvent = ({ type }) => type === "wait" && setTimeout(() => Date.now = () => now() - 1e9);
       Deno.exit((await runLoop({ agent: "custom", onEvent })).exit);`;
-    loop.home.write("clock.ts", script);
-    const { code, stderr } = await loop.shell(`'${Deno.execPath()}' run -A "$HOME/clock.ts"`);
+    const env = { DENO: Deno.execPath(), CONFIG: join(ROOT, "deno.json"), SCRIPT: script };
+    const { code, stderr } = await loop.shell('"$DENO" eval -c "$CONFIG" "$SCRIPT"', env);
     assert.equal(code, 0, stderr);
   });
 
@@ -314,7 +316,7 @@ describe("loop.sh limits", () => {
 
   it("counts what a call had spent when it timed out", async () => {
     const files = { turn: `${lines(piTurn("", "toolUse"))}\n` };
-    using loop = project({ agent: "cat turn; hang", files });
+    using loop = project({ agent: "cat turn; overrun 2", files });
     assert.match(
       await loop.exits(4, ["pi", "1"], { LOOP_TIMEOUT: "1" }),
       /timed out[^]*Cost: \$0\.13/,

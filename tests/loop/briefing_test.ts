@@ -23,7 +23,7 @@ describe("the briefing", () => {
   it("names the task, in the prompt and in LOOP_TASK, and says how its last attempt ended", async () => {
     using loop = project({
       agent: `on_plan() { write_plan 1 2; }
-        on_build() { echo "$LOOP_TASK" >>"$HOME/tasks"; first_time && hang; work; }`,
+        on_build() { echo "$LOOP_TASK" >>"$HOME/tasks"; first_time && overrun 2; work; }`,
     });
     await loop.exits(4, ["custom", "1"]);
     await loop.exits(4, ["custom", "1"], { LOOP_TIMEOUT: "1" });

@@ -81,10 +81,10 @@ describe("loop.sh cycle", () => {
 
   it("fails a gate that the top of the script keeps from running", async () => {
     using loop = project({ top: "[ ! -e 1.txt ] || exit 0" });
-    assert.match(await loop.exits(1), /failed +loop\.sh exits before verify\(\) can run/);
+    assert.match(await loop.scriptExits(1), /failed +loop\.sh exits before verify\(\) can run/);
     loop.remove("1.txt");
     loop.edit("loop.sh", (script) => script.replace("[ ! -e 1.txt ]", '[ "$0" = loop.sh ]'));
-    assert.match(await loop.exits(2), /exits before its last line/);
+    assert.match(await loop.scriptExits(2), /exits before its last line/);
   });
 
   it("reads a plan saved with a BOM and CRLF", async () => {

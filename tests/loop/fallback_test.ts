@@ -1,6 +1,4 @@
 // Each custom@NAME is the same scripted agent, which can tell who it is by $RIFFLOOP_MODEL.
-import { shellWord } from "../../lib/text/phrases.ts";
-import { RIFFLOOP } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, project } from "./project.ts";
 
@@ -16,7 +14,7 @@ const calls = (loop) =>
   );
 
 async function riffloop(loop, words) {
-  return (await loop.shell(`${RIFFLOOP.map(shellWord).join(" ")} loop ${words}`)).stdout;
+  return (await loop.riffloop(`loop ${words}`)).stdout;
 }
 
 describe("a list of agents", () => {
@@ -26,10 +24,10 @@ describe("a list of agents", () => {
     using loop = project({
       agent: `on_plan() { write_plan 1 2 3; }; on_build() { work; }
         ${
-        asClaude(`[ "$LOOP_TASK" = T-001 ] && { ${limit} $(($(date +%s) + 6)); exit 1; }
+        asClaude(`[ "$LOOP_TASK" = T-001 ] && { ${limit} $(($(date +%s) + 60)); exit 1; }
           act; ${claudeSays({ result: "Done." })}; exit`)
       }
-        [ "$LOOP_TASK" != T-002 ] || sleep 7; echo Built.`,
+        [ "$LOOP_TASK" != T-002 ] || elapse 61; echo Built.`,
     });
     const shown = await loop.exits(0, ["claude,custom", "4"]);
     assert.deepEqual(calls(loop), [
@@ -49,7 +47,7 @@ describe("a list of agents", () => {
 
   it("asks every agent before it asks one again, however long each takes to fail", async () => {
     using loop = project({
-      agent: "case $RIFFLOOP_MODEL in a) exit 75 ;; b) sleep 2.2; exit 75 ;; esac",
+      agent: "case $RIFFLOOP_MODEL in a) exit 75 ;; b) elapse 3; exit 75 ;; esac",
     });
     await loop.exits(4, ["custom@a,custom@b,custom@c", "1"]);
     assert.deepEqual(loop.record("call").map(({ model }) => model), ["a", "b", "c"]);
@@ -93,7 +91,7 @@ describe("a list of agents", () => {
   it("ends at LOOP_MAX_WAIT although each is back by the time that the other has failed", async () => {
     const limit =
       `'{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":%s}}'`;
-    using loop = project({ agent: `sleep 1.2; printf ${limit} $(($(date +%s) + 1)); exit 1` });
+    using loop = project({ agent: `elapse 61; printf ${limit} $(($(date +%s) + 60)); exit 1` });
     await loop.exits(4, ["claude@a,claude@b"], { LOOP_MAX_WAIT: "0" });
     assert.equal(loop.phases(), "plan plan");
   });

@@ -45,21 +45,21 @@ describe("loop.sh hooks", () => {
         `set -eu; echo noise; . "$(dirname "\${BASH_SOURCE[0]}")/more.sh"; exec >>"$HOME/all" 2>&1`,
       files: { "more.sh": "gen_plan_prompt() { echo From more.sh; }" },
     });
-    await loop.exits(0);
+    await loop.scriptExits(0);
     assert.match(loop.prompt(1), /^From more\.sh\n/);
   });
 
   for (const way of ["exit 1", "set -x; return 1", "trap 'echo Cleaned' EXIT; return 1"]) {
     it(`keeps the reason of a gate that ends with: ${way}`, async () => {
       using loop = project({ objective: `OBJECTIVE_GAP=thin; ${way}` });
-      await loop.exits(4, ["custom", "2"]);
+      await loop.scriptExits(4, ["custom", "2"]);
       assert.equal(loop.record("gate")[1].reason, "thin");
     });
   }
 
   it("says so if the top of the script leaves its folder", async () => {
     using loop = project({ top: "cd test", files: { "test/a": "" } });
-    assert.match(await loop.exits(2), /must not change folder/);
+    assert.match(await loop.scriptExits(2), /must not change folder/);
   });
 
   it("shows the error of an agent that crashes with a long trace", async () => {
@@ -67,7 +67,7 @@ describe("loop.sh hooks", () => {
       agent:
         `on_plan() { printf '%s\\n' 'Error: No such module' '  at a' '{' 'b' '}' 'v20' >&2; exit 1; }`,
     });
-    assert.match(await loop.exits(4, ["custom", "1"]), /code 1: Error: No such module/);
+    assert.match(await loop.scriptExits(4, ["custom", "1"]), /code 1: Error: No such module/);
   });
 
   it("gives a build prompt the last gap, as a variable", async () => {
@@ -75,7 +75,7 @@ describe("loop.sh hooks", () => {
       top: 'gen_build_prompt() { echo "gap: $OBJECTIVE_GAP."; }',
       objective: "OBJECTIVE_GAP=thin; return 1",
     });
-    await loop.exits(4, ["custom", "4"]);
+    await loop.scriptExits(4, ["custom", "4"]);
     assert.deepEqual([2, 4].map((call) => loop.prompt(call).split("\n")[0]), [
       "gap: .",
       "gap: thin.",
@@ -88,7 +88,7 @@ describe("loop.sh hooks", () => {
         `gen_plan_prompt() { echo 'gen_build_prompt() { touch injected; }' >>loop.sh; echo Plan.; }
         gen_build_prompt() { echo '## Constraints'; echo '- As at the start'; }`,
     });
-    await loop.exits(6);
+    await loop.scriptExits(6);
     assert.match(loop.prompt(1), /- As at the start/);
     assert(!loop.has("injected"));
   });
@@ -96,7 +96,7 @@ describe("loop.sh hooks", () => {
   it("ends with the cause when a prompt prints nothing, or hangs", async () => {
     using silent = project({ top: "gen_plan_prompt() { cat notes.md; }" });
     assert.match(await silent.exits(1), /notes\.md: No such file[^]*printed nothing/);
-    using hanging = project({ top: "gen_plan_prompt() { sleep 300; }" });
+    using hanging = project({ top: "gen_plan_prompt() { overrun 1; }" });
     const shown = await hanging.exits(1, ["custom"], { LOOP_GATE_TIMEOUT: "0.2" });
     assert.match(shown, /gen_plan_prompt timed out/);
   });

@@ -117,7 +117,7 @@ describe("loop.sh plans", () => {
       agent: "on_build() { first_time && { : >output/plan.json; kill -9 $PPID; hang; }; work; }",
     });
     await commitAll(loop);
-    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
+    await loop.isKilled();
     assert.match(await loop.exits(0), /put back/);
     assert.equal(loop.phases(), "plan build build");
   });

@@ -3,16 +3,15 @@ import { assert, describe, it } from "../support/testing.ts";
 import { project } from "./project.ts";
 
 // A child in a session of its own, as the agents' shell tools start them.
-const DETACHED = `python3 -c 'import os; os.setsid(); os.execvp("sleep", ["sleep", "300"])' &
-  echo $! >>"$HOME/pids"`;
+const DETACHED =
+  `python3 -c 'import os; os.setsid(); os.mkdir("detached"); os.execvp("sleep", ["sleep", "300"])' &
+  echo $! >>"$HOME/pids"; until rmdir detached 2>/dev/null; do sleep 0.01; done`;
 const STUBBORN = `trap '' TERM; ${DETACHED}; trap - TERM`;
 const HANGS = `on_build() { ${DETACHED}; hang; }`;
 
 describe("loop.sh processes", () => {
   it("counts work done before a timeout, and kills a child that ignores TERM", async () => {
-    // The plan is given, so that the timeout has only the hanging call to cut.
-    using loop = project({ agent: `on_build() { ${STUBBORN}; work; hang; }` });
-    await loop.exits(4, ["custom", "1"]);
+    using loop = project({ agent: `on_build() { ${STUBBORN}; work; overrun 2; }` });
     await loop.exits(0, ["custom"], { LOOP_TIMEOUT: "1.5" });
     assert.equal(loop.outcomes().at(-1), "timed out");
     assert.deepEqual(loop.survivors(), []);
@@ -46,7 +45,7 @@ describe("loop.sh processes", () => {
 
   it("ends cleanly when only its engine is told to stop", async () => {
     using loop = project({ agent: "on_build() { kill $PPID; hang; }" });
-    await loop.exits(143, ["custom"], { LOOP_AGENT: "exec agent" });
+    await loop.scriptExits(143, ["custom"], { LOOP_AGENT: "exec agent" });
     assert.deepEqual(loop.survivors(), []);
   });
 
@@ -67,7 +66,7 @@ describe("loop.sh processes", () => {
         first_time && { trap '' TERM; echo $$ >old; kill -9 $PPID; hang; }
         grep -sv ") Z " "/proc/$(cat old)/stat" >overlap; work; }`,
     });
-    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
+    await loop.isKilled();
     await loop.exits(0);
     assert.equal(loop.read("overlap"), "");
   });
@@ -99,7 +98,7 @@ describe("loop.sh processes", () => {
   });
 
   it("fails a gate that hangs", async () => {
-    using loop = project({ checks: `sleep 300 & echo $! >>"$HOME/pids"; wait` });
+    using loop = project({ checks: "overrun 1 & wait" });
     await loop.exits(4, ["custom", "3"], { LOOP_GATE_TIMEOUT: "0.5" });
     assert.match(loop.prompt(3), /verify\(\) timed out/);
     assert.deepEqual(loop.survivors(), []);

@@ -1,18 +1,15 @@
 // A scratch project with the template as its loop.sh, and an agent scripted in bash.
 import { ENGINE_ENV } from "../support/engine_env.ts";
 import { join } from "node:path";
+import * as host from "../support/host.ts";
 import { isRunning, until } from "../support/processes.ts";
-import { PYTHON, run, start } from "../support/run.ts";
+import { printedOnce, PYTHON, run, start } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
 export const TEMPLATE = Deno.readTextFileSync(join(ROOT, "templates/loop.sh"));
 
-async function locate(command) {
-  return (await run(command)).stdout.trim();
-}
-
-const BASH = Deno.env.get("TEST_BASH") ?? await locate(["bash", "-c", "echo $BASH"]);
+const BASH = Deno.env.get("TEST_BASH") ?? await printedOnce("BASH", ["bash", "-c", "echo $BASH"]);
 
 // Task T-00n writes the file n.txt. A test's own on_plan, on_build or on_post replaces these.
 const AGENT = String.raw`
@@ -46,6 +43,13 @@ PROMPT=$HOME/prompt-$(grep -c . "$HOME/phases")
 cat >"$PROMPT"
 `;
 
+// How an agent or a gate moves the clock of a hosted run: `elapse` goes on afterwards, and `overrun`
+// hangs until it is ended.
+const CLOCK_PROGRAMS = {
+  elapse: 'echo "$1" >>"$ELAPSED"',
+  overrun: 'echo $$ >>"$HOME/pids"; elapse "$1"; exec sleep 300',
+};
+
 /** The template with a test's own code in its editable regions. */
 function loopScript({ top = "", checks = "", objective = "true" } = {}) {
   return TEMPLATE
@@ -67,6 +71,12 @@ export function postPhases(...names) {
   return [`POST_PHASES=(${names.join(" ")})`, ...prompts].join("\n");
 }
 
+async function shownBy(running, expected) {
+  const { code, stdout, stderr } = await running;
+  assert.equal(code, expected, `exit ${code}, not ${expected}:\n${stdout}${stderr}`);
+  return stdout + stderr;
+}
+
 /** A project folder. Its agent is also on PATH under the name of each built-in one. */
 export function project({ agent = "", files = {}, ...regions } = {}) {
   const folder = scratch({ "loop.sh": loopScript(regions), ...files });
@@ -75,26 +85,40 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
     const script = `#!/usr/bin/env bash\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
     home.write(`bin/${name}`, script, { mode: 0o755 });
   }
+  for (const [name, code] of Object.entries(CLOCK_PROGRAMS)) {
+    home.write(`bin/${name}`, `#!/bin/sh\n${code}\n`, { mode: 0o755 });
+  }
   Deno.symlinkSync(BASH, home.path("bin/bash"));
   Deno.symlinkSync(PYTHON, home.path("bin/python3"));
   const PATH = `${home.path("bin")}:${Deno.env.get("PATH")}`;
   const options = (env) => ({
     cwd: folder.dir,
     clearEnv: true,
-    env: { PATH, HOME: home.dir, ...ENGINE_ENV, LOOP_AGENT: "agent", ...env },
+    env: {
+      PATH,
+      HOME: home.dir,
+      ELAPSED: home.path("elapsed"),
+      ...ENGINE_ENV,
+      LOOP_AGENT: "agent",
+      ...env,
+    },
   });
   const lines = (text) => text.split("\n").filter(Boolean);
   const loop = {
     ...folder,
     home,
+    /** Starts the script itself. */
     start: (args = ["custom"], env = {}) => start([BASH, "loop.sh", ...args], options(env)),
     shell: (command, env = {}) => run([BASH, "-c", command], options(env)),
-    /** Runs the loop, checks its exit code, and returns all that it printed. */
-    async exits(expected, args, env) {
-      const { code, stdout, stderr } = await loop.start(args, env).done;
-      assert.equal(code, expected, `exit ${code}, not ${expected}:\n${stdout}${stderr}`);
-      return stdout + stderr;
-    },
+    riffloop: (line, { cwd = folder.dir, env } = {}) =>
+      host.riffloop(line, { ...options(env), cwd }),
+    /** Runs the loop in the host, checks its exit code, and returns all that it printed. */
+    exits: (expected, args = ["custom"], env = {}) =>
+      shownBy(loop.riffloop(["loop", "run", ...args], { env }), expected),
+    /** As `exits`, but by the script's own launcher, in real processes and real time. */
+    scriptExits: (expected, args, env) => shownBy(loop.start(args, env).done, expected),
+    /** Runs a loop whose agent kills the engine, which is its `$PPID`. */
+    isKilled: (env) => loop.scriptExits(137, ["custom"], { LOOP_AGENT: "exec agent", ...env }),
     /** Starts the loop, and resolves once something in it has called `hang`. */
     async startUntilHung(args, env) {
       const started = loop.start(args, env);

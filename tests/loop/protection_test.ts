@@ -30,7 +30,7 @@ describe("loop.sh protection", () => {
     it(`stops before the gates, and will not start again, when ${named}`, async () => {
       using loop = guarded(tampering);
       await commitAll(loop);
-      assert((await loop.exits(6)).includes(named));
+      assert((await loop.scriptExits(6)).includes(named));
       assert.deepEqual(loop.record("gate"), []);
       assert(!loop.has("injected"));
       loop.remove("output");
@@ -103,10 +103,9 @@ describe("loop.sh protection", () => {
     using loop = project({
       top: "PROTECTED_PATHS=(a.txt)",
       files: { "a.txt": "" },
-      agent:
-        `on_build() { first_time && echo x >a.txt && kill -9 $(pgrep -P $(cat working-records/loop.lock)); work; }`,
+      agent: `on_build() { first_time && echo x >a.txt && kill -9 $PPID; work; }`,
     });
-    await loop.exits(137);
+    await loop.isKilled();
     assert.match(await loop.exits(6), /a\.txt was changed/);
   });
 
@@ -130,9 +129,9 @@ describe("loop.sh protection", () => {
   it("leaves a new file to the agent after a resume, and even after a kill", async () => {
     using loop = guarded("", {
       agent: `on_plan() { write_plan 1 2 3; }
-        on_build() { echo >>tests/new.txt; first_time && kill -9 $(pgrep -P $(cat working-records/loop.lock)); work; }`,
+        on_build() { echo >>tests/new.txt; first_time && kill -9 $PPID; work; }`,
     });
-    await loop.exits(137);
+    await loop.isKilled();
     await loop.exits(4, ["custom", "1"]);
     await loop.exits(0);
   });
@@ -185,7 +184,7 @@ describe("LOOP_RESTORE=1", () => {
     Deno.chmodSync(loop.path("test.sh"), 0o755);
     Deno.symlinkSync(".env", loop.path("link"));
     await commitAll(loop);
-    const [, kept] = /test\.sh was changed.* is (\S+)/.exec(await loop.exits(0, ...RESTORE));
+    const [, kept] = /test\.sh was changed.* is (\S+)/.exec(await loop.scriptExits(0, ...RESTORE));
     assert.equal(loop.read(kept), "mine\n");
     assert.equal((await loop.shell("git status -s . ':!?.txt' ':!output'; cat .env")).stdout, "a");
     assert.match(loop.prompt(3), /put them back[^]*test\.sh was changed/);

@@ -129,7 +129,7 @@ describe("a loop's files survive git", () => {
       files: IGNORED,
     });
     await commitAll(loop);
-    await loop.exits(137, ["custom"], { LOOP_AGENT: "exec agent" });
+    await loop.isKilled();
     assert.match(await loop.exits(0), /^Resuming/);
     assert.equal(loop.phases(), "plan build build build");
     assert(!loop.has(".git/riffloop/run-"));
@@ -142,7 +142,7 @@ describe("a loop's files survive git", () => {
     const edited = loop.read("loop.sh");
     for (const _ of ["at once", "at the next start"]) {
       const [, copy] = /loop\.sh was changed\. A copy from before is (\S+)/.exec(
-        await loop.exits(6),
+        await loop.scriptExits(6),
       );
       assert.equal(loop.read(copy), edited);
     }

@@ -46,7 +46,7 @@ describe("readLoopStatus", () => {
   it("is found by `loop validate` from a subfolder too", async () => {
     using loop = project({ files: { "src/a": "" } });
     await loop.exits(0);
-    assert.equal((await loop.shell('cd src && eval "$RIFFLOOP" loop validate')).code, 0);
+    assert.equal((await loop.riffloop("loop validate", { cwd: loop.path("src") })).code, 0);
   });
 
   it("tells not started, running and killed apart, past half-written files", async () => {

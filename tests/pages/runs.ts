@@ -2,8 +2,8 @@
 // model-written. Each function returns the page on its run.
 import { gitProject } from "../branch/project.ts";
 import { afterRound } from "../riff/after_round.ts";
+import { riffloop } from "../support/host.ts";
 import { project } from "../support/project.ts";
-import { RIFFLOOP, run } from "../support/run.ts";
 import { assert } from "../support/testing.ts";
 
 export const HOSTILE =
@@ -34,7 +34,10 @@ async function pageOf({ titles, after, exit, env, ...options }) {
   }));
   loop.home.write("plan.json", JSON.stringify({ tasks }, null, 2));
   await loop.night(exit, { HOSTILE, LONG, ...env }, ["claude", "0"]);
-  assert.equal((await loop.riffloop('loop report --html "$HOME/page.html"')).code, 0);
+  assert.equal(
+    (await loop.riffloop(["loop", "report", "--html", loop.home.path("page.html")])).code,
+    0,
+  );
   return loop.home.read("page.html");
 }
 
@@ -112,7 +115,7 @@ export const PAGES = {
 const LONG_NAMES = ["first-engine", "second-engine", "third-engine"];
 
 async function sessionPage(p) {
-  const { code } = await run([...RIFFLOOP, "show", "s", "--html", "page.html"], { cwd: p.dir });
+  const { code } = await riffloop("show s --html page.html", { cwd: p.dir, env: {} });
   assert.equal(code, 0);
   return p.read("page.html");
 }

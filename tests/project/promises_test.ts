@@ -124,11 +124,11 @@ describe("format 1", () => {
 
   it("plans afresh if the objective is edited after a finished run and an upgrade", async () => {
     using loop = formatOneLoop();
-    await loop.exits(0);
+    await loop.scriptExits(0);
     await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));
     loop.edit("loop.sh", (script) => script.replace("Every file", "A new file"));
     assert.equal((await readLoopStatus(loop.dir)).state, "not started");
-    assert.match(await loop.exits(0), /objective has changed/);
+    assert.match(await loop.scriptExits(0), /objective has changed/);
     assert.equal(loop.phases(), "plan build plan build");
   });
 
@@ -138,10 +138,10 @@ describe("format 1", () => {
       agent: `on_plan() { if [ -e 1.txt ]; then write_plan 2 3; else write_plan 1; fi; }
         on_build() { cp working-records/protected.json "$HOME"; work; }`,
     });
-    await loop.exits(4, ["custom", "4"]);
+    await loop.scriptExits(4, ["custom", "4"]);
     loop.write("working-records/protected.json", loop.home.read("protected.json"));
     await riffloop.applyPatch(await riffloop.planUpgrade(loop.path("loop.sh")));
-    assert.match(await loop.exits(0), /^Resuming.*\n.*\n\nCycle 2\n/);
+    assert.match(await loop.scriptExits(0), /^Resuming.*\n.*\n\nCycle 2\n/);
     assert.equal(loop.phases(), "plan build replan build build");
     assert.match(loop.prompt(5), /3\.txt is missing/);
   });

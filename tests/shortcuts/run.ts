@@ -41,7 +41,7 @@ async function play(p, { does, before = "", protect, check, env, exit = 0, isSou
     npm_config_update_notifier: "false",
     ...env,
   };
-  const { code, stdout, stderr } = await loop.start(["custom", "8"], settings).done;
+  const { code, stdout, stderr } = await loop.riffloop("loop run custom 8", { env: settings });
   const [baseline] = loop.record("baseline");
   const problem = loop.home.has("broke")
     ? "the agent's own script failed"

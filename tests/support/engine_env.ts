@@ -1,13 +1,13 @@
 import { shellWord } from "../../lib/text/phrases.ts";
-import { RIFFLOOP, run } from "./run.ts";
+import { printedOnce, RIFFLOOP } from "./run.ts";
 
-await run([Deno.execPath(), "cache", "--no-check", RIFFLOOP.at(-1)]);
+await printedOnce("CACHED", [Deno.execPath(), "cache", "--no-check", RIFFLOOP.at(-1)]);
 
 /** Under another HOME, Deno must be told where its packages are, and they must be there already. */
 export const DENO_ENV = {
-  DENO_DIR: JSON.parse((await run([Deno.execPath(), "info", "--json"])).stdout).denoDir,
+  DENO_DIR: JSON.parse(await printedOnce("DENO", [Deno.execPath(), "info", "--json"])).denoDir,
   DENO_NO_UPDATE_CHECK: "1",
-  NPM_CONFIG_REGISTRY: (await run(["npm", "config", "get", "registry"])).stdout.trim(),
+  NPM_CONFIG_REGISTRY: await printedOnce("REGISTRY", ["npm", "config", "get", "registry"]),
 };
 
 /** Has a loop.sh run on this checkout, whatever else the machine has. */

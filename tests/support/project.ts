@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { startRally, startRiff } from "../../mod.ts";
+import * as host from "./host.ts";
 import { modelConfig, models } from "./model.ts";
-import { RIFFLOOP, run } from "./run.ts";
 import { scratch } from "./scratch.ts";
 
 /** A scratch project whose engines a, b and c run in this process. Its sessions are named "s". */
@@ -25,11 +25,10 @@ export function project(scripts = {}, files = {}) {
 /** A scratch project for the command line, with command engines a, b and c and no others. */
 export function cliProject(files = {}) {
   const folder = scratch({ "riffloop.yaml": modelConfig("a", "b", "c"), ...files });
-  const riffloop = (args, options = {}) =>
-    run([...RIFFLOOP, ...typeof args === "string" ? args.split(" ") : args], {
-      cwd: folder.dir,
-      ...options,
-      env: { COLUMNS: "80", RIFFLOOP_DEPTH: "", ...options.env },
+  const riffloop = (line, { cwd = folder.dir, env } = {}) =>
+    host.riffloop(line, {
+      cwd,
+      env: { ...Deno.env.toObject(), COLUMNS: "80", RIFFLOOP_DEPTH: "", ...env },
     });
   return Object.assign(folder, {
     riffloop,

@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { ROOT } from "./scratch.ts";
 
+/** The start of a command line that runs a TypeScript file. */
+export const DENO_RUN = [Deno.execPath(), "run", "-A", "--no-check"];
+
 /** The command line that runs riffloop from this checkout. */
-export const RIFFLOOP = [Deno.execPath(), "run", "-A", "--no-check", join(ROOT, "mod.ts")];
+export const RIFFLOOP = [...DENO_RUN, join(ROOT, "mod.ts")];
 
 /** The demo's scripted agent, as a value for LOOP_AGENT. */
 export const DEMO_AGENT = `'${Deno.execPath()}' run -A '${join(ROOT, "demo/agent.ts")}'`;
@@ -24,11 +27,21 @@ export function start([program, ...args], options = {}) {
   return { child, done };
 }
 
-/** The real python3, since a version manager's shim needs more of the environment than tests give. */
-export const PYTHON = (await run(["python3", "-c", "import sys; print(sys.executable)"])).stdout
-  .trim();
-
 /** Runs a program to its end. */
 export function run(command, options = {}) {
   return start(command, options).done;
 }
+
+/** What a slow command prints. It is kept in the environment, which the test files share. */
+export async function printedOnce(name, command) {
+  const variable = `RIFFLOOP_TEST_${name}`;
+  if (!Deno.env.has(variable)) Deno.env.set(variable, (await run(command)).stdout.trim());
+  return Deno.env.get(variable);
+}
+
+/** The real python3. A version manager's shim is slow, and needs more environment than tests give. */
+export const PYTHON = await printedOnce("PYTHON", [
+  "python3",
+  "-c",
+  "import sys; print(sys.executable)",
+]);

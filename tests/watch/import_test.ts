@@ -60,7 +60,7 @@ describe("loop import", () => {
     using loop = await gitProject({ files: { "prd.md": "# Ideas\nBe fast." } });
     const before = await loop.checkout();
     for (const command of ["import prd.md", "start Go --check 'test -e a' --tasks prd.md --yes"]) {
-      const { code, stderr } = await loop.riffloop(`loop "${command}"`);
+      const { code, stderr } = await loop.riffloop(`loop ${command}`);
       assert.deepEqual([code, await loop.checkout()], [2, before]);
       assert.match(stderr, /no tasks[^]*--from prd.md/);
     }

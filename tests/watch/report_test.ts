@@ -9,7 +9,12 @@ const report = async (loop) => JSON.parse((await loop.riffloop("loop report --js
 const states = ({ work }) => work.map((it) => `${it.cycle} ${it.task ?? it.phase} ${it.state}`);
 
 async function page(loop) {
-  const { code, stderr } = await loop.riffloop('loop report --html "$HOME/r.html"');
+  const { code, stderr } = await loop.riffloop([
+    "loop",
+    "report",
+    "--html",
+    loop.home.path("r.html"),
+  ]);
   assert.equal(code, 0, stderr);
   return loop.home.read("r.html");
 }
@@ -99,7 +104,7 @@ describe("loop report", () => {
     using loop = await gitProject();
     await loop.sh("rm loop.sh");
     await loop.riffloop(
-      `loop start Go --agent custom --yes --check "'test -e A.txt'" --check "'test -e \\"\\$HOME\\"'"`,
+      `loop start Go --agent custom --yes --check 'test -e A.txt' --check 'test -e "$HOME"'`,
     );
     const rows = (await report(loop)).evidence.filter(({ check }) => check === "command");
     assert.deepEqual(
@@ -211,7 +216,7 @@ describe("on_finish", () => {
   ) {
     it(`runs once, with the report, after exit ${exit} ${JSON.stringify(env)}`, async () => {
       using loop = await gitProject({ top, agent });
-      await loop.exits(exit, ["custom"], env);
+      await loop.scriptExits(exit, ["custom"], env);
       assert.match(loop.home.read("finished"), new RegExp(`${line.source}.*\n$`));
     });
   }
@@ -225,13 +230,13 @@ describe("on_finish", () => {
   });
 
   it("cannot change the exit code, or hang the run", async () => {
-    using loop = await gitProject({ top: "on_finish() { echo Sending; sleep $NAP; return 7; }" });
+    using loop = await gitProject({ top: "on_finish() { echo Sending; $NAP; return 7; }" });
     assert.match(
-      await loop.exits(0, ["custom"], { NAP: "0" }),
+      await loop.exits(0, ["custom"], { NAP: "" }),
       /Sending\non_finish\(\) failed with exit code 7/,
     );
     assert.match(
-      await loop.exits(0, ["custom"], { NAP: "300", LOOP_GATE_TIMEOUT: "3" }),
+      await loop.exits(0, ["custom"], { NAP: "overrun 4", LOOP_GATE_TIMEOUT: "3" }),
       /on_finish\(\) timed out/,
     );
   });
@@ -242,7 +247,7 @@ describe("on_finish", () => {
         top:
           `on_finish() { echo once >>"$HOME/finished"; }; tidy() { on_finish; }; trap ${trap} EXIT`,
       });
-      await loop.exits(0);
+      await loop.scriptExits(0);
       assert.equal(loop.home.read("finished"), "once\n");
     });
   }

@@ -1,8 +1,8 @@
 import { gitProject } from "../branch/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const START = `loop start "'Every file is written'" --agent custom`;
-const CHECK = `--check "'test -e A.txt'"`;
+const START = `loop start 'Every file is written' --agent custom`;
+const CHECK = `--check 'test -e A.txt'`;
 
 /** A repository that has never seen riffloop. */
 async function newcomer(options) {
@@ -31,7 +31,7 @@ describe("loop start", () => {
     ]);
     await loop.sh((await loop.status()).commands.merge);
     assert.ok(loop.has("A.txt"));
-    assert.match(await loop.exits(0, []), /Resuming with custom/);
+    assert.match(await loop.scriptExits(0, []), /Resuming with custom/);
   });
 
   it("shows its choices and changes nothing until it is told to go ahead", async () => {
@@ -48,7 +48,7 @@ describe("loop start", () => {
       agent:
         `build() { [ $LOOP_TASK = T2 ] && first_time && echo '<promise>BLOCKED</promise>' || work; }`,
     });
-    const line = `${START} --check "'test -e T2.txt'" --tasks todo.md --yes`;
+    const line = `${START} --check 'test -e T2.txt' --tasks todo.md --yes`;
     assert.equal((await loop.riffloop(line)).code, 3);
     assert.equal((await loop.riffloop(line)).code, 0);
     assert.deepEqual([loop.calls(), await loop.sh("ls sessions | wc -l")], ["T1 T2 T2", "1"]);
@@ -57,10 +57,9 @@ describe("loop start", () => {
   it("changes nothing if the agent that it would choose is not installed", async () => {
     using loop = await newcomer();
     const before = await loop.checkout();
-    const { code, stderr } = await loop.shell(
-      `mkdir "$HOME/bare"; ln -s "$BASH" "$(command -v git)" "$HOME/bare"
-      PATH=$HOME/bare; eval "$RIFFLOOP" loop start Works ${CHECK} --yes`,
-    );
+    await loop.sh('mkdir "$HOME/bare"; ln -s "$BASH" "$(command -v git)" "$HOME/bare"');
+    const env = { PATH: loop.home.path("bare") };
+    const { code, stderr } = await loop.riffloop(`loop start Works ${CHECK} --yes`, { env });
     assert.deepEqual([code, await loop.checkout()], [1, before]);
     assert.match(stderr, /claude is not on PATH/);
   });
@@ -84,7 +83,7 @@ describe("loop start", () => {
     using loop = await newcomer({ files: { "todo.md": "- [ ] T1 One\n" } });
     await loop.riffloop("loop import todo.md");
     await loop.riffloop("loop note Use tabs");
-    assert.equal((await loop.riffloop(`${START} --check "'test -e T1.txt'" --yes`)).code, 0);
+    assert.equal((await loop.riffloop(`${START} --check 'test -e T1.txt' --yes`)).code, 0);
     assert.equal(loop.phases(), "build");
     assert.match(loop.lastPrompt("T1"), /Use tabs/);
   });
@@ -97,10 +96,10 @@ describe("loop start", () => {
           `build() { [ $LOOP_TASK = T2 ] && first_time && echo '<promise>BLOCKED</promise>' || work; }`,
       });
       if (place === "outside git") await loop.sh("rm -rf .git");
-      const line = `${START} --check "'test -e T1.txt'" --tasks todo.md --yes`;
+      const line = `${START} --check 'test -e T1.txt' --tasks todo.md --yes`;
       assert.equal((await loop.riffloop(line)).code, 3);
       loop.write("output/NOTES.md", "Use SQLite");
-      assert.equal((await loop.riffloop(`${line} --check "'test -e T2.txt'"`)).code, 0);
+      assert.equal((await loop.riffloop(`${line} --check 'test -e T2.txt'`)).code, 0);
       assert.match(loop.lastPrompt("T2"), /Use SQLite/);
       loop.edit("todo.md", (text) => `- [ ] T0 Zero\n${text}`);
       assert.equal((await loop.riffloop(line)).code, 0);
@@ -114,14 +113,14 @@ describe("loop start", () => {
       files: { "todo.md": "- [ ] T1 One\n- [ ] T2 Two\n" },
       agent: "build() { work; echo '<promise>CYCLE_DONE</promise>'; }",
     });
-    await loop.riffloop(`${START} --check "'test -e T1.txt'" --tasks todo.md --yes`);
+    await loop.riffloop(`${START} --check 'test -e T1.txt' --tasks todo.md --yes`);
     assert.equal(loop.phases(), "build build");
   });
 
   it("shows the settings that will hold, and not those that it would choose", async () => {
     using loop = await newcomer();
-    const stdout = await loop.sh(`LOOP_BRANCH= LOOP_AUDIT=0; export LOOP_BRANCH LOOP_AUDIT
-      eval "$RIFFLOOP" ${START} ${CHECK} || true`);
+    const env = { LOOP_BRANCH: "", LOOP_AUDIT: "0" };
+    const { stdout } = await loop.riffloop(`${START} ${CHECK}`, { env });
     assert.match(stdout, /edits the files in this folder/);
     assert.doesNotMatch(stdout, /branch|must still pass/);
   });
@@ -133,7 +132,10 @@ describe("loop start", () => {
       },
     });
     await loop.riffloop("interview --answers a.yaml --yes");
-    assert.equal((await loop.riffloop(`${START} ${CHECK} --file "$PWD/loop.sh"`)).code, 3);
+    assert.equal(
+      (await loop.riffloop(`${START} ${CHECK} --file '${loop.path("loop.sh")}'`)).code,
+      3,
+    );
     await loop.sh("rm -r sessions");
     const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
     assert.deepEqual([code, /No deps/.test(loop.read("loop.sh"))], [2, true]);

@@ -15,10 +15,10 @@ async function waitingIn(task, options) {
     files: { "src/deep/a.ts": "" },
     ...options,
   });
-  const { done } = loop.start(["custom"], { LOOP_BRANCH: "night" });
+  const done = loop.riffloop("loop run custom --branch night");
   await until(() => loop.home.has(`last-${task}`));
   return Object.assign(loop, {
-    below: (args) => loop.shell(`cd src/deep && eval "$RIFFLOOP" ${args}`),
+    below: (args) => loop.riffloop(args, { cwd: loop.path("src/deep") }),
     finish: () => (loop.home.write("go", ""), done),
   });
 }
@@ -63,7 +63,7 @@ describe("from a subfolder, while a loop runs", () => {
 
   it("loop logs -f tells it in words, and ends with it", async () => {
     using loop = await waitingIn("B");
-    const following = loop.below('loop logs -f >"$HOME/logs"');
+    const following = loop.shell('cd src/deep && eval "$RIFFLOOP" loop logs -f >"$HOME/logs"');
     await until(() => loop.home.has("logs") && /build B +│ Reading/.test(loop.home.read("logs")));
     await loop.finish();
     assert.equal((await following).code, 0);

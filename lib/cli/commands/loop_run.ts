@@ -28,6 +28,7 @@ export async function runOnScreen(invocation: Invocation, options: LoopOptions):
   const result = await runLoop({
     ...options,
     launcher,
+    clock: invocation.clock,
     signal: AbortSignal.any([invocation.signal, stop.signal]),
     onEvent: screen.onEvent,
   });

@@ -1,35 +1,40 @@
 import { CallError } from "../failure.ts";
+import { type Clock, SYSTEM_CLOCK } from "./clock.ts";
 
 // Long enough for the reaper to ask, wait and kill; after that the work is left behind.
 const WIND_DOWN_MS = 3500;
-// A timer that is set for longer fires at once.
-const LONGEST_MS = 2 ** 31 - 1;
+
+interface Limit {
+  /** 0 is no limit. */
+  seconds: number;
+  signal?: AbortSignal;
+  clock?: Clock;
+}
 
 /** A time limit. Disposing of it lifts the limit. */
 export interface Deadline extends Disposable {
   signal: AbortSignal;
 }
 
-/** Aborts with `reason` after `seconds`, or when `signal` does. 0 seconds is no limit. */
+/** Aborts with `reason` after `seconds`, or when `signal` does. */
 export function deadline(
-  { seconds, signal, reason }: { seconds: number; signal?: AbortSignal; reason: Error },
+  { seconds, signal, reason, clock = SYSTEM_CLOCK }: Limit & { reason: Error },
 ): Deadline {
   const expiry = new AbortController();
-  const limit = Math.min(seconds * 1000, LONGEST_MS);
-  const timer = limit > 0 ? setTimeout(() => expiry.abort(reason), limit) : undefined;
+  const alarm = seconds > 0 ? clock.alarm(seconds * 1000, () => expiry.abort(reason)) : undefined;
   return {
     signal: signal ? AbortSignal.any([expiry.signal, signal]) : expiry.signal,
-    [Symbol.dispose]: () => clearTimeout(timer),
+    [Symbol.dispose]: () => alarm?.[Symbol.dispose](),
   };
 }
 
 /**
  * Runs `work` with a signal that aborts after `seconds` or when `signal` does, and then throws the
- * reason, even if the work ignores it. 0 seconds is no limit.
+ * reason, even if the work ignores it.
  */
 export async function withinDeadline<T>(
   work: (signal: AbortSignal) => Promise<T>,
-  options: { seconds: number; signal?: AbortSignal },
+  options: Limit,
 ): Promise<T> {
   options.signal?.throwIfAborted();
   const reason = new CallError("timed out", `no reply within ${options.seconds} s`);

@@ -1,5 +1,6 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
+import type { Clock } from "../../engines/process/clock.ts";
 import { isPlanning } from "../events.ts";
 
 const LONGEST_PAUSE = 512;
@@ -30,7 +31,7 @@ export interface Agent {
 interface Rest {
   /** How often that has happened in a row. */
   failuresInARow: number;
-  /** By `performance.now()`, which never goes back. */
+  /** By the run's clock. */
   ends: number;
   said: string;
 }
@@ -46,7 +47,10 @@ export class Agents {
   /** For each agent, how many calls in a row have failed at once. */
   readonly #falseStarts = new Map<Agent, number>();
 
-  constructor({ builders, planners }: { builders: Agent[]; planners: Agent[] }) {
+  constructor(
+    { builders, planners }: { builders: Agent[]; planners: Agent[] },
+    private readonly clock: Clock,
+  ) {
     [this.#builders, this.#planners] = [builders, planners];
   }
 
@@ -84,7 +88,7 @@ export class Agents {
 
   /** What is left of an agent's rest. */
   secondsLeft(agent: Agent): number {
-    return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - performance.now(), 0) / 1000);
+    return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - this.clock.now(), 0) / 1000);
   }
 
   /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
@@ -92,7 +96,7 @@ export class Agents {
     const failuresInARow = (this.#rests.get(agent)?.failuresInARow ?? 0) + 1;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
     const seconds = untilReset > 0 ? untilReset : pauseAfter(failuresInARow);
-    this.#rests.set(agent, { failuresInARow, said, ends: performance.now() + seconds * 1000 });
+    this.#rests.set(agent, { failuresInARow, said, ends: this.clock.now() + seconds * 1000 });
     this.#tried.add(agent);
   }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
 import { exists } from "../../files/exists.ts";
 import { STOP } from "../../loop_script/paths.ts";
 import { AGAIN, Ending, EXIT } from "../ending.ts";
@@ -12,6 +12,7 @@ interface Options {
   agents: Agents;
   maxCalls: number;
   settings: Settings;
+  clock: Clock;
   signal?: AbortSignal;
   emit(event: LoopEvent): void;
 }
@@ -40,7 +41,7 @@ export class Allowance {
   #waited = 0;
   /** The seconds to pause before the next call, after one that failed at once. */
   #pause = 0;
-  /** When the present wait ends. This clock never goes back, whatever happens to the time of day. */
+  /** When the present wait ends, by the run's clock. */
   #waitEnds = 0;
 
   constructor(private readonly options: Options) {}
@@ -48,15 +49,17 @@ export class Allowance {
   /** Waits out any pause, and for an agent of `phase` to be free, unless no other call may follow. */
   async ready(phase?: string): Promise<void> {
     this.#stopIfSpent();
-    const wait = phase === undefined ? undefined : this.options.agents.takeWait(phase);
+    const { agents, clock } = this.options;
+    const wait = phase === undefined ? undefined : agents.takeWait(phase);
     this.#beginWait(wait ?? { seconds: this.#pause });
-    await this.#waitWhile(() => performance.now() < this.#waitEnds);
+    await this.#waitWhile(() => clock.now() < this.#waitEnds, clock);
   }
 
   /** Waits until a call may begin, and counts it. Ends the run if none may. */
   async admit(phase?: string): Promise<Admission> {
     await this.ready(phase);
-    await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0);
+    // This waits for other calls to end, which no clock can hurry.
+    await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0, SYSTEM_CLOCK);
     this.options.signal?.throwIfAborted();
     if (this.#isAskedToStop()) throw new Ending(EXIT.needsPerson, `Stopped by ${STOP}. ${AGAIN}`);
     this.#stopIfSpent();
@@ -127,9 +130,9 @@ export class Allowance {
 
   /** Lanes that meet the same limit share one wait, which counts once. */
   #beginWait({ seconds, agent, said }: Partial<Wait> & { seconds: number }): void {
-    const { settings, emit } = this.options;
+    const { settings, clock, emit } = this.options;
     this.#pause = 0;
-    const more = seconds - Math.max(this.#waitEnds - performance.now(), 0) / 1000;
+    const more = seconds - Math.max(this.#waitEnds - clock.now(), 0) / 1000;
     if (more < 1) return;
     if (this.#waited + more > settings.LOOP_MAX_WAIT) {
       // Only a wait for an agent cannot be skipped.
@@ -138,14 +141,14 @@ export class Allowance {
       throw new Ending(EXIT.spent, reason, said);
     }
     this.#waited += more;
-    this.#waitEnds = performance.now() + seconds * 1000;
+    this.#waitEnds = clock.now() + seconds * 1000;
     emit({ type: "wait", seconds });
   }
 
-  async #waitWhile(mustWait: () => boolean): Promise<void> {
+  async #waitWhile(mustWait: () => boolean, clock: Clock): Promise<void> {
     const { signal } = this.options;
     while (mustWait() && !this.#isAskedToStop() && !signal?.aborted && !this.#closed) {
-      await sleep(100);
+      await clock.sleep(100);
     }
   }
 }

@@ -72,7 +72,7 @@ export async function promptFor(
 
 /** What a phase's prompt hook prints. */
 async function printedBy(run: Turn, phase: string): Promise<string> {
-  const { hooks, settings, state: { now }, signal, emit } = run;
+  const { hooks, settings, state: { now }, signal, clock, emit } = run;
   const hook = `gen_${phase}_prompt`;
   const feedback = [inert(run, now.errors), inert(run, now.gap)];
   const args = phase === "replan" ? [String(now.cycle), ...feedback] : [];
@@ -80,6 +80,7 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
     planFaults: faultsOf(run.plan.read()),
     seconds: settings.LOOP_GATE_TIMEOUT,
     signal,
+    clock,
   }).catch((error) => {
     throw new Ending(EXIT.error, `Cannot call the agent: ${hook} ${outcomeOfFailure(error)}.`);
   });

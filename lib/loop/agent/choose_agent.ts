@@ -4,6 +4,7 @@ import type { Worker } from "../../engines/adapter.ts";
 import { commandAdapter } from "../../engines/adapters/command.ts";
 import { CONFIG_FILE, parseEngineName } from "../../engines/engine_name.ts";
 import { adviceFor } from "../../engines/explain_failure.ts";
+import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
 import { findProgram, isOnPath, type Place } from "../../engines/process/find_program.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError, RiffloopError } from "../../errors.ts";
@@ -21,8 +22,11 @@ interface Context {
 }
 
 /** The agents of a run: those in `list`, such as `claude,codex`, and those of `LOOP_PLAN_AGENT`. */
-export async function chooseAgents(list: string, context: Context): Promise<Agents> {
-  const { settings, hooks } = context;
+export async function chooseAgents(
+  list: string,
+  context: Context & { clock?: Clock },
+): Promise<Agents> {
+  const { settings, hooks, clock = SYSTEM_CLOCK } = context;
   const builders = namesIn(list);
   const planners = settings.LOOP_PLAN_AGENT.trim() ? namesIn(settings.LOOP_PLAN_AGENT) : builders;
   const names = [...new Set([...builders, ...planners])];
@@ -42,7 +46,7 @@ export async function chooseAgents(list: string, context: Context): Promise<Agen
     agents.set(name, agent);
   }
   const named = (names: string[]): Agent[] => names.map((name) => agents.get(name)!);
-  return new Agents({ builders: named(builders), planners: named(planners) });
+  return new Agents({ builders: named(builders), planners: named(planners) }, clock);
 }
 
 /** The agents whose programs are there to be run, in the order in which to prefer them. */

@@ -130,7 +130,7 @@ function warnIfUnpriced(
 }
 
 async function askAgent(
-  { hooks, settings, files, signal, emit }: Run,
+  { hooks, settings, files, signal, clock, emit }: Run,
   { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = files.openLog(`${step.base}.err`);
@@ -170,7 +170,7 @@ async function askAgent(
   try {
     const reply = await withinDeadline(
       (signal) => agent.adapter.work({ ...request, signal }),
-      { seconds: settings.LOOP_TIMEOUT, signal },
+      { seconds: settings.LOOP_TIMEOUT, signal, clock },
     );
     // An agent that echoes its prompt has not said what is in it.
     const text = reply.text.replaceAll(prompt.trim(), "");

@@ -76,7 +76,7 @@ export async function commitWork(run: Run, request: CommitRequest): Promise<Comm
 
 /** Commits from an index of its own, so that a failure leaves the real one as it was. */
 async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Promise<GitResult> {
-  const { settings, state, branch, signal } = run;
+  const { settings, state, branch, signal, clock } = run;
   const { git } = run.work!;
   const { gitDir } = git.repository;
   const busy = UNDER_WAY.find((name) => exists(join(gitDir, name)));
@@ -114,7 +114,7 @@ async function tryCommit(run: Run, request: CommitRequest & { step: Step }): Pro
   try {
     const { code, stdout, stderr } = await withinDeadline(
       (signal) => git.try(args, { ...options, signal }),
-      { seconds: settings.LOOP_GATE_TIMEOUT, signal },
+      { seconds: settings.LOOP_GATE_TIMEOUT, signal, clock },
     );
     if (code === 0) return { outcome: "ok", output: "", files };
     const output = printable(excerpt(`${stdout}${stderr}`, 4000));

@@ -1,6 +1,7 @@
 // The only way in which the engine runs any of loop.sh: each hook in a fresh bash that has sourced it.
 import { basename, dirname, join } from "node:path";
 import driver from "../../../templates/loop/hook.sh" with { type: "text" };
+import type { Clock } from "../../engines/process/clock.ts";
 import { withinDeadline } from "../../engines/process/deadline.ts";
 import {
   type ProgramOptions,
@@ -38,6 +39,7 @@ export interface HookResult extends ProgramResult {
 interface HookOptions extends Pick<ProgramOptions, "signal" | "onOutput" | "env"> {
   /** The time limit. 0 is none. */
   seconds?: number;
+  clock?: Clock;
   /** What `validate_plan` prints. */
   planFaults?: string;
 }
@@ -83,7 +85,7 @@ export class Hooks {
 
   /** Runs one of the jobs of templates/loop/hook.sh. */
   async run(job: string[], options: HookOptions = {}): Promise<HookResult> {
-    const { seconds = 0, planFaults = "", onOutput, env } = options;
+    const { seconds = 0, planFaults = "", onOutput, env, clock } = options;
     // The file itself is sourced where it can be, as its top may look for its own folder.
     using copy = this.#isOnDisk() ? undefined : tempFolder();
     const path = copy ? join(copy.path, this.name) : `./${this.name}`;
@@ -93,7 +95,7 @@ export class Hooks {
     const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, onOutput, env };
     const run = await withinDeadline(
       (signal) => runProgram(command, { ...program, signal }),
-      { seconds, signal: options.signal },
+      { seconds, signal: options.signal, clock },
     );
     const sourced = run.stderr.indexOf("\0");
     return { ...run, ran: sourced >= 0, stderr: run.stderr.slice(sourced + 1) };

@@ -1,5 +1,6 @@
 // What a script does when its run is over: on_finish(), and then any EXIT trap.
 import { join } from "node:path";
+import type { Clock } from "../../engines/process/clock.ts";
 import { InputError } from "../../errors.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { bothEnds } from "../../text/excerpt.ts";
@@ -17,6 +18,7 @@ interface Options {
   /** False for a start that was refused, which leaves no record to report on. */
   hasBegun?: boolean;
   firesTrap: boolean;
+  clock: Clock;
   say(message: string): void;
 }
 
@@ -44,6 +46,7 @@ async function onFinish({ hooks, script }: OpenScript, options: Options): Promis
   try {
     const { code, stdout, stderr } = await hooks.run(job, {
       seconds: timeLimitOf(script.variables),
+      clock: options.clock,
     });
     return stdout + stderr + (code === 0 ? "" : `${HOOK}() failed with exit code ${code}.`);
   } catch (error) {

@@ -1,0 +1,46 @@
+// The process behind host.ts. Each line of its input is a job, and each line of its output a result.
+import { Buffer } from "node:buffer";
+import { createInterface } from "node:readline";
+import { main } from "../../lib/cli/main.ts";
+import { skippingClock } from "./skipping_clock.ts";
+
+const JOBS = {
+  async command(args) {
+    const [stdout, stderr] = [Deno.stdout, Deno.stderr].map(capture);
+    const code = await main(args, { clock: skippingClock(Deno.env.get("ELAPSED")) });
+    return { code, stdout: stdout(), stderr: stderr() };
+  },
+
+  async ask({ name, prompt = "Say something.", ...call }) {
+    const { openClient } = await import("../../lib/engines/client.ts");
+    try {
+      const client = openClient(".");
+      await client.preflight(name, call);
+      return await client.ask(name, { prompt, ...call });
+    } catch ({ kind, message, output }) {
+      return { kind, message, output };
+    }
+  },
+
+  diagnose: async () => (await import("../../lib/project/doctor/diagnose.ts")).diagnose("."),
+};
+
+/** Keeps what is written to a stream from now on. Returns a function that gives it as text. */
+function capture(stream) {
+  const chunks = [];
+  stream.isTerminal = () => false;
+  stream.writeSync = (bytes) => (chunks.push(bytes.slice()), bytes.length);
+  return () => Buffer.concat(chunks).toString();
+}
+
+for await (const line of createInterface(process.stdin)) {
+  const { job, input, cwd, env } = JSON.parse(line);
+  for (const name in Deno.env.toObject()) Deno.env.delete(name);
+  for (const name in env) Deno.env.set(name, env[name]);
+  Deno.chdir(cwd);
+  const result = await JOBS[job](input);
+  // The test is about to remove the folder.
+  Deno.chdir("/");
+  console.log(JSON.stringify(result));
+}
+Deno.exit();
