@@ -3,14 +3,14 @@ import { stripVTControlCharacters } from "node:util";
 import { parseYaml } from "../../lib/files/yaml.ts";
 import { commitAll } from "../loop/project.ts";
 import { cliProject } from "../support/project.ts";
-import { RIFFLOOP, run } from "../support/run.ts";
+import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const [ENTER, UP, DOWN, CTRL_C, CLEAR] = ["\r", "\x1b[A", "\x1b[B", "\x03", "\x15"];
 
 async function type({ dir }, args, steps) {
-  const adapter = ["python3", `${ROOT}/tests/support/terminal.py`, JSON.stringify(steps)];
+  const adapter = [PYTHON, `${ROOT}/tests/support/terminal.py`, JSON.stringify(steps)];
   const env = { TERM: "xterm", LANG: "C.UTF-8", CI: "" };
   const ran = await run([...adapter, ...RIFFLOOP, ...args.split(" ")], { cwd: dir, env });
   const screen = stripVTControlCharacters(ran.stdout);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { shellWord } from "../../lib/text/phrases.ts";
+import { PYTHON } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { CLIS, LIMIT, PRICED, sandbox } from "./sandbox.ts";
@@ -55,7 +56,7 @@ for (const cli of CLIS) {
       const moves = cycle("hello", box.project.path("first"));
       // OpenCode reports a tool only once it has ended, so the next reply must leave time to draw it.
       moves.splice(2, 1, { shell: "sleep 1 && true" }, { ...moves[2], seconds: 1 });
-      const terminal = ["python3", join(ROOT, "tests/support/terminal.py"), "[]"];
+      const terminal = [PYTHON, join(ROOT, "tests/support/terminal.py"), "[]"];
       const { code, stdout } = await box.start([...terminal, "bash", "loop.sh", cli]).done;
       const screen = stripVTControlCharacters(stdout);
       assert.equal(code, 0, screen);

@@ -1,7 +1,7 @@
 import { openClient } from "../../lib/engines/client.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { start } from "../support/run.ts";
+import { PYTHON, start } from "../support/run.ts";
 import { isRunning, until } from "../support/processes.ts";
 
 const IS_LINUX = Deno.build.os === "linux";
@@ -66,7 +66,7 @@ describe("an engine's processes", () => {
   const STUBBORN = `trap '' TERM
     read -r prompt
     sleep 600 & child=$!
-    python3 -c 'import os, sys, time
+    '${PYTHON}' -c 'import os, sys, time
 os.setsid(); print(*sys.argv[1:], os.getpid(), file=open("p", "w"), flush=True)
 os.rename("p", "pids"); time.sleep(600)' $$ $child &
     wait`;

@@ -1,5 +1,6 @@
 // Each way to get riffloop, tried on a clone that is deleted before the command is used.
 import { dirname, join } from "node:path";
+import { filesShownIn, PAGES } from "../support/docs.ts";
 import { filesIn } from "../support/project.ts";
 import { DENO_ENV } from "../support/engine_env.ts";
 import { run } from "../support/run.ts";
@@ -10,6 +11,7 @@ const DENO = Deno.execPath();
 const ANSWERS = "objective: A exists\nobjective_checks: [{ file: a.txt }]\n";
 const LOOP_AGENT = `echo '{"tasks": []}' >output/plan.json; echo a >a.txt`;
 const IDEAS = '{"ideas": [{"mode": "propose", "idea_text": "Cache the build"}]}';
+const SCRIPTS = PAGES.flatMap(filesShownIn).filter(([name]) => name.endsWith(".ts"));
 
 async function ok(command, options) {
   const { code, stdout, stderr } = await run(command, options);
@@ -112,18 +114,21 @@ describe("installing", () => {
   });
 
   for (const configured of [false, true]) {
-    it(`is not needed for a project ${configured ? "with" : "without"} a deno.json to import mod.ts`, async () => {
+    it(`is not needed for a project ${configured ? "with" : "without"} a deno.json to import mod.ts, with types that suit the docs' scripts`, async () => {
       using place = await withClone();
       if (configured) place.write("app/deno.json", "{}");
       place.write(
         "app/main.ts",
-        `import { startInterview } from "../clone/mod.ts";
+        `import { startInterview } from "./riffloop/mod.ts";
         const answers = { objective: "A exists", objective_checks: [{ file: "a.txt" }] };
         console.log((await (await startInterview({ answers })).run({ yes: true })).status);`,
       );
       const cwd = place.path("app");
       const env = { XDG_STATE_HOME: place.path("state"), LOOP_AGENT };
-      assert.equal(await ok([DENO, "run", "-A", "--check", "main.ts"], { cwd, env }), "done");
+      Deno.symlinkSync("../clone", place.path("app/riffloop"));
+      for (const [name, code] of SCRIPTS) place.write(`app/${name}`, code);
+      await ok([DENO, "check", "main.ts", ...SCRIPTS.map(([name]) => name)], { cwd });
+      assert.equal(await ok([DENO, "run", "-A", "main.ts"], { cwd, env }), "done");
       assert.match(await ok(["./loop.sh", "custom"], { cwd, env }), /Done: both gates passed/);
     });
   }

@@ -96,7 +96,7 @@ describe("loop.sh hooks", () => {
   it("ends with the cause when a prompt prints nothing, or hangs", async () => {
     using silent = project({ top: "gen_plan_prompt() { cat notes.md; }" });
     assert.match(await silent.exits(1), /notes\.md: No such file[^]*printed nothing/);
-    using hanging = project({ top: "gen_plan_prompt() { overrun 1; }" });
+    using hanging = project({ top: "gen_plan_prompt() { elapse 1; sleep 300; }" });
     const shown = await hanging.exits(1, ["custom"], { LOOP_GATE_TIMEOUT: "0.2" });
     assert.match(shown, /gen_plan_prompt timed out/);
   });

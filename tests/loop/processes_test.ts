@@ -98,7 +98,7 @@ describe("loop.sh processes", () => {
   });
 
   it("fails a gate that hangs", async () => {
-    using loop = project({ checks: "overrun 1 & wait" });
+    using loop = project({ checks: `sleep 300 & echo $! >>"$HOME/pids"; elapse 1; wait` });
     await loop.exits(4, ["custom", "3"], { LOOP_GATE_TIMEOUT: "0.5" });
     assert.match(loop.prompt(3), /verify\(\) timed out/);
     assert.deepEqual(loop.survivors(), []);

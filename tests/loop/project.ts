@@ -32,6 +32,7 @@ mark() {
 work() { echo done >"$(task).txt"; mark; }
 first_time() { mkdir "$HOME/once-$1" 2>/dev/null; }
 hang() { echo $$ >>"$HOME/pids"; touch "$HOME/hanging"; exec sleep 300; }
+overrun() { echo $$ >>"$HOME/pids"; elapse "$1"; exec sleep 300; }
 on_plan() { write_plan 1; echo Planned.; }
 on_build() { work; echo Built.; }
 on_post() { echo "<promise>$(echo "$LOOP_PHASE" | tr a-z A-Z)_DONE</promise>"; }
@@ -42,13 +43,6 @@ echo "$LOOP_PHASE" >>"$HOME/phases"
 PROMPT=$HOME/prompt-$(grep -c . "$HOME/phases")
 cat >"$PROMPT"
 `;
-
-// How an agent or a gate moves the clock of a hosted run: `elapse` goes on afterwards, and `overrun`
-// hangs until it is ended.
-const CLOCK_PROGRAMS = {
-  elapse: 'echo "$1" >>"$ELAPSED"',
-  overrun: 'echo $$ >>"$HOME/pids"; elapse "$1"; exec sleep 300',
-};
 
 /** The template with a test's own code in its editable regions. */
 function loopScript({ top = "", checks = "", objective = "true" } = {}) {
@@ -85,9 +79,8 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
     const script = `#!/usr/bin/env bash\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
     home.write(`bin/${name}`, script, { mode: 0o755 });
   }
-  for (const [name, code] of Object.entries(CLOCK_PROGRAMS)) {
-    home.write(`bin/${name}`, `#!/bin/sh\n${code}\n`, { mode: 0o755 });
-  }
+  // `elapse SECONDS` moves the clock of a hosted run on, from an agent or from a hook.
+  home.write("bin/elapse", '#!/bin/sh\necho "$1" >>"$ELAPSED"\n', { mode: 0o755 });
   Deno.symlinkSync(BASH, home.path("bin/bash"));
   Deno.symlinkSync(PYTHON, home.path("bin/python3"));
   const PATH = `${home.path("bin")}:${Deno.env.get("PATH")}`;

@@ -1,22 +1,21 @@
-// Runs what the README and docs/ show. Each page gets a project of its own. A code block whose first
-// line is a comment with a file's name is saved there, and then the page's commands are run in order.
+// Runs what the README and docs/ show. Each page gets a project of its own. The files that it shows
+// are saved there, and then its commands are run in order. tests/install checks its scripts' types.
 import { BUILT_INS } from "../../lib/engines/built_ins.ts";
 import { help } from "../../lib/cli/help.ts";
 import { SETTINGS } from "../../lib/loop/script/settings.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readConfig } from "../../lib/engines/config.ts";
-import { namesIn } from "../../lib/files/exists.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { commitAll } from "../loop/project.ts";
+import { blocksOf, filesShownIn, PAGES, textOf } from "../support/docs.ts";
+import { riffloop } from "../support/host.ts";
 import { modelConfig } from "../support/model.ts";
 import { filesIn } from "../support/project.ts";
 import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const PAGES = ["README.md", ...namesIn(join(ROOT, "docs")).map((name) => `docs/${name}`)]
-  .filter((page) => page.endsWith(".md"));
 const FIRST_RUN = "docs/first-run.md";
 const COMMAND = /^(riffloop |deno run -A \w+\.ts|(LOOP_\w+=('.*'|\S+) )*\.\/loop\.sh)/;
 
@@ -45,9 +44,6 @@ const GIVEN = {
   "docs/watch.md": (project) => project.shell("./loop.sh"),
 };
 
-const textOf = (page) => Deno.readTextFileSync(join(ROOT, page));
-const blocksOf = (page) => [...textOf(page).matchAll(/^```(\w+)\n([^]*?)^```/gm)];
-
 async function projectForDocs() {
   const project = scratch({
     "README.md": "A project.",
@@ -69,28 +65,35 @@ async function projectForDocs() {
     project.write(`bin/${name}`, text, { mode: 0o755 });
   }
   Deno.symlinkSync(ROOT, project.path("riffloop"));
-  await run([...RIFFLOOP, "init"], { cwd: project.dir });
-  const env = { PATH: `${project.path("bin")}:/usr/bin:/bin`, OLLAMA_HOST: "127.0.0.1:1" };
-  return { ...project, shell: (command) => run(["sh", "-c", command], { cwd: project.dir, env }) };
+  const PATH = `${project.path("bin")}:/usr/bin:/bin`;
+  const place = {
+    cwd: project.dir,
+    env: { ...Deno.env.toObject(), PATH, OLLAMA_HOST: "127.0.0.1:1" },
+  };
+  await riffloop("init", place);
+  const shell = (code) => run(["sh", "-c", code], place);
+
+  /** The host runs a plain riffloop command, with the words that a shell makes of it. */
+  async function type(line) {
+    if (!/^riffloop [^|<>&]*$/.test(line)) return await shell(line);
+    const { stdout } = await shell(`printf '%s\\0' ${line}`);
+    return await riffloop(stdout.split("\0").slice(1, -1), place);
+  }
+  return { ...project, shell, type };
 }
 
 describe("the docs", () => {
   for (const page of PAGES) {
-    const blocks = blocksOf(page);
-    const commands = blocks.filter(([, language]) => language === "sh")
+    const commands = blocksOf(page).filter(([, language]) => language === "sh")
       .flatMap(([, , code]) => code.split("\n")).filter((line) => COMMAND.test(line));
     if (commands.length === 0 || page === FIRST_RUN) continue;
 
     it(`show commands that run: ${page}`, async () => {
       using project = await projectForDocs();
-      for (const [, , code] of blocks) {
-        const [, name, content] = /^(?:#|\/\/) ([\w/]+\.\w+)\n([^]*)/.exec(code) ?? [];
-        if (name) project.write(name, content);
-      }
+      for (const [name, content] of filesShownIn(page)) project.write(name, content);
       await GIVEN[page]?.(project);
       for (const command of commands) {
-        const checked = command.replace("deno run", "deno run --check");
-        const { code, stdout, stderr } = await project.shell(checked);
+        const { code, stdout, stderr } = await project.type(command);
         const waits = /\.\/loop\.sh|loop start|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
         if (command.startsWith("deno")) {

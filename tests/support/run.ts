@@ -39,9 +39,9 @@ export async function printedOnce(name, command) {
   return Deno.env.get(variable);
 }
 
-/** The real python3. A version manager's shim is slow, and needs more environment than tests give. */
+/** The system's python3, if it has one. A version manager's shim is slow, and needs its own HOME. */
 export const PYTHON = await printedOnce("PYTHON", [
-  "python3",
+  "sh",
   "-c",
-  "import sys; print(sys.executable)",
+  "PATH=/usr/bin:$PATH python3 -c 'import sys; print(sys.executable)'",
 ]);

@@ -230,13 +230,15 @@ describe("on_finish", () => {
   });
 
   it("cannot change the exit code, or hang the run", async () => {
-    using loop = await gitProject({ top: "on_finish() { echo Sending; $NAP; return 7; }" });
+    using loop = await gitProject({
+      top: "on_finish() { echo Sending; elapse $NAP; sleep $NAP; return 7; }",
+    });
     assert.match(
-      await loop.exits(0, ["custom"], { NAP: "" }),
+      await loop.exits(0, ["custom"], { NAP: "0" }),
       /Sending\non_finish\(\) failed with exit code 7/,
     );
     assert.match(
-      await loop.exits(0, ["custom"], { NAP: "overrun 4", LOOP_GATE_TIMEOUT: "3" }),
+      await loop.exits(0, ["custom"], { NAP: "300", LOOP_GATE_TIMEOUT: "3" }),
       /on_finish\(\) timed out/,
     );
   });
