@@ -3,7 +3,7 @@ import { ENGINE_ENV } from "../support/engine_env.ts";
 import { join } from "node:path";
 import * as host from "../support/host.ts";
 import { isRunning, until } from "../support/processes.ts";
-import { printedOnce, PYTHON, run, start } from "../support/run.ts";
+import { printedOnce, PYTHON, QUICK_PATH, run, start } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
@@ -75,15 +75,16 @@ async function shownBy(running, expected) {
 export function project({ agent = "", files = {}, ...regions } = {}) {
   const folder = scratch({ "loop.sh": loopScript(regions), ...files });
   const home = scratch({ phases: "", pids: "" });
-  for (const name of ["agent", "claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
-    const script = `#!/usr/bin/env bash\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
-    home.write(`bin/${name}`, script, { mode: 0o755 });
+  const script = `#!${BASH}\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
+  home.write("bin/agent", script, { mode: 0o755 });
+  for (const name of ["claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
+    Deno.symlinkSync("agent", home.path("bin", name));
   }
   // `elapse SECONDS` moves the clock of a hosted run on, from an agent or from a hook.
   home.write("bin/elapse", '#!/bin/sh\necho "$1" >>"$ELAPSED"\n', { mode: 0o755 });
   Deno.symlinkSync(BASH, home.path("bin/bash"));
   Deno.symlinkSync(PYTHON, home.path("bin/python3"));
-  const PATH = `${home.path("bin")}:${Deno.env.get("PATH")}`;
+  const PATH = `${home.path("bin")}:${QUICK_PATH}`;
   const options = (env) => ({
     cwd: folder.dir,
     clearEnv: true,

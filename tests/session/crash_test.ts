@@ -1,8 +1,10 @@
 import { cpSync } from "node:fs";
+import { namesIn } from "../../lib/files/exists.ts";
 import { openSession, startInterview } from "../../mod.ts";
+import { models } from "../support/model.ts";
 import { filesIn, project, timeless } from "../support/project.ts";
-import { run } from "../support/run.ts";
-import { ROOT } from "../support/scratch.ts";
+import { DENO_RUN, run } from "../support/run.ts";
+import { ROOT, scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const ANSWERS = { objective: "A report exists", objective_checks: [{ file: "report.md" }] };
@@ -24,44 +26,52 @@ const STARTS = {
   },
 };
 
-/** Kills a run at its Nth chance, then runs again. Returns nothing if there was no Nth chance. */
-async function killAndResume(start, chance) {
-  using p = project();
-  cpSync(start.dir, p.dir, { recursive: true });
+/** Runs the session of `start` in a process of its own, and leaves its folder as `copies/end`. */
+async function runApart(start, { copies, killedAt = 0 }) {
+  const dir = copies.path("end");
+  cpSync(start.dir, dir, { recursive: true });
   const script = `${ROOT}/tests/session/killed_run.ts`;
-  const { code, stderr } = await run([Deno.execPath(), "run", "-A", script, p.dir, `${chance}`]);
-  assert.ok(code === 0 || code === 137, stderr);
-  const saved = p.has("calls.log") ? p.read("calls.log").match(/(?<=replied ).*/g) ?? [] : [];
+  const { code, stderr } = await run([...DENO_RUN, script, dir, copies.dir, `${killedAt}`]);
+  assert.equal(code, killedAt ? 137 : 0, stderr);
+}
+
+/** Finishes the session in `dir`, with no call whose reply had come. Gives what must be the same each time. */
+async function resume(dir) {
+  const saved = filesIn(dir)["calls.log"]?.match(/(?<=replied ).*/g) ?? [];
   const asked = [];
-  const onEvent = ({ call }) => asked.push(call);
-  const state = await (await openSession("s", { ...p.options, onEvent })).run({
-    yes: true,
-    refresh: true,
-  });
+  const { engines } = models({ a: null, b: null });
+  const session = await openSession("s", { dir, engines, onEvent: ({ call }) => asked.push(call) });
+  const { report } = await session.run({ yes: true, refresh: true });
   assert.deepEqual(asked.filter((call) => saved.includes(call)), []);
-  return { killed: code !== 0, state, files: filesIn(p.dir) };
+  const files = filesIn(dir);
+  return {
+    report: timeless(report),
+    script: files["loop.sh"],
+    inSession: Object.keys(files).filter((path) => path.startsWith("sessions/")),
+    hasOldNotes: Object.values(files).includes("old notes"),
+  };
 }
 
 describe("a killed run", () => {
   for (const [name, begin] of Object.entries(STARTS)) {
     it(`(${name}) is finished by the next, at whatever point it was killed`, async () => {
-      using start = project();
+      using start = project(), copies = scratch(), killed = scratch();
       await begin(start);
-      const undisturbed = await killAndResume(start, 0);
-      const plain = ({ state }) => timeless(state.report);
-      let chance = 1;
-      for (let result; (result = await killAndResume(start, chance)).killed; chance++) {
-        const where = `killed at chance ${chance}`;
-        assert.equal(plain(result), plain(undisturbed), where);
-        assert.equal(result.files["loop.sh"], undisturbed.files["loop.sh"], where);
-        const inSession = ({ files }) =>
-          Object.keys(files).filter((f) => f.startsWith("sessions/"));
-        assert.deepEqual(inSession(result), inSession(undisturbed), where);
-        if (name === "interview") {
-          assert.ok(Object.values(result.files).includes("old notes"), where);
-        }
+      await runApart(start, { copies });
+      const undisturbed = await resume(copies.path("end"));
+      assert.equal(undisturbed.hasOldNotes, name === "interview");
+
+      const chances = namesIn(copies.dir).filter(Number);
+      assert.ok(chances.length > 5, `only ${chances.length} chances`);
+      for (const chance of chances) {
+        assert.deepEqual({ chance, ...await resume(copies.path(chance)) }, {
+          chance,
+          ...undisturbed,
+        });
       }
-      assert.ok(chance > 5, `only ${chance} chances`);
+      // A copy has the files that a kill would leave, but no lock that the system has to free.
+      await runApart(start, { copies: killed, killedAt: Math.ceil(chances.length / 2) });
+      assert.deepEqual(await resume(killed.path("end")), undisturbed);
     });
   }
 });

@@ -1,22 +1,24 @@
-// Usage: killed_run.ts DIR N. Runs the session "s", and kills this process at its Nth chance: half
-// way through a write, before a rename or a removal, or during a call. Calls go to calls.log.
+// Usage: killed_run.ts DIR COPIES [N]. Runs the session "s", and at each chance to be killed copies DIR
+// to COPIES/1, COPIES/2 and so on. At the Nth it really is killed. The chances are half way through a
+// write, before a rename or a removal, and during a call. Calls go to calls.log.
 import { openSession } from "../../mod.ts";
 import { models } from "../support/model.ts";
 
-const [dir, limit] = Deno.args;
+const [dir, copies, last] = Deno.args;
 const write = Deno.writeTextFileSync;
 let chances = 0;
 
-function chance(lastAct = () => {}) {
-  if (++chances !== Number(limit)) return;
-  lastAct();
-  Deno.kill(Deno.pid, "SIGKILL");
+function chance() {
+  if (++chances === Number(last)) Deno.kill(Deno.pid, "SIGKILL");
+  new Deno.Command("cp", { args: ["-Rp", dir, `${copies}/${chances}`] }).outputSync();
 }
 
 Deno.writeTextFileSync = (path, text, options) => {
   if (path.includes("probe")) return write(path, text, options);
-  chance(() => write(path, text.slice(0, text.length / 2), options));
-  write(path, text, options);
+  const half = Math.floor(text.length / 2);
+  write(path, text.slice(0, half), options);
+  chance();
+  write(path, text.slice(half), { append: true });
 };
 for (const name of ["renameSync", "removeSync"]) {
   const original = Deno[name];

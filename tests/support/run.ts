@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { ROOT } from "./scratch.ts";
 
 /** The start of a command line that runs a TypeScript file. */
@@ -45,3 +45,6 @@ export const PYTHON = await printedOnce("PYTHON", [
   "-c",
   "PATH=/usr/bin:$PATH python3 -c 'import sys; print(sys.executable)'",
 ]);
+
+/** The PATH, with that python3 first. */
+export const QUICK_PATH = `${dirname(PYTHON)}:${Deno.env.get("PATH")}`;

@@ -1,0 +1,31 @@
+// `deno task test`. It runs `deno test` with the given arguments, and with temporary and state folders
+// that it removes afterwards.
+import { existsSync, statfsSync } from "node:fs";
+import { join } from "node:path";
+
+// The suites that have tasks of their own, and the pages that tests/project/docs_test.ts runs.
+const IGNORED = "tests/contract,tests/install,tests/pages,docs,README.md";
+const RAM_DISK = "/dev/shm";
+
+/** The tests write many small files, and run some. A container's RAM disk may allow neither. */
+function isRamDiskUsable() {
+  if (Deno.build.os !== "linux" || !existsSync(RAM_DISK)) return false;
+  const { bavail, bsize } = statfsSync(RAM_DISK);
+  const mounts = Deno.readTextFileSync("/proc/mounts");
+  return bavail * bsize > 2 ** 31 && !new RegExp(` ${RAM_DISK} .*noexec`).test(mounts);
+}
+
+const temp = Deno.makeTempDirSync({ dir: isRamDiskUsable() ? RAM_DISK : undefined });
+// Ctrl-C reaches the tests too. This process stays, to clear up.
+Deno.addSignalListener("SIGINT", () => {});
+const { code } = await new Deno.Command(Deno.execPath(), {
+  args: ["test", "-A", "--no-check", "--doc", "--parallel", `--ignore=${IGNORED}`, ...Deno.args],
+  env: {
+    TMPDIR: temp,
+    XDG_STATE_HOME: join(temp, "state"),
+    // One more than there are cores, since a test of a real timeout or kill leaves its core idle.
+    DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1),
+  },
+}).spawn().status;
+Deno.removeSync(temp, { recursive: true });
+Deno.exit(code);
