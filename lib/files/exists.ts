@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 
 /** Whether anything is at `path`. A broken symlink counts, since writing there would replace it. */
@@ -13,7 +14,7 @@ export function exists(path: string): boolean {
 /** Whether `path` is a folder, or a symlink to one. */
 export function isFolder(path: string): boolean {
   // Only a folder has a "." inside it.
-  return exists(`${path}/.`);
+  return existsSync(`${path}/.`);
 }
 
 /** The names in a folder, sorted. Anything else has none. */

@@ -17,13 +17,13 @@ write_plan() {
   local n comma=""
   { echo '{"tasks": ['
     for n in "$@"; do
-      echo "$comma{\"id\": \"T-00$n\", \"title\": \"Write $n\", \"description\": \"Write it\",
-        \"targetFile\": \"$n.txt\", \"notes\": \"\", \"passes\": false}" | tr -d '\n'
-      echo; comma=,
+      echo "$comma{\"id\": \"T-00$n\", \"title\": \"Write $n\", \"description\": \"Write it\"," \
+        "\"targetFile\": \"$n.txt\", \"notes\": \"\", \"passes\": false}"
+      comma=,
     done
     echo ']}'; } >output/plan.new && mv output/plan.new output/plan.json
 }
-task() { awk '/T-00/ { id = $0 } /false/ { print id; exit }' output/plan.json | sed 's/.*T-00//; s/".*//'; }
+task() { awk '/T-00/ { id = $0 } /false/ { gsub(/.*T-00|".*/, "", id); print id; exit }' output/plan.json; }
 mark() {
   echo "finished $(task)" >>output/progress.txt
   awk '!done && sub(/false/, "true") { done = 1 } 1' output/plan.json >output/plan.new

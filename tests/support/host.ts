@@ -1,12 +1,14 @@
-// Starting riffloop takes far longer than most of its commands do. So a test file keeps a host: a
-// process that has riffloop loaded, and calls it for one job after another. The test's own process
-// would not do, as its current folder and environment are shared with other test files.
-import { createInterface } from "node:readline";
-import { Readable } from "node:stream";
+// Starting riffloop takes far longer than most of its commands do. So the tests share a few hosts:
+// processes that have riffloop loaded, and call it for one job after another. The tests' own process
+// would not do, as it has one current folder and one environment for all the files that run at once.
+import { existsSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
-import { DENO_RUN } from "./run.ts";
+import { text } from "node:stream/consumers";
+import { DENO_RUN, printedOnce } from "./run.ts";
 
-const idle = [];
+/** Each host has a socket here, and a lock that is held while it has a job. */
+const HOSTS = await printedOnce("HOSTS", ["mktemp", "-d"]);
 
 /**
  * Runs a command line, with `env` as its whole environment, and gives its exit code and output. Its
@@ -26,25 +28,23 @@ export const ask = (call, place) => inHost("ask", call, place);
 export const diagnose = (place) => inHost("diagnose", null, place);
 
 async function inHost(job, input, { cwd, env }) {
-  const host = idle.pop() ?? startHost();
-  const result = await host.do({ job, input, cwd, env });
-  idle.push(host);
-  return result;
+  for (let number = 1;; number++) {
+    using lock = Deno.openSync(join(HOSTS, `${number}.lock`), { create: true, write: true });
+    if (!lock.tryLockSync(true)) continue;
+    const path = join(HOSTS, `${number}`);
+    if (!existsSync(path)) await startHost(path);
+    const reply = await text(connect(path).end(JSON.stringify({ job, input, cwd, env })));
+    if (reply) return JSON.parse(reply);
+    Deno.removeSync(path);
+    throw new Error("The host died in this job. Only a real process may be signalled or killed.");
+  }
 }
 
-/** The host ends when this process does, as its input then closes. */
-function startHost() {
-  const [program, ...args] = [...DENO_RUN, join(import.meta.dirname, "host_main.ts")];
-  const options = { args, env: { NO_COLOR: "1" }, stdin: "piped", stdout: "piped" };
+/** Resolves once it is listening. It outlives the test file that starts it. */
+async function startHost(path) {
+  const [program, ...args] = [...DENO_RUN, join(import.meta.dirname, "host_main.ts"), path];
+  const options = { args, env: { NO_COLOR: "1" }, stdin: "null", stdout: "piped" };
   const child = new Deno.Command(program, options).spawn();
-  const requests = child.stdin.getWriter();
-  const replies = createInterface(Readable.fromWeb(child.stdout))[Symbol.asyncIterator]();
-  return {
-    async do(request) {
-      await requests.write(new TextEncoder().encode(`${JSON.stringify(request)}\n`));
-      const { value } = await replies.next();
-      if (value) return JSON.parse(value);
-      throw new Error(`The host ended in mid-job, with exit code ${(await child.status).code}.`);
-    },
-  };
+  await child.stdout.getReader().read();
+  child.unref();
 }

@@ -1,7 +1,9 @@
-// The process behind host.ts. Each line of its input is a job, and each line of its output a result.
+// Usage: host_main.ts SOCKET. The process behind host.ts. It ends when the tests do.
 import { Buffer } from "node:buffer";
-import { createInterface } from "node:readline";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { main } from "../../lib/cli/main.ts";
+import { holdStandby } from "../../lib/engines/process/reaper.ts";
 import { skippingClock } from "./skipping_clock.ts";
 
 const JOBS = {
@@ -33,14 +35,21 @@ function capture(stream) {
   return () => Buffer.concat(chunks).toString();
 }
 
-for await (const line of createInterface(process.stdin)) {
-  const { job, input, cwd, env } = JSON.parse(line);
+async function serve(connection) {
+  let request = "";
+  await once(connection.setEncoding("utf8").on("data", (part) => request += part), "end");
+  const { job, input, cwd, env } = JSON.parse(request);
   for (const name in Deno.env.toObject()) Deno.env.delete(name);
   for (const name in env) Deno.env.set(name, env[name]);
   Deno.chdir(cwd);
   const result = await JOBS[job](input);
   // The test is about to remove the folder.
   Deno.chdir("/");
-  console.log(JSON.stringify(result));
+  connection.end(JSON.stringify(result));
 }
-Deno.exit();
+
+const tests = Deno.ppid;
+setInterval(() => Deno.ppid === tests || Deno.exit(), 200);
+// One reaper for all jobs. It ends whatever is still running when this process exits.
+holdStandby();
+createServer({ allowHalfOpen: true }, serve).listen(Deno.args[0], () => console.log("Listening"));

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { CallError } from "../failure.ts";
 
@@ -28,10 +29,7 @@ function search(program: string, { cwd = ".", baseEnv }: Place): string | undefi
 }
 
 function isExecutable(path: string): boolean {
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && ((mode ?? 0) & 0o111) !== 0;
-  } catch {
-    return false;
-  }
+  if (!existsSync(path)) return false;
+  const { isFile, mode } = Deno.statSync(path);
+  return isFile && ((mode ?? 0) & 0o111) !== 0;
 }

@@ -1,6 +1,6 @@
 // An agent may run `git clean -fdx` or `git stash -u`. So while a run lasts, each file of the loop has
 // a safe copy outside the working tree, from which it is put back.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists, highestNumber, isFolder, namesIn } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
@@ -160,7 +160,7 @@ export class RunFiles implements Disposable {
   /** Puts back whatever has been removed since it was last kept. Says whether output/ was wiped. */
   putBack(): boolean {
     const isGone = (path: string): boolean =>
-      !exists(join(this.dir, path)) && exists(join(this.#safe, path));
+      existsSync(join(this.#safe, path)) && !exists(join(this.dir, path));
     const wasWiped = this.isLane ? isGone(PLAN) && isGone(PROGRESS) : isGone(STATE);
     // A note or a STOP that has gone by itself was withdrawn.
     if (!wasWiped) STEERING.filter(isGone).forEach((path) => this.keep(path));
