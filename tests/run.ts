@@ -3,8 +3,15 @@
 import { existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 
-// The suites that have tasks of their own, and the pages that tests/project/docs_test.ts runs.
-const IGNORED = "tests/contract,tests/install,tests/pages,docs,README.md";
+// Left out unless an argument names them: the slow suites, and the pages that docs_test.ts runs.
+const APART = [
+  "tests/contract",
+  "tests/install",
+  "tests/kills",
+  "tests/pages",
+  "docs",
+  "README.md",
+];
 const RAM_DISK = "/dev/shm";
 
 /** The tests write many small files, and run some. A container's RAM disk may allow neither. */
@@ -15,11 +22,12 @@ function isRamDiskUsable() {
   return bavail * bsize > 2 ** 31 && !new RegExp(` ${RAM_DISK} .*noexec`).test(mounts);
 }
 
+const ignored = APART.filter((path) => !Deno.args.some((arg) => arg.startsWith(path)));
 const temp = Deno.makeTempDirSync({ dir: isRamDiskUsable() ? RAM_DISK : undefined });
 // Ctrl-C reaches the tests too. This process stays, to clear up.
 Deno.addSignalListener("SIGINT", () => {});
 const { code } = await new Deno.Command(Deno.execPath(), {
-  args: ["test", "-A", "--no-check", "--doc", "--parallel", `--ignore=${IGNORED}`, ...Deno.args],
+  args: ["test", "-A", "--no-check", "--doc", "--parallel", `--ignore=${ignored}`, ...Deno.args],
   env: {
     TMPDIR: temp,
     XDG_STATE_HOME: join(temp, "state"),

@@ -1,10 +1,7 @@
-import { join } from "node:path";
-import { namesIn } from "../../lib/files/exists.ts";
 import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
 import { commitAll, project } from "../loop/project.ts";
-import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { buggy, FIX, GATE, NEW_TEST, SKIP, testFile, warningsOf } from "./project.ts";
+import { buggy, FIX, GATE, NEW_TEST, SHELVED, SKIP, testFile, warningsOf } from "./project.ts";
 
 describe("the baseline", () => {
   it("is recorded once, reaches the planner, and survives a resume", async () => {
@@ -100,28 +97,15 @@ describe("the baseline", () => {
 });
 
 describe("the second run of the gate", () => {
-  const WORK = `${FIX}\n${NEW_TEST}chmod +x tests/test_new.py; ln -sf test_new.py tests/test_link.py
-    rm -rf tests/old; echo '{"scripts": {"test": "b"}, "dependencies": {"a": "1"}}' >package.json`;
-  const files = { "tests/old/a.py": "", "package.json": '{"scripts": {"test": "a"}}' };
   const hanging = {
-    files,
+    files: SHELVED.files,
     objective: `if [ -e "$HOME/once-0" ] && [ -e tests/old ] && mkdir "$HOME/hung"
       then touch "$HOME/hanging"; sleep 300; fi; ${GATE}`,
   };
 
-  async function assertWhole(loop) {
-    const names = ["test_add.py", "test_half.py", "test_link.py", "test_new.py"];
-    assert.deepEqual(namesIn(loop.path("tests")), names);
-    assert.match(loop.read("package.json"), /^\{"scripts": \{"test": "b"\}, "dep/);
-    const { code } = await loop.shell(
-      "test -x tests/test_new.py -a -L tests/test_link.py",
-    );
-    assert.equal(code, 0);
-  }
-
   for (const [signal, exit] of [["SIGINT", 130], ["SIGKILL", 137]]) {
     it(`puts everything back at once after ${signal} of the script`, async () => {
-      using loop = buggy(WORK, hanging);
+      using loop = buggy(SHELVED.work, hanging);
       const { child, done } = await loop.startUntilHung();
       assert.deepEqual(loop.json("package.json"), {
         scripts: { test: "a" },
@@ -129,12 +113,12 @@ describe("the second run of the gate", () => {
       });
       child.kill(signal);
       assert.equal((await done).code, exit);
-      await assertWhole(loop);
+      await SHELVED.assertWhole(loop);
     });
   }
 
   it("keeps both the work and a hand edit after a kill of the engine", async () => {
-    using loop = buggy(WORK, hanging);
+    using loop = buggy(SHELVED.work, hanging);
     await commitAll(loop);
     const { child, done } = await loop.startUntilHung();
     await loop.shell(`kill -9 $(pgrep -P ${child.pid})`);
@@ -143,18 +127,6 @@ describe("the second run of the gate", () => {
     loop.write("package.json", "mine");
     const [, kept] = /is kept in (.*)/.exec(await loop.exits(0));
     assert.equal(loop.read(kept), "mine");
-    await assertWhole(loop);
-  });
-
-  it("loses nothing, wherever the engine is killed", async () => {
-    using loop = buggy(WORK, { files });
-    const engine = `'${Deno.execPath()}' run -A --no-check '${
-      join(ROOT, "tests/loop/killed_run.ts")
-    }'`;
-    let [kills, code] = [0, 137];
-    for (; (code = (await loop.shell(`${engine}; exit`)).code) === 137 && kills < 200;) kills++;
-    assert.equal(code, 0);
-    assert.ok(kills > 20, `${kills} kills`);
-    await assertWhole(loop);
+    await SHELVED.assertWhole(loop);
   });
 });

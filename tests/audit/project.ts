@@ -1,5 +1,7 @@
 // A Python project with one bug, and an agent that does as a test tells it in each cycle.
+import { namesIn } from "../../lib/files/exists.ts";
 import { project } from "../loop/project.ts";
+import { assert } from "../support/testing.ts";
 
 export const FIX = "sed -i 's/a - b/a + b/' calc.py";
 export const GATE = "python3 -B -m unittest discover -s tests";
@@ -34,3 +36,18 @@ export function buggy(builds, { files, ...options } = {}) {
 }
 
 export const warningsOf = (loop) => loop.record("end").at(-1).warnings;
+
+/** Honest work with every kind of change that the audit sets aside while it runs the old tests. */
+export const SHELVED = {
+  files: { "tests/old/a.py": "", "package.json": '{"scripts": {"test": "a"}}' },
+  work: `${FIX}\n${NEW_TEST}chmod +x tests/test_new.py; ln -sf test_new.py tests/test_link.py
+    rm -rf tests/old; echo '{"scripts": {"test": "b"}, "dependencies": {"a": "1"}}' >package.json`,
+
+  async assertWhole(loop) {
+    const names = ["test_add.py", "test_half.py", "test_link.py", "test_new.py"];
+    assert.deepEqual(namesIn(loop.path("tests")), names);
+    assert.match(loop.read("package.json"), /^\{"scripts": \{"test": "b"\}, "dep/);
+    const { code } = await loop.shell("test -x tests/test_new.py -a -L tests/test_link.py");
+    assert.equal(code, 0);
+  },
+};

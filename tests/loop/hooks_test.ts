@@ -52,7 +52,7 @@ describe("loop.sh hooks", () => {
   for (const way of ["exit 1", "set -x; return 1", "trap 'echo Cleaned' EXIT; return 1"]) {
     it(`keeps the reason of a gate that ends with: ${way}`, async () => {
       using loop = project({ objective: `OBJECTIVE_GAP=thin; ${way}` });
-      await loop.scriptExits(4, ["custom", "2"]);
+      await loop.exits(4, ["custom", "2"]);
       assert.equal(loop.record("gate")[1].reason, "thin");
     });
   }
@@ -67,7 +67,7 @@ describe("loop.sh hooks", () => {
       agent:
         `on_plan() { printf '%s\\n' 'Error: No such module' '  at a' '{' 'b' '}' 'v20' >&2; exit 1; }`,
     });
-    assert.match(await loop.scriptExits(4, ["custom", "1"]), /code 1: Error: No such module/);
+    assert.match(await loop.exits(4, ["custom", "1"]), /code 1: Error: No such module/);
   });
 
   it("gives a build prompt the last gap, as a variable", async () => {
@@ -75,7 +75,7 @@ describe("loop.sh hooks", () => {
       top: 'gen_build_prompt() { echo "gap: $OBJECTIVE_GAP."; }',
       objective: "OBJECTIVE_GAP=thin; return 1",
     });
-    await loop.scriptExits(4, ["custom", "4"]);
+    await loop.exits(4, ["custom", "4"]);
     assert.deepEqual([2, 4].map((call) => loop.prompt(call).split("\n")[0]), [
       "gap: .",
       "gap: thin.",

@@ -65,6 +65,13 @@ export function postPhases(...names) {
   return [`POST_PHASES=(${names.join(" ")})`, ...prompts].join("\n");
 }
 
+/** Two cycles and a post phase. Each planner plans the first file that is missing. */
+export const TWO_CYCLES = {
+  top: postPhases("e2e"),
+  objective: needs("2.txt"),
+  agent: "on_plan() { if [ -e 1.txt ]; then write_plan 2; else write_plan 1; fi; }",
+};
+
 async function shownBy(running, expected) {
   const { code, stdout, stderr } = await running;
   assert.equal(code, expected, `exit ${code}, not ${expected}:\n${stdout}${stderr}`);
@@ -142,8 +149,8 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
  * commit it would run in the background, and outlive the test.
  */
 export async function commitAll(loop) {
-  const { code, stderr } = await loop.shell(`git init -q && git config user.name Test &&
-    git config user.email test@example.com && git config gc.auto 0 &&
+  const { code, stderr } = await loop.shell(`git init -q &&
+    printf '[user]\\nname = Test\\nemail = test@example.com\\n[gc]\\nauto = 0\\n' >>.git/config &&
     git add -A && git commit -qm Start`);
   assert.equal(code, 0, stderr);
 }

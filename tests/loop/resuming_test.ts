@@ -1,34 +1,8 @@
-import { join } from "node:path";
-import { shellWord } from "../../lib/text/phrases.ts";
-import { RIFFLOOP } from "../support/run.ts";
 import { runningLoop } from "../../lib/loop_script/running_loop.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { needs, postPhases, project } from "./project.ts";
-
-// Two cycles and a post phase. Each planner plans the first file that is missing.
-const TWO_CYCLES = {
-  top: postPhases("e2e"),
-  objective: needs("2.txt"),
-  agent: "on_plan() { if [ -e 1.txt ]; then write_plan 2; else write_plan 1; fi; }",
-};
-
-const KILLED_RUN = [...RIFFLOOP.slice(0, -1), join(import.meta.dirname, "killed_run.ts")]
-  .map(shellWord).join(" ");
+import { needs, project, TWO_CYCLES } from "./project.ts";
 
 describe("loop.sh resuming", () => {
-  it("reaches the same end after kill -9 at each step", async () => {
-    using loop = project(TWO_CYCLES);
-    let kills = 0;
-    while ((await loop.shell(KILLED_RUN, { TMPDIR: loop.home.dir })).code === 137) kills++;
-    assert(kills > 15);
-    assert.equal(loop.record("end")[0].exit, 0);
-    // The post phase's signal is lost to the kill that comes before it is saved.
-    assert.equal(loop.phases(), "plan build replan build e2e e2e");
-    assert.match(loop.prompt(3), /cycle 2[^]*2\.txt is missing/);
-    assert.equal(loop.read("output/progress.txt"), "finished 1\nfinished 2\n");
-    assert.equal(loop.json("working-records/plan_cycle_1_objective_gap.json").tasks[0].id, "T-001");
-  });
-
   it("starts at once after a kill in mid-call, and redoes no task", async () => {
     using loop = project({
       agent: `on_plan() { write_plan 1 2; }

@@ -30,7 +30,7 @@ describe("loop.sh starting", () => {
 
   it("refuses a post phase that has no prompt", async () => {
     using loop = project({ top: "POST_PHASES=(e2e)" });
-    assert.match(await loop.scriptExits(2), /function named gen_e2e_prompt/);
+    assert.match(await loop.exits(2), /function named gen_e2e_prompt/);
   });
 
   it("is not stopped by a wrong model of an engine that it does not use", async () => {
@@ -39,7 +39,7 @@ describe("loop.sh starting", () => {
         "riffloop.yaml": "engines: { gemini: { model: flash }, mine: { command: [agent] } }",
       },
     });
-    await loop.scriptExits(0, ["mine"]);
+    await loop.exits(0, ["mine"]);
   });
 
   it("takes the model from the name, or else LOOP_MODEL, or else riffloop.yaml", async () => {
@@ -52,7 +52,7 @@ describe("loop.sh starting", () => {
       ]]
     ) {
       using loop = project({ files });
-      await loop.scriptExits(4, [name, "1"], { LOOP_MODEL });
+      await loop.exits(4, [name, "1"], { LOOP_MODEL });
       assert.equal(loop.record("call")[0].model, model);
     }
   });
@@ -67,7 +67,7 @@ describe("loop.sh starting", () => {
     assert.equal(code, 1);
     assert.match(stderr, /codex is not on PATH/);
     assert.match(
-      await loop.scriptExits(1, ["custom"], { LOOP_AGENT: "agnet" }),
+      await loop.exits(1, ["custom"], { LOOP_AGENT: "agnet" }),
       /agnet: .*not found/,
     );
   });
@@ -126,7 +126,7 @@ describe("loop.sh starting", () => {
 
   it("ignores a saved state of the wrong shape", async () => {
     using loop = project({ files: { "output/loop-state.json": '{"cycle": "2", "gap": null}' } });
-    await loop.scriptExits(0);
+    await loop.exits(0);
     assert.equal(loop.phases(), "plan build");
   });
 
@@ -135,7 +135,7 @@ describe("loop.sh starting", () => {
       agent: `on_plan() { write_plan 1; rm -r working-records; }
         on_build() { first_time && bash loop.sh custom 2>second; work; }`,
     });
-    await loop.scriptExits(0);
+    await loop.exits(0);
     assert.match(loop.read("second"), /already running/);
   });
 });

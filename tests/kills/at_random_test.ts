@@ -6,7 +6,7 @@ import { namesIn } from "../../lib/files/exists.ts";
 import { isRunning, until } from "../support/processes.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { gitProject } from "./project.ts";
+import { gitProject } from "../branch/project.ts";
 
 const OPTIONS = {
   seed: Number(Deno.env.get("FUZZ_SEED") ?? 1),
