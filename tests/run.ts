@@ -2,6 +2,7 @@
 // that it removes afterwards.
 import { existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
+import { writeBundle } from "../lib/loop_script/launcher/bundle.ts";
 
 // Left out unless an argument names them: the slow suites, and the pages that docs_test.ts runs.
 const APART = [
@@ -24,12 +25,15 @@ function isRamDiskUsable() {
 
 const ignored = APART.filter((path) => !Deno.args.some((arg) => arg.startsWith(path)));
 const temp = Deno.makeTempDirSync({ dir: isRamDiskUsable() ? RAM_DISK : undefined });
+// A real process starts sooner from a bundle, which is also what people install.
+await writeBundle(join(temp, "riffloop"), "engine");
 // Ctrl-C reaches the tests too. This process stays, to clear up.
 Deno.addSignalListener("SIGINT", () => {});
 const { code } = await new Deno.Command(Deno.execPath(), {
   args: ["test", "-A", "--no-check", "--doc", "--parallel", `--ignore=${ignored}`, ...Deno.args],
   env: {
     TMPDIR: temp,
+    RIFFLOOP_TEST_BUNDLE: join(temp, "riffloop/engine/mod.js"),
     XDG_STATE_HOME: join(temp, "state"),
     // One more than there are cores, since a test of a real timeout or kill leaves its core idle.
     DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1),

@@ -2,10 +2,12 @@ import { join } from "node:path";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { buggy, SHELVED } from "../audit/project.ts";
 import { project, TWO_CYCLES } from "../loop/project.ts";
-import { DENO_RUN } from "../support/run.ts";
+import { DENO_RUN, RIFFLOOP } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const KILLED_RUN = [...DENO_RUN, join(import.meta.dirname, "killed_run.ts")].map(shellWord).join(
+const KILLED_RUN = [...DENO_RUN, join(import.meta.dirname, "killed_run.ts"), RIFFLOOP.at(-1)].map(
+  shellWord,
+).join(
   " ",
 );
 

@@ -1,7 +1,9 @@
+// Usage: killed_run.ts MODULE, which is riffloop's.
 // Runs ./loop.sh's engine, and kills it outright at the first event, or the first rename of a file,
 // that no earlier run has got past.
 import { fingerprint } from "../../lib/text/fingerprint.ts";
-import { runLoop } from "../../mod.ts";
+
+const { runLoop } = await import(Deno.args[0]);
 
 function dieOnce(...moment) {
   try {

@@ -74,7 +74,7 @@ describe("the launcher", () => {
     place.write("bin/riffloop", "#!/bin/sh\necho installed\n", { mode: 0o755 });
     await place.inside("app", [...RIFFLOOP, "init"]);
     assert(!place.has("home/.local"));
-    place.edit("app/working-records/engine.sh", (text) => text.replace("mod.ts", "gone.ts"));
+    place.edit("app/working-records/engine.sh", (text) => text.replace("/mod.", "/gone."));
     assert.equal((await place.inside("app", ["./loop.sh"])).stdout, "installed\n");
   });
 

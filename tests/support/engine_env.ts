@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { printedOnce, RIFFLOOP } from "./run.ts";
+import { ROOT } from "./scratch.ts";
 
-await printedOnce("CACHED", [Deno.execPath(), "cache", "--no-check", RIFFLOOP.at(-1)]);
+await printedOnce("CACHED", [Deno.execPath(), "cache", "--no-check", join(ROOT, "mod.ts")]);
 
 /** Under another HOME, Deno must be told where its packages are, and they must be there already. */
 export const DENO_ENV = {

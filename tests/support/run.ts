@@ -1,11 +1,16 @@
 import { dirname, join } from "node:path";
+import { BUNDLE_FLAGS } from "../../lib/loop_script/launcher/pointers.ts";
 import { ROOT } from "./scratch.ts";
+
+const BUNDLE = Deno.env.get("RIFFLOOP_TEST_BUNDLE");
 
 /** The start of a command line that runs a TypeScript file. */
 export const DENO_RUN = [Deno.execPath(), "run", "-A", "--no-check"];
 
-/** The command line that runs riffloop from this checkout. */
-export const RIFFLOOP = [...DENO_RUN, join(ROOT, "mod.ts")];
+/** The command line that runs this checkout's riffloop: as a bundle, if tests/run.ts has made one. */
+export const RIFFLOOP = BUNDLE
+  ? [Deno.execPath(), ...BUNDLE_FLAGS, BUNDLE]
+  : [...DENO_RUN, join(ROOT, "mod.ts")];
 
 /** The demo's scripted agent, as a value for LOOP_AGENT. */
 export const DEMO_AGENT = `'${Deno.execPath()}' run -A '${join(ROOT, "demo/agent.ts")}'`;
