@@ -1,0 +1,38 @@
+// Runs that earlier releases stored, each with what its release showed of it and did next. Never edit
+// one to pass these tests.
+import { join } from "node:path";
+import { namesIn } from "../../lib/files/exists.ts";
+import { ROOT } from "../support/scratch.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { carryOn, thaw, viewsOf } from "./project.ts";
+
+const FORMAT_2 = join(ROOT, "tests/fixtures/format-2-runs");
+
+// What the next call must still be told, though only the stored files know it.
+const REMEMBERED = {
+  "stopped-in-a-checkout": ["D", /not ok \d tests\/d_test\.sh[^]*Use capitals/],
+  "stopped-on-a-branch": ["B", /Which B\?[^]*Use capitals/],
+  "stopped-without-git": ["B", /Which B\?[^]*Use capitals/],
+};
+
+/** `value` without the fields that later releases have added to `old`. A list keeps every entry. */
+function withFieldsOf(old, value) {
+  if (Object(old) !== old || Object(value) !== value) return value;
+  if (Array.isArray(value)) return value.map((entry, index) => withFieldsOf(old[index], entry));
+  return Object.fromEntries(
+    Object.keys(old).map((key) => [key, withFieldsOf(old[key], value[key])]),
+  );
+}
+
+describe("a run of format 2", () => {
+  for (const name of namesIn(FORMAT_2).flatMap((file) => /.*(?=\.json$)/.exec(file) ?? [])) {
+    it(`looks as it did, and carries on with no call repeated: ${name}`, async () => {
+      using loop = await thaw(join(FORMAT_2, name));
+      const { views, carried_on } = loop.frozen;
+      assert.deepEqual(withFieldsOf(views, await viewsOf(loop.riffloop)), views);
+      assert.deepEqual(await carryOn(loop, { branch: views.status.branch }), carried_on);
+      const [task, words] = REMEMBERED[name] ?? [];
+      if (task) assert.match(loop.lastPrompt(task), words);
+    });
+  }
+});
