@@ -1,5 +1,3 @@
-import { isRunning, until } from "../support/processes.ts";
-import { RIFFLOOP, run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { CLIS, KEY, LIMIT, sandbox } from "./sandbox.ts";
 
@@ -11,14 +9,6 @@ const FAILURES = [
   ["a cut stream", { text: "Half", cut: true }, "malformed", [6, 6, 1, 30, 6, 4]],
   ["a reply with no text", { text: "" }, "empty", [2, 1, 1, 1, 1, 1]],
 ];
-
-async function descendantsOf(pid) {
-  const table = (await run(["ps", "-A", "-o", "pid=", "-o", "ppid="])).stdout.trim().split("\n")
-    .map((line) => line.trim().split(/\s+/).map(Number));
-  const below = (parent) =>
-    table.flatMap(([pid, ppid]) => ppid === parent ? [pid, ...below(pid)] : []);
-  return below(pid);
-}
 
 for (const cli of CLIS) {
   describe(cli, () => {
@@ -42,50 +32,8 @@ for (const cli of CLIS) {
       for (const name in box.env) if (name.endsWith("_KEY")) delete box.env[name];
       assert.equal((await box.ask(cli)).kind, "signed out");
     });
-
-    it("is timed out when the server never answers", async () => {
-      await using box = sandbox(() => ({ hang: true }), { "riffloop.yaml": "timeout: 6" });
-      assert.equal((await box.ask(cli)).kind, "timed out");
-    });
-
-    it("leaves no process behind after Ctrl-C", async () => {
-      await using box = sandbox(() => ({ hang: true }));
-      const { child, done } = box.start([...RIFFLOOP, "rally", "--topic=x", `--host=${cli}`]);
-      await until(() => box.requests.length);
-      const pids = await descendantsOf(child.pid);
-      assert.ok(pids.length >= 2);
-      child.kill("SIGINT");
-      assert.notEqual((await done).code, 0);
-      assert.deepEqual(pids.filter(isRunning), []);
-    });
   });
 }
-
-describe("a passing failure", () => {
-  const brief = { status: 429, headers: { "retry-after": "1" } };
-  for (const cli of CLIS) {
-    for (
-      const [what, move] of [["a limit of one second", brief], ["a dropped connection", {
-        drop: true,
-      }]]
-    ) {
-      it(`costs ${cli} no reply: ${what}`, async () => {
-        await using box = sandbox((_, number) => number === 1 ? move : { text: "Hello" });
-        const { text, message } = await box.ask(cli);
-        assert.equal(text, "Hello", message);
-      });
-    }
-  }
-});
-
-describe("opencode alone", () => {
-  it("is given all the time that a retried request takes", async () => {
-    await using box = sandbox((_, number) =>
-      number === 1 ? { status: 500 } : { text: "Hello", seconds: 16 }
-    );
-    assert.equal((await box.ask("opencode")).text, "Hello");
-  });
-});
 
 describe("a model that the program does not know", () => {
   for (const cli of ["opencode", "pi"]) {

@@ -29,6 +29,10 @@ export async function installFromConda(name, build = name) {
 async function installOnce(packages, command) {
   const folder = join(CACHE, packages.join("+").replace(/@[\w-]+\//g, "").replace(/[@=]/g, "-"));
   const finished = join(folder, "installed");
+  Deno.mkdirSync(CACHE, { recursive: true });
+  // Another test file may be installing the same.
+  using lock = Deno.openSync(`${folder}.lock`, { create: true, write: true });
+  await lock.lock(true);
   if (existsSync(finished)) return folder;
   if (existsSync(folder)) Deno.removeSync(folder, { recursive: true });
   const { code, stderr } = await Promise.try(run, command(folder))
