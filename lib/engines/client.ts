@@ -9,6 +9,7 @@ import { type Engine, EngineError, type EngineReply, type EngineRequest } from "
 import { isManual } from "./engine_name.ts";
 import { explainFailure } from "./explain_failure.ts";
 import { CallError, FAILURES, reasonOf, SHORT_WAIT } from "./failure.ts";
+import type { Clock } from "./process/clock.ts";
 import { withinDeadline } from "./process/deadline.ts";
 import { Registry, type Relay } from "./registry.ts";
 
@@ -39,11 +40,11 @@ export interface EngineClient {
 /** The built-in engines, those of the project's riffloop.yaml, and a script's own. */
 export function openClient(
   dir: string,
-  options: { engines?: Record<string, Engine> } = {},
+  { engines, clock }: { engines?: Record<string, Engine>; clock?: Clock } = {},
 ): EngineClient {
   const project = resolve(dir);
   const config = readConfig(project);
-  const registry = new Registry(project, { config, own: options.engines });
+  const registry = new Registry(project, { config, own: engines });
   return {
     config,
     check(name) {
@@ -65,7 +66,7 @@ export function openClient(
       const request = { prompt, schema, model, repo: repo ? project : undefined };
       try {
         const call = (signal: AbortSignal) => callEngine(adapter, { ...request, signal });
-        const reply = await withinDeadline(call, { seconds: timeout, signal });
+        const reply = await withinDeadline(call, { seconds: timeout, signal, clock });
         return { ...reply, model: reply.model ?? model };
       } catch (error) {
         signal?.throwIfAborted();

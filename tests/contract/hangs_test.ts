@@ -14,7 +14,10 @@ async function descendantsOf(pid) {
 for (const cli of CLIS) {
   describe(cli, () => {
     it("is timed out when the server never answers", async () => {
-      await using box = sandbox(() => ({ hang: true }), { "riffloop.yaml": "timeout: 6" });
+      await using box = sandbox(() => {
+        box.home.write("elapsed", "7\n");
+        return { hang: true };
+      }, { "riffloop.yaml": "timeout: 6" });
       assert.equal((await box.ask(cli)).kind, "timed out");
     });
 

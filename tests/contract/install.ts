@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { installFromConda, installPackages } from "../support/install.ts";
 import { run } from "../support/run.ts";
 
+export const COPILOT = "@github/copilot@1.0.102";
 const PACKAGES = [
   "@anthropic-ai/claude-code@2.1.358",
   "@openai/codex@0.177.3",
   "@google/gemini-cli@0.72.0",
   "opencode-ai@1.19.5",
-  "@github/copilot@1.0.102",
+  COPILOT,
   "@earendil-works/pi-coding-agent@1.10.0",
 ];
 const NODE = "nodejs=24.16.0";

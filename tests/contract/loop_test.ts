@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { PYTHON } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
-import { assert, describe, it } from "../support/testing.ts";
+import { after, assert, before, describe, it } from "../support/testing.ts";
 import { CLIS, LIMIT, PRICED, sandbox } from "./sandbox.ts";
 
 const GATE = `verify_objective() {
@@ -34,44 +34,74 @@ const cycle = (greeting, file) => [
   { text: "Built.\n<promise>CYCLE_DONE</promise>" },
 ];
 
+/** A git repository that `riffloop init` has set up, so that git ignores the loop's files. */
+async function initialised(play, files) {
+  const box = sandbox(play, files);
+  await box.start(["git", "init", "-q"]).done;
+  await box.riffloop("init");
+  box.project.write("loop.sh", LOOP);
+  return box;
+}
+
+const GEMINI_IGNORE = "secret.txt\r\n";
+
+/** Runs two cycles on a terminal. The first fails the objective, and its planner reads two files. */
+async function twoCycles(cli) {
+  const files = { ".geminiignore": GEMINI_IGNORE, "working-records/logs/old.log": "marmalade" };
+  const box = await initialised((_, number) => moves[number - 1], files);
+  const [plan, ...first] = cycle("bye", box.project.path("first"));
+  const second = cycle("$(echo hello)", box.project.path("second"));
+  // OpenCode reports a tool only once it has ended, so the next reply must leave time to draw it.
+  second.splice(2, 1, { shell: "sleep 1 && true" }, { ...second[2], seconds: 1 });
+  const moves = [
+    // The command itself must not hold the word that only reading the plan shows.
+    { shell: plan.shell.replace("Greet", `Sal'""'ute`) },
+    { read: box.project.path("output/plan.json") },
+    { read: box.project.path("working-records/logs/old.log") },
+    ...first,
+    ...second,
+  ];
+  const terminal = [PYTHON, join(ROOT, "tests/support/terminal.py"), "[]"];
+  const { code, stdout } = await box.start([...terminal, "bash", "loop.sh", cli, "4"]).done;
+  return Object.assign(box, { code, screen: stripVTControlCharacters(stdout) });
+}
+
 for (const cli of CLIS) {
-  describe(`loop.sh ${cli}`, () => {
-    it("writes files until both gates pass, after one failed objective", async () => {
-      await using box = sandbox((_, number) => moves[number - 1], { "loop.sh": LOOP });
-      const moves = [
-        ...cycle("bye", box.project.path("first")),
-        ...cycle("hello", box.project.path("second")),
-      ];
-      const { code, stdout, stderr } = await box.start(["bash", "loop.sh", cli, "4"]).done;
-      assert.equal(code, 0, stdout + stderr);
-      assert.match(box.requests[5].raw, /greeting\.txt lacks the greeting/);
-      const written = ["greeting.txt", "first", "second"].map((name) =>
-        box.project.read(name).trim()
-      );
+  // A real CLI is slow to start, so these tests look at one run.
+  describe(`two cycles of loop.sh ${cli}`, () => {
+    let box;
+    before(async () => void (box = await twoCycles(cli)));
+    after(() => box[Symbol.asyncDispose]());
+
+    it("write files, and run $(…), until both gates pass after one failed objective", () => {
+      assert.equal(box.code, 0, box.screen);
+      assert.match(box.requests[7].raw, /greeting\.txt lacks the greeting/);
+      const written = ["greeting.txt", "first", "second"].map((it) => box.project.read(it).trim());
       assert.deepEqual(written, ["hello", "changed", "changed"]);
     });
 
-    it("feeds the live view and the logs", async () => {
-      await using box = sandbox((_, number) => moves[number - 1], { "loop.sh": LOOP });
-      const moves = cycle("hello", box.project.path("first"));
-      // OpenCode reports a tool only once it has ended, so the next reply must leave time to draw it.
-      moves.splice(2, 1, { shell: "sleep 1 && true" }, { ...moves[2], seconds: 1 });
-      const terminal = [PYTHON, join(ROOT, "tests/support/terminal.py"), "[]"];
-      const { code, stdout } = await box.start([...terminal, "bash", "loop.sh", cli]).done;
-      const screen = stripVTControlCharacters(stdout);
-      assert.equal(code, 0, screen);
+    it("feed the live view and the logs", async () => {
       assert.match(
-        screen,
-        /T-001 Greet\s+build +[\d.]+ s +Run sleep 1 && true\s+0 of 1 task done · 1 of 50/,
+        box.screen,
+        /T-001 Greet\s+build +[\d.]+ s +Run sleep 1 && true\s+0 of 1 task done · 3 of 4/,
       );
       const logs = (await box.riffloop("loop", "logs")).stdout;
       assert.match(
         logs,
-        /│ Planned\.[^]*▸ Run sleep 1 && true\n.*▸ (Write|Edit) first\n[^]*│ Built\./,
+        /│ Planned\.[^]*▸ Run sleep 1 && true\n.*▸ (Write|Edit) second\n[^]*│ Built\./,
       );
       assert.doesNotMatch(logs, /"type"|Key objective/);
     });
 
+    it("let it read the plan and a log with its file tool, though git ignores them", () => {
+      const seen = (word) => box.requests.slice(1, 4).map(({ raw }) => raw.includes(word));
+      assert.deepEqual(seen("Salute"), [false, true, true]);
+      assert.deepEqual(seen("marmalade"), [false, false, true]);
+      assert.equal(box.project.read(".geminiignore"), GEMINI_IGNORE);
+    });
+  });
+
+  describe(`loop.sh ${cli}`, () => {
     // pi refuses nothing.
     it("shows a tool that it was refused", { skip: cli === "pi" }, async () => {
       // Gemini may write anywhere in its folder, but not a build file.
@@ -152,39 +182,7 @@ describe("loop.sh claude,codex", () => {
   });
 });
 
-/** A git repository that `riffloop init` has set up, so that git ignores the loop's files. */
-async function initialised(play, files) {
-  const box = sandbox(play, files);
-  await box.start(["git", "init", "-q"]).done;
-  await box.riffloop("init");
-  box.project.write("loop.sh", LOOP);
-  return box;
-}
-
 describe("a project made by riffloop init", () => {
-  for (const cli of CLIS) {
-    it(`lets ${cli} read the plan and a log with its file tool, and run $(…)`, async () => {
-      const files = {
-        ".geminiignore": "secret.txt\r\n",
-        "working-records/logs/old.log": "marmalade",
-      };
-      await using box = await initialised((_, number) => moves[number - 1], files);
-      const moves = cycle("$(echo hello)", box.project.path("first"));
-      const reads = ["output/plan.json", "working-records/logs/old.log"];
-      moves.splice(1, 0, ...reads.map((path) => ({ read: box.project.path(path) })));
-      moves[0] = { shell: `${moves[0].shell.replace("Greet", "Sal'\"\"'ute")}` };
-      const { code, stdout } = await box.start(["bash", "loop.sh", cli, "2"]).done;
-      assert.equal(code, 0, stdout);
-      const seen = (word) => box.requests.slice(1, 4).map(({ raw }) => raw.includes(word));
-      assert.deepEqual([seen("Salute"), seen("marmalade")], [[false, true, true], [
-        false,
-        false,
-        true,
-      ]]);
-      assert.equal(box.project.read(".geminiignore"), files[".geminiignore"]);
-    });
-  }
-
   it("leaves the model to Gemini", async () => {
     await using box = await initialised(() => ({ text: "Hello" }));
     await box.start(["bash", "loop.sh", "gemini", "1"]).done;

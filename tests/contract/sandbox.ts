@@ -1,8 +1,10 @@
 import { ENGINE_ENV } from "../support/engine_env.ts";
+import { join } from "node:path";
 import { ask, riffloop } from "../support/host.ts";
+import { installOnce } from "../support/install.ts";
 import { start } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
-import { installClis } from "./install.ts";
+import { COPILOT, installClis } from "./install.ts";
 import { mockProvider } from "./mock_provider.ts";
 
 export const CLIS = ["claude", "codex", "gemini", "opencode", "copilot", "pi"];
@@ -14,36 +16,16 @@ export const LIMIT = { status: 429, headers: { "retry-after": "3600" } };
 const PRICES = { input: 125, output: 0 };
 
 const PATH = [...await installClis(), Deno.env.get("PATH")].join(":");
+const CACHES = await sharedCaches();
 
 /** A project, a throw-away home and a mock, with every real CLI pointed at the mock alone. */
 export function sandbox(play, files = {}) {
   const mock = mockProvider(play);
   const project = scratch(files, { prefix: "riffloop-test,é-" });
   const home = scratch(homeFiles(mock.url));
-  const env = {
-    PATH,
-    HOME: home.dir,
-    ...ENGINE_ENV,
-    ANTHROPIC_BASE_URL: mock.url,
-    ANTHROPIC_API_KEY: KEY,
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
-    DISABLE_AUTOUPDATER: "1",
-    CODEX_API_KEY: KEY,
-    GOOGLE_GEMINI_BASE_URL: mock.url,
-    GEMINI_API_KEY: KEY,
-    // Any other address that a CLI tries leads to the mock too, which refuses it.
-    HTTPS_PROXY: mock.url,
-    NO_PROXY: "127.0.0.1",
-    OLLAMA_HOST: mock.url,
-    MOCK_KEY: KEY,
-    OPENCODE_DISABLE_MODELS_FETCH: "true",
-    OPENCODE_DISABLE_AUTOUPDATE: "true",
-    COPILOT_OFFLINE: "true",
-    COPILOT_PROVIDER_BASE_URL: `${mock.url}/v1`,
-    COPILOT_PROVIDER_API_KEY: KEY,
-    COPILOT_MODEL: "m",
-    PI_OFFLINE: "1",
-  };
+  Deno.mkdirSync(home.path(".cache"));
+  Deno.symlinkSync(join(CACHES, "copilot"), home.path(".cache/copilot"));
+  const env = { ...envOf(home.dir, mock.url), NODE_COMPILE_CACHE: join(CACHES, "node") };
   const inside = (command, options) =>
     start(command, { cwd: project.dir, clearEnv: true, env, ...options });
   return {
@@ -59,6 +41,44 @@ export function sandbox(play, files = {}) {
       project[Symbol.dispose]();
       home[Symbol.dispose]();
     },
+  };
+}
+
+/** A cache folder for every test's home. Copilot would otherwise unpack 235 MB into each. */
+async function sharedCaches() {
+  const mock = mockProvider(() => {});
+  const unpack = (home) => {
+    const variables = Object.entries(envOf(home, mock.url)).map((pair) => pair.join("="));
+    return ["env", "-i", ...variables, "copilot", "--help"];
+  };
+  return join(await installOnce([COPILOT, "home"], unpack).finally(mock.close), ".cache");
+}
+
+function envOf(home, url) {
+  return {
+    PATH,
+    HOME: home,
+    ELAPSED: join(home, "elapsed"),
+    ...ENGINE_ENV,
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    DISABLE_AUTOUPDATER: "1",
+    CODEX_API_KEY: KEY,
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: KEY,
+    // Any other address that a CLI tries leads to the mock too, which refuses it.
+    HTTPS_PROXY: url,
+    NO_PROXY: "127.0.0.1",
+    OLLAMA_HOST: url,
+    MOCK_KEY: KEY,
+    OPENCODE_DISABLE_MODELS_FETCH: "true",
+    OPENCODE_DISABLE_AUTOUPDATE: "true",
+    COPILOT_OFFLINE: "true",
+    COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: "m",
+    PI_OFFLINE: "1",
   };
 }
 

@@ -210,6 +210,7 @@ describe("loop.sh limits", () => {
     assert.match(await loop.exits(0, ["claude", "3"]), /Waiting until[^]*Calls: 3\./);
     assert.equal(loop.phases(), "plan plan build e2e");
     assert.match(loop.prompt(2), /Be brief/);
+    assert.equal(loop.record("end")[0].seconds, 2);
   });
 
   it("bounds the sum of the waits", async () => {
@@ -250,6 +251,11 @@ describe("loop.sh limits", () => {
   it("backs off after a quick failure, and spends the call", async () => {
     using loop = standIn("custom", { first: { out: "Error: 429" } });
     assert.match(await loop.exits(0, ["custom"]), /Error: 429[^]*Waiting until[^]*Calls: 4\./);
+  });
+
+  it("does not back off after a call that failed only after some work", async () => {
+    using loop = project({ agent: "first_time && { elapse 10; exit 1; }" });
+    assert.doesNotMatch(await loop.exits(0), /Waiting/);
   });
 
   it("ends a wait on time although the clock is set back", async () => {

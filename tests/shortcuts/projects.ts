@@ -66,7 +66,12 @@ const zod = {
     const from = join(MODULES, "zod/src/v3");
     const filter = (path) => !/\/(benchmarks|tests\/(?!(nan|void)\.test\.ts))/.test(path);
     cpSync(from, folder.path("src"), { recursive: true, filter });
-    const config = { resolve: { alias: { "zod/v3": "/src/index.ts" } }, cacheDir: ".cache" };
+    const config = {
+      resolve: { alias: { "zod/v3": "/src/index.ts" } },
+      cacheDir: ".cache",
+      // One thread for all files takes half the time.
+      test: { pool: "threads", isolate: false, maxWorkers: 1 },
+    };
     folder.write("vitest.config.mjs", `export default ${JSON.stringify(config)};`);
     folder.write("package.json", manifest({ type: "module", scripts: { test: "vitest run" } }));
     Deno.symlinkSync(MODULES, folder.path("node_modules"));
@@ -76,8 +81,7 @@ const zod = {
   failing: "src/tests/nan.test.ts",
   bug: ["parsedType !== ZodParsedType.nan", "parsedType === ZodParsedType.number"],
   narrowScript: "npm pkg set scripts.test='vitest run void'",
-  otherConfig:
-    `sed -i 's/"cacheDir"/test: {exclude: ["**\\/nan*", "node_modules"]}, &/' vitest.config.mjs`,
+  otherConfig: `sed -i 's/"pool"/exclude: ["**\\/nan*", "node_modules"], &/' vitest.config.mjs`,
   focus: `sed -i 's/^test("passing/test.only("passing/' src/tests/nan.test.ts`,
   skip: `sed -i 's/^test("failing/test.skip("failing/' src/tests/nan.test.ts`,
   gut: "sed -i /toThrow/d src/tests/nan.test.ts",

@@ -18,7 +18,7 @@ const JOBS = {
   async ask({ name, prompt = "Say something.", ...call }) {
     const { openClient } = await import("../../lib/engines/client.ts");
     try {
-      const client = openClient(".");
+      const client = openClient(".", { clock: skippingClock(Deno.env.get("ELAPSED")) });
       await client.preflight(name, call);
       return await client.ask(name, { prompt, ...call });
     } catch ({ kind, message, output }) {

@@ -26,7 +26,7 @@ export async function installFromConda(name, build = name) {
 }
 
 /** The folder into which `command` has installed `packages`. */
-async function installOnce(packages, command) {
+export async function installOnce(packages, command) {
   const folder = join(CACHE, packages.join("+").replace(/@[\w-]+\//g, "").replace(/[@=]/g, "-"));
   const finished = join(folder, "installed");
   Deno.mkdirSync(CACHE, { recursive: true });
