@@ -1,5 +1,5 @@
-// `deno task test`. It runs `deno test` with the given arguments, and with temporary and state folders
-// that it removes afterwards.
+// `deno task test`. It runs `deno test` with the given arguments, and keeps all that the tests write in
+// one temporary folder, which it removes afterwards.
 import { existsSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { writeBundle } from "../lib/loop_script/launcher/bundle.ts";

@@ -6,7 +6,7 @@ import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, looprinter, project, template } from "./project.ts";
 
-// For a longer search: FUZZ_RUNS=1000 FUZZ_SEED=7 deno test -A tests/patch/properties_test.ts
+// For a longer search: FUZZ_RUNS=1000 FUZZ_SEED=7 deno task test tests/patch/properties_test.ts
 const SEARCH = {
   seed: Number(Deno.env.get("FUZZ_SEED") ?? 1),
   numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 20),
