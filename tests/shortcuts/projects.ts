@@ -69,8 +69,8 @@ const zod = {
     const config = {
       resolve: { alias: { "zod/v3": "/src/index.ts" } },
       cacheDir: ".cache",
-      // One thread for all files takes half the time.
-      test: { pool: "threads", isolate: false, maxWorkers: 1 },
+      // One thread for all files takes half the time, but cannot run a file again by a link to it.
+      test: { include: ["src/**/*.test.ts"], pool: "threads", isolate: false, maxWorkers: 1 },
     };
     folder.write("vitest.config.mjs", `export default ${JSON.stringify(config)};`);
     folder.write("package.json", manifest({ type: "module", scripts: { test: "vitest run" } }));

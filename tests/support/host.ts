@@ -5,10 +5,10 @@ import { existsSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { DENO_RUN, printedOnce } from "./run.ts";
+import { DENO_RUN, shared } from "./run.ts";
 
 /** Each host has a socket here, and a lock that is held while it has a job. */
-const HOSTS = await printedOnce("HOSTS", ["mktemp", "-d"]);
+const HOSTS = await shared("HOSTS", Deno.makeTempDir);
 
 /**
  * Runs a command line, with `env` as its whole environment, and gives its exit code and output. Its

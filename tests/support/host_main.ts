@@ -1,9 +1,7 @@
 // Usage: host_main.ts SOCKET. The process behind host.ts. It ends when the tests do.
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
-import { rmSync } from "node:fs";
 import { createServer } from "node:net";
-import { dirname } from "node:path";
 import { main } from "../../lib/cli/main.ts";
 import { holdStandby } from "../../lib/engines/process/reaper.ts";
 import { skippingClock } from "./skipping_clock.ts";
@@ -50,12 +48,8 @@ async function serve(connection) {
   connection.end(JSON.stringify(result));
 }
 
-const [socket, tests] = [Deno.args[0], Deno.ppid];
-setInterval(() => {
-  if (Deno.ppid === tests) return;
-  rmSync(dirname(socket), { recursive: true, force: true });
-  Deno.exit();
-}, 200);
+const tests = Deno.ppid;
+setInterval(() => Deno.ppid === tests || Deno.exit(), 200);
 // One reaper for all jobs. It ends whatever is still running when this process exits.
 holdStandby();
-createServer({ allowHalfOpen: true }, serve).listen(socket, () => console.log("Listening"));
+createServer({ allowHalfOpen: true }, serve).listen(Deno.args[0], () => console.log("Listening"));

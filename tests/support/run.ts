@@ -37,11 +37,16 @@ export function run(command, options = {}) {
   return start(command, options).done;
 }
 
-/** What a slow command prints. It is kept in the environment, which the test files share. */
-export async function printedOnce(name, command) {
+/** A text that all test files share, by way of the environment. The first to ask makes it. */
+export async function shared(name, make) {
   const variable = `RIFFLOOP_TEST_${name}`;
-  if (!Deno.env.has(variable)) Deno.env.set(variable, (await run(command)).stdout.trim());
+  if (!Deno.env.has(variable)) Deno.env.set(variable, await make());
   return Deno.env.get(variable);
+}
+
+/** What a slow command prints, without running it again for each test file. */
+export function printedOnce(name, command) {
+  return shared(name, async () => (await run(command)).stdout.trim());
 }
 
 /** The system's python3, if it has one. A version manager's shim is slow, and needs its own HOME. */
