@@ -3,7 +3,7 @@ import { ENGINE_ENV } from "../support/engine_env.ts";
 import { join } from "node:path";
 import * as host from "../support/host.ts";
 import { isRunning, until } from "../support/processes.ts";
-import { printedOnce, PYTHON, QUICK_PATH, run, start } from "../support/run.ts";
+import { printedOnce, PYTHON, run, start } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
@@ -91,7 +91,7 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
   home.write("bin/elapse", '#!/bin/sh\necho "$1" >>"$ELAPSED"\n', { mode: 0o755 });
   Deno.symlinkSync(BASH, home.path("bin/bash"));
   Deno.symlinkSync(PYTHON, home.path("bin/python3"));
-  const PATH = `${home.path("bin")}:${QUICK_PATH}`;
+  const PATH = `${home.path("bin")}:${Deno.env.get("PATH")}`;
   const options = (env) => ({
     cwd: folder.dir,
     clearEnv: true,

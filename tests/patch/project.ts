@@ -1,14 +1,17 @@
+import { dirname } from "node:path";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import template from "../../templates/loop.sh" with { type: "text" };
 import format1 from "../fixtures/format-1/loop.sh" with { type: "text" };
 import looprinter from "../fixtures/looprinter.sh" with { type: "text" };
-import { QUICK_PATH, RIFFLOOP, run } from "../support/run.ts";
+import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
 export { format1, looprinter, template };
+
+const PATH = `${dirname(PYTHON)}:${Deno.env.get("PATH")}`;
 
 /** The fewest answers that an interview accepts. */
 export const LEAST = { objective: "The report is done", objective_checks: [{ file: "report.md" }] };
@@ -79,7 +82,7 @@ export function project(files = {}) {
       const command = ["bash", "-c", `. ./.functions.sh\n${code}`, folder.path("caller")];
       const { stdout, stderr } = await run(command, {
         cwd: folder.dir,
-        env: { RIFFLOOP: RIFFLOOP.map(shellWord).join(" "), PATH: QUICK_PATH },
+        env: { RIFFLOOP: RIFFLOOP.map(shellWord).join(" "), PATH },
       });
       assert.equal(stderr, "");
       return stdout;

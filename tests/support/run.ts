@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { BUNDLE_FLAGS } from "../../lib/loop_script/launcher/pointers.ts";
 import { ROOT } from "./scratch.ts";
 
@@ -55,6 +55,3 @@ export const PYTHON = await printedOnce("PYTHON", [
   "-c",
   "PATH=/usr/bin:$PATH python3 -c 'import sys; print(sys.executable)'",
 ]);
-
-/** The PATH, with that python3 first. */
-export const QUICK_PATH = `${dirname(PYTHON)}:${Deno.env.get("PATH")}`;

@@ -29,7 +29,12 @@ function search(program: string, { cwd = ".", baseEnv }: Place): string | undefi
 }
 
 function isExecutable(path: string): boolean {
+  // Most folders lack the program, and an exception for each would be slow.
   if (!existsSync(path)) return false;
-  const { isFile, mode } = Deno.statSync(path);
-  return isFile && ((mode ?? 0) & 0o111) !== 0;
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && ((mode ?? 0) & 0o111) !== 0;
+  } catch {
+    return false;
+  }
 }
