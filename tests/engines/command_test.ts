@@ -122,13 +122,10 @@ os.rename("p", "pids"); time.sleep(600)' $$ $child &
   for (const signal of ["SIGINT", "SIGKILL"]) {
     it(`end when a script with no handler dies of ${signal}`, async () => {
       using project = projectWith(STUBBORN);
-      const script = `import { openClient } from "${
-        import.meta.resolve("../../lib/engines/client.ts")
-      }";
-        console.log(await openClient(${
-        JSON.stringify(project.dir)
-      }).ask("mine", { prompt: "hello" }));`;
-      const { child, done } = start([Deno.execPath(), "eval", script], { cwd: ROOT });
+      const client = import.meta.resolve("../../lib/engines/client.ts");
+      const script = `import { openClient } from "${client}";
+        console.log(await openClient(Deno.args[0]).ask("mine", { prompt: "hello" }));`;
+      const { child, done } = start([Deno.execPath(), "eval", script, project.dir], { cwd: ROOT });
       const allEnd = await started(project);
       child.kill(signal);
       assert.equal((await done).stdout, "");

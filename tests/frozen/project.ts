@@ -1,9 +1,10 @@
 // The project of every frozen run, and how a run is packed into a fixture and taken out again.
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { gitProject } from "../branch/project.ts";
+import { filesIn } from "../support/project.ts";
 
 const exists = (name) => `[ -e ${name}.txt ]\n`;
+const C_TEST = exists("C");
 
 /** Tasks A and B, and then C, which adds a test. The tests also want D, which takes a second cycle. */
 export function frozenProject() {
@@ -29,9 +30,7 @@ export function frozenProject() {
       }
       build() {
         eval "$BEFORE_BUILD"
-        [ $LOOP_TASK != C ] || { echo '${
-      exists("C")
-    }' >tests/c_test.sh; echo "Caveat: C is short."; }
+        [ $LOOP_TASK != C ] || { echo '${C_TEST}' >tests/c_test.sh; echo "Caveat: C is short."; }
         work
       }`,
   });
@@ -76,20 +75,18 @@ export async function thaw(fixture) {
   const frozen = Deno.readTextFileSync(`${fixture}.json`);
   const { dir, home } = JSON.parse(frozen);
   const moved = (text) => text.replaceAll(dir, loop.dir).replaceAll(home, loop.home.dir);
-  const files = [loop.dir, loop.home.path(".local")].flatMap(filesBelow);
+  const files = [loop.dir, loop.home.path(".local")].flatMap((folder) =>
+    Object.entries(filesIn(folder)).map(([name, text]) => {
+      const path = join(folder, name);
+      return { path, text, mtime: Deno.statSync(path).mtime.getTime() };
+    })
+  );
   // After a kill, riffloop compares a file's ctime, which cannot be set, with its own files' mtimes.
   // So the run is moved to the present.
   const age = Date.now() - Math.max(...files.map(({ mtime }) => mtime));
-  for (const { path, mtime } of files) {
-    const text = Deno.readTextFileSync(path);
+  for (const { path, text, mtime } of files) {
     if (moved(text) !== text) Deno.writeTextFileSync(path, moved(text));
     Deno.utimeSync(path, new Date(), new Date(mtime + age));
   }
   return Object.assign(loop, { frozen: JSON.parse(moved(frozen)) });
-}
-
-function filesBelow(folder) {
-  return readdirSync(folder, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name))
-    .map((path) => ({ path, mtime: Deno.statSync(path).mtime.getTime() }));
 }

@@ -5,11 +5,8 @@ import { project, TWO_CYCLES } from "../loop/project.ts";
 import { DENO_RUN, RIFFLOOP } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-const KILLED_RUN = [...DENO_RUN, join(import.meta.dirname, "killed_run.ts"), RIFFLOOP.at(-1)].map(
-  shellWord,
-).join(
-  " ",
-);
+const SCRIPT = join(import.meta.dirname, "killed_run.ts");
+const KILLED_RUN = [...DENO_RUN, SCRIPT, RIFFLOOP.at(-1)].map(shellWord).join(" ");
 
 /** Starts the loop again and again, each time to be killed a step later. Returns how often it was. */
 async function killsUntilDone(loop) {
