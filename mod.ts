@@ -26,7 +26,7 @@ export type { Answers } from "./lib/interview/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
 export type { Interview } from "./lib/interview/interview.ts";
 export type { Session } from "./lib/project/session_handle.ts";
-export type { LoopEvent, LoopResult } from "./lib/loop/events.ts";
+export type { LoopEvent, LoopResult } from "./lib/loop/run/events.ts";
 export type { LoopOptions } from "./lib/loop/run_loop.ts";
 export type { Patch } from "./lib/loop_script/patch/patch.ts";
 export type { Rally } from "./lib/rally/rally.ts";

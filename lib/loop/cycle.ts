@@ -4,7 +4,7 @@ import { counted } from "../text/phrases.ts";
 import { callAgent } from "./agent/call_agent.ts";
 import { audit } from "./audit/audit.ts";
 import type { Reviewer } from "./audit/review.ts";
-import { AGAIN, Ending, EXIT } from "./ending.ts";
+import { AGAIN, Ending, EXIT } from "./run/ending.ts";
 import { isUnchecked, recordSetback, runGates, type Setback, UNCHECKED } from "./gates.ts";
 import { type Run, shownIn } from "./run.ts";
 import { reached } from "./script/settings.ts";

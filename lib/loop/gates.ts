@@ -5,10 +5,10 @@ import { bothEnds, excerpt } from "../text/excerpt.ts";
 import { oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
 import { type TestCounts, testCountsIn } from "./audit/test_counts.ts";
-import { type GateSummary, outcomeOfFailure } from "./events.ts";
+import { type GateSummary, outcomeOfFailure } from "./run/events.ts";
 import { beginStep, type Run, type Step } from "./run.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
-import { faultsOf } from "./state/parse_plan.ts";
+import { faultsOf } from "./plan/parse_plan.ts";
 import { checkProtection } from "./watch/check_protection.ts";
 
 /** What a run says while nothing checks its objective. */

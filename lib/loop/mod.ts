@@ -1,6 +1,6 @@
 // The public functions of this folder. Each loads its code only when it is called.
 import type { LoopCheck } from "./check_loop.ts";
-import type { LoopResult } from "./events.ts";
+import type { LoopResult } from "./run/events.ts";
 import type { LoopOptions } from "./run_loop.ts";
 
 /**

@@ -15,16 +15,16 @@ import { takeBaseline } from "./baseline/take_baseline.ts";
 import type { Branch } from "./branch/branch.ts";
 import { setUpWorktree } from "./branch/set_up_worktree.ts";
 import { runCycles } from "./cycle.ts";
-import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./ending.ts";
-import { type LoopEvent, type LoopResult, warnNow } from "./events.ts";
+import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./run/ending.ts";
+import { type LoopEvent, type LoopResult, warnNow } from "./run/events.ts";
 import { codeOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { openRun, type Prepared } from "./open_run.ts";
-import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./record.ts";
+import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./run/record.ts";
 import type { Run } from "./run.ts";
 import { runLastHooks } from "./script/last_hooks.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
 import { checkedNumber, defaultAgent, MAX_CALLS, readSettings } from "./script/settings.ts";
-import { claimFolder } from "./state/claim_folder.ts";
+import { claimFolder } from "./workspace/claim_workspace.ts";
 import { beginProtection } from "./watch/check_protection.ts";
 
 const NOTHING_CHANGED =

@@ -5,8 +5,8 @@ import { LoopScript } from "../loop_script/loop_script.ts";
 import { askGate, feedbackOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { Hooks } from "./script/hooks.ts";
 import { readSettings } from "./script/settings.ts";
-import { faultsOf } from "./state/parse_plan.ts";
-import { readPlan } from "./state/plan_file.ts";
+import { faultsOf } from "./plan/parse_plan.ts";
+import { readPlan } from "./plan/plan_file.ts";
 
 /** What one gate said. */
 export interface GateResult {

@@ -1,4 +1,4 @@
-import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
+import { readLoopStatus } from "../../lib/loop/view/read_loop_status.ts";
 import { commitAll, project } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { buggy, FIX, GATE, NEW_TEST, SHELVED, SKIP, testFile, warningsOf } from "./project.ts";

@@ -1,5 +1,5 @@
-import { parsePlan } from "../../lib/loop/state/parse_plan.ts";
-import { readyTasks } from "../../lib/loop/state/task_order.ts";
+import { parsePlan } from "../../lib/loop/plan/parse_plan.ts";
+import { readyTasks } from "../../lib/loop/plan/task_order.ts";
 import { project } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { gitProject } from "./project.ts";

@@ -1,4 +1,4 @@
-import { parsePlan } from "../../lib/loop/state/parse_plan.ts";
+import { parsePlan } from "../../lib/loop/plan/parse_plan.ts";
 import { runLoop } from "../../mod.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, needs, project } from "./project.ts";

@@ -1,5 +1,5 @@
-import { describeLoopStatus } from "../../lib/loop/status/describe_loop_status.ts";
-import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
+import { describeLoopStatus } from "../../lib/loop/view/describe_loop_status.ts";
+import { readLoopStatus } from "../../lib/loop/view/read_loop_status.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, project } from "./project.ts";
 

@@ -1,4 +1,4 @@
-import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
+import { readLoopStatus } from "../../lib/loop/view/read_loop_status.ts";
 import { applyPatch, checkLoop, planPatch } from "../../mod.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, needs, project } from "./project.ts";

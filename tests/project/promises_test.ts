@@ -4,7 +4,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { COMMANDS, COMMON_FLAGS } from "../../lib/cli/commands.ts";
 import { parseAnswers } from "../../lib/interview/answers/answers.ts";
-import { readLoopStatus } from "../../lib/loop/status/read_loop_status.ts";
+import { readLoopStatus } from "../../lib/loop/view/read_loop_status.ts";
 import * as riffloop from "../../mod.ts";
 import { needs, project as loopProject } from "../loop/project.ts";
 import { gitProject } from "../branch/project.ts";

@@ -1,5 +1,5 @@
 import { caveatsIn } from "../../lib/loop/agent/signals.ts";
-import { timelineOf } from "../../lib/loop/report/timeline.ts";
+import { timelineOf } from "../../lib/loop/view/timeline.ts";
 import { gitProject } from "../branch/project.ts";
 import { needs, postPhases } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";

@@ -1,4 +1,4 @@
-import { addStandingNote, standingNotesIn } from "../../lib/loop/state/notes.ts";
+import { addStandingNote, standingNotesIn } from "../../lib/loop/run/inbox.ts";
 import { gitProject } from "../branch/project.ts";
 import { until } from "../support/processes.ts";
 import { scratch } from "../support/scratch.ts";

@@ -22,10 +22,10 @@ export async function check(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop validate`, which stands in for `validate_plan` outside a run. */
 export async function validate(invocation: Invocation): Promise<Output> {
-  const { readPlan } = await import("../../loop/state/plan_file.ts");
-  const { faultsOf } = await import("../../loop/state/parse_plan.ts");
+  const { readPlan } = await import("../../loop/plan/plan_file.ts");
+  const { faultsOf } = await import("../../loop/plan/parse_plan.ts");
   const { findRun } = await import("../../loop/branch/branch_list.ts");
-  const { loopFolder } = await import("../../loop/status/open_record.ts");
+  const { loopFolder } = await import("../../loop/view/open_record.ts");
   const folder = exists(PLAN) ? "." : loopFolder(".");
   const faults = faultsOf(readPlan((await findRun(folder, invocation.value("branch"))).dir));
   if (faults && !invocation.has("json")) print(Deno.stdout, `${faults}\n`);

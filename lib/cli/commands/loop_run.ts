@@ -1,6 +1,6 @@
 import { isAlive } from "../../engines/process/reaper.ts";
 import { InputError } from "../../errors.ts";
-import { EXIT } from "../../loop/ending.ts";
+import { EXIT } from "../../loop/run/ending.ts";
 import { type LoopOptions, runLoop } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop/script/hooks.ts";
 import type { Launcher } from "../../loop/script/open_script.ts";

@@ -3,9 +3,9 @@ import { join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
 import { findRun } from "../../loop/branch/branch_list.ts";
-import type { JournalLine } from "../../loop/journal.ts";
-import { addStandingNote } from "../../loop/state/notes.ts";
-import { loopFolder, openRecord } from "../../loop/status/open_record.ts";
+import type { JournalLine } from "../../loop/view/journal.ts";
+import { addStandingNote } from "../../loop/run/inbox.ts";
+import { loopFolder, openRecord } from "../../loop/view/open_record.ts";
 import { LOGS, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { paragraph } from "../../text/document.ts";
@@ -15,8 +15,8 @@ import { printJournal } from "../terminal/journal_lines.ts";
 
 /** `riffloop loop status` */
 export async function status(invocation: Invocation): Promise<Output> {
-  const { readLoopStatus } = await import("../../loop/status/read_loop_status.ts");
-  const { describeLoopStatus } = await import("../../loop/status/describe_loop_status.ts");
+  const { readLoopStatus } = await import("../../loop/view/read_loop_status.ts");
+  const { describeLoopStatus } = await import("../../loop/view/describe_loop_status.ts");
   const folder = loopFolder(".");
   const status = await readLoopStatus(folder, invocation.value("branch"));
   const above = relative(".", folder);
@@ -32,7 +32,7 @@ export async function status(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop logs` */
 export async function logs(invocation: Invocation): Promise<Output> {
-  const { readJournal } = await import("../../loop/status/read_journal.ts");
+  const { readJournal } = await import("../../loop/view/read_journal.ts");
   const { dir, record } = await openRecord(loopFolder("."), invocation.value("branch"));
   const lines: JournalLine[] = [];
   for await (
@@ -80,14 +80,14 @@ export async function stop(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop report` */
 export async function report(invocation: Invocation): Promise<Output> {
-  const { reportOf } = await import("../../loop/report/read_report.ts");
+  const { reportOf } = await import("../../loop/view/read_report.ts");
   const run = await openRecord(loopFolder("."), invocation.value("branch"));
   const [report, page] = [reportOf(run), invocation.value("html")];
   if (page) {
-    const { describePage } = await import("../../loop/report/describe_page.ts");
+    const { describePage } = await import("../../loop/view/describe_page.ts");
     const { writePage } = await import("../write_page.ts");
     return { json: report, blocks: writePage(page, await describePage(report, run)) };
   }
-  const { describeReport } = await import("../../loop/report/describe_report.ts");
+  const { describeReport } = await import("../../loop/view/describe_report.ts");
   return { json: report, blocks: [{ markdown: toMarkdown(describeReport(report)) }] };
 }

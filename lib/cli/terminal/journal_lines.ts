@@ -1,4 +1,4 @@
-import type { JournalLine } from "../../loop/journal.ts";
+import type { JournalLine } from "../../loop/view/journal.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, styled, wrap } from "../../text/terminal.ts";
 import { print } from "./print.ts";

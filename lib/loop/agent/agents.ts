@@ -1,7 +1,7 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
 import type { Clock } from "../../engines/process/clock.ts";
-import { isPlanning } from "../events.ts";
+import { isPlanning } from "../run/events.ts";
 
 const LONGEST_PAUSE = 512;
 

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
 import { exists } from "../../files/exists.ts";
 import { STOP } from "../../loop_script/paths.ts";
-import { AGAIN, Ending, EXIT } from "../ending.ts";
-import type { LoopEvent } from "../events.ts";
+import { AGAIN, Ending, EXIT } from "../run/ending.ts";
+import type { LoopEvent } from "../run/events.ts";
 import { reached, type Settings } from "../script/settings.ts";
 import { type Agents, pauseAfter, type Wait } from "./agents.ts";
 

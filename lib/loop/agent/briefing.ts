@@ -6,12 +6,12 @@ import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { isPlanning, outcomeOfFailure } from "../events.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { codeOf } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
-import { attemptKey } from "../state/loop_state.ts";
-import { faultsOf, parsePlan, type Task, taskName } from "../state/parse_plan.ts";
+import { attemptKey } from "../run/state.ts";
+import { faultsOf, parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
 import type { Agent } from "./agents.ts";
 
 const briefing = template("loop-briefing", briefingText);

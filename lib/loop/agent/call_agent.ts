@@ -1,11 +1,11 @@
 // What an agent's call means for the run: its tasks, its allowance, and whether it can go on.
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { isPlanning } from "../events.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { isPlanning } from "../run/events.ts";
 import type { Run } from "../run.ts";
-import { attemptKey } from "../state/loop_state.ts";
-import type { Task } from "../state/parse_plan.ts";
+import { attemptKey } from "../run/state.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { finishTasks, noteMarks } from "../tasks/finish.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import type { Job } from "./briefing.ts";

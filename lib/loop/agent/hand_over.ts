@@ -1,9 +1,9 @@
 // What becomes of a call that its agent could not make: another carries on, or the run waits or ends.
 import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
 import { duration } from "../../text/phrases.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { isCounted, warnNow } from "../events.ts";
-import { DISMISSED } from "../record.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { isCounted, warnNow } from "../run/events.ts";
+import { DISMISSED } from "../run/record.ts";
 import type { Run } from "../run.ts";
 import type { Agent } from "./agents.ts";
 import type { Reply } from "./recorded_call.ts";

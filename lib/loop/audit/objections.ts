@@ -2,7 +2,7 @@
 // and then a person decides.
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped } from "../../text/phrases.ts";
-import { Ending, EXIT } from "../ending.ts";
+import { Ending, EXIT } from "../run/ending.ts";
 import { recordSetback, type Setback } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
 

@@ -5,7 +5,7 @@ import * as z from "../../files/zod.ts";
 import { BASELINE } from "../../loop_script/paths.ts";
 import { decidesTests, isCode } from "../audit/ecosystems.ts";
 import { testCountsSchema } from "../audit/test_counts.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import type { ProtectedPaths } from "../watch/patterns.ts";
 import { isContent, LARGEST_READ, statOf, type Tree } from "../watch/tree.ts";
 import type { Copies } from "./copies.ts";

@@ -6,8 +6,8 @@ import { formatJson, readJson } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import { type LoopEvent, warnNow } from "../events.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import { type LoopEvent, warnNow } from "../run/events.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { statOf, type Tree } from "../watch/tree.ts";
 import type { Copies } from "./copies.ts";
 

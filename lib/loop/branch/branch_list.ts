@@ -11,7 +11,7 @@ import { runningLoop } from "../../loop_script/running_loop.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { shellWord } from "../../text/phrases.ts";
-import type { BranchCommands } from "../events.ts";
+import type { BranchCommands } from "../run/events.ts";
 import { statOf } from "../watch/tree.ts";
 
 const entrySchema = z.object({

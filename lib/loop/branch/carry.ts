@@ -8,7 +8,7 @@ import type { Git } from "../git/git.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
 import type { Work } from "../git/work.ts";
 import type { OpenScript } from "../script/open_script.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { realPathOf, statOf, Tree } from "../watch/tree.ts";
 

@@ -3,7 +3,7 @@ import { exists } from "../../files/exists.ts";
 import { writeText } from "../../files/write_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { DEPENDENCY_FILES } from "../audit/ecosystems.ts";
-import { Ending, EXIT } from "../ending.ts";
+import { Ending, EXIT } from "../run/ending.ts";
 import { feedbackOf, runCheck } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
 import { Tree } from "../watch/tree.ts";

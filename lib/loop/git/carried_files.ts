@@ -6,7 +6,7 @@ import type { Repository } from "../../files/git.ts";
 import { formatJson, jsonAt } from "../../files/json.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { Tree } from "../watch/tree.ts";
 
 /** Paths, each with a digest of its file, or null if there was none. */

@@ -8,11 +8,11 @@ import * as z from "../../files/zod.ts";
 import { excerpt } from "../../text/excerpt.ts";
 import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { outcomeOfFailure, warnNow } from "../events.ts";
-import { NOT_COMMITTED } from "../record.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { outcomeOfFailure, warnNow } from "../run/events.ts";
+import { NOT_COMMITTED } from "../run/record.ts";
 import { beginStep, type Run, shownIn, type Step } from "../run.ts";
-import type { Task } from "../state/parse_plan.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { commitMessage } from "./commit_message.ts";
 import { isAmong } from "./uncommitted.ts";
 

@@ -1,7 +1,7 @@
 // Undoing changes in a worktree of the run's own. They are always kept, among the logs.
 import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import type { Git } from "./git.ts";
 import { isAmong } from "./uncommitted.ts";
 import type { Work } from "./work.ts";

@@ -1,8 +1,8 @@
 // Starts each task the moment that a lane is free and the tasks before it have landed.
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
-import { Ending, EXIT } from "../ending.ts";
+import { Ending, EXIT } from "../run/ending.ts";
 import type { Run } from "../run.ts";
-import type { Task } from "../state/parse_plan.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { type Attempts, undoAttempt } from "../tasks/attempts.ts";
 import { land } from "./land.ts";
 import type { Lane } from "./lane.ts";

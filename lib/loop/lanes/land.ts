@@ -1,6 +1,6 @@
 // Landing puts a lane's finished task on the branch. Only one lane lands at a time.
 import { listed } from "../../text/phrases.ts";
-import type { Task } from "../state/parse_plan.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { checkTask } from "../tasks/finish.ts";
 import type { Lane } from "./lane.ts";
 import {

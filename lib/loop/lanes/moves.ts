@@ -1,6 +1,6 @@
 // The ways in which files and commits move between a lane and the branch's worktree.
 import { listed } from "../../text/phrases.ts";
-import { warnNow } from "../events.ts";
+import { warnNow } from "../run/events.ts";
 import { rollBack } from "../git/roll_back.ts";
 import { ignoredOutputIn, type Uncommitted } from "../git/uncommitted.ts";
 import type { Work } from "../git/work.ts";

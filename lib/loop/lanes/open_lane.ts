@@ -9,14 +9,14 @@ import {
   lockWorktrees,
   removeWorktree,
 } from "../branch/worktree.ts";
-import type { LoopEvent } from "../events.ts";
+import type { LoopEvent } from "../run/events.ts";
 import { CarriedFiles } from "../git/carried_files.ts";
 import { rollBack } from "../git/roll_back.ts";
 import { Work } from "../git/work.ts";
 import type { Run } from "../run.ts";
 import { scriptIn } from "../script/open_script.ts";
-import { claimFolder } from "../state/claim_folder.ts";
-import { PlanFile } from "../state/plan_file.ts";
+import { claimFolder } from "../workspace/claim_workspace.ts";
+import { PlanFile } from "../plan/plan_file.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { Progress } from "../watch/progress.ts";
 import { Protection } from "../watch/protection.ts";

@@ -5,7 +5,7 @@ import { InputError } from "../../errors.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
-import { type LoopResult, outcomeOfFailure } from "../events.ts";
+import { type LoopResult, outcomeOfFailure } from "../run/events.ts";
 import { codeOf } from "../gates.ts";
 import type { OpenScript } from "./open_script.ts";
 import { readSettings, SETTINGS } from "./settings.ts";
@@ -56,9 +56,9 @@ async function onFinish({ hooks, script }: OpenScript, options: Options): Promis
 
 async function reportOn(dir: string, { result, hasBegun }: Options): Promise<string> {
   const { toMarkdown } = await import("../../text/markdown.ts");
-  const { describeRefusal, describeReport } = await import("../report/describe_report.ts");
+  const { describeRefusal, describeReport } = await import("../view/describe_report.ts");
   if (!hasBegun) return toMarkdown(describeRefusal(result));
-  const { readReport } = await import("../report/read_report.ts");
+  const { readReport } = await import("../view/read_report.ts");
   return toMarkdown(describeReport(await readReport(dir, result.branch ?? "HEAD")));
 }
 

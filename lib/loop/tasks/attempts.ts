@@ -1,12 +1,12 @@
 import { counted } from "../../text/phrases.ts";
 import { callAgent, type CallResult } from "../agent/call_agent.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { SET_ASIDE } from "../record.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { SET_ASIDE } from "../run/record.ts";
 import { type Run, shownIn } from "../run.ts";
 import { reached } from "../script/settings.ts";
-import { attemptKey } from "../state/loop_state.ts";
-import { type Task, taskName } from "../state/parse_plan.ts";
-import { readyTasks } from "../state/task_order.ts";
+import { attemptKey } from "../run/state.ts";
+import { type Task, taskName } from "../plan/parse_plan.ts";
+import { readyTasks } from "../plan/task_order.ts";
 
 /** This many tasks set aside in a row suggest that the fault is not in any one of them. */
 const MOST_IN_A_ROW = 2;

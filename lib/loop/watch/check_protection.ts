@@ -1,6 +1,6 @@
 import { bothEnds } from "../../text/excerpt.ts";
-import { Ending, EXIT } from "../ending.ts";
-import { warnNow } from "../events.ts";
+import { Ending, EXIT } from "../run/ending.ts";
+import { warnNow } from "../run/events.ts";
 import type { Run } from "../run.ts";
 
 /** Under `LOOP_RESTORE`, the run ends when files have been restored this many times. */

@@ -3,7 +3,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { isFolder } from "../../files/exists.ts";
 import { gitList, ignoredAmong, parseStatus, type Repository, STATUS } from "../../files/git.ts";
-import type { Task } from "../state/parse_plan.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { rootOf } from "./patterns.ts";
 import { isIncidental, isLog, LARGEST_READ, statOf, type Tree } from "./tree.ts";
 

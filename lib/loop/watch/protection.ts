@@ -7,7 +7,7 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { digestOf } from "../../text/fingerprint.ts";
 import type { Baseline } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import type { ProtectedPaths } from "./patterns.ts";
 import { realPathOf, statOf, type Tree } from "./tree.ts";
 

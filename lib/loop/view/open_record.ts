@@ -8,9 +8,9 @@ import { readText } from "../../files/read_text.ts";
 import { LOCK, LOOP_SH, RECORD, RECORDS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { findRun, type FoundRun } from "../branch/branch_list.ts";
-import { type EventOf, isCounted } from "../events.ts";
-import { type Entry, latestRunIn } from "../record.ts";
-import { safeFolderIn } from "../state/run_files.ts";
+import { type EventOf, isCounted } from "../run/events.ts";
+import { type Entry, latestRunIn } from "../run/record.ts";
+import { safeFolderIn } from "../run/run_folder.ts";
 
 /** A run, together with the runs that it resumed. */
 export interface OpenRecord extends FoundRun {

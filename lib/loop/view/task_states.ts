@@ -1,5 +1,5 @@
-import type { RecordedEvent } from "../events.ts";
-import { commitsIn } from "../record.ts";
+import type { RecordedEvent } from "../run/events.ts";
+import { commitsIn } from "../run/record.ts";
 
 /** A task of a plan, and what has become of it. */
 export interface TaskState {

@@ -1,10 +1,10 @@
 // One stream of events feeds the run record, the journal, the screen and a script's `onEvent`. Events
 // of one call or gate share its `log`, so several may be under way at once.
-import type { Activity, Usage } from "../engines/adapter.ts";
-import { EngineError } from "../engines/engine.ts";
-import { reasonOf } from "../engines/failure.ts";
-import * as z from "../files/zod.ts";
-import { testCountsSchema } from "./audit/test_counts.ts";
+import type { Activity, Usage } from "../../engines/adapter.ts";
+import { EngineError } from "../../engines/engine.ts";
+import { reasonOf } from "../../engines/failure.ts";
+import * as z from "../../files/zod.ts";
+import { testCountsSchema } from "../audit/test_counts.ts";
 
 const step = {
   cycle: z.number(),

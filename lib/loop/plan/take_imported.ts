@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { counted } from "../../text/phrases.ts";
-import { startsAsJson } from "../state/json_lists.ts";
-import { LoopState } from "../state/loop_state.ts";
-import { originOf, type Task } from "../state/parse_plan.ts";
-import { type PlanFile, readPlan } from "../state/plan_file.ts";
-import type { RunFiles } from "../state/run_files.ts";
+import { startsAsJson } from "./json_lists.ts";
+import { LoopState } from "../run/state.ts";
+import { originOf, type Task } from "./parse_plan.ts";
+import { type PlanFile, readPlan } from "./plan_file.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 
 /** The keys that say what a task is. A checklist's ids shift when a line is added. */
 const TASK_WORDS = ["title", "description", "part_of", "section", "acceptanceCriteria", "steps"];

@@ -7,7 +7,7 @@ import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
-import type { RunFiles } from "./run_files.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { spelledOut } from "./task_order.ts";
 
 /** The plan in `dir`, or the one at `path` there. `last` saves parsing a text that has not changed. */

@@ -1,8 +1,8 @@
 // working-records/loop.jsonl holds the events that outlast a run.
-import { type Clock, stopwatch, SYSTEM_CLOCK } from "../engines/process/clock.ts";
-import { jsonLinesIn } from "../files/json.ts";
-import * as z from "../files/zod.ts";
-import { NOTES, RECORD } from "../loop_script/paths.ts";
+import { type Clock, stopwatch, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
+import { jsonLinesIn } from "../../files/json.ts";
+import * as z from "../../files/zod.ts";
+import { NOTES, RECORD } from "../../loop_script/paths.ts";
 import { EXIT } from "./ending.ts";
 import {
   type EventOf,
@@ -12,8 +12,8 @@ import {
   recordedSchema,
   type TaskEvent,
 } from "./events.ts";
-import { Journal } from "./journal.ts";
-import type { RunFiles } from "./state/run_files.ts";
+import { Journal } from "../view/journal.ts";
+import type { RunFiles } from "./run_folder.ts";
 
 // Warnings that start with these words hold only until the next start, which takes the matter up.
 export const UNDELIVERED = `No call has been given the note in ${NOTES}.`;

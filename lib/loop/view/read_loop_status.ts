@@ -9,10 +9,10 @@ import { lockOwner } from "../../loop_script/running_loop.ts";
 import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
 import { commandsFor } from "../branch/branch_list.ts";
-import type { BranchCommands, EventOf } from "../events.ts";
-import { warningsIn } from "../record.ts";
-import { LoopState } from "../state/loop_state.ts";
-import { readPlan } from "../state/plan_file.ts";
+import type { BranchCommands, EventOf } from "../run/events.ts";
+import { warningsIn } from "../run/record.ts";
+import { LoopState } from "../run/state.ts";
+import { readPlan } from "../plan/plan_file.ts";
 import { type CallTotals, openRecord, standingOf, totalsOf, workersIn } from "./open_record.ts";
 import { type TaskState, taskStates } from "./task_states.ts";
 

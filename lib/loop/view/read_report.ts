@@ -1,11 +1,16 @@
 // Gathers what a report says, from the record and the plans.
 import { InputError } from "../../errors.ts";
 import { commandsFor } from "../branch/branch_list.ts";
-import { type BranchCommands, type EventOf, isPlanning, type RecordedEvent } from "../events.ts";
-import { warningsIn } from "../record.ts";
-import { LoopState } from "../state/loop_state.ts";
-import { originOf } from "../state/parse_plan.ts";
-import { readPlan } from "../state/plan_file.ts";
+import {
+  type BranchCommands,
+  type EventOf,
+  isPlanning,
+  type RecordedEvent,
+} from "../run/events.ts";
+import { warningsIn } from "../run/record.ts";
+import { LoopState } from "../run/state.ts";
+import { originOf } from "../plan/parse_plan.ts";
+import { readPlan } from "../plan/plan_file.ts";
 import {
   type CallTotals,
   type OpenRecord,
@@ -13,8 +18,8 @@ import {
   standingOf,
   totalsOf,
   workersIn,
-} from "../status/open_record.ts";
-import { taskStates } from "../status/task_states.ts";
+} from "./open_record.ts";
+import { taskStates } from "./task_states.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
 import { timelineOf } from "./timeline.ts";
 

@@ -1,4 +1,4 @@
-import { bothEnds } from "../text/excerpt.ts";
+import { bothEnds } from "../../text/excerpt.ts";
 import type { LoopResult } from "./events.ts";
 
 /** The exit codes of a run. A signal gives 128 and its number. */

@@ -8,7 +8,7 @@ import { unifiedDiff } from "../../text/unified_diff.ts";
 import { whyHidden } from "../audit/diff_parts.ts";
 import { savedBaselineSchema } from "../baseline/baseline.ts";
 import { Copies } from "../baseline/copies.ts";
-import type { OpenRecord } from "../status/open_record.ts";
+import type { OpenRecord } from "./open_record.ts";
 
 /** The most lines of one file's diff, and of all diffs, that a page holds. */
 const MOST_LINES = { file: 500, page: 50_000 };

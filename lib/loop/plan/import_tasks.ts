@@ -4,9 +4,9 @@ import { repositoryOf } from "../../files/git.ts";
 import { PLAN, STATE } from "../../loop_script/paths.ts";
 import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 import { findRun } from "../branch/branch_list.ts";
-import { claimFolder } from "../state/claim_folder.ts";
-import { LoopState } from "../state/loop_state.ts";
-import { PlanFile, refuseForeignPlan } from "../state/plan_file.ts";
+import { claimFolder } from "../workspace/claim_workspace.ts";
+import { LoopState } from "../run/state.ts";
+import { PlanFile, refuseForeignPlan } from "./plan_file.ts";
 import type { TaskList } from "./task_list.ts";
 
 /** Makes `list` the plan of the next run in `dir`. Returns where any plan that it replaces is kept. */

@@ -2,8 +2,8 @@
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
 import { overruled } from "../audit/objections.ts";
 import type { TestCounts } from "../audit/test_counts.ts";
-import type { EventOf, GateSummary, RecordedEvent } from "../events.ts";
-import { warningsIn } from "../record.ts";
+import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
+import { warningsIn } from "../run/record.ts";
 
 /** What a check said on one occasion. */
 export interface CheckResult {

@@ -7,9 +7,9 @@ import * as z from "../../files/zod.ts";
 import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
 import { Hooks } from "../script/hooks.ts";
 import type { OpenScript } from "../script/open_script.ts";
-import { originOf } from "./parse_plan.ts";
-import { readPlan } from "./plan_file.ts";
-import type { RunFiles } from "./run_files.ts";
+import { originOf } from "../plan/parse_plan.ts";
+import { readPlan } from "../plan/plan_file.ts";
+import type { RunFiles } from "./run_folder.ts";
 
 const ARCHIVE = /^plan_cycle_(\d+)/;
 

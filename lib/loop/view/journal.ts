@@ -1,11 +1,11 @@
 // working-records/journal.jsonl tells a run in words, for `loop logs`. The raw logs differ by agent.
-import * as z from "../files/zod.ts";
-import { JOURNAL } from "../loop_script/paths.ts";
-import { bothEnds } from "../text/excerpt.ts";
-import { dollars, duration } from "../text/phrases.ts";
+import * as z from "../../files/zod.ts";
+import { JOURNAL } from "../../loop_script/paths.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { dollars, duration } from "../../text/phrases.ts";
 import { agentsOf, fateOf, stepName } from "./describe_events.ts";
-import type { EventOf, LoopEvent } from "./events.ts";
-import type { RunFiles } from "./state/run_files.ts";
+import type { EventOf, LoopEvent } from "../run/events.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 
 const LONGEST_TEXT = 4000;
 

@@ -1,9 +1,9 @@
 import { exists } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
-import { LoopLock } from "./loop_lock.ts";
-import type { Plan } from "./parse_plan.ts";
-import { readPlan } from "./plan_file.ts";
-import { type OtherFolders, RunFiles, safeFolderIn } from "./run_files.ts";
+import { LoopLock } from "../run/lock.ts";
+import type { Plan } from "../plan/parse_plan.ts";
+import { readPlan } from "../plan/plan_file.ts";
+import { type OtherFolders, RunFiles, safeFolderIn } from "../run/run_folder.ts";
 
 /** A folder that a run works in. Disposing of it lets another run in. */
 export interface Claim extends Disposable {

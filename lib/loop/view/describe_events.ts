@@ -1,6 +1,6 @@
 // The words for a run's events, which the screen, the logs and the report share.
-import { listed } from "../text/phrases.ts";
-import type { BranchCommands, EventOf, TaskEvent } from "./events.ts";
+import { listed } from "../../text/phrases.ts";
+import type { BranchCommands, EventOf, TaskEvent } from "../run/events.ts";
 
 const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
 

@@ -1,6 +1,6 @@
 // Reads the boxes of a Markdown checklist as tasks. spec-kit's tasks.md is one, with ids and [P] marks.
 import { clipped } from "../../text/phrases.ts";
-import { idAt, type Plan, type Task } from "../state/parse_plan.ts";
+import { idAt, type Plan, type Task } from "./parse_plan.ts";
 import { type Box, boxesIn, type Section } from "./boxes.ts";
 
 const ID =

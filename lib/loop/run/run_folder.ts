@@ -20,7 +20,7 @@ import {
   STOP,
 } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
-import { holdNotes } from "./notes.ts";
+import { holdNotes } from "./inbox.ts";
 
 /** A person may write these at any moment, so they are copied this often. */
 const STEERING = [NOTES, STOP];

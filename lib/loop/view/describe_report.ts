@@ -10,9 +10,9 @@ import {
   type Tone,
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
-import { agentsOf, hasOtherWorkers } from "../describe_events.ts";
-import { AGAIN, EXIT } from "../ending.ts";
-import type { LoopResult } from "../events.ts";
+import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
+import { AGAIN, EXIT } from "../run/ending.ts";
+import type { LoopResult } from "../run/events.ts";
 import { type CheckResult, checksNothing, type Evidence } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 

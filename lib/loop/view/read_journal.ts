@@ -4,7 +4,7 @@ import { exists } from "../../files/exists.ts";
 import { jsonLinesIn } from "../../files/json.ts";
 import { JOURNAL } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
-import { type JournalLine, journalLineSchema } from "../journal.ts";
+import { type JournalLine, journalLineSchema } from "./journal.ts";
 
 const POLL_MILLISECONDS = 200;
 const LINE_END = 10;

@@ -1,8 +1,8 @@
 import type { Bar, Timeline } from "../../text/document.ts";
 import { counted, dollars, duration } from "../../text/phrases.ts";
-import { stepName } from "../describe_events.ts";
-import type { Entry } from "../record.ts";
-import { totalsOf } from "../status/open_record.ts";
+import { stepName } from "./describe_events.ts";
+import type { Entry } from "../run/record.ts";
+import { totalsOf } from "./open_record.ts";
 
 type Step = Extract<Entry, { log: string }>;
 
