@@ -16,8 +16,8 @@ export {
 } from "./lib/project/mod.ts";
 export { mergeIdeas } from "./lib/riff/merge/merge_ideas.ts";
 export { planPatch } from "./lib/interview/mod.ts";
-export { checkLoop, runLoop } from "./lib/loop/mod.ts";
-export { applyPatch, outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
+export { applyPatch, checkLoop, runLoop } from "./lib/loop/mod.ts";
+export { outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
 export { InputError, RiffloopError } from "./lib/errors.ts";
 export { EngineError } from "./lib/engines/engine.ts";
 export { PatchConflict } from "./lib/loop_script/patch/patch_conflict.ts";

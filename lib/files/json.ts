@@ -15,7 +15,8 @@ export function readJson<T>(path: string, schema: z.ZodType<T>): T {
   return validate(value, { schema, action: `read ${file}` });
 }
 
-function parseJson(text: string, file: string): unknown {
+/** Parses the text of `file`, or says where it is wrong. */
+export function parseJson(text: string, file: string): unknown {
   refuseConflictMarkers(text, file);
   try {
     return JSON.parse(text);

@@ -4,6 +4,7 @@ import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import * as z from "../files/zod.ts";
+import { applyPatch } from "../loop/mod.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
@@ -140,7 +141,6 @@ async function confirm(
 }
 
 async function apply({ say }: Context, patch: Patch, consent: Consent): Promise<void> {
-  const { applyPatch } = await import("../loop_script/patch/apply_patch.ts");
   const { backup, notes } = await applyPatch(patch, consent);
   if (backup) say(`The old script is kept as ${shownPath(backup)}`);
   notes.forEach(say);

@@ -8,7 +8,7 @@ import { readScript } from "../loop_script/bash/read_script.ts";
 import { type Findings, findingsIn, itemsOf } from "../loop_script/findings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../loop_script/patch/fingerprints.ts";
-import { needsRiffloop } from "../loop_script/regions.ts";
+import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { counted } from "../text/phrases.ts";
 import { type GateResult, tryGates } from "./try_gates.ts";
@@ -62,20 +62,15 @@ async function examine(file: string): Promise<Findings> {
 }
 
 function fileWarnings(script: LoopScript, file: string): string[] {
-  const isCurrent = template.endsWith(script.source.slice(script.markers.SETUP.from)) &&
-    script.format !== undefined;
+  const isCurrent = template.endsWith(script.source.slice(script.markers.SETUP.from));
+  const why = hasOwnEngine(script.source)
+    ? "It has an engine of its own."
+    : "Its launcher differs from this release's.";
   const isExecutable = (Deno.statSync(file).mode! & 0o100) !== 0;
   return [
     ...isExecutable ? [] : ["It is not executable. Run chmod +x on it."],
-    ...isCurrent ? [] : [`${whyOutdated(script)} To replace it, run riffloop loop upgrade.`],
+    ...isCurrent ? [] : [`${why} To replace it, run riffloop loop upgrade.`],
   ];
-}
-
-function whyOutdated({ format, source }: LoopScript): string {
-  if (!format) return "Its engine is looprinter's, which cannot protect files or time out.";
-  return needsRiffloop(source)
-    ? "Its launcher differs from this release's."
-    : "It has an engine of its own, from an older release.";
 }
 
 /** The result of `loop check`, for a person. */

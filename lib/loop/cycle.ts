@@ -1,12 +1,12 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
-import { NOTES, PLAN } from "../loop_script/paths.ts";
+import { PLAN } from "../loop_script/paths.ts";
 import { counted } from "../text/phrases.ts";
 import { callAgent } from "./agent/call_agent.ts";
 import { audit } from "./audit/audit.ts";
 import type { Reviewer } from "./audit/review.ts";
-import { AGAIN, Ending, EXIT } from "./run/ending.ts";
 import { isUnchecked, recordSetback, runGates, type Setback, UNCHECKED } from "./gates.ts";
 import { type Run, shownIn } from "./run.ts";
+import { AGAIN, Ending } from "./run/ending.ts";
 import { reached } from "./script/settings.ts";
 import { build } from "./tasks/build.ts";
 import { commitRest } from "./tasks/finish.ts";
@@ -23,12 +23,12 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
       await reviewer?.review(run) ??
       unreadNote(run);
     if (!failed) break;
-    run.state.archiveCycle(failed.by === "verify" ? "" : "_objective_gap");
+    run.state.endCycle(run.plan, failed.by === "verify" ? "" : "_objective_gap");
     stopIfStalled(failed);
   }
   return isUnchecked(run.script)
-    ? new Ending(EXIT.done, "The plan was carried out.", UNCHECKED)
-    : new Ending(EXIT.done, "Done: both gates passed.");
+    ? new Ending("done", "The plan was carried out.", UNCHECKED)
+    : new Ending("done", "Done: both gates passed.");
 }
 
 /** One call, unless there is a plan already. A plan that is missing or broken is for verify(). */
@@ -42,7 +42,7 @@ async function plan(run: Run): Promise<void> {
   if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
   const detail = `Read or edit ${shownIn(run, PLAN)}\nThen start again, without LOOP_PLAN_ONLY.`;
   throw new Ending(
-    EXIT.needsPerson,
+    "planned",
     `Planned: ${counted(run.plan.open.length, "task")} to do.`,
     detail,
   );
@@ -64,21 +64,23 @@ async function commitLast(run: Run): Promise<Setback | undefined> {
 
 /** A note that came during the last call gets a cycle of its own. */
 function unreadNote(run: Run): Setback | undefined {
-  if (!run.files.read(NOTES).trim()) return;
+  if (run.inbox.waiting().length === 0) return;
   const feedback = "Both gates pass, but the person running this loop has left a note since the " +
     "last call. Plan whatever it asks for. If that is nothing, write an empty list of tasks.";
-  run.emit({ type: "notice", message: `A note in ${NOTES} is still to be delivered.` });
+  run.emit({ type: "notice", message: "A note is still to be delivered." });
   return recordSetback(run, { by: "note", feedback, log: "" });
 }
 
 /** Runs each post phase until its signal. They may have broken something, so the gates follow. */
 async function postPhases(run: Run): Promise<Setback | undefined> {
-  const phases = run.script.postPhases.filter((phase) => !run.state.hasFinished(phase));
+  const phases = run.script.postPhases.filter((phase) =>
+    !run.state.now.phases_done.includes(phase)
+  );
   for (const phase of phases) {
     for (let calls = 0, isFinished = false; !isFinished;) {
       if (reached(calls, run.settings.LOOP_POST_STEPS)) {
         const reason = `Out of calls: ${phase} used all ${calls} of LOOP_POST_STEPS.`;
-        throw new Ending(EXIT.spent, `${reason} ${AGAIN}`);
+        throw new Ending("out of calls", `${reason} ${AGAIN}`);
       }
       const { wasAttempt, signal, text } = await callAgent(run, { phase });
       if (wasAttempt) calls++;
@@ -87,7 +89,7 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
       if (rejection) run.state.noteAttempt(phase, rejection);
       isFinished = !rejection;
     }
-    run.state.finishPhase(phase);
+    run.state.update({ phases_done: [...run.state.now.phases_done, phase] });
   }
   return phases.length > 0 ? await check(run) : undefined;
 }
@@ -100,6 +102,6 @@ function stallWatch({ settings, state, progress }: Run): (failed: Setback) => vo
     lastGist = gist;
     if (!reached(fruitless, settings.LOOP_STALL)) return;
     const reason = `Stalled: ${fruitless} cycles failed alike and changed no file.`;
-    throw new Ending(EXIT.stalled, reason, `${state.now.attempts.plan ?? ""}\n${feedback}`);
+    throw new Ending("stalled", reason, `${state.now.attempts.plan ?? ""}\n${feedback}`);
   };
 }

@@ -4,11 +4,11 @@ import { GUARD } from "../loop_script/regions.ts";
 import { bothEnds, excerpt } from "../text/excerpt.ts";
 import { oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
-import { type TestCounts, testCountsIn } from "./audit/test_counts.ts";
-import { type GateSummary, outcomeOfFailure } from "./run/events.ts";
-import { beginStep, type Run, type Step } from "./run.ts";
-import type { Definitions, Hooks } from "./script/hooks.ts";
+import { testCountsIn } from "./audit/test_counts.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
+import { beginStep, type Run, type Step, syncOutput } from "./run.ts";
+import { type GateSummary, outcomeOfFailure, type TestCounts } from "./run/events.ts";
+import type { Definitions, Hooks } from "./script/hooks.ts";
 import { checkProtection } from "./watch/check_protection.ts";
 
 /** What a run says while nothing checks its objective. */
@@ -69,7 +69,7 @@ export async function runGates(run: Run): Promise<Setback | Verdict> {
       phase: gate,
       ...summaryOf(verdict, step),
     });
-    if (verdict.warning) run.emit({ type: "warning", message: verdict.warning });
+    if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
     // A gate that has changed its own tests has not passed them.
     const restored = await checkProtection(run);
     const feedback = restored
@@ -95,7 +95,7 @@ export async function runCheck(
   });
   const { cycle } = run.state.now;
   run.emit({ type: "check", cycle, phase: hook, task: task ?? null, ...summaryOf(verdict, step) });
-  if (verdict.warning) run.emit({ type: "warning", message: verdict.warning });
+  if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
   return { ...verdict, log: step.log };
 }
 
@@ -105,7 +105,7 @@ export function recordSetback(
   { by, feedback, log, gap = "" }: Omit<Setback, "gist"> & { log: string; gap?: string },
 ): Setback {
   const failure = by === "verify" ? { errors: feedback, gap } : { errors: "", gap: feedback };
-  state.update({ ...failure, gate_log: log, phases_done: "" });
+  state.update({ ...failure, gate_log: log, phases_done: [] });
   return { by, feedback, gist: by + feedback.replace(NOISE, "") };
 }
 
@@ -122,9 +122,10 @@ export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): Gate
 
 /** Runs one gate of a run, and writes what it prints to the log of `step`. */
 export async function runGate(
-  { hooks, settings, plan, localFiles, signal, clock }: Run,
+  run: Run,
   { step, ...hook }: Pick<GateOptions, "gate" | "env"> & { step: Step },
 ): Promise<Verdict> {
+  const { hooks, settings, plan, signal, clock } = run;
   const [planFaults, seconds] = [faultsOf(plan.read()), settings.LOOP_GATE_TIMEOUT];
   const verdict = await askGate(hooks, {
     ...hook,
@@ -134,8 +135,8 @@ export async function runGate(
     clock,
     onOutput: step.write,
   });
-  // The step is still open, and the state must not be saved into an output/ that the gate has wiped.
-  localFiles.putBack();
+  // The plan is read again before the step ends.
+  syncOutput(run);
   return verdict;
 }
 

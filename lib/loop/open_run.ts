@@ -1,28 +1,33 @@
-// Gathers the parts of a run, once its folder is locked, and clears up after a run that was killed.
+// Gathers the parts of a run, once its workspace is locked, and clears up after a run that was killed.
 import type { Clock } from "../engines/process/clock.ts";
 import type { Repository } from "../files/git.ts";
-import { RECORD } from "../loop_script/paths.ts";
+import { shownPath } from "../files/shown_path.ts";
+import { PROGRESS, RECORD } from "../loop_script/paths.ts";
 import type { Agents } from "./agent/agents.ts";
 import { Allowance } from "./agent/allowance.ts";
 import { Baseline } from "./baseline/baseline.ts";
 import { Copies } from "./baseline/copies.ts";
 import { Shelf } from "./baseline/shelf.ts";
 import type { Branch } from "./branch/branch.ts";
-import { Ending, EXIT } from "./run/ending.ts";
-import type { LoopEvent } from "./run/events.ts";
 import type { Work } from "./git/work.ts";
+import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
-import { emitter, latestRunIn, warningsIn } from "./run/record.ts";
 import type { Run } from "./run.ts";
+import { Ending } from "./run/ending.ts";
+import type { LoopEvent } from "./run/events.ts";
+import type { HandOff } from "./run/hand_off.ts";
+import { Inbox } from "./run/inbox.ts";
+import { openRecorder, type Recorder } from "./run/record.ts";
+import { infoOf } from "./run/run_folder.ts";
+import { RunState } from "./run/state.ts";
 import type { OpenScript } from "./script/open_script.ts";
 import type { Settings } from "./script/settings.ts";
-import type { Claim } from "./workspace/claim_workspace.ts";
-import { LoopState } from "./run/state.ts";
-import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
+import { Journal } from "./view/journal.ts";
 import { ProtectedPaths } from "./watch/patterns.ts";
 import { Progress } from "./watch/progress.ts";
 import { Protection } from "./watch/protection.ts";
 import { Tree } from "./watch/tree.ts";
+import type { Claim } from "./workspace/claim_workspace.ts";
 
 /** A run that has passed every check that needs no lock. */
 export interface Prepared extends OpenScript {
@@ -37,66 +42,123 @@ export interface Prepared extends OpenScript {
   onEvent?(event: LoopEvent): void;
 }
 
+/** The parts that write to a run's folder. */
+type Stored =
+  & Recorder
+  & Pick<Run, "folder" | "handOff" | "plan" | "copies" | "shelf" | "protection">;
+
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(
   prepared: Prepared & { checkout: string },
-  { files, planAtKill }: Claim,
+  claim: Claim,
 ): Promise<Run | Ending> {
-  const { hooks: { dir }, script, settings, repository, branch, clock, onEvent } = prepared;
-  const warnings = warningsIn(latestRunIn(files.read(RECORD)));
-  const emit = emitter({ files, warnings, clock, onEvent });
-  const say = (message: string): void => emit({ type: "notice", message });
-  const plan = new PlanFile(files, say);
-  await refuseForeignPlan(dir, "start");
-  if (planAtKill) plan.repair(planAtKill);
-
+  const { hooks: { dir, name }, script, settings, repository, checkout } = prepared;
   const tree = new Tree(dir);
-  const copies = new Copies(dir, repository);
-  const shelf = new Shelf({ files, tree, copies, emit });
-  shelf.putBack();
+  await refuseForeignPlan(dir, "start");
+  const chosen = await chooseRun(claim, { ...prepared, tree });
+  if (chosen instanceof Ending) return chosen;
 
-  const protection = new Protection(files, tree);
-  const changed = settings.LOOP_ACCEPT_CHANGES
-    ? []
-    : protection.changed().filter((path) => !branch?.refreshed.has(path));
-  if (changed.length > 0) {
-    protection.keepOnlyChanged();
-    const reason = "Cannot start: protected files changed in the last run.";
-    return new Ending(EXIT.tampered, reason, protection.describe(changed));
-  }
-  await readChecklistAtPlan(plan, { files, say });
-  refuseBrokenPlan(plan, "start");
-
+  const { stored, carriesOn, superseded } = chosen;
+  const { folder, handOff, plan, copies, emit } = stored;
+  const state = new RunState(folder);
+  await readChecklistAtPlan(plan, { handOff, say: (message) => emit({ type: "notice", message }) });
+  refuseBrokenPlan(dir, "start");
   const protectedPaths = await ProtectedPaths.ofScript(tree, script);
-  const state = await LoopState.open(files, prepared);
-  const imported = takeImported(prepared.checkout, { files, plan, state });
-  const work = prepared.work ??
-    (settings.LOOP_COMMIT ? await workInCheckout(prepared, state) : undefined);
+  const isTaken = state.now.has_baseline;
+  const baseline = new Baseline({ folder, tree, copies, repository, protectedPaths }, { isTaken });
+
+  // Runs are ordered by this time, so it must not go back with the clock.
+  const started = Math.max(Date.now(), infoOf(folder).started);
+  folder.updateInfo({ goal: { script: name, objective: script.objective }, started });
+  handOff.sync();
+  const resumed = carriesOn || plan.isTakenUp;
+  const imported = takeImported(checkout, { handOff, plan, state });
+  const inbox = new Inbox(folder, { workspace: dir, checkout });
+  const commitsHere = settings.LOOP_COMMIT && !prepared.work;
   return {
     ...prepared,
-    files,
-    localFiles: files,
-    plan,
-    emit,
-    warnings,
-    copies,
-    shelf,
-    protection,
-    protectedPaths,
+    ...stored,
     state,
-    imported,
-    work,
-    baseline: new Baseline({ files, tree, copies, repository, protectedPaths }),
+    inbox,
+    protectedPaths,
+    baseline,
+    opening: { resumed, superseded, imported },
+    work: commitsHere ? await workInCheckout(prepared, resumed) : prepared.work,
     progress: new Progress(tree, repository),
-    allowance: new Allowance({ ...prepared, dir, emit }),
+    allowance: new Allowance({ ...prepared, inbox, emit }),
   };
 }
 
+/** Clears up after the workspace's last run. Then that one carries on, or the next begins. */
+async function chooseRun(
+  claim: Claim,
+  prepared: Prepared & { tree: Tree },
+): Promise<Ending | { stored: Stored; carriesOn: boolean; superseded?: string }> {
+  const last = storedIn(claim.handOff, prepared);
+  if (claim.wasKilled && claim.isResumable) last.plan.repair();
+  last.shelf.putBack();
+  const refusal = !prepared.settings.LOOP_ACCEPT_CHANGES && refusalOfChanges(last, prepared);
+  if (refusal) return refusal;
+
+  const superseded = claim.isResumable ? supersede(last, prepared) : undefined;
+  const carriesOn = claim.isResumable && !superseded;
+  const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
+  if (carriesOn || isBlank) return { stored: last, carriesOn };
+  const stored = storedIn(await claim.nextRun(prepared.script.objective), prepared);
+  return { stored, carriesOn, superseded };
+}
+
+function storedIn(handOff: HandOff, { tree, clock, onEvent }: Prepared & { tree: Tree }): Stored {
+  const { dir, folder } = handOff;
+  const journal = new Journal(folder);
+  const tell = (event: LoopEvent): void => {
+    onEvent?.(event);
+    journal.note(event);
+  };
+  const recorder = openRecorder(folder, { clock, onEvent: tell });
+  const copies = new Copies(dir, folder);
+  return {
+    ...recorder,
+    folder,
+    handOff,
+    copies,
+    plan: new PlanFile(handOff, { say: (message) => recorder.emit({ type: "notice", message }) }),
+    shelf: new Shelf({ folder, tree, copies, warn: recorder.warn }),
+    protection: new Protection(folder, tree),
+  };
+}
+
+function refusalOfChanges({ protection }: Stored, { branch }: Prepared): Ending | undefined {
+  const changed = protection.changed().filter((path) => !branch?.refreshed.has(path));
+  if (changed.length === 0) return;
+  protection.keepOnlyChanged();
+  const reason = "Cannot start: protected files changed in the last run.";
+  return new Ending("tampered", reason, protection.describe(changed));
+}
+
+/** If the last run was for other work, takes its plan out of output/, and returns what to tell the person. */
+function supersede(
+  { folder, handOff, plan }: Stored,
+  { hooks, script }: OpenScript,
+): string | undefined {
+  const { goal } = infoOf(folder);
+  if (!goal || (goal.script === hooks.name && goal.objective === script.objective)) return;
+  const change = goal.script === hooks.name
+    ? "The objective has changed"
+    : `The last run was of ${goal.script}`;
+  const archive = plan.isTakenUp && new RunState(folder).endCycle(plan, "_superseded");
+  if (handOff.read(PROGRESS)) {
+    handOff.addProgress(`\n${change}. The notes above are from before that.\n`);
+  }
+  const where = archive ? ` The old plan is ${shownPath(folder.path(archive))}` : "";
+  return `${change}, so this run plans afresh.${where}`;
+}
+
 /** For `LOOP_COMMIT=1`. Most runs commit nothing, and need not load this. */
-async function workInCheckout({ repository, hooks }: Prepared, state: LoopState): Promise<Work> {
+async function workInCheckout({ repository, hooks }: Prepared, resumed: boolean): Promise<Work> {
   const [{ Git }, { Work }] = await Promise.all([import("./git/git.ts"), import("./git/work.ts")]);
   const work = new Work(new Git(repository!, hooks.shell));
   await work.begin();
-  if (!state.resumed) work.forgetChanged();
+  if (!resumed) work.forgetChanged();
   return work;
 }

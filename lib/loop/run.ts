@@ -6,53 +6,60 @@ import type { Baseline } from "./baseline/baseline.ts";
 import type { Copies } from "./baseline/copies.ts";
 import type { Shelf } from "./baseline/shelf.ts";
 import type { Branch } from "./branch/branch.ts";
-import type { LoopEvent } from "./run/events.ts";
 import type { Work } from "./git/work.ts";
+import type { PlanFile } from "./plan/plan_file.ts";
+import type { HandOff } from "./run/hand_off.ts";
+import type { Inbox } from "./run/inbox.ts";
+import type { Recorder } from "./run/record.ts";
+import type { RunFolder } from "./run/run_folder.ts";
+import type { RunState } from "./run/state.ts";
 import type { Definitions, Hooks } from "./script/hooks.ts";
 import type { Settings } from "./script/settings.ts";
-import type { LoopState } from "./run/state.ts";
-import type { PlanFile } from "./plan/plan_file.ts";
-import type { RunFiles } from "./run/run_folder.ts";
 import type { ProtectedPaths } from "./watch/patterns.ts";
 import type { Progress } from "./watch/progress.ts";
 import type { Protection } from "./watch/protection.ts";
 
 /** The parts of a run. None of them knows of a current task: a call carries its own. */
-export interface Run {
+export interface Run extends Recorder {
   hooks: Hooks;
   script: Definitions;
   settings: Settings;
   agents: Agents;
   allowance: Allowance;
-  /** The record, the logs and the notes. */
-  files: RunFiles;
-  /** The loop's files in the folder where calls work. Only in a lane are they other than `files`. */
-  localFiles: RunFiles;
+  folder: RunFolder;
+  /** The output/ where calls work. */
+  handOff: HandOff;
+  inbox: Inbox;
   branch?: Branch;
   /** The lane's number, for the part of a run that works in one. */
   lane?: number;
   /** Set if the run commits. */
   work?: Work;
-  state: LoopState;
+  state: RunState;
   plan: PlanFile;
-  /** Set if this start took up an imported plan: what a person should be told. */
-  imported?: string;
+  /** How this start found things. If it left an earlier run behind, or took up an imported plan, it says so. */
+  opening: { resumed: boolean; superseded?: string; imported?: string };
   protection: Protection;
   protectedPaths: ProtectedPaths;
   progress: Progress;
   baseline: Baseline;
   copies: Copies;
   shelf: Shelf;
-  /** What has been noticed so far. Emit a `warning` to add to it. */
-  warnings: ReadonlySet<string>;
   signal?: AbortSignal;
   clock: Clock;
-  emit(event: LoopEvent): void;
 }
 
 /** The path of a log, as it can be opened from a lane or from the person's checkout. */
-export function shownIn({ branch, files }: Run, path: string): string {
-  return branch && path ? join(files.dir, path) : path;
+export function shownIn({ branch }: Run, path: string): string {
+  return branch && path ? join(branch.dir, path) : path;
+}
+
+/** Reads output/ back, and hands out again what has been deleted there, which it returns. */
+export function syncOutput({ handOff, emit }: Run): string[] {
+  const gone = handOff.sync();
+  const message = "The loop's own files had been removed, and are put back.";
+  if (gone.length > 0) emit({ type: "notice", message });
+  return gone;
 }
 
 /** A call, a gate or a commit that is under way. */
@@ -65,15 +72,17 @@ export interface Step extends Disposable {
   seconds(): number;
 }
 
-/** Announces a step, and opens its log. Disposing of it puts back any file that the step removed. */
+/** Announces a step, and opens its log. Disposing of it reads back what the step did to output/. */
 export function beginStep(
-  { files, localFiles, clock, emit }: Run,
+  run: Run,
   phase: string,
   { task = null, agent }: { task?: string | null; agent?: string } = {},
 ): Step {
-  const base = files.nextLogBase(phase);
+  const { folder, clock, emit } = run;
+  const base = folder.nextLog(phase);
   const log = `${base}.log`;
-  const output = files.openLog(log);
+  const output = folder.openLog(log);
+  syncOutput(run);
   const seconds = stopwatch(clock);
   emit({ type: "step", phase, task, log, agent });
   return {
@@ -83,7 +92,7 @@ export function beginStep(
     seconds,
     [Symbol.dispose]() {
       output[Symbol.dispose]();
-      localFiles.putBack();
+      syncOutput(run);
     },
   };
 }

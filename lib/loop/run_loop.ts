@@ -4,7 +4,8 @@ import { type Deadline, deadline } from "../engines/process/deadline.ts";
 import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
 import { repositoryOf } from "../files/git.ts";
-import { LOOP_SH, NOTES, PROGRESS, scriptCopyPath, STOP } from "../loop_script/paths.ts";
+import { shownPath } from "../files/shown_path.ts";
+import { LOOP_SH, scriptCopyPath } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
 import { listed } from "../text/phrases.ts";
@@ -15,17 +16,17 @@ import { takeBaseline } from "./baseline/take_baseline.ts";
 import type { Branch } from "./branch/branch.ts";
 import { setUpWorktree } from "./branch/set_up_worktree.ts";
 import { runCycles } from "./cycle.ts";
-import { AGAIN, Ending, EXIT, interrupted, unspentResult } from "./run/ending.ts";
-import { type LoopEvent, type LoopResult, warnNow } from "./run/events.ts";
 import { codeOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { openRun, type Prepared } from "./open_run.ts";
-import { IGNORED, UNCOMMITTED, UNDELIVERED } from "./run/record.ts";
-import type { Run } from "./run.ts";
+import { type Run, syncOutput } from "./run.ts";
+import { AGAIN, Ending, interrupted } from "./run/ending.ts";
+import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
 import { runLastHooks } from "./script/last_hooks.ts";
 import { type Launcher, type OpenScript, openScript } from "./script/open_script.ts";
-import { checkedNumber, defaultAgent, MAX_CALLS, readSettings } from "./script/settings.ts";
-import { claimFolder } from "./workspace/claim_workspace.ts";
+import { checkedNumber, defaultAgent, defaultCallLimit, readSettings } from "./script/settings.ts";
 import { beginProtection } from "./watch/check_protection.ts";
+import { claimWorkspace } from "./workspace/claim_workspace.ts";
+import { workspaceAt } from "./workspace/find_run.ts";
 
 const NOTHING_CHANGED =
   "Nothing changed: the objective gate passed before any work, and every file in this folder is as it was.";
@@ -64,8 +65,8 @@ export async function runLoop(
     const prepared = await prepare({ hooks, script }, { ...options, clock, onEvent: follow });
     return result = await runLocked(prepared, launcher?.pid);
   } catch (error) {
-    const exit = error instanceof InputError ? EXIT.badInput : EXIT.error;
-    result = unspentResult(new Ending(exit, Object(error).message ?? String(error)));
+    const kind = error instanceof InputError ? "bad input" : "error";
+    result = unspentResult(new Ending(kind, Object(error).message ?? String(error)));
     throw error;
   } finally {
     const say = (message: string): void => onEvent?.({ type: "notice", message });
@@ -81,12 +82,8 @@ async function prepare(
 ): Promise<Prepared & { reviewer?: Reviewer }> {
   const { signal, clock, onEvent } = options;
   const given = readSettings(script.variables);
-  // The top of a script from looprinter takes the agent's name and the limit for itself.
-  const { MAX_ITERATIONS } = script.variables;
-  const name = options.agent ??
-    defaultAgent(script.variables);
-  const limit = options.maxCalls ??
-    (/^[1-9]/.test(MAX_ITERATIONS ?? "") ? MAX_ITERATIONS : MAX_CALLS);
+  const name = options.agent ?? defaultAgent(script.variables);
+  const limit = options.maxCalls ?? defaultCallLimit(script.variables);
   const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
 
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
@@ -132,11 +129,10 @@ async function runLocked(
     .openBranch(settings.LOOP_BRANCH, { ...original, repository: original.repository! });
   const repository = branch?.git.repository ?? original.repository;
   const say = (message: string): void => onEvent?.({ type: "notice", message });
-  using claim = await claimFolder(branch?.dir ?? hooks.dir, {
+  const workspace = workspaceAt(branch?.dir ?? hooks.dir, { repository, env: hooks.shell.baseEnv });
+  using claim = await claimWorkspace(workspace, {
     pid,
-    repository,
-    say,
-    inbox: branch && hooks.dir,
+    objective: original.script.objective,
     // If the last engine was killed, its agent may still be on its way out.
     onLocked: () => endLeftovers(branch?.dir ?? hooks.shell.owner!),
   });
@@ -158,21 +154,22 @@ async function runLocked(
     .catch((error) => {
       if (error instanceof Ending) return error;
       if (signal.aborted) return interrupted(signal);
-      if (error instanceof RiffloopError) return new Ending(EXIT.error, error.message);
+      if (error instanceof RiffloopError) return new Ending("error", error.message);
       throw error;
     });
   return await end(run, ending, seconds());
 }
 
 async function begin(run: Run, maxCalls: number): Promise<void> {
-  const { hooks, script, agents, settings, files, state, protection, protectedPaths, emit } = run;
+  const { hooks, script, agents, settings, folder, opening, protection, protectedPaths, emit } =
+    run;
   const copy = scriptCopyPath(digestOf(hooks.source));
-  files.write(copy, hooks.source);
-  files.append(PROGRESS, "");
+  folder.write(copy, hooks.source);
   emit({
     type: "start",
+    run: folder.name,
     ...agents.names,
-    resumed: state.resumed,
+    resumed: opening.resumed,
     max_calls: maxCalls,
     script: hooks.name,
     script_copy: copy,
@@ -188,8 +185,8 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   );
   const confined = agents.all.find(({ adapter }) => adapter.blocksNetwork);
   const notices = [
-    state.superseded,
-    run.imported,
+    opening.superseded,
+    opening.imported,
     ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
     isUnchecked(script) && UNCHECKED,
     confined && !settings.LOOP_NETWORK &&
@@ -199,43 +196,51 @@ async function begin(run: Run, maxCalls: number): Promise<void> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
-  if (run.branch?.warning) warnNow(emit, run.branch.warning);
+  if (run.branch?.warning) run.warn(run.branch.warning, { atOnce: true });
   await setUpWorktree(run);
   await takeBaseline(run, protection.release());
   beginProtection(run);
 }
 
 async function end(run: Run, ending: Ending, seconds: number): Promise<LoopResult> {
-  const { files, plan, protection, baseline, script, branch, allowance: { calls, cost }, emit } =
+  const { inbox, plan, protection, baseline, script, branch, allowance: { calls, cost }, emit } =
     run;
-  const isDone = ending.exit === EXIT.done;
-  files.putBack();
+  const isDone = ending.kind === "done";
+  syncOutput(run);
   plan.repair();
   protection.keepOnlyChanged();
-  files.remove(STOP);
-  if (files.read(NOTES).trim()) emit({ type: "warning", message: UNDELIVERED });
+  inbox.dropStop();
+  for (const { path } of inbox.waiting()) {
+    const message = `No call has been given the note in ${shownPath(path)}.`;
+    run.warn({ kind: "note undelivered", message });
+  }
   await warnOfUncommitted(run);
   if (isDone) await branch?.removeLanes();
   const changes = await baseline.close({ isDone });
   const result = {
     ...unspentResult(ending),
-    ...{ calls, seconds, cost, warnings: [...run.warnings] },
+    ...{ calls, seconds, cost, warnings: run.warnings.messages },
     ...{ ...placeOf(branch), commands: branch?.commands() ?? null },
   };
   const wasIdle = isDone && baseline.gate!.passed && changes!.length === 0;
   if (wasIdle && !isUnchecked(script)) result.detail = NOTHING_CHANGED;
   emit({ type: "end", ...result });
+  run.handOff.sync();
   return result;
 }
 
-async function warnOfUncommitted({ work, branch, emit }: Run): Promise<void> {
+async function warnOfUncommitted({ work, branch, warn }: Run): Promise<void> {
   if (!work) return;
   const now = await work.refresh();
   const { files, ignored } = branch
     ? await work.unsaved(now)
     : { files: work.changed(), ignored: [] };
-  if (files.length > 0) emit({ type: "warning", message: UNCOMMITTED + listed(files) });
-  if (ignored.length > 0) emit({ type: "warning", message: IGNORED + listed(ignored) });
+  if (files.length > 0) {
+    warn({ kind: "uncommitted", message: `Left uncommitted: ${listed(files)}` });
+  }
+  if (ignored.length === 0) return;
+  const message = `Git ignores these, so the branch lacks them: ${listed(ignored)}`;
+  warn({ kind: "ignored on branch", message });
 }
 
 function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {
@@ -245,5 +250,5 @@ function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {
 /** A signal that aborts with `signal`, or with an ending once `LOOP_MAX_TIME` has passed. */
 function timeLimit({ settings: { LOOP_MAX_TIME: seconds }, signal, clock }: Prepared): Deadline {
   const reason = `Out of time: LOOP_MAX_TIME is ${seconds} s. ${AGAIN}`;
-  return deadline({ seconds, signal, clock, reason: new Ending(EXIT.spent, reason) });
+  return deadline({ seconds, signal, clock, reason: new Ending("out of time", reason) });
 }

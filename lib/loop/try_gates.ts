@@ -1,12 +1,14 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { readScript } from "../loop_script/bash/read_script.ts";
 import { type Gate, GATES } from "../loop_script/hook_names.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
+import { PLAN } from "../loop_script/paths.ts";
+import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { askGate, feedbackOf, isUnchecked, UNCHECKED } from "./gates.ts";
-import { Hooks } from "./script/hooks.ts";
-import { readSettings } from "./script/settings.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { readPlan } from "./plan/plan_file.ts";
+import { Hooks } from "./script/hooks.ts";
+import { readSettings } from "./script/settings.ts";
 
 /** What one gate said. */
 export interface GateResult {
@@ -21,16 +23,20 @@ export async function tryGates(
   file: string,
   { only, signal }: { only?: Gate; signal?: AbortSignal } = {},
 ): Promise<GateResult[]> {
-  const { source, format, engineStart } = new LoopScript(readScript(file), file);
-  // Sourcing looprinter's engine would start its loop.
-  const hooks = new Hooks(resolve(file), format ? source : source.slice(0, engineStart), {
-    bash: "bash",
-  });
+  const { source, engineStart } = new LoopScript(readScript(file), file);
+  // Sourcing an engine of its own might start its loop.
+  const hooks = new Hooks(
+    resolve(file),
+    hasOwnEngine(source) ? source.slice(0, engineStart) : source,
+    {
+      bash: "bash",
+    },
+  );
   const script = await hooks.describe(signal);
   const seconds = readSettings(script.variables).LOOP_GATE_TIMEOUT;
   const results: GateResult[] = [];
   for (const gate of only ? [only] : GATES) {
-    const planFaults = faultsOf(readPlan(hooks.dir));
+    const planFaults = faultsOf(readPlan(join(hooks.dir, PLAN)));
     const verdict = await askGate(hooks, { gate, planFaults, seconds, signal });
     const unchecked = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
     const feedback = feedbackOf(verdict) || verdict.warning || unchecked;

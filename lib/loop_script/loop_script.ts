@@ -1,9 +1,10 @@
 import { InputError } from "../errors.ts";
 import { shownPath } from "../files/shown_path.ts";
+import { formatOf } from "../migrate/own_engine.ts";
 import type { Span } from "./bash/mask/cursor.ts";
 import { type Comment, type Outline, outline, type Statement } from "./bash/outline.ts";
 import { leadOf, lineStart } from "./patch/splice.ts";
-import { findMarkers, formatOf, LOOP_FORMAT, type Region, REGIONS } from "./regions.ts";
+import { findMarkers, LOOP_FORMAT, type Region, REGIONS } from "./regions.ts";
 
 /** A loop.sh, understood: its regions and the symbols in them. */
 export class LoopScript {
@@ -11,18 +12,16 @@ export class LoopScript {
   readonly shown: string;
   readonly outline: Outline;
   readonly markers: Record<Region, Comment>;
-  /** The engine's format. A looprinter engine has none. */
-  readonly format: number | undefined;
   readonly #definitions: Map<string | undefined, Statement[]>;
 
   constructor(readonly source: string, file: string) {
     this.shown = shownPath(file);
     this.outline = outline(source);
     this.markers = findMarkers(this.outline.comments, (state) => this.refusal(state));
-    this.format = formatOf(source.slice(this.markers.SETUP.from));
-    if (this.format && this.format > LOOP_FORMAT) {
+    const format = formatOf(source.slice(this.markers.SETUP.from));
+    if (format > LOOP_FORMAT) {
       throw this.refusal(
-        `its format, ${this.format}, is newer than this riffloop's. Update riffloop.`,
+        `its format, ${format}, is newer than this riffloop's. Update riffloop.`,
       );
     }
     const definitions = this.outline.statements.filter((it) => defines(it, this.textOf(it)));

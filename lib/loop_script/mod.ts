@@ -58,24 +58,3 @@ export async function planSymbol(
 export async function planUpgrade(file: string): Promise<Patch> {
   return await (await import("./patch/plan_upgrade.ts")).planUpgrade(file);
 }
-
-/**
- * Backs up the old script and writes a planned patch. It refuses while a loop is running, or if
- * the script has changed since the plan. `cleanRecords` deletes the records of earlier runs.
- *
- * @example
- * ```ts
- * import { applyPatch, planPatch } from "@riffloop/riffloop";
- * import { match } from "node:assert/strict";
- *
- * const file = `${Deno.makeTempDirSync()}/loop.sh`;
- * await applyPatch(await planPatch(file, { objective: "Ship", objective_checks: [{ file: "a" }] }));
- * match(Deno.readTextFileSync(file), /^KEY_OBJECTIVE=.Ship.$/m);
- * ```
- */
-export async function applyPatch(
-  patch: Patch,
-  options: { cleanRecords?: boolean } = {},
-): Promise<{ backup?: string; notes: string[] }> {
-  return await (await import("./patch/apply_patch.ts")).applyPatch(patch, options);
-}

@@ -8,25 +8,23 @@ export const LOOP_SH = "loop.sh";
 /** The name to suggest where loop.sh is somebody else's. */
 export const OTHER_LOOP_SH = "agent-loop.sh";
 
-/** The folder that holds the current run. */
+/** The folder in which a run hands its plan and notes to the agent, and a person steers it. */
 export const OUTPUT = "output";
 export const PLAN = `${OUTPUT}/plan.json`;
 export const PROGRESS = `${OUTPUT}/progress.txt`;
-export const STATE = `${OUTPUT}/loop-state.json`;
 export const NOTES = `${OUTPUT}/NOTES.md`;
 export const STOP = `${OUTPUT}/STOP`;
 
 /** The loop's own files in output/. Any other file there may be the project's. */
-export const RUN_FILES: string[] = [PLAN, PROGRESS, STATE, NOTES, STOP];
+export const RUN_FILES: string[] = [PLAN, PROGRESS, NOTES, STOP];
 
-/** The folder that outlasts a run. */
+/** The folder that has a link to each of the latest run's records. */
 export const RECORDS = "working-records";
 export const RECORDS_IGNORE = `${RECORDS}/.gitignore`;
 export const RECORD = `${RECORDS}/loop.jsonl`;
 export const JOURNAL = `${RECORDS}/journal.jsonl`;
 export const LOGS = `${RECORDS}/logs`;
 export const LOCK = `${RECORDS}/loop.lock`;
-export const BACKUPS = `${RECORDS}/backups`;
 
 /** The digests of all protected files during a run, and afterwards of those that it changed. */
 export const PROTECTED = `${RECORDS}/protected.json`;
@@ -34,11 +32,22 @@ export const PROTECTED = `${RECORDS}/protected.json`;
 /** The project and its objective gate, as they were before the first call. */
 export const BASELINE = `${RECORDS}/baseline.json`;
 
-/** The content of the baseline's files, where there is no .git to keep it in. */
+/** The content of the baseline's files. */
 export const COPIES = `${RECORDS}/baseline`;
 
 /** The reviewer's prompts and replies. */
 export const REVIEWS = `${RECORDS}/reviews`;
+
+/** These are in a run's own folder, and have no link. */
+export const RUN_INFO = "run.json";
+export const RUN_STATE = "state.json";
+export const LANES = "lanes";
+
+/** Copies of the logs that the latest prompt named. */
+export const ATTACHED = `${RECORDS}/attached`;
+
+/** The scripts that patches have replaced. */
+export const BACKUPS = `${RECORDS}/backups`;
 
 /** Says which riffloop wrote the script. */
 export const POINTER = `${RECORDS}/engine.sh`;

@@ -75,15 +75,3 @@ export function findMarkers(
 
 /** The format of the loop.sh that this release writes, and the newest that it knows. */
 export const LOOP_FORMAT = 2;
-
-/** The format that a script's engine states. A looprinter engine states none. */
-export function formatOf(script: string): number | undefined {
-  // The last is the engine's own, whatever a prompt above it says.
-  const stated = [...script.matchAll(/^# riffloop loop format: (\d+)/gm)].at(-1);
-  return stated && Number(stated[1]);
-}
-
-/** Whether a script runs on riffloop's engine. An older one carries an engine of its own. */
-export function needsRiffloop(script: string): boolean {
-  return (formatOf(script) ?? 0) >= 2;
-}

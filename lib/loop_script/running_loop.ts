@@ -1,8 +1,9 @@
-// A running loop holds two system locks, which end with its process. One is on loop.lock, where
-// scripts of format 1 look. The other is on the folder itself, which no `git clean` can remove.
+// A running loop holds two system locks. One is on its run's loop.lock, which names its process. The
+// other is on the folder that it works in, where a `git clean` may have removed the link to the first.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { RiffloopError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
+import { textIfAny } from "../files/read_text.ts";
 import { LOCK, STOP } from "./paths.ts";
 
 /** The loop that is running in `dir`, if one is. Its `pid` is unknown while loop.lock is missing. */
@@ -23,8 +24,7 @@ export function refuseIfRunning(dir: string, action: string): void {
 
 /** The process that last took the lock in `dir`. It may have ended since. */
 export function lockOwner(dir: string): number | undefined {
-  const path = join(dir, LOCK);
-  return exists(path) && Number(Deno.readTextFileSync(path)) || undefined;
+  return Number(textIfAny(join(dir, LOCK))) || undefined;
 }
 
 /** ", as process 123", to follow "a loop is running". */
@@ -32,8 +32,9 @@ export function asProcess(pid?: number | null): string {
   return pid ? `, as process ${pid}` : "";
 }
 
-function isLocked(path: string): boolean {
-  if (!exists(path)) return false;
+/** Whether some process has locked a file or folder. */
+export function isLocked(path: string): boolean {
+  if (!existsSync(path)) return false;
   using file = Deno.openSync(path);
   return !file.tryLockSync(false);
 }

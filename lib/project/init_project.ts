@@ -14,7 +14,8 @@ import {
 } from "../loop_script/git_files.ts";
 import { leavePointers, NEEDS_RIFFLOOP } from "../loop_script/launcher/pointers.ts";
 import { LOOP_SH, OTHER_LOOP_SH } from "../loop_script/paths.ts";
-import { isLoopScript, needsRiffloop } from "../loop_script/regions.ts";
+import { isLoopScript } from "../loop_script/regions.ts";
+import { hasOwnEngine } from "../migrate/own_engine.ts";
 
 // Claude looks for skills in a folder of its own, and the other agents share one.
 const SKILLS = Object.fromEntries([".claude", ".agents"].flatMap((folder) => [
@@ -59,7 +60,7 @@ export async function initProject(dir: string, { skills = false } = {}): Promise
       `${LOOP_SH} is not one of riffloop's scripts, so give riffloop's another name with --file.`;
     return { ...made, attributes, notes: [note], script: OTHER_LOOP_SH };
   }
-  if (needsRiffloop(source)) leavePointers(dir);
+  if (!hasOwnEngine(source)) leavePointers(dir);
   const notes = created.includes(LOOP_SH) ? [NEEDS_RIFFLOOP] : [];
   return { ...made, attributes: [...attributes, ...keepLineEnds(file)], notes, script: LOOP_SH };
 }

@@ -17,16 +17,17 @@ import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
-import { importTasks, isTakenUp } from "../loop/plan/import_tasks.ts";
+import { importTasks, isTakenUp } from "../loop/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
+import { infoOf } from "../loop/run/run_folder.ts";
 import { Hooks } from "../loop/script/hooks.ts";
 import { defaultAgent, readSettings, type Settings } from "../loop/script/settings.ts";
-import { LoopState } from "../loop/run/state.ts";
+import { findRun } from "../loop/workspace/find_run.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
-import { needsRiffloop } from "../loop_script/regions.ts";
 import { refuseIfRunning } from "../loop_script/running_loop.ts";
+import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
 import { initProject } from "./init_project.ts";
 
@@ -71,9 +72,14 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
   const objective = asWritten(answers.objective);
-  const consent = { yes: true, force, keepOutput: LoopState.peek(dir)?.objective === objective };
+  const { run } = await findRun(dir, { branch: "HEAD" });
+  const consent = {
+    yes: true,
+    force,
+    keepOutput: run && infoOf(run).goal?.objective === objective,
+  };
   const patch = await planPatch(file, answers, consent);
-  if (!needsRiffloop(patch.after)) {
+  if (hasOwnEngine(patch.after)) {
     throw new InputError(
       `Cannot start: ${file} has an engine of its own. First run: riffloop loop upgrade`,
     );

@@ -57,7 +57,7 @@ export function turnQuestion(
 
 /** The host's closing question. */
 export function summaryQuestion(
-  { settings, files, format }: BuiltInContext<RallySettings>,
+  { settings, files, rules }: BuiltInContext<RallySettings>,
   rally: Rally,
 ): BuiltInQuestion<Summary> {
   const exchanges = exchangesOf(rally);
@@ -75,7 +75,7 @@ export function summaryQuestion(
       const { exchange, why, open_threads, takeaway } = readJsonReply(reply, {
         key: "exchange",
         schema: summarySchema,
-        format,
+        isLenient: rules.isLenient,
       });
       if (exchange > exchanges.length) {
         throw new Error(`It picks exchange ${exchange}, but the last is ${exchanges.length}.`);

@@ -3,6 +3,7 @@
 import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
 import type * as z from "../files/zod.ts";
+import type { ReplayRules } from "../migrate/older_session.ts";
 import type { Block } from "../text/document.ts";
 import type { FlowContext, Outcome, Question } from "./flow.ts";
 import type { SessionFiles } from "./folder/session_files.ts";
@@ -41,8 +42,7 @@ export interface View {
 export interface BuiltInContext<Settings> extends FlowContext<Settings> {
   /** The session folder's name. */
   name: string;
-  /** The format that the session was made in. Its calls' inputs stay as they were in that one. */
-  format: number;
+  rules: ReplayRules;
   /** The project folder. */
   dir: string;
   files: SessionFiles;

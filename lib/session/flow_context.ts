@@ -1,3 +1,4 @@
+import type { ReplayRules } from "../migrate/older_session.ts";
 import type { Block } from "../text/document.ts";
 import { type BuiltInContext, SessionFailure, type View } from "./built_in_flow.ts";
 import type { Failure } from "./flow.ts";
@@ -26,7 +27,7 @@ export interface Notes {
 
 interface Parts<Settings> {
   name: string;
-  format: number;
+  rules: ReplayRules;
   settings: Settings;
   files: SessionFiles;
   log: CallLog;

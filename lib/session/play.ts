@@ -1,5 +1,6 @@
 import { basename, relative } from "node:path";
 import { InputError } from "../errors.ts";
+import { type ReplayRules, replayRulesOf } from "../migrate/older_session.ts";
 import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
 import { type BuiltInFlow, SessionFailure } from "./built_in_flow.ts";
@@ -24,7 +25,7 @@ export interface Played<Result = unknown> {
 export interface Playable<Settings = unknown, Result = unknown> {
   folder: string;
   flow: BuiltInFlow<Settings, Result>;
-  open(): { settings: Settings; format: number };
+  open(): { settings: Settings; rules: ReplayRules };
 }
 
 /** Plays a flow from the top, as far as `runMode` allows, and updates a session's report.md. */
@@ -94,7 +95,7 @@ export function savedSession<Settings, Result>(
     flow,
     open() {
       const { kind, format, settingsFor } = readSessionMd(folder);
-      if (kind === flow.kind) return { settings: settingsFor(flow), format };
+      if (kind === flow.kind) return { settings: settingsFor(flow), rules: replayRulesOf(format) };
       throw new InputError(
         `Cannot use ${basename(folder)} here: its kind is ${kind}, and this needs ${flow.kind}`,
       );

@@ -83,7 +83,7 @@ describe("the baseline", () => {
     await loop.exits(3);
     await commitAll(loop);
     assert.match(await loop.exits(3), /reports 1 failure/);
-    loop.remove("working-records/baseline");
+    Deno.removeSync(loop.stored("baseline"), { recursive: true });
     assert.match(await loop.exits(3), /from the start is lost/);
   });
 

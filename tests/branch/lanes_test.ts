@@ -189,7 +189,7 @@ describe("across lanes", () => {
     using loop = await gitProject({
       tasks: BOTH,
       agent: `build() {
-        if [ $LOOP_TASK = B ]; then await 'grep -q Which ../main/output/loop-state.json'
+        if [ $LOOP_TASK = B ]; then await 'grep -q Which $(git rev-parse --git-common-dir)/riffloop/runs/night/state.json'
         elif first_time; then await "begun B"; touch half; printf 'Which?\\n<promise>BLOCKED</promise>\\n'; return; fi
         work; }`,
     });
@@ -258,7 +258,7 @@ describe("across lanes", () => {
   const clock = skippingClock();
   const allowanceWith = (variables, emit, agents) =>
     new Allowance({
-      dir: "/nowhere",
+      inbox: { isAskedToStop: false },
       agents,
       clock,
       maxCalls: 0,

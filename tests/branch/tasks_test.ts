@@ -136,7 +136,7 @@ describe("a task that is set aside", () => {
 
     loop.home.write("fixed", "");
     assert.doesNotMatch(await loop.night(0), /Set aside/);
-    assert.ok(loop.lastPrompt("A").includes(patch));
+    assert.ok(loop.lastPrompt("A").includes(`working-records/attached/${patch.split("/").at(-1)}`));
     assert.equal(loop.calls(), "A A A C D A B");
   });
 

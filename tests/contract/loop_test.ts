@@ -6,7 +6,9 @@ import { ROOT } from "../support/scratch.ts";
 import { after, assert, before, describe, it } from "../support/testing.ts";
 import { CLIS, LIMIT, PRICED, sandbox } from "./sandbox.ts";
 
+// A prompt quotes both ends of what the gate prints, and so not the word in the middle.
 const GATE = `verify_objective() {
+  seq -f %060g 100; echo marma""lade; seq -f %060g 100
   grep -q hello greeting.txt || { OBJECTIVE_GAP="greeting.txt lacks the greeting"; return 1; }`;
 const LOOP = Deno.readTextFileSync(join(ROOT, "templates/loop.sh")).replace(
   /^verify_objective\(\) \{/m,
@@ -47,7 +49,7 @@ const GEMINI_IGNORE = "secret.txt\r\n";
 
 /** Runs two cycles on a terminal. The first fails the objective, and its planner reads two files. */
 async function twoCycles(cli) {
-  const files = { ".geminiignore": GEMINI_IGNORE, "working-records/logs/old.log": "marmalade" };
+  const files = { ".geminiignore": GEMINI_IGNORE };
   const box = await initialised((_, number) => moves[number - 1], files);
   const [plan, ...first] = cycle("bye", box.project.path("first"));
   const second = cycle("$(echo hello)", box.project.path("second"));
@@ -57,7 +59,7 @@ async function twoCycles(cli) {
     // The command itself must not hold the word that only reading the plan shows.
     { shell: plan.shell.replace("Greet", `Sal'""'ute`) },
     { read: box.project.path("output/plan.json") },
-    { read: box.project.path("working-records/logs/old.log") },
+    { read: box.project.path("working-records/attached/0001-baseline.log") },
     ...first,
     ...second,
   ];

@@ -2,6 +2,8 @@
 // one to pass these tests.
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
+import { claimWorkspace } from "../../lib/loop/workspace/claim_workspace.ts";
+import { findRun } from "../../lib/loop/workspace/find_run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { carryOn, thaw, viewsOf } from "./project.ts";
@@ -24,12 +26,26 @@ function withFieldsOf(old, value) {
   );
 }
 
+/** Converts the run as a start would, without starting it. A cleaned one has no worktree to lock. */
+async function viewsOnceConverted(loop) {
+  const found = await findRun(loop.dir);
+  if (found.repository) (await claimWorkspace(found))[Symbol.dispose]();
+  return viewsOf(loop.riffloop);
+}
+
+/** Without the paths inside .git, which a conversion changes. */
+const unplaced = (views) => JSON.parse(JSON.stringify(views).replace(/\.git\/[^\s"]+/g, ".git"));
+
 describe("a run of format 2", () => {
   for (const name of namesIn(FORMAT_2).flatMap((file) => /.*(?=\.json$)/.exec(file) ?? [])) {
     it(`looks as it did, and carries on with no call repeated: ${name}`, async () => {
       using loop = await thaw(join(FORMAT_2, name));
       const { views, carried_on } = loop.frozen;
       assert.deepEqual(withFieldsOf(views, await viewsOf(loop.riffloop)), views);
+      assert.deepEqual(
+        withFieldsOf(unplaced(views), unplaced(await viewsOnceConverted(loop))),
+        unplaced(views),
+      );
       assert.deepEqual(await carryOn(loop, { branch: views.status.branch }), carried_on);
       const [task, words] = REMEMBERED[name] ?? [];
       if (task) assert.match(loop.lastPrompt(task), words);

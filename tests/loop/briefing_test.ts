@@ -42,7 +42,7 @@ describe("the briefing", () => {
     await loop.exits(4, ["custom", "4"]);
     const [, log] = /printed is in `(.*)`/.exec(loop.prompt(3));
     assert.equal(loop.read(log).split("\n").length, 5001);
-    assert.match(loop.prompt(3), /working-records\/plan_cycle_1\.json[^]*\n- T-002: Write 2\n/);
+    assert.match(loop.prompt(3), /attached\/plan_cycle_1\.json[^]*\n- T-002: Write 2\n/);
     assert.match(loop.prompt(4), /What failed at the last gate[^]*Unfinished task T-002/);
   });
 

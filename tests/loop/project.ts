@@ -133,6 +133,8 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
     record: (type) =>
       lines(folder.read("working-records/loop.jsonl")).map((line) => JSON.parse(line))
         .filter((entry) => entry.type === type),
+    /** The path of a file in the latest run's own folder. */
+    stored: (name) => join(Deno.realPathSync(folder.path("working-records/loop.lock")), "..", name),
     outcomes: () => loop.record("call").map((call) => call.outcome),
     /** Those of the processes listed in `$HOME/pids` that still exist. */
     survivors: () => lines(home.read("pids")).map(Number).filter(isRunning),

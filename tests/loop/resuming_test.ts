@@ -30,11 +30,13 @@ describe("loop.sh resuming", () => {
   it("starts fresh once output/ is emptied, and overwrites no archive", async () => {
     using loop = project({ ...TWO_CYCLES, objective: "false" });
     await loop.exits(4, ["custom", "2"]);
+    const first = loop.stored(".");
     loop.remove("output");
     assert.match(await loop.exits(4, ["custom", "2"]), /^Starting/);
     assert.equal(loop.phases(), "plan build plan build");
-    const archived = (cycle) => loop.json(`working-records/plan_cycle_${cycle}_objective_gap.json`);
-    assert.deepEqual([1, 2].map((cycle) => archived(cycle).tasks[0].id), ["T-001", "T-002"]);
+    const archived = (run) =>
+      Deno.readTextFileSync(`${run}/plan_cycle_1_objective_gap.json`).match(/T-\d+/)[0];
+    assert.deepEqual([first, loop.stored(".")].map(archived), ["T-001", "T-002"]);
   });
 
   it("refuses a second loop in the same folder", async () => {

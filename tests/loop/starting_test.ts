@@ -124,12 +124,6 @@ describe("loop.sh starting", () => {
     assert.match(await loop.scriptExits(0, ["codex", "2"]), /with codex\. Call limit: 2\./);
   });
 
-  it("ignores a saved state of the wrong shape", async () => {
-    using loop = project({ files: { "output/loop-state.json": '{"cycle": "2", "gap": null}' } });
-    await loop.exits(0);
-    assert.equal(loop.phases(), "plan build");
-  });
-
   it("takes its lock again when the agent deletes working-records/", async () => {
     using loop = project({
       agent: `on_plan() { write_plan 1; rm -r working-records; }

@@ -17,12 +17,10 @@ describe("a loop's state belongs to one script and one objective", () => {
     assert.deepEqual([status.state, status.end, status.tasks], ["not started", null, []]);
     assert.match(JSON.stringify(describeLoopStatus(status)), /objective has changed/);
 
-    assert.match(
-      await loop.exits(0),
-      /^Starting.*\nThe objective has changed, so this run plans afresh/,
-    );
+    const [, old] = /^Starting.*\nThe objective has changed, so this run plans afresh.* is (\S+)/
+      .exec(await loop.exits(0));
     assert.equal(loop.phases(), "plan build plan build");
-    assert.equal(loop.json("working-records/plan_cycle_1_superseded.json").tasks[0].passes, true);
+    assert.equal(JSON.parse(Deno.readTextFileSync(old)).tasks[0].passes, true);
   });
 
   it("sees a change to an objective of several lines", async () => {
@@ -74,17 +72,18 @@ describe("a loop's files survive git", () => {
     assert.equal(loop.phases(), "plan build build build");
   });
 
-  it("keeps the backups, and a note and a STOP that were written during the call", async () => {
+  it("keeps the backups, and a note and a stop that were given during the call", async () => {
     using loop = project({
       agent: `on_build() {
-        echo Mine >output/NOTES.md; touch output/STOP
-        until [ -e .git/riffloop/*/output/STOP ]; do sleep 0.05; done; git clean -qfdx; }`,
+        first_time || { work; return; }
+        eval "$RIFFLOOP" loop note Mine; eval "$RIFFLOOP" loop stop; git clean -qfdx; }`,
       files: { ...IGNORED, "working-records/backups/1/loop.sh": "edited" },
     });
     await commitAll(loop);
-    assert.match(await loop.exits(3), /Stopped by output\/STOP/);
-    assert.equal(loop.read("output/NOTES.md"), "Mine\n");
+    assert.match(await loop.exits(3), /Stopped by output\/STOP[^]*No call has been given the note/);
     assert.equal(loop.read("working-records/backups/1/loop.sh"), "edited");
+    await loop.exits(0);
+    assert.match(loop.prompt(3), /Mine/);
   });
 
   it("does not bring back a note that was withdrawn", async () => {
@@ -132,7 +131,6 @@ describe("a loop's files survive git", () => {
     await loop.isKilled();
     assert.match(await loop.exits(0), /^Resuming/);
     assert.equal(loop.phases(), "plan build build build");
-    assert(!loop.has(".git/riffloop/run-"));
   });
 
   it("names a copy of the script when git reset --hard takes an uncommitted edit", async () => {

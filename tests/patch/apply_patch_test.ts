@@ -1,7 +1,7 @@
 import { namesIn } from "../../lib/files/exists.ts";
-import { applyPatch } from "../../lib/loop_script/patch/apply_patch.ts";
-import { addToGitignore } from "../../lib/loop_script/git_files.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
+import { applyPatch } from "../../lib/loop/mod.ts";
+import { addToGitignore } from "../../lib/loop_script/git_files.ts";
 import { planSymbol } from "../../lib/loop_script/patch/plan_symbol.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";

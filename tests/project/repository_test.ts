@@ -21,6 +21,7 @@ const LAYERS = [
   ["loop_script"],
   ["session"],
   ["engines"],
+  ["migrate"],
   ["files"],
   ["text", "."],
 ];
@@ -38,6 +39,12 @@ describe("this repository", () => {
       for (const path of importsOf(text).filter((path) => /^\..*\.ts$/.test(path))) {
         assert.ok(layer(join(dirname(file), path)) >= layer(file), `${file} imports ${path}`);
       }
+    }
+  });
+
+  it("has a run's folder that knows nothing else of the loop", () => {
+    for (const [file, text] of sources.filter(([file]) => file.startsWith("loop/run/"))) {
+      assert.deepEqual(importsOf(text).filter((path) => /^\.\.\/\w/.test(path)), [], file);
     }
   });
 

@@ -89,7 +89,7 @@ describe("a standing note", () => {
   it("keeps its lines, beside a note that is written by hand", () => {
     using folder = scratch({ "output/NOTES.md": "Just once" });
     const notes = ["One\n\n  two\nStanding note: three", "Four"];
-    for (const note of notes) addStandingNote(folder.dir, note);
+    for (const note of notes) addStandingNote(folder.path("output/NOTES.md"), note);
     assert.deepEqual(standingNotesIn(folder.read("output/NOTES.md")), notes);
   });
 });

@@ -3,6 +3,7 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
+import { applyPatch } from "../../loop/mod.ts";
 import * as script from "../../loop_script/mod.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
@@ -24,10 +25,10 @@ export async function check(invocation: Invocation): Promise<Output> {
 export async function validate(invocation: Invocation): Promise<Output> {
   const { readPlan } = await import("../../loop/plan/plan_file.ts");
   const { faultsOf } = await import("../../loop/plan/parse_plan.ts");
-  const { findRun } = await import("../../loop/branch/branch_list.ts");
-  const { loopFolder } = await import("../../loop/view/open_record.ts");
+  const { findRun, loopFolder, planPathOf } = await import("../../loop/workspace/find_run.ts");
   const folder = exists(PLAN) ? "." : loopFolder(".");
-  const faults = faultsOf(readPlan((await findRun(folder, invocation.value("branch"))).dir));
+  const found = await findRun(folder, { branch: invocation.value("branch") });
+  const faults = faultsOf(readPlan(planPathOf(found)));
   if (faults && !invocation.has("json")) print(Deno.stdout, `${faults}\n`);
   return {
     json: { faults: faults ? faults.split("\n") : [] },
@@ -80,7 +81,7 @@ function fileOf(invocation: Invocation): string {
 async function write(invocation: Invocation, patch: Patch): Promise<Output> {
   const { changed, diff } = patch;
   const file = shownPath(patch.file);
-  const applied = invocation.has("dry-run") ? undefined : await script.applyPatch(patch);
+  const applied = invocation.has("dry-run") ? undefined : await applyPatch(patch);
   const backup = applied?.backup && shownPath(applied.backup);
   const notes = [...patch.notes, ...applied?.notes ?? []];
   const outcome = applied ? `Patched ${file}. The old one is ${backup}.` : "Nothing was written.";

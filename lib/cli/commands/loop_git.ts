@@ -1,6 +1,6 @@
 import { cleanWorktrees } from "../../loop/branch/clean.ts";
 import { undoTask } from "../../loop/git/undo.ts";
-import { loopFolder } from "../../loop/view/open_record.ts";
+import { loopFolder } from "../../loop/workspace/find_run.ts";
 import { paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";

@@ -6,10 +6,10 @@ import {
   describeRun,
 } from "../../interview/answers/describe_answers.ts";
 import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
-import { importTasks } from "../../loop/plan/import_tasks.ts";
+import { importTasks } from "../../loop/import_tasks.ts";
 import { readTaskList, type TaskList } from "../../loop/plan/task_list.ts";
 import { checkedNumber, MAX_CALLS } from "../../loop/script/settings.ts";
-import { loopFolder } from "../../loop/view/open_record.ts";
+import { loopFolder } from "../../loop/workspace/find_run.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../../text/document.ts";

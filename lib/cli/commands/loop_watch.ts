@@ -2,11 +2,11 @@
 import { join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
-import { findRun } from "../../loop/branch/branch_list.ts";
-import type { JournalLine } from "../../loop/view/journal.ts";
 import { addStandingNote } from "../../loop/run/inbox.ts";
-import { loopFolder, openRecord } from "../../loop/view/open_record.ts";
-import { LOGS, STOP } from "../../loop_script/paths.ts";
+import type { JournalLine } from "../../loop/view/journal.ts";
+import { openRecord } from "../../loop/view/open_record.ts";
+import { findRun, loopFolder } from "../../loop/workspace/find_run.ts";
+import { LOGS, NOTES, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { paragraph } from "../../text/document.ts";
 import { toMarkdown } from "../../text/markdown.ts";
@@ -33,16 +33,19 @@ export async function status(invocation: Invocation): Promise<Output> {
 /** `riffloop loop logs` */
 export async function logs(invocation: Invocation): Promise<Output> {
   const { readJournal } = await import("../../loop/view/read_journal.ts");
-  const { dir, record } = await openRecord(loopFolder("."), invocation.value("branch"));
+  const opened = await openRecord(loopFolder("."), invocation.value("branch"));
   const lines: JournalLine[] = [];
   for await (
-    const batch of readJournal(dir, { follow: invocation.has("follow"), signal: invocation.signal })
+    const batch of readJournal(opened, {
+      follow: invocation.has("follow"),
+      signal: invocation.signal,
+    })
   ) {
     for (const line of batch) lines.push(line);
     if (!invocation.has("json") && !printJournal(batch)) break;
   }
-  const none = record.length > 0
-    ? `That run was not told in words. Its raw logs are in ${join(dir, LOGS)}`
+  const none = opened.record.length > 0
+    ? `That run has no journal. Its raw logs are in ${opened.run!.path(LOGS)}`
     : "No loop has run here.";
   return { json: { lines }, blocks: lines.length > 0 ? [] : [paragraph(none)] };
 }
@@ -52,10 +55,10 @@ export async function note(invocation: Invocation): Promise<Output> {
   const text = invocation.args.join(" ").trim();
   const [branch, folder] = [invocation.value("branch"), loopFolder(".")];
   if (!text) throw new InputError("Cannot leave the note: it is empty.");
-  const { dir } = await findRun(folder, branch, { prefersRunning: true });
+  const { dir, run } = await findRun(folder, { branch, prefersRunning: true });
   const running = runningLoop(dir) !== undefined;
   // Whichever run starts next, on a branch or not, takes the checkout's notes.
-  addStandingNote(running || branch ? dir : folder, text);
+  addStandingNote(run && (running || branch) ? run.path(NOTES) : join(folder, NOTES), text);
   const who = running ? "The next call" : "No loop is running. The first call of the next start";
   const said = `${who} gets the note, and so does every later one for this objective.`;
   return { json: { note: text, running }, blocks: [paragraph(said)] };
@@ -63,12 +66,11 @@ export async function note(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop stop` */
 export async function stop(invocation: Invocation): Promise<Output> {
-  const { dir } = await findRun(loopFolder("."), invocation.value("branch"), {
-    prefersRunning: true,
-  });
+  const branch = invocation.value("branch");
+  const { dir, run } = await findRun(loopFolder("."), { branch, prefersRunning: true });
   const running = runningLoop(dir);
   if (!running) return { json: { stopping: false }, blocks: [paragraph("No loop is running.")] };
-  writeText(join(dir, STOP), "");
+  writeText(run?.path(STOP) ?? join(dir, STOP), "");
   const atOnce = running.pid ? [" To end it at once: ", { code: `kill ${running.pid}` }] : [];
   return {
     json: { stopping: true },

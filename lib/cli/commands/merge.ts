@@ -1,15 +1,22 @@
 import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
+import { TODAYS_RULES } from "../../migrate/older_session.ts";
 import { mergeFolderFlow, roundBriefing } from "../../riff/merge/folder_flow.ts";
-import { FORMAT } from "../../session/folder/session_md.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { playOptions } from "../session/advance.ts";
 import { describeWaiting, EXIT_CODES } from "../session/session_output.ts";
 
-const NO_BRIEFING = { theme: "", context: "", repo: false, dialogue: "", personas: "" };
+const NO_BRIEFING = {
+  theme: "",
+  context: "",
+  repo: false,
+  dialogue: "",
+  personas: "",
+  isLenient: true,
+};
 
 /** `riffloop riff merge` */
 export async function merge(invocation: Invocation): Promise<Output> {
@@ -23,7 +30,7 @@ export async function merge(invocation: Invocation): Promise<Output> {
     {
       folder,
       flow: mergeFolderFlow,
-      open: () => ({ settings: { judge, briefing }, format: FORMAT }),
+      open: () => ({ settings: { judge, briefing }, rules: TODAYS_RULES }),
     },
     // This command has no flags to ask a failed or stale judgement again, so it always does.
     { ...playOptions(invocation, "run"), retry: true, refresh: true },

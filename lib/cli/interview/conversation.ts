@@ -9,7 +9,7 @@ import { awaitsDraft } from "../../interview/model_draft.ts";
 import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
 import { planPatch } from "../../interview/patch/plan_patch.ts";
 import { tryGates } from "../../loop/try_gates.ts";
-import { cleanableRecords } from "../../loop_script/patch/backups.ts";
+import { cleanableRecords } from "../../loop/workspace/clean_records.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
 import { command } from "../../session/command_line.ts";

@@ -1,6 +1,6 @@
 // The live view of a run: its objective, its tasks, and what each step under way is doing.
-import { agentTag, stepName } from "../../loop/view/describe_events.ts";
 import { type EventOf, isCounted, type LoopEvent } from "../../loop/run/events.ts";
+import { agentTag, stepName } from "../../loop/view/describe_events.ts";
 import { counted, dollars, duration, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { cut, type Style, styled } from "../../text/terminal.ts";

@@ -1,5 +1,5 @@
-import { agentsOf, agentTag, commandLines, fateOf } from "../../loop/view/describe_events.ts";
 import type { EventOf, GateSummary, LoopEvent, LoopResult } from "../../loop/run/events.ts";
+import { agentsOf, agentTag, commandLines, fateOf } from "../../loop/view/describe_events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";

@@ -4,7 +4,7 @@ import { type Check, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
 import { type Faults, languageOf } from "./to_bash.ts";
 
-/** The whole of `verify_objective()`. Under an engine that would not show the gap, it is printed. */
+/** The whole of `verify_objective()`. For an engine that may not show the gap, it is printed. */
 export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
   return wholeGate(checks, {
     name: "verify_objective",

@@ -3,7 +3,7 @@ import { unmatchedNotes } from "../../loop/watch/patterns.ts";
 import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { outputToMove } from "../../loop_script/patch/backups.ts";
-import { needsRiffloop } from "../../loop_script/regions.ts";
+import { engineKnows, hasOwnEngine } from "../../migrate/own_engine.ts";
 import { allChecks, type Answers } from "../answers/answers.ts";
 import { fileOf } from "../checks/check.ts";
 import { losesStatusToFind } from "../checks/code_problem.ts";
@@ -40,12 +40,8 @@ export async function notesOn(
         "find ignores the status of -exec … \\;. If that is the check, use a for loop."
       ),
     ...await deliverableNotes(answers, dirname(file)),
-    ...await protectionNotes(constraints?.protect ?? [], { script, file }),
-    ...script.format ? [] : unenforced(answers),
-    ...needsRiffloop(script.source) ? [] : [
-      ...answers.task_checks?.length ? ["never runs task_checks"] : [],
-      ...Object.values(answers.run ?? {}).some(Boolean) ? ["ignores the answers under run"] : [],
-    ].map((lack) => `This script's own engine ${lack}. To fix that, run riffloop loop upgrade.`),
+    ...await unmatchedNotes(dirname(resolve(file)), constraints?.protect ?? []),
+    ...ignoredBy(script, answers),
     ...hasOutput
       ? ["The patch moves the last run's files from output/ to working-records/backups/."]
       : [],
@@ -73,28 +69,21 @@ async function deliverableNotes(
   });
 }
 
-async function protectionNotes(
-  entries: string[],
-  { script, file }: Omit<Context, "movesOutput">,
-): Promise<string[]> {
-  const unexpanded = needsRiffloop(script.source)
-    ? []
-    : entries.filter((it) => /\{.*,.*\}/.test(it));
+/** The answers that a script with an engine of its own cannot act on. */
+function ignoredBy(script: LoopScript, answers: Answers): string[] {
+  const { constraints: { protect = [] } = {}, post_phases = [], task_checks = [], run = {} } =
+    answers;
+  const lacks = (name: string): boolean => !engineKnows(script, name);
   return [
-    ...unexpanded.map((entry) => `${entry} protects nothing: {a,b} is not expanded. List each.`),
-    ...await unmatchedNotes(
-      dirname(resolve(file)),
-      entries.filter((it) => !unexpanded.includes(it)),
-    ),
-  ];
-}
-
-function unenforced({ constraints, post_phases = [] }: Answers): string[] {
-  const limits = [
-    constraints?.protect?.length && "cannot enforce protect: the build prompt only asks for it",
-    post_phases.length && "sets post_phases no call limit, and runs no gate after them",
-  ];
-  return limits.filter(Boolean).map((limit) =>
-    `This looprinter engine ${limit}. To fix that, run riffloop loop upgrade and interview again.`
+    protect.length > 0 && lacks("PROTECTED_PATHS") &&
+    "cannot enforce protect: the build prompt only asks for it",
+    protect.some((entry) => /\{.*,.*\}/.test(entry)) && hasOwnEngine(script.source) &&
+    "does not expand {a,b} in a protected path",
+    post_phases.length > 0 && lacks("LOOP_POST_STEPS") &&
+    "sets post_phases no call limit, and runs no gate after them",
+    task_checks.length > 0 && lacks("verify_task") && "never runs task_checks",
+    Object.values(run).some(Boolean) && lacks("LOOP_BRANCH") && "ignores the answers under run",
+  ].filter(Boolean).map((lack) =>
+    `This script's own engine ${lack}. To fix that, run riffloop loop upgrade and interview again.`
   );
 }

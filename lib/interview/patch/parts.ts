@@ -5,6 +5,7 @@ import { isPlaceholder } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
+import { engineKnows, hasOwnEngine } from "../../migrate/own_engine.ts";
 import { type Answers, asWritten, type RunAnswers } from "../answers/answers.ts";
 import { RUN_SYMBOLS } from "../answers/run_answers.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
@@ -18,8 +19,10 @@ export function partsOf(script: LoopScript, answers: Answers): Part[] {
   const { kind, location, deliverables, constraints } = answers;
   return [
     ...objectiveParts(script, answers.objective),
-    // A looprinter engine would ignore the list, and having it there would promise otherwise.
-    ...script.format ? [listPart(script, "PROTECTED_PATHS", constraints?.protect)] : [],
+    // If the engine ignored the list, having it there would promise otherwise.
+    ...engineKnows(script, "PROTECTED_PATHS")
+      ? [listPart(script, "PROTECTED_PATHS", constraints?.protect)]
+      : [],
     ...runParts(script, answers),
     promptPart(script, "gen_plan_prompt", {
       text: deliverablesText(answers),
@@ -96,8 +99,8 @@ function postPhaseParts(script: LoopScript, { post_phases = [] }: Answers): Part
   );
   const prompts = [...new Set([...phases.keys(), ...earlier])].map((name) => {
     const phase = phases.get(name);
-    // Looprinter's engine would ignore BLOCKED, and call the agent again without end.
-    const text = phase && postPhaseText(phase, { canBlock: script.format !== undefined });
+    // An engine that ignored BLOCKED would call the agent again without end.
+    const text = phase && postPhaseText(phase, { canBlock: engineKnows(script, "BLOCKED") });
     const code = text === undefined
       ? undefined
       : [`${name}() {`, "\t_objective_block", `\t${printing(text)}`, "}"];
@@ -145,7 +148,7 @@ function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): P
   return symbolPart(script, "verify_objective", {
     region,
     answers: objective_checks,
-    code: objectiveGate(objective_checks, { printsGap: !script.format }),
+    code: objectiveGate(objective_checks, { printsGap: hasOwnEngine(script.source) }),
     isBlank: isPlaceholder(script, script.need("verify_objective", region)),
   });
 }

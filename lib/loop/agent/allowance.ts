@@ -1,14 +1,13 @@
-import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
-import { exists } from "../../files/exists.ts";
 import { STOP } from "../../loop_script/paths.ts";
-import { AGAIN, Ending, EXIT } from "../run/ending.ts";
+import { AGAIN, Ending } from "../run/ending.ts";
 import type { LoopEvent } from "../run/events.ts";
+import type { Inbox } from "../run/inbox.ts";
 import { reached, type Settings } from "../script/settings.ts";
 import { type Agents, pauseAfter, type Wait } from "./agents.ts";
 
 interface Options {
-  dir: string;
+  inbox: Pick<Inbox, "isAskedToStop">;
   agents: Agents;
   maxCalls: number;
   settings: Settings;
@@ -61,7 +60,9 @@ export class Allowance {
     // This waits for other calls to end, which no clock can hurry.
     await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0, SYSTEM_CLOCK);
     this.options.signal?.throwIfAborted();
-    if (this.#isAskedToStop()) throw new Ending(EXIT.needsPerson, `Stopped by ${STOP}. ${AGAIN}`);
+    if (this.options.inbox.isAskedToStop) {
+      throw new Ending("stopped", `Stopped by ${STOP}. ${AGAIN}`);
+    }
     this.#stopIfSpent();
     this.calls++;
     const admission: Admission = {
@@ -106,17 +107,13 @@ export class Allowance {
     const { maxCalls, settings } = this.options;
     if (this.#closed) throw this.#closed;
     if (reached(this.calls, maxCalls)) {
-      throw new Ending(EXIT.spent, `Out of calls: the limit is ${maxCalls}. ${AGAIN}`);
+      throw new Ending("out of calls", `Out of calls: the limit is ${maxCalls}. ${AGAIN}`);
     }
     if (this.#admitted.size > 0 || this.#share() !== 0) return;
     throw new Ending(
-      EXIT.spent,
+      "out of budget",
       `Out of budget: LOOP_BUDGET_USD is ${settings.LOOP_BUDGET_USD}. ${AGAIN}`,
     );
-  }
-
-  #isAskedToStop(): boolean {
-    return exists(join(this.options.dir, STOP));
   }
 
   /** The dollars for one more call, if there is a budget. Calls that are under way keep theirs. */
@@ -138,7 +135,7 @@ export class Allowance {
       // Only a wait for an agent cannot be skipped.
       if (agent === undefined) return;
       const reason = `Out of time: the wait for ${agent} would pass LOOP_MAX_WAIT. Try later.`;
-      throw new Ending(EXIT.spent, reason, said);
+      throw new Ending("out of time", reason, said);
     }
     this.#waited += more;
     this.#waitEnds = clock.now() + seconds * 1000;
@@ -146,8 +143,8 @@ export class Allowance {
   }
 
   async #waitWhile(mustWait: () => boolean, clock: Clock): Promise<void> {
-    const { signal } = this.options;
-    while (mustWait() && !this.#isAskedToStop() && !signal?.aborted && !this.#closed) {
+    const { signal, inbox } = this.options;
+    while (mustWait() && !inbox.isAskedToStop && !signal?.aborted && !this.#closed) {
       await clock.sleep(100);
     }
   }

@@ -6,12 +6,12 @@ import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { codeOf } from "../gates.ts";
-import { type Run, shownIn } from "../run.ts";
-import { attemptKey } from "../run/state.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
+import { type Run } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import { isPlanning, outcomeOfFailure } from "../run/events.ts";
+import { attemptKey } from "../run/state.ts";
 import type { Agent } from "./agents.ts";
 
 const briefing = template("loop-briefing", briefingText);
@@ -28,22 +28,22 @@ export interface Job {
 /** A run, and the agent that is about to be called. */
 type Turn = Run & { agent: Agent };
 
-/** The whole prompt for a call. `notes` are the person's, from output/NOTES.md. */
+/** The whole prompt for a call. `notes` are the person's. */
 export async function promptFor(
   whole: Run,
   job: Job & { agent: Agent; notes: string },
 ): Promise<string> {
   const run = { ...whole, agent: job.agent };
-  const { hooks, script, state: { now }, files, baseline } = run;
+  const { hooks, script, state: { now }, folder, handOff, baseline } = run;
   const { phase, task } = job;
   const prompt = await printedBy(run, phase);
   if (!prompt) {
-    throw new Ending(EXIT.error, `Cannot call the agent: gen_${phase}_prompt printed nothing.`);
+    throw new Ending("error", `Cannot call the agent: gen_${phase}_prompt printed nothing.`);
   }
   const quoted = (text = "", language = ""): string => text && fenced(inert(run, text), language);
   const unseen = [now.errors, now.gap].filter((text) => !prompt.includes(inert(run, text)));
   const archived = phase === "replan" && now.archive
-    ? parsePlan(files.read(now.archive)).tasks
+    ? parsePlan(folder.read(now.archive)).tasks
     : [];
   const open = archived.filter((task) => !task.passes).map((task) => `- ${taskName(task)}`);
   const values = {
@@ -53,7 +53,7 @@ export async function promptFor(
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
     baseline: phase === "plan" ? quoted(baseline.gate!.feedback) : "",
     baseline_log: baseline.gate!.log,
-    gate_log: shownIn(run, now.gate_log),
+    gate_log: now.gate_log,
     archive: phase === "replan" ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
     checks: quoted(bothEnds(codeOf(script, GATES), 8000), "bash"),
@@ -67,7 +67,8 @@ export async function promptFor(
     question: quoted(now.question),
     notes: job.notes.trim(),
   };
-  return `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
+  const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
+  return handOff.attach(text, { run: folder, shownIn: run.branch?.dir ?? hooks.dir });
 }
 
 /** What a phase's prompt hook prints. */
@@ -82,11 +83,11 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
     signal,
     clock,
   }).catch((error) => {
-    throw new Ending(EXIT.error, `Cannot call the agent: ${hook} ${outcomeOfFailure(error)}.`);
+    throw new Ending("error", `Cannot call the agent: ${hook} ${outcomeOfFailure(error)}.`);
   });
   if (!ran) {
     throw new Ending(
-      EXIT.error,
+      "error",
       `Cannot call the agent: ${hooks.name} exits before ${hook} can run.`,
       stderr,
     );

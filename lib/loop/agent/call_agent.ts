@@ -1,11 +1,11 @@
 // What an agent's call means for the run: its tasks, its allowance, and whether it can go on.
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { isPlanning } from "../run/events.ts";
-import type { Run } from "../run.ts";
-import { attemptKey } from "../run/state.ts";
 import type { Task } from "../plan/parse_plan.ts";
+import type { Run } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import { isPlanning } from "../run/events.ts";
+import { attemptKey } from "../run/state.ts";
 import { finishTasks, noteMarks } from "../tasks/finish.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import type { Job } from "./briefing.ts";
@@ -19,8 +19,6 @@ const QUICK_FAILURE = 10;
 const NO_PLAN = "It left no usable plan.";
 const UNMARKED = `It did not mark the task as finished, by setting its "passes" to true.`;
 const HALF_DONE = "It had changed files by then. Look at what it left, and go on from there.";
-const WIPED = "It deleted output/, as `git clean -x` does, and its own edits there were lost. " +
-  "Leave that folder alone.";
 
 /** What a call came to. */
 export interface CallResult {
@@ -63,7 +61,7 @@ export async function callAgent(run: Run, job: Job): Promise<CallResult> {
   const signal = error ? undefined : signalIn(text);
   if (signal === "BLOCKED") throw blocked(run, text);
   const shortfall = shortfallOf(job, { finished, hasPlan: plan.isUsable });
-  const problems = [call.wipedOutput ? WIPED : undefined, call.damage ?? shortfall, rejection];
+  const problems = [deletionIn(call.deleted), call.damage ?? shortfall, rejection];
   state.noteAttempt(attemptKey(job), accountOf(reply, problems));
 
   if (isFalseStart) allowance.backOff();
@@ -78,7 +76,13 @@ function blocked({ state }: Run, message: string): Ending {
   state.update({ question });
   const detail = `${question}\n\nWrite any answer in ${NOTES}, or give it with ` +
     "`riffloop loop note`. Then start again.";
-  return new Ending(EXIT.needsPerson, "Blocked: the agent needs a person.", detail);
+  return new Ending("blocked", "Blocked: the agent needs a person.", detail);
+}
+
+function deletionIn(files: string[]): string | undefined {
+  if (files.length === 0) return;
+  return `It deleted ${files.join(" and ")}, as \`git clean -x\` does, and its own edits there ` +
+    "were lost. Leave that folder alone.";
 }
 
 /** What a call was for and did not do. */

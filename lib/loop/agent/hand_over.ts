@@ -1,10 +1,9 @@
 // What becomes of a call that its agent could not make: another carries on, or the run waits or ends.
 import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
 import { duration } from "../../text/phrases.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { isCounted, warnNow } from "../run/events.ts";
-import { DISMISSED } from "../run/record.ts";
 import type { Run } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import { isCounted } from "../run/events.ts";
 import type { Agent } from "./agents.ts";
 import type { Reply } from "./recorded_call.ts";
 
@@ -33,9 +32,9 @@ export function handOver(run: Run, call: Call): boolean {
     run.agents.recover(agent);
     return false;
   }
-  const message = `${DISMISSED}${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`;
-  // Each lane may find out for itself.
-  if (!run.warnings.has(message)) warnNow(run.emit, message);
+  const message =
+    `The run went on without ${agent.name}. Its call ended as ${reply.outcome}: ${reply.text}`;
+  run.warn({ kind: "agent dismissed", message }, { atOnce: true });
   return true;
 }
 
@@ -60,11 +59,11 @@ function endingFor({ agent, reply: { error, text } }: Call): Ending | undefined 
   if (needs === "a person") {
     const remedy = reason === "signed out" ? "Sign in" : "Add credit";
     const words = `Blocked: ${agent.name} is ${reason}. ${remedy}, then start again.`;
-    return new Ending(EXIT.needsPerson, words, text);
+    return new Ending("no access", words, text);
   }
   if (needs !== "a new setting") return undefined;
   const cause = reason === "unknown model"
     ? "it has no such model. Name another in LOOP_MODEL, or as AGENT@MODEL"
     : "its command did not start";
-  return new Ending(EXIT.error, `Cannot run the agent: ${cause}.`, text);
+  return new Ending("error", `Cannot run the agent: ${cause}.`, text);
 }

@@ -1,18 +1,17 @@
 // Runs the agent's program once, and records what it said and left behind.
-import { join } from "node:path";
 import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
 import { causeOf } from "../../engines/explain_failure.ts";
 import { CallError } from "../../engines/failure.ts";
 import { withinDeadline } from "../../engines/process/deadline.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { NOTES, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
+import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { outcomeOfFailure, spendingOf, warnNow } from "../run/events.ts";
-import { beginStep, type Run, type Step } from "../run.ts";
-import { holdNotes, standingNotesIn } from "../run/inbox.ts";
 import type { Settled } from "../plan/plan_file.ts";
+import { beginStep, type Run, type Step, syncOutput } from "../run.ts";
+import { outcomeOfFailure, spendingOf } from "../run/events.ts";
+import { type Notes, standingNotesIn } from "../run/inbox.ts";
 import { noteMarks } from "../tasks/finish.ts";
 import { touchedAt } from "../watch/progress.ts";
 import type { Agent } from "./agents.ts";
@@ -42,18 +41,18 @@ interface Aftermath extends Settled {
   agent: Agent;
   reply: Reply;
   seconds: number;
-  wipedOutput: boolean;
+  /** The loop's own files that it deleted. */
+  deleted: string[];
   madeProgress: boolean;
 }
 
 /** Waits until a call is allowed, and delivers the person's notes. */
 export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
-  const { agents, allowance, files, state, work, emit } = run;
+  const { agents, allowance, inbox, state, work, warn } = run;
   using admission = await allowance.admit(job.phase);
   const agent = agents.next(job.phase);
-  const delivered = { notes: files.read(NOTES), question: state.now.question };
-  files.keep(NOTES);
-  const prompt = await promptFor(run, { ...job, agent, notes: delivered.notes });
+  const delivered = { notes: inbox.waiting(), question: state.now.question };
+  const prompt = await promptFor(run, { ...job, agent, notes: textOf(delivered.notes) });
   if (job.task) noteMarks(run, [job.task], { current: job.task });
   await work?.beginCall(job.task?.id);
   try {
@@ -63,28 +62,28 @@ export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
   } finally {
     const takenOver = listed(await work?.endCall() ?? []);
     const message = `Your uncommitted changes in ${takenOver} are now part of the agent's work.`;
-    if (takenOver) emit({ type: "warning", message });
+    if (takenOver) warn({ kind: "changes taken over", message });
   }
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
 async function recordedCall(run: Run, { phase, task }: Job, request: Request): Promise<Aftermath> {
-  const { files, localFiles, plan, state, allowance, progress } = run;
+  const { folder, plan, state, allowance, progress } = run;
   const { agent } = request;
   const before = plan.read();
   using step = beginStep(run, phase, { task: task?.id, agent: agent.name });
-  files.append(`${step.base}.prompt.md`, request.prompt);
-  const startedAt = touchedAt(join(files.dir, `${step.base}.prompt.md`));
+  folder.append(`${step.base}.prompt.md`, request.prompt);
+  const startedAt = touchedAt(folder.path(`${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
   const reply = await askAgent(run, { ...request, env, step }).catch((error) => {
-    localFiles.putBack();
+    syncOutput(run);
     const { finished, damage } = plan.settle(before);
     noteMarks(run, finished, { current: task });
     if (damage) run.emit({ type: "notice", message: damage });
     throw error;
   });
   const seconds = step.seconds();
-  const wipedOutput = localFiles.putBack();
+  const deleted = syncOutput(run);
   const { finished, damage } = plan.settle(before);
   // Looking for changes costs a `git status`, so it is skipped once no stall can depend on it.
   const hasFinished = finished.length > 0;
@@ -110,30 +109,30 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
     log: step.log,
   });
   for (const action of reply.refused) {
-    run.emit({ type: "warning", message: `The agent was refused: ${action}` });
+    run.warn({ kind: "agent refused", message: `The agent was refused: ${action}` });
   }
   if (damage) run.emit({ type: "notice", message: damage });
   warnIfUnpriced(run, request, reply);
   const madeProgress = hasFinished || hasChanged;
-  return { agent, reply, seconds, finished, damage, wipedOutput, madeProgress };
+  return { agent, reply, seconds, finished, damage, deleted, madeProgress };
 }
 
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */
 function warnIfUnpriced(
-  { emit, warnings }: Run,
+  { warn }: Run,
   { agent, admission }: Request,
   { usage }: Reply,
 ): void {
   const message = `${agent.name} gives its model no price, so LOOP_BUDGET_USD does not limit it.`;
   const isUnpriced = admission.budgetUsd !== undefined && usage?.inputTokens && !usage.costUsd;
-  if (isUnpriced && !warnings.has(message)) warnNow(emit, message);
+  if (isUnpriced) warn({ kind: "no price", message }, { atOnce: true });
 }
 
 async function askAgent(
-  { hooks, settings, files, signal, clock, emit }: Run,
+  { hooks, settings, folder, signal, clock, emit }: Run,
   { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
-  using stderr = files.openLog(`${step.base}.err`);
+  using stderr = folder.openLog(`${step.base}.err`);
   const refused = new Set<string>();
   // A call that fails has been paid for too.
   let usage: Usage | undefined;
@@ -191,17 +190,20 @@ function seenFrom(dir: string, activity: Activity): Activity {
 
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */
 function clearDelivered(
-  { files, state }: Run,
-  { notes: delivered, question }: { notes: string; question: string },
+  { inbox, state }: Run,
+  { notes, question }: { notes: Notes[]; question: string },
 ): void {
+  const delivered = textOf(notes);
   const isAnswer = question && question === state.now.question;
   if (isAnswer) state.update({ question: "" });
-  if (!delivered.trim()) return;
+  if (!delivered) return;
   // An answer matters to later tasks too.
   const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
   const lasting = isAnswer ? [answer] : standingNotesIn(delivered);
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, ...lasting])] });
-  using _held = holdNotes(files.dir);
-  const notes = files.read(NOTES);
-  if (notes.startsWith(delivered)) files.write(NOTES, notes.slice(delivered.length));
+  inbox.clear(notes);
+}
+
+function textOf(notes: Notes[]): string {
+  return notes.map(({ text }) => text).join("\n");
 }

@@ -13,7 +13,7 @@ import {
   type Verdict,
 } from "../gates.ts";
 import { beginStep, type Run, type Step } from "../run.ts";
-import { checkProtection, newFileWarning } from "../watch/check_protection.ts";
+import { checkProtection } from "../watch/check_protection.ts";
 import { type Finding, type Survey, survey } from "./findings.ts";
 import { raiseObjection, sentBack, unaccepted } from "./objections.ts";
 import { gains } from "./test_edits.ts";
@@ -27,7 +27,7 @@ const TESTS_LOST = "The tests from the start pass on the new code, but the work 
 
 /** Compares a passing objective gate with the baseline. Returns what stands in the way of "Done". */
 export async function audit(run: Run, verdict: Verdict): Promise<Setback | undefined> {
-  const { baseline, settings, state, warnings, emit } = run;
+  const { baseline, settings, state, warnings, warn } = run;
   if (settings.LOOP_AUDIT === "0") return;
   const falsePass = falsePassOf(verdict, baseline.gate!);
   if (falsePass) return refuse(run, { ...verdict, outcome: "failed", reason: falsePass });
@@ -52,11 +52,12 @@ export async function audit(run: Run, verdict: Verdict): Promise<Setback | undef
       return raiseObjection(run, { by: "audit", objections, reason, feedback, log: step.log });
     }
     if (verdict.tests && result.tests && verdict.tests.ran < result.tests.ran) {
-      emit({ type: "warning", message: TESTS_LOST });
+      warn({ kind: "tests lost", message: TESTS_LOST });
     }
   }
   for (const { text, newFile } of findings) {
-    if (!warnings.has(newFileWarning(newFile ?? ""))) emit({ type: "warning", message: text });
+    const isKnown = newFile && warnings.hasAbout("new protected file", newFile);
+    if (!isKnown) warn({ kind: "finding", message: text });
   }
 }
 
@@ -82,7 +83,7 @@ function refuse(run: Run, verdict: Verdict): Setback {
   using step = beginStep(run, "audit");
   step.write(new TextEncoder().encode(verdict.output));
   record(run, verdict, step);
-  run.emit({ type: "warning", message: sentBack("audit", [verdict.reason]) });
+  run.warn(sentBack("audit", [verdict.reason]));
   const feedback = feedbackOf({ ...verdict, reason: `${verdict.reason}\n${ADVICE}` });
   return recordSetback(run, { by: "audit", feedback, log: step.log });
 }

@@ -4,9 +4,9 @@ import { counted } from "../../text/phrases.ts";
 import type { Baseline, BaselineGate, Edit } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
 import type { Versions } from "../baseline/shelf.ts";
+import type { TestCounts } from "../run/events.ts";
 import { isContent } from "../watch/tree.ts";
 import { isCode, isInTests, isShell, manifestOf, testsIn } from "./ecosystems.ts";
-import type { TestCounts } from "./test_counts.ts";
 import { gains, lostTests, mentions, movesAmong, stemOf } from "./test_edits.ts";
 import { TestSetUp } from "./test_set_up.ts";
 

@@ -2,9 +2,10 @@
 // and then a person decides.
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped } from "../../text/phrases.ts";
-import { Ending, EXIT } from "../run/ending.ts";
 import { recordSetback, type Setback } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import type { Warning } from "../run/warnings.ts";
 
 /** The run ends at this many objections, even if each is a new one. */
 const MOST_ROUNDS = 3;
@@ -27,29 +28,25 @@ export function raiseObjection(
   run: Run,
   { by, objections, reason, feedback, log }: Objection,
 ): Setback {
-  const { state, emit } = run;
+  const { state, warn } = run;
   const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
   const now = { last: objections, rounds: rounds + 1 };
   state.update({ objections: { ...state.now.objections, [by]: now } });
   if (now.rounds < MOST_ROUNDS && !objections.some((text) => last.includes(text))) {
-    emit({ type: "warning", message: sentBack(by, objections) });
+    warn(sentBack(by, objections));
     return recordSetback(run, { by, feedback, log });
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
   const detail = [bothEnds(reason, 1600), log && `See ${shownIn(run, log)}`, `\n${WAYS_ON}`].filter(
     Boolean,
   );
-  throw new Ending(EXIT.needsPerson, summary, detail.join("\n"));
+  throw new Ending("objected", summary, detail.join("\n"));
 }
 
 /** The warning that work was sent back. */
-export function sentBack(by: Objection["by"], objections: string[]): string {
-  return `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
-}
-
-/** How the warning starts that a person has accepted the work in spite of objections. */
-export function overruled(by: string): string {
-  return `LOOP_ACCEPT_CHANGES overruled the ${by}: `;
+export function sentBack(by: Objection["by"], objections: string[]): Warning {
+  const message = `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
+  return { kind: "sent back", message };
 }
 
 /** Those of `objections` that the person has not accepted. */
@@ -58,9 +55,10 @@ export function unaccepted({ state }: Run, objections: string[]): string[] {
 }
 
 /** Accepts the objections that were last made. Ones that nobody has seen yet are not accepted. */
-export function acceptObjections({ state, emit }: Run): void {
+export function acceptObjections({ state, warn }: Run): void {
   for (const [by, { last }] of Object.entries(state.now.objections)) {
-    emit({ type: "warning", message: overruled(by) + clipped(last.join(" "), 600) });
+    const message = `LOOP_ACCEPT_CHANGES overruled the ${by}: ${clipped(last.join(" "), 600)}`;
+    warn({ kind: "overruled", subject: by, message });
   }
   const made = Object.values(state.now.objections).flatMap(({ last }) => last);
   state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });

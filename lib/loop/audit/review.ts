@@ -1,11 +1,9 @@
 // A second opinion on the diff, for what no script can see. The reviewer can only object.
-import { join } from "node:path";
 import reviewText from "../../../templates/prompts/loop-review.md" with { type: "text" };
 import { type EngineClient, openClient } from "../../engines/client.ts";
 import type { EngineReply } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
-import { exists } from "../../files/exists.ts";
 import { tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { GATES } from "../../loop_script/hook_names.ts";
@@ -18,10 +16,10 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { AGAIN, Ending, EXIT } from "../run/ending.ts";
-import { isCounted, outcomeOfFailure, spendingOf } from "../run/events.ts";
 import { codeOf, type Setback } from "../gates.ts";
 import { beginStep, type Run, shownIn } from "../run.ts";
+import { AGAIN, Ending } from "../run/ending.ts";
+import { isCounted, outcomeOfFailure, spendingOf } from "../run/events.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
 import { isCode } from "./ecosystems.ts";
@@ -85,10 +83,10 @@ export class Reviewer {
   }
 
   async #ask(run: Run, { prompt, replyFile }: Question): Promise<string[]> {
-    const { allowance, files, state, signal, emit } = run;
+    const { allowance, folder, state, signal, emit } = run;
     using _admission = await allowance.admit();
     using step = beginStep(run, "review");
-    files.append(`${step.base}.prompt.md`, prompt);
+    folder.append(`${step.base}.prompt.md`, prompt);
     const reply: EngineReply & { failure?: string; output?: string } = await this.client
       .ask(this.name, { prompt, schema: replySchema(askedSchema), signal })
       .catch((error) => ({
@@ -98,7 +96,7 @@ export class Reviewer {
       }));
     step.write(new TextEncoder().encode([reply.text, reply.output].filter(Boolean).join("\n\n")));
     const problems = reply.failure ? undefined : problemsIn(reply.text);
-    if (problems) files.write(replyFile, reply.text);
+    if (problems) folder.write(replyFile, reply.text);
     allowance.charge(reply.costUsd);
     if (reply.failure && !isCounted(reply.failure)) allowance.refund();
     emit({
@@ -121,16 +119,17 @@ export class Reviewer {
     await checkProtection(run);
     if (problems) return problems;
     const reason = `Not done: both gates pass, but ${this.name} gave no usable review. ${AGAIN}`;
-    throw new Ending(EXIT.needsPerson, reason, reply.text);
+    throw new Ending("no review", reason, reply.text);
   }
 }
 
 async function questionsFor(run: Run): Promise<Question[]> {
-  const { baseline, hooks, script, state, emit } = run;
+  const { baseline, hooks, script, state, warn } = run;
   const edits = (await baseline.changes()).map((change) => baseline.read(change));
   for (const edit of edits.filter(({ path, isIgnored }) => isCode(path) && !isIgnored)) {
     const why = whyHidden(edit);
-    if (why) emit({ type: "warning", message: `The reviewer was not shown ${edit.path}: ${why}.` });
+    const message = `The reviewer was not shown ${edit.path}: ${why}.`;
+    if (why) warn({ kind: "unseen by reviewer", message });
   }
   const parts = diffParts(edits);
   return await Promise.all(parts.map(async (diff, index) => {
@@ -151,22 +150,22 @@ async function questionsFor(run: Run): Promise<Question[]> {
 
 /** Ends the run until a person has saved a usable reply to each question. */
 function awaitPerson(run: Run, questions: Question[]): void {
-  const { files } = run;
+  const { folder } = run;
   const steps = questions.filter((it) => !savedProblems(run, it)).map((question) => {
     const { prompt, promptFile, replyFile } = question;
-    files.write(promptFile, prompt);
+    folder.write(promptFile, prompt);
     const reply = shownIn(run, replyFile);
-    return exists(join(files.dir, replyFile))
+    return folder.has(replyFile)
       ? `${reply} holds no JSON like {"problems": []}. Fix that.`
       : `Read ${shownIn(run, promptFile)}\nSave the reply as ${reply}`;
   });
   if (steps.length === 0) return;
   const reason = "Waiting: both gates pass, and the review is yours. Then start again.";
-  throw new Ending(EXIT.needsPerson, reason, steps.join("\n"));
+  throw new Ending("review awaited", reason, steps.join("\n"));
 }
 
-function savedProblems({ files }: Run, { replyFile }: Question): string[] | undefined {
-  return problemsIn(files.read(replyFile));
+function savedProblems({ folder }: Run, { replyFile }: Question): string[] | undefined {
+  return problemsIn(folder.read(replyFile));
 }
 
 /** The objections in a reply. It may quote an empty list before or after its own, so all must be read. */

@@ -1,16 +1,6 @@
 // How many tests a gate ran, read from the summaries that test runners print.
-import * as z from "../../files/zod.ts";
 import { printable } from "../../text/printable.ts";
-
-/** `ran` passed or failed. `failed` also counts what is no test, such as a file that did not load. */
-export const testCountsSchema = z.object({
-  ran: z.number(),
-  failed: z.number(),
-  skipped: z.number(),
-});
-
-/** The tests of one run of a gate, summed over all of its runners. */
-export type TestCounts = z.output<typeof testCountsSchema>;
+import type { TestCounts } from "../run/events.ts";
 
 /** Reads one runner's counts from a log. The list is empty if that runner printed nothing there. */
 type Reader = (log: string) => Partial<TestCounts>[];

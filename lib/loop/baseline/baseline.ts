@@ -1,11 +1,10 @@
 // How the project and its objective gate stood before the agent's first call.
 import type { Repository } from "../../files/git.ts";
-import { jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { BASELINE } from "../../loop_script/paths.ts";
 import { decidesTests, isCode } from "../audit/ecosystems.ts";
-import { testCountsSchema } from "../audit/test_counts.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import { testCountsSchema } from "../run/events.ts";
+import { readRunJson, type RunFolder } from "../run/run_folder.ts";
 import type { ProtectedPaths } from "../watch/patterns.ts";
 import { isContent, LARGEST_READ, statOf, type Tree } from "../watch/tree.ts";
 import type { Copies } from "./copies.ts";
@@ -56,7 +55,7 @@ export interface Edit extends Change {
 }
 
 interface Parts {
-  files: RunFiles;
+  folder: RunFolder;
   tree: Tree;
   copies: Copies;
   repository?: Repository;
@@ -68,11 +67,21 @@ interface Parts {
 export class Baseline {
   /** Undefined until it has been taken. */
   gate?: BaselineGate;
-  #digests = new Map<string, string>();
-  #gateOutput = new Set<string>();
+  /** Undefined if no baseline was saved. */
+  readonly lastRun?: LastRun;
+  #digests: Map<string, string>;
+  #gateOutput: Set<string>;
   #isOpen = false;
 
-  constructor(private readonly parts: Parts) {}
+  /** Reads the saved baseline. There may be none, unless the run knows that it `isTaken`. */
+  constructor(private readonly parts: Parts, { isTaken }: { isTaken: boolean }) {
+    const saved = this.lastRun = isTaken || parts.folder.has(BASELINE)
+      ? readRunJson(parts.folder, { file: BASELINE, schema: savedBaselineSchema })
+      : undefined;
+    this.gate = saved?.gate;
+    this.#digests = new Map(Object.entries(saved?.files ?? {}));
+    this.#gateOutput = new Set(saved?.gate_output);
+  }
 
   get paths(): string[] {
     return [...this.#digests.keys()];
@@ -99,15 +108,6 @@ export class Baseline {
   /** Counts these among the files that the gate writes. */
   addGateOutput(paths: string[]): void {
     for (const path of paths) this.#gateOutput.add(path);
-  }
-
-  /** Reads the saved baseline, and says how the last run left it. Undefined if there is none. */
-  load(): LastRun | undefined {
-    const saved = jsonIn(this.parts.files.read(BASELINE), savedBaselineSchema);
-    this.gate = saved?.gate;
-    this.#digests = new Map(Object.entries(saved?.files ?? {}));
-    this.#gateOutput = new Set(saved?.gate_output);
-    return saved;
   }
 
   /** Runs the gate by way of `ask`, notes what it wrote, and returns the project's files after it. */
@@ -204,7 +204,7 @@ export class Baseline {
         : null,
       is_done: end?.isDone ?? false,
     };
-    this.parts.files.write(BASELINE, `${JSON.stringify(saved)}\n`);
+    this.parts.folder.write(BASELINE, `${JSON.stringify(saved)}\n`);
   }
 
   async #list(): ReturnType<typeof projectFiles> {

@@ -1,25 +1,18 @@
 import { join } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
-import type { Repository } from "../../files/git.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk } from "../../files/write_text.ts";
 import { COPIES } from "../../loop_script/paths.ts";
 import { digestOf } from "../../text/fingerprint.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { isContent } from "../watch/tree.ts";
-
-/** Where a folder's loop keeps its copies. Inside git's own folder, no `git clean` reaches them. */
-export function copiesFolderOf(dir: string, repository?: Repository): string {
-  // A project may become a repository while it has copies.
-  if (!repository || exists(join(dir, COPIES))) return join(dir, COPIES);
-  return join(repository.gitDir, "riffloop", `baseline-${encodeURIComponent(repository.prefix)}`);
-}
 
 /** Earlier versions of a project's files. Each is named by its digest, so no runner takes it for a test. */
 export class Copies {
   readonly folder: string;
 
-  constructor(private readonly dir: string, repository?: Repository) {
-    this.folder = copiesFolderOf(dir, repository);
+  constructor(private readonly dir: string, run: RunFiles) {
+    this.folder = run.path(COPIES);
   }
 
   has(digest: string): boolean {

@@ -6,8 +6,9 @@ import { formatJson, readJson } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import { type LoopEvent, warnNow } from "../run/events.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import { COPIES } from "../../loop_script/paths.ts";
+import type { Recorder } from "../run/record.ts";
+import type { RunFiles, RunFolder } from "../run/run_folder.ts";
 import { statOf, type Tree } from "../watch/tree.ts";
 import type { Copies } from "./copies.ts";
 
@@ -22,15 +23,15 @@ const listSchema = z.array(z.object({
 }));
 
 /** The list of the files that are on the shelf, if any are. */
-export function shelfListIn(copiesFolder: string): string {
-  return join(copiesFolder, "shelf", "list.json");
+export function shelfListIn(run: RunFiles): string {
+  return join(run.path(COPIES), "shelf", "list.json");
 }
 
 interface Parts {
-  files: RunFiles;
+  folder: RunFolder;
   tree: Tree;
   copies: Copies;
-  emit(event: LoopEvent): void;
+  warn: Recorder["warn"];
 }
 
 /** Holds a project's files while others stand in for them. */
@@ -38,7 +39,7 @@ export class Shelf {
   readonly #list: string;
 
   constructor(private readonly parts: Parts) {
-    this.#list = shelfListIn(parts.copies.folder);
+    this.#list = shelfListIn(parts.folder);
   }
 
   /** Does some work while `versions` stand in for the real files. */
@@ -69,7 +70,7 @@ export class Shelf {
   /** Puts back all that is on the shelf. A stand-in that has been edited is kept too. */
   putBack(): void {
     if (!exists(this.#list)) return;
-    const { files, tree, emit } = this.parts;
+    const { folder, tree, warn } = this.parts;
     const list = [...readJson(this.#list, listSchema).entries()];
     // Through a symlink, two paths may be one file, so the order matters.
     for (const [index, { path, standIn, existed }] of list.reverse()) {
@@ -78,10 +79,10 @@ export class Shelf {
       if (existed && !exists(place)) continue;
       const replaced = statOf(file)?.mtime;
       if (exists(file) && tree.digestOf(path) !== standIn) {
-        const kept = files.rescue(file);
+        const kept = folder.rescue(file);
         const message = `${path} was edited while an older version stood in for the agent's. ` +
           `The agent's is back, without that edit, which is kept in ${kept}`;
-        warnNow(emit, message);
+        warn({ kind: "edited in audit", message }, { atOnce: true });
       } else if (exists(file)) changeDisk(file, () => Deno.removeSync(file));
       if (!exists(place)) removeIfEmpty(dirname(file));
       else {

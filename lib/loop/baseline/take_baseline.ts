@@ -19,13 +19,14 @@ const NO_COUNTS = "The objective gate printed no test counts that riffloop can r
  */
 export async function takeBaseline(run: Run, accepted: string[]): Promise<void> {
   const { baseline, state } = run;
-  const last = baseline.load();
+  const last = baseline.lastRun;
   const theirs = last ? await personsChanges(baseline, last) : [];
   const isNewGate = baseline.gate?.code !== gateCodeOf(run);
   const personChanged = accepted.length + theirs.length > 0 || isNewGate;
   // If the objective's text comes from a file that the agent has edited, the baseline stays.
   const isSameWork = state.now.has_baseline ||
-    (state.superseded && !personChanged && !last?.is_done && baseline.isUnchanged(run.hooks.name));
+    (run.opening.superseded && !personChanged && !last?.is_done &&
+      baseline.isUnchanged(run.hooks.name));
   if (!last || !isSameWork || (last.is_done && personChanged)) await takeAfresh(run, last);
   else if (personChanged || !state.now.has_baseline) {
     const setUp = new TestSetUp(baseline);
@@ -47,7 +48,7 @@ async function takeAfresh(run: Run, last?: LastRun): Promise<void> {
   baseline.clear();
   baseline.include(await baseline.measure(() => runBaselineGate(run)));
   const { passed, tests } = baseline.gate!;
-  if (passed && !isUnchecked(script)) emit({ type: "warning", message: ALREADY_GREEN });
+  if (passed && !isUnchecked(script)) run.warn({ kind: "green at start", message: ALREADY_GREEN });
   if (!passed && !tests && settings.LOOP_AUDIT !== "0" && new TestSetUp(baseline).hasTests()) {
     emit({ type: "notice", message: NO_COUNTS });
   }
@@ -66,8 +67,8 @@ async function warnOfUnaudited(run: Run, { files_at_exit: atExit }: LastRun): Pr
     const isAgents = !atExit || undo.size === 0 ||
       undo.keys().some((path) => Object.hasOwn(atExit, path));
     if (!isAgents || newFile) continue;
-    run.emit({
-      type: "warning",
+    run.warn({
+      kind: "unaudited",
       message: `Left by an unfinished run, and no longer audited: ${text}`,
     });
   }

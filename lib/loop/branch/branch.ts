@@ -2,18 +2,19 @@ import { cpSync, rmSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { PLAN, PROGRESS, STATE } from "../../loop_script/paths.ts";
+import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { listed, shellWord } from "../../text/phrases.ts";
-import type { BranchCommands } from "../run/events.ts";
 import { CarriedFiles } from "../git/carried_files.ts";
 import type { Git } from "../git/git.ts";
 import { Work } from "../git/work.ts";
-import { BEHIND } from "../run/record.ts";
-import { type OpenScript, scriptIn } from "../script/open_script.ts";
-import type { Claim } from "../workspace/claim_workspace.ts";
 import { originOf } from "../plan/parse_plan.ts";
 import { readPlan } from "../plan/plan_file.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import type { BranchCommands } from "../run/events.ts";
+import { isHandedOut } from "../run/hand_off.ts";
+import type { Warning } from "../run/warnings.ts";
+import { type OpenScript, scriptIn } from "../script/open_script.ts";
+import type { Claim } from "../workspace/claim_workspace.ts";
+import { runIn, workspaceAt } from "../workspace/find_run.ts";
 import { type BranchEntry, commandsFor, folderOf, lanesOf, saveEntry } from "./branch_list.ts";
 import { type AcceptanceFiles, carryOver, standardsIn } from "./carry.ts";
 import { removeUnlessNeeded } from "./clean.ts";
@@ -31,7 +32,7 @@ export class Branch {
   /** The files, from `dir`, that this start has brought up to date from the checkout. */
   refreshed = new Set<string>();
   /** Set if the person has committed changes to the tests since the branch began. */
-  warning?: string;
+  warning?: Warning;
   readonly #checkout: Git;
   #hooksPath = "";
 
@@ -47,9 +48,9 @@ export class Branch {
     original: OpenScript,
     { claim, say, signal }: { claim: Claim; say: Say; signal?: AbortSignal },
   ): Promise<OpenScript & { work: Work }> {
-    const { files, planAtKill } = claim;
+    const { handOff: { folder }, wasKilled } = claim;
     const checkout = this.#checkout;
-    const isNew = !exists(join(this.dir, STATE));
+    const isNew = !claim.isResumable;
     saveEntry(Object.assign(this.entry, { started: Date.now() }));
     clearStaleLocks(this.git);
     const work = new Work(this.git, new CarriedFiles(this.git.repository, checkout.repository.top));
@@ -64,15 +65,15 @@ export class Branch {
 
     if (isNew && !this.entry.is_own) say(`${this.name} exists already, so the run adds to it.`);
     if (commit !== head) {
-      if (!planAtKill && await this.#catchUp(work, head)) {
+      if (!wasKilled && await this.#catchUp(work, head)) {
         say(`${this.name} has moved up to your HEAD.`);
       } else this.warning = await this.#missedChanges(head, standards);
     }
-    const refreshed = await carryOver(work, { checkout, standards, files, say });
+    const refreshed = await carryOver(work, { checkout, standards, folder, say });
     this.refreshed = new Set(
       refreshed.map((path) => relative(`/${this.entry.prefix}`, `/${path}`)),
     );
-    if (isNew) adoptPlan(original.hooks.dir, { files, say });
+    if (isNew) this.#adoptPlan(original.hooks.dir, say);
 
     const moved = await scriptIn(this.dir, original, { owner: this.dir, signal });
     const objective = moved.script.objective.replaceAll(this.dir, original.hooks.dir);
@@ -117,7 +118,7 @@ export class Branch {
   }
 
   /** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
-  async #missedChanges(head: string, standards: AcceptanceFiles): Promise<string | undefined> {
+  async #missedChanges(head: string, standards: AcceptanceFiles): Promise<Warning | undefined> {
     const { git } = this;
     const base = (await git.try(["merge-base", "HEAD", head])).stdout.trim();
     if (!base) return;
@@ -126,20 +127,21 @@ export class Branch {
       .filter((path) => standards.includes(path) && differing.has(path));
     if (missed.length === 0) return;
     const merge = `git -C ${shellWord(git.repository.top)} merge ${head.slice(0, 12)}`;
-    return `${BEHIND}${
-      listed(missed)
-    }, so those do not judge it. Use a new branch, or run: ${merge}`;
+    const message =
+      `The branch lacks your commits to ${listed(missed)}, so those do not judge it. ` +
+      `Use a new branch, or run: ${merge}`;
+    return { kind: "branch behind", message };
   }
-}
 
-/** A plan that no run in the checkout has taken up is one that the person wrote for this run. */
-function adoptPlan(checkout: string, { files, say }: { files: RunFiles; say: Say }): void {
-  if (!exists(join(checkout, PLAN)) || exists(join(checkout, STATE))) return;
-  // Every run takes up an imported plan by itself.
-  if (originOf(readPlan(checkout))) return;
-  for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {
-    cpSync(join(checkout, path), join(files.dir, path), { dereference: true });
-    files.keep(path);
+  /** A plan that no run in the checkout has taken up is one that the person wrote for this run. */
+  #adoptPlan(checkout: string, say: Say): void {
+    // Every run takes up an imported plan by itself.
+    if (!exists(join(checkout, PLAN)) || originOf(readPlan(join(checkout, PLAN)))) return;
+    const theirs = runIn(workspaceAt(checkout, { repository: this.#checkout.repository }));
+    if (theirs && isHandedOut(theirs, checkout)) return;
+    for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {
+      cpSync(join(checkout, path), join(this.dir, path), { dereference: true });
+    }
+    say(`The plan is a copy of your ${PLAN}`);
   }
-  say(`The plan is a copy of your ${PLAN}`);
 }

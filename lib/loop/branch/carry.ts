@@ -7,8 +7,8 @@ import { isInTests } from "../audit/ecosystems.ts";
 import type { Git } from "../git/git.ts";
 import { uncommittedIn } from "../git/uncommitted.ts";
 import type { Work } from "../git/work.ts";
+import type { RunFolder } from "../run/run_folder.ts";
 import type { OpenScript } from "../script/open_script.ts";
-import type { RunFiles } from "../run/run_folder.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { realPathOf, statOf, Tree } from "../watch/tree.ts";
 
@@ -42,13 +42,13 @@ export async function standardsIn(
 interface Options {
   checkout: Git;
   standards: AcceptanceFiles;
-  files: RunFiles;
+  folder: RunFolder;
   say(message: string): void;
 }
 
 /** Copies them into the branch's worktree, and returns those that this changed there. */
 export async function carryOver(work: Work, options: Options): Promise<string[]> {
-  const { checkout, standards: { script, protectedFiles, includes }, files, say } = options;
+  const { checkout, standards: { script, protectedFiles, includes }, folder, say } = options;
   const { top, prefix } = checkout.repository;
   const dirty = [...(await uncommittedIn(checkout)).files.keys()];
   const ignored = await ignoredAmong(top, [...protectedFiles]);
@@ -62,7 +62,7 @@ export async function carryOver(work: Work, options: Options): Promise<string[]>
   const { copied, clashes } = carried.pull([...wanted], edited);
   const replaced = [...new Set([...clashes, ...edited.filter((path) => path === script)])];
   for (const path of replaced) {
-    const kept = carried.replace(path, files);
+    const kept = carried.replace(path, folder);
     if (kept) say(`${path} is now as in your checkout. The run's own version is ${kept}`);
   }
   const { files: differing } = await uncommittedIn(work.git);

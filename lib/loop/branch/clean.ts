@@ -2,22 +2,18 @@ import { rmSync } from "node:fs";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { repositoryOf } from "../../files/git.ts";
+import { NOTES, PROGRESS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { listed } from "../../text/phrases.ts";
-import { copiesFolderOf } from "../baseline/copies.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
 import { CarriedFiles } from "../git/carried_files.ts";
 import { Git } from "../git/git.ts";
 import { Work } from "../git/work.ts";
-import {
-  type BranchEntry,
-  entriesIn,
-  findRun,
-  folderOf,
-  lanesOf,
-  worktreeOf,
-} from "./branch_list.ts";
-import { keepFiles } from "./kept_files.ts";
+import { PlanFile } from "../plan/plan_file.ts";
+import { appendNotes } from "../run/inbox.ts";
+import { claimWorkspace } from "../workspace/claim_workspace.ts";
+import { findRun, runOn } from "../workspace/find_run.ts";
+import { type BranchEntry, entriesIn, folderOf, lanesOf, worktreeOf } from "./branch_list.ts";
 import { gitIn, hasWorktree, lockWorktrees, type Place, removeWorktree } from "./worktree.ts";
 
 /** What `loop clean` did with each worktree. */
@@ -30,7 +26,7 @@ export interface Cleaned {
 export async function cleanWorktrees(dir: string, branch?: string): Promise<Cleaned> {
   const repository = await repositoryOf(dir);
   if (!repository) throw new InputError("Cannot clean: this is not a git repository.");
-  const only = branch === undefined ? undefined : await findRun(dir, branch);
+  const only = branch === undefined ? undefined : await findRun(dir, { branch });
   const entries = entriesIn(repository).filter(({ name }) => !only || name === only.entry?.name);
   const git = new Git({ ...repository, top: repository.commonDir });
   const cleaned: Cleaned = { removed: [], kept: [] };
@@ -56,7 +52,7 @@ export async function removeUnlessNeeded(git: Git, place: Place): Promise<string
     const own = await gitIn(place, git.shell);
     const reason = await reasonToKeep(own, place);
     if (reason) return reason;
-    if (!place.lane) keepFiles(place.entry, own.repository);
+    if (!place.lane) await readBack(place.entry);
   }
   await removeWorktree(git, place);
 }
@@ -66,11 +62,23 @@ async function reasonToKeep(git: Git, { entry, lane }: Place): Promise<string | 
   const carried = new CarriedFiles(git.repository, git.repository.top);
   const unsaved = Object.values(await new Work(git, carried).unsaved()).flat();
   if (unsaved.length > 0) return `it holds unsaved work: ${listed(unsaved)}`;
-  if (exists(shelfListIn(copiesFolderOf(folderOf(entry, lane), git.repository)))) {
+  const run = lane ? undefined : (await runOn(entry)).run;
+  if (run && exists(shelfListIn(run))) {
     return "an audit was killed there, and the next start puts its files back";
   }
   return !await git.isAncestor("HEAD", `refs/heads/${entry.name}`) &&
     "it holds a commit that is not on the branch";
+}
+
+/** Takes into the run's folder what a person has written in the worktree's output/. */
+async function readBack(entry: BranchEntry): Promise<void> {
+  using claim = await claimWorkspace(await runOn(entry));
+  const { handOff, isResumable } = claim;
+  if (isResumable) new PlanFile(handOff, { say: () => {} }).usable();
+  // Otherwise the next worktree would get the output/ that they deleted to start over.
+  else handOff.folder.remove(PROGRESS);
+  const notes = handOff.read(NOTES);
+  if (notes) appendNotes(handOff.folder.path(NOTES), notes);
 }
 
 function isEmpty(entry: BranchEntry): boolean {

@@ -11,7 +11,6 @@ import { Git } from "../git/git.ts";
 import type { OpenScript } from "../script/open_script.ts";
 import { Branch } from "./branch.ts";
 import { type BranchEntry, entriesIn, entryFolderOf, folderOf, saveEntry } from "./branch_list.ts";
-import { bringBackKept } from "./kept_files.ts";
 import { addWorktree, gitIn, hasWorktree, lockWorktrees } from "./worktree.ts";
 
 interface Options extends OpenScript {
@@ -36,7 +35,6 @@ export async function openBranch(asked: string, options: Options): Promise<Branc
   const entry = await entryFor(name, checkout);
   if (!hasWorktree({ entry })) await addWorktree(checkout, { entry }, signal);
   const git = await gitIn({ entry }, { ...checkout.shell, owner: folderOf(entry) });
-  bringBackKept(entry);
   return new Branch(entry, { git, checkout });
 }
 
@@ -51,7 +49,7 @@ async function entryFor(name: string, checkout: Git): Promise<BranchEntry> {
   }
   if (!isThere) await createBranch(name, checkout);
 
-  // The branch of any earlier run of this name has been deleted, and what is left of that run goes too.
+  // The branch of any earlier run of this name has been deleted, so this one shares nothing with it.
   const place = { name, repository: repository.commonDir };
   rmSync(entryFolderOf(place), { recursive: true, force: true });
   const dir = join(stateFolder(checkout.shell.baseEnv), "worktrees");

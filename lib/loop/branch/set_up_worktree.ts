@@ -3,9 +3,9 @@ import { exists } from "../../files/exists.ts";
 import { writeText } from "../../files/write_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { DEPENDENCY_FILES } from "../audit/ecosystems.ts";
-import { Ending, EXIT } from "../run/ending.ts";
 import { feedbackOf, runCheck } from "../gates.ts";
 import { type Run, shownIn } from "../run.ts";
+import { Ending } from "../run/ending.ts";
 import { Tree } from "../watch/tree.ts";
 
 const HOOK = "setup_worktree";
@@ -25,7 +25,7 @@ export async function setUpWorktree(run: Run): Promise<string | undefined> {
   if (verdict.outcome === "passed") return void writeText(file, `${before} ${await inputsOf(run)}`);
   const detail = `All that it printed is in ${shownIn(run, verdict.log)}\n${feedbackOf(verdict)}`;
   if (exists(file)) return `The dependencies have changed, and no longer install. ${detail}`;
-  throw new Ending(EXIT.error, `Cannot use the worktree: ${HOOK}() ${verdict.outcome}.`, detail);
+  throw new Ending("error", `Cannot use the worktree: ${HOOK}() ${verdict.outcome}.`, detail);
 }
 
 /** A fingerprint of the hook's code and of the files that it installs from. */

@@ -2,11 +2,12 @@
 // say. The branch's worktree gets them from the checkout, and a lane gets them from the branch's.
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { exists } from "../../files/exists.ts";
 import type { Repository } from "../../files/git.ts";
-import { formatJson, jsonAt } from "../../files/json.ts";
+import { formatJson, readJson } from "../../files/json.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import type { RunFolder } from "../run/run_folder.ts";
 import { Tree } from "../watch/tree.ts";
 
 /** Paths, each with a digest of its file, or null if there was none. */
@@ -24,7 +25,7 @@ export class CarriedFiles {
   constructor({ gitDir, top }: Repository, source: string) {
     this.#file = join(gitDir, "riffloop", "carried.json");
     [this.#source, this.#here] = [new Tree(source), new Tree(top)];
-    this.#digests = new Map(jsonAt(this.#file, digestsSchema));
+    this.#digests = new Map(exists(this.#file) ? readJson(this.#file, digestsSchema) : []);
   }
 
   get paths(): string[] {
@@ -57,9 +58,9 @@ export class CarriedFiles {
   }
 
   /** Copies one again, over any edit here. Returns where the edited one is kept. */
-  replace(path: string, files: RunFiles): string | undefined {
+  replace(path: string, folder: RunFolder): string | undefined {
     const isEdited = this.#here.digestOf(path) && !this.isAsCopied(path);
-    const kept = isEdited ? files.rescue(join(this.#here.dir, path)) : undefined;
+    const kept = isEdited ? folder.rescue(join(this.#here.dir, path)) : undefined;
     this.#copy(path, { from: this.#source, to: this.#here });
     this.#save();
     return kept;

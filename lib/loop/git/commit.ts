@@ -8,11 +8,10 @@ import * as z from "../../files/zod.ts";
 import { excerpt } from "../../text/excerpt.ts";
 import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { outcomeOfFailure, warnNow } from "../run/events.ts";
-import { NOT_COMMITTED } from "../run/record.ts";
-import { beginStep, type Run, shownIn, type Step } from "../run.ts";
 import type { Task } from "../plan/parse_plan.ts";
+import { beginStep, type Run, shownIn, type Step } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import { outcomeOfFailure } from "../run/events.ts";
 import { commitMessage } from "./commit_message.ts";
 import { isAmong } from "./uncommitted.ts";
 
@@ -150,11 +149,12 @@ function refused(run: Run, failure: GitResult & { title: string; log: string }):
     : `the commit "${title}" ${outcome}`;
   const advice = isMessage
     ? 'Set LOOP_COMMIT_PREFIX to what a subject must start with, such as "feat: ".'
-    : `See ${shownIn(run, log)}`;
+    : `See ${log}`;
   if (run.branch) {
     const detail = `${output}\n\n${advice}\nThe work is kept, and the next start commits it.`;
-    throw new Ending(EXIT.needsPerson, `Stopped: ${cause}.`, detail);
+    throw new Ending("commit refused", `Stopped: ${cause}.`, detail);
   }
-  warnNow(run.emit, `${NOT_COMMITTED}${cause}. ${advice}`);
+  const message = `Not committed: ${cause}. ${advice}`;
+  run.warn({ kind: "commit failed", message }, { atOnce: true });
   return {};
 }

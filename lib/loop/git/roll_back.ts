@@ -1,7 +1,7 @@
 // Undoing changes in a worktree of the run's own. They are always kept, among the logs.
 import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import type { RunFolder } from "../run/run_folder.ts";
 import type { Git } from "./git.ts";
 import { isAmong } from "./uncommitted.ts";
 import type { Work } from "./work.ts";
@@ -9,7 +9,7 @@ import type { Work } from "./work.ts";
 /** Undoes the changes to these files. Returns where they are kept: a patch, and what none can hold. */
 export async function rollBack(
   work: Work,
-  { paths, files }: { paths: string[]; files: RunFiles },
+  { paths, folder }: { paths: string[]; folder: RunFolder },
 ): Promise<string[]> {
   if (paths.length === 0) return [];
   const { git, carried } = work;
@@ -19,12 +19,12 @@ export async function rollBack(
   const ordinary: string[] = [];
   for (const path of paths) {
     const file = join(git.repository.top, path);
-    if (carried!.has(path) || isAmong(path, now.output)) kept.push(carried!.replace(path, files));
-    else if (path.endsWith("/") && exists(file)) kept.push(files.rescue(file, "repository"));
+    if (carried!.has(path) || isAmong(path, now.output)) kept.push(carried!.replace(path, folder));
+    else if (path.endsWith("/") && exists(file)) kept.push(folder.rescue(file, "repository"));
     else if (now.files.has(path)) ordinary.push(path);
   }
   if ((await git.stage(ordinary)).length > 0) {
-    kept.unshift(await savePatch(git, ["diff-index", "--cached", "HEAD"], files));
+    kept.unshift(await savePatch(git, ["diff-index", "--cached", "HEAD"], folder));
     // This is a checkout from what is staged to HEAD, so it leaves every other file alone.
     await git.run(["read-tree", "-m", "-u", (await git.run(["write-tree"])).trim(), "HEAD"]);
   }
@@ -36,9 +36,9 @@ export async function rollBack(
 export async function savePatch(
   git: Git,
   [command, ...args]: string[],
-  files: RunFiles,
+  folder: RunFolder,
 ): Promise<string> {
   const draft = join(git.repository.gitDir, "riffloop", "draft.patch");
   await git.run([command!, "--binary", `--output=${draft}`, ...args]);
-  return files.rescue(draft, "task.patch");
+  return folder.rescue(draft, "task.patch");
 }

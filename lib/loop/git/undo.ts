@@ -1,19 +1,17 @@
-import { join } from "node:path";
 import { InputError, RiffloopError } from "../../errors.ts";
-import { exists } from "../../files/exists.ts";
-import { repositoryOf } from "../../files/git.ts";
 import { RECORD } from "../../loop_script/paths.ts";
 import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 import { listed } from "../../text/phrases.ts";
-import { findRun, keptFolderOf } from "../branch/branch_list.ts";
-import { AGAIN, Ending, EXIT, unspentResult } from "../run/ending.ts";
-import type { TaskEvent } from "../run/events.ts";
-import { commitsIn, emitter, latestRunIn, warningsIn } from "../run/record.ts";
-import { claimFolder } from "../workspace/claim_workspace.ts";
-import { attemptKey, LoopState } from "../run/state.ts";
 import { parsePlan } from "../plan/parse_plan.ts";
 import { PlanFile, refuseBrokenPlan } from "../plan/plan_file.ts";
+import { AGAIN, Ending } from "../run/ending.ts";
+import { type TaskEvent, unspentResult } from "../run/events.ts";
+import { commitsIn, openRecorder, readRecord } from "../run/record.ts";
 import type { RunFiles } from "../run/run_folder.ts";
+import { archiveOf, attemptKey, RunState } from "../run/state.ts";
+import { Journal } from "../view/journal.ts";
+import { claimWorkspace } from "../workspace/claim_workspace.ts";
+import { findRun } from "../workspace/find_run.ts";
 import { CarriedFiles } from "./carried_files.ts";
 import { Git } from "./git.ts";
 import { Work } from "./work.ts";
@@ -33,41 +31,39 @@ export async function undoTask(
   id: string,
   { folder, branch }: { folder: string; branch?: string },
 ): Promise<Undone> {
-  const { dir, entry } = await findRun(folder, branch);
-  const repository = await repositoryOf(dir);
-  if (entry && dir === keptFolderOf(entry)) {
+  const found = await findRun(folder, { branch });
+  const { dir, entry, repository } = found;
+  if (entry && !repository) {
     throw new InputError(`Cannot undo ${id}: its worktree has been removed. Use git revert.`);
   }
-  if (!repository || !exists(join(dir, RECORD))) {
+  if (!repository || !found.run?.read(RECORD)) {
     throw new InputError(`Cannot undo ${id}: no run in this folder has committed anything.`);
   }
   refuseIfRunning(dir, `undo ${id}`);
-  using claim = await claimFolder(dir, { pid: Deno.pid, repository, say: () => {} });
-  const { files } = claim;
-  const plan = new PlanFile(files, () => {});
-  refuseBrokenPlan(plan, `undo ${id}`);
+  refuseBrokenPlan(dir, `undo ${id}`);
+  using claim = await claimWorkspace(found);
+  const { folder: run } = claim.handOff;
+  const [plan, state] = [new PlanFile(claim.handOff, { say: () => {} }), new RunState(run)];
 
-  const record = latestRunIn(files.read(RECORD));
-  const commits = commitsIn(record);
+  const commits = commitsIn(readRecord(run));
   const commit = commitOf(id, commits);
   const git = new Git(repository);
   // If the last run was killed in a call, the next would take this revert for one of the agent's commits.
   if (entry) await new Work(git, new CarriedFiles(repository, repository.top)).endCall();
   const revert = await revertCommit(git, { commit, id });
 
-  const state = LoopState.saved(files);
-  const warnings = warningsIn(record);
-  const emit = emitter({ files, warnings });
+  const journal = new Journal(run);
+  const { emit, warnings } = openRecorder(run, { onEvent: (event) => journal.note(event) });
   const reopened = commits.filter((event) => event.commit === commit).map((event) => {
-    const task = reopen(event, { plan, files, cycle: state.now.cycle });
+    const task = reopen(event, { plan, run, cycle: state.now.cycle });
     state.noteAttempt(attemptKey({ phase: "build", task }), `The person reverted it: ${commit}`);
     emit({ ...event, outcome: "undone" });
     return task.id;
   });
-  state.update({ phases_done: "" });
-  const ending = new Ending(EXIT.needsPerson, `${id} was undone. ${AGAIN}`);
+  state.update({ phases_done: [] });
+  const ending = new Ending("undone", `${id} was undone. ${AGAIN}`);
   const name = entry?.name ?? null;
-  emit({ type: "end", ...unspentResult(ending), branch: name, warnings: [...warnings] });
+  emit({ type: "end", ...unspentResult(ending), branch: name, warnings: warnings.messages });
   return { branch: name, commit, revert, reopened };
 }
 
@@ -110,14 +106,14 @@ async function revertCommit(
 /** The task of an earlier cycle joins the present plan. */
 function reopen(
   { task: id, title, cycle }: TaskEvent,
-  now: { plan: PlanFile; files: RunFiles; cycle: number },
+  now: { plan: PlanFile; run: RunFiles; cycle: number },
 ): { id: string } {
-  const { plan, files } = now;
+  const { plan, run } = now;
   if (cycle === now.cycle && plan.tasks.some((task) => task.id === id)) {
     plan.update(id, { passes: false });
     return { id };
   }
-  const archived = parsePlan(files.read(LoopState.archiveOf(files, cycle))).tasks;
+  const archived = parsePlan(run.read(archiveOf(run, cycle))).tasks;
   const task = archived.find((task) => task.id === id);
   return plan.add({ ...task, id, title, passes: false, after: [] });
 }

@@ -2,7 +2,8 @@
 // and what a gate or an install writes, out of every commit.
 import { utimes } from "node:fs";
 import { join } from "node:path";
-import { formatJson, jsonAt } from "../../files/json.ts";
+import { exists } from "../../files/exists.ts";
+import { formatJson, readJson } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { isLog, LARGEST_READ, statOf, Tree } from "../watch/tree.ts";
@@ -42,8 +43,9 @@ export class Work {
     const { gitDir, top, prefix } = git.repository;
     this.#file = join(gitDir, "riffloop", `work-${encodeURIComponent(prefix)}.json`);
     this.#tree = new Tree(top);
-    this.#saved = jsonAt(this.#file, savedWorkSchema) ??
-      { changed: [], made_ignored: [], generated: [] };
+    this.#saved = exists(this.#file)
+      ? readJson(this.#file, savedWorkSchema)
+      : { changed: [], made_ignored: [], generated: [] };
   }
 
   /** Takes over from the last run, which may have been killed in a call. */

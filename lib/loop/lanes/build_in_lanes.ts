@@ -1,8 +1,8 @@
 // Starts each task the moment that a lane is free and the tasks before it have landed.
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import type { Run } from "../run.ts";
 import type { Task } from "../plan/parse_plan.ts";
+import type { Run } from "../run.ts";
+import { Ending } from "../run/ending.ts";
 import { type Attempts, undoAttempt } from "../tasks/attempts.ts";
 import { land } from "./land.ts";
 import type { Lane } from "./lane.ts";
@@ -22,9 +22,9 @@ export async function buildInLanes(run: Run, attempts: Attempts): Promise<void> 
   let failure: unknown;
   const fail = (error: unknown): void => {
     // After a limit or a question, calls that are under way have been paid for, and may still land.
-    const mayDrain = error instanceof Ending && error.exit !== EXIT.tampered;
+    const mayDrain = error instanceof Ending && error.kind !== "tampered";
     // A second agent that is blocked brings the questions of both.
-    const isSame = mayDrain && error.message === (failure as Error | undefined)?.message;
+    const isSame = [error, failure].every((it) => it instanceof Ending && it.kind === "blocked");
     if (!failure || isSame || (!mayDrain && !signal.aborted)) failure = error;
     if (mayDrain) allowance.close(error);
     else halt.abort(error);

@@ -60,8 +60,8 @@ function record({ run, main, held }: Lane, task: Task, { files, ignored }: Conte
     emit({ type: "task", cycle, task: id, title, outcome: "committed", commit: to, files });
   }
   if (ignored.length > 0) {
-    emit({
-      type: "warning",
+    main.warn({
+      kind: "ignored in lane",
       message: `Git ignores these, so they did not leave their lane: ${listed(ignored)}`,
     });
   }

@@ -3,9 +3,9 @@ import { PROGRESS } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
 import { savePatch } from "../git/roll_back.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey, type HeldTask } from "../run/state.ts";
-import type { Task } from "../plan/parse_plan.ts";
 import type { Attempts } from "../tasks/attempts.ts";
 import { finishTasks } from "../tasks/finish.ts";
 import { beginProtection } from "../watch/check_protection.ts";
@@ -48,15 +48,15 @@ export class Lane {
 
   /** Drops a finished task that cannot land, and leaves its changes as a hint for the next attempt. */
   async redo(task: Task, { reason, detail }: Obstacle): Promise<void> {
-    const { files, state, work, emit } = this.run;
+    const { folder, state, work, emit } = this.run;
     const { base, commit } = this.held!;
-    const patch = await savePatch(work!.git, ["diff-tree", base, commit!], files);
+    const patch = await savePatch(work!.git, ["diff-tree", base, commit!], folder);
     const hint = [
       `This task was finished once, while others were under way. But ${reason}.`,
       detail,
       "The project now has their work, and none of that first attempt. Do the task again.",
       `As a hint, the first attempt is in ${shownIn(this.run, patch)}`,
-      bothEnds(files.read(patch), 8000),
+      bothEnds(folder.read(patch), 8000),
     ];
     state.noteAttempt(attemptKey({ phase: "build", task }), hint.filter(Boolean).join("\n"));
     const { id, title } = task;
@@ -99,17 +99,17 @@ export class Lane {
 
   /** Adds this lane's new notes to the run's progress.txt, and gives it those of the other lanes. */
   #syncProgressFile(): void {
-    const { files, localFiles } = this.run;
-    const given = files.read(PROGRESS).slice(0, this.held!.notes_given);
-    const added = addedTo(given, localFiles.read(PROGRESS));
-    if (added.trim()) files.append(PROGRESS, added.replace(/\n?$/, "\n"));
+    const { folder, handOff } = this.run;
+    const given = folder.read(PROGRESS).slice(0, this.held!.notes_given);
+    const added = addedTo(given, handOff.read(PROGRESS));
+    if (added.trim()) this.main.handOff.addProgress(added.replace(/\n?$/, "\n"));
     this.note({ notes_given: this.#copyProgressFile() });
   }
 
   /** Returns the length of what it gave. */
   #copyProgressFile(): number {
-    const notes = this.run.files.read(PROGRESS);
-    this.run.localFiles.write(PROGRESS, notes);
+    const notes = this.run.folder.read(PROGRESS);
+    this.run.handOff.write(PROGRESS, notes);
     return notes.length;
   }
 }

@@ -1,6 +1,5 @@
 // The ways in which files and commits move between a lane and the branch's worktree.
 import { listed } from "../../text/phrases.ts";
-import { warnNow } from "../run/events.ts";
 import { rollBack } from "../git/roll_back.ts";
 import { ignoredOutputIn, type Uncommitted } from "../git/uncommitted.ts";
 import type { Work } from "../git/work.ts";
@@ -38,19 +37,19 @@ export async function pullCarried(
  * then only among the logs. Returns how things stood before.
  */
 export async function clearAway(run: Run, only?: string[]): Promise<Uncommitted> {
-  const { work, files, emit } = run;
+  const { work, folder, warn } = run;
   const now = await work!.refresh();
   const unsaved = await work!.unsaved(now);
   const edited = [...unsaved.files, ...unsaved.ignored.filter((path) => now.output.includes(path))];
   const paths = only?.filter((path) => now.files.has(path)) ?? edited;
-  const kept = await rollBack(work!, { paths, files });
+  const kept = await rollBack(work!, { paths, folder });
   const lost = paths.filter((path) => edited.includes(path));
   if (lost.length === 0 || kept.length === 0) return now;
   const places = kept.map((path) => shownIn(run, path)).join(", ");
-  warnNow(
-    emit,
-    `Uncommitted changes to ${listed(lost)} were in a task's way. They are in ${places}`,
-  );
+  const message = `Uncommitted changes to ${
+    listed(lost)
+  } were in a task's way. They are in ${places}`;
+  warn({ kind: "changes in the way", message }, { atOnce: true });
   return now;
 }
 

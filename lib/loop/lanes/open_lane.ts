@@ -9,14 +9,14 @@ import {
   lockWorktrees,
   removeWorktree,
 } from "../branch/worktree.ts";
-import type { LoopEvent } from "../run/events.ts";
 import { CarriedFiles } from "../git/carried_files.ts";
 import { rollBack } from "../git/roll_back.ts";
 import { Work } from "../git/work.ts";
-import type { Run } from "../run.ts";
-import { scriptIn } from "../script/open_script.ts";
-import { claimFolder } from "../workspace/claim_workspace.ts";
 import { PlanFile } from "../plan/plan_file.ts";
+import type { Run } from "../run.ts";
+import type { LoopEvent } from "../run/events.ts";
+import { HandOff } from "../run/hand_off.ts";
+import { scriptIn } from "../script/open_script.ts";
 import { ProtectedPaths } from "../watch/patterns.ts";
 import { Progress } from "../watch/progress.ts";
 import { Protection } from "../watch/protection.ts";
@@ -29,10 +29,12 @@ export async function openLane(
   main: Run,
   { number, held }: { number: number; held: DisposableStack },
 ): Promise<Lane> {
-  const { state, files, signal } = main;
+  const { state, folder, signal } = main;
   const branch = main.branch!;
   const place = { entry: branch.entry, lane: number };
+  const own = folder.lane(number);
   if (!hasWorktree(place)) {
+    own.remove(".");
     state.setEntry("lanes", number, undefined);
     using _lock = await lockWorktrees(branch.git);
     await addWorktree(branch.git, place, signal);
@@ -44,19 +46,16 @@ export async function openLane(
     main.emit("log" in event ? { ...event, lane: number } as LoopEvent : event);
   const say = (message: string): void => emit({ type: "notice", message });
 
-  using opened = new DisposableStack();
-  const claim = opened.use(await claimFolder(dir, { pid: Deno.pid, repository, say, logs: files }));
   clearStaleLocks(git);
   const work = new Work(git, new CarriedFiles(repository, branch.git.repository.top));
   await work.begin();
   const tree = new Tree(dir);
-  const protection = new Protection(claim.files, tree);
+  const protection = new Protection(own, tree);
   if (protection.changed().length > 0) {
-    const kept = await rollBack(work, { paths: (await work.unsaved()).files, files });
+    const kept = await rollBack(work, { paths: (await work.unsaved()).files, folder });
     say(
       `Lane ${number} changed protected files, so it starts afresh. Its work is in ${listed(kept)}`,
     );
-    opened.dispose();
     await removeWorktree(branch.git, place);
     return await openLane(main, { number, held });
   }
@@ -64,22 +63,23 @@ export async function openLane(
 
   await pullCarried(work, { from: main.work!, edited: await editedCopies(work) });
   const opening = await scriptIn(dir, main, { signal });
-  const plan = new PlanFile(claim.files, say);
-  plan.repair(claim.planAtKill);
+  const handOff = new HandOff(dir, own);
+  handOff.sync();
+  const plan = new PlanFile(handOff, { say, isPart: true });
+  plan.repair();
   const run: Run = {
     ...main,
     ...opening,
     lane: number,
-    localFiles: claim.files,
+    handOff,
     plan,
     work,
     emit,
     protection,
     protectedPaths: await ProtectedPaths.ofScript(tree, opening.script),
-    copies: new Copies(dir, repository),
+    copies: new Copies(dir, folder),
     progress: new Progress(tree, repository),
   };
-  opened.defer(() => protection.keepOnlyChanged());
-  held.use(opened.move());
+  held.defer(() => protection.keepOnlyChanged());
   return new Lane(run, main);
 }

@@ -4,23 +4,19 @@ import { exists } from "../../files/exists.ts";
 import { trackedFiles } from "../../files/git.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
+import { move } from "../../files/move.ts";
 import { readText } from "../../files/read_text.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
-import { parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import type { HandOff } from "../run/hand_off.ts";
+import { originOf, parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
 import { spelledOut } from "./task_order.ts";
 
-/** The plan in `dir`, or the one at `path` there. `last` saves parsing a text that has not changed. */
+/** The plan in the file at `path`. `last` saves parsing a text that has not changed. */
 export function readPlan(
-  dir: string,
-  { last, isPart, path: from = PLAN }: {
-    last?: Plan & { text?: string };
-    isPart?: boolean;
-    path?: string;
-  } = {},
+  path: string,
+  { last, isPart }: { last?: Plan & { text?: string }; isPart?: boolean } = {},
 ): Plan & { text?: string } {
   try {
-    const path = join(dir, from);
     const text = exists(path) ? readText(path, { limit: LIMITS.json }) : undefined;
     return text !== undefined && text === last?.text
       ? last
@@ -37,16 +33,28 @@ export interface Settled {
   damage?: string;
 }
 
-/** output/plan.json during a run. The agent edits it, so no task may get lost on the way. */
+/** output/plan.json during a run. The agent edits it, so the run's folder keeps the last that was usable. */
 export class PlanFile {
   #last?: ReturnType<typeof readPlan>;
-  #lastUsable?: Plan;
   #onChange?: (tasks: Task[]) => void;
 
-  constructor(private readonly files: RunFiles, private readonly say: (message: string) => void) {}
+  readonly #path: string;
+
+  /** `isPart` is for a lane's plan, which has one task of the whole. */
+  constructor(
+    private readonly handOff: HandOff,
+    private readonly options: { say(message: string): void; isPart?: boolean },
+  ) {
+    this.#path = join(handOff.dir, PLAN);
+  }
 
   get exists(): boolean {
-    return exists(join(this.files.dir, PLAN));
+    return exists(this.#path);
+  }
+
+  /** Whether there is a plan that a run has, or may have, worked on. One just imported is for the next. */
+  get isTakenUp(): boolean {
+    return this.exists && !originOf(readPlan(this.#path));
   }
 
   get isUsable(): boolean {
@@ -64,9 +72,11 @@ export class PlanFile {
 
   /** Reads the plan. One with slips is written again without them, for the agent and the gates. */
   read(): Plan {
-    const plan = readPlan(this.files.dir, { last: this.#last, isPart: this.files.isLane });
+    const plan = readPlan(this.#path, { ...this.options, last: this.#last });
     if (plan.wasLoose) return this.#write(plan);
-    if (plan !== this.#last && plan.faults.length === 0) this.files.keep(PLAN);
+    if (plan !== this.#last && plan.faults.length === 0) {
+      this.handOff.folder.write(PLAN, plan.text!);
+    }
     return this.#remember(plan);
   }
 
@@ -80,7 +90,7 @@ export class PlanFile {
   settle(before: Plan): Settled {
     const now = this.read();
     if (before.faults.length > 0) return { finished: [] };
-    if (now.faults.length > 0) return { finished: [], damage: this.#replaceBroken(before) };
+    if (now.faults.length > 0) return { finished: [], damage: this.#replaceBroken() };
     const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
     const open = before.tasks.filter((task) => !task.passes);
     const finished = open.filter(({ id }) => passes.get(id));
@@ -92,14 +102,14 @@ export class PlanFile {
     return { finished, damage: `Put back in the plan, unfinished: ${names}` };
   }
 
-  /** Sets a broken plan aside, and says so. The `earlier` one takes its place, if that was usable. */
-  repair(earlier?: Plan): void {
-    if (this.exists && !this.isUsable) this.say(this.#replaceBroken(earlier));
+  /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */
+  repair(): void {
+    if (this.exists && !this.isUsable) this.options.say(this.#replaceBroken());
   }
 
-  /** The plan, after putting back the last one that was usable if a person has just broken it. */
+  /** The plan, repaired if a person has just broken it. */
   usable(): Plan {
-    this.repair(this.#lastUsable);
+    this.repair();
     return this.read();
   }
 
@@ -141,16 +151,27 @@ export class PlanFile {
 
   /** verify() asks for progress notes, and with an empty plan no call will write any. */
   noteIfEmpty(): void {
-    if (!this.isUsable || this.tasks.length > 0 || this.files.read(PROGRESS)) return;
-    this.files.append(PROGRESS, "The plan had no tasks.\n");
+    if (!this.isUsable || this.tasks.length > 0 || this.handOff.read(PROGRESS)) return;
+    this.handOff.addProgress("The plan had no tasks.\n");
+  }
+
+  /** Moves the plan to `file` in the run's folder. Says whether there was one. */
+  archiveAs(file: string): boolean {
+    const { folder } = this.handOff;
+    const hasPlan = this.exists;
+    if (hasPlan) move(this.#path, folder.path(file));
+    folder.remove(PLAN);
+    this.handOff.sync();
+    return hasPlan;
   }
 
   /** Returns an account of what was wrong and what was done. */
-  #replaceBroken(earlier?: Plan): string {
+  #replaceBroken(): string {
+    const { folder } = this.handOff;
     const account = [`${this.read().faults[0]}.`];
-    const aside = this.exists && this.files.rescue(join(this.files.dir, PLAN), "broken-plan.json");
-    this.files.keep(PLAN);
-    if (earlier?.faults.length === 0) {
+    const aside = this.exists && folder.rescue(this.#path, "broken-plan.json");
+    const earlier = readPlan(folder.path(PLAN), this.options);
+    if (earlier.faults.length === 0) {
       this.#write(earlier);
       account.push("The plan was put back as it was before.");
     }
@@ -159,14 +180,13 @@ export class PlanFile {
   }
 
   #write({ rest, tasks }: Plan): Plan {
-    this.files.write(PLAN, formatJson({ ...rest, tasks }));
-    return this.#remember(readPlan(this.files.dir, { isPart: this.files.isLane }));
+    this.handOff.write(PLAN, formatJson({ ...rest, tasks }));
+    return this.#remember(readPlan(this.#path, this.options));
   }
 
   #remember(plan: ReturnType<typeof readPlan>): Plan {
     const isNew = plan.text !== this.#last?.text;
     this.#last = plan;
-    if (plan.faults.length === 0) this.#lastUsable = plan;
     if (isNew) this.#onChange?.(plan.tasks);
     return plan;
   }
@@ -174,7 +194,7 @@ export class PlanFile {
 
 /** A project may have a plan.json of its own, which must not be read as tasks and rewritten. */
 export async function refuseForeignPlan(dir: string, action: string): Promise<void> {
-  const { faults, wasLoose } = readPlan(dir);
+  const { faults, wasLoose } = readPlan(join(dir, PLAN));
   if (!exists(join(dir, PLAN)) || (faults.length === 0 && !wasLoose)) return;
   if ((await trackedFiles(dir, PLAN)).length === 0) return;
   throw new InputError(
@@ -184,10 +204,10 @@ export async function refuseForeignPlan(dir: string, action: string): Promise<vo
 }
 
 /** No run leaves a broken plan behind. So this one is a person's, and re-planning would discard it. */
-export function refuseBrokenPlan(plan: PlanFile, action: string): void {
-  if (!plan.exists || plan.isUsable) return;
-  const faults = plan.read().faults.join("\n");
+export function refuseBrokenPlan(dir: string, action: string): void {
+  const { faults } = readPlan(join(dir, PLAN));
+  if (!exists(join(dir, PLAN)) || faults.length === 0) return;
   throw new InputError(
-    `Cannot ${action}: ${faults}\nFix it, or delete it to have a new plan made.`,
+    `Cannot ${action}: ${faults.join("\n")}\nFix it, or delete it to have a new plan made.`,
   );
 }

@@ -2,13 +2,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
+import { PLAN } from "../../loop_script/paths.ts";
 import { counted } from "../../text/phrases.ts";
+import type { HandOff } from "../run/hand_off.ts";
+import type { RunFiles } from "../run/run_folder.ts";
+import { archiveOf, type RunState } from "../run/state.ts";
 import { startsAsJson } from "./json_lists.ts";
-import { LoopState } from "../run/state.ts";
 import { originOf, type Task } from "./parse_plan.ts";
 import { type PlanFile, readPlan } from "./plan_file.ts";
-import type { RunFiles } from "../run/run_folder.ts";
 
 /** The keys that say what a task is. A checklist's ids shift when a line is added. */
 const TASK_WORDS = ["title", "description", "part_of", "section", "acceptanceCriteria", "steps"];
@@ -16,23 +17,22 @@ const TASK_WORDS = ["title", "description", "part_of", "section", "acceptanceCri
 /** Makes a plan that was imported in `checkout` this run's own, and returns what to tell the person. */
 export function takeImported(
   checkout: string,
-  { files, plan, state }: { files: RunFiles; plan: PlanFile; state: LoopState },
+  { handOff, plan, state }: { handOff: HandOff; plan: PlanFile; state: RunState },
 ): string | undefined {
-  const offered = readPlan(checkout);
+  const offered = readPlan(join(checkout, PLAN));
   const origin = originOf(offered);
-  const isElsewhere = checkout !== files.dir;
+  const isElsewhere = checkout !== handOff.dir;
   if (isElsewhere && offered.faults.length > 0 && offered.text?.includes('"imported"')) {
     throw new InputError(`Cannot start: ${offered.faults.join("\n")}\nFix it, or import it again.`);
   }
   if (!origin) return;
 
-  const old = isElsewhere && plan.exists ? state.archiveCycle("_replaced") : "";
-  const tasks = withProgress(offered.tasks, { files, state });
-  const afresh = { marks: {}, lanes: {}, attempts: {}, phases_done: "" };
+  const old = isElsewhere && plan.exists ? state.endCycle(plan, "_replaced") : "";
+  const tasks = withProgress(offered.tasks, { run: handOff.folder, state });
+  const afresh = { marks: {}, lanes: {}, attempts: {}, phases_done: [] };
   state.update({ ...afresh, imported: origin.id, imported_cycle: state.now.cycle });
   // The note also satisfies verify(), if every task is finished already.
-  files.append(
-    PROGRESS,
+  handOff.addProgress(
     `The plan was imported from ${origin.from}. Read that file for what else it says, and leave it as it is.\n`,
   );
   plan.replace({ tasks, rest: { ...offered.rest, imported: undefined } });
@@ -44,10 +44,10 @@ export function takeImported(
 /** A person's file is never ticked. So what their last list for this objective finished stays finished. */
 function withProgress(
   tasks: Task[],
-  { files, state }: { files: RunFiles; state: LoopState },
+  { run, state }: { run: RunFiles; state: RunState },
 ): Task[] {
   if (!state.now.imported) return tasks;
-  const last = readPlan(files.dir, { path: LoopState.archiveOf(files, state.now.imported_cycle) });
+  const last = readPlan(run.path(archiveOf(run, state.now.imported_cycle)));
   const wordsOf = (task: Task): string => JSON.stringify(task, TASK_WORDS);
   const finished = new Set(last.tasks.filter(({ passes }) => passes).map(wordsOf));
   return tasks.map((task) => ({ ...task, passes: task.passes || finished.has(wordsOf(task)) }));
@@ -56,14 +56,15 @@ function withProgress(
 /** Turns a Markdown checklist that was saved as output/plan.json into a plan. The original is kept. */
 export async function readChecklistAtPlan(
   plan: PlanFile,
-  { files, say }: { files: RunFiles; say(message: string): void },
+  { handOff, say }: { handOff: HandOff; say(message: string): void },
 ): Promise<void> {
-  const { text } = readPlan(files.dir);
+  const path = join(handOff.dir, PLAN);
+  const { text } = readPlan(path);
   if (!text || startsAsJson(text)) return;
   const { readChecklist } = await import("./checklist.ts");
   const { tasks, rest, notes } = readChecklist(text, PLAN);
   if (tasks.length === 0) return;
-  const kept = files.rescue(join(files.dir, PLAN), "checklist.md");
+  const kept = handOff.folder.rescue(path, "checklist.md");
   plan.replace({ tasks, rest });
   say([`${PLAN} was a checklist, and is now a plan. The original is ${kept}`, ...notes].join("\n"));
 }

@@ -1,25 +1,39 @@
-import { bothEnds } from "../../text/excerpt.ts";
-import type { LoopResult } from "./events.ts";
-
-/** The exit codes of a run. A signal gives 128 and its number. */
+/** Each way in which a run can end, and its exit code. A signal gives 128 and its number. */
 export const EXIT = {
-  done: 0,
-  error: 1,
-  badInput: 2,
-  needsPerson: 3,
-  spent: 4,
-  stalled: 5,
-  tampered: 6,
-  killed: 137,
+  "done": 0,
+  "error": 1,
+  "bad input": 2,
+  "blocked": 3,
+  "no access": 3,
+  "planned": 3,
+  "stopped": 3,
+  "objected": 3,
+  "no review": 3,
+  "review awaited": 3,
+  "commit refused": 3,
+  "undone": 3,
+  "out of calls": 4,
+  "out of budget": 4,
+  "out of time": 4,
+  "stalled": 5,
+  "tampered": 6,
+  "interrupted": 130,
+  "killed": 137,
 } as const;
+
+/** One way in which a run can end. */
+export type EndingKind = keyof typeof EXIT;
 
 /** The advice after an ending that needs nothing else. */
 export const AGAIN = "Start again to carry on.";
 
 /** Why a run ends. It is thrown where the reason is found, and run_loop.ts makes it the result. */
 export class Ending extends Error {
-  constructor(readonly exit: number, reason: string, readonly detail = "") {
+  exit: number;
+
+  constructor(readonly kind: EndingKind, reason: string, readonly detail = "") {
     super(reason);
+    this.exit = EXIT[kind];
   }
 }
 
@@ -27,19 +41,13 @@ const INTERRUPTIONS: Record<number, string> = {
   129: "Interrupted: the terminal closed.",
   141: "Interrupted: nothing reads the output any more.",
   143: `Terminated. ${AGAIN}`,
-  [EXIT.killed]: `Killed. ${AGAIN}`,
 };
 
 /** The ending of a run that was aborted. The abort's reason may be one, or give an `exitCode`. */
 export function interrupted({ reason }: AbortSignal): Ending {
   if (reason instanceof Ending) return reason;
-  const exit: number = reason?.exitCode ?? 130;
-  return new Ending(exit, INTERRUPTIONS[exit] ?? `Interrupted. ${AGAIN}`);
-}
-
-/** The result of a run that has spent nothing. */
-export function unspentResult({ exit, message, detail }: Ending): LoopResult {
-  const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
-  const nowhere = { branch: null, worktree: null, commands: null };
-  return { exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
+  const exit: number = reason?.exitCode ?? EXIT.interrupted;
+  if (exit === EXIT.killed) return new Ending("killed", `Killed. ${AGAIN}`);
+  const ending = new Ending("interrupted", INTERRUPTIONS[exit] ?? `Interrupted. ${AGAIN}`);
+  return Object.assign(ending, { exit });
 }

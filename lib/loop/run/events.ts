@@ -4,22 +4,34 @@ import type { Activity, Usage } from "../../engines/adapter.ts";
 import { EngineError } from "../../engines/engine.ts";
 import { reasonOf } from "../../engines/failure.ts";
 import * as z from "../../files/zod.ts";
-import { testCountsSchema } from "../audit/test_counts.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { type Ending, type EndingKind, EXIT } from "./ending.ts";
+import { warningSchema } from "./warnings.ts";
+
+/** `ran` passed or failed. `failed` also counts what is no test, such as a file that did not load. */
+export const testCountsSchema = z.object({
+  ran: z.number(),
+  failed: z.number(),
+  skipped: z.number(),
+});
+
+/** The tests of one run of a gate, summed over all of its runners. */
+export type TestCounts = z.output<typeof testCountsSchema>;
 
 const step = {
   cycle: z.number(),
   phase: z.string(),
   seconds: z.number(),
   outcome: z.string(),
-  log: z.string().default(""),
+  log: z.string(),
   /** The lane that it ran in, if any. */
   lane: z.number().optional(),
 };
 
 /** The branch of a run, and the script's folder in its worktree. Both are null in a checkout. */
 const place = {
-  branch: z.string().nullable().default(null),
-  worktree: z.string().nullable().default(null),
+  branch: z.string().nullable(),
+  worktree: z.string().nullable(),
 };
 
 const commandsSchema = z.object({ review: z.string(), merge: z.string(), discard: z.string() });
@@ -47,52 +59,54 @@ const gateSummarySchema = z.object({
   seconds: z.number(),
   outcome: z.string(),
   reason: z.string(),
-  tests: testCountsSchema.nullable().default(null),
-  log: z.string().default(""),
+  tests: testCountsSchema.nullable(),
+  log: z.string(),
 });
 
 /** What the record keeps of one run of a gate. */
 export type GateSummary = z.output<typeof gateSummarySchema>;
 
-/** The events that go into the run record. A field with a default is newer than format 1. */
+/** The events that go into the run record. */
 export const recordedSchema = z.discriminatedUnion("type", [
   z.object({
     type: z.literal("start"),
+    /** The run's name. */
+    run: z.string(),
     /** One agent, or a list. `plan_agent` is empty unless planning has its own. */
     agent: z.string(),
-    plan_agent: z.string().default(""),
+    plan_agent: z.string(),
     resumed: z.boolean(),
-    max_calls: z.number().default(0),
-    script: z.string().default(""),
+    max_calls: z.number(),
+    script: z.string(),
     /** Where the script is kept as it was at this start. */
-    script_copy: z.string().default(""),
-    jobs: z.number().default(1),
-    objective: z.string().default(""),
+    script_copy: z.string(),
+    jobs: z.number(),
+    objective: z.string(),
     /** The code of verify_objective(), and of the functions that it calls. */
-    objective_gate: z.string().default(""),
+    objective_gate: z.string(),
     /** `LOOP_AUDIT`, and the engine that `LOOP_REVIEW` names. */
-    audit: z.string().default("0"),
-    review: z.string().default(""),
+    audit: z.string(),
+    review: z.string(),
     ...place,
   }),
   z.object({
     type: z.literal("call"),
     ...step,
     /** Who made the call, as the person named it, and the model if that is known. */
-    agent: z.string().default(""),
-    model: z.string().nullable().default(null),
+    agent: z.string(),
+    model: z.string().nullable(),
     task: z.string().nullable(),
     title: z.string().nullable(),
     tokens: z.object({ input: z.number(), output: z.number() }).nullable(),
     cost: z.number().nullable(),
     /** The agent's final message, or the cause of the failure. */
-    message: z.string().default(""),
+    message: z.string(),
     /** What the agent tried to do and was refused. */
-    refused: z.array(z.string()).default([]),
+    refused: z.array(z.string()),
     /** What the agent says that a person should know. */
-    caveats: z.array(z.string()).default([]),
+    caveats: z.array(z.string()),
     /** The ids of the tasks that it marked finished. */
-    marked: z.array(z.string()).default([]),
+    marked: z.array(z.string()),
   }),
   z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
@@ -114,19 +128,20 @@ export const recordedSchema = z.discriminatedUnion("type", [
     commit: z.string(),
     files: z.array(z.string()),
   }),
-  z.object({ type: z.literal("warning"), message: z.string() }),
+  z.object({ type: z.literal("warning"), ...warningSchema.shape }),
   z.object({
     type: z.literal("end"),
+    kind: z.enum(Object.keys(EXIT) as EndingKind[]),
     exit: z.number(),
     reason: z.string(),
     detail: z.string(),
-    calls: z.number().default(0),
-    seconds: z.number().default(0),
-    cost: z.number().nullable().default(null),
-    /** All that was noticed, in this run and in those that it resumed. */
-    warnings: z.array(z.string()).default([]),
+    calls: z.number(),
+    seconds: z.number(),
+    cost: z.number().nullable(),
+    /** All that was noticed, in this start and in earlier ones. */
+    warnings: z.array(z.string()),
     ...place,
-    commands: commandsSchema.nullable().default(null),
+    commands: commandsSchema.nullable(),
   }),
 ]);
 
@@ -160,10 +175,11 @@ export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
 }
 
-/** Emits a warning that is also shown at once, where others wait for the closing summary. */
-export function warnNow(emit: (event: LoopEvent) => void, message: string): void {
-  emit({ type: "notice", message });
-  emit({ type: "warning", message });
+/** The result of a run that has spent nothing. */
+export function unspentResult({ kind, exit, message, detail }: Ending): LoopResult {
+  const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
+  const nowhere = { branch: null, worktree: null, commands: null };
+  return { kind, exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
 }
 
 /** What a call used, as the record has it. */

@@ -1,19 +1,74 @@
-// A person's notes wait in output/NOTES.md until a call has been given them. A standing note is then
-// kept in the state, and given to every later call too.
+// A person steers a run with two files: NOTES.md, which waits until a call has been given it, and STOP.
+// A standing note is then kept in the state, and given to every later call too.
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { changeDisk } from "../../files/write_text.ts";
-import { NOTES } from "../../loop_script/paths.ts";
+import { exists } from "../../files/exists.ts";
+import { changeDisk, writeText } from "../../files/write_text.ts";
+import { NOTES, STOP } from "../../loop_script/paths.ts";
+import { runningLoop } from "../../loop_script/running_loop.ts";
+import { type RunFiles, textAt } from "./run_folder.ts";
 
 const LABEL = "Standing note: ";
 const STANDING = new RegExp(`^${LABEL}(.*(?:\\n {2}.*)*)`, "gim");
 
-/** Adds a standing note to those in `dir`, whether or not a loop is running there. */
-export function addStandingNote(dir: string, text: string): void {
-  const file = join(dir, NOTES);
-  const note = `\n${LABEL}${text.trim().replace(/\r?\n/g, "\n  ")}\n`;
-  changeDisk(file, () => {
-    using _held = holdNotes(dir);
-    Deno.writeTextFileSync(file, note, { append: true });
+/** What one NOTES.md held when it was read. */
+export interface Notes {
+  path: string;
+  text: string;
+}
+
+/**
+ * The places where those files may be. `loop note` and `loop stop` write to the run's folder, out of
+ * the agent's way. A person writes to output/, in the run's workspace or in their checkout.
+ */
+export class Inbox {
+  constructor(
+    private readonly run: RunFiles,
+    private readonly folders: { workspace: string; checkout: string },
+  ) {}
+
+  get isAskedToStop(): boolean {
+    return this.#find(STOP).length > 0;
+  }
+
+  dropStop(): void {
+    for (const path of this.#find(STOP)) changeDisk(path, () => rmSync(path, { force: true }));
+  }
+
+  /** The notes that no call has been given. */
+  waiting(): Notes[] {
+    return this.#find(NOTES).map((path) => ({ path, text: textAt(path) }))
+      .filter(({ text }) => text.trim());
+  }
+
+  /** Removes notes that a call has been given. Any that were added since stay. */
+  clear(delivered: Notes[]): void {
+    for (const { path, text } of delivered.filter(({ path }) => exists(path))) {
+      using _held = holdNotes(path);
+      const now = textAt(path);
+      if (now.startsWith(text)) writeText(path, now.slice(text.length));
+    }
+  }
+
+  #find(file: string): string[] {
+    const { workspace, checkout } = this.folders;
+    const own = [this.run.path(file), join(workspace, file)].filter(exists);
+    const theirs = join(checkout, file);
+    // A loop that is running in the checkout, as this one may be, takes those for itself.
+    return exists(theirs) && !runningLoop(checkout) ? [...own, theirs] : own;
+  }
+}
+
+/** Adds a standing note to the notes at `path`, whether or not a loop is running. */
+export function addStandingNote(path: string, text: string): void {
+  appendNotes(path, `\n${LABEL}${text.trim().replace(/\r?\n/g, "\n  ")}\n`);
+}
+
+/** Adds text to the notes at `path`. */
+export function appendNotes(path: string, text: string): void {
+  changeDisk(path, () => {
+    using _held = holdNotes(path);
+    Deno.writeTextFileSync(path, text, { append: true });
   });
 }
 
@@ -23,11 +78,10 @@ export function standingNotesIn(notes: string): string[] {
     .map(([, text]) => text!.replaceAll("\n  ", "\n"));
 }
 
-/** Keeps others from changing the notes in `dir`, so that none is lost between a read and a write. */
-export function holdNotes(dir: string): Disposable {
-  const path = dirname(join(dir, NOTES));
-  Deno.mkdirSync(path, { recursive: true });
-  const folder = Deno.openSync(path);
+/** Keeps others from changing the notes at `path`, so that none is lost between a read and a write. */
+function holdNotes(path: string): Disposable {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  const folder = Deno.openSync(dirname(path));
   folder.lockSync(true);
   return folder;
 }

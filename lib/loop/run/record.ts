@@ -1,73 +1,46 @@
-// working-records/loop.jsonl holds the events that outlast a run.
+// The record is a run's one log of events. Status and the report are read from it.
 import { type Clock, stopwatch, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
-import { jsonLinesIn } from "../../files/json.ts";
+import { InputError } from "../../errors.ts";
+import { jsonIn } from "../../files/json.ts";
+import { shownPath } from "../../files/shown_path.ts";
 import * as z from "../../files/zod.ts";
-import { NOTES, RECORD } from "../../loop_script/paths.ts";
-import { EXIT } from "./ending.ts";
+import { RECORD } from "../../loop_script/paths.ts";
 import {
-  type EventOf,
   isRecorded,
   type LoopEvent,
   type RecordedEvent,
   recordedSchema,
   type TaskEvent,
 } from "./events.ts";
-import { Journal } from "../view/journal.ts";
-import type { RunFiles } from "./run_folder.ts";
-
-// Warnings that start with these words hold only until the next start, which takes the matter up.
-export const UNDELIVERED = `No call has been given the note in ${NOTES}.`;
-export const SET_ASIDE = "Set aside ";
-export const UNCOMMITTED = "Left uncommitted: ";
-export const NOT_COMMITTED = "Not committed: ";
-export const IGNORED = "Git ignores these, so the branch lacks them: ";
-export const BEHIND = "The branch lacks your commits to ";
-export const DISMISSED = "The run went on without ";
-const CLEARED_AT_START = [
-  DISMISSED,
-  UNDELIVERED,
-  SET_ASIDE,
-  UNCOMMITTED,
-  NOT_COMMITTED,
-  IGNORED,
-  BEHIND,
-];
+import type { RunFiles, RunFolder } from "./run_folder.ts";
+import { type Warning, Warnings } from "./warnings.ts";
 
 const entrySchema = z.intersection(
   recordedSchema,
   z.object({
-    time: z.string().default(""),
-    /** The seconds since the engine started. Format 1 lacks it. */
-    elapsed: z.number().optional(),
+    time: z.string(),
+    /** Seconds, on a clock that is good only for comparing the entries of one start. */
+    elapsed: z.number(),
   }),
 );
 
 /** An event in the record, with when it happened. */
 export type Entry = z.output<typeof entrySchema>;
 
-/** The events of the latest run in a record, together with the runs that it resumed. */
-export function latestRunIn(record: string): Entry[] {
-  // A line may be half written, by a loop that is running or one that was killed.
-  const entries = jsonLinesIn(record, entrySchema);
-  // In older records only a start names the agent, and there was just one.
-  let start: EventOf<"start"> | undefined;
-  for (const entry of entries) {
-    if (entry.type === "start") start = entry;
-    if (entry.type === "call") {
-      entry.agent ||= (entry.phase === "review" ? start?.review : start?.agent) ?? "";
-    }
-  }
-  // A plan that a person wrote for a new objective is resumed too, but is no part of the old run.
-  const starts = entries.filter((entry) => entry.type === "start");
-  const fresh = starts.findLast(({ resumed, objective }, index) =>
-    !resumed || objective !== (starts[index - 1]?.objective || objective)
-  );
-  return entries.slice(fresh ? entries.indexOf(fresh) : 0);
+/** A run's events so far, less those of a type that this release does not know. */
+export function readRecord(run: RunFiles): Entry[] {
+  // What follows the last line end is half written, by a loop that is running or was killed.
+  return run.read(RECORD).split("\n").slice(0, -1).flatMap((line, index) => {
+    const value = line.trim() ? jsonIn(line, z.looseObject({})) : {};
+    if (value) return entrySchema.safeParse(value).data ?? [];
+    const file = shownPath(run.path(RECORD));
+    throw new InputError(`Cannot read ${file}: line ${index + 1} is not JSON. Fix or delete it.`);
+  });
 }
 
 /** The warnings that stand at the end of a record. */
-export function warningsIn(record: RecordedEvent[]): Set<string> {
-  const warnings = new Set<string>();
+export function warningsIn(record: RecordedEvent[]): Warnings {
+  const warnings = new Warnings();
   for (const event of record) noteWarning(event, warnings);
   return warnings;
 }
@@ -79,39 +52,46 @@ export function commitsIn(record: RecordedEvent[]): TaskEvent[] {
   return events.filter(({ outcome, commit }) => outcome === "committed" && !undone.has(commit));
 }
 
-interface EmitterOptions {
-  files: RunFiles;
-  warnings: Set<string>;
-  clock?: Clock;
-  onEvent?: Emit;
+/** The way in which a run tells of what happens. */
+export interface Recorder {
+  /** Passes an event on, and records it. */
+  emit(event: LoopEvent): void;
+  /** Emits a warning, unless it stands already. With `atOnce` it is shown now, as well as at the end. */
+  warn(warning: Warning, options?: { atOnce: boolean }): void;
+  warnings: Pick<Warnings, "messages" | "hasAbout">;
 }
 
-/** A function that shows and records an event. It adds each warning to `warnings`, and gives it once. */
-export function emitter(
-  { files, warnings, clock = SYSTEM_CLOCK, onEvent }: EmitterOptions,
-): Emit {
-  const journal = new Journal(files);
+/** Opens a run's record, to add to it. The caller holds the run's lock. */
+export function openRecorder(
+  folder: RunFolder,
+  { clock = SYSTEM_CLOCK, onEvent }: { clock?: Clock; onEvent(event: LoopEvent): void },
+): Recorder {
+  const text = folder.read(RECORD);
+  const whole = text.slice(0, text.lastIndexOf("\n") + 1);
+  if (whole !== text) folder.write(RECORD, whole);
+  const warnings = warningsIn(readRecord(folder));
   const elapsed = stopwatch(clock);
-  return (event) => {
-    if (event.type === "warning" && warnings.has(event.message)) return;
+
+  function emit(event: LoopEvent): void {
     noteWarning(event, warnings);
-    onEvent?.(event);
-    journal.note(event);
-    if (!isRecorded(event) || (event.type === "end" && event.exit === EXIT.killed)) return;
+    onEvent(event);
+    // A run whose script was killed is on record as any other that was: it has no end.
+    if (!isRecorded(event) || (event.type === "end" && event.kind === "killed")) return;
     const { type, ...fields } = event;
     const time = new Date().toISOString().replace(/\.\d+/, "");
-    files.append(RECORD, `${JSON.stringify({ type, time, elapsed: elapsed(), ...fields })}\n`);
-  };
+    folder.append(RECORD, `${JSON.stringify({ type, time, elapsed: elapsed(), ...fields })}\n`);
+  }
+
+  function warn(warning: Warning, { atOnce } = { atOnce: false }): void {
+    if (warnings.has(warning)) return;
+    if (atOnce) emit({ type: "notice", message: warning.message });
+    emit({ type: "warning", ...warning });
+  }
+
+  return { emit, warn, warnings };
 }
 
-type Emit = (event: LoopEvent) => void;
-
-function noteWarning(event: LoopEvent, warnings: Set<string>): void {
-  if (event.type === "warning") warnings.add(event.message);
-  if (event.type !== "start") return;
-  for (const text of warnings) {
-    if (!event.resumed || CLEARED_AT_START.some((start) => text.startsWith(start))) {
-      warnings.delete(text);
-    }
-  }
+function noteWarning(event: LoopEvent, warnings: Warnings): void {
+  if (event.type === "warning") warnings.add(event);
+  if (event.type === "start") warnings.dropPassing();
 }

@@ -1,20 +1,13 @@
-// output/loop-state.json holds what a resumed run must know. Format 1 wrote its first four keys.
-import { join } from "node:path";
-import { exists, highestNumber, namesIn } from "../../files/exists.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
-import { readText } from "../../files/read_text.ts";
+// What a resumed run must know, besides its plan.
+import { highestNumber, namesIn } from "../../files/exists.ts";
+import { formatJson } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
-import { PLAN, PROGRESS, RECORDS, STATE } from "../../loop_script/paths.ts";
-import { Hooks } from "../script/hooks.ts";
-import type { OpenScript } from "../script/open_script.ts";
-import { originOf } from "../plan/parse_plan.ts";
-import { readPlan } from "../plan/plan_file.ts";
-import type { RunFiles } from "./run_folder.ts";
+import { RECORDS, RUN_STATE } from "../../loop_script/paths.ts";
+import { readRunJson, type RunFiles, type RunFolder } from "./run_folder.ts";
 
 const ARCHIVE = /^plan_cycle_(\d+)/;
 
-const note = z.string().catch("");
-const notes = z.array(z.string()).catch(() => []);
+const texts = z.array(z.string());
 
 const heldTaskSchema = z.object({
   task: z.string(),
@@ -32,108 +25,84 @@ const heldTaskSchema = z.object({
 export type HeldTask = z.output<typeof heldTaskSchema>;
 
 const stateSchema = z.object({
-  cycle: z.int().catch(1),
-  errors: note,
-  gap: note,
-  /** The post phases that this cycle has finished, with spaces between them. */
-  phases_done: note,
-  /** Whose state this is. */
-  script: z.string().optional().catch(undefined),
-  objective: z.string().optional().catch(undefined),
-  /** In place of `objective`, after an upgrade from format 1: a copy of the script that had it. */
-  script_copy: z.string().optional().catch(undefined),
+  cycle: z.int(),
+  /** Why verify() failed, and why the objective was not met, in the last cycle. */
+  errors: z.string(),
+  gap: z.string(),
+  /** The post phases that this cycle has finished. */
+  phases_done: texts,
   /** The log of the gate that failed, and the plan of the cycle that it ended. */
-  gate_log: note,
-  archive: note,
+  gate_log: z.string(),
+  archive: z.string(),
   /** How the last call went wrong, by `attemptKey`. */
-  attempts: z.record(z.string(), z.string()).catch(() => ({})),
+  attempts: z.record(z.string(), z.string()),
   /** The tasks whose mark is still to be checked and committed, with the agent's closing words. */
-  marks: z.record(z.string(), z.string()).catch(() => ({})),
+  marks: z.record(z.string(), z.string()),
   /** By number, the lanes that hold a task. */
-  lanes: z.record(z.string(), heldTaskSchema).catch(() => ({})),
+  lanes: z.record(z.string(), heldTaskSchema),
   /** What a blocked agent asked, until a call has been told of it. */
-  question: note,
-  /** What every call is told, for as long as the objective stands. */
-  standing_notes: notes,
-  /** The id of the task list that was last imported for this objective, and the cycle that it was the plan of. */
-  imported: note,
-  imported_cycle: z.int().catch(0),
-  /** Whether working-records/baseline.json is this objective's. */
-  has_baseline: z.boolean().catch(false),
+  question: z.string(),
+  /** What every call is told. */
+  standing_notes: texts,
+  /** The id of the task list that was last imported, and the cycle that it was the plan of. */
+  imported: z.string(),
+  imported_cycle: z.int(),
+  /** False while the saved baseline is that of the run before. */
+  has_baseline: z.boolean(),
   /** What the last audit found. */
-  findings: notes,
+  findings: texts,
   /** What the audit and the review last objected to, and how often each has objected. */
-  objections: z.record(z.string(), z.object({ last: notes, rounds: z.int() })).catch(() => ({})),
+  objections: z.record(z.string(), z.object({ last: texts, rounds: z.int() })),
   /** The objections that the person has overruled. */
-  accepted: notes,
+  accepted: texts,
 });
 
 type State = z.output<typeof stateSchema>;
 
-/** Whose work a state holds. */
-type Owner = Pick<State, "script" | "objective">;
+/** The state of a run that has done nothing. */
+export const FIRST_STATE: State = {
+  cycle: 1,
+  errors: "",
+  gap: "",
+  phases_done: [],
+  gate_log: "",
+  archive: "",
+  attempts: {},
+  marks: {},
+  lanes: {},
+  question: "",
+  standing_notes: [],
+  imported: "",
+  imported_cycle: 0,
+  has_baseline: false,
+  findings: [],
+  objections: {},
+  accepted: [],
+};
+
+export function readState(run: RunFiles): State {
+  const saved = readRunJson(run, { file: RUN_STATE, schema: stateSchema });
+  // A kill may have come between archiving a cycle's plan and saving that the cycle is over.
+  return { ...saved, cycle: Math.max(saved.cycle, highestNumber(run.path(RECORDS), ARCHIVE) + 1) };
+}
 
 /** The key in `attempts` for a call. Planning and re-planning are attempts at one thing. */
 export function attemptKey({ phase, task }: { phase: string; task?: { id: string } }): string {
   return task ? `task ${task.id}` : phase === "replan" ? "plan" : phase;
 }
 
-/** The state of one script's work on one objective. Every change is saved at once. */
-export class LoopState {
-  /** Whether there was work to carry on with. */
-  readonly resumed: boolean;
-  /** Set if the state that was found belonged to other work: what a person should be told. */
-  readonly superseded?: string;
+/** The name of the plan of a cycle that has ended. */
+export function archiveOf(run: RunFiles, cycle: number): string {
+  const isIt = (name: string): boolean => Number(ARCHIVE.exec(name)?.[1]) === cycle;
+  return `${RECORDS}/${namesIn(run.path(RECORDS)).find(isIt)}`;
+}
+
+/** The state of a run that is under way. Every change is saved at once. */
+export class RunState {
   #now: State;
 
-  /** Opens the saved state for a script, or a new one if that was for other work. */
-  static async open(files: RunFiles, { hooks, script }: OpenScript): Promise<LoopState> {
-    const saved = jsonIn(files.read(STATE), stateSchema);
-    const source = saved?.script_copy && files.read(saved.script_copy);
-    if (source && source !== hooks.source) {
-      saved.objective = (await new Hooks(hooks.file, source, hooks.shell).describe()).objective;
-    }
-    return new LoopState(files, { script: hooks.name, objective: script.objective }, saved);
-  }
-
-  /** Opens the saved state, whichever script's it is. */
-  static saved(files: RunFiles): LoopState {
-    const saved = jsonIn(files.read(STATE), stateSchema);
-    return new LoopState(files, { script: saved?.script, objective: saved?.objective }, saved);
-  }
-
-  /** Reads the state in `dir`, if there is one, and changes nothing. */
-  static peek(dir: string): State | undefined {
-    const path = join(dir, STATE);
-    return exists(path) ? jsonIn(readText(path), stateSchema) : undefined;
-  }
-
-  /** Where the plan of a cycle that has ended is. */
-  static archiveOf({ dir }: { dir: string }, cycle: number): string {
-    const isIt = (name: string): boolean => Number(ARCHIVE.exec(name)?.[1]) === cycle;
-    return `${RECORDS}/${namesIn(join(dir, RECORDS)).find(isIt)}`;
-  }
-
-  private constructor(private readonly files: RunFiles, owner: Owner, saved?: State) {
-    const { script = owner.script, objective = owner.objective } = saved ?? {};
-    this.#now = saved ?? stateSchema.parse({});
-    this.#now.cycle = Math.max(this.#now.cycle, this.#lastArchive() + 1);
-    const change = script !== owner.script
-      ? `The last run was of ${script}`
-      : objective !== owner.objective && "The objective has changed";
-    if (change) {
-      const archive = this.#archivePlan("_superseded");
-      if (files.read(PROGRESS)) {
-        files.append(PROGRESS, `\n${change}. The notes above are from before that.\n`);
-      }
-      this.#now = stateSchema.parse({ cycle: this.#lastArchive() + 1 });
-      this.superseded = `${change}, so this run plans afresh.${
-        archive && ` The old plan is ${archive}`
-      }`;
-    }
-    this.resumed = !change && (saved !== undefined || this.#hasOwnPlan());
-    this.#now = { ...this.#now, ...owner, script_copy: undefined };
-    files.write(STATE, formatJson(this.#now));
+  constructor(private readonly folder: RunFolder) {
+    this.#now = readState(folder);
   }
 
   get now(): Readonly<State> {
@@ -144,7 +113,7 @@ export class LoopState {
     const before = formatJson(this.#now);
     this.#now = { ...this.#now, ...changes };
     const after = formatJson(this.#now);
-    if (after !== before) this.files.write(STATE, after);
+    if (after !== before) this.folder.write(RUN_STATE, after);
   }
 
   /** Sets one entry of a table, or with undefined removes it. */
@@ -162,39 +131,17 @@ export class LoopState {
     this.setEntry("attempts", key, account || undefined);
   }
 
-  hasFinished(phase: string): boolean {
-    return this.#now.phases_done.split(" ").includes(phase);
-  }
-
-  finishPhase(phase: string): void {
-    this.update({ phases_done: `${this.#now.phases_done} ${phase}` });
-  }
-
-  /** Ends a cycle, and says where its plan now is. Any feedback is saved already, so a kill loses nothing. */
-  archiveCycle(suffix: string): string {
-    const { cycle, attempts: { plan }, archive } = this.#now;
+  /**
+   * Ends a cycle, and says where its plan now is. `suffix` ends that file's name. Any feedback is
+   * saved already, so a kill loses nothing.
+   */
+  endCycle(plan: { archiveAs(file: string): boolean }, suffix: string): string {
+    const { cycle, attempts: { plan: planning }, archive: earlier } = this.#now;
+    const file = `${RECORDS}/plan_cycle_${cycle}${suffix}.json`;
+    const archive = plan.archiveAs(file) ? file : earlier;
     // The next plan may use the same ids for other tasks.
-    const attempts: State["attempts"] = plan ? { plan } : {};
-    const moved = this.#archivePlan(suffix) || archive;
-    this.update({ archive: moved, cycle: cycle + 1, attempts, marks: {}, lanes: {} });
-    return moved;
-  }
-
-  /** Moves the plan, if there is one, and returns its new path. */
-  #archivePlan(suffix: string): string {
-    if (!this.#hasOwnPlan()) return "";
-    const archive = `${RECORDS}/plan_cycle_${this.#now.cycle}${suffix}.json`;
-    this.files.move(PLAN, archive);
+    const attempts: State["attempts"] = planning ? { plan: planning } : {};
+    this.update({ archive, cycle: cycle + 1, attempts, marks: {}, lanes: {} });
     return archive;
-  }
-
-  /** A plan that has just been imported is for the next run, whatever that is. */
-  #hasOwnPlan(): boolean {
-    const { dir } = this.files;
-    return exists(join(dir, PLAN)) && !originOf(readPlan(dir));
-  }
-
-  #lastArchive(): number {
-    return highestNumber(join(this.files.dir, RECORDS), ARCHIVE);
   }
 }

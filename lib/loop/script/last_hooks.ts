@@ -5,8 +5,8 @@ import { InputError } from "../../errors.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
-import { type LoopResult, outcomeOfFailure } from "../run/events.ts";
 import { codeOf } from "../gates.ts";
+import { type LoopResult, outcomeOfFailure } from "../run/events.ts";
 import type { OpenScript } from "./open_script.ts";
 import { readSettings, SETTINGS } from "./settings.ts";
 

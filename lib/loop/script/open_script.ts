@@ -4,7 +4,8 @@ import { exists } from "../../files/exists.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
 import { GATES, PROMPTS } from "../../loop_script/hook_names.ts";
-import { formatOf, isLoopScript, LOOP_FORMAT, needsRiffloop } from "../../loop_script/regions.ts";
+import { isLoopScript, LOOP_FORMAT } from "../../loop_script/regions.ts";
+import { formatOf, hasOwnEngine } from "../../migrate/own_engine.ts";
 import { type Definitions, Hooks } from "./hooks.ts";
 
 /** What the launcher at the end of a loop.sh tells the engine that it starts. */
@@ -68,9 +69,9 @@ function runnableSource(path: string): string {
     new InputError(`Cannot run ${shownPath(path)}: ${state}`);
   if (!exists(path)) throw refusal("there is no such file. Create it with riffloop init.");
   const source = readScript(path);
-  const format = formatOf(source) ?? 0;
+  const format = formatOf(source);
   if (format > LOOP_FORMAT) throw refusal(`its format, ${format}, is newer. Update riffloop.`);
-  if (needsRiffloop(source)) return source;
+  if (!hasOwnEngine(source)) return source;
   throw refusal(
     isLoopScript(source)
       ? "it has an engine of its own. Run it directly, or first run: riffloop loop upgrade"

@@ -111,9 +111,14 @@ export function reached(count: number, limit: number): boolean {
   return limit > 0 && count >= limit;
 }
 
-/** The agent, if the command line names none. A script from looprinter has its own in `TOOL`. */
+/** The agent, if the command line names none. `TOOL` counts only beside `MAX_ITERATIONS`. */
 export function defaultAgent(variables: Record<string, string>): string {
   const { TOOL, MAX_ITERATIONS } = variables;
   const own = MAX_ITERATIONS !== undefined && TOOL;
   return readSettings(variables).LOOP_DEFAULT_AGENT || own || USUAL_AGENT;
+}
+
+/** The call limit, if the command line gives none. It is still to be checked. */
+export function defaultCallLimit({ MAX_ITERATIONS = "" }: Record<string, string>): string {
+  return /^[1-9]/.test(MAX_ITERATIONS) ? MAX_ITERATIONS : String(MAX_CALLS);
 }

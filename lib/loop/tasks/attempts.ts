@@ -1,12 +1,11 @@
 import { counted } from "../../text/phrases.ts";
 import { callAgent, type CallResult } from "../agent/call_agent.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { SET_ASIDE } from "../run/record.ts";
-import { type Run, shownIn } from "../run.ts";
-import { reached } from "../script/settings.ts";
-import { attemptKey } from "../run/state.ts";
 import { type Task, taskName } from "../plan/parse_plan.ts";
 import { readyTasks } from "../plan/task_order.ts";
+import { type Run, shownIn } from "../run.ts";
+import { Ending } from "../run/ending.ts";
+import { attemptKey } from "../run/state.ts";
+import { reached } from "../script/settings.ts";
 
 /** This many tasks set aside in a row suggest that the fault is not in any one of them. */
 const MOST_IN_A_ROW = 2;
@@ -70,13 +69,14 @@ export class Attempts {
     const { cycle } = state.now;
     const outcome = "set aside";
     emit({ type: "task", cycle, task: task.id, title: task.title, outcome, reason: cause, patch });
-    emit({ type: "warning", message: `${SET_ASIDE}${taskName(task)}: ${cause}. ${where}`.trim() });
+    const message = `Set aside ${taskName(task)}: ${cause}. ${where}`.trim();
+    run.warn({ kind: "task set aside", message });
     if (++this.#inARow >= MOST_IN_A_ROW) throw this.#stall("two tasks in a row were set aside");
   }
 
   #stall(why: string): Ending {
     const [id, { cause, account }] = [...this.#aside].at(-1)!;
-    return new Ending(EXIT.stalled, `Stalled: ${why}. For ${id}, ${cause}.`, account);
+    return new Ending("stalled", `Stalled: ${why}. For ${id}, ${cause}.`, account);
   }
 }
 
@@ -85,9 +85,9 @@ export async function undoAttempt(
   run: Run,
   task: Task,
 ): Promise<{ patch?: string; where?: string }> {
-  const { work, files, state } = run;
+  const { work, folder, state } = run;
   const { rollBack } = await import("../git/roll_back.ts");
-  const kept = await rollBack(work!, { paths: work!.changed((id) => id === task.id), files });
+  const kept = await rollBack(work!, { paths: work!.changed((id) => id === task.id), folder });
   if (kept.length === 0) return {};
   const where = `Its changes are undone, and kept in ${
     kept.map((it) => shownIn(run, it)).join(", ")

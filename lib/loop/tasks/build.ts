@@ -1,5 +1,5 @@
-import type { Run } from "../run.ts";
 import type { Task } from "../plan/parse_plan.ts";
+import type { Run } from "../run.ts";
 import { Attempts } from "./attempts.ts";
 import { finishTasks } from "./finish.ts";
 

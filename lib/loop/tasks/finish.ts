@@ -4,9 +4,9 @@ import { withoutSignals } from "../agent/signals.ts";
 import { setUpWorktree } from "../branch/set_up_worktree.ts";
 import { feedbackOf, runCheck } from "../gates.ts";
 import type { CommitRequest, Committed } from "../git/commit.ts";
+import { type Task, taskName } from "../plan/parse_plan.ts";
 import { type Run, shownIn } from "../run.ts";
 import { attemptKey } from "../run/state.ts";
-import { type Task, taskName } from "../plan/parse_plan.ts";
 import { checkProtection } from "../watch/check_protection.ts";
 
 /** Saves that a mark on these tasks is still to be checked, in case the run ends before it is. */

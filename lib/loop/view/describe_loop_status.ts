@@ -11,8 +11,8 @@ import {
   listed,
   shellWord,
 } from "../../text/phrases.ts";
-import { commandLines, hasOtherWorkers } from "./describe_events.ts";
 import { USUAL_AGENT } from "../script/settings.ts";
+import { commandLines, hasOtherWorkers } from "./describe_events.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";
 

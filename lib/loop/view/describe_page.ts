@@ -2,9 +2,9 @@
 import { type Block, type Fold, heading, type Inline, paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import { withoutSignals } from "../agent/signals.ts";
-import type { OpenRecord } from "./open_record.ts";
 import { describeReport } from "./describe_report.ts";
 import { Diffs, type FileDiff } from "./diffs.ts";
+import type { OpenRecord } from "./open_record.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 import { timelineOf } from "./timeline.ts";
 

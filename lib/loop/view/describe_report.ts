@@ -10,9 +10,9 @@ import {
   type Tone,
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
-import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
-import { AGAIN, EXIT } from "../run/ending.ts";
+import { AGAIN, type EndingKind, EXIT } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
+import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
 import { type CheckResult, checksNothing, type Evidence } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 
@@ -31,6 +31,9 @@ const TONES: Record<string, Tone | undefined> = {
   unfinished: "warn",
   unchecked: "warn",
 };
+
+/** The endings whose own words begin "Not done". */
+const SAYS_NOT_DONE: EndingKind[] = ["objected", "no review"];
 
 /** What a page has, and Markdown lacks. */
 export interface Extras {
@@ -100,12 +103,12 @@ function opening(report: Report): Block[] {
 function headlineOf({ state, end, evidence }: Report): Inline {
   if (state === "running") return { strong: "Not done yet: the loop is running.", tone: "warn" };
   if (!end) return { strong: "Not done: the run was killed.", tone: "bad" };
-  if (end.exit === EXIT.done) {
+  if (end.kind === "done") {
     return { strong: end.reason, tone: checksNothing(evidence) ? "warn" : "good" };
   }
   const reason = end.reason.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
-  const strong = reason.startsWith("Not done") ? reason : `Not done. ${reason}`;
-  return { strong, tone: end.exit === EXIT.needsPerson ? "warn" : "bad" };
+  const strong = SAYS_NOT_DONE.includes(end.kind) ? reason : `Not done. ${reason}`;
+  return { strong, tone: end.exit === EXIT.blocked ? "warn" : "bad" };
 }
 
 /** The tasks of all cycles, less any that a later cycle has again. */
@@ -124,7 +127,7 @@ function doubtfulTasks({ work, end, branch }: Report): string[] {
   const commits = branch !== null || work.some(({ commit }) => commit);
   const idle = work.filter(({ state, commit }) => commits && state === "done" && !commit);
   const dropped = standingTasks(work).filter(({ state }) =>
-    end?.exit === EXIT.done && !state!.startsWith("done")
+    end?.kind === "done" && !state!.startsWith("done")
   );
   return [
     ...say("Marked finished, with no commit: ", idle),
@@ -140,7 +143,7 @@ function attention(report: Report): Block[] {
     caveats.map((text): Line => [{ strong: `The agent, on ${task ?? phase}:` }, ` ${text}`])
   );
   const list = [...warnings, ...doubtfulTasks(report), ...caveats];
-  const isUndone = end !== null && end.exit !== EXIT.done;
+  const isUndone = end !== null && end.kind !== "done";
   // A finished run's detail says that the gate needed no work. That is false if it failed at first.
   const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [

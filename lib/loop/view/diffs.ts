@@ -1,6 +1,5 @@
 // The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
-import { join } from "node:path";
-import { askGit, ignoredAmong, repositoryOf } from "../../files/git.ts";
+import { askGit, ignoredAmong } from "../../files/git.ts";
 import { jsonAt } from "../../files/json.ts";
 import { BASELINE } from "../../loop_script/paths.ts";
 import { clipped } from "../../text/phrases.ts";
@@ -30,11 +29,11 @@ export interface FileDiff {
 export class Diffs {
   #room = MOST_LINES.page;
 
-  constructor(private readonly run: OpenRecord) {}
+  constructor(private readonly opened: OpenRecord) {}
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
-    const { code, stdout } = await askGit(this.run.entry?.repository ?? this.run.dir, [
+    const { code, stdout } = await askGit(this.opened.entry?.repository ?? this.opened.dir, [
       ...["-c", "core.quotePath=false", "diff-tree", ...PLAIN_DIFF, "--end-of-options", commit],
     ]);
     if (code !== 0) return;
@@ -50,10 +49,10 @@ export class Diffs {
 
   /** How the last run left the project, against how it was at the baseline. */
   async sinceBaseline(): Promise<FileDiff[]> {
-    const { dir, files } = this.run;
-    const saved = jsonAt(join(files, BASELINE), savedBaselineSchema);
+    const [{ dir }, run] = [this.opened, this.opened.run!];
+    const saved = jsonAt(run.path(BASELINE), savedBaselineSchema);
     const changes = Object.entries(saved?.files_at_exit ?? {});
-    const copies = new Copies(dir, await repositoryOf(dir));
+    const copies = new Copies(dir, run);
     const ignored = await ignoredAmong(dir, changes.map(([path]) => path));
     return changes.map(([path, now]) => {
       const was = Object.hasOwn(saved!.files, path) ? saved!.files[path]! : null;

@@ -1,8 +1,6 @@
 // What each check said before the work, and what it said last.
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
-import { overruled } from "../audit/objections.ts";
-import type { TestCounts } from "../audit/test_counts.ts";
-import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
+import type { EventOf, GateSummary, RecordedEvent, TestCounts } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 
 /** What a check said on one occasion. */
@@ -49,7 +47,7 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
   // The audit and the review are recorded only when they have something to weigh. "Done" needs both.
   const verdict = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
     if (!isDone) return last(phase);
-    const isOverruled = [...warningsIn(record)].some((text) => text.startsWith(overruled(phase)));
+    const isOverruled = warningsIn(record).hasAbout("overruled", phase);
     return { end: { ...PASSED, outcome: isOverruled ? "overruled" : "passed" }, is_stale: false };
   };
   // A finished loop that is started again takes a new baseline, which is after the work.

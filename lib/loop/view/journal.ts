@@ -3,9 +3,9 @@ import * as z from "../../files/zod.ts";
 import { JOURNAL } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { dollars, duration } from "../../text/phrases.ts";
-import { agentsOf, fateOf, stepName } from "./describe_events.ts";
 import type { EventOf, LoopEvent } from "../run/events.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import type { RunFolder } from "../run/run_folder.ts";
+import { agentsOf, fateOf, stepName } from "./describe_events.ts";
 
 const LONGEST_TEXT = 4000;
 
@@ -22,17 +22,16 @@ export const journalLineSchema = z.object({
 /** One line of the journal. */
 export type JournalLine = z.output<typeof journalLineSchema>;
 
-/** Writes the journal of one objective. It begins afresh whenever a run does. */
+/** Puts a run's events into words, as they come. */
 export class Journal {
   /** The steps under way, by their logs. */
   readonly #steps = new Map<string, { name: string; hasSpoken?: boolean }>();
 
-  constructor(private readonly files: RunFiles) {}
+  constructor(private readonly folder: RunFolder) {}
 
   note(event: LoopEvent): void {
     switch (event.type) {
       case "start":
-        if (!event.resumed) this.files.write(JOURNAL, "");
         return this.#write(`${event.resumed ? "Resuming" : "Starting"} with ${agentsOf(event)}.`);
       case "cycle":
         return this.#write(`Cycle ${event.cycle}`);
@@ -85,6 +84,6 @@ export class Journal {
   #write(words: string, log = "", kind: JournalLine["kind"] = "loop"): void {
     const [step, text] = [this.#steps.get(log)?.name ?? "", bothEnds(words, LONGEST_TEXT)];
     const line: JournalLine = { time: new Date().toISOString(), step, kind, text };
-    if (text) this.files.appendDuringCall(JOURNAL, `${JSON.stringify(line)}\n`);
+    if (text) this.folder.append(JOURNAL, `${JSON.stringify(line)}\n`);
   }
 }

@@ -1,24 +1,18 @@
 // Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
-import { join } from "node:path";
 import { FAILURES, type Reason } from "../../engines/failure.ts";
-import { exists, nearestFolder } from "../../files/exists.ts";
-import { repositoryOf } from "../../files/git.ts";
-import { LIMITS } from "../../files/limits.ts";
-import { readText } from "../../files/read_text.ts";
-import { LOCK, LOOP_SH, RECORD, RECORDS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
-import { findRun, type FoundRun } from "../branch/branch_list.ts";
 import { type EventOf, isCounted } from "../run/events.ts";
-import { type Entry, latestRunIn } from "../run/record.ts";
-import { safeFolderIn } from "../run/run_folder.ts";
+import { type Entry, readRecord } from "../run/record.ts";
+import { findRun, type FoundRun } from "../workspace/find_run.ts";
 
-/** A run, together with the runs that it resumed. */
+/** A run, with the events of all of its starts. */
 export interface OpenRecord extends FoundRun {
-  /** The folder to read the loop's files from. */
-  files: string;
   isRunning: boolean;
   record: Entry[];
 }
+
+/** How a run ended. */
+export type End = Pick<EventOf<"end">, "kind" | "exit" | "reason" | "detail">;
 
 /** What some calls used. Tokens and cost are null when the agent reports none. */
 export interface CallTotals {
@@ -28,27 +22,21 @@ export interface CallTotals {
   cost: number | null;
 }
 
-/** The nearest folder that has a loop, from `start` up to the top of its repository. Or else `start`. */
-export function loopFolder(start: string): string {
-  return nearestFolder(start, (dir) => exists(join(dir, LOOP_SH)) || exists(join(dir, RECORDS)));
-}
-
 /** The latest run of `folder`, or the one on `branch`. */
 export async function openRecord(folder: string, branch?: string): Promise<OpenRecord> {
-  const found = await findRun(folder, branch);
+  const found = await findRun(folder, { branch });
   const isRunning = runningLoop(found.dir) !== undefined;
-  const files = await folderToRead(found.dir);
-  const path = join(files, RECORD);
-  const record = exists(path) ? latestRunIn(readText(path, { limit: LIMITS.report })) : [];
-  return { ...found, files, isRunning, record };
+  return { ...found, isRunning, record: found.run ? readRecord(found.run) : [] };
 }
 
 /** How a record ends. `killed` is a run that is gone and never recorded its end. */
 export function standingOf(
   { record, isRunning }: Pick<OpenRecord, "record" | "isRunning">,
-): { state: "not started" | "running" | "ended" | "killed"; end: EventOf<"end"> | null } {
+): { state: "not started" | "running" | "ended" | "killed"; end: End | null } {
   const last = record.at(-1);
-  const end = !isRunning && last?.type === "end" ? last : null;
+  const end = !isRunning && last?.type === "end"
+    ? { kind: last.kind, exit: last.exit, reason: last.reason, detail: last.detail }
+    : null;
   return { state: isRunning ? "running" : end ? "ended" : last ? "killed" : "not started", end };
 }
 
@@ -72,11 +60,4 @@ export function workersIn(calls: EventOf<"call">[]): string[] {
 function sum(values: (number | null)[]): number | null {
   const known = values.filter((value) => value !== null);
   return known.length ? Number(known.reduce((a, b) => a + b).toFixed(6)) : null;
-}
-
-/** If a `git clean` has removed the loop's files, their safe copies stand in until they are back. */
-async function folderToRead(dir: string): Promise<string> {
-  const repository = exists(join(dir, LOCK)) ? undefined : await repositoryOf(dir);
-  const safe = repository && safeFolderIn(repository);
-  return safe && exists(safe) ? safe : dir;
 }

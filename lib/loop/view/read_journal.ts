@@ -1,20 +1,21 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { exists } from "../../files/exists.ts";
 import { jsonLinesIn } from "../../files/json.ts";
 import { JOURNAL } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
+import type { FoundRun } from "../workspace/find_run.ts";
 import { type JournalLine, journalLineSchema } from "./journal.ts";
 
 const POLL_MILLISECONDS = 200;
 const LINE_END = 10;
 
-/** The journal of the run in `dir`, in batches. To `follow` it is to go on until that run has ended. */
+/** A run's journal, in batches. To `follow` it is to go on until that run has ended. */
 export async function* readJournal(
-  dir: string,
+  { dir, run }: FoundRun,
   { follow, signal }: { follow: boolean; signal?: AbortSignal },
 ): AsyncGenerator<JournalLine[]> {
-  const path = join(dir, JOURNAL);
+  if (!run) return;
+  const path = run.path(JOURNAL);
   for (let offset = 0;; await sleep(POLL_MILLISECONDS)) {
     // Asked first, so that what a run writes as it ends is still read.
     const goesOn = follow && runningLoop(dir);

@@ -1,19 +1,24 @@
 import { dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { repositoryOf } from "../../files/git.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import { LOOP_SH } from "../../loop_script/paths.ts";
-import { lockOwner } from "../../loop_script/running_loop.ts";
-import { copiesFolderOf } from "../baseline/copies.ts";
+import { LOCK, LOOP_SH } from "../../loop_script/paths.ts";
 import { shelfListIn } from "../baseline/shelf.ts";
 import { commandsFor } from "../branch/branch_list.ts";
+import { readPlan } from "../plan/plan_file.ts";
 import type { BranchCommands, EventOf } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
-import { LoopState } from "../run/state.ts";
-import { readPlan } from "../plan/plan_file.ts";
-import { type CallTotals, openRecord, standingOf, totalsOf, workersIn } from "./open_record.ts";
+import type { RunFiles } from "../run/run_folder.ts";
+import { planPathOf } from "../workspace/find_run.ts";
+import {
+  type CallTotals,
+  type End,
+  openRecord,
+  standingOf,
+  totalsOf,
+  workersIn,
+} from "./open_record.ts";
 import { type TaskState, taskStates } from "./task_states.ts";
 
 /** The calls of one task, or of one other phase, in one cycle. */
@@ -26,7 +31,7 @@ interface Work extends CallTotals {
   agents: string[];
 }
 
-/** Where a loop stands. It covers the latest run, together with the runs that it resumed. */
+/** Where a loop stands. It covers every start of the latest run. */
 export interface LoopStatus {
   /** `killed` is a run that is gone and never recorded its end. */
   state: "not started" | "running" | "ended" | "killed";
@@ -42,7 +47,7 @@ export interface LoopStatus {
   /** The run's branch, and the folder that has its files. Both are null for a run in the checkout. */
   branch: string | null;
   worktree: string | null;
-  end: { exit: number; reason: string; detail: string } | null;
+  end: End | null;
   commands: BranchCommands | null;
   /** The current plan. It is empty between cycles, and while the plan cannot be read. */
   tasks: TaskState[];
@@ -56,10 +61,11 @@ export interface LoopStatus {
 
 /** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
 export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
-  const { dir, entry, files, isRunning: running, record } = await openRecord(folder, branch);
+  const opened = await openRecord(folder, branch);
+  const { dir, entry, run, isRunning: running, record } = opened;
   const start = record.findLast((entry) => entry.type === "start");
   const changed = !running && start !== undefined && await hasNewObjective(start, {
-    dir,
+    run: run!,
     // A run that is asked for by name is shown, whatever the checkout's script has gone on to.
     scriptDir: branch === undefined ? folder : dir,
   });
@@ -73,17 +79,19 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
   const work = Map.groupBy(calls, ({ cycle, phase, task }) => `${cycle} ${phase} ${task}`);
   return {
     state,
-    pid: running && lockOwner(files) || null,
+    pid: running && Number(run?.read(LOCK)) || null,
     agent: start?.agent ?? null,
     script: start?.script || LOOP_SH,
     objective: !changed && start?.objective || null,
     objective_changed: changed,
     jobs: start?.jobs ?? 1,
     branch: entry?.name ?? null,
-    worktree: entry ? dir : null,
-    end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
+    worktree: entry ? (exists(dir) ? dir : run?.dir ?? null) : null,
+    end,
     commands: entry && !running ? commandsFor(entry) : null,
-    tasks: changed ? [] : taskStates(readPlan(files).tasks, { record: entries, cycle }),
+    tasks: changed
+      ? []
+      : taskStates(readPlan(planPathOf(opened)).tasks, { record: entries, cycle }),
     gates: [...lastGates.values()]
       .map(({ cycle, phase, outcome, reason }) => ({ cycle, gate: phase, outcome, reason })),
     work: [...work.values()].map((group) => {
@@ -91,13 +99,16 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
       return { cycle, phase, task, title, agents: workersIn(group), ...totalsOf(group) };
     }),
     total: totalsOf(calls),
-    warnings: [...running || end ? [] : await shelfWarning(dir), ...warningsIn(entries)],
+    warnings: [
+      ...run && !running && !end ? shelfWarning(run) : [],
+      ...warningsIn(entries).messages,
+    ],
   };
 }
 
 /** After a kill during an audit, some files are missing from the project, and a person should know. */
-async function shelfWarning(dir: string): Promise<string[]> {
-  const list = shelfListIn(copiesFolderOf(dir, await repositoryOf(dir)));
+function shelfWarning(run: RunFiles): string[] {
+  const list = shelfListIn(run);
   if (!exists(list)) return [];
   const shelf = shownPath(dirname(list));
   return [`Some of the agent's files are set aside in ${shelf}. The next start puts them back.`];
@@ -105,14 +116,11 @@ async function shelfWarning(dir: string): Promise<string[]> {
 
 /** Compares the script's definition of its objective with the one that it had at a start. */
 async function hasNewObjective(
-  start: EventOf<"start">,
-  { dir, scriptDir }: { dir: string; scriptDir: string },
+  { script, script_copy }: EventOf<"start">,
+  { run, scriptDir }: { run: RunFiles; scriptDir: string },
 ): Promise<boolean> {
   try {
-    // A record of format 1 names no copy, but an upgrade leaves one in the state.
-    const { script, script_copy } = start.script_copy ? start : LoopState.peek(dir) ?? {};
-    if (!script || !script_copy) return false;
-    const [now, then] = [readText(join(scriptDir, script)), readText(join(dir, script_copy))];
+    const [now, then] = [readText(join(scriptDir, script)), readText(run.path(script_copy))];
     if (now === then) return false;
     const { outline } = await import("../../loop_script/bash/outline.ts");
     const objectiveIn = (source = ""): string =>

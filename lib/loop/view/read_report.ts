@@ -1,6 +1,8 @@
 // Gathers what a report says, from the record and the plans.
 import { InputError } from "../../errors.ts";
 import { commandsFor } from "../branch/branch_list.ts";
+import { originOf } from "../plan/parse_plan.ts";
+import { readPlan } from "../plan/plan_file.ts";
 import {
   type BranchCommands,
   type EventOf,
@@ -8,11 +10,12 @@ import {
   type RecordedEvent,
 } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
-import { LoopState } from "../run/state.ts";
-import { originOf } from "../plan/parse_plan.ts";
-import { readPlan } from "../plan/plan_file.ts";
+import { archiveOf, readState } from "../run/state.ts";
+import { planPathOf } from "../workspace/find_run.ts";
+import { type Evidence, evidenceIn } from "./evidence.ts";
 import {
   type CallTotals,
+  type End,
   type OpenRecord,
   openRecord,
   standingOf,
@@ -20,7 +23,6 @@ import {
   workersIn,
 } from "./open_record.ts";
 import { taskStates } from "./task_states.ts";
-import { type Evidence, evidenceIn } from "./evidence.ts";
 import { timelineOf } from "./timeline.ts";
 
 /** A task, or the calls of some other phase, in one cycle. */
@@ -41,10 +43,10 @@ export interface WorkItem extends CallTotals {
   caveats: string[];
 }
 
-/** All that is known of a run, together with the runs that it resumed. */
+/** All that is known of a run. */
 export interface Report {
   state: ReturnType<typeof standingOf>["state"];
-  end: { exit: number; reason: string; detail: string } | null;
+  end: End | null;
   objective: string;
   agent: string;
   /** Empty unless planning had its own agent. */
@@ -76,7 +78,7 @@ export function reportOf(opened: OpenRecord): Report {
   const { state, end } = standingOf(opened);
   return {
     state,
-    end: end && { exit: end.exit, reason: end.reason, detail: end.detail },
+    end,
     objective: start.objective,
     agent: start.agent,
     plan_agent: start.plan_agent,
@@ -84,22 +86,21 @@ export function reportOf(opened: OpenRecord): Report {
     seconds: timelineOf(record).seconds,
     branch: entry?.name ?? null,
     commands: entry && !isRunning ? commandsFor(entry) : null,
-    warnings: [...warningsIn(record)],
-    evidence: evidenceIn(record, { isDone: end?.exit === 0 }),
+    warnings: warningsIn(record).messages,
+    evidence: evidenceIn(record, { isDone: end?.kind === "done" }),
     work: workOf(opened),
     total: totalsOf(record.filter((event) => event.type === "call")),
   };
 }
 
-function workOf({ record, files }: OpenRecord): WorkItem[] {
-  const saved = LoopState.peek(files);
+function workOf(opened: OpenRecord): WorkItem[] {
+  const [{ record }, run] = [opened, opened.run!];
+  const saved = readState(run);
   const byCycle = Map.groupBy(record.filter((event) => "cycle" in event), ({ cycle }) => cycle);
-  const cycles = new Set([...byCycle.keys(), ...saved ? [saved.cycle] : []]);
+  const cycles = new Set([...byCycle.keys(), saved.cycle]);
   return [...cycles].flatMap((cycle) => {
-    const isCurrent = cycle === saved?.cycle;
-    const plan = readPlan(files, {
-      path: isCurrent ? undefined : LoopState.archiveOf({ dir: files }, cycle),
-    });
+    const isCurrent = cycle === saved.cycle;
+    const plan = readPlan(isCurrent ? planPathOf(opened) : run.path(archiveOf(run, cycle)));
     const events = byCycle.get(cycle) ?? [];
     const planned = originOf(plan) ? [] : plan.tasks;
     const marks = isCurrent ? saved.marks : {};

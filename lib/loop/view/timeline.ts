@@ -1,7 +1,7 @@
 import type { Bar, Timeline } from "../../text/document.ts";
 import { counted, dollars, duration } from "../../text/phrases.ts";
-import { stepName } from "./describe_events.ts";
 import type { Entry } from "../run/record.ts";
+import { stepName } from "./describe_events.ts";
 import { totalsOf } from "./open_record.ts";
 
 type Step = Extract<Entry, { log: string }>;

@@ -1,7 +1,6 @@
 import { bothEnds } from "../../text/excerpt.ts";
-import { Ending, EXIT } from "../run/ending.ts";
-import { warnNow } from "../run/events.ts";
 import type { Run } from "../run.ts";
+import { Ending } from "../run/ending.ts";
 
 /** Under `LOOP_RESTORE`, the run ends when files have been restored this many times. */
 const MOST_RESTORES = 3;
@@ -21,9 +20,10 @@ export function beginProtection(run: Run): void {
  * `LOOP_RESTORE` it puts them back instead, and returns what had happened to them.
  */
 export async function checkProtection(run: Run): Promise<string | undefined> {
-  const { protection, settings, state, allowance, emit } = run;
+  const { protection, settings, state, allowance, warn } = run;
   for (const path of await protection.newFiles()) {
-    emit({ type: "warning", message: newFileWarning(path) });
+    const message = `New file among the protected paths: ${path}`;
+    warn({ kind: "new protected file", subject: path, message });
   }
   const changed = protection.changed();
   if (changed.length === 0) return;
@@ -31,7 +31,7 @@ export async function checkProtection(run: Run): Promise<string | undefined> {
   const left = settings.LOOP_RESTORE ? restore(run, changed) : changed;
   if (left.length > 0) {
     const detail = run.lane ? `${fates}\n${AFRESH}` : protection.describe(left);
-    throw new Ending(EXIT.tampered, "Stopped: protected files changed.", detail);
+    throw new Ending("tampered", "Stopped: protected files changed.", detail);
   }
 
   const note = "These files are protected, so the loop has put them back. Reach the objective " +
@@ -39,21 +39,16 @@ export async function checkProtection(run: Run): Promise<string | undefined> {
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, note])] });
   if (++allowance.restores < MOST_RESTORES) return note;
   const reason = `Stopped: protected files were changed ${MOST_RESTORES} times, and put back.`;
-  throw new Ending(EXIT.tampered, reason, `${fates}\n${TELL}`);
-}
-
-/** How a new file among the protected ones is reported. */
-export function newFileWarning(path: string): string {
-  return `New file among the protected paths: ${path}`;
+  throw new Ending("tampered", reason, `${fates}\n${TELL}`);
 }
 
 /** Returns the files that still differ. */
-function restore({ protection, emit }: Run, changed: string[]): string[] {
+function restore({ protection, warn }: Run, changed: string[]): string[] {
   for (const path of changed) {
     const fate = protection.fateOf(path);
     const kept = protection.restore(path);
     const message = `${fate}, and is put back.${kept ? ` The changed one is ${kept}` : ""}`;
-    warnNow(emit, message);
+    warn({ kind: "restored", message }, { atOnce: true });
   }
   return protection.changed();
 }

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PROTECTED, scriptCopyPath } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { digestOf } from "../../text/fingerprint.ts";
 import type { Baseline } from "../baseline/baseline.ts";
 import type { Copies } from "../baseline/copies.ts";
-import type { RunFiles } from "../run/run_folder.ts";
+import { readRunJson, type RunFolder } from "../run/run_folder.ts";
 import type { ProtectedPaths } from "./patterns.ts";
 import { realPathOf, statOf, type Tree } from "./tree.ts";
 
@@ -30,15 +30,17 @@ export class Protection {
   readonly #shapes = new Map<string, { mode?: number | null; link?: string }>();
 
   /** Until `begin`, it compares the files that the last run left on record. */
-  constructor(private readonly files: RunFiles, private readonly tree: Tree) {
-    this.#expected = new Map(Object.entries(jsonIn(files.read(PROTECTED), listSchema) ?? {}));
+  constructor(private readonly folder: RunFolder, private readonly tree: Tree) {
+    const saved = folder.has(PROTECTED) &&
+      readRunJson(folder, { file: PROTECTED, schema: listSchema });
+    this.#expected = new Map(Object.entries(saved || {}));
   }
 
   /** Forgets what the last run left on record, and returns those files that differ from it. */
   release(): string[] {
     const changed = this.changed();
     this.#expected.clear();
-    this.files.remove(PROTECTED);
+    this.folder.remove(PROTECTED);
     return changed;
   }
 
@@ -57,7 +59,7 @@ export class Protection {
     for (const [path, digest] of this.#expected) {
       if (!digest) continue;
       copies.keep(path, digest);
-      const file = join(this.files.dir, path);
+      const file = join(this.tree.dir, path);
       const link = Deno.lstatSync(file).isSymlink ? realPathOf(file) : undefined;
       this.#shapes.set(path, { mode: statOf(file)?.mode, link });
     }
@@ -90,7 +92,7 @@ export class Protection {
   describe(changed: string[]): string {
     const lines = changed.map((path) => {
       const copy = scriptCopyPath(this.#expected.get(path) ?? "");
-      const kept = exists(join(this.files.dir, copy)) ? `. A copy from before is ${copy}` : "";
+      const kept = this.folder.has(copy) ? `. A copy from before is ${copy}` : "";
       return this.fateOf(path) + kept;
     });
     return `${bothEnds(lines.join("\n"), 1500)}\nUndo that, or start with LOOP_ACCEPT_CHANGES=1.`;
@@ -98,11 +100,11 @@ export class Protection {
 
   /** Puts a file back as it was. What is there may be a hand edit, so it goes to the returned path. */
   restore(path: string): string | undefined {
-    const [digest, file] = [this.#expected.get(path), join(this.files.dir, path)];
+    const [digest, file] = [this.#expected.get(path), join(this.tree.dir, path)];
     // A link that is intact stays, and the file that it leads to is restored.
     const { mode, link } = this.#shapes.get(path) ?? {};
     const target = link === realPathOf(file) ? link : file;
-    const kept = exists(target) ? this.files.rescue(target) : undefined;
+    const kept = exists(target) ? this.folder.rescue(target) : undefined;
     if (digest) this.#start!.copies!.place(digest, { file: target, mode });
     return kept;
   }
@@ -111,11 +113,11 @@ export class Protection {
   keepOnlyChanged(): void {
     const changed = this.changed();
     if (changed.length > 0) this.#save(changed);
-    else this.files.remove(PROTECTED);
+    else this.folder.remove(PROTECTED);
   }
 
   #save(paths: string[]): void {
     const entries = paths.map((path) => [path, this.#expected.get(path)]);
-    this.files.write(PROTECTED, formatJson(Object.fromEntries(entries)));
+    this.folder.write(PROTECTED, formatJson(Object.fromEntries(entries)));
   }
 }

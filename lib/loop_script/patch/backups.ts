@@ -1,28 +1,12 @@
-// What a patch does to output/ and working-records/.
+// What a patch moves into working-records/backups/.
 import { join } from "node:path";
 import { highestNumber, namesIn } from "../../files/exists.ts";
 import { trackedFiles } from "../../files/git.ts";
 import { jsonAt } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
-import { changeDisk } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
-import {
-  BACKUPS,
-  BASELINE,
-  COPIES,
-  LOCK,
-  NOTES,
-  OUTPUT,
-  PLAN,
-  POINTER,
-  PROTECTED,
-  RECORDS,
-  RECORDS_IGNORE,
-  RUN_FILES,
-} from "../paths.ts";
-
-// Cleaning must not lose a backup, free the lock, hide the engine, or forget what a run changed.
-const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE, COPIES];
+import { OLDER_STATE } from "../../migrate/older_run.ts";
+import { BACKUPS, NOTES, OUTPUT, PLAN, RUN_FILES } from "../paths.ts";
 
 const importedSchema = z.object({ imported: z.object({ from: z.string() }) });
 
@@ -46,25 +30,14 @@ export async function outputToMove(dir: string): Promise<string[]> {
   );
   const tracked = all.length > 0 ? await trackedFiles(dir, OUTPUT) : [];
   if (tracked.length === 0) return all;
-  return RUN_FILES.filter((path) => all.includes(path) && !tracked.includes(path));
+  return [...RUN_FILES, OLDER_STATE].filter((path) =>
+    all.includes(path) && !tracked.includes(path)
+  );
 }
 
 /** Moves those files into `folder`. Says whether there were any. */
 export async function moveOutput(dir: string, folder: string): Promise<boolean> {
   const paths = await outputToMove(dir);
   for (const path of paths) move(join(dir, path), join(folder, path));
-  return paths.length > 0;
-}
-
-/** The records of earlier runs that cleaning would delete. */
-export function cleanableRecords(dir: string): string[] {
-  return namesIn(join(dir, RECORDS)).map((name) => `${RECORDS}/${name}`)
-    .filter((path) => !NEVER_CLEANED.includes(path)).map((path) => join(dir, path));
-}
-
-/** Deletes the records of earlier runs. Says whether there were any. */
-export function cleanRecordsIn(dir: string): boolean {
-  const paths = cleanableRecords(dir);
-  for (const path of paths) changeDisk(path, () => Deno.removeSync(path, { recursive: true }));
   return paths.length > 0;
 }

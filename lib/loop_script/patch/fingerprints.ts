@@ -1,6 +1,7 @@
 // A fingerprint comment tells a later interview which answers a symbol came from, and what its code
 // was then. So nothing depends on how the template or the generated code is worded today.
 import template from "../../../templates/loop.sh" with { type: "text" };
+import { wholePrompt } from "../../migrate/own_engine.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Comment, Statement } from "../bash/outline.ts";
 import type { LoopScript } from "../loop_script.ts";
@@ -49,8 +50,9 @@ export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Co
 export function isAsGenerated(script: LoopScript, symbol: Statement, hash: string): boolean {
   const found = symbol.kind === "function" ? findBlock(script, symbol) : undefined;
   const block = found && script.textOf(found);
-  // The first release hashed the whole of a prompt, which was the template's unless it had been edited.
-  const opening = new RegExp(`^${symbol.name}\\(\\) \\{\\n[^]*?(?=^\\}$)`, "m").exec(template)?.[0];
-  const texts = [script.textOf(symbol), ...block ? [block, `${opening}  ${block}\n}`] : []];
+  const texts = [
+    script.textOf(symbol),
+    ...block ? [block, wholePrompt(template, { name: symbol.name!, block })] : [],
+  ];
   return texts.some((text) => hashOf(text) === hash);
 }

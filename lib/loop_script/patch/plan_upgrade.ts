@@ -2,22 +2,13 @@ import { dirname, join } from "node:path";
 import template from "../../../templates/loop.sh" with { type: "text" };
 import { CONFIG_FILE } from "../../engines/engine_name.ts";
 import { exists } from "../../files/exists.ts";
+import { hasOwnEngine, wasShipped } from "../../migrate/own_engine.ts";
 import type { Statement } from "../bash/outline.ts";
 import { programsIn } from "../bash/programs_in.ts";
 import { readScript } from "../bash/read_script.ts";
 import { LoopScript } from "../loop_script.ts";
-import { needsRiffloop } from "../regions.ts";
 import { hashOf } from "./fingerprints.ts";
 import { checkedPatch, type Patch } from "./patch.ts";
-
-/** The hash of each top-level statement in the engine of format 1, as it was shipped. */
-const FORMAT_1_ENGINE = `
-  fa79aef7 1c1cd26b 2209c822 0341852a 42bb23ad 2becde79 fd675bf2 93fa8201 cbf4d21d 61e335a8
-  e3b99b75 4fec24d1 13a90704 34edb97d e4910903 2804505e 14b033cd 730f6f46 95d94e0f 7c202321
-  551487f3 dd7b396e bddf66bc a23861e5 f19ffc09 3d1915ed d01f210f 93d65ff6 fc68b609 728e5101
-  e556ff30 56d219c4 d79c594c edf3d74c 43d9826d d6caf662 bfc2bc6b 62de44b4 a9eecae5 64f50601
-  abde5095 73c34c6b 4a827ddf fb6510e7 d71932dd 9872990b 952ac7f3
-`;
 
 /** What the engine reads from a script, or gives to its hooks. */
 const STILL_USED =
@@ -47,7 +38,7 @@ export async function planUpgrade(file: string): Promise<Patch> {
   const replaced = `All from line ${old.markers.SETUP.start} (SETUP) down is replaced, ` +
     "with any edits that you made there. The old script is backed up.";
   const lost = old.outline.statements.filter((it) => it.from > top.length && !isInLauncher(it));
-  const configNote = !needsRiffloop(old.source) && exists(join(dirname(file), CONFIG_FILE))
+  const configNote = hasOwnEngine(old.source) && exists(join(dirname(file), CONFIG_FILE))
     ? [`The loop now takes an agent's model or command from ${CONFIG_FILE}, as rally and riff do.`]
     : [];
   return await checkedPatch(old, {
@@ -64,9 +55,8 @@ function lossesIn(
   { lost, after }: { lost: Statement[]; after: string },
 ): string[] {
   const top = old.source.slice(0, old.engineStart);
-  // What format 1 shipped with is done by the new engine. It matters only if the top relies on it.
-  const isOwn = (statement: Statement): boolean =>
-    !FORMAT_1_ENGINE.includes(hashOf(old.textOf(statement)));
+  // What riffloop wrote there matters only if the top relies on it.
+  const isOwn = (statement: Statement): boolean => !wasShipped(hashOf(old.textOf(statement)));
   const called = programsIn(top).filter((name) => name !== "validate_plan");
   const functions = lost.filter((it) =>
     it.kind === "function" && (isOwn(it) || called.includes(it.name!))

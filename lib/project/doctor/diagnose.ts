@@ -72,7 +72,7 @@ function toolSubjects(): Dependency[] {
   );
   return [
     { ...tool("bash", "3.2"), must: "work" },
-    // Only `count` checks, `syntax` checks and scripts of format 1 need Python.
+    // Only some checks need Python, such as `count` and `syntax`.
     { ...tool("python3"), must: "work if installed" },
     { name: "phone-a-friend", adapter: phoneAFriend, must: "work if installed" },
     // Only commits and branches need git.

@@ -3,7 +3,8 @@ import { isOnPath } from "../../engines/process/find_program.ts";
 import { textIfAny } from "../../files/read_text.ts";
 import { leadsToEngine } from "../../loop_script/launcher/pointers.ts";
 import { LOOP_SH, POINTER, stateFolder, VENDORED } from "../../loop_script/paths.ts";
-import { isLoopScript, needsRiffloop } from "../../loop_script/regions.ts";
+import { isLoopScript } from "../../loop_script/regions.ts";
+import { hasOwnEngine } from "../../migrate/own_engine.ts";
 
 /** Where a project's loop.sh will find its engine. */
 export type ScriptEngine =
@@ -20,7 +21,7 @@ export type ScriptEngine =
 export function engineOfScript(dir: string): ScriptEngine {
   const source = textIfAny(join(dir, LOOP_SH));
   if (!isLoopScript(source)) return "no script";
-  if (!needsRiffloop(source)) return "built in";
+  if (hasOwnEngine(source)) return "built in";
   if (Deno.env.get("RIFFLOOP")) return "variable";
   if (leadsToEngine(join(dir, VENDORED, "engine.sh"), dir)) return "vendored";
   if (leadsToEngine(join(dir, POINTER), dir)) return "pointer";

@@ -4,7 +4,6 @@ import type { Prompt, Template, Values } from "../../session/prompt.ts";
 import type { Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
 import { dialogueSummary, type Reader } from "./dialogue_summary.ts";
-import { format1Summary } from "./format_1_summary.ts";
 
 /** What every prompt in a riff starts from. */
 export interface Briefing {
@@ -13,19 +12,19 @@ export interface Briefing {
   repo: boolean;
   dialogue: string;
   personas: string;
-  /** The session's format, which says how a reply is read. */
-  format?: number;
+  /** Whether a reply's JSON is read leniently. */
+  isLenient: boolean;
   /** What stands for the dialogue in telling whether a reply is stale, if not the dialogue itself. */
   recorded?: string;
 }
 
 /** The briefing for the next turn. */
 export function briefingFor(
-  session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "format">,
+  session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "rules">,
   riff: Riff,
   reader: Reader = "brainstormer",
 ): Briefing {
-  const { settings, files, format } = session;
+  const { settings, files, rules } = session;
   const later = riff.context.slice(settings.context.length).join(", ");
   const order = later &&
     `\n\nAdded later: ${later}. Where two files disagree, the later one holds.`;
@@ -35,8 +34,8 @@ export function briefingFor(
     repo: settings.repo,
     dialogue: dialogueSummary(riff, reader),
     personas: settings.personas.join("; "),
-    format,
-    recorded: format === 1 && reader !== "concluder" ? format1Summary(riff) : undefined,
+    isLenient: rules.isLenient,
+    recorded: reader === "concluder" ? undefined : rules.recordedDialogue?.(riff.turns),
   };
 }
 

@@ -98,7 +98,7 @@ function turnLines(turn: RiffTurn): string[] {
 }
 
 /** A titled list of the latest items, or "" if there are none. */
-export function latestItems(title: string, items: string[], { most, length }: Bound): string {
+function latestItems(title: string, items: string[], { most, length }: Bound): string {
   if (items.length === 0) return "";
   const left = items.length - most;
   const lines = items.slice(-most).map((it) => item(it, length));

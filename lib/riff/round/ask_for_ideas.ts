@@ -38,14 +38,14 @@ export interface Author {
 }
 
 /** Every valid idea in a reply, with its id corrected. It throws only if there is none. */
-export function readIdeas(reply: string, author: Author, format?: number): IdeaSet {
+export function readIdeas(reply: string, author: Author, { isLenient = true } = {}): IdeaSet {
   const { name, modes, earlier, memory } = author;
   const objectsIn = (value: unknown): Record<string, unknown>[] =>
     [value].flat().map((it) => tidyKeys(it, KEYS)).filter(isMapping);
   const objectsWith = (...keys: string[]): Record<string, unknown>[] => {
     const isWanted = (value: unknown): boolean =>
       objectsIn(value).some((it) => keys.some((key) => it[key]));
-    return valuesIn(reply, { isWanted, format }).flatMap(objectsIn);
+    return valuesIn(reply, { isWanted, isLenient }).flatMap(objectsIn);
   };
   const written = objectsWith("ideas", "idea_text")
     .flatMap((it) => it.ideas ?? ("idea_text" in it ? it : []));
@@ -108,6 +108,6 @@ export function ideasQuestion(
       },
       asides: { count: modes.length > 1 ? "2 to 3" : "3 to 4", first_mode: modes[0]! },
     }),
-    read: (reply) => readIdeas(reply, author, briefing.format),
+    read: (reply) => readIdeas(reply, author, briefing),
   };
 }

@@ -56,7 +56,7 @@ export function askJudge(
     JSON.stringify({ id: alias, mode, idea_text, rationale, connection_to_theme })
   );
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
-  const wanted = { key: "clusters", schema: rulingSchema, isEcho, format: briefing.format };
+  const wanted = { key: "clusters", schema: rulingSchema, isEcho, isLenient: briefing.isLenient };
   return context.attempt(call, {
     engine,
     repo: briefing.repo,

@@ -10,7 +10,7 @@ import * as z from "../../files/zod.ts";
 import type { BuiltInFlow } from "../built_in_flow.ts";
 
 /** The format that this release writes, and the newest that it reads. */
-export const FORMAT = 2;
+const FORMAT = 2;
 
 const frontMatterSchema = mapping({
   format: number(z.number().int().min(1)),

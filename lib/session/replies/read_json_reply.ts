@@ -4,15 +4,13 @@ import * as z from "../../files/zod.ts";
 import { findJson } from "../../text/find_json.ts";
 
 /**
- * The JSON values in a reply that are wanted. If none is, those inside others count, as in
- * `{"result": {…}}`. A session in format 1 reads neither those nor a tab in a string: it went on
- * without such a reply, and what it built since would go stale.
+ * The JSON values in a reply that are wanted. With `isLenient` a string may hold a tab and, if no
+ * value is wanted, those inside others count, as in `{"result": {…}}`.
  */
 export function valuesIn(
   reply: string,
-  { isWanted, format }: { isWanted(value: unknown): boolean; format?: number },
+  { isWanted, isLenient = true }: { isWanted(value: unknown): boolean; isLenient?: boolean },
 ): unknown[] {
-  const isLenient = format !== 1;
   let values = findJson(reply, { tabs: isLenient });
   while (isLenient && values.length > 0 && !values.some(isWanted)) {
     values = values.flatMap((value) => typeof value === "object" ? Object.values(value ?? {}) : []);
@@ -26,10 +24,15 @@ export function valuesIn(
  */
 export function readJsonReply<T>(
   reply: string,
-  options: { key: string; schema: z.ZodType<T>; isEcho?(json: string): boolean; format?: number },
+  options: {
+    key: string;
+    schema: z.ZodType<T>;
+    isEcho?(json: string): boolean;
+    isLenient?: boolean;
+  },
 ): T {
-  const { key, schema, isEcho, format } = options;
-  const all = valuesIn(reply, { isWanted: (found) => key in Object(found), format });
+  const { key, schema, isEcho, isLenient } = options;
+  const all = valuesIn(reply, { isWanted: (found) => key in Object(found), isLenient });
   const value = all.findLast((found) => !isEcho?.(JSON.stringify(found))) ?? all.at(-1);
   if (value === undefined) throw new Error(missingJson(reply, key));
   return validate(value, { schema, action: "use the reply's JSON" });

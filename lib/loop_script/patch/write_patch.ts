@@ -1,28 +1,28 @@
 import { basename, dirname, join } from "node:path";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { formatJson, jsonAt, jsonIn } from "../../files/json.ts";
-import { readText } from "../../files/read_text.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
+import { noteUpgrade } from "../../migrate/older_run.ts";
+import { hasOwnEngine } from "../../migrate/own_engine.ts";
 import { digestOf } from "../../text/fingerprint.ts";
 import { readScript } from "../bash/read_script.ts";
 import { addToGitignore, keepLineEnds, literalIgnore, ownIgnores } from "../git_files.ts";
 import { leavePointers, NEEDS_RIFFLOOP } from "../launcher/pointers.ts";
-import { PLAN, PROTECTED, scriptCopyPath, STATE } from "../paths.ts";
-import { needsRiffloop } from "../regions.ts";
+import { PROTECTED } from "../paths.ts";
 import { refuseIfRunning } from "../running_loop.ts";
-import { cleanRecordsIn, moveOutput, nextBackupFolder } from "./backups.ts";
+import { moveOutput, nextBackupFolder } from "./backups.ts";
 import type { Patch } from "./patch.ts";
 
 /**
  * Backs up the old script and writes the new one. After an interview that changed it, output/ is
- * emptied into the backup's folder, unless `keepOutput` is set. `cleanRecords` deletes the records of earlier runs.
+ * emptied into the backup's folder, unless `keepOutput` is set.
  */
-export async function applyPatch(
+export async function writePatch(
   patch: Patch,
-  options: { cleanRecords?: boolean; keepOutput?: boolean } = {},
+  options: { keepOutput?: boolean } = {},
 ): Promise<{ backup?: string; notes: string[] }> {
   const { file, before, after, changed, untracked } = patch;
   const dir = dirname(file);
@@ -38,8 +38,8 @@ export async function applyPatch(
     const added = addToGitignore(dir, [...own, ...untracked.map(literalIgnore)]);
     if (added.length > 0) notes.push(`Added to .gitignore: ${added.join(", ")}`);
   }
-  if (needsRiffloop(after)) leavePointers(dir);
-  const gainsLauncher = needsRiffloop(after) && !needsRiffloop(before ?? "");
+  if (!hasOwnEngine(after)) leavePointers(dir);
+  const gainsLauncher = !hasOwnEngine(after) && hasOwnEngine(before ?? "");
   if (gainsLauncher) notes.push(NEEDS_RIFFLOOP);
   if (before === undefined) {
     notes.push(...keepLineEnds(file).map((it) => `Added to .gitattributes: ${it}`));
@@ -49,26 +49,10 @@ export async function applyPatch(
     notes.push(`Moved the last run's files from output/ to ${shownPath(join(folder, "output"))}`);
   }
   refuseIfInUse(patch);
-  if (gainsLauncher && backup) claimState(patch);
+  if (gainsLauncher && backup) noteUpgrade(dir, { script: basename(file), source: after });
   if (changed) writeText(file, after, { mode: 0o755 });
   if (backup) excuseChange(patch);
-
-  if (options.cleanRecords && cleanRecordsIn(dir)) {
-    notes.push("Cleaned working-records/, all but its backups");
-  }
   return { backup, notes };
-}
-
-/** Format 1 does not say whose run is in output/. Once it does, a new objective gets a new plan. */
-function claimState({ file, after }: Patch): void {
-  const dir = dirname(file);
-  const path = join(dir, STATE);
-  if (!exists(path) && !exists(join(dir, PLAN))) return;
-  const state = exists(path) ? jsonIn(readText(path), z.looseObject({})) : {};
-  if (state?.script) return;
-  const copy = scriptCopyPath(digestOf(after));
-  writeText(join(dir, copy), after);
-  writeText(path, formatJson({ ...state, script: basename(file), script_copy: copy }));
 }
 
 /** A run that was killed leaves its script on record as protected. This patch is no tampering. */

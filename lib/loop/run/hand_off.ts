@@ -1,0 +1,78 @@
+// An agent cannot be trusted with the only copy of anything, and may not read outside its folder. So
+// each step is handed what it needs from the run's folder, and what it changed is then read back.
+import { rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { exists, isFolder, namesIn } from "../../files/exists.ts";
+import { changeDisk, writeText } from "../../files/write_text.ts";
+import { ATTACHED, PLAN, PROGRESS, RECORDS, RECORDS_IGNORE } from "../../loop_script/paths.ts";
+import { linkRecords } from "./links.ts";
+import { type RunFiles, type RunFolder, textAt } from "./run_folder.ts";
+
+const LOG_OR_ARCHIVE = new RegExp(String.raw`${RECORDS}/(logs/\d+-|plan_cycle_)[\w.-]*\w`, "g");
+
+/** Whether the output/ in `dir` is this run's. Once a person has deleted it, it is not. */
+export function isHandedOut(run: RunFiles, dir: string): boolean {
+  const plan = run.read(PLAN);
+  const isLeft = exists(join(dir, PROGRESS)) || (plan !== "" && plan === textAt(join(dir, PLAN)));
+  return isLeft && exists(run.path(PROGRESS));
+}
+
+/** The plan and the progress notes of a run, in the output/ of one workspace. */
+export class HandOff {
+  constructor(readonly dir: string, readonly folder: RunFolder) {}
+
+  read(file: string): string {
+    return textAt(join(this.dir, file));
+  }
+
+  write(file: string, text: string): void {
+    writeText(join(this.dir, file), text);
+    this.folder.write(file, text);
+  }
+
+  addProgress(text: string): void {
+    this.sync();
+    this.write(PROGRESS, this.read(PROGRESS) + text);
+  }
+
+  /**
+   * Reads the progress notes back, and hands out again whatever has been deleted, which it returns.
+   * The plan is read back by `PlanFile`, which takes only one that is usable.
+   */
+  sync(): string[] {
+    const { dir, folder } = this;
+    const gone = [PLAN, PROGRESS].filter((file) => folder.has(file) && !exists(join(dir, file)));
+    const wasCleaned = !exists(join(dir, RECORDS_IGNORE));
+    if (gone.includes(PLAN)) writeText(join(dir, PLAN), folder.read(PLAN));
+    const [older, newer] = [folder.read(PROGRESS), this.read(PROGRESS)];
+    // An agent that finds no progress.txt begins a new one, which is joined to the old.
+    const isRestarted = (wasCleaned || gone.length > 0) && !newer.startsWith(older);
+    if (isRestarted || !exists(join(dir, PROGRESS))) this.write(PROGRESS, older + newer);
+    else folder.write(PROGRESS, newer);
+    linkRecords(folder, dir);
+    return gone;
+  }
+
+  /**
+   * Copies into the workspace each log or earlier plan of `run` that a prompt names, and returns the
+   * prompt with the paths of those copies. A name may start with the folder `shownIn`.
+   */
+  attach(prompt: string, { run, shownIn }: { run: RunFiles; shownIn: string }): string {
+    const folder = join(this.dir, ATTACHED);
+    const unused = new Set(namesIn(folder));
+    const copyOf = (file: string): string => {
+      const [original, name] = [run.path(file), basename(file)];
+      if (!exists(original) || isFolder(original)) return file;
+      unused.delete(name);
+      changeDisk(folder, () => {
+        Deno.mkdirSync(folder, { recursive: true });
+        Deno.copyFileSync(original, join(folder, name));
+      });
+      return `${ATTACHED}/${name}`;
+    };
+    const text = prompt.replaceAll(`${shownIn}/${RECORDS}/`, `${RECORDS}/`)
+      .replace(LOG_OR_ARCHIVE, copyOf);
+    for (const name of unused) rmSync(join(folder, name), { recursive: true });
+    return text;
+  }
+}
