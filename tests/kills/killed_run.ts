@@ -17,7 +17,9 @@ function dieOnce(...moment) {
 const { renameSync } = Deno;
 Deno.renameSync = (from, to) => {
   renameSync(from, to);
-  dieOnce(to, Deno.lstatSync(to).isFile && Deno.readTextFileSync(to).replace(/\d{4}-/g, ""));
+  // The number of a log, and the time of a start, are new at each try.
+  const text = Deno.lstatSync(to).isFile && Deno.readTextFileSync(to).replace(/\d{4}-|\d{13}/g, "");
+  dieOnce(to, text);
 };
 
 let cycle;
