@@ -55,7 +55,7 @@ export async function openRun(
   const { hooks: { dir, name }, script, settings, repository, checkout } = prepared;
   const tree = new Tree(dir);
   await refuseForeignPlan(dir, "start");
-  const chosen = await chooseRun(claim, { ...prepared, tree });
+  const chosen = chooseRun(claim, { ...prepared, tree });
   if (chosen instanceof Ending) return chosen;
 
   const { stored, carriesOn, superseded } = chosen;
@@ -90,10 +90,10 @@ export async function openRun(
 }
 
 /** Clears up after the workspace's last run. Then that one carries on, or the next begins. */
-async function chooseRun(
+function chooseRun(
   claim: Claim,
   prepared: Prepared & { tree: Tree },
-): Promise<Ending | { stored: Stored; carriesOn: boolean; superseded?: string }> {
+): Ending | { stored: Stored; carriesOn: boolean; superseded?: string } {
   const last = storedIn(claim.handOff, prepared);
   if (claim.wasKilled && claim.isResumable) last.plan.repair();
   last.shelf.putBack();
@@ -104,7 +104,7 @@ async function chooseRun(
   const carriesOn = claim.isResumable && !superseded;
   const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
   if (carriesOn || isBlank) return { stored: last, carriesOn };
-  const stored = storedIn(await claim.nextRun(prepared.script.objective), prepared);
+  const stored = storedIn(claim.nextRun(prepared.script.objective), prepared);
   return { stored, carriesOn, superseded };
 }
 

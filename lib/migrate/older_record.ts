@@ -59,10 +59,10 @@ const ENDINGS = {
   "error": /^/,
 };
 
-/** Whether the last start in a record is one that an earlier release wrote. */
-export function isOlderRecord(text: string): boolean {
+/** Whether the last start in a record is one that an earlier release wrote. Undefined if it has none. */
+export function isOlderRecord(text: string): boolean | undefined {
   const start = jsonLinesIn(text, lineSchema).findLast(({ type }) => type === "start");
-  return start !== undefined && !("run" in start);
+  return start && !("run" in start);
 }
 
 /** The latest run in such a record, as this release has it. `script` fills in what format 1 does not name. */

@@ -20,6 +20,9 @@ const RECORDS = "working-records";
 const [PLAN, PROGRESS, NOTES] = ["output/plan.json", "output/progress.txt", "output/NOTES.md"];
 const [RECORD, LOCK] = [`${RECORDS}/loop.jsonl`, `${RECORDS}/loop.lock`];
 const [PROTECTED, COPIES] = [`${RECORDS}/protected.json`, `${RECORDS}/baseline`];
+const [INFO, STATE] = ["run.json", "state.json"];
+
+/** The records that are the same in today's format. */
 const UNCHANGED =
   /^(journal\.jsonl|logs|scripts|reviews|plan_cycle_.*|(baseline|protected)\.json)$/;
 
@@ -70,29 +73,19 @@ export class OlderRun {
   }
 
   path(file: string): string {
-    const path = join(this.dir, file === "state.json" ? OLDER_STATE : file);
-    if (file !== COPIES || exists(path)) return path;
-    return [join(this.place.dir, COPIES), gitFolderOf(this.place, "baseline")].find((it) =>
-      it && exists(it)
-    ) ?? path;
+    const path = join(this.dir, file === STATE ? OLDER_STATE : file);
+    if (file !== COPIES) return path;
+    const places = [path, join(this.place.dir, COPIES), gitFolderOf(this.place, "baseline")];
+    return places.find((it) => it && exists(it)) ?? path;
   }
 
   read(file: string): string {
+    if (file === INFO) return formatJson(this.#info());
     const text = textIfAny(this.path(file));
-    const { script, objective, script_copy, phases_done = "", ...state } = this.#state ?? {};
+    const { script, objective: _, script_copy, phases_done = "", ...state } = this.#state ?? {};
     if (file === RECORD) return convertedRecord(text, script_copy ? { script, script_copy } : {});
-    if (file === "run.json") {
-      const goal = script && objective !== undefined ? { script, objective } : null;
-      const mark = [LOCK, RECORD, OLDER_STATE].map((it) => this.path(it)).find(existsSync)!;
-      return formatJson({
-        format: 3,
-        workspace: "",
-        goal,
-        started: Number(Deno.statSync(mark).mtime),
-      });
-    }
     // A state that cannot be read is passed on as it is, for its reader to say what is wrong.
-    if (file !== "state.json" || (exists(this.path(file)) && !this.#state)) return text;
+    if (file !== STATE || (exists(this.path(file)) && !this.#state)) return text;
     const phases = phases_done.split(" ").filter(Boolean);
     return formatJson({ ...STATE_DEFAULTS, ...state, phases_done: phases });
   }
@@ -120,7 +113,7 @@ export class OlderRun {
     for (const [number, lane] of branch?.lanes ?? []) {
       copy(join(lane, PROTECTED), `lanes/${number}/${basename(PROTECTED)}`);
     }
-    for (const file of ["run.json", "state.json", RECORD]) target.write(file, this.read(file));
+    for (const file of [INFO, STATE, RECORD]) target.write(file, this.read(file));
 
     // Without a state, a person has deleted output/, and the run is not to be resumed.
     if (!this.#state) return;
@@ -134,15 +127,14 @@ export class OlderRun {
   /** Deletes what has been copied. The files by which a run is found go first. */
   remove(): void {
     const { dir, branch } = this.place;
+    const own = [RECORD, OLDER_STATE, LOCK, COPIES, ...this.#unchanged()];
+    const lanes = [...branch?.lanes.values() ?? []];
     const paths = [
-      ...[RECORD, OLDER_STATE, LOCK, COPIES, ...this.#unchanged()].map((file) =>
-        join(this.dir, file)
-      ),
-      ...this.dir === dir ? [] : [this.dir],
-      ...[gitFolderOf(this.place, "run"), gitFolderOf(this.place, "baseline")],
-      ...[...branch?.lanes.values() ?? []].flatMap((
-        lane,
-      ) => [join(lane, PROTECTED), join(lane, LOCK)]),
+      ...own.map((file) => join(this.dir, file)),
+      this.dir !== dir && this.dir,
+      gitFolderOf(this.place, "run"),
+      gitFolderOf(this.place, "baseline"),
+      ...lanes.flatMap((lane) => [join(lane, PROTECTED), join(lane, LOCK)]),
     ];
     for (const path of paths) {
       if (path) changeDisk(path, () => rmSync(path, { recursive: true, force: true }));
@@ -151,6 +143,13 @@ export class OlderRun {
 
   get #state(): z.output<typeof stateSchema> | undefined {
     return jsonIn(textIfAny(join(this.dir, OLDER_STATE)).trim(), stateSchema);
+  }
+
+  #info(): object {
+    const { script, objective } = this.#state ?? {};
+    const goal = script && objective !== undefined ? { script, objective } : null;
+    const written = [LOCK, RECORD, OLDER_STATE].map((it) => this.path(it)).find(existsSync)!;
+    return { format: 3, workspace: "", goal, started: Number(Deno.statSync(written).mtime) };
   }
 
   #unchanged(): string[] {
@@ -177,10 +176,11 @@ export function noteUpgrade(
   writeText(path, formatJson({ ...state, script, script_copy: copy }));
 }
 
+/** An earlier engine writes through today's links, so the record tells which engine ran last. */
 function holdsRun(dir: string): boolean {
-  const record = join(dir, RECORD);
-  return exists(join(dir, OLDER_STATE)) ||
-    (exists(record) && !Deno.lstatSync(record).isSymlink && isOlderRecord(textIfAny(record)));
+  const [record, hasState] = [join(dir, RECORD), exists(join(dir, OLDER_STATE))];
+  if (!hasState && (!exists(record) || Deno.lstatSync(record).isSymlink)) return false;
+  return isOlderRecord(textIfAny(record)) ?? hasState;
 }
 
 /** The run's safe copy, or the content of its baseline. */

@@ -33,6 +33,15 @@ describe("a run of format 2", () => {
     assert.match(loop.read(loop.record("call")[0].log), /Planned/);
   });
 
+  it("is not converted again if its old state comes back", async () => {
+    using loop = await frozen("stopped-in-a-checkout");
+    const state = loop.read("output/loop-state.json");
+    await loop.exits(0);
+    loop.write("output/loop-state.json", state);
+    await loop.exits(0);
+    assert.equal(namesIn(loop.path(".git/riffloop/runs")).length, 1);
+  });
+
   it("carries on from its safe copy, after a git clean and a kill", async () => {
     using loop = await frozen("killed-in-an-audit");
     await loop.sh("rm -r output working-records");

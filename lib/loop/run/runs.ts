@@ -37,19 +37,19 @@ interface NewRun {
   name: string;
   workspace: string;
   /** Puts more files in the folder, before any other process can find it. */
-  fill?(draft: RunFolder): void | Promise<void>;
+  fill?(draft: RunFolder): void;
 }
 
 /** Adds a run's folder, whole or not at all. The caller holds the workspace's lock. */
-export async function addRun(
+export function addRun(
   runsFolder: string,
   { name, workspace, fill }: NewRun,
-): Promise<RunFolder> {
+): RunFolder {
   const draft = new RunFolder(join(runsFolder, `.${fingerprint(workspace)}${UNFINISHED}`));
   rmSync(draft.dir, { recursive: true, force: true });
   draft.write(RUN_INFO, formatJson({ format: RUN_FORMAT, workspace, goal: null, started: 0 }));
   draft.write(RUN_STATE, formatJson(FIRST_STATE));
-  await fill?.(draft);
+  fill?.(draft);
   draft.updateInfo({ workspace });
 
   // A run in another workspace may want the same name.

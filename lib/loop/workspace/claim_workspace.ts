@@ -38,7 +38,7 @@ export interface Claim extends Disposable {
   isResumable: boolean;
   wasKilled: boolean;
   /** Leaves that run as it is, and begins the workspace's next. */
-  nextRun(objective: string): Promise<HandOff>;
+  nextRun(objective: string): HandOff;
 }
 
 interface Options {
@@ -68,10 +68,10 @@ export async function claimWorkspace(workspace: Workspace, options: Options = {}
   const handOff = new HandOff(dir, folder);
   const isResumable = resume(handOff, { mayBeWiped: wasKilled || entry !== undefined });
   const held = taken.move();
-  async function nextRun(objective: string): Promise<HandOff> {
+  function nextRun(objective: string): HandOff {
     const started = infoOf(folder).started + 1;
     const fill = (draft: RunFolder): void => draft.updateInfo({ started });
-    const next = await addRun(runsFolder, {
+    const next = addRun(runsFolder, {
       name: nameOf(workspace, objective),
       workspace: id,
       fill,
@@ -88,14 +88,12 @@ export async function claimWorkspace(workspace: Workspace, options: Options = {}
 async function ownFolderOf(workspace: Workspace, objective: string): Promise<RunFolder> {
   const { dir, id, runsFolder } = workspace;
   const found = runIn(workspace);
-  const add = (
-    name: string,
-    fill?: (draft: RunFolder) => Promise<void> | void,
-  ): Promise<RunFolder> => addRun(runsFolder, { name, workspace: id, fill });
-  if (!found) return await add(nameOf(workspace, objective));
+  const add = (name: string, fill?: (draft: RunFolder) => void): RunFolder =>
+    addRun(runsFolder, { name, workspace: id, fill });
+  if (!found) return add(nameOf(workspace, objective));
   if (!(found instanceof OlderRun)) {
     if (dirname(found.dir) === runsFolder && infoOf(found).workspace === id) return found;
-    return await add(
+    return add(
       found.name,
       ({ dir }) => cpSync(found.dir, dir, { recursive: true, verbatimSymlinks: true }),
     );
@@ -105,7 +103,7 @@ async function ownFolderOf(workspace: Workspace, objective: string): Promise<Run
   const goal = await found.goal(async (script, source) =>
     (await new Hooks(join(dir, script), source, { bash: "bash" }).describe()).objective
   );
-  const folder = await add(nameOf(workspace, goal?.objective ?? objective), (draft) => {
+  const folder = add(nameOf(workspace, goal?.objective ?? objective), (draft) => {
     found.copyTo(draft);
     draft.updateInfo({ goal });
   });
@@ -151,7 +149,7 @@ function guardBackups(dir: string, folder: RunFolder): Disposable {
   copyMissing(theirs, copy);
   return {
     [Symbol.dispose]() {
-      if (!exists(theirs)) copyMissing(copy, theirs);
+      copyMissing(copy, theirs);
       folder.remove(BACKUPS);
     },
   };
