@@ -85,12 +85,14 @@ export function beginStep(
   syncOutput(run);
   const seconds = stopwatch(clock);
   emit({ type: "step", phase, task, log, agent });
+  const guard = run.handOff.guardSteering();
   return {
     base,
     log,
     write: output.write,
     seconds,
     [Symbol.dispose]() {
+      using _guarded = guard;
       output[Symbol.dispose]();
       syncOutput(run);
     },

@@ -42,6 +42,7 @@ export const REVIEWS = `${RECORDS}/reviews`;
 export const RUN_INFO = "run.json";
 export const RUN_STATE = "state.json";
 export const LANES = "lanes";
+export const STEERING = "steering";
 
 /** Copies of the logs that the latest prompt named. */
 export const ATTACHED = `${RECORDS}/attached`;

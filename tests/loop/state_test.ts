@@ -72,6 +72,28 @@ describe("a loop's files survive git", () => {
     assert.equal(loop.phases(), "plan build build build");
   });
 
+  const STEERS_AND_CLEANS = `echo Mine >output/NOTES.md; touch output/STOP
+    for _ in $(seq 200); do [ -e .git/riffloop/runs/*/steering/STOP ] || sleep 0.05; done
+    git clean -qfdx`;
+
+  it("keeps a note and a STOP that were written during the call", async () => {
+    using loop = project({ agent: `on_build() { ${STEERS_AND_CLEANS}; }`, files: IGNORED });
+    await commitAll(loop);
+    assert.match(await loop.exits(3), /Stopped by output\/STOP/);
+    assert.equal(loop.read("output/NOTES.md"), "Mine\n");
+  });
+
+  it("keeps them if the engine is then killed", async () => {
+    using loop = project({
+      agent: `on_build() { ${STEERS_AND_CLEANS}; kill -9 $PPID; hang; }`,
+      files: IGNORED,
+    });
+    await commitAll(loop);
+    await loop.isKilled();
+    assert.match(await loop.exits(3), /Stopped by output\/STOP/);
+    assert.equal(loop.read("output/NOTES.md"), "Mine\n");
+  });
+
   it("keeps the backups, and a note and a stop that were given during the call", async () => {
     using loop = project({
       agent: `on_build() {

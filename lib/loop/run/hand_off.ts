@@ -4,11 +4,27 @@ import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { exists, isFolder, namesIn } from "../../files/exists.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
-import { ATTACHED, PLAN, PROGRESS, RECORDS, RECORDS_IGNORE } from "../../loop_script/paths.ts";
+import {
+  ATTACHED,
+  NOTES,
+  PLAN,
+  PROGRESS,
+  RECORDS,
+  RECORDS_IGNORE,
+  STEERING,
+  STOP,
+} from "../../loop_script/paths.ts";
 import { linkRecords } from "./links.ts";
 import { type RunFiles, type RunFolder, textAt } from "./run_folder.ts";
 
 const LOG_OR_ARCHIVE = new RegExp(String.raw`${RECORDS}/(logs/\d+-|plan_cycle_)[\w.-]*\w`, "g");
+
+/** A person may write these at any moment of a step, so they are copied this often. */
+const STEERING_COPIES = [NOTES, STOP].map((file) => ({
+  file,
+  copy: join(STEERING, basename(file)),
+}));
+const STEERING_MILLISECONDS = 200;
 
 /** Whether the output/ in `dir` is this run's. Once a person has deleted it, it is not. */
 export function isHandedOut(run: RunFiles, dir: string): boolean {
@@ -42,15 +58,42 @@ export class HandOff {
   sync(): string[] {
     const { dir, folder } = this;
     const gone = [PLAN, PROGRESS].filter((file) => folder.has(file) && !exists(join(dir, file)));
-    const wasCleaned = !exists(join(dir, RECORDS_IGNORE));
+    const wasWiped = gone.length > 0 || !exists(join(dir, RECORDS_IGNORE));
     if (gone.includes(PLAN)) writeText(join(dir, PLAN), folder.read(PLAN));
     const [older, newer] = [folder.read(PROGRESS), this.read(PROGRESS)];
     // An agent that finds no progress.txt begins a new one, which is joined to the old.
-    const isRestarted = (wasCleaned || gone.length > 0) && !newer.startsWith(older);
+    const isRestarted = wasWiped && !newer.startsWith(older);
     if (isRestarted || !exists(join(dir, PROGRESS))) this.write(PROGRESS, older + newer);
     else folder.write(PROGRESS, newer);
+    for (const { file, copy } of STEERING_COPIES) {
+      if (!folder.has(copy) || exists(join(dir, file))) continue;
+      if (wasWiped) writeText(join(dir, file), folder.read(copy));
+      // One that has gone by itself was withdrawn.
+      else folder.remove(copy);
+    }
     linkRecords(folder, dir);
     return gone;
+  }
+
+  /** Keeps copies of a person's NOTES.md and STOP, for `sync` to put back after a `git clean`. */
+  guardSteering(): Disposable {
+    const keepCopies = (): void => {
+      for (const { file, copy } of STEERING_COPIES) {
+        try {
+          this.folder.write(copy, Deno.readTextFileSync(join(this.dir, file)));
+        } catch {
+          // There is usually no such file. If there was one a moment ago, its copy stays.
+        }
+      }
+    };
+    keepCopies();
+    const timer = setInterval(keepCopies, STEERING_MILLISECONDS);
+    return {
+      [Symbol.dispose]: () => {
+        clearInterval(timer);
+        this.folder.remove(STEERING);
+      },
+    };
   }
 
   /**

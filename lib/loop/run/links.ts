@@ -12,13 +12,13 @@ import {
   RUN_FILES,
   RUN_INFO,
   RUN_STATE,
+  STEERING,
 } from "../../loop_script/paths.ts";
 import { RunFolder } from "./run_folder.ts";
 
 /** These are riffloop's own business, or have their place in output/. */
-const UNLINKED = [RUN_INFO, RUN_STATE, LANES, COPIES, BACKUPS, ...RUN_FILES].map((file) =>
-  basename(file)
-);
+const UNLINKED = [RUN_INFO, RUN_STATE, LANES, STEERING, COPIES, BACKUPS, ...RUN_FILES]
+  .map((file) => basename(file));
 
 /** Makes the links in `dir` lead to the files that `run` has now. What is in their way joins its logs. */
 export function linkRecords(run: RunFolder, dir: string): void {

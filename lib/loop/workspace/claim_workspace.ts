@@ -14,6 +14,7 @@ import {
   PLAN,
   PROGRESS,
   PROTECTED,
+  STEERING,
   STOP,
 } from "../../loop_script/paths.ts";
 import { OlderRun } from "../../migrate/older_run.ts";
@@ -136,6 +137,8 @@ function resume(handOff: HandOff, { mayBeWiped }: { mayBeWiped: boolean }): bool
     if (!exists(join(dir, file))) folder.remove(file);
   }
   handOff.sync();
+  // A kill leaves these copies behind.
+  folder.remove(STEERING);
   return true;
 }
 
