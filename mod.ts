@@ -27,7 +27,7 @@ export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts
 export type { Interview } from "./lib/interview/interview.ts";
 export type { Session } from "./lib/project/session_handle.ts";
 export type { LoopEvent, LoopResult } from "./lib/loop/run/events.ts";
-export type { LoopOptions } from "./lib/loop/run_loop.ts";
+export type { LoopOptions } from "./lib/loop/prepare_run.ts";
 export type { Patch } from "./lib/loop_script/patch/patch.ts";
 export type { Rally } from "./lib/rally/rally.ts";
 export type { Merged } from "./lib/riff/merge/result.ts";

@@ -1,8 +1,8 @@
 // The public functions of this folder. Each loads its code only when it is called.
 import type { Patch } from "../loop_script/patch/patch.ts";
 import type { LoopCheck } from "./check_loop.ts";
+import type { LoopOptions } from "./prepare_run.ts";
 import type { LoopResult } from "./run/events.ts";
-import type { LoopOptions } from "./run_loop.ts";
 
 /**
  * Runs a loop.sh to its end, as `./loop.sh` does, and says how it ended. It throws only if the run

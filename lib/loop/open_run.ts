@@ -1,17 +1,14 @@
 // Gathers the parts of a run, once its workspace is locked, and clears up after a run that was killed.
-import type { Clock } from "../engines/process/clock.ts";
-import type { Repository } from "../files/git.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { PROGRESS, RECORD } from "../loop_script/paths.ts";
-import type { Agents } from "./agent/agents.ts";
 import { Allowance } from "./agent/allowance.ts";
 import { Baseline } from "./baseline/baseline.ts";
 import { Copies } from "./baseline/copies.ts";
 import { Shelf } from "./baseline/shelf.ts";
-import type { Branch } from "./branch/branch.ts";
 import type { Work } from "./git/work.ts";
 import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
+import type { Prepared } from "./prepare_run.ts";
 import type { Run } from "./run.ts";
 import { Ending } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
@@ -21,26 +18,12 @@ import { openRecorder, type Recorder } from "./run/record.ts";
 import { infoOf } from "./run/run_folder.ts";
 import { RunState } from "./run/state.ts";
 import type { OpenScript } from "./script/open_script.ts";
-import type { Settings } from "./script/settings.ts";
 import { Journal } from "./view/journal.ts";
 import { ProtectedPaths } from "./watch/patterns.ts";
 import { Progress } from "./watch/progress.ts";
 import { Protection } from "./watch/protection.ts";
 import { Tree } from "./watch/tree.ts";
 import type { Claim } from "./workspace/claim_workspace.ts";
-
-/** A run that has passed every check that needs no lock. */
-export interface Prepared extends OpenScript {
-  settings: Settings;
-  agents: Agents;
-  maxCalls: number;
-  repository?: Repository;
-  branch?: Branch;
-  work?: Work;
-  signal?: AbortSignal;
-  clock: Clock;
-  onEvent?(event: LoopEvent): void;
-}
 
 /** The parts that write to a run's folder. */
 type Stored =

@@ -1,7 +1,8 @@
 import { isAlive } from "../../engines/process/reaper.ts";
 import { InputError } from "../../errors.ts";
+import type { LoopOptions } from "../../loop/prepare_run.ts";
 import { EXIT } from "../../loop/run/ending.ts";
-import { type LoopOptions, runLoop } from "../../loop/run_loop.ts";
+import { runLoop } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop/script/hooks.ts";
 import type { Launcher } from "../../loop/script/open_script.ts";
 import { checkedNumber } from "../../loop/script/settings.ts";

@@ -175,10 +175,17 @@ export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
 }
 
+/** Where a run works, as its start and its end record that. */
+export function placeOf(
+  branch?: { name: string; dir: string },
+): Pick<LoopResult, "branch" | "worktree"> {
+  return { branch: branch?.name ?? null, worktree: branch?.dir ?? null };
+}
+
 /** The result of a run that has spent nothing. */
 export function unspentResult({ kind, exit, message, detail }: Ending): LoopResult {
   const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
-  const nowhere = { branch: null, worktree: null, commands: null };
+  const nowhere = { ...placeOf(), commands: null };
   return { kind, exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
 }
 
