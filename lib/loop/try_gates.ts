@@ -25,13 +25,8 @@ export async function tryGates(
 ): Promise<GateResult[]> {
   const { source, engineStart } = new LoopScript(readScript(file), file);
   // Sourcing an engine of its own might start its loop.
-  const hooks = new Hooks(
-    resolve(file),
-    hasOwnEngine(source) ? source.slice(0, engineStart) : source,
-    {
-      bash: "bash",
-    },
-  );
+  const sourced = hasOwnEngine(source) ? source.slice(0, engineStart) : source;
+  const hooks = new Hooks(resolve(file), sourced, { bash: "bash" });
   const script = await hooks.describe(signal);
   const seconds = readSettings(script.variables).LOOP_GATE_TIMEOUT;
   const results: GateResult[] = [];

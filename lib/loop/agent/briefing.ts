@@ -8,7 +8,7 @@ import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { codeOf } from "../gates.ts";
 import { faultsOf, parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
-import { type Run } from "../run.ts";
+import type { Run } from "../run.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";

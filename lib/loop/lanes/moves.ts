@@ -46,9 +46,8 @@ export async function clearAway(run: Run, only?: string[]): Promise<Uncommitted>
   const lost = paths.filter((path) => edited.includes(path));
   if (lost.length === 0 || kept.length === 0) return now;
   const places = kept.map((path) => shownIn(run, path)).join(", ");
-  const message = `Uncommitted changes to ${
-    listed(lost)
-  } were in a task's way. They are in ${places}`;
+  const message = `Uncommitted changes to ${listed(lost)} were in a task's way. ` +
+    `They are in ${places}`;
   warn({ kind: "changes in the way", message }, { atOnce: true });
   return now;
 }
