@@ -18,8 +18,7 @@ export { mergeIdeas } from "./lib/riff/merge/merge_ideas.ts";
 export { planPatch } from "./lib/interview/mod.ts";
 export { applyPatch, checkLoop, runLoop } from "./lib/loop/mod.ts";
 export { outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
-export { InputError, RiffloopError } from "./lib/errors.ts";
-export { EngineError } from "./lib/engines/engine.ts";
+export { EngineError, InputError, RiffloopError } from "./lib/errors.ts";
 export { PatchConflict } from "./lib/loop_script/patch/patch_conflict.ts";
 
 export type { Answers } from "./lib/interview/answers/answers.ts";

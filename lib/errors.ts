@@ -28,3 +28,39 @@ export class RiffloopError extends Error {
 export class InputError extends RiffloopError {
   override name = "InputError";
 }
+
+/** The ways a call can fail. `failed` is for a cause that fits none of the others. */
+export const FAILURE_KINDS = [
+  "not installed",
+  "signed out",
+  "rate limited",
+  "overloaded",
+  "timed out",
+  "empty",
+  "malformed",
+  "failed",
+] as const;
+
+/** One way a call can fail. */
+export type FailureKind = typeof FAILURE_KINDS[number];
+
+/**
+ * A failed call. The message gives the engine's own cause and what to do next.
+ *
+ * @example
+ * ```ts
+ * import { type Engine, EngineError } from "@riffloop/riffloop";
+ *
+ * const busy: Engine = {
+ *   ask: () => Promise.reject(new EngineError("rate limited", "The quota resets at noon.")),
+ * };
+ * ```
+ */
+export class EngineError extends RiffloopError {
+  override name = "EngineError";
+
+  /** Makes a failure of one `kind`. */
+  constructor(readonly kind: FailureKind, message: string) {
+    super(message);
+  }
+}

@@ -1,4 +1,4 @@
-import type { Clock } from "../engines/process/clock.ts";
+import type { Clock } from "../process/clock.ts";
 import type { Block } from "../text/document.ts";
 import type { Progress } from "./terminal/progress.ts";
 

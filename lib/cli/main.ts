@@ -1,6 +1,6 @@
-import type { Clock } from "../engines/process/clock.ts";
 import { InputError, RiffloopError } from "../errors.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
+import type { Clock } from "../process/clock.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { COMMANDS } from "./commands.ts";
 import { help } from "./help.ts";

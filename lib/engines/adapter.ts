@@ -1,6 +1,6 @@
 // What riffloop needs of a program in order to drive it. Each file in adapters/ provides this.
+import type { ProgramOptions } from "../process/run_program.ts";
 import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
-import type { ProgramOptions } from "./process/run_program.ts";
 
 /** What a call used, as far as its program says. */
 export type Usage = Pick<EngineReply, "inputTokens" | "outputTokens" | "costUsd">;
@@ -35,6 +35,8 @@ export interface WorkRequest
     Pick<ProgramOptions, "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit"> {
   prompt: string;
   cwd: string;
+  /** The person's own folder, if `cwd` is in a worktree that stands in for it. */
+  checkout?: string;
   /** A folder, relative to `cwd`, for any file that the adapter must hand to its program. */
   scratch: string;
   /** Folders, relative to `cwd`, that git ignores and the agent must be able to read. */
@@ -58,6 +60,8 @@ export interface Adapter extends Pick<Engine, "ask"> {
   work?(request: WorkRequest): Promise<EngineReply>;
   /** The program that it starts, as a name on PATH or a path from the project. */
   program?: string;
+  /** The files and folders of a project that it takes rules from. A worktree gets any uncommitted ones. */
+  ruleFiles?: string[];
   /** Set if its replies say what they cost. */
   reportsCost?: boolean;
   /** Set if it works without the network, unless `WorkRequest.network` opens that. */

@@ -1,16 +1,16 @@
 import { Buffer } from "node:buffer";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError } from "../errors.ts";
+import { EngineError, InputError } from "../errors.ts";
 import { inMebibytes, LIMITS } from "../files/limits.ts";
+import type { Clock } from "../process/clock.ts";
+import { withinDeadline } from "../process/deadline.ts";
 import type { Adapter } from "./adapter.ts";
 import { type Config, readConfig } from "./config.ts";
-import { type Engine, EngineError, type EngineReply, type EngineRequest } from "./engine.ts";
+import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
 import { isManual } from "./engine_name.ts";
 import { explainFailure } from "./explain_failure.ts";
 import { CallError, FAILURES, reasonOf, SHORT_WAIT } from "./failure.ts";
-import type { Clock } from "./process/clock.ts";
-import { withinDeadline } from "./process/deadline.ts";
 import { Registry, type Relay } from "./registry.ts";
 
 const PREFLIGHT_SECONDS = 15;

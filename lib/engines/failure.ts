@@ -1,5 +1,6 @@
 // The one table of ways in which a call fails. Rally, riff, the loop and the doctor all read it.
-import { EngineError, type FailureKind } from "./engine.ts";
+import { EngineError, type FailureKind } from "../errors.ts";
+import { TooMuchOutput } from "../process/read_output.ts";
 
 interface Row {
   /** What a session and a script's `EngineError` call it. */
@@ -124,6 +125,7 @@ export class CallError extends EngineError {
 /** The reason behind anything that an engine threw. */
 export function reasonOf(error: unknown): Reason {
   if (error instanceof CallError) return error.reason;
+  if (error instanceof TooMuchOutput) return "printed too much";
   return error instanceof EngineError ? error.kind : "failed";
 }
 

@@ -17,6 +17,11 @@ export function isFolder(path: string): boolean {
   return existsSync(`${path}/.`);
 }
 
+/** Whether `path` is `folder`, or is inside it. It goes by their text, so both must start from one place. */
+export function isWithin(path: string, folder: string): boolean {
+  return join(path, "/").startsWith(join(folder, "/"));
+}
+
 /** The names in a folder, sorted. Anything else has none. */
 export function namesIn(folder: string): string[] {
   return isFolder(folder) ? [...Deno.readDirSync(folder)].map((entry) => entry.name).sort() : [];

@@ -1,19 +1,25 @@
 // What a start does before its first cycle.
+import { codeOf, isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
 import { scriptCopyPath } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
-import { acceptObjections } from "./audit/objections.ts";
-import { takeBaseline } from "./baseline/take_baseline.ts";
-import { setUpWorktree } from "./branch/set_up_worktree.ts";
-import { codeOf, isUnchecked, UNCHECKED } from "./gates.ts";
-import type { Run } from "./run.ts";
-import { placeOf } from "./run/events.ts";
-import { beginProtection } from "./watch/check_protection.ts";
+import type { OpenRun } from "./open_run.ts";
+import type { AuditContext } from "./proof/audit.ts";
+import { acceptObjections } from "./proof/objections.ts";
+import { takeBaseline } from "./proof/take_baseline.ts";
+import type { BuildContext } from "./tasks/build_context.ts";
+import { placeOf } from "./workspace/branch/branches.ts";
+import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
+import { Protection } from "./workspace/protection/protection.ts";
+import { setUpWorktree } from "./workspace/set_up.ts";
+import { branchOf } from "./workspace/workspace.ts";
+
+/** A run that has begun. */
+export type Run = OpenRun & BuildContext & AuditContext;
 
 /** Records the start, sets up any worktree, and takes the baseline. */
-export async function beginRun(run: Run, maxCalls: number): Promise<void> {
-  const { hooks, script, agents, settings, folder, opening, protection, protectedPaths, emit } =
-    run;
+export async function beginRun(run: OpenRun): Promise<Run> {
+  const { workspace, hooks, script, agents, settings, folder, opening, protectedPaths, emit } = run;
   const copy = scriptCopyPath(digestOf(hooks.source));
   folder.write(copy, hooks.source);
   emit({
@@ -21,7 +27,7 @@ export async function beginRun(run: Run, maxCalls: number): Promise<void> {
     run: folder.name,
     ...agents.names,
     resumed: opening.resumed,
-    max_calls: maxCalls,
+    max_calls: run.maxCalls,
     script: hooks.name,
     script_copy: copy,
     jobs: settings.LOOP_JOBS || 1,
@@ -29,7 +35,7 @@ export async function beginRun(run: Run, maxCalls: number): Promise<void> {
     objective_gate: bothEnds(codeOf(script, ["verify_objective"]), 16_000),
     audit: settings.LOOP_AUDIT || "1",
     review: settings.LOOP_REVIEW,
-    ...placeOf(run.branch),
+    ...placeOf(branchOf(workspace)),
   });
   run.plan.follow((tasks) =>
     emit({ type: "plan", tasks: tasks.map(({ id, title, passes }) => ({ id, title, passes })) })
@@ -47,8 +53,14 @@ export async function beginRun(run: Run, maxCalls: number): Promise<void> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
-  if (run.branch?.warning) run.warn(run.branch.warning, { atOnce: true });
+  if (opening.warning) run.warn(opening.warning, { atOnce: true });
   await setUpWorktree(run);
-  await takeBaseline(run, protection.release());
-  beginProtection(run);
+  const baseline = await takeBaseline(run, {
+    last: run.lastBaseline,
+    isSuperseded: opening.superseded !== undefined,
+    accepted: new ProtectedFiles(workspace.files.disk, folder).release(),
+  });
+  const protection = new Protection({ ...run, baseline });
+  await protection.begin();
+  return { ...run, baseline, protection };
 }

@@ -12,7 +12,7 @@ import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { counted } from "../text/phrases.ts";
 import { type GateResult, tryGates } from "./try_gates.ts";
-import { unmatchedNotes } from "./watch/patterns.ts";
+import { unmatchedNotes } from "./workspace/protection/protected_paths.ts";
 
 /** The state of a loop.sh. */
 export interface LoopCheck {

@@ -1,15 +1,18 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
+import { isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
+import { reached } from "../loop_script/hooks/settings.ts";
 import { PLAN } from "../loop_script/paths.ts";
 import { counted } from "../text/phrases.ts";
-import { callAgent } from "./agent/call_agent.ts";
-import { audit } from "./audit/audit.ts";
-import type { Reviewer } from "./audit/review.ts";
-import { isUnchecked, recordSetback, runGates, type Setback, UNCHECKED } from "./gates.ts";
-import { type Run, shownIn } from "./run.ts";
+import type { Run } from "./begin_run.ts";
+import { runGates } from "./gates.ts";
+import { audit } from "./proof/audit.ts";
+import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending } from "./run/ending.ts";
-import { reached } from "./script/settings.ts";
+import { recordSetback, type Setback } from "./run/setback.ts";
 import { build } from "./tasks/build.ts";
+import { callAgent } from "./tasks/call_agent.ts";
 import { commitRest } from "./tasks/finish.ts";
+import { shownIn } from "./workspace/workspace.ts";
 
 /** Plans, builds and verifies until both gates pass, and nothing else stands in the way. */
 export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> {
@@ -17,7 +20,7 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
   while (true) {
     run.emit({ type: "cycle", cycle: run.state.now.cycle });
     await plan(run);
-    await run.progress.beginCycle(run.plan.tasks);
+    run.cycle.hasProgressed = false;
     await build(run);
     const failed = await check(run) ?? await postPhases(run) ?? await commitLast(run) ??
       await reviewer?.review(run) ??
@@ -40,7 +43,9 @@ async function plan(run: Run): Promise<void> {
   }
   run.plan.noteIfEmpty();
   if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
-  const detail = `Read or edit ${shownIn(run, PLAN)}\nThen start again, without LOOP_PLAN_ONLY.`;
+  const detail = `Read or edit ${
+    shownIn(run.workspace, PLAN)
+  }\nThen start again, without LOOP_PLAN_ONLY.`;
   throw new Ending(
     "planned",
     `Planned: ${counted(run.plan.open.length, "task")} to do.`,
@@ -95,10 +100,10 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
 }
 
 /** Counts the cycles in a row that changed nothing and failed as the one before did. */
-function stallWatch({ settings, state, progress }: Run): (failed: Setback) => void {
+function stallWatch({ settings, state, cycle }: Run): (failed: Setback) => void {
   let [fruitless, lastGist] = [0, ""];
   return ({ gist, feedback }) => {
-    fruitless = progress.changedInCycle ? 0 : gist === lastGist ? fruitless + 1 : 1;
+    fruitless = cycle.hasProgressed ? 0 : gist === lastGist ? fruitless + 1 : 1;
     lastGist = gist;
     if (!reached(fruitless, settings.LOOP_STALL)) return;
     const reason = `Stalled: ${fruitless} cycles failed alike and changed no file.`;

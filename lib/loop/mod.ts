@@ -66,6 +66,6 @@ export async function applyPatch(
   const { writePatch } = await import("../loop_script/patch/write_patch.ts");
   const { backup, notes } = await writePatch(patch, options);
   if (!options.cleanRecords) return { backup, notes };
-  const { cleanRecords } = await import("./workspace/clean_records.ts");
+  const { cleanRecords } = await import("./clean_records.ts");
   return { backup, notes: [...notes, ...await cleanRecords(patch.file)] };
 }

@@ -1,122 +1,138 @@
 // Gathers the parts of a run, once its workspace is locked, and clears up after a run that was killed.
 import { shownPath } from "../files/shown_path.ts";
+import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { PROGRESS, RECORD } from "../loop_script/paths.ts";
 import { Allowance } from "./agent/allowance.ts";
-import { Baseline } from "./baseline/baseline.ts";
-import { Copies } from "./baseline/copies.ts";
-import { Shelf } from "./baseline/shelf.ts";
-import type { Work } from "./git/work.ts";
 import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
-import { readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
+import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
 import type { Prepared } from "./prepare_run.ts";
-import type { Run } from "./run.ts";
+import { Baseline } from "./proof/baseline.ts";
 import { Ending } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
-import type { HandOff } from "./run/hand_off.ts";
 import { Inbox } from "./run/inbox.ts";
 import { openRecorder, type Recorder } from "./run/record.ts";
-import { infoOf } from "./run/run_folder.ts";
+import { type Branch, infoOf } from "./run/run_folder.ts";
 import { RunState } from "./run/state.ts";
-import type { OpenScript } from "./script/open_script.ts";
+import type { Warning } from "./run/warnings.ts";
+import type { BuildContext } from "./tasks/build_context.ts";
 import { Journal } from "./view/journal.ts";
-import { ProtectedPaths } from "./watch/patterns.ts";
-import { Progress } from "./watch/progress.ts";
-import { Protection } from "./watch/protection.ts";
-import { Tree } from "./watch/tree.ts";
+import type { Entered } from "./workspace/branch/enter_branch.ts";
 import type { Claim } from "./workspace/claim_workspace.ts";
+import { FileTree } from "./workspace/files/file_tree.ts";
+import { putBackShelved } from "./workspace/files/shelf.ts";
+import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
+import { ProtectedPaths } from "./workspace/protection/protected_paths.ts";
+import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
+
+/** A run that is ready to begin. */
+export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
+  /** The baseline that is saved, which may be that of the workspace's last run. */
+  lastBaseline?: Baseline;
+  /** How this start found things, with what to tell the person. */
+  opening: { resumed: boolean; superseded?: string; imported?: string; warning?: Warning };
+}
 
 /** The parts that write to a run's folder. */
-type Stored =
-  & Recorder
-  & Pick<Run, "folder" | "handOff" | "plan" | "copies" | "shelf" | "protection">;
+type Stored = Recorder & Pick<OpenRun, "folder" | "handOff" | "plan">;
+
+interface Options {
+  claim: Claim;
+  branch?: Branch;
+  /** Closes what is opened here, before the claim ends. */
+  held: DisposableStack;
+  /** Ends the run, once it has begun. */
+  signal: AbortSignal;
+}
 
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
-export async function openRun(
-  prepared: Prepared & { checkout: string },
-  claim: Claim,
-): Promise<Run | Ending> {
-  const { hooks: { dir, name }, script, settings, repository, checkout } = prepared;
-  const tree = new Tree(dir);
-  await refuseForeignPlan(dir, "start");
-  const chosen = chooseRun(claim, { ...prepared, tree });
-  if (chosen instanceof Ending) return chosen;
+export async function openRun(prepared: Prepared, options: Options): Promise<OpenRun | Ending> {
+  const { settings, git, hooks: { dir: checkout } } = prepared;
+  const { claim, signal } = options;
+  const { dir } = claim.handOff;
+  const last = storedIn(claim, prepared);
+  putBackShelved(dir, last);
+  const entered = await enter(prepared, options);
+  const { hooks, script } = entered ?? prepared;
 
-  const { stored, carriesOn, superseded } = chosen;
-  const { folder, handOff, plan, copies, emit } = stored;
+  await refuseForeignPlan(dir, "start");
+  if (claim.wasKilled && claim.isResumable) last.plan.repair();
+  const refusal = !settings.LOOP_ACCEPT_CHANGES && refusalOfChanges(last, entered?.refreshed);
+  if (refusal) return refusal;
+
+  const superseded = claim.isResumable ? supersede(last, { hooks, script }) : undefined;
+  const carriesOn = claim.isResumable && !superseded;
+  const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
+  const stored = carriesOn || isBlank
+    ? last
+    : storedIn({ handOff: await claim.nextRun(script.objective), record: [] }, prepared);
+  const { folder, handOff, plan, emit } = stored;
   const state = new RunState(folder);
   await readChecklistAtPlan(plan, { handOff, say: (message) => emit({ type: "notice", message }) });
   refuseBrokenPlan(dir, "start");
-  const protectedPaths = await ProtectedPaths.ofScript(tree, script);
+
+  const resumed = carriesOn || plan.isTakenUp;
+  const workspace = entered
+    ? await entered.worktreeFor(folder)
+    : settings.LOOP_COMMIT && git
+    ? await openCommittingCheckout(dir, { git, folder, resumed })
+    : openCheckout(dir, { git, folder });
+  const protectedPaths = await ProtectedPaths.ofScript(workspace.files.disk, script);
   const isTaken = state.now.has_baseline;
-  const baseline = new Baseline({ folder, tree, copies, repository, protectedPaths }, { isTaken });
+  const lastBaseline = await Baseline.read({ folder, workspace, protectedPaths }, isTaken);
 
   // Runs are ordered by this time, so it must not go back with the clock.
   const started = Math.max(Date.now(), infoOf(folder).started);
-  folder.updateInfo({ goal: { script: name, objective: script.objective }, started });
+  folder.updateInfo({ goal: { script: hooks.name, objective: script.objective }, started });
   handOff.sync();
-  const resumed = carriesOn || plan.isTakenUp;
   const imported = takeImported(checkout, { handOff, plan, state });
   const inbox = new Inbox(folder, { workspace: dir, checkout });
-  const commitsHere = settings.LOOP_COMMIT && !prepared.work;
   return {
-    ...prepared,
-    ...stored,
-    state,
-    inbox,
-    protectedPaths,
-    baseline,
-    opening: { resumed, superseded, imported },
-    work: commitsHere ? await workInCheckout(prepared, resumed) : prepared.work,
-    progress: new Progress(tree, repository),
-    allowance: new Allowance({ ...prepared, inbox, emit }),
+    ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
+    ...{ workspace, protectedPaths, lastBaseline },
+    opening: { resumed, superseded, imported, warning: entered?.warning },
+    allowance: new Allowance({ ...prepared, inbox, emit, signal }),
+    cycle: { hasProgressed: false },
   };
 }
 
-/** Clears up after the workspace's last run. Then that one carries on, or the next begins. */
-function chooseRun(
-  claim: Claim,
-  prepared: Prepared & { tree: Tree },
-): Ending | { stored: Stored; carriesOn: boolean; superseded?: string } {
-  const last = storedIn(claim.handOff, prepared);
-  if (claim.wasKilled && claim.isResumable) last.plan.repair();
-  last.shelf.putBack();
-  const refusal = !prepared.settings.LOOP_ACCEPT_CHANGES && refusalOfChanges(last, prepared);
-  if (refusal) return refusal;
-
-  const superseded = claim.isResumable ? supersede(last, prepared) : undefined;
-  const carriesOn = claim.isResumable && !superseded;
-  const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
-  if (carriesOn || isBlank) return { stored: last, carriesOn };
-  const stored = storedIn(claim.nextRun(prepared.script.objective), prepared);
-  return { stored, carriesOn, superseded };
+/** Moves into the branch's worktree, if the run has one. */
+async function enter(
+  original: Prepared,
+  { claim, branch, held }: Options,
+): Promise<Entered | undefined> {
+  const { git: checkout, hooks, signal, onEvent } = original;
+  if (!branch || !checkout) return undefined;
+  const { enterBranch } = await import("./workspace/branch/enter_branch.ts");
+  const say = (message: string): void => onEvent?.({ type: "notice", message });
+  const ruleFiles = original.agents.all.flatMap(({ adapter }) => adapter.ruleFiles ?? []);
+  const options = { checkout, original, ruleFiles, claim, held, say, signal };
+  const entered = await enterBranch(branch, options);
+  const { repository } = checkout;
+  if (!claim.isResumable) adoptPlan(hooks.dir, { dir: entered.hooks.dir, repository, say });
+  return entered;
 }
 
-function storedIn(handOff: HandOff, { tree, clock, onEvent }: Prepared & { tree: Tree }): Stored {
-  const { dir, folder } = handOff;
+function storedIn(
+  { handOff, record }: Pick<Claim, "handOff" | "record">,
+  { clock, onEvent }: Prepared,
+): Stored {
+  const { folder } = handOff;
   const journal = new Journal(folder);
   const tell = (event: LoopEvent): void => {
     onEvent?.(event);
     journal.note(event);
   };
-  const recorder = openRecorder(folder, { clock, onEvent: tell });
-  const copies = new Copies(dir, folder);
-  return {
-    ...recorder,
-    folder,
-    handOff,
-    copies,
-    plan: new PlanFile(handOff, { say: (message) => recorder.emit({ type: "notice", message }) }),
-    shelf: new Shelf({ folder, tree, copies, warn: recorder.warn }),
-    protection: new Protection(folder, tree),
-  };
+  const recorder = openRecorder(folder, { record, clock, onEvent: tell });
+  const say = (message: string): void => recorder.emit({ type: "notice", message });
+  return { ...recorder, folder, handOff, plan: new PlanFile(handOff, { say }) };
 }
 
-function refusalOfChanges({ protection }: Stored, { branch }: Prepared): Ending | undefined {
-  const changed = protection.changed().filter((path) => !branch?.refreshed.has(path));
-  if (changed.length === 0) return;
-  protection.keepOnlyChanged();
+/** `refreshed` are the files that this start has copied from the checkout. */
+function refusalOfChanges({ handOff }: Stored, refreshed: string[] = []): Ending | undefined {
+  const guarded = new ProtectedFiles(new FileTree(handOff.dir), handOff.folder);
+  const changed = guarded.keepOnlyChanged().filter((path) => !refreshed.includes(path));
   const reason = "Cannot start: protected files changed in the last run.";
-  return new Ending("tampered", reason, protection.describe(changed));
+  if (changed.length > 0) return new Ending("tampered", reason, guarded.describe(changed));
 }
 
 /** If the last run was for other work, takes its plan out of output/, and returns what to tell the person. */
@@ -135,13 +151,4 @@ function supersede(
   }
   const where = archive ? ` The old plan is ${shownPath(folder.path(archive))}` : "";
   return `${change}, so this run plans afresh.${where}`;
-}
-
-/** For `LOOP_COMMIT=1`. Most runs commit nothing, and need not load this. */
-async function workInCheckout({ repository, hooks }: Prepared, resumed: boolean): Promise<Work> {
-  const [{ Git }, { Work }] = await Promise.all([import("./git/git.ts"), import("./git/work.ts")]);
-  const work = new Work(new Git(repository!, hooks.shell));
-  await work.begin();
-  if (!resumed) work.forgetChanged();
-  return work;
 }

@@ -1,21 +1,21 @@
 // Settles what a run is to do, from its options and its script, before anything is locked or written.
-import type { Clock } from "../engines/process/clock.ts";
-import { InputError } from "../errors.ts";
-import { type Repository, repositoryOf } from "../files/git.ts";
-import type { Agents } from "./agent/agents.ts";
-import { chooseAgents } from "./agent/choose_agent.ts";
-import type { Reviewer } from "./audit/review.ts";
-import type { Branch } from "./branch/branch.ts";
-import type { Work } from "./git/work.ts";
-import type { LoopEvent } from "./run/events.ts";
-import type { OpenScript } from "./script/open_script.ts";
+import { InputError, RiffloopError } from "../errors.ts";
+import { Git } from "../git/git.ts";
+import { repositoryOf } from "../git/repository.ts";
+import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
   checkedNumber,
   defaultAgent,
   defaultCallLimit,
   readSettings,
   type Settings,
-} from "./script/settings.ts";
+} from "../loop_script/hooks/settings.ts";
+import type { Clock } from "../process/clock.ts";
+import { isOnPath } from "../process/find_program.ts";
+import type { Agents } from "./agent/agents.ts";
+import { chooseAgents } from "./agent/choose_agent.ts";
+import type { Reviewer } from "./proof/review.ts";
+import type { LoopEvent } from "./run/events.ts";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {
@@ -40,9 +40,8 @@ export interface Prepared extends OpenScript {
   settings: Settings;
   agents: Agents;
   maxCalls: number;
-  repository?: Repository;
-  branch?: Branch;
-  work?: Work;
+  /** Set if the script's folder is in a repository. */
+  git?: Git;
   signal?: AbortSignal;
   clock: Clock;
   onEvent?(event: LoopEvent): void;
@@ -62,20 +61,24 @@ export async function prepareRun(
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
   const settings = { ...given, LOOP_BRANCH: branch };
   const agents = await chooseAgents(name, { hooks, settings, clock });
+  if (!isOnPath("git", hooks.shell)) {
+    throw new RiffloopError(
+      "Cannot start: git is not on PATH. Install it: snapshots are made with it.",
+    );
+  }
   const repository = await repositoryOf(hooks.dir);
   const needsGit = (["LOOP_JOBS", "LOOP_BRANCH", "LOOP_COMMIT"] as const).find((it) =>
     settings[it]
   );
   if (needsGit && !repository) {
+    const setting = `${needsGit}=${settings[needsGit]}`;
     throw new InputError(
-      `Cannot start: ${needsGit}=${
-        settings[needsGit]
-      } needs a git repository. Run git init, or unset it.`,
+      `Cannot start: ${setting} needs a git repository. Run git init, or unset it.`,
     );
   }
   // The engines' settings are slow to load, and most runs have no reviewer.
   const reviewer = settings.LOOP_REVIEW
-    ? await (await import("./audit/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
+    ? await (await import("./proof/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
     : undefined;
   return {
     hooks,
@@ -84,7 +87,7 @@ export async function prepareRun(
     agents,
     reviewer,
     maxCalls,
-    repository,
+    git: repository && new Git(repository, { baseEnv: hooks.shell.baseEnv }),
     signal,
     clock,
     onEvent,

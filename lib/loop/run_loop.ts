@@ -1,21 +1,21 @@
 // One start of a run, from its script to its result. The loop itself is in cycle.ts.
-import { type Clock, stopwatch, SYSTEM_CLOCK } from "../engines/process/clock.ts";
-import { type Deadline, deadline } from "../engines/process/deadline.ts";
-import { endLeftovers, holdStandby } from "../engines/process/reaper.ts";
 import { InputError, RiffloopError } from "../errors.ts";
+import { type Launcher, openScript } from "../loop_script/hooks/open_script.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
-import type { Reviewer } from "./audit/review.ts";
-import { beginRun } from "./begin_run.ts";
+import { type Clock, stopwatch, SYSTEM_CLOCK } from "../process/clock.ts";
+import { type Deadline, deadline } from "../process/deadline.ts";
+import { endLeftovers, holdStandby } from "../process/reaper.ts";
+import { beginRun, type Run } from "./begin_run.ts";
 import { runCycles } from "./cycle.ts";
 import { endRun, resultOf } from "./end_run.ts";
+import { runLastHooks } from "./last_hooks.ts";
 import { openRun } from "./open_run.ts";
 import { type LoopOptions, type Prepared, prepareRun } from "./prepare_run.ts";
+import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending, interrupted } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
-import { runLastHooks } from "./script/last_hooks.ts";
-import { type Launcher, openScript } from "./script/open_script.ts";
 import { claimWorkspace } from "./workspace/claim_workspace.ts";
-import { workspaceAt } from "./workspace/find_run.ts";
+import { placeAt, runOn } from "./workspace/find_run.ts";
 
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
 export async function runLoop(
@@ -45,41 +45,44 @@ export async function runLoop(
 }
 
 async function runLocked(
-  { reviewer, ...original }: Prepared & { reviewer?: Reviewer },
+  { reviewer, ...prepared }: Prepared & { reviewer?: Reviewer },
   pid = Deno.pid,
 ): Promise<LoopResult> {
-  const { hooks, settings, onEvent } = original;
-  using limit = timeLimit(original);
+  const { hooks, script, settings, git, onEvent } = prepared;
+  using limit = timeLimit(prepared);
   const { signal } = limit;
-  const branch = !settings.LOOP_BRANCH ? undefined : await (await import("./branch/open_branch.ts"))
-    .openBranch(settings.LOOP_BRANCH, { ...original, repository: original.repository! });
-  const repository = branch?.git.repository ?? original.repository;
-  const say = (message: string): void => onEvent?.({ type: "notice", message });
-  const workspace = workspaceAt(branch?.dir ?? hooks.dir, { repository, env: hooks.shell.baseEnv });
-  using claim = await claimWorkspace(workspace, {
+  const branch = settings.LOOP_BRANCH && git
+    ? await (await import("./workspace/branch/open_branch.ts"))
+      .openBranch(settings.LOOP_BRANCH, { ...prepared, checkout: git })
+    : undefined;
+  const place = branch
+    ? await runOn(branch)
+    : placeAt(hooks.dir, { repository: git?.repository, env: hooks.shell.baseEnv });
+  using claim = await claimWorkspace(place, {
     pid,
-    objective: original.script.objective,
+    objective: script.objective,
     // If the last engine was killed, its agent may still be on its way out.
-    onLocked: () => endLeftovers(branch?.dir ?? hooks.shell.owner!),
+    onLocked: () => endLeftovers(branch ? place.dir : hooks.shell.owner!),
   });
-  const moved = await branch?.enter(original, { claim, say, signal: original.signal });
-  const place = { ...moved, repository, branch, checkout: hooks.dir };
-  const run = await openRun({ ...original, ...place, signal }, claim);
-  if (run instanceof Ending) {
-    const result = resultOf(run, branch);
+  using held = new DisposableStack();
+  const opened = await openRun(prepared, { claim, branch, held, signal });
+  if (opened instanceof Ending) {
+    held.dispose();
+    const result = resultOf(opened, branch);
     onEvent?.({ type: "end", ...result });
     return result;
   }
 
-  const seconds = stopwatch(run.clock);
-  const ending = await beginRun(run, original.maxCalls).then(() => runCycles(run, reviewer))
+  const seconds = stopwatch(opened.clock);
+  let begun: Run | undefined;
+  const ending = await beginRun(opened).then((run) => runCycles(begun = run, reviewer))
     .catch((error) => {
       if (error instanceof Ending) return error;
       if (signal.aborted) return interrupted(signal);
       if (error instanceof RiffloopError) return new Ending("error", error.message);
       throw error;
     });
-  return await endRun(run, ending, seconds());
+  return await endRun(begun ?? opened, ending, seconds());
 }
 
 /** A signal that aborts with `signal`, or with an ending once `LOOP_MAX_TIME` has passed. */

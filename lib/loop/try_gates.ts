@@ -1,14 +1,15 @@
 import { join, resolve } from "node:path";
 import { readScript } from "../loop_script/bash/read_script.ts";
 import { type Gate, GATES } from "../loop_script/hook_names.ts";
+import { isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
+import { Hooks } from "../loop_script/hooks/hooks.ts";
+import { readSettings } from "../loop_script/hooks/settings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { PLAN } from "../loop_script/paths.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
-import { askGate, feedbackOf, isUnchecked, UNCHECKED } from "./gates.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { readPlan } from "./plan/plan_file.ts";
-import { Hooks } from "./script/hooks.ts";
-import { readSettings } from "./script/settings.ts";
+import { askGate, feedbackOf } from "./workspace/checks.ts";
 
 /** What one gate said. */
 export interface GateResult {

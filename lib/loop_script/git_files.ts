@@ -1,9 +1,9 @@
 // The lines that a loop needs in a project's .gitignore and .gitattributes.
 import { basename, dirname, join } from "node:path";
 import { exists } from "../files/exists.ts";
-import { trackedFiles } from "../files/git.ts";
 import { readText } from "../files/read_text.ts";
 import { UNFINISHED, writeText } from "../files/write_text.ts";
+import { trackedFiles } from "../git/repository.ts";
 import { OUTPUT, RECORDS, RUN_FILES } from "./paths.ts";
 
 /**

@@ -32,9 +32,6 @@ export const PROTECTED = `${RECORDS}/protected.json`;
 /** The project and its objective gate, as they were before the first call. */
 export const BASELINE = `${RECORDS}/baseline.json`;
 
-/** The content of the baseline's files. */
-export const COPIES = `${RECORDS}/baseline`;
-
 /** The reviewer's prompts and replies. */
 export const REVIEWS = `${RECORDS}/reviews`;
 
@@ -43,6 +40,14 @@ export const RUN_INFO = "run.json";
 export const RUN_STATE = "state.json";
 export const LANES = "lanes";
 export const STEERING = "steering";
+export const SNAPSHOTS = "snapshots";
+export const SHELF = "shelf";
+export const UNCOMMITTED = "uncommitted.json";
+export const CARRIED = "carried.json";
+export const SET_UP = "set-up";
+
+/** Those of them that say how a worktree stands, and so are void once it is removed. */
+export const WORKTREE_FILES: string[] = [UNCOMMITTED, CARRIED, SET_UP];
 
 /** Copies of the logs that the latest prompt named. */
 export const ATTACHED = `${RECORDS}/attached`;

@@ -4,13 +4,23 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { exists, namesIn } from "../files/exists.ts";
-import type { Repository } from "../files/git.ts";
 import { formatJson, jsonIn } from "../files/json.ts";
 import { textIfAny } from "../files/read_text.ts";
+import { linkStatOf } from "../files/stat.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
 import * as z from "../files/zod.ts";
+import { type Repository, repositoryOf } from "../git/repository.ts";
+import { SnapshotStore } from "../git/snapshot_store.ts";
 import { digestOf } from "../text/fingerprint.ts";
+import { entryFolderOf } from "./older_branches.ts";
 import { convertedRecord, isOlderRecord } from "./older_record.ts";
+import {
+  convertedBaseline,
+  convertTrackers,
+  editsAtExit,
+  takeBackCommits,
+  trackerFilesOf,
+} from "./older_trackers.ts";
 
 /** Where those formats kept a run's state, from the script's folder. */
 export const OLDER_STATE = "output/loop-state.json";
@@ -20,11 +30,11 @@ const RECORDS = "working-records";
 const [PLAN, PROGRESS, NOTES] = ["output/plan.json", "output/progress.txt", "output/NOTES.md"];
 const [RECORD, LOCK] = [`${RECORDS}/loop.jsonl`, `${RECORDS}/loop.lock`];
 const [PROTECTED, COPIES] = [`${RECORDS}/protected.json`, `${RECORDS}/baseline`];
-const [INFO, STATE] = ["run.json", "state.json"];
+const BASELINE = `${RECORDS}/baseline.json`;
+const [INFO, STATE, SHELF] = ["run.json", "state.json", "shelf"];
 
 /** The records that are the same in today's format. */
-const UNCHANGED =
-  /^(journal\.jsonl|logs|scripts|reviews|plan_cycle_.*|(baseline|protected)\.json)$/;
+const UNCHANGED = /^(journal\.jsonl|logs|scripts|reviews|plan_cycle_.*|protected\.json)$/;
 
 /** Format 1 wrote only `cycle`, `errors`, `gap` and `phases_done`. */
 const STATE_DEFAULTS = {
@@ -45,8 +55,8 @@ interface Place {
   /** The script's folder. */
   dir: string;
   repository?: Repository;
-  /** For a branch: the folder of its entry, and the script's folder in each of its lanes. */
-  branch?: { folder: string; lanes: Map<number, string> };
+  /** For a branch: its entry, and the script's folder in each of its lanes. */
+  branch?: Parameters<typeof entryFolderOf>[0] & { lanes: Map<number, string> };
 }
 
 /** The folder that a run is converted into. */
@@ -66,13 +76,13 @@ export class OlderRun {
     const { dir, branch } = place;
     // `loop clean` moved a run to kept/. After a `git clean` and a kill, only its safe copy is left.
     const safe = exists(join(dir, LOCK)) ? undefined : gitFolderOf(place, "run");
-    const found = [branch && join(branch.folder, "kept"), safe, dir].find((it) =>
-      it && holdsRun(it)
-    );
+    const entry = branch && entryFolderOf(branch);
+    const found = [entry && join(entry, "kept"), safe, dir].find((it) => it && holdsRun(it));
     return found ? new OlderRun(found, place) : undefined;
   }
 
   path(file: string): string {
+    if (file === SHELF) return join(this.path(COPIES), SHELF);
     const path = join(this.dir, file === STATE ? OLDER_STATE : file);
     if (file !== COPIES) return path;
     const places = [path, join(this.place.dir, COPIES), gitFolderOf(this.place, "baseline")];
@@ -90,6 +100,11 @@ export class OlderRun {
     return formatJson({ ...STATE_DEFAULTS, ...state, phases_done: phases });
   }
 
+  /** The files that it had changed when it ended. */
+  editsAtExit(): ReturnType<typeof editsAtExit> {
+    return editsAtExit(this.#baseline);
+  }
+
   /** Whose run it is, if that is known. `objectiveIn` sources a script, and gives its objective. */
   async goal(objectiveIn: (script: string, source: string) => Promise<string>): Promise<Goal> {
     const { script, script_copy, objective } = this.#state ?? {};
@@ -99,8 +114,8 @@ export class OlderRun {
   }
 
   /** Writes the run in today's format. The whole of the old record, with any earlier runs, is kept too. */
-  copyTo(target: Target): void {
-    const { dir, branch } = this.place;
+  async copyTo(target: Target): Promise<void> {
+    const { dir, repository, branch } = this.place;
     const copy = (from: string, file: string): void => {
       const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
       const to = target.path(file);
@@ -108,7 +123,15 @@ export class OlderRun {
     };
     const isElsewhere = this.dir !== dir;
     const more = isElsewhere ? [NOTES, `${RECORDS}/backups`] : [];
-    for (const file of [...this.#unchanged(), COPIES, ...more]) copy(this.path(file), file);
+    for (const file of [...this.#unchanged(), SHELF, ...more]) copy(this.path(file), file);
+    const snapshots = new SnapshotStore(dir, { store: target.path("snapshots"), repository });
+    if (this.#baseline.text) {
+      target.write(BASELINE, await convertedBaseline(this.#baseline, snapshots));
+    }
+    for (const [folder, worktree] of await this.#worktrees()) {
+      if (branch) await takeBackCommits(worktree);
+      convertTrackers(worktree, target.path(folder));
+    }
     copy(this.path(RECORD), `${RECORDS}/loop.before-format-3.jsonl`);
     for (const [number, lane] of branch?.lanes ?? []) {
       copy(join(lane, PROTECTED), `lanes/${number}/${basename(PROTECTED)}`);
@@ -125,9 +148,9 @@ export class OlderRun {
   }
 
   /** Deletes what has been copied. The files by which a run is found go first. */
-  remove(): void {
+  async remove(): Promise<void> {
     const { dir, branch } = this.place;
-    const own = [RECORD, OLDER_STATE, LOCK, COPIES, ...this.#unchanged()];
+    const own = [RECORD, OLDER_STATE, LOCK, BASELINE, COPIES, ...this.#unchanged()];
     const lanes = [...branch?.lanes.values() ?? []];
     const paths = [
       ...own.map((file) => join(this.dir, file)),
@@ -135,6 +158,8 @@ export class OlderRun {
       gitFolderOf(this.place, "run"),
       gitFolderOf(this.place, "baseline"),
       ...lanes.flatMap((lane) => [join(lane, PROTECTED), join(lane, LOCK)]),
+      ...[...(await this.#worktrees()).values()].flatMap((it) => Object.values(trackerFilesOf(it))),
+      branch && entryFolderOf(branch),
     ];
     for (const path of paths) {
       if (path) changeDisk(path, () => rmSync(path, { recursive: true, force: true }));
@@ -145,11 +170,32 @@ export class OlderRun {
     return jsonIn(textIfAny(join(this.dir, OLDER_STATE)).trim(), stateSchema);
   }
 
+  get #baseline(): { text: string; copies: string } {
+    return { text: textIfAny(this.path(BASELINE)), copies: this.path(COPIES) };
+  }
+
+  /** The working trees that it used, by the part of today's folder that is for each. */
+  async #worktrees(): Promise<Map<string, Repository>> {
+    const { repository, branch } = this.place;
+    const worktrees = new Map(repository ? [[".", repository]] : []);
+    for (const [number, dir] of branch?.lanes ?? []) {
+      const lane = await repositoryOf(dir);
+      if (lane) worktrees.set(`lanes/${number}`, lane);
+    }
+    return worktrees;
+  }
+
   #info(): object {
     const { script, objective } = this.#state ?? {};
     const goal = script && objective !== undefined ? { script, objective } : null;
     const written = [LOCK, RECORD, OLDER_STATE].map((it) => this.path(it)).find(existsSync)!;
-    return { format: 3, workspace: "", goal, started: Number(Deno.statSync(written).mtime) };
+    return {
+      format: 3,
+      workspace: "",
+      branch: null,
+      goal,
+      started: Number(Deno.statSync(written).mtime),
+    };
   }
 
   #unchanged(): string[] {
@@ -167,7 +213,7 @@ export function noteUpgrade(
   { script, source }: { script: string; source: string },
 ): void {
   const path = join(dir, OLDER_STATE);
-  const isLinked = exists(join(dir, LOCK)) && Deno.lstatSync(join(dir, LOCK)).isSymlink;
+  const isLinked = linkStatOf(join(dir, LOCK))?.isSymlink;
   if (!exists(path) && (isLinked || !exists(join(dir, PLAN)))) return;
   const state = jsonIn(textIfAny(path) || "{}", z.looseObject({}));
   if (!state || state.script) return;

@@ -17,12 +17,11 @@ import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
-import { importTasks, isTakenUp } from "../loop/import_tasks.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
 import { infoOf } from "../loop/run/run_folder.ts";
-import { Hooks } from "../loop/script/hooks.ts";
-import { defaultAgent, readSettings, type Settings } from "../loop/script/settings.ts";
 import { findRun } from "../loop/workspace/find_run.ts";
+import { Hooks } from "../loop_script/hooks/hooks.ts";
+import { defaultAgent, readSettings, type Settings } from "../loop_script/hooks/settings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
@@ -30,6 +29,7 @@ import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
 import { initProject } from "./init_project.ts";
+import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
 
 /** What a person typed. The current folder is the project's. */
 export interface StartRequest {

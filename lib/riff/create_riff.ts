@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { type EngineClient, openClient } from "../engines/client.ts";
-import { EngineError } from "../engines/engine.ts";
+import { EngineError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, newContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";

@@ -1,4 +1,4 @@
-import type { FailureKind } from "../engines/engine.ts";
+import type { FailureKind } from "../errors.ts";
 import type * as z from "../files/zod.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { FailureKind } from "../engines/engine.ts";
+import type { FailureKind } from "../errors.ts";
 import type { Failure } from "./flow.ts";
 
 /** `running` means that there is more to do, and that `step` or `run` will do it. */

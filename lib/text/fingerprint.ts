@@ -6,6 +6,6 @@ export function fingerprint(value: unknown): string {
 }
 
 /** The SHA-256 of a text, which is also that of a file that holds the text. */
-export function digestOf(text: string): string {
+export function digestOf(text: string | Uint8Array): string {
   return createHash("sha256").update(text).digest("hex");
 }

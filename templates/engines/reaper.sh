@@ -2,12 +2,19 @@
 # Ends programs and all that they started, once its input closes. That also happens when riffloop
 # dies, however it dies. The last line of the input says which programs: first a pattern for the marks
 # that their processes carry on Linux (see reaper.ts), then the pid that leads each one's group.
+# A line that says "rename" is followed by two paths. If the first is still there once the programs
+# are gone, it is moved to the second.
 
 # If riffloop is itself being ended by a reaper, this one must still finish its work.
 trap '' TERM
 marks=""
-while read -r pattern pids; do marks=$pattern leaders=$pids; done
-[ -n "$marks" ] || exit 0
+while read -r pattern pids; do
+  if [ "$pattern" != rename ]; then
+    marks=$pattern leaders=$pids
+  else
+    IFS= read -r from && IFS= read -r to && set -- "$@" "$from" "$to"
+  fi
+done
 
 marked() {
   grep -Els "^Max file locks +($marks) " /proc/[0-9]*/limits | tr -cs 0-9 ' '
@@ -34,11 +41,16 @@ living() {
 
 # TERM, then KILL for what is left after about two seconds.
 round=0
-while alive=$(living) && [ -n "$alive" ] && [ "$round" -lt 30 ]; do
+while [ -n "$marks" ] && alive=$(living) && [ -n "$alive" ] && [ "$round" -lt 30 ]; do
   for pid in $alive; do
     [ "$round" -ne 0 ] || kill -TERM "$pid"
     [ "$round" -lt 18 ] || kill -KILL "$pid"
   done
   round=$((round + 1))
   sleep 0.1
+done
+
+while [ $# -gt 0 ]; do
+  [ ! -e "$1" ] || mv -f "$1" "$2"
+  shift 2
 done

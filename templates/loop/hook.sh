@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Sources a loop.sh and does one job with it. lib/loop/script/hooks.ts runs this in a fresh bash.
+# Sources a loop.sh and does one job with it. lib/loop_script/hooks/hooks.ts runs this in a fresh bash.
 #
 #   SCRIPT PLAN_FAULTS JOB [ARGUMENTS]
 #

@@ -83,8 +83,35 @@ describe("the baseline", () => {
     await loop.exits(3);
     await commitAll(loop);
     assert.match(await loop.exits(3), /reports 1 failure/);
-    Deno.removeSync(loop.stored("baseline"), { recursive: true });
+    const inSnapshots = (command) => loop.shell(command, { GIT_DIR: loop.stored("snapshots") });
+    const { tree } = loop.json("working-records/baseline.json");
+    const { stdout: id } = await inSnapshots(`git rev-parse ${tree}:tests/test_add.py`);
+    Deno.removeSync(loop.stored(`snapshots/objects/${id.slice(0, 2)}/${id.slice(2).trim()}`));
     assert.match(await loop.exits(3), /from the start is lost/);
+    Deno.removeSync(loop.stored("snapshots"), { recursive: true });
+    assert.match(await loop.exits(2), /Cannot read .*snapshots: it lacks the baseline/);
+  });
+
+  it("keeps a test that the person had only staged, whatever git drops", async () => {
+    using loop = buggy(`${FIX}; echo '# more' >>tests/test_add.py`);
+    await commitAll(loop);
+    await loop.shell("echo '# mine' >>tests/test_add.py; git add tests");
+    await loop.exits(0);
+    await loop.shell("git commit -qam Done; git gc -q --prune=now");
+    await loop.exits(0);
+  });
+
+  it("takes the content of the last one with it when it is replaced", async () => {
+    using loop = project({ files: { secret: "First" } });
+    const isKept = async () =>
+      (await loop.shell("git cat-file -e $(printf First | git hash-object --stdin)", {
+        GIT_DIR: loop.stored("snapshots"),
+      })).code === 0;
+    await loop.exits(0);
+    assert.ok(await isKept());
+    loop.remove("secret");
+    await loop.exits(0);
+    assert.ok(!await isKept());
   });
 
   it("starts over once finished work has been changed", async () => {

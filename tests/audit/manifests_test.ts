@@ -1,4 +1,4 @@
-import { manifestOf } from "../../lib/loop/audit/ecosystems.ts";
+import { manifestOf } from "../../lib/ecosystems/ecosystems.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 describe("a manifest", () => {

@@ -1,4 +1,4 @@
-import { diffParts } from "../../lib/loop/audit/diff_parts.ts";
+import { diffParts } from "../../lib/loop/proof/diff_parts.ts";
 import { commitAll } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { buggy, FIX, NEW_TEST } from "./project.ts";

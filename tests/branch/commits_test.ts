@@ -109,6 +109,29 @@ describe("a commit", () => {
     assert.deepEqual(await loop.commits("HEAD"), ["A: Write A packages/a/A.txt packages/b/use.js"]);
   });
 
+  it("leaves out a person's files that the agent only touches, or edits through a link", async () => {
+    using loop = await gitProject({
+      files: { "lib/mine": "", "app/x": "" },
+      agent: "build() { git stash; git stash pop; echo 1 >x; mark; }",
+    });
+    await loop.sh(
+      `git mv loop.sh app; git commit -q --amend --no-edit; echo 1 >lib/mine; ln -s x app/link
+      LOOP_COMMIT=1 bash app/loop.sh custom`,
+    );
+    assert.deepEqual(await loop.commits("HEAD"), ["A: Write A app/x"]);
+  });
+
+  it("is made again after a run that made none", async () => {
+    using loop = await gitProject();
+    for (const LOOP_COMMIT of ["1", "0", "1"]) {
+      await loop.sh(
+        "rm -rf output; echo $RANDOM >mine; rm -f A.txt; git commit -qam Again --allow-empty",
+      );
+      await loop.exits(0, ["custom"], { LOOP_COMMIT });
+    }
+    assert.equal((await loop.commits("HEAD")).at(-1), "A: Write A A.txt");
+  });
+
   it("has the prefix, the closing words and trailers, and is by riffloop if git knows no name", async () => {
     using loop = await gitProject({
       agent: "build() { work; echo '<promise>CYCLE_DONE</promise>'; }",
@@ -137,6 +160,32 @@ describe("a commit", () => {
   });
 });
 
+describe("the work of a call that was killed", () => {
+  async function killed() {
+    const loop = await gitProject({ agent: "build() { work; kill -9 $PPID; hang; }" });
+    await loop.isKilled(COMMIT[1]);
+    return loop;
+  }
+  const LONG_AGO = "touch -t 200001010000";
+
+  it("is committed after the project is restored with its times, and a later file is not", async () => {
+    using loop = await killed();
+    await loop.sh(`${LONG_AGO} A.txt ${loop.stored("uncommitted.json")}; touch later`);
+    await loop.exits(0, ...COMMIT);
+    assert.deepEqual(await loop.commits("HEAD"), ["A: Write A A.txt"]);
+  });
+
+  it("is committed in a copy of the project that has none of its times", async () => {
+    using loop = await killed();
+    await loop.sh(`cp -R . ~/copy; ${LONG_AGO} ~/copy/.git/riffloop/runs/*/uncommitted.json`);
+    await loop.riffloop("loop run custom", { cwd: loop.home.path("copy"), env: COMMIT[1] });
+    assert.equal(
+      await loop.sh("git -C ~/copy show --format=%s --name-only"),
+      "A: Write A\n\nA.txt",
+    );
+  });
+});
+
 describe("the project's hooks", () => {
   it("send refused content back to the agent, and leave nothing staged", async () => {
     using loop = await gitProject({
@@ -159,6 +208,13 @@ describe("the project's hooks", () => {
     using loop = await gitProject({ tasks: {}, agent: "touch fix" });
     loop.hook("pre-commit", "false");
     assert.match(await loop.night(5), /the last of the work cannot be committed/);
+  });
+
+  it("name a log that opens, if signing fails on a branch", async () => {
+    using loop = await gitProject();
+    await loop.sh("git config commit.gpgSign true; git config gpg.program false");
+    const [, log] = /See (\S+)/.exec(await loop.night(3));
+    assert.match(await loop.sh(`cat ${log}`), /failed to sign/);
   });
 
   it("may format what is committed", async () => {

@@ -1,7 +1,7 @@
 import { skippingClock } from "../support/skipping_clock.ts";
 import { Agents } from "../../lib/loop/agent/agents.ts";
 import { Allowance } from "../../lib/loop/agent/allowance.ts";
-import { readSettings } from "../../lib/loop/script/settings.ts";
+import { readSettings } from "../../lib/loop_script/hooks/settings.ts";
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { gitProject } from "./project.ts";
@@ -189,7 +189,7 @@ describe("across lanes", () => {
     using loop = await gitProject({
       tasks: BOTH,
       agent: `build() {
-        if [ $LOOP_TASK = B ]; then await 'grep -q Which $(git rev-parse --git-common-dir)/riffloop/runs/night/state.json'
+        if [ $LOOP_TASK = B ]; then await 'grep -q Which ~/checkout/.git/riffloop/runs/night/state.json'
         elif first_time; then await "begun B"; touch half; printf 'Which?\\n<promise>BLOCKED</promise>\\n'; return; fi
         work; }`,
     });

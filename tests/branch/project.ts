@@ -15,7 +15,7 @@ build() { work; }
 on_build() { echo "$LOOP_TASK" >>"$HOME/calls"; cp "$PROMPT" "$HOME/last-$LOOP_TASK"; build; echo "Did $LOOP_TASK."; }
 await() { for _ in $(seq 3000); do eval "$1" && return; sleep 0.02; done; exit 1; }
 begun() { [ -e "$HOME/last-$1" ]; }
-landed() { git log --format=%s night | grep -q "^$1:"; }
+landed() { git -C "$HOME/checkout" log --format=%s night | grep -q "^$1:"; }
 `;
 
 /** `tasks` gives each task's `after`, or null for none. */
@@ -29,6 +29,7 @@ export async function gitProject({ tasks = { A: null }, agent = "", files, ...re
     .map(([id, after]) => ({ id, title: `Write ${id}`, passes: false, after: after ?? undefined }));
   loop.home.write("plan.json", JSON.stringify({ tasks: list }, null, 2));
   await commitAll(loop);
+  Deno.symlinkSync(loop.dir, loop.home.path("checkout"));
 
   async function sh(command) {
     const { code, stdout, stderr } = await loop.shell(command);

@@ -1,3 +1,4 @@
+import { hasStandIn } from "../../lib/git/repository.ts";
 import { needs, project } from "../loop/project.ts";
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -146,8 +147,10 @@ describe("a branch that is resumed", () => {
       agent: "build() { first_time && kill -9 $PPID && hang; work; }",
     });
     await loop.isKilled({ LOOP_BRANCH: "night" });
-    await loop.sh(`cd ${(await loop.status()).worktree}
-      touch -t 200001010000 "$(git rev-parse --git-dir)"/riffloop/work-*
+    const { worktree } = await loop.status();
+    await until(() => !hasStandIn(worktree));
+    await loop.sh(`cd ${worktree}
+      touch -t 200001010000 ~/checkout/.git/riffloop/runs/night/uncommitted.json
       touch mine unsaved; git add mine; git commit -qm Mine`);
     assert.match(await loop.night(0), /Left uncommitted: unsaved\n/);
     assert.deepEqual(await loop.commits(), ["Mine mine", "A: Write A A.txt"]);

@@ -1,4 +1,4 @@
-import { EngineError } from "../../lib/engines/engine.ts";
+import { EngineError } from "../../lib/errors.ts";
 import { openClient } from "../../lib/engines/client.ts";
 import { InputError } from "../../lib/errors.ts";
 import { LIMITS } from "../../lib/files/limits.ts";

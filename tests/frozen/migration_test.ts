@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
+import { claimWorkspace } from "../../lib/loop/workspace/claim_workspace.ts";
+import { findRun } from "../../lib/loop/workspace/find_run.ts";
 import { convertedRecord } from "../../lib/migrate/older_record.ts";
 import { filesIn } from "../support/project.ts";
 import { ROOT } from "../support/scratch.ts";
@@ -31,6 +33,28 @@ describe("a run of format 2", () => {
     assert.deepEqual(namesIn(loop.path("output")), ["plan.json", "progress.txt"]);
     assert.equal(loop.read("working-records/loop.before-format-3.jsonl"), record);
     assert.match(loop.read(loop.record("call")[0].log), /Planned/);
+  });
+
+  it("shows the diff of work that was not committed, before and after it is converted", async () => {
+    using loop = await frozen("stopped-without-git");
+    async function changes() {
+      await loop.riffloop(["loop", "report", "--html", loop.home.path("r.html")]);
+      return loop.home.read("r.html").split("made no commit")[1];
+    }
+    const before = await changes();
+    assert.match(before, /A\.txt[^]*<ins>\+done<\/ins>[^]*<ins>\+half<\/ins>/);
+    (await claimWorkspace(await findRun(loop.dir)))[Symbol.dispose]();
+    assert.deepEqual([loop.has("output/loop-state.json"), await changes()], [false, before]);
+  });
+
+  it("drops the commit that an agent made on the branch just before a kill", async () => {
+    using loop = await frozen("killed-in-a-call");
+    const { branch, worktree } = loop.frozen.views.status;
+    await loop.sh(
+      `cd ${worktree}; git add -A; git commit -qm Unchecked; touch "$(git rev-parse --git-dir)"/riffloop/work-*`,
+    );
+    assert.deepEqual(await carryOn(loop, { branch }), loop.frozen.carried_on);
+    assert.deepEqual(namesIn(loop.path(".git/riffloop/branches")), []);
   });
 
   it("is not converted again if its old state comes back", async () => {

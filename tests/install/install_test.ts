@@ -31,7 +31,7 @@ async function useCommand(place, program) {
   const files = { "a.yaml": ANSWERS, "d/a.json": IDEAS, "d/b.json": IDEAS, "deno.json": "broken" };
   for (const [name, text] of Object.entries(files)) place.write(`project/${name}`, text);
   Deno.mkdirSync(place.path("path"));
-  for (const tool of ["node", "bash", "cat", "dirname"]) {
+  for (const tool of ["node", "bash", "git", "cat", "dirname"]) {
     Deno.symlinkSync(await ok(["sh", "-c", `command -v ${tool}`]), place.path("path", tool));
   }
   const env = { HOME: place.path("home"), PATH: place.path("path"), LOOP_AGENT };

@@ -352,7 +352,7 @@ describe("loop.sh command lines", () => {
       "workspace-write|--disable|unbounded_connection_retries|-m|m-1|" +
       "-c|sandbox_workspace_write.network_access=true|--note|a b|-",
     gemini: "--skip-trust|-m|m-1|-o|stream-json|--approval-mode|auto_edit|" +
-      "--policy|working-records/gemini-policy.toml|--note|a b",
+      "--policy|~/.gemini/policies|--policy|working-records/gemini-policy.toml|--note|a b",
     agy: "--input-format|stream-json|--output-format|stream-json|--settings|" +
       '{"permissions":{"allow":["command(*)"]}}|--model|m-1|--note|a b',
     opencode:

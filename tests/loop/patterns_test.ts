@@ -1,5 +1,5 @@
-import { ProtectedPaths } from "../../lib/loop/watch/patterns.ts";
-import { Tree } from "../../lib/loop/watch/tree.ts";
+import { ProtectedPaths } from "../../lib/loop/workspace/protection/protected_paths.ts";
+import { FileTree } from "../../lib/loop/workspace/files/file_tree.ts";
 import { run } from "../support/run.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -47,7 +47,7 @@ describe("ProtectedPaths", () => {
       });
       const links = "ln -s ../shared tests/common; ln -s .. tests/up; ln -s ../tests shared/back";
       await run(["sh", "-c", `git init -q; ${links}`], { cwd: folder.dir });
-      const { found, unmatched } = await ProtectedPaths.of(new Tree(folder.dir), [entry]);
+      const { found, unmatched } = await ProtectedPaths.of(new FileTree(folder.dir), [entry]);
       assert.deepEqual([...found].sort(), expected);
       assert.deepEqual(unmatched, expected.length > 0 ? [] : [entry]);
     });

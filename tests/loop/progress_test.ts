@@ -1,6 +1,9 @@
-import { Progress, touchedAt } from "../../lib/loop/watch/progress.ts";
-import { Tree } from "../../lib/loop/watch/tree.ts";
-import { repositoryOf } from "../../lib/files/git.ts";
+import { touchedAt } from "../../lib/files/stat.ts";
+import { Git } from "../../lib/git/git.ts";
+import { repositoryOf } from "../../lib/git/repository.ts";
+import { RunFolder } from "../../lib/loop/run/run_folder.ts";
+import { watchCall } from "../../lib/loop/workspace/watch_call.ts";
+import { openCheckout } from "../../lib/loop/workspace/workspace.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { commitAll, project } from "./project.ts";
 
@@ -13,15 +16,17 @@ async function counts(command, { targetFile, inGit = true, earlier = "true", fil
   });
   if (inGit) await commitAll(loop);
   const dir = loop.path("app");
-  const progress = new Progress(new Tree(dir), await repositoryOf(dir));
-  await progress.beginCycle([{ targetFile }]);
+  const repository = await repositoryOf(dir);
+  const [git, folder] = [repository && new Git(repository), new RunFolder(loop.home.path("run"))];
+  const workspace = openCheckout(dir, { git, folder });
+  await workspace.files.snapshot();
   await loop.shell(
     `cd app && ${earlier} && sleep 0.03 && mkdir working-records && touch working-records/start`,
   );
+  const call = await watchCall({ workspace });
   assert.equal((await loop.shell(`cd app && ${command}`)).code, 0);
-  return await progress.changedByCall(touchedAt(`${dir}/working-records/start`), [{
-    targetFile,
-  }]);
+  const began = touchedAt(`${dir}/working-records/start`);
+  return await call.madeProgress({ began, targets: [targetFile] });
 }
 
 describe("Progress", () => {
@@ -49,6 +54,7 @@ describe("Progress", () => {
   it("counts a commit, and a change elsewhere in the repository", async () => {
     assert(await counts("git commit -q --allow-empty -m step"));
     assert(await counts("echo >>../c.py"));
+    assert(await counts("rm ../c.py"));
   });
 
   it("looks at a project whose whole folder git ignores", async () => {

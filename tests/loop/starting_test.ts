@@ -1,4 +1,4 @@
-import { SETTINGS } from "../../lib/loop/script/settings.ts";
+import { SETTINGS } from "../../lib/loop_script/hooks/settings.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { needs, project } from "./project.ts";
 
@@ -69,6 +69,14 @@ describe("loop.sh starting", () => {
     assert.match(
       await loop.exits(1, ["custom"], { LOOP_AGENT: "agnet" }),
       /agnet: .*not found/,
+    );
+  });
+
+  it("says that it needs git, before any call", async () => {
+    using loop = project();
+    assert.match(
+      await loop.exits(1, ["custom"], { PATH: loop.home.path("bin") }),
+      /git is not on PATH/,
     );
   });
 

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { findProgram } from "../../lib/engines/process/find_program.ts";
+import { findProgram } from "../../lib/process/find_program.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { HOSTILE, PAGES } from "./runs.ts";

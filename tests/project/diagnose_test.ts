@@ -102,10 +102,16 @@ describe("diagnose", () => {
   ) {
     it(`tells where loop.sh finds its engine: ${engine}`, async () => {
       const setup = { env, files: { "project/loop.sh": TEMPLATE, ...files } };
-      const { ok, loop } = await diagnosis({ ...SHELL, ...programs }, setup);
+      const { ok, loop } = await diagnosis({ ...SHELL, git: "echo 2.39.5", ...programs }, setup);
       assert.deepEqual([loop.engine, ok], [engine, engine !== "missing"]);
     });
   }
+
+  it("fails without git, once the project has a loop", async () => {
+    const setup = { files: { "project/loop.sh": TEMPLATE }, env: { RIFFLOOP: "false" } };
+    const { ok, tools } = await diagnosis(SHELL, setup);
+    assert.deepEqual([ok, named(tools, "git").ok], [false, false]);
+  });
 
   it("does not call Codex signed out when it has a key or another provider", async () => {
     const files = { "home/.codex/config.toml": 'model_provider = "mine"' };

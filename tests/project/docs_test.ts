@@ -2,7 +2,7 @@
 // are saved there, and then its commands are run in order. tests/install checks its scripts' types.
 import { BUILT_INS } from "../../lib/engines/built_ins.ts";
 import { help } from "../../lib/cli/help.ts";
-import { SETTINGS } from "../../lib/loop/script/settings.ts";
+import { SETTINGS } from "../../lib/loop_script/hooks/settings.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readConfig } from "../../lib/engines/config.ts";

@@ -18,10 +18,20 @@ const LAYERS = [
   ["riff"],
   ["rally"],
   ["loop"],
+  ["loop/view"],
+  ["loop/proof"],
+  ["loop/tasks"],
+  ["loop/agent"],
+  ["loop/plan"],
+  ["loop/workspace"],
+  ["loop/run"],
+  ["ecosystems"],
   ["loop_script"],
   ["session"],
   ["engines"],
   ["migrate"],
+  ["git"],
+  ["process"],
   ["files"],
   ["text", "."],
 ];
@@ -33,18 +43,12 @@ describe("this repository", () => {
 
   it("has imports that point one way", () => {
     const layer = (path) =>
-      LAYERS.findIndex((names) => names.includes(dirname(path).split("/")[0]));
+      LAYERS.findIndex((names) => names.includes(/^(loop\/)?[^/]+/.exec(dirname(path))[0]));
     for (const [file, text] of sources) {
       assert.notEqual(layer(file), -1, file);
       for (const path of importsOf(text).filter((path) => /^\..*\.ts$/.test(path))) {
         assert.ok(layer(join(dirname(file), path)) >= layer(file), `${file} imports ${path}`);
       }
-    }
-  });
-
-  it("has a run's folder that knows nothing else of the loop", () => {
-    for (const [file, text] of sources.filter(([file]) => file.startsWith("loop/run/"))) {
-      assert.deepEqual(importsOf(text).filter((path) => /^\.\.\/\w/.test(path)), [], file);
     }
   });
 

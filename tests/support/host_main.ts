@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { main } from "../../lib/cli/main.ts";
-import { holdStandby } from "../../lib/engines/process/reaper.ts";
+import { holdStandby } from "../../lib/process/reaper.ts";
 import { skippingClock } from "./skipping_clock.ts";
 
 const JOBS = {

@@ -1,6 +1,6 @@
-import { cleanWorktrees } from "../../loop/branch/clean.ts";
-import { undoTask } from "../../loop/git/undo.ts";
 import { loopFolder } from "../../loop/workspace/find_run.ts";
+import { cleanWorktrees } from "../../project/runs/clean_worktrees.ts";
+import { undoTask } from "../../project/runs/undo_task.ts";
 import { paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";

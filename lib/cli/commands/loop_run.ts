@@ -1,11 +1,11 @@
-import { isAlive } from "../../engines/process/reaper.ts";
 import { InputError } from "../../errors.ts";
 import type { LoopOptions } from "../../loop/prepare_run.ts";
 import { EXIT } from "../../loop/run/ending.ts";
 import { runLoop } from "../../loop/run_loop.ts";
-import { assignments } from "../../loop/script/hooks.ts";
-import type { Launcher } from "../../loop/script/open_script.ts";
-import { checkedNumber } from "../../loop/script/settings.ts";
+import { assignments } from "../../loop_script/hooks/hooks.ts";
+import type { Launcher } from "../../loop_script/hooks/open_script.ts";
+import { checkedNumber } from "../../loop_script/hooks/settings.ts";
+import { isAlive } from "../../process/reaper.ts";
 import type { Invocation, Output } from "../command.ts";
 import { LoopScreen } from "../terminal/loop_screen.ts";
 

@@ -6,11 +6,11 @@ import {
   describeRun,
 } from "../../interview/answers/describe_answers.ts";
 import { doubtOnCheck, doubtOnObjective } from "../../interview/answers/doubts.ts";
-import { importTasks } from "../../loop/import_tasks.ts";
 import { readTaskList, type TaskList } from "../../loop/plan/task_list.ts";
-import { checkedNumber, MAX_CALLS } from "../../loop/script/settings.ts";
 import { loopFolder } from "../../loop/workspace/find_run.ts";
+import { checkedNumber, MAX_CALLS } from "../../loop_script/hooks/settings.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
+import { importTasks } from "../../project/runs/import_tasks.ts";
 import { applyStart, planStart, type Start } from "../../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../../text/document.ts";
 import { counted, dollars, shellWord } from "../../text/phrases.ts";

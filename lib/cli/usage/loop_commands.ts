@@ -1,4 +1,4 @@
-import { MAX_CALLS, SETTINGS } from "../../loop/script/settings.ts";
+import { MAX_CALLS, SETTINGS } from "../../loop_script/hooks/settings.ts";
 import type { Command, Flags } from "../command.ts";
 import { DRY_RUN, FILE, FORCE, HTML } from "./shared_flags.ts";
 

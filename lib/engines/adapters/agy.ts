@@ -1,10 +1,10 @@
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { exitCause, type ProgramResult, runProgram } from "../../process/run_program.ts";
 import type { Activity, Adapter, Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { exitCause, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import { agentPrompt, escapeAttachments, withoutAttachments } from "./common/prompt_text.ts";

@@ -1,14 +1,17 @@
-import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { join } from "node:path";
+import { formatJson, jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
+import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
+import { type ProgramResult, runProgram } from "../../process/run_program.ts";
 import type { Activity, Adapter, Usage, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { type ProgramResult, runProgram } from "../process/run_program.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
+import { type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 // Left alone, Claude would retry for minutes.
 const TWO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: "2" };
@@ -54,6 +57,21 @@ const turnSchema = z.object({
   }),
 });
 
+const names = z.array(z.string()).catch([]);
+const projectSchema = z.object({
+  hasTrustDialogAccepted: z.boolean().catch(false),
+  mcpServers: z.looseObject({}).catch({}),
+  disabledMcpServers: names,
+  disabledMcpjsonServers: names,
+});
+const stateSchema = z.object({ projects: z.record(z.string(), z.unknown()) });
+const settingsSchema = z.object({
+  permissions: z.object({ allow: names, ask: names, deny: names, additionalDirectories: names })
+    .partial(),
+});
+
+type Permissions = z.output<typeof settingsSchema>["permissions"];
+
 const format: OutputFormat = { activityIn, replyOf };
 
 /** A person waits for an answer, so a refused key is not tried again. */
@@ -71,6 +89,11 @@ export const claude: Adapter = {
   install: "npm install -g @anthropic-ai/claude-code",
   oldestVersion: "2.1.169",
   signIn: "claude auth login",
+  ruleFiles: [
+    ...["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".mcp.json"],
+    ...["settings.json", "settings.local.json", "CLAUDE.md"].map((name) => `.claude/${name}`),
+    ...["rules", "hooks", "agents", "skills", "commands"].map((name) => `.claude/${name}`),
+  ],
   reportsCost: true,
   retriesItself: true,
   // Turning attachments off would also hide a subfolder's CLAUDE.md, path rules and skills. Only an
@@ -86,9 +109,12 @@ export const claude: Adapter = {
     const input = agentPrompt(request);
     return await askAgent(askCommand(request), { ...options, input, signal: request.signal });
   },
-  work(request) {
+  async work(request) {
+    using folder = tempFolder();
+    const places = await placesOf(request);
+    const command = workCommand(request, places ? await checkoutFlags(places, folder.path) : []);
     const env = { ...request.env, ...TWO_RETRIES };
-    return runAgent(workCommand(request), { ...request, format, env, input: request.prompt });
+    return await runAgent(command, { ...request, format, env, input: request.prompt });
   },
 };
 
@@ -102,13 +128,50 @@ function askCommand({ model, schema, repo }: EngineRequest): string[] {
   ].flat();
 }
 
-function workCommand({ model, budgetUsd, args }: WorkRequest): string[] {
+function workCommand({ model, budgetUsd, args }: WorkRequest, flags: string[]): string[] {
   return [
-    PRINT,
+    [...PRINT, ...flags],
     ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
     model ? ["--model", model] : [],
     budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
     args,
+  ].flat();
+}
+
+/**
+ * Passes on what Claude has saved for the checkout: its MCP servers, and its trust. No flag gives
+ * trust, so the grants that depend on it are repeated. A file that is needed goes in `folder`.
+ */
+async function checkoutFlags({ checkout, env, home }: Places, folder: string): Promise<string[]> {
+  const state = await settingsAt(join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), stateSchema);
+  const project = projectSchema.safeParse(state?.projects[checkout.main] ?? {}).data;
+  if (!project) return [];
+  const permissionsIn = async (dir: string, name: string): Promise<Permissions> =>
+    (await settingsAt(join(dir, ".claude", name), settingsSchema))?.permissions ?? {};
+  const shared = project.hasTrustDialogAccepted
+    ? await permissionsIn(checkout.dir, "settings.json")
+    : {};
+  // If the checkout is a linked worktree, Claude also obeys this file of the main one.
+  const local = checkout.main === checkout.top
+    ? {}
+    : await permissionsIn(checkout.main, "settings.local.json");
+  const both = (kind: keyof Permissions): string[] =>
+    [shared, local].flatMap((it) => it[kind] ?? []);
+  const { mcpServers, disabledMcpServers, disabledMcpjsonServers } = project;
+  const settings = {
+    permissions: { additionalDirectories: both("additionalDirectories") },
+    deniedMcpServers: disabledMcpServers.map((serverName) => ({ serverName })),
+    disabledMcpjsonServers,
+  };
+  // A server's entry may hold a token, which any user could read in a command line.
+  const servers = join(folder, "mcp.json");
+  writeText(servers, formatJson({ mcpServers }));
+  return [
+    ["--settings", JSON.stringify(settings)],
+    Object.keys(mcpServers).length > 0 ? ["--mcp-config", servers] : [],
+    // In these flags, a rule's `/path` is from the folder of the call. Nobody is there to ask.
+    both("allow").map((rule) => `--allowedTools=${rule}`),
+    [...local.deny ?? [], ...local.ask ?? []].map((rule) => `--disallowedTools=${rule}`),
   ].flat();
 }
 

@@ -1,17 +1,21 @@
 import { homedir } from "node:os";
-import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
+import { join, relative } from "node:path";
+import { exists, isWithin } from "../../files/exists.ts";
+import { isMapping } from "../../files/fields.ts";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { textIfAny } from "../../files/read_text.ts";
+import { attempt, realPathOf } from "../../files/stat.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { type Channel, type ProgramResult, runProgram } from "../../process/run_program.ts";
 import { duration } from "../../text/phrases.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified, SHORT_WAIT } from "../failure.ts";
-import { type Channel, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { strictSchema } from "../schema_dialects.ts";
 import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
+import { type Places, placesOf } from "./common/trust.ts";
 
 const EXEC = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"];
 const NEVER_ASK = ["-c", 'approval_policy="never"'];
@@ -36,6 +40,12 @@ const eventSchema = z.object({
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).partial().optional(),
 });
 
+const tables = z.record(z.string(), z.record(z.string(), z.unknown())).catch({});
+const trustSchema = z.object({
+  projects: tables,
+  hooks: z.object({ state: tables }).catch({ state: {} }),
+});
+
 const format: OutputFormat = { activityIn, replyOf };
 
 /** OpenAI's Codex CLI. */
@@ -44,6 +54,11 @@ export const codex: Adapter = {
   install: "npm install -g @openai/codex",
   oldestVersion: "0.160.1",
   signIn: "codex login",
+  ruleFiles: [
+    ...["AGENTS.md", "AGENTS.override.md", ".agents/skills"],
+    ...["config.toml", "hooks.json", "hooks", "rules", "agents", "skills"]
+      .map((name) => `.codex/${name}`),
+  ],
   retriesItself: true,
   blocksNetwork: true,
   isSignedIn,
@@ -59,9 +74,11 @@ export const codex: Adapter = {
       env: logging(),
     });
   },
-  work(request) {
+  async work(request) {
+    const places = await placesOf(request);
+    const command = workCommand(request, places ? await trustFlags(places) : []);
     const env = { ...request.env, ...logging(request.baseEnv) };
-    return runAgent(workCommand(request), { ...request, format, env, input: request.prompt });
+    return await runAgent(command, { ...request, format, env, input: request.prompt });
   },
 };
 
@@ -83,13 +100,38 @@ function askCommand({ model, repo }: EngineRequest, flags: string[]): string[] {
   ].flat();
 }
 
-function workCommand({ model, network, args }: WorkRequest): string[] {
+function workCommand({ model, network, args }: WorkRequest, flags: string[]): string[] {
   return [
     [...EXEC, ...NEVER_ASK, "-s", "workspace-write", "--disable", "unbounded_connection_retries"],
     model ? ["-m", model] : [],
     network ? ["-c", "sandbox_workspace_write.network_access=true"] : [],
-    [...args, "-"],
+    [...flags, ...args, "-"],
   ].flat();
+}
+
+/** Repeats, for the worktree, what the person has decided about the checkout's folders and hooks. */
+async function trustFlags({ worktree, checkout, env, home }: Places): Promise<string[]> {
+  const { parse } = await import("npm:smol-toml@1.9.1");
+  const text = textIfAny(join(env.CODEX_HOME || join(home, ".codex"), "config.toml"));
+  const { projects, hooks } = trustSchema.parse(attempt(() => parse(text)) ?? {});
+  // A hook's key is the path of its file, and then its place there.
+  const moved = (table: z.output<typeof tables>, top: string): [string, object][] =>
+    Object.entries(table).flatMap(([key, decision]) => {
+      const path = realPathOf(key);
+      return isWithin(path, top) ? [[join(worktree.top, relative(top, path)), decision]] : [];
+    });
+  return Object.entries({ projects, "hooks.state": hooks.state }).flatMap(([name, table]) => {
+    const decisions = [checkout.main, checkout.top].flatMap((top) => moved(table, top));
+    const value = inlineToml(Object.fromEntries(decisions));
+    return decisions.length > 0 ? ["-c", `${name}=${value}`] : [];
+  });
+}
+
+/** A value for `-c`, which would split a path at its dots if that were part of the name. */
+function inlineToml(value: unknown): string {
+  if (!isMapping(value)) return JSON.stringify(value);
+  const pairs = Object.entries(value).map((pair) => pair.map(inlineToml).join("="));
+  return `{${pairs.join(",")}}`;
 }
 
 function schemaFlags({ schema }: EngineRequest, folder: string): string[] {

@@ -1,13 +1,13 @@
-import type { Worker } from "../adapter.ts";
-import type { EngineReply } from "../engine.ts";
-import { CallError } from "../failure.ts";
-import { findProgram } from "../process/find_program.ts";
+import { findProgram } from "../../process/find_program.ts";
 import {
   exitCause,
   type ProgramOptions,
   type ProgramResult,
   runProgram,
-} from "../process/run_program.ts";
+} from "../../process/run_program.ts";
+import type { Worker } from "../adapter.ts";
+import type { EngineReply } from "../engine.ts";
+import { CallError } from "../failure.ts";
 import { ANSWERING, noResult } from "./common/agent_cli.ts";
 
 /** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { jsonAt, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import type { ProgramResult } from "../../process/run_program.ts";
 import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
-import { classified } from "../failure.ts";
-import type { ProgramResult } from "../process/run_program.ts";
+import { CallError, classified } from "../failure.ts";
 import {
   askAgent,
   onPath,
@@ -15,6 +15,7 @@ import {
 } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
+import { nearestDecision, type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 const ENV = { COPILOT_AUTO_UPDATE: "false" };
 const USAGE_FILE = "usage.json";
@@ -39,12 +40,28 @@ const usageSchema = z.object({
   modelMetrics: z.record(z.string(), z.object({ usage: tokensSchema })),
 });
 
+const configSchema = z.object({ trustedFolders: z.array(z.string()) });
+
 /** GitHub's Copilot CLI. */
 export const copilot: Adapter = {
   ...onPath("copilot", ENV),
   install: "npm install -g @github/copilot",
   oldestVersion: "1.0.83",
   signIn: "copilot login",
+  ruleFiles: [
+    ...["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".mcp.json", ".agents/skills"],
+    ...[".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"],
+    ...[
+      "copilot",
+      "copilot-instructions.md",
+      "instructions",
+      "hooks",
+      "mcp.json",
+      "agents",
+      "skills",
+    ]
+      .map((name) => `.github/${name}`),
+  ],
   retriesItself: true,
   isSignedIn: () => Promise.resolve(undefined),
   async ask(request) {
@@ -56,10 +73,33 @@ export const copilot: Adapter = {
   async work(request) {
     using folder = tempFolder();
     const flags = [...command(request, folder.path), "--allow-all-tools", "--no-ask-user"];
-    const options = { format: formatFor(folder.path), input: request.prompt };
+    const places = await placesOf(request);
+    const env = { ...request.env, ...places && await trustVariables(places) };
+    const options = { format: formatFor(folder.path), env, input: request.prompt };
     return await runAgent([...flags, ...request.args], { ...request, ...options });
   },
 };
+
+/** Has Copilot trust the worktree, and so load its hooks and settings, if it trusts the checkout. */
+async function trustVariables(places: Places): Promise<Record<string, string>> {
+  const { worktree, checkout, env, home } = places;
+  const file = join(env.COPILOT_HOME || join(home, ".copilot"), "config.json");
+  const folders = (await settingsAt(file, configSchema))?.trustedFolders ?? [];
+  const trustedAbove = (dir: string): string | undefined =>
+    nearestDecision(dir, folders.map((folder) => [folder, folder]));
+  if (env.COPILOT_ALLOW_ALL === "true" || [checkout.top, checkout.main].some(trustedAbove)) {
+    // Beside --allow-all-tools, this adds only trust. --trust-folder needs version 1.0.100.
+    return { COPILOT_ALLOW_ALL: "true" };
+  }
+  // Trust in a subfolder covers the repository's hooks, but not its MCP servers.
+  if (trustedAbove(checkout.dir)) return { GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS: "true" };
+  // Nothing takes trust away for one call.
+  const folder = trustedAbove(worktree.dir);
+  if (!folder) return {};
+  const cause = `it trusts ${folder}, where the worktree is, but not ${checkout.dir}`;
+  const advice = "Trust the project in Copilot, or set XDG_STATE_HOME to another folder.";
+  throw new CallError("failed", `${cause}. ${advice}`);
+}
 
 /** Copilot gives its tokens only in a file, which it is told to write in `folder`. */
 function command({ model }: { model?: string }, folder: string): string[] {

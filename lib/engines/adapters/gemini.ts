@@ -3,17 +3,17 @@ import { join } from "node:path";
 import askPolicy from "../../../templates/engines/gemini_ask.toml" with { type: "text" };
 import readPolicy from "../../../templates/engines/gemini_read.toml" with { type: "text" };
 import workPolicy from "../../../templates/engines/gemini_work.toml" with { type: "text" };
-import { InputError } from "../../errors.ts";
+import { type EngineError, InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { formatJson, jsonIn } from "../../files/json.ts";
 import { readText } from "../../files/read_text.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
+import { type Channel, exitCause, type ProgramResult } from "../../process/run_program.ts";
 import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../adapter.ts";
-import { EngineError, type EngineReply, type EngineRequest } from "../engine.ts";
+import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, FAILURES, reasonOf } from "../failure.ts";
-import { type Channel, exitCause, type ProgramResult } from "../process/run_program.ts";
 import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import {
   agentPrompt,
@@ -21,6 +21,8 @@ import {
   refuseLongPrompt,
   withoutAttachments,
 } from "./common/prompt_text.ts";
+import { placesOf } from "./common/trust.ts";
+import { ownPolicies, trustVariables } from "./gemini_settings.ts";
 import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
 
 /** The models that a question tries, in order, unless riffloop.yaml gives others. */
@@ -65,6 +67,11 @@ export const gemini: Adapter = {
   install: "npm install -g @google/gemini-cli",
   oldestVersion: "0.58.0",
   signIn: "gemini",
+  ruleFiles: [
+    ...["GEMINI.md", ".geminiignore", ".agents/skills"],
+    ...["settings.json", "system.md", "policies", "hooks", "agents", "skills"]
+      .map((name) => `.gemini/${name}`),
+  ],
   escape: escapeAttachments,
   withModels: inModelOrder,
   isSignedIn: () => Promise.resolve(undefined),
@@ -78,17 +85,22 @@ export const gemini: Adapter = {
     return await askAgent(askCommand(request, temporary.path), options);
   },
   async work(request) {
+    using folder = tempFolder();
+    const places = await placesOf(request);
+    const trust = places && await trustVariables(places, folder.path);
     using readable = unignore(request);
     const policy = join(request.scratch, "gemini-policy.toml");
     writeText(join(request.cwd, policy), workPolicy);
-    const env = { ...request.env, ...NO_RELAUNCH };
+    const env = { ...request.env, ...NO_RELAUNCH, ...trust };
+    // Of two rules with the same priority, the one that is loaded first wins.
+    const policies = [...await ownPolicies({ ...request, env }), policy];
     // It has read the file by its first event. Later, the agent could commit it or edit it.
     const onOutput: WorkRequest["onOutput"] = (bytes, channel) => {
       if (channel === "stdout") readable.dispose();
       request.onOutput?.(bytes, channel);
     };
     const options = { format: streamFormat(), env, onOutput, input: request.prompt };
-    return await runAgent(workCommand(request, policy), { ...request, ...options });
+    return await runAgent(workCommand(request, policies), { ...request, ...options });
   },
 };
 
@@ -131,10 +143,10 @@ function askCommand({ model, repo }: EngineRequest, temporary: string): string[]
   ].flat();
 }
 
-function workCommand({ model, args }: WorkRequest, policy: string): string[] {
+function workCommand({ model, args }: WorkRequest, policies: string[]): string[] {
   return [
     ["gemini", "--skip-trust", ...model ? ["-m", model] : [], "-o", "stream-json"],
-    ["--approval-mode", "auto_edit", "--policy", policy, ...args],
+    ["--approval-mode", "auto_edit", ...policies.flatMap((path) => ["--policy", path]), ...args],
   ].flat();
 }
 

@@ -1,10 +1,10 @@
 // Reads `gemini -o stream-json`, with which Gemini works. Only that form says what it is doing.
 import { jsonLinesIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
+import { exitCause, type ProgramResult } from "../../process/run_program.ts";
 import type { Activity, Usage } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { exitCause, type ProgramResult } from "../process/run_program.ts";
 import { noResult, type OutputFormat } from "./common/agent_cli.ts";
 import { toolAction } from "./common/tool_action.ts";
 

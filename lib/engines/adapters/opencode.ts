@@ -1,10 +1,10 @@
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import type { Channel, ProgramResult } from "../../process/run_program.ts";
 import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified, SHORT_WAIT } from "../failure.ts";
-import type { Channel, ProgramResult } from "../process/run_program.ts";
 import {
   askAgent,
   onPath,
@@ -64,6 +64,7 @@ export const opencode: Adapter = {
   install: "npm install -g opencode-ai",
   oldestVersion: "1.18.14",
   signIn: "opencode auth login",
+  ruleFiles: ["AGENTS.md", "CLAUDE.md", "opencode.json", "opencode.jsonc", ".opencode"],
   reportsCost: true,
   retriesItself: true,
   isSignedIn: () => Promise.resolve(undefined),

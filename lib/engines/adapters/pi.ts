@@ -1,10 +1,11 @@
+import { join } from "node:path";
 import { jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { type ProgramResult, runProgram } from "../../process/run_program.ts";
 import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { type ProgramResult, runProgram } from "../process/run_program.ts";
 import {
   askAgent,
   onPath,
@@ -15,6 +16,7 @@ import {
 } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
+import { nearestDecision, type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 const usageSchema = z.object({
   input: z.number(),
@@ -42,6 +44,9 @@ const eventSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("agent_settled") }),
 ]);
 
+const trustSchema = z.record(z.string(), z.boolean().nullable());
+const trustsAllSchema = z.object({ defaultProjectTrust: z.literal("always") });
+
 const format: OutputFormat = {
   activityIn: (line) => jsonLinesIn(line, eventSchema).flatMap(activityOf),
   replyOf,
@@ -61,6 +66,11 @@ export const pi: Adapter = {
   install: "npm install -g @earendil-works/pi-coding-agent",
   oldestVersion: "0.85.1",
   signIn: "pi auth login PROVIDER",
+  ruleFiles: [
+    ...["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".agents/skills"],
+    ...["settings.json", "mcp.json", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"]
+      .map((name) => `.pi/${name}`),
+  ],
   reportsCost: true,
   retriesItself: true,
   // It lists only the models for which it has a key.
@@ -73,12 +83,27 @@ export const pi: Adapter = {
     const options = { format, cwd: folder.path, input: agentPrompt(request) };
     return await askAgent(askCommand(request), { ...options, signal: request.signal });
   },
-  work: (request) =>
-    runAgent([...command(request), ...request.args], { ...request, format, input: request.prompt }),
+  async work(request) {
+    const places = await placesOf(request);
+    const flags = [...places ? await trustFlags(places) : [], ...request.args];
+    const options = { ...request, format, input: request.prompt };
+    return await runAgent([...command(request), ...flags], options);
+  },
 };
 
 function command({ model }: { model?: string }): string[] {
   return ["pi", "-p", "--mode", "json", "--no-session", ...model ? ["--model", model] : []];
+}
+
+/** Has pi trust the worktree as it does the checkout. Where the two agree already, it is left to decide. */
+async function trustFlags({ worktree, checkout, env, home }: Places): Promise<string[]> {
+  const folder = env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/|$)/, home) || join(home, ".pi/agent");
+  const saved = await settingsAt(join(folder, "trust.json"), trustSchema) ?? {};
+  const trustsAll = await settingsAt(join(folder, "settings.json"), trustsAllSchema);
+  const decisions = Object.entries(saved).filter(([, decision]) => decision !== null);
+  const isTrusted = (dir: string): boolean => nearestDecision(dir, decisions) ?? Boolean(trustsAll);
+  if (isTrusted(checkout.dir) === isTrusted(worktree.dir)) return [];
+  return [isTrusted(checkout.dir) ? "--approve" : "--no-approve"];
 }
 
 function askCommand(request: EngineRequest): string[] {

@@ -1,8 +1,8 @@
 import { tempFolder } from "../../files/temp_folder.ts";
+import { exitCause, runProgram } from "../../process/run_program.ts";
 import type { Adapter } from "../adapter.ts";
 import { adviceFor } from "../explain_failure.ts";
 import { CallError, classified, reasonOf } from "../failure.ts";
-import { exitCause, runProgram } from "../process/run_program.ts";
 import { CLAUDE_ENV } from "./claude.ts";
 import { ANSWERING, onPath } from "./common/agent_cli.ts";
 import { refuseLongPrompt, withoutAttachments } from "./common/prompt_text.ts";

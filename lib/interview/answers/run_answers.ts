@@ -1,7 +1,7 @@
 // The answers under `run`: the setting or hook that each becomes, and those that make a run safe.
 import { dirname } from "node:path";
 import { exists } from "../../files/exists.ts";
-import { gitList } from "../../files/git.ts";
+import { gitList } from "../../git/repository.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { unmatchedNotes } from "../../loop/watch/patterns.ts";
+import { unmatchedNotes } from "../../loop/workspace/protection/protected_paths.ts";
 import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { outputToMove } from "../../loop_script/patch/backups.ts";

@@ -1,6 +1,6 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
-import type { Clock } from "../../engines/process/clock.ts";
+import type { Clock } from "../../process/clock.ts";
 import { isPlanning } from "../run/events.ts";
 
 const LONGEST_PAUSE = 512;

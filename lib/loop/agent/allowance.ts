@@ -1,9 +1,9 @@
-import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
+import { reached, type Settings } from "../../loop_script/hooks/settings.ts";
 import { STOP } from "../../loop_script/paths.ts";
+import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { AGAIN, Ending } from "../run/ending.ts";
 import type { LoopEvent } from "../run/events.ts";
 import type { Inbox } from "../run/inbox.ts";
-import { reached, type Settings } from "../script/settings.ts";
 import { type Agents, pauseAfter, type Wait } from "./agents.ts";
 
 interface Options {
@@ -30,8 +30,6 @@ export class Allowance {
   calls = 0;
   /** Null until a call reports one. */
   cost: number | null = null;
-  /** How many times protected files have had to be restored. */
-  restores = 0;
   /** How many tasks are under way, and so share what is left of the budget. */
   callers = 1;
   readonly #admitted = new Set<Admission>();

@@ -3,15 +3,16 @@
 import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
 import { formatJson } from "../../files/json.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
+import { codeOf } from "../../loop_script/hooks/gate_code.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
-import { codeOf } from "../gates.ts";
-import { faultsOf, parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
-import type { Run } from "../run.ts";
+import { parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
+import type { PlanFile } from "../plan/plan_file.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
+import { commits, type InWorkspace, shownIn } from "../workspace/workspace.ts";
 import type { Agent } from "./agents.ts";
 
 const briefing = template("loop-briefing", briefingText);
@@ -25,12 +26,18 @@ export interface Job {
   task?: Task;
 }
 
-/** A run, and the agent that is about to be called. */
-type Turn = Run & { agent: Agent };
+/** What a briefing is made from. */
+export interface BriefingContext extends InWorkspace {
+  plan: PlanFile;
+  baseline: { gate: { feedback: string; log: string } };
+}
+
+/** The same, with the agent that is about to be called. */
+type Turn = BriefingContext & { agent: Agent };
 
 /** The whole prompt for a call. `notes` are the person's. */
 export async function promptFor(
-  whole: Run,
+  whole: BriefingContext,
   job: Job & { agent: Agent; notes: string },
 ): Promise<string> {
   const run = { ...whole, agent: job.agent };
@@ -51,8 +58,8 @@ export async function promptFor(
     task: quoted(task && bothEnds(formatJson(task), 32_000), "json"),
     last_attempt: quoted(now.attempts[attemptKey(job)]),
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
-    baseline: phase === "plan" ? quoted(baseline.gate!.feedback) : "",
-    baseline_log: baseline.gate!.log,
+    baseline: phase === "plan" ? quoted(baseline.gate.feedback) : "",
+    baseline_log: baseline.gate.log,
     gate_log: now.gate_log,
     archive: phase === "replan" ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
@@ -60,7 +67,7 @@ export async function promptFor(
     task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
     is_planning: isPlanning(job.phase) ? "yes" : "",
     jobs: run.settings.LOOP_JOBS > 1 ? String(run.settings.LOOP_JOBS) : "",
-    commits: run.work ? "yes" : "",
+    commits: commits(run.workspace) ? "yes" : "",
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),
@@ -68,7 +75,7 @@ export async function promptFor(
     notes: job.notes.trim(),
   };
   const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
-  return handOff.attach(text, { run: folder, shownIn: run.branch?.dir ?? hooks.dir });
+  return handOff.attach(text, { run: folder, shownIn: shownIn(run.workspace, ".") });
 }
 
 /** What a phase's prompt hook prints. */
@@ -78,7 +85,7 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
   const feedback = [inert(run, now.errors), inert(run, now.gap)];
   const args = phase === "replan" ? [String(now.cycle), ...feedback] : [];
   const { ran, stdout, stderr } = await hooks.run(["prompt", ...feedback, hook, ...args], {
-    planFaults: faultsOf(run.plan.read()),
+    planFaults: run.plan.faults,
     seconds: settings.LOOP_GATE_TIMEOUT,
     signal,
     clock,

@@ -4,14 +4,14 @@ import type { Worker } from "../../engines/adapter.ts";
 import { commandAdapter } from "../../engines/adapters/command.ts";
 import { CONFIG_FILE, parseEngineName } from "../../engines/engine_name.ts";
 import { adviceFor } from "../../engines/explain_failure.ts";
-import { type Clock, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
-import { findProgram, isOnPath, type Place } from "../../engines/process/find_program.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError, RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import type { Hooks } from "../../loop_script/hooks/hooks.ts";
+import type { Settings } from "../../loop_script/hooks/settings.ts";
+import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
+import { findProgram, isOnPath, type Place } from "../../process/find_program.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
-import type { Hooks } from "../script/hooks.ts";
-import type { Settings } from "../script/settings.ts";
 import { type Agent, Agents } from "./agents.ts";
 
 const CUSTOM = "custom";

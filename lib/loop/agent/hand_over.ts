@@ -1,11 +1,12 @@
 // What becomes of a call that its agent could not make: another carries on, or the run waits or ends.
 import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
 import { duration } from "../../text/phrases.ts";
-import type { Run } from "../run.ts";
 import { Ending } from "../run/ending.ts";
 import { isCounted } from "../run/events.ts";
 import type { Agent } from "./agents.ts";
-import type { Reply } from "./recorded_call.ts";
+import type { CallContext, Reply } from "./recorded_call.ts";
+
+type Context = Pick<CallContext, "agents" | "allowance" | "emit" | "warn">;
 
 interface Call {
   agent: Agent;
@@ -19,7 +20,7 @@ interface Call {
 const MOST_FALSE_STARTS = 2;
 
 /** Arranges for a call to be made again, if its agent was unable to work. Returns whether it was. */
-export function handOver(run: Run, call: Call): boolean {
+export function handOver(run: Context, call: Call): boolean {
   const { agent, phase, reply, isFalseStart } = call;
   if (!isCounted(reply.outcome)) {
     rest(run, call);
@@ -39,7 +40,7 @@ export function handOver(run: Run, call: Call): boolean {
 }
 
 /** At a limit or an outage, the next agent carries on at once. The run waits only if none is free. */
-function rest({ agents, allowance, emit }: Run, { agent, phase, reply }: Call): void {
+function rest({ agents, allowance, emit }: Context, { agent, phase, reply }: Call): void {
   const { error, text: said } = reply;
   agents.rest(agent, { said, resetsAt: error instanceof CallError ? error.resetsAt : undefined });
   allowance.refund();

@@ -2,22 +2,34 @@
 import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
 import { causeOf } from "../../engines/explain_failure.ts";
 import { CallError } from "../../engines/failure.ts";
-import { withinDeadline } from "../../engines/process/deadline.ts";
 import { LIMITS } from "../../files/limits.ts";
+import { touchedAt } from "../../files/stat.ts";
+import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";
+import { withinDeadline } from "../../process/deadline.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import type { Task } from "../plan/parse_plan.ts";
 import type { Settled } from "../plan/plan_file.ts";
-import { beginStep, type Run, type Step, syncOutput } from "../run.ts";
-import { outcomeOfFailure, spendingOf } from "../run/events.ts";
-import { type Notes, standingNotesIn } from "../run/inbox.ts";
-import { noteMarks } from "../tasks/finish.ts";
-import { touchedAt } from "../watch/progress.ts";
-import type { Agent } from "./agents.ts";
-import type { Admission } from "./allowance.ts";
-import { type Job, promptFor } from "./briefing.ts";
-import { caveatsIn } from "./signals.ts";
+import { isPlanning, outcomeOfFailure, spendingOf } from "../run/events.ts";
+import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
+import { beginStep, type Step } from "../workspace/step.ts";
+import { watchCall } from "../workspace/watch_call.ts";
+import { commits, type InWorkspace, isWorktree } from "../workspace/workspace.ts";
+import type { Agent, Agents } from "./agents.ts";
+import type { Admission, Allowance } from "./allowance.ts";
+import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
+import { caveatsIn, withoutSignals } from "./signals.ts";
+
+/** What a call needs of its run. */
+export interface CallContext extends BriefingContext {
+  agents: Agents;
+  allowance: Allowance;
+  inbox: Inbox;
+  /** Whether any call of this cycle, in any lane, has changed the project. */
+  cycle: { hasProgressed: boolean };
+}
 
 interface Request {
   agent: Agent;
@@ -47,48 +59,65 @@ interface Aftermath extends Settled {
 }
 
 /** Waits until a call is allowed, and delivers the person's notes. */
-export async function admittedCall(run: Run, job: Job): Promise<Aftermath> {
-  const { agents, allowance, inbox, state, work, warn } = run;
+export async function admittedCall(
+  run: CallContext,
+  job: Job,
+): Promise<Aftermath> {
+  const { agents, allowance, inbox, state } = run;
   using admission = await allowance.admit(job.phase);
   const agent = agents.next(job.phase);
   const delivered = { notes: inbox.waiting(), question: state.now.question };
   const prompt = await promptFor(run, { ...job, agent, notes: textOf(delivered.notes) });
   if (job.task) noteMarks(run, [job.task], { current: job.task });
-  await work?.beginCall(job.task?.id);
-  try {
-    const call = await recordedCall(run, job, { agent, prompt, admission });
-    if (!call.reply.error) clearDelivered(run, delivered);
-    return call;
-  } finally {
-    const takenOver = listed(await work?.endCall() ?? []);
-    const message = `Your uncommitted changes in ${takenOver} are now part of the agent's work.`;
-    if (takenOver) warn({ kind: "changes taken over", message });
+  const call = await recordedCall(run, job, { agent, prompt, admission });
+  if (!call.reply.error) clearDelivered(run, delivered);
+  return call;
+}
+
+/** Saves that a mark on these tasks is still to be checked, in case the run ends before it is. */
+export function noteMarks(
+  { workspace, script, state }: InWorkspace,
+  tasks: Task[],
+  { current, words = "" }: { current?: Task; words?: string },
+): void {
+  if (!commits(workspace) && !script.functions.has(TASK_CHECK)) return;
+  // A lane lands one commit, so the tasks that an agent adds there are part of its own.
+  for (const { id } of tasks.filter(({ id }) => workspace.kind !== "lane" || id === current?.id)) {
+    state.setEntry("marks", id, withoutSignals(words));
   }
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
-async function recordedCall(run: Run, { phase, task }: Job, request: Request): Promise<Aftermath> {
-  const { folder, plan, state, allowance, progress } = run;
+async function recordedCall(
+  run: CallContext,
+  { phase, task }: Job,
+  request: Request,
+): Promise<Aftermath> {
+  const { folder, plan, state, allowance, cycle } = run;
   const { agent } = request;
   const before = plan.read();
+  const watched = await watchCall(run, task?.id);
   using step = beginStep(run, phase, { task: task?.id, agent: agent.name });
   folder.append(`${step.base}.prompt.md`, request.prompt);
-  const startedAt = touchedAt(folder.path(`${step.base}.prompt.md`));
+  const began = touchedAt(folder.path(`${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
-  const reply = await askAgent(run, { ...request, env, step }).catch((error) => {
-    syncOutput(run);
+  const reply = await askAgent(run, { ...request, env, step }).catch(async (error) => {
+    step.readBack();
     const { finished, damage } = plan.settle(before);
     noteMarks(run, finished, { current: task });
     if (damage) run.emit({ type: "notice", message: damage });
+    await watched.end();
     throw error;
   });
   const seconds = step.seconds();
-  const deleted = syncOutput(run);
+  const deleted = step.readBack();
   const { finished, damage } = plan.settle(before);
-  // Looking for changes costs a `git status`, so it is skipped once no stall can depend on it.
-  const hasFinished = finished.length > 0;
-  const hasChanged = (!hasFinished || !progress.changedInCycle) &&
-    await progress.changedByCall(startedAt, plan.tasks);
+  await watched.end();
+  // Looking for changes costs a snapshot, so it is skipped unless a stall or a back-off depends on it.
+  const matters = isPlanning(phase) ? reply.error : finished.length === 0 || !cycle.hasProgressed;
+  const targets = plan.tasks.map(({ targetFile }) => targetFile);
+  const hasChanged = Boolean(matters) && await watched.madeProgress({ began, targets });
+  cycle.hasProgressed ||= hasChanged;
 
   allowance.charge(reply.usage?.costUsd);
   run.emit({
@@ -113,13 +142,13 @@ async function recordedCall(run: Run, { phase, task }: Job, request: Request): P
   }
   if (damage) run.emit({ type: "notice", message: damage });
   warnIfUnpriced(run, request, reply);
-  const madeProgress = hasFinished || hasChanged;
+  const madeProgress = finished.length > 0 || hasChanged;
   return { agent, reply, seconds, finished, damage, deleted, madeProgress };
 }
 
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */
 function warnIfUnpriced(
-  { warn }: Run,
+  { warn }: CallContext,
   { agent, admission }: Request,
   { usage }: Reply,
 ): void {
@@ -129,7 +158,7 @@ function warnIfUnpriced(
 }
 
 async function askAgent(
-  { hooks, settings, folder, signal, clock, emit }: Run,
+  { workspace, hooks, settings, folder, signal, clock, emit }: CallContext,
   { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = folder.openLog(`${step.base}.err`);
@@ -155,6 +184,7 @@ async function askAgent(
     prompt,
     env,
     cwd: hooks.dir,
+    checkout: isWorktree(workspace) ? workspace.checkout : undefined,
     scratch: RECORDS,
     ignoredFolders: [OUTPUT, RECORDS],
     model: agent.model,
@@ -190,7 +220,7 @@ function seenFrom(dir: string, activity: Activity): Activity {
 
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */
 function clearDelivered(
-  { inbox, state }: Run,
+  { inbox, state }: CallContext,
   { notes, question }: { notes: Notes[]; question: string },
 ): void {
   const delivered = textOf(notes);

@@ -5,16 +5,16 @@ import { jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { lineAt } from "../../text/line_at.ts";
-import { clipped, oneLine } from "../../text/phrases.ts";
-import { printable } from "../../text/printable.ts";
 import {
   findNodeAtLocation,
   getNodeValue,
   type ParseError,
   parseTree,
   printParseErrorCode,
-} from "../jsonc.ts";
+} from "../../text/jsonc.ts";
+import { lineAt } from "../../text/line_at.ts";
+import { clipped, oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
 import { inPriorityOrder, listIn } from "./json_lists.ts";
 import { orderProblems } from "./task_order.ts";
 

@@ -1,14 +1,14 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
-import { trackedFiles } from "../../files/git.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { move } from "../../files/move.ts";
 import { readText } from "../../files/read_text.ts";
+import { trackedFiles } from "../../git/repository.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import type { HandOff } from "../run/hand_off.ts";
-import { originOf, parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
+import { faultsOf, originOf, parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
 import { spelledOut } from "./task_order.ts";
 
 /** The plan in the file at `path`. `last` saves parsing a text that has not changed. */
@@ -59,6 +59,11 @@ export class PlanFile {
 
   get isUsable(): boolean {
     return this.read().faults.length === 0;
+  }
+
+  /** What is wrong with it, in lines. */
+  get faults(): string {
+    return faultsOf(this.read());
   }
 
   get tasks(): Task[] {

@@ -1,12 +1,15 @@
 // How a run starts on a person's own list of tasks.
-import { rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { PLAN } from "../../loop_script/paths.ts";
+import { exists } from "../../files/exists.ts";
+import type { Repository } from "../../git/repository.ts";
+import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { counted } from "../../text/phrases.ts";
-import type { HandOff } from "../run/hand_off.ts";
+import { type HandOff, isHandedOut } from "../run/hand_off.ts";
 import type { RunFiles } from "../run/run_folder.ts";
 import { archiveOf, type RunState } from "../run/state.ts";
+import { placeAt, runIn } from "../workspace/find_run.ts";
 import { startsAsJson } from "./json_lists.ts";
 import { originOf, type Task } from "./parse_plan.ts";
 import { type PlanFile, readPlan } from "./plan_file.ts";
@@ -39,6 +42,21 @@ export function takeImported(
   if (isElsewhere) rmSync(join(checkout, PLAN));
   const left = `${counted(plan.open.length, "task")} to do`;
   return `The plan is from ${origin.from}: ${left}.${old && ` The old plan is ${old}`}`;
+}
+
+/** A plan that no run in the `checkout` has taken up is one that the person wrote for the run in `dir`. */
+export function adoptPlan(
+  checkout: string,
+  { dir, repository, say }: { dir: string; repository: Repository; say(message: string): void },
+): void {
+  // Every run takes up an imported plan by itself.
+  if (!exists(join(checkout, PLAN)) || originOf(readPlan(join(checkout, PLAN)))) return;
+  const theirs = runIn(placeAt(checkout, { repository }));
+  if (theirs && isHandedOut(theirs, checkout)) return;
+  for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {
+    cpSync(join(checkout, path), join(dir, path), { dereference: true });
+  }
+  say(`The plan is a copy of your ${PLAN}`);
 }
 
 /** A person's file is never ticked. So what their last list for this objective finished stays finished. */

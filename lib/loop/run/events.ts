@@ -1,22 +1,13 @@
 // One stream of events feeds the run record, the journal, the screen and a script's `onEvent`. Events
 // of one call or gate share its `log`, so several may be under way at once.
+import { testCountsSchema } from "../../ecosystems/test_counts.ts";
 import type { Activity, Usage } from "../../engines/adapter.ts";
-import { EngineError } from "../../engines/engine.ts";
 import { reasonOf } from "../../engines/failure.ts";
+import { EngineError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { type Ending, type EndingKind, EXIT } from "./ending.ts";
 import { warningSchema } from "./warnings.ts";
-
-/** `ran` passed or failed. `failed` also counts what is no test, such as a file that did not load. */
-export const testCountsSchema = z.object({
-  ran: z.number(),
-  failed: z.number(),
-  skipped: z.number(),
-});
-
-/** The tests of one run of a gate, summed over all of its runners. */
-export type TestCounts = z.output<typeof testCountsSchema>;
 
 const step = {
   cycle: z.number(),
@@ -145,6 +136,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+const RECORDED_TYPES = new Set<string>(recordedSchema.options.map(({ shape }) => shape.type.value));
+
 /** One line of the run record. */
 export type RecordedEvent = z.output<typeof recordedSchema>;
 
@@ -167,7 +160,7 @@ export type EventOf<Type extends LoopEvent["type"]> = Extract<LoopEvent, { type:
 
 /** Whether an event goes into the run record. */
 export function isRecorded(event: LoopEvent): event is RecordedEvent {
-  return recordedSchema.options.some(({ shape }) => shape.type.value === event.type);
+  return RECORDED_TYPES.has(event.type);
 }
 
 /** Whether a call with this outcome counts towards `max_calls`. The service turned the others away. */
@@ -175,17 +168,10 @@ export function isCounted(outcome: string): boolean {
   return outcome !== "rate limited" && outcome !== "overloaded";
 }
 
-/** Where a run works, as its start and its end record that. */
-export function placeOf(
-  branch?: { name: string; dir: string },
-): Pick<LoopResult, "branch" | "worktree"> {
-  return { branch: branch?.name ?? null, worktree: branch?.dir ?? null };
-}
-
 /** The result of a run that has spent nothing. */
 export function unspentResult({ kind, exit, message, detail }: Ending): LoopResult {
   const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
-  const nowhere = { ...placeOf(), commands: null };
+  const nowhere = { branch: null, worktree: null, commands: null };
   return { kind, exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
 }
 

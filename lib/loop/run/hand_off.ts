@@ -1,8 +1,9 @@
 // An agent cannot be trusted with the only copy of anything, and may not read outside its folder. So
 // each step is handed what it needs from the run's folder, and what it changed is then read back.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { exists, isFolder, namesIn } from "../../files/exists.ts";
+import { attempt } from "../../files/stat.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import {
   ATTACHED,
@@ -79,11 +80,9 @@ export class HandOff {
   guardSteering(): Disposable {
     const keepCopies = (): void => {
       for (const { file, copy } of STEERING_COPIES) {
-        try {
-          this.folder.write(copy, Deno.readTextFileSync(join(this.dir, file)));
-        } catch {
-          // There is usually no such file. If there was one a moment ago, its copy stays.
-        }
+        const path = join(this.dir, file);
+        // There is usually no such file. If there was one a moment ago, its copy stays.
+        if (existsSync(path)) attempt(() => this.folder.write(copy, Deno.readTextFileSync(path)));
       }
     };
     keepCopies();

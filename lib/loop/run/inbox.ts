@@ -1,6 +1,6 @@
 // A person steers a run with two files: NOTES.md, which waits until a call has been given it, and STOP.
 // A standing note is then kept in the state, and given to every later call too.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
@@ -52,10 +52,10 @@ export class Inbox {
 
   #find(file: string): string[] {
     const { workspace, checkout } = this.folders;
-    const own = [this.run.path(file), join(workspace, file)].filter(exists);
+    const own = [this.run.path(file), join(workspace, file)].filter(existsSync);
     const theirs = join(checkout, file);
     // A loop that is running in the checkout, as this one may be, takes those for itself.
-    return exists(theirs) && !runningLoop(checkout) ? [...own, theirs] : own;
+    return existsSync(theirs) && !runningLoop(checkout) ? [...own, theirs] : own;
   }
 }
 

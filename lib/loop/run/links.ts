@@ -1,10 +1,10 @@
 // working-records/ shows a person the latest run of a workspace, by a link to each of its files.
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
+import { linkStatOf } from "../../files/stat.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
 import {
   BACKUPS,
-  COPIES,
   LANES,
   LOCK,
   RECORDS,
@@ -12,12 +12,19 @@ import {
   RUN_FILES,
   RUN_INFO,
   RUN_STATE,
+  SHELF,
+  SNAPSHOTS,
   STEERING,
+  WORKTREE_FILES,
 } from "../../loop_script/paths.ts";
 import { RunFolder } from "./run_folder.ts";
 
 /** These are riffloop's own business, or have their place in output/. */
-const UNLINKED = [RUN_INFO, RUN_STATE, LANES, STEERING, COPIES, BACKUPS, ...RUN_FILES]
+const UNLINKED = [
+  ...[RUN_INFO, RUN_STATE, LANES, STEERING, SNAPSHOTS, SHELF, BACKUPS],
+  ...WORKTREE_FILES,
+  ...RUN_FILES,
+]
   .map((file) => basename(file));
 
 /** Makes the links in `dir` lead to the files that `run` has now. What is in their way joins its logs. */
@@ -45,7 +52,7 @@ export function linkRecords(run: RunFolder, dir: string): void {
 /** The run that the links in `dir` lead to, if that is still there. */
 export function linkedRun(dir: string): RunFolder | undefined {
   const lock = join(dir, LOCK);
-  if (!exists(lock) || !Deno.lstatSync(lock).isSymlink) return undefined;
+  if (!linkStatOf(lock)?.isSymlink) return undefined;
   const run = new RunFolder(resolve(dir, RECORDS, dirname(Deno.readLinkSync(lock))));
   return run.has(RUN_INFO) ? run : undefined;
 }

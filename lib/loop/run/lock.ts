@@ -1,10 +1,10 @@
 // These are system locks, which end with their process. `runningLoop` looks for them.
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAlive } from "../../engines/process/reaper.ts";
 import { RiffloopError } from "../../errors.ts";
 import { changeDisk } from "../../files/write_text.ts";
 import { LOCK } from "../../loop_script/paths.ts";
 import { asProcess, isLocked, lockOwner } from "../../loop_script/running_loop.ts";
+import { isAlive } from "../../process/reaper.ts";
 import type { RunFolder } from "./run_folder.ts";
 
 // A status command holds a lock for a moment. The engine of a loop.sh that was killed holds on

@@ -1,10 +1,10 @@
 // The record is a run's one log of events. Status and the report are read from it.
-import { type Clock, stopwatch, SYSTEM_CLOCK } from "../../engines/process/clock.ts";
 import { InputError } from "../../errors.ts";
 import { jsonIn } from "../../files/json.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import * as z from "../../files/zod.ts";
 import { RECORD } from "../../loop_script/paths.ts";
+import { type Clock, stopwatch, SYSTEM_CLOCK } from "../../process/clock.ts";
 import {
   isRecorded,
   type LoopEvent,
@@ -28,9 +28,9 @@ const entrySchema = z.intersection(
 export type Entry = z.output<typeof entrySchema>;
 
 /** A run's events so far, less those of a type that this release does not know. */
-export function readRecord(run: RunFiles): Entry[] {
+export function readRecord(run: RunFiles, text: string = run.read(RECORD)): Entry[] {
   // What follows the last line end is half written, by a loop that is running or was killed.
-  return run.read(RECORD).split("\n").slice(0, -1).flatMap((line, index) => {
+  return text.split("\n").slice(0, -1).flatMap((line, index) => {
     const value = line.trim() ? jsonIn(line, z.looseObject({})) : {};
     if (value) return entrySchema.safeParse(value).data ?? [];
     const file = shownPath(run.path(RECORD));
@@ -61,15 +61,24 @@ export interface Recorder {
   warnings: Pick<Warnings, "messages" | "hasAbout">;
 }
 
-/** Opens a run's record, to add to it. The caller holds the run's lock. */
-export function openRecorder(
-  folder: RunFolder,
-  { clock = SYSTEM_CLOCK, onEvent }: { clock?: Clock; onEvent(event: LoopEvent): void },
-): Recorder {
+/** Reads the record of a run that is to be added to, and drops any line that a kill cut short. */
+export function mendRecord(folder: RunFolder): Entry[] {
   const text = folder.read(RECORD);
   const whole = text.slice(0, text.lastIndexOf("\n") + 1);
   if (whole !== text) folder.write(RECORD, whole);
-  const warnings = warningsIn(readRecord(folder));
+  return readRecord(folder, whole);
+}
+
+/** Opens a run's record, to add to the `record` so far. The caller holds the run's lock. */
+export function openRecorder(
+  folder: RunFolder,
+  { record, clock = SYSTEM_CLOCK, onEvent }: {
+    record: Entry[];
+    clock?: Clock;
+    onEvent(event: LoopEvent): void;
+  },
+): Recorder {
+  const warnings = warningsIn(record);
   const elapsed = stopwatch(clock);
 
   function emit(event: LoopEvent): void {

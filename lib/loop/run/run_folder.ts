@@ -1,9 +1,9 @@
 // A run keeps its files in one folder, outside every working tree, where no `git clean` reaches them.
 // Code names each file by the path at which a person finds it, such as working-records/loop.jsonl.
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
-import { exists, highestNumber } from "../../files/exists.ts";
+import { highestNumber } from "../../files/exists.ts";
 import { formatJson, parseJson } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import { shownPath } from "../../files/shown_path.ts";
@@ -17,10 +17,26 @@ export const RUN_FORMAT = 3;
 
 const SHOWN_IN = new RegExp(`^(${OUTPUT}|${RECORDS})(/|$)`);
 
+const branchSchema = z.object({
+  name: z.string(),
+  /** Git's folder. A copy of the repository has another, and must leave these worktrees alone. */
+  repository: z.string(),
+  /** The script's folder, from the top of the repository. */
+  prefix: z.string(),
+  /** The folder that holds the run's worktrees. */
+  home: z.string(),
+  /** False if the branch was there before any run. */
+  is_own: z.boolean(),
+});
+
+/** The branch that a run commits to. */
+export type Branch = z.output<typeof branchSchema>;
+
 const infoSchema = z.object({
   format: z.literal(RUN_FORMAT, `must be ${RUN_FORMAT}. If it is higher, update riffloop`),
   /** The id of the workspace that it works in. */
   workspace: z.string(),
+  branch: branchSchema.nullable(),
   /** The script's name, and what it sets out to do. Null until a script has started on the run. */
   goal: z.object({ script: z.string(), objective: z.string() }).nullable(),
   /** When it last started, in milliseconds. It is 0 if every start was refused. */
@@ -55,10 +71,14 @@ export function readRunJson<T>(
     if (!text) throw new InputError(`Cannot read ${shown}: it is missing or empty.`);
     return validate(parseJson(text, shown), { schema, action: `read ${shown}` });
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const ways = "Fix that file or, to give its run up, delete the folder that it is in.";
-    throw new InputError(`${error.message}\n${ways}`);
+    throw error instanceof InputError ? damaged(error.message) : error;
   }
+}
+
+/** The error for something in a run's folder that cannot be read. */
+export function damaged(message: string): InputError {
+  const ways = "Fix that file or, to give its run up, delete the folder that it is in.";
+  return new InputError(`${message}\n${ways}`);
 }
 
 export function infoOf(run: RunFiles): RunInfo {
@@ -76,7 +96,7 @@ export class RunFolder implements RunFiles {
     return basename(this.dir);
   }
 
-  /** Where a lane keeps its own plan and its list of protected files. */
+  /** Where a lane keeps its own plan, and what is known of its worktree. */
   lane(number: number): RunFolder {
     return new RunFolder(join(this.dir, LANES, String(number)), this);
   }
@@ -90,7 +110,7 @@ export class RunFolder implements RunFiles {
   }
 
   has(file: string): boolean {
-    return exists(this.path(file));
+    return existsSync(this.path(file));
   }
 
   read(file: string): string {
@@ -109,7 +129,7 @@ export class RunFolder implements RunFiles {
 
   remove(file: string): void {
     const path = this.path(file);
-    if (exists(path)) changeDisk(path, () => rmSync(path, { recursive: true }));
+    if (this.has(file)) changeDisk(path, () => rmSync(path, { recursive: true }));
   }
 
   /** Opens a file, to add to it. */
@@ -145,5 +165,5 @@ export class RunFolder implements RunFiles {
 
 /** A file's text, or "" if there is none. Bytes that are not UTF-8 do not end a night's run. */
 export function textAt(path: string): string {
-  return exists(path) ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
+  return existsSync(path) ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
 }

@@ -7,7 +7,7 @@ import { changeDisk, UNFINISHED } from "../../files/write_text.ts";
 import { RUN_INFO, RUN_STATE, stateFolder } from "../../loop_script/paths.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
-import { infoOf, RUN_FORMAT, RunFolder } from "./run_folder.ts";
+import { infoOf, RUN_FORMAT, RunFolder, type RunInfo } from "./run_folder.ts";
 import { FIRST_STATE } from "./state.ts";
 
 /** The folder of a repository's runs. All of its worktrees share it. */
@@ -23,34 +23,39 @@ export function runsFolderFor(dir: string, env?: Record<string, string>): string
   return resolve(stateFolder(env), "runs", `${slug(basename(path))}-${id}`);
 }
 
-/** The runs of the workspace with this id, from the one that started last. */
-export function runsIn(runsFolder: string, workspace: string): RunFolder[] {
-  const runs = namesIn(runsFolder).map((name) => new RunFolder(join(runsFolder, name)))
-    .filter((run) => !run.name.startsWith("."));
-  return runs.map((run) => ({ run, ...infoOf(run) }))
-    .filter((it) => it.workspace === workspace)
-    .sort((a, b) => b.started - a.started).map(({ run }) => run);
+/** Every run in a folder of runs, from the one that started last. */
+export function allRunsIn(runsFolder: string): (RunInfo & { run: RunFolder })[] {
+  return namesIn(runsFolder).filter((name) => !name.startsWith("."))
+    .map((name) => new RunFolder(join(runsFolder, name)))
+    .map((run) => ({ run, ...infoOf(run) })).sort((a, b) => b.started - a.started);
 }
 
-interface NewRun {
+/** Those of the workspace with this id. */
+export function runsIn(runsFolder: string, workspace: string): RunFolder[] {
+  return allRunsIn(runsFolder).filter((it) => it.workspace === workspace).map(({ run }) => run);
+}
+
+interface NewRun extends Pick<RunInfo, "workspace" | "branch"> {
   /** A number is added if it is taken. */
   name: string;
-  workspace: string;
   /** Puts more files in the folder, before any other process can find it. */
-  fill?(draft: RunFolder): void;
+  fill?(draft: RunFolder): unknown;
 }
 
 /** Adds a run's folder, whole or not at all. The caller holds the workspace's lock. */
-export function addRun(
+export async function addRun(
   runsFolder: string,
-  { name, workspace, fill }: NewRun,
-): RunFolder {
+  { name, workspace, branch, fill }: NewRun,
+): Promise<RunFolder> {
   const draft = new RunFolder(join(runsFolder, `.${fingerprint(workspace)}${UNFINISHED}`));
   rmSync(draft.dir, { recursive: true, force: true });
-  draft.write(RUN_INFO, formatJson({ format: RUN_FORMAT, workspace, goal: null, started: 0 }));
+  draft.write(
+    RUN_INFO,
+    formatJson({ format: RUN_FORMAT, workspace, branch, goal: null, started: 0 }),
+  );
   draft.write(RUN_STATE, formatJson(FIRST_STATE));
-  fill?.(draft);
-  draft.updateInfo({ workspace });
+  await fill?.(draft);
+  draft.updateInfo({ workspace, branch });
 
   // A run in another workspace may want the same name.
   using all = Deno.openSync(runsFolder);

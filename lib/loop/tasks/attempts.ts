@@ -1,11 +1,12 @@
+import { reached } from "../../loop_script/hooks/settings.ts";
 import { counted } from "../../text/phrases.ts";
-import { callAgent, type CallResult } from "../agent/call_agent.ts";
 import { type Task, taskName } from "../plan/parse_plan.ts";
 import { readyTasks } from "../plan/task_order.ts";
-import { type Run, shownIn } from "../run.ts";
 import { Ending } from "../run/ending.ts";
 import { attemptKey } from "../run/state.ts";
-import { reached } from "../script/settings.ts";
+import { isWorktree, shownIn } from "../workspace/workspace.ts";
+import type { BuildContext } from "./build_context.ts";
+import { callAgent, type CallResult } from "./call_agent.ts";
 
 /** This many tasks set aside in a row suggest that the fault is not in any one of them. */
 const MOST_IN_A_ROW = 2;
@@ -27,7 +28,7 @@ export class Attempts {
   }
 
   /** Makes one call for a task. */
-  async make(run: Run, task: Task): Promise<CallResult> {
+  async make(run: BuildContext, task: Task): Promise<CallResult> {
     const { LOOP_ATTEMPTS, LOOP_STALL } = run.settings;
     const call = await callAgent(run, { phase: "build", task });
     if (call.hasFinished) this.#inARow = 0;
@@ -36,7 +37,9 @@ export class Attempts {
     const count = this.#counts.get(task.id) ?? { failed: 0, fruitless: 0 };
     this.#counts.set(task.id, count);
     // In a checkout nothing is rolled back, so a task may go on over many calls that time out.
-    if (call.wasRejected || (run.branch && call.outcome === "timed out")) count.failed++;
+    if (call.wasRejected || (isWorktree(run.workspace) && call.outcome === "timed out")) {
+      count.failed++;
+    }
     if (call.madeProgress) count.fruitless = 0;
     else if (!this.endsBuilding(run, call)) count.fruitless++;
     const cause = reached(count.failed, LOOP_ATTEMPTS)
@@ -48,23 +51,24 @@ export class Attempts {
   }
 
   /** Whether the agent has asked to go on to the gates, and may. In a lane it knows of one task only. */
-  endsBuilding({ lane, state }: Run, { signal, wasRejected }: CallResult): boolean {
+  endsBuilding({ workspace, state }: BuildContext, { signal, wasRejected }: CallResult): boolean {
     // A person's own tasks are not left to the next planner, who could drop them.
     const isTheirs = state.now.imported_cycle === state.now.cycle;
-    return signal === "CYCLE_DONE" && !wasRejected && !lane && !isTheirs && this.#aside.size === 0;
+    return signal === "CYCLE_DONE" && !wasRejected && workspace.kind !== "lane" && !isTheirs &&
+      this.#aside.size === 0;
   }
 
   /** Ends the run if tasks are left that nothing more can be done about. */
-  stopIfAnyLeft({ plan }: Run): void {
+  stopIfAnyLeft({ plan }: BuildContext): void {
     if (plan.open.some((task) => this.isAside(task))) {
       throw this.#stall("no task is left to try");
     }
   }
 
-  async #setAside(run: Run, task: Task, cause: string): Promise<void> {
+  async #setAside(run: BuildContext, task: Task, cause: string): Promise<void> {
     const { state, emit } = run;
     const account = state.now.attempts[attemptKey({ phase: "build", task })] ?? "";
-    const { patch, where = "" } = run.branch ? await undoAttempt(run, task) : {};
+    const { patch, where = "" } = await undoAttempt(run, task);
     this.#aside.set(task.id, { cause, account });
     const { cycle } = state.now;
     const outcome = "set aside";
@@ -80,18 +84,16 @@ export class Attempts {
   }
 }
 
-/** Rolls back the uncommitted work on a task, and tells its next attempt where that is kept. */
+/** In a worktree, rolls back the uncommitted work on a task, and tells its next attempt where that is kept. */
 export async function undoAttempt(
-  run: Run,
+  { workspace, state }: Pick<BuildContext, "workspace" | "state">,
   task: Task,
 ): Promise<{ patch?: string; where?: string }> {
-  const { work, folder, state } = run;
-  const { rollBack } = await import("../git/roll_back.ts");
-  const kept = await rollBack(work!, { paths: work!.changed((id) => id === task.id), folder });
+  if (!isWorktree(workspace)) return {};
+  const kept = await workspace.rollBack(workspace.uncommitted.byCalls((id) => id === task.id));
   if (kept.length === 0) return {};
-  const where = `Its changes are undone, and kept in ${
-    kept.map((it) => shownIn(run, it)).join(", ")
-  }`;
+  const places = kept.map((path) => shownIn(workspace, path)).join(", ");
+  const where = `Its changes are undone, and kept in ${places}`;
   const key = attemptKey({ phase: "build", task });
   state.noteAttempt(key, `${state.now.attempts[key] ?? ""}\n${where}`.trim());
   return { patch: kept[0], where };

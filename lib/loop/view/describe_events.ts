@@ -37,7 +37,7 @@ export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
   return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
 }
 
-/** Those commands, each under a comment. */
+/** The commands to review, merge and discard a branch, each under a comment that says which it is. */
 export function commandLines(commands: BranchCommands): string {
   return Object.entries(commands).filter(([, line]) => line)
     .map(([purpose, line]) => `# To ${purpose} it:\n${line}`).join("\n");

@@ -1,3 +1,4 @@
+import { USUAL_AGENT } from "../../loop_script/hooks/settings.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { asProcess } from "../../loop_script/running_loop.ts";
 import { command } from "../../session/command_line.ts";
@@ -11,7 +12,6 @@ import {
   listed,
   shellWord,
 } from "../../text/phrases.ts";
-import { USUAL_AGENT } from "../script/settings.ts";
 import { commandLines, hasOtherWorkers } from "./describe_events.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";

@@ -1,12 +1,14 @@
 // The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
-import { askGit, ignoredAmong } from "../../files/git.ts";
 import { jsonAt } from "../../files/json.ts";
-import { BASELINE } from "../../loop_script/paths.ts";
+import { askGit } from "../../git/ask_git.ts";
+import { ignoredAmong } from "../../git/repository.ts";
+import { SnapshotStore, type Version } from "../../git/snapshot_store.ts";
+import { BASELINE, SNAPSHOTS } from "../../loop_script/paths.ts";
+import { OlderRun } from "../../migrate/older_run.ts";
 import { clipped } from "../../text/phrases.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
-import { whyHidden } from "../audit/diff_parts.ts";
-import { savedBaselineSchema } from "../baseline/baseline.ts";
-import { Copies } from "../baseline/copies.ts";
+import { savedBaselineSchema } from "../proof/baseline.ts";
+import { whyHidden } from "../proof/diff_parts.ts";
 import type { OpenRecord } from "./open_record.ts";
 
 /** The most lines of one file's diff, and of all diffs, that a page holds. */
@@ -33,7 +35,7 @@ export class Diffs {
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
-    const { code, stdout } = await askGit(this.opened.entry?.repository ?? this.opened.dir, [
+    const { code, stdout } = await askGit(this.opened.branch?.repository ?? this.opened.dir, [
       ...["-c", "core.quotePath=false", "diff-tree", ...PLAIN_DIFF, "--end-of-options", commit],
     ]);
     if (code !== 0) return;
@@ -49,18 +51,15 @@ export class Diffs {
 
   /** How the last run left the project, against how it was at the baseline. */
   async sinceBaseline(): Promise<FileDiff[]> {
-    const [{ dir }, run] = [this.opened, this.opened.run!];
-    const saved = jsonAt(run.path(BASELINE), savedBaselineSchema);
-    const changes = Object.entries(saved?.files_at_exit ?? {});
-    const copies = new Copies(dir, run);
-    const ignored = await ignoredAmong(dir, changes.map(([path]) => path));
-    return changes.map(([path, now]) => {
-      const was = Object.hasOwn(saved!.files, path) ? saved!.files[path]! : null;
-      const isWhole = [was, now].every((digest) => !digest || copies.has(digest));
+    const { dir, run } = this.opened;
+    const edits = run instanceof OlderRun ? run.editsAtExit() : await editsAtExit(this.opened);
+    const ignored = await ignoredAmong(dir, edits.map(({ path }) => path));
+    return edits.map(({ path, before, after }) => {
+      const isWhole = before !== undefined && after !== undefined;
       const edit = {
         path,
-        before: copies.textOf(was),
-        after: copies.textOf(now),
+        before: before ?? "",
+        after: after ?? "",
         isWhole,
         isIgnored: ignored.has(path),
       };
@@ -86,4 +85,18 @@ export class Diffs {
       note: whyHidden ? `Not shown: ${whyHidden}.` : cut,
     };
   }
+}
+
+/** The files that a run had changed when it ended. A text is undefined if it was not kept. */
+async function editsAtExit(
+  { dir, run, repository }: OpenRecord,
+): Promise<ReturnType<OlderRun["editsAtExit"]>> {
+  const saved = run && jsonAt(run.path(BASELINE), savedBaselineSchema);
+  if (!run || !saved?.tree_at_exit) return [];
+  const snapshots = new SnapshotStore(dir, { store: run.path(SNAPSHOTS), repository });
+  const changes = (await snapshots.diff(saved.tree, saved.tree_at_exit))
+    .filter(({ path }) => !saved.gate_output.includes(path));
+  const texts = await snapshots.readTexts(changes.flatMap(({ was, now }) => [was, now]));
+  const textOf = (version: Version | null): string | undefined => version ? texts.get(version) : "";
+  return changes.map(({ path, was, now }) => ({ path, before: textOf(was), after: textOf(now) }));
 }

@@ -1,6 +1,7 @@
 // What each check said before the work, and what it said last.
+import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
-import type { EventOf, GateSummary, RecordedEvent, TestCounts } from "../run/events.ts";
+import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 
 /** What a check said on one occasion. */

@@ -1,15 +1,15 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import { LOCK, LOOP_SH } from "../../loop_script/paths.ts";
-import { shelfListIn } from "../baseline/shelf.ts";
-import { commandsFor } from "../branch/branch_list.ts";
+import { LOCK, LOOP_SH, SHELF } from "../../loop_script/paths.ts";
 import { readPlan } from "../plan/plan_file.ts";
 import type { BranchCommands, EventOf } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 import type { RunFiles } from "../run/run_folder.ts";
+import { commandsFor } from "../workspace/branch/branches.ts";
+import { hasShelved } from "../workspace/files/shelf.ts";
 import { planPathOf } from "../workspace/find_run.ts";
 import {
   type CallTotals,
@@ -62,7 +62,7 @@ export interface LoopStatus {
 /** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
 export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
   const opened = await openRecord(folder, branch);
-  const { dir, entry, run, isRunning: running, record } = opened;
+  const { dir, run, isRunning: running, record } = opened;
   const start = record.findLast((entry) => entry.type === "start");
   const changed = !running && start !== undefined && await hasNewObjective(start, {
     run: run!,
@@ -85,10 +85,10 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
     objective: !changed && start?.objective || null,
     objective_changed: changed,
     jobs: start?.jobs ?? 1,
-    branch: entry?.name ?? null,
-    worktree: entry ? (exists(dir) ? dir : run?.dir ?? null) : null,
+    branch: opened.branch?.name ?? null,
+    worktree: opened.branch ? (exists(dir) ? dir : run?.dir ?? null) : null,
     end,
-    commands: entry && !running ? commandsFor(entry) : null,
+    commands: opened.branch && !running ? commandsFor(opened.branch) : null,
     tasks: changed
       ? []
       : taskStates(readPlan(planPathOf(opened)).tasks, { record: entries, cycle }),
@@ -108,9 +108,8 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
 
 /** After a kill during an audit, some files are missing from the project, and a person should know. */
 function shelfWarning(run: RunFiles): string[] {
-  const list = shelfListIn(run);
-  if (!exists(list)) return [];
-  const shelf = shownPath(dirname(list));
+  if (!hasShelved(run)) return [];
+  const shelf = shownPath(run.path(SHELF));
   return [`Some of the agent's files are set aside in ${shelf}. The next start puts them back.`];
 }
 

@@ -1,6 +1,5 @@
 // Gathers what a report says, from the record and the plans.
 import { InputError } from "../../errors.ts";
-import { commandsFor } from "../branch/branch_list.ts";
 import { originOf } from "../plan/parse_plan.ts";
 import { readPlan } from "../plan/plan_file.ts";
 import {
@@ -11,6 +10,7 @@ import {
 } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 import { archiveOf, readState } from "../run/state.ts";
+import { commandsFor } from "../workspace/branch/branches.ts";
 import { planPathOf } from "../workspace/find_run.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
 import {
@@ -70,7 +70,7 @@ export async function readReport(folder: string, branch?: string): Promise<Repor
 
 /** The report on a run. It refuses one that has not begun. */
 export function reportOf(opened: OpenRecord): Report {
-  const { record, entry, isRunning } = opened;
+  const { record, branch, isRunning } = opened;
   const start = record.findLast((event) => event.type === "start");
   if (!start) {
     throw new InputError('Cannot report: no loop has run here. Start one: riffloop loop start "…"');
@@ -84,8 +84,8 @@ export function reportOf(opened: OpenRecord): Report {
     plan_agent: start.plan_agent,
     started: record[0]!.time,
     seconds: timelineOf(record).seconds,
-    branch: entry?.name ?? null,
-    commands: entry && !isRunning ? commandsFor(entry) : null,
+    branch: branch?.name ?? null,
+    commands: branch && !isRunning ? commandsFor(branch) : null,
     warnings: warningsIn(record).messages,
     evidence: evidenceIn(record, { isDone: end?.kind === "done" }),
     work: workOf(opened),

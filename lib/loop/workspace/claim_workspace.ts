@@ -4,33 +4,34 @@ import { dirname, join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { move } from "../../files/move.ts";
 import { changeDisk } from "../../files/write_text.ts";
+import { Hooks } from "../../loop_script/hooks/hooks.ts";
 import {
   BACKUPS,
   BASELINE,
-  COPIES,
   LANES,
   LOCK,
   NOTES,
   PLAN,
   PROGRESS,
   PROTECTED,
+  SNAPSHOTS,
   STEERING,
   STOP,
+  WORKTREE_FILES,
 } from "../../loop_script/paths.ts";
 import { OlderRun } from "../../migrate/older_run.ts";
 import { slug } from "../../text/slug.ts";
 import { HandOff, isHandedOut } from "../run/hand_off.ts";
 import { linkRecords } from "../run/links.ts";
 import { lockRun, lockWorkspace } from "../run/lock.ts";
-import { readRecord } from "../run/record.ts";
+import { type Entry, mendRecord } from "../run/record.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
 import { addRun, runsIn } from "../run/runs.ts";
 import { readState } from "../run/state.ts";
-import { Hooks } from "../script/hooks.ts";
-import { runIn, type Workspace } from "./find_run.ts";
+import { type Place, runIn } from "./find_run.ts";
 
 /** These say how the workspace stands, so they pass from each of its runs to the next. */
-const INHERITED = [BASELINE, COPIES, PROTECTED, LANES, NOTES, STOP];
+const INHERITED = [BASELINE, SNAPSHOTS, PROTECTED, LANES, NOTES, STOP, ...WORKTREE_FILES];
 
 /** A locked workspace, and its latest run. Disposing of it lets another run in. */
 export interface Claim extends Disposable {
@@ -38,8 +39,10 @@ export interface Claim extends Disposable {
   /** False if the run is blank, or a person has deleted its output/ to start over. */
   isResumable: boolean;
   wasKilled: boolean;
+  /** Its events so far. */
+  record: Entry[];
   /** Leaves that run as it is, and begins the workspace's next. */
-  nextRun(objective: string): HandOff;
+  nextRun(objective: string): Promise<HandOff>;
 }
 
 interface Options {
@@ -52,69 +55,83 @@ interface Options {
 }
 
 /** Locks a workspace, or refuses if a loop is running there. One that has had no run gets a blank one. */
-export async function claimWorkspace(workspace: Workspace, options: Options = {}): Promise<Claim> {
+export async function claimWorkspace(place: Place, options: Options = {}): Promise<Claim> {
   const { pid = Deno.pid, objective = "", onLocked } = options;
-  const { dir, id, runsFolder, entry } = workspace;
+  const { dir, id, runsFolder, branch } = place;
   using taken = new DisposableStack();
   taken.use(await lockWorkspace(dir));
   await onLocked?.();
-  const folder = await ownFolderOf(workspace, objective);
+  const folder = await ownFolderOf(place, objective);
   // A kill may have cut this short when the run was made.
   inherit(folder, runsIn(runsFolder, id)[1]);
   folder.remove(STOP);
   taken.use(lockRun(folder, pid));
   taken.use(guardBackups(dir, folder));
 
-  const wasKilled = (readRecord(folder).at(-1)?.type ?? "end") !== "end";
+  const record = mendRecord(folder);
+  const wasKilled = (record.at(-1)?.type ?? "end") !== "end";
   const handOff = new HandOff(dir, folder);
-  const isResumable = resume(handOff, { mayBeWiped: wasKilled || entry !== undefined });
+  const isResumable = resume(handOff, { mayBeWiped: wasKilled || branch !== undefined });
   const held = taken.move();
-  function nextRun(objective: string): HandOff {
+  async function nextRun(objective: string): Promise<HandOff> {
     const started = infoOf(folder).started + 1;
     const fill = (draft: RunFolder): void => draft.updateInfo({ started });
-    const next = addRun(runsFolder, {
-      name: nameOf(workspace, objective),
-      workspace: id,
-      fill,
-    });
+    const next = await addRunAt(place, { objective, fill });
     held.use(lockRun(next, pid));
     inherit(next, folder);
     linkRecords(next, dir);
     return new HandOff(dir, next);
   }
-  return { handOff, isResumable, wasKilled, nextRun, [Symbol.dispose]: () => held.dispose() };
+  return {
+    handOff,
+    isResumable,
+    wasKilled,
+    record,
+    nextRun,
+    [Symbol.dispose]: () => held.dispose(),
+  };
+}
+
+/** Adds a run to a workspace. It is named after its branch, or else its objective. */
+export function addRunAt(
+  { id, runsFolder, branch }: Place,
+  { objective, fill }: { objective: string; fill?(draft: RunFolder): unknown },
+): Promise<RunFolder> {
+  const name = /^riffloop\/([\w-]+)$/.exec(branch?.name ?? "")?.[1] ??
+    slug(branch?.name || objective || "work");
+  return addRun(runsFolder, { name, workspace: id, branch: branch ?? null, fill });
 }
 
 /** The folder of the workspace's latest run. One that is stored anywhere else is copied in. */
-async function ownFolderOf(workspace: Workspace, objective: string): Promise<RunFolder> {
-  const { dir, id, runsFolder } = workspace;
-  const found = runIn(workspace);
-  const add = (name: string, fill?: (draft: RunFolder) => void): RunFolder =>
-    addRun(runsFolder, { name, workspace: id, fill });
-  if (!found) return add(nameOf(workspace, objective));
-  if (!(found instanceof OlderRun)) {
-    if (dirname(found.dir) === runsFolder && infoOf(found).workspace === id) return found;
-    return add(
-      found.name,
-      ({ dir }) => cpSync(found.dir, dir, { recursive: true, verbatimSymlinks: true }),
-    );
-  }
-  // A fault is better named in the files that the person knows.
-  readState(found);
-  const goal = await found.goal(async (script, source) =>
-    (await new Hooks(join(dir, script), source, { bash: "bash" }).describe()).objective
-  );
-  const folder = add(nameOf(workspace, goal?.objective ?? objective), (draft) => {
-    found.copyTo(draft);
-    draft.updateInfo({ goal });
+async function ownFolderOf(place: Place, objective: string): Promise<RunFolder> {
+  const found = runIn(place);
+  if (found instanceof OlderRun) return await converted(found, { place, objective });
+  if (!found) return await addRunAt(place, { objective });
+  if (dirname(found.dir) === place.runsFolder && infoOf(found).workspace === place.id) return found;
+  return await addRunAt(place, {
+    objective: found.name,
+    fill: ({ dir }) => cpSync(found.dir, dir, { recursive: true, verbatimSymlinks: true }),
   });
-  found.remove();
-  return folder;
 }
 
-function nameOf({ entry }: Workspace, objective: string): string {
-  return /^riffloop\/([\w-]+)$/.exec(entry?.name ?? "")?.[1] ??
-    slug(entry?.name || objective || "work");
+async function converted(
+  older: OlderRun,
+  { place, objective }: { place: Place; objective: string },
+): Promise<RunFolder> {
+  // A fault is better named in the files that the person knows.
+  readState(older);
+  const goal = await older.goal(async (script, source) =>
+    (await new Hooks(join(place.dir, script), source, { bash: "bash" }).describe()).objective
+  );
+  const folder = await addRunAt(place, {
+    objective: goal?.objective ?? objective,
+    async fill(draft) {
+      await older.copyTo(draft);
+      draft.updateInfo({ goal });
+    },
+  });
+  await older.remove();
+  return folder;
 }
 
 function inherit(next: RunFolder, last?: RunFolder): void {

@@ -1,11 +1,11 @@
 // A loop.sh holds no path of any machine. Its launcher finds riffloop through small engine.sh files.
 import { join, resolve } from "node:path";
 import engineSh from "../../../templates/loop/engine.sh" with { type: "text" };
-import { isOnPath } from "../../engines/process/find_program.ts";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { writeText } from "../../files/write_text.ts";
+import { isOnPath } from "../../process/find_program.ts";
 import { shellWord } from "../../text/phrases.ts";
 import { POINTER, RECORDS_IGNORE, stateFolder } from "../paths.ts";
 

@@ -1,10 +1,10 @@
 // What a patch moves into working-records/backups/.
 import { join } from "node:path";
 import { highestNumber, namesIn } from "../../files/exists.ts";
-import { trackedFiles } from "../../files/git.ts";
 import { jsonAt } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
 import * as z from "../../files/zod.ts";
+import { trackedFiles } from "../../git/repository.ts";
 import { OLDER_STATE } from "../../migrate/older_run.ts";
 import { BACKUPS, NOTES, OUTPUT, PLAN, RUN_FILES } from "../paths.ts";
 

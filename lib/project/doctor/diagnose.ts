@@ -44,12 +44,12 @@ export async function diagnose(dir: string): Promise<Diagnosis> {
   };
   const subjects = [...new Set([...BUILT_IN_NAMES, ...named])].filter((name) => !isManual(name))
     .flatMap((name) => noting(() => subjectOf(name)) ?? []);
+  const loop = { engine: engineOfScript(dir) };
   const [engines, tools] = await Promise.all([
     Promise.all(subjects.map(examine)),
-    Promise.all(toolSubjects().map(examine)),
+    Promise.all(toolSubjects(loop.engine).map(examine)),
   ]);
   const state = problems.length ? "invalid" : exists(join(dir, CONFIG_FILE)) ? "valid" : "absent";
-  const loop = { engine: engineOfScript(dir) };
   const ok = !problems.length && loop.engine !== "missing" &&
     [...engines, ...tools].every((finding) => finding.ok);
   return { ok, config: { file: CONFIG_FILE, state, problems }, engines, tools, loop };
@@ -65,7 +65,7 @@ function namedIn({ rally, riff, engines }: Config): string[] {
   return [...defined, ...chosen.filter((name) => name !== undefined)];
 }
 
-function toolSubjects(): Dependency[] {
+function toolSubjects(engine: ScriptEngine): Dependency[] {
   const installer = Deno.build.os === "darwin" ? "brew install" : "sudo apt install";
   const tool = (name: string, oldestVersion?: string): Pick<Dependency, "name" | "adapter"> => (
     { name, adapter: { ...onPath(name), oldestVersion, install: `${installer} ${name}` } }
@@ -75,7 +75,10 @@ function toolSubjects(): Dependency[] {
     // Only some checks need Python, such as `count` and `syntax`.
     { ...tool("python3"), must: "work if installed" },
     { name: "phone-a-friend", adapter: phoneAFriend, must: "work if installed" },
-    // Only commits and branches need git.
-    { ...tool("git", "2.27"), must: "nothing" },
+    // A loop takes its snapshots with git. An engine in the script itself takes none.
+    {
+      ...tool("git", "2.27"),
+      must: ["no script", "built in"].includes(engine) ? "nothing" : "work",
+    },
   ];
 }

@@ -1,8 +1,8 @@
 import type { Adapter } from "../../engines/adapter.ts";
-import { EngineError, type FailureKind } from "../../engines/engine.ts";
 import { adviceFor, causeOf } from "../../engines/explain_failure.ts";
 import { CallError } from "../../engines/failure.ts";
-import { withinDeadline } from "../../engines/process/deadline.ts";
+import { EngineError, type FailureKind } from "../../errors.ts";
+import { withinDeadline } from "../../process/deadline.ts";
 
 const PROBE_SECONDS = 20;
 

@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { isOnPath } from "../../engines/process/find_program.ts";
 import { textIfAny } from "../../files/read_text.ts";
 import { leadsToEngine } from "../../loop_script/launcher/pointers.ts";
 import { LOOP_SH, POINTER, stateFolder, VENDORED } from "../../loop_script/paths.ts";
 import { isLoopScript } from "../../loop_script/regions.ts";
 import { hasOwnEngine } from "../../migrate/own_engine.ts";
+import { isOnPath } from "../../process/find_program.ts";
 
 /** Where a project's loop.sh will find its engine. */
 export type ScriptEngine =

@@ -1,6 +1,5 @@
-import { FAILURE_KINDS } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
-import { InputError } from "../../errors.ts";
+import { FAILURE_KINDS, InputError } from "../../errors.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import * as z from "../../files/zod.ts";

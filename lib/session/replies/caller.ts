@@ -1,7 +1,7 @@
 import type { EngineClient } from "../../engines/client.ts";
-import { type Engine, EngineError } from "../../engines/engine.ts";
+import type { Engine } from "../../engines/engine.ts";
 import { CallError } from "../../engines/failure.ts";
-import { RiffloopError } from "../../errors.ts";
+import { EngineError, RiffloopError } from "../../errors.ts";
 import type { BuiltInQuestion } from "../built_in_flow.ts";
 import type { Failure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";

@@ -1,16 +1,16 @@
 // What the adapters of agent command lines have in common. To answer, each starts its program in
 // an empty folder: inside a project an agent obeys the settings files, and those can run commands.
-import { type Activity, type Adapter, totalUsage, type Usage } from "../../adapter.ts";
-import type { EngineReply } from "../../engine.ts";
-import { CallError, classified } from "../../failure.ts";
-import { findProgram } from "../../process/find_program.ts";
+import { findProgram } from "../../../process/find_program.ts";
 import {
   type Channel,
   exitCause,
   type ProgramOptions,
   type ProgramResult,
   runProgram,
-} from "../../process/run_program.ts";
+} from "../../../process/run_program.ts";
+import { type Activity, type Adapter, totalUsage, type Usage } from "../../adapter.ts";
+import type { EngineReply } from "../../engine.ts";
+import { CallError, classified } from "../../failure.ts";
 
 /** How long an agent may linger after its final event. */
 const GRACE_MS = 3000;

@@ -1,5 +1,6 @@
+import { EngineError } from "../../../errors.ts";
+import { readOutput } from "../../../process/read_output.ts";
 import { CallError } from "../../failure.ts";
-import { readOutput } from "../../process/read_output.ts";
 
 interface HttpRequest {
   /** With a body, the request is a POST of that as JSON. */
@@ -27,7 +28,7 @@ export async function callServer(url: string, request: HttpRequest): Promise<Htt
     throw unanswered;
   });
   const text = await readOutput(response.body ?? new Blob().stream()).catch((error) => {
-    if (error instanceof CallError) throw error;
+    if (error instanceof EngineError) throw error;
     throw new CallError("malformed", "the connection closed before the reply was whole");
   });
   return { status: response.status, headers: response.headers, text };

@@ -1,0 +1,145 @@
+import { dirname, join } from "node:path";
+import { exists } from "../files/exists.ts";
+import { realPathOf } from "../files/stat.ts";
+import { type ProgramOptions, type ProgramResult, runProgram } from "../process/run_program.ts";
+import { asInput, askGit, commandIn, entriesOf, succeeded } from "./ask_git.ts";
+import type { Repository } from "./repository.ts";
+import { type GitStatus, parseStatus, STATUS } from "./status.ts";
+
+/** The environment of git's processes, and the run that owns them. */
+export type GitShell = Pick<ProgramOptions, "baseEnv" | "owner">;
+
+interface Options extends Pick<ProgramOptions, "env" | "input" | "signal" | "onOutput"> {
+  /** What the command applies to. Each is taken literally, and there may be any number. */
+  paths?: string[];
+  /** Whether the project's hooks run. */
+  runsHooks?: boolean;
+}
+
+/** A project's hooks and settings for a person's checkouts would get in the way of the loop's own. */
+const PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+
+/** Housekeeping is left to the person's own commands. An index must be whole, for it is copied. */
+const ALWAYS = ["-c", "maintenance.auto=false", "-c", "core.splitIndex=false"];
+
+const READS =
+  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree)$/;
+
+/** The git program, in one working tree. Every path is from the top of that tree. */
+export class Git {
+  #settings?: Promise<{ scope: string; name: string; value: string }[]>;
+
+  constructor(readonly repository: Repository, readonly shell: GitShell = {}) {}
+
+  /** Runs a command that may fail. */
+  try(args: string[], { paths, runsHooks, ...options }: Options = {}): Promise<ProgramResult> {
+    const { top } = this.repository;
+    const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
+    const all = [...ALWAYS, ...runsHooks ? [] : PLAIN, ...args, ...pathspec];
+    const input = paths ? asInput(paths.map((path) => `:(literal)${path}`)) : options.input;
+    // What changes nothing of the project's needs no reaper, which costs more than git itself.
+    if (!runsHooks && (READS.test(commandIn(args)) || options.env?.GIT_INDEX_FILE)) {
+      return askGit(top, all, { input, env: { ...this.#env, ...options.env } });
+    }
+    const shell = { ...this.shell, baseEnv: this.#env };
+    return runProgram(["git", ...all], { ...shell, cwd: top, ...options, input });
+  }
+
+  /** Runs a command that must succeed, and returns what it printed. */
+  async run(args: string[], options: Options = {}): Promise<string> {
+    // With no path at all, git would apply the command to every file.
+    if (options.paths?.length === 0) return "";
+    return succeeded(await this.try(args, options), { args, dir: this.repository.top }).stdout;
+  }
+
+  async succeeds(args: string[]): Promise<boolean> {
+    return (await this.try(args)).code === 0;
+  }
+
+  /** The entries that a command lists. It must be given `-z`. */
+  async list(args: string[], options?: Options): Promise<string[]> {
+    return entriesOf(await this.run(args, options));
+  }
+
+  async head(): Promise<string> {
+    return (await this.run(["rev-parse", "HEAD"])).trim();
+  }
+
+  async status(): Promise<GitStatus> {
+    return parseStatus(await this.list(STATUS));
+  }
+
+  /** The files that a cherry-pick or a revert could not merge. */
+  conflicts(): Promise<string[]> {
+    return this.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
+  }
+
+  /** Whether `commit` is `tip`, or is in its history. */
+  isAncestor(commit: string, tip: string): Promise<boolean> {
+    return this.succeeds(["merge-base", "--is-ancestor", commit, tip]);
+  }
+
+  /** The files that differ between two commits. */
+  filesBetween(from: string, to: string): Promise<string[]> {
+    return this.list(["diff-tree", "-r", "-z", "--name-only", from, to]);
+  }
+
+  /**
+   * Stages these files as they are on disk, and returns all that the index then has staged. Those that
+   * `isUnwanted` picks are staged as deleted. `env` may name another index.
+   */
+  async stage(
+    paths: string[],
+    { env, isUnwanted }: Pick<Options, "env"> & { isUnwanted?(path: string): boolean } = {},
+  ): Promise<string[]> {
+    const groups = Object.groupBy(
+      paths,
+      (path) => isUnwanted?.(path) || !this.#canHold(path) ? "--force-remove" : "--add",
+    );
+    for (const flag of ["--force-remove", "--add"] as const) {
+      const input = asInput(groups[flag] ?? []);
+      if (input) {
+        await this.run(["update-index", flag, "--replace", "-z", "--stdin"], { input, env });
+      }
+    }
+    return await this.list(["diff", "--cached", "--name-only", "--no-renames", "-z"], { env });
+  }
+
+  /** Every setting, as it was when it was first asked for. Of two with one name, the later counts. */
+  settings(): Promise<{ scope: string; name: string; value: string }[]> {
+    const args = ["config", "--list", "--show-scope", "-z"];
+    return this.#settings ??= askGit(this.repository.top, args, { env: this.#env })
+      .then(({ stdout }) =>
+        [...stdout.matchAll(/(\w+)\0([^\n\0]+)(?:\n([^\0]*))?\0/g)]
+          .map(([, scope, name, value = "true"]) => ({ scope: scope!, name: name!, value }))
+      );
+  }
+
+  /** One setting's value, or "". Its name is in lower case. */
+  async setting(name: string): Promise<string> {
+    return (await this.settings()).findLast((it) => it.name === name)?.value ?? "";
+  }
+
+  /** The flags to put before a command that commits. They fill in what git's settings lack. */
+  async identity(): Promise<string[]> {
+    const email = await this.setting("user.email") || this.shell.baseEnv?.EMAIL;
+    return [
+      ...await this.setting("user.name") ? [] : ["-c", "user.name=riffloop"],
+      ...email ? [] : ["-c", "user.email=riffloop@localhost"],
+    ];
+  }
+
+  /** A linked worktree's git folder is named outright, as its .git may lead to a stand-in. */
+  get #env(): Record<string, string> {
+    const { gitDir, commonDir } = this.repository;
+    const env = this.shell.baseEnv ?? Deno.env.toObject();
+    return gitDir === commonDir ? env : { ...env, GIT_DIR: gitDir };
+  }
+
+  /** Whether there is a file, a link or a submodule at a path, and no link on the way to it. */
+  #canHold(path: string): boolean {
+    const file = join(this.repository.top, path);
+    if (!exists(file) || realPathOf(dirname(file)) !== dirname(file)) return false;
+    return !Deno.lstatSync(file).isDirectory || exists(join(file, ".git"));
+  }
+}

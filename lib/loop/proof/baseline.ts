@@ -1,0 +1,170 @@
+// How the project and its objective gate stood before the agent's first call.
+import { testCountsSchema } from "../../ecosystems/test_counts.ts";
+import { formatJson } from "../../files/json.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import * as z from "../../files/zod.ts";
+import type { Change } from "../../git/snapshot_store.ts";
+import { LARGEST_KEPT } from "../../git/snapshots.ts";
+import { BASELINE, SNAPSHOTS } from "../../loop_script/paths.ts";
+import { damaged, readRunJson, type RunFolder } from "../run/run_folder.ts";
+import type { ProjectFiles, Snapshot } from "../workspace/files/project_files.ts";
+import type { ProtectedPaths } from "../workspace/protection/protected_paths.ts";
+
+const gateSchema = z.object({
+  /** The gate's code, as bash prints it. */
+  code: z.string(),
+  passed: z.boolean(),
+  tests: testCountsSchema.nullable(),
+  /** For the planner. */
+  feedback: z.string(),
+  /** The lines of its output that tell of a failure. */
+  failures: z.string(),
+  log: z.string(),
+});
+
+const treeSchema = z.string().regex(/^[\da-f]{40,64}$/, "must be the id of a git tree");
+
+/** working-records/baseline.json */
+export const savedBaselineSchema = z.object({
+  gate: gateSchema,
+  tree: treeSchema,
+  /** The files that the gate itself writes, such as a log or a coverage report. */
+  gate_output: z.array(z.string()),
+  /** How the last start left the project. Null after a kill. */
+  tree_at_exit: treeSchema.nullable(),
+  is_done: z.boolean(),
+});
+
+export type SavedBaseline = z.output<typeof savedBaselineSchema>;
+
+/** What the objective gate said at the baseline. */
+export type BaselineGate = SavedBaseline["gate"];
+
+/** A change with its two texts. Either is "" where there is no file, or no copy of it. */
+export interface Edit extends Change {
+  before: string;
+  after: string;
+  /** False if a text is missing, as it is of a large file. */
+  isWhole: boolean;
+  isIgnored: boolean;
+}
+
+/** The project as it is now, against its baseline. */
+export interface Comparison {
+  gate: BaselineGate;
+  /** Every file that there was. */
+  paths: string[];
+  changes: Change[];
+  /** A file's text as it was. Undefined if there was none, or it was not kept. */
+  textOf(path: string): string | undefined;
+  read(change: Change): Edit;
+}
+
+/** What a baseline is of, and where it is kept. Protected files are covered wherever they are. */
+export interface BaselineContext {
+  folder: RunFolder;
+  workspace: { files: ProjectFiles };
+  protectedPaths: ProtectedPaths;
+}
+
+/** The baseline of one objective. It outlasts a start, until the objective is met or changed. */
+export class Baseline {
+  readonly #gateOutput: Set<string>;
+
+  constructor(
+    private readonly context: BaselineContext,
+    readonly saved: SavedBaseline,
+    private readonly files: { has(path: string): boolean; keys(): Iterable<string> },
+  ) {
+    this.#gateOutput = new Set(saved.gate_output);
+  }
+
+  /** The one that is saved. There may be none, unless the run knows that it `isTaken`. */
+  static async read(context: BaselineContext, isTaken: boolean): Promise<Baseline | undefined> {
+    const { folder, workspace: { files } } = context;
+    if (!isTaken && !folder.has(BASELINE)) return undefined;
+    const saved = readRunJson(folder, { file: BASELINE, schema: savedBaselineSchema });
+    const versions = await files.snapshots.filesIn(saved.tree).catch(() => {
+      throw damaged(`Cannot read ${shownPath(folder.path(SNAPSHOTS))}: it lacks the baseline.`);
+    });
+    return new Baseline(context, saved, versions);
+  }
+
+  get gate(): BaselineGate {
+    return this.saved.gate;
+  }
+
+  has(path: string): boolean {
+    return this.files.has(path);
+  }
+
+  isGateOutput(path: string): boolean {
+    return this.#gateOutput.has(path);
+  }
+
+  /** A snapshot of all that it covers. A file stays covered, even if git has come to ignore it. */
+  snapshot(): Promise<Snapshot> {
+    const { workspace, protectedPaths } = this.context;
+    return workspace.files.snapshot([...this.files.keys(), ...protectedPaths.found]);
+  }
+
+  /** The files that differ between two trees, in order, less the gate's own. */
+  async between(from: string, to: string): Promise<Change[]> {
+    const changes = await this.context.workspace.files.snapshots.diff(from, to);
+    return changes.filter(({ path }) => !this.isGateOutput(path));
+  }
+
+  /** The files that differ from it now. */
+  async changes(): Promise<Change[]> {
+    return await this.between(this.saved.tree, (await this.snapshot()).tree);
+  }
+
+  /** The same, with their texts. `taken` saves a snapshot, if one has only just been taken. */
+  async compare(taken?: Snapshot): Promise<Comparison> {
+    const { snapshots, disk } = this.context.workspace.files;
+    const { tree, ignored } = taken ?? await this.snapshot();
+    const changes = await this.between(this.saved.tree, tree);
+    const texts = await snapshots.readTexts(changes.map(({ was }) => was));
+    const versions = new Map(changes.map(({ path, was }) => [path, was]));
+    const paths = [...this.files.keys()].filter((path) => !this.isGateOutput(path));
+    const textOf = (path: string): string | undefined => {
+      if (!versions.has(path)) return this.has(path) ? disk.textOf(path, LARGEST_KEPT) : undefined;
+      return texts.get(versions.get(path)!);
+    };
+    const read = (change: Change): Edit => {
+      const { path, was, now } = change;
+      const [before, after] = [textOf(path), disk.textOf(path, LARGEST_KEPT)];
+      const isWhole = (!was || before !== undefined) && (!now || after !== undefined);
+      const isSecret = ignored.has(path) && (!!now || this.context.protectedPaths.found.has(path));
+      const isIgnored = isSecret || path.startsWith("../");
+      return { ...change, before: before ?? "", after: after ?? "", isWhole, isIgnored };
+    };
+    return { gate: this.gate, paths, changes, textOf, read };
+  }
+
+  /** A baseline that differs from this one in these fields. */
+  async with(fields: Partial<SavedBaseline>): Promise<Baseline> {
+    const { snapshots } = this.context.workspace.files;
+    const files = fields.tree ? await snapshots.filesIn(fields.tree) : this.files;
+    return new Baseline(this.context, { ...this.saved, ...fields }, files);
+  }
+
+  /** Saves it as that of a start that is under way. From here on, every change is the agent's. */
+  open(): void {
+    this.#save({ tree_at_exit: null, is_done: false });
+  }
+
+  /**
+   * Notes how a start leaves the project, so that a person's changes can be told apart. Returns whether
+   * there was nothing to do: the gate passed at the baseline, and no file has changed.
+   */
+  async close({ isDone }: { isDone: boolean }): Promise<boolean> {
+    const { tree } = await this.snapshot();
+    this.#save({ tree_at_exit: tree, is_done: isDone });
+    return this.gate.passed && (await this.between(this.saved.tree, tree)).length === 0;
+  }
+
+  #save(exit: Pick<SavedBaseline, "tree_at_exit" | "is_done">): void {
+    this.context.folder.write(BASELINE, formatJson({ ...this.saved, ...exit }));
+  }
+}

@@ -1,0 +1,69 @@
+// The audit and the reviewer can both be wrong. So the agent gets a chance to meet their objections,
+// and then a person decides.
+import { bothEnds } from "../../text/excerpt.ts";
+import { clipped } from "../../text/phrases.ts";
+import { Ending } from "../run/ending.ts";
+import { recordSetback, type Setback } from "../run/setback.ts";
+import type { Warning } from "../run/warnings.ts";
+import { type InWorkspace, shownIn } from "../workspace/workspace.ts";
+
+/** The run ends at this many objections, even if each is a new one. */
+const MOST_ROUNDS = 3;
+
+const WAYS_ON = "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those\n" +
+  "changes, or tell the agent what to do with `riffloop loop note`, and start again.";
+
+interface Objection {
+  by: "audit" | "review";
+  objections: string[];
+  /** For a person. */
+  reason: string;
+  /** For the planner. */
+  feedback: string;
+  log: string;
+}
+
+/** Sends the work back, or ends the run if that has been tried. */
+export function raiseObjection(
+  run: Pick<InWorkspace, "workspace" | "state" | "warn">,
+  { by, objections, reason, feedback, log }: Objection,
+): Setback {
+  const { state, warn } = run;
+  const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
+  const now = { last: objections, rounds: rounds + 1 };
+  state.update({ objections: { ...state.now.objections, [by]: now } });
+  if (now.rounds < MOST_ROUNDS && !objections.some((text) => last.includes(text))) {
+    warn(sentBack(by, objections));
+    return recordSetback(run, { by, feedback, log });
+  }
+  const summary = `Not done: both gates pass, but the ${by} still objects.`;
+  const detail = [
+    bothEnds(reason, 1600),
+    log && `See ${shownIn(run.workspace, log)}`,
+    `\n${WAYS_ON}`,
+  ].filter(
+    Boolean,
+  );
+  throw new Ending("objected", summary, detail.join("\n"));
+}
+
+/** The warning that work was sent back. */
+export function sentBack(by: Objection["by"], objections: string[]): Warning {
+  const message = `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
+  return { kind: "sent back", message };
+}
+
+/** Those of `objections` that the person has not accepted. */
+export function unaccepted({ state }: Pick<InWorkspace, "state">, objections: string[]): string[] {
+  return objections.filter((text) => !state.now.accepted.includes(text));
+}
+
+/** Accepts the objections that were last made. Ones that nobody has seen yet are not accepted. */
+export function acceptObjections({ state, warn }: Pick<InWorkspace, "state" | "warn">): void {
+  for (const [by, { last }] of Object.entries(state.now.objections)) {
+    const message = `LOOP_ACCEPT_CHANGES overruled the ${by}: ${clipped(last.join(" "), 600)}`;
+    warn({ kind: "overruled", subject: by, message });
+  }
+  const made = Object.values(state.now.objections).flatMap(({ last }) => last);
+  state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });
+}

@@ -1,0 +1,194 @@
+import { decidesTests, isCode, isInTests, manifestOf } from "../../ecosystems/ecosystems.ts";
+import { statOf } from "../../files/stat.ts";
+import type { Change, SnapshotStore, Versions } from "../../git/snapshot_store.ts";
+import { codeOf, isUnchecked } from "../../loop_script/hooks/gate_code.ts";
+import { failuresIn } from "../../text/excerpt.ts";
+import { feedbackOf, runGate, summaryOf } from "../workspace/checks.ts";
+import { isLog } from "../workspace/files/file_tree.ts";
+import type { Snapshot } from "../workspace/files/project_files.ts";
+import { withVersions } from "../workspace/files/shelf.ts";
+import { treeLastSeenBy } from "../workspace/files/uncommitted_files.ts";
+import { beginStep } from "../workspace/step.ts";
+import type { InWorkspace } from "../workspace/workspace.ts";
+import {
+  Baseline,
+  type BaselineContext,
+  type BaselineGate,
+  type Comparison,
+  type Edit,
+} from "./baseline.ts";
+import { survey } from "./findings.ts";
+import { TestSetUp } from "./test_set_up.ts";
+
+const ALREADY_GREEN =
+  "The objective gate passed before any work, so it cannot show that the work was done.";
+const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
+  "so the audit can go only by its exit status.";
+
+type Context = InWorkspace & BaselineContext;
+
+/** How a start finds things. */
+interface Start {
+  /** The baseline that is saved, which may be that of the workspace's last run. */
+  last?: Baseline;
+  /** Whether that run was for another objective. */
+  isSuperseded: boolean;
+  /** The protected files that the person has accepted as they now are. */
+  accepted: string[];
+}
+
+/** Takes the baseline of a new objective, or adds to the saved one what the person has since changed. */
+export async function takeBaseline(context: Context, start: Start): Promise<Baseline> {
+  const kept = start.last && await carriedOn(context, { ...start, last: start.last });
+  const taken = kept ?? await takeAfresh(context, start.last);
+  // A gate that stopped early at the baseline had not yet written its log.
+  const gate_output = [...new Set([...taken.saved.gate_output, ...start.accepted.filter(isLog)])];
+  const baseline = await taken.with({ gate_output });
+  baseline.open();
+  context.state.update({ has_baseline: true });
+  if (start.last && !kept) {
+    const needed = [baseline.saved.tree, treeLastSeenBy(context.folder) ?? []].flat();
+    await context.workspace.files.snapshots.keepOnly(needed);
+  }
+  return baseline;
+}
+
+/** The last baseline, brought up to date. Undefined if the work is new, and needs its own. */
+async function carriedOn(
+  context: Context,
+  { last, isSuperseded, accepted }: Required<Start>,
+): Promise<Baseline | undefined> {
+  const { state, hooks, workspace: { files } } = context;
+  const { tree, tree_at_exit, is_done } = last.saved;
+  const snapshot = await last.snapshot();
+  const now = await last.compare(snapshot);
+  // After a kill, nothing tells the person's changes from the agent's.
+  const theirs = await last.between(tree_at_exit ?? snapshot.tree, snapshot.tree);
+  const isNewGate = last.gate.code !== gateCodeOf(context);
+  const personChanged = accepted.length + theirs.length > 0 || isNewGate;
+  // If the objective's text comes from a file that the agent has edited, the baseline stays.
+  const isSameWork = state.now.has_baseline ||
+    (isSuperseded && !personChanged && !is_done &&
+      !now.changes.some((it) => it.path === hooks.name));
+  if (!isSameWork || (is_done && personChanged)) return undefined;
+  if (!personChanged && state.now.has_baseline) return last;
+
+  const versions = await personsVersions(files.snapshots, { now, theirs, accepted });
+  const baseline = await last.with({ tree: await files.snapshots.compose(versions, tree) });
+  const setUp = new TestSetUp(now);
+  const bearsOnTests = [...accepted, ...theirs.map(({ path }) => path)]
+    .some((path) => isInTests(path) || setUp.has(path));
+  if (!bearsOnTests && !isNewGate && state.now.has_baseline) return baseline;
+
+  // The tests or the gate are not what they were, so the counts are taken again without the agent's work.
+  const { gate, gate_output } = await withVersions(context, {
+    versions: new Map((await baseline.changes()).map(({ path, was }) => [path, was])),
+    work: () => measure(context),
+  });
+  return await baseline.with({ gate, gate_output: [...last.saved.gate_output, ...gate_output] });
+}
+
+/** The versions of the files that a person has changed or accepted, less any work of the agent's in them. */
+async function personsVersions(
+  snapshots: SnapshotStore,
+  { now, theirs, accepted }: { now: Comparison; theirs: Change[]; accepted: string[] },
+): Promise<Versions> {
+  const atExit = new Map(theirs.map(({ path, was }) => [path, was]));
+  const texts = await snapshots.readTexts(atExit.values());
+  const versions: Versions = new Map();
+  for (const change of now.changes) {
+    const [{ path, was }, left] = [change, atExit.get(change.path)];
+    const isAccepted = accepted.includes(path);
+    const hasAgentsWork = !isAccepted && left && left !== was && change.now;
+    // A file that the agent made stays its own.
+    if ((!isAccepted && left === undefined) || (hasAgentsWork && !was)) continue;
+    const agents = texts.get(left ?? null) ?? "";
+    const text = hasAgentsWork ? await withoutAgentsWork(now.read(change), agents) : undefined;
+    // If they have rewritten the agent's own lines, the whole file is theirs.
+    versions.set(path, text === undefined ? change.now : await snapshots.addText(text));
+  }
+  return versions;
+}
+
+async function withoutAgentsWork(
+  { path, before, after, isWhole }: Edit,
+  agents: string,
+): Promise<string | undefined> {
+  if (!isWhole) return undefined;
+  // Tools lay a manifest out afresh, so its keys are compared, and not its lines.
+  const undo = (was: string): string | undefined =>
+    manifestOf(path)?.undo({ was, now: after }, () => true);
+  if (undo(agents) === after) return undo(before);
+  const { reverted } = await import("../../text/unified_diff.ts");
+  return reverted(after, { before, after: agents });
+}
+
+async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> {
+  const { state, script, settings, emit, warn } = context;
+  const audits = settings.LOOP_AUDIT !== "0";
+  if (last && !last.saved.is_done && audits) await warnOfUnaudited(context, last);
+  state.update({ has_baseline: false, objections: {}, accepted: [] });
+  const { snapshot, ...measured } = await measure(context);
+  const saved = { ...measured, tree: snapshot.tree, tree_at_exit: null, is_done: false };
+  const baseline = new Baseline(context, saved, new Set(snapshot.paths));
+  const { passed, tests } = baseline.gate;
+  if (passed && !isUnchecked(script)) warn({ kind: "green at start", message: ALREADY_GREEN });
+  if (!passed && !tests && audits && new TestSetUp(await baseline.compare(snapshot)).hasTests()) {
+    emit({ type: "notice", message: NO_COUNTS });
+  }
+  return baseline;
+}
+
+/** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
+async function warnOfUnaudited({ workspace, warn }: Context, last: Baseline): Promise<void> {
+  const { tree, tree_at_exit } = last.saved;
+  const { findings } = await survey(await last.compare(), workspace.files);
+  const agents = tree_at_exit && (await last.between(tree, tree_at_exit)).map(({ path }) => path);
+  for (const { text, undo, newFile } of findings) {
+    const isAgents = !agents || undo.size === 0 || agents.some((path) => undo.has(path));
+    const message = `Left by an unfinished run, and no longer audited: ${text}`;
+    if (isAgents && !newFile) warn({ kind: "unaudited", message });
+  }
+}
+
+/** Runs the gate, notes what it wrote, and takes a snapshot after it. */
+async function measure(
+  context: Context,
+): Promise<{ gate: BaselineGate; gate_output: string[]; snapshot: Snapshot }> {
+  const { workspace: { files }, protectedPaths } = context;
+  // A log may be written again with the same text. A file that is protected by name has to change.
+  const markOf = (path: string): unknown =>
+    protectedPaths.isNamed(path)
+      ? files.disk.digestOf(path)
+      : statOf(`${files.dir}/${path}`)?.mtime?.getTime();
+  const { paths: listed } = await files.list(protectedPaths.found);
+  const before = new Map(listed.map((path) => [path, markOf(path)]));
+  const gate = await runBaselineGate(context);
+  await protectedPaths.findNew();
+  const snapshot = await files.snapshot(protectedPaths.found);
+  const gate_output = [...new Set([...listed, ...snapshot.paths])].filter((path) =>
+    markOf(path) !== before.get(path) &&
+    // A formatter in the gate may rewrite code, which does not make that code the gate's.
+    !(before.has(path) && (isCode(path) || decidesTests(path)))
+  );
+  return { gate, gate_output, snapshot };
+}
+
+async function runBaselineGate(context: Context): Promise<BaselineGate> {
+  using step = beginStep(context, "baseline");
+  const verdict = await runGate(context, { gate: "verify_objective", step });
+  context.emit({ type: "baseline", ...summaryOf(verdict, step) });
+  const { outcome, reason, tests, output } = verdict;
+  return {
+    code: gateCodeOf(context),
+    passed: outcome === "passed",
+    tests,
+    feedback: feedbackOf(verdict),
+    failures: failuresIn(`${output}\n${reason}`, 100_000),
+    log: step.log,
+  };
+}
+
+function gateCodeOf({ script }: Context): string {
+  return codeOf(script, ["verify_objective"]);
+}

@@ -1,0 +1,140 @@
+// A gate is more than its own code: it runs scripts, which run others. This follows them by name.
+import { basename, dirname, join } from "node:path";
+import {
+  isCode,
+  isInTests,
+  isRunnerConfig,
+  isShell,
+  manifestOf,
+  testsIn,
+} from "../../ecosystems/ecosystems.ts";
+import type { Comparison } from "./baseline.ts";
+
+const WORD = /[\w@:./-]*\w/g;
+const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
+/** The files that a program reads its commands from, without being told their names. */
+const RECIPES: Record<string, string[]> = {
+  make: ["GNUmakefile", "makefile", "Makefile"],
+  just: ["justfile", "Justfile"],
+  task: ["Taskfile.yml", "Taskfile.yaml"],
+};
+// A gate may also run the very program that is being worked on. These tell its checks from that.
+const CHECKING = "tests?|checks?|specs?|suite|verify|validate|accept\\w*|smoke|gate|lint|ci|e2e";
+const CHECKER = new RegExp(`^(run[_-]?)?(all[_-]?)?(${CHECKING})\\.\\w+$`, "i");
+const SHELL_CHECKER = new RegExp(`(^|[_.-])(${CHECKING})(\\b|_)`, "i");
+const RUNS_TESTS =
+  /^[^#\n]*\b((py|vi|unit)test\b|(jest|mocha|tape|bats)\b|tests?\/|(p?npm|yarn|bun|node|deno|go|cargo|make)( run| task)? -*test\b)/m;
+const INTERPRETER = /\b((ba)?sh|node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -\S+)* $/;
+/** A list of the tests to run, or to leave out. */
+const TEST_LIST =
+  /(^|[_.-])(suites?|tests|skip\w*|exclude\w*|(known|expected).?fail\w*)\.(txt|li?st)$/i;
+/** Code that stores a command's output, and so may print it only after a failure. */
+const STORES_OUTPUT =
+  /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
+
+/** What decides which tests the objective gate runs, as it was at the baseline. */
+export class TestSetUp {
+  /** The scripts and Makefiles that the gate runs. */
+  readonly #scripts = new Set<string>();
+  /** The other programs that it runs, which may be the work itself. */
+  readonly #programs = new Set<string>();
+  /** The code of the gate and of its scripts. */
+  readonly #texts = new Set<string>();
+  readonly #words = new Set(["test"]);
+
+  constructor(private readonly baseline: Comparison) {
+    const byName = Map.groupBy(baseline.paths, (path) => basename(path));
+    const commands = baseline.paths.flatMap((path) =>
+      Object.entries(manifestOf(path)?.scriptsIn(this.#textOf(path)) ?? {})
+    );
+    /** What a test mentions is under test, unless it is among the tests too. */
+    const fromTests = new Set<string>();
+    this.#texts.add(baseline.gate.code);
+    for (const text of this.#texts) {
+      for (const { 0: word, index } of text.matchAll(WORD)) {
+        this.#words.add(word);
+        for (const path of filesNamed(word, byName)) {
+          if (fromTests.has(text) && !isInTests(path)) continue;
+          const isRun = word.startsWith("./") || INTERPRETER.test(text.slice(0, index).slice(-80));
+          if (this.#isChecker(path, { isRun })) this.#add(path);
+          else if (isRun) this.#programs.add(path);
+          if (isInTests(path)) fromTests.add(this.#textOf(path));
+        }
+      }
+      for (const [name, command] of commands) {
+        if (this.runs(name)) this.#texts.add(JSON.stringify(command).replaceAll("\\", " "));
+      }
+    }
+  }
+
+  /** Whether a file is part of it, wholly or, for a manifest, in part. */
+  has(path: string, options?: { isNew: boolean }): boolean {
+    return this.#scripts.has(path) || isRunnerConfig(path, options) ||
+      manifestOf(path) !== undefined;
+  }
+
+  /** Whether the gate runs a manifest's script, or the script that this is a hook of. */
+  readonly runs = (script: string): boolean =>
+    this.#words.has(script) || this.#words.has(script.replace(/^(pre|post)/, ""));
+
+  /** Whether the gate runs this file, although nothing marks it as a check. */
+  runsProgram(path: string): boolean {
+    return this.#programs.has(path);
+  }
+
+  /** Whether the gate asks for this file by its path. */
+  names(path: string): boolean {
+    return this.#words.has(path) || this.#words.has(`./${path}`);
+  }
+
+  /** Whether the project had any test at the baseline. */
+  hasTests(): boolean {
+    return this.#scripts.size > 0 ||
+      this.baseline.paths.some((path) =>
+        isInTests(path) && isCode(path) && this.baseline.textOf(path)?.trim() !== ""
+      );
+  }
+
+  /** Whether the gate may keep its tests' output to itself when they pass. */
+  mayBeQuiet(): boolean {
+    return [...this.#texts].some((text) => STORES_OUTPUT.test(text) && !/\btee\b/.test(text));
+  }
+
+  /** Whether a file that the gate mentions runs checks. A file of tests does not: it holds them. */
+  #isChecker(path: string, { isRun }: { isRun: boolean }): boolean {
+    const { baseline } = this;
+    const [name, script] = [basename(path), this.#textOf(path)];
+    if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
+    const isShellScript = isShell(path) || SHELL.test(script);
+    if (!isShellScript && !isCode(path)) return TEST_LIST.test(name);
+    if (testsIn(path, script).length > 0) return false;
+    if (isInTests(path)) return true;
+    if (!isShellScript && !isRun) return false;
+    const isUnderTest = (): boolean =>
+      baseline.paths.filter(isInTests).some((test) =>
+        testsIn(test, this.#textOf(test)).some(({ code }) => code.includes(name))
+      );
+    return RUNS_TESTS.test(script) ||
+      ((isShellScript ? SHELL_CHECKER : CHECKER).test(name) && !isUnderTest());
+  }
+
+  #textOf(path: string): string {
+    return this.baseline.textOf(path) ?? "";
+  }
+
+  #add(path: string): void {
+    this.#texts.add(this.#textOf(path));
+    // A program takes the first of its names that it finds, so a new file could hide this one.
+    const rivals = Object.values(RECIPES).find((names) => names.includes(basename(path)));
+    for (const name of rivals ?? [basename(path)]) this.#scripts.add(join(dirname(path), name));
+  }
+}
+
+/** The files that a word may mean, from whichever folder its command runs in. */
+function filesNamed(word: string, byName: Map<string, string[]>): string[] {
+  const ends = Object.hasOwn(RECIPES, word) ? RECIPES[word]! : [word.replace(/^(\.*\/)+/, "")];
+  return ends.flatMap((end) =>
+    (byName.get(basename(end)) ?? [])
+      .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${path}`))
+  );
+}

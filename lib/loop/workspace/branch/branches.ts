@@ -1,0 +1,55 @@
+// Which branches of a repository have had a run, and where their worktrees are.
+import { join } from "node:path";
+import { exists, namesIn } from "../../../files/exists.ts";
+import { hasStandIn, type Repository } from "../../../git/repository.ts";
+import { olderBranchesIn } from "../../../migrate/older_branches.ts";
+import { shellWord } from "../../../text/phrases.ts";
+import type { BranchCommands, LoopResult } from "../../run/events.ts";
+import type { Branch } from "../../run/run_folder.ts";
+import { allRunsIn, runsFolderIn } from "../../run/runs.ts";
+
+/** The top of the branch's worktree, or of one of its lanes. */
+export function topOf({ home }: Branch, lane?: number): string {
+  return join(home, lane ? `lane-${lane}` : "main");
+}
+
+/** The script's folder in the branch's worktree, or in one of its lanes. */
+export function folderOf(branch: Branch, lane?: number): string {
+  return join(topOf(branch, lane), branch.prefix, ".");
+}
+
+/** The numbers of the lanes that are on disk. */
+export function lanesOf({ home }: Branch): number[] {
+  return namesIn(home).map((name) => Number(/^lane-(\d+)$/.exec(name)?.[1])).filter(Boolean);
+}
+
+/** A repository's branches that have had a run, from the one that started last. */
+export function branchesIn({ commonDir }: Repository): (Branch & { started: number })[] {
+  const current = allRunsIn(runsFolderIn(commonDir))
+    .flatMap(({ branch, started }) => branch ? { ...branch, started } : []);
+  const all = [...current, ...olderBranchesIn(commonDir)]
+    .filter(({ repository }) => repository === commonDir).sort((a, b) => b.started - a.started);
+  // A name may have been used again, after its branch was deleted.
+  return [...Map.groupBy(all, ({ name }) => name).values()].map(([latest]) => latest!);
+}
+
+/** What a person can do with a branch, from their checkout. */
+export function commandsFor(branch: Branch): BranchCommands {
+  const name = shellWord(branch.name);
+  const tops = [...lanesOf(branch), undefined].map((lane) => topOf(branch, lane)).filter(exists);
+  const removals = tops.flatMap((top) => [
+    // Git refuses to remove a worktree that has a stand-in, unless its folder is gone.
+    ...hasStandIn(top) ? [`rm -rf ${shellWord(top)}`] : [],
+    `git worktree remove --force ${shellWord(top)}`,
+  ]);
+  return {
+    review: `git log --patch --reverse HEAD..${name}`,
+    merge: `git merge ${name}`,
+    discard: [...removals, ...branch.is_own ? [`git branch -D ${name}`] : []].join(" &&\n"),
+  };
+}
+
+/** Where a run works, as its start and its end record that. */
+export function placeOf(branch?: Branch): Pick<LoopResult, "branch" | "worktree"> {
+  return { branch: branch?.name ?? null, worktree: branch ? folderOf(branch) : null };
+}

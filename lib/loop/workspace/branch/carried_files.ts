@@ -1,0 +1,95 @@
+// Some files reach a worktree by being copied, and are never committed: a person's uncommitted tests,
+// say. The branch's worktree gets them from the checkout, and a lane gets them from the branch's.
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { formatJson } from "../../../files/json.ts";
+import { changeDisk } from "../../../files/write_text.ts";
+import * as z from "../../../files/zod.ts";
+import { CARRIED } from "../../../loop_script/paths.ts";
+import { readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import { FileTree } from "../files/file_tree.ts";
+
+/** Paths, each with a digest of its file, or null if there was none. */
+const listSchema = z.array(z.tuple([z.string(), z.string().nullable()]));
+
+/** The files that have been copied into one worktree. Paths are from its top. */
+export class CarriedFiles {
+  readonly #folder: RunFolder;
+  readonly #source: FileTree;
+  readonly #here: FileTree;
+  /** Each one's digest when it was last copied. */
+  readonly #digests: Map<string, string | null>;
+
+  /** `source` is the top of the working tree that they come from. */
+  constructor(top: string, { source, folder }: { source: string; folder: RunFolder }) {
+    [this.#source, this.#here, this.#folder] = [new FileTree(source), new FileTree(top), folder];
+    const saved = folder.has(CARRIED) && readRunJson(folder, { file: CARRIED, schema: listSchema });
+    this.#digests = new Map(saved || []);
+  }
+
+  get paths(): string[] {
+    return [...this.#digests.keys()];
+  }
+
+  has(path: string): boolean {
+    return this.#digests.has(path);
+  }
+
+  isAsCopied(path: string): boolean {
+    return this.#here.digestOf(path) === this.#digests.get(path);
+  }
+
+  /**
+   * Brings them up to date, and carries `more` too. One that is in `edited` is left alone, and is a
+   * clash if its source has changed as well.
+   */
+  pull(more: string[], edited: string[]): { copied: string[]; clashes: string[] } {
+    const [copied, clashes]: [string[], string[]] = [[], []];
+    for (const path of new Set([...this.paths, ...more])) {
+      const theirs = this.#source.digestOf(path);
+      if (theirs === this.#here.digestOf(path)) this.#digests.set(path, theirs);
+      else if (!edited.includes(path)) copied.push(path);
+      else if (theirs !== (this.#digests.get(path) ?? null)) clashes.push(path);
+    }
+    for (const path of copied) this.#copy(path, { from: this.#source, to: this.#here });
+    this.#save();
+    return { copied, clashes };
+  }
+
+  /** Copies one again, over any edit here. Returns where the edited one is kept. */
+  replace(path: string): string | undefined {
+    const isEdited = this.#here.digestOf(path) && !this.isAsCopied(path);
+    const kept = isEdited ? this.#folder.rescue(join(this.#here.dir, path)) : undefined;
+    this.#copy(path, { from: this.#source, to: this.#here });
+    this.#save();
+    return kept;
+  }
+
+  /** Copies these the other way, back to their source. */
+  push(paths: string[]): void {
+    for (const path of paths) this.#copy(path, { from: this.#here, to: this.#source });
+    this.#save();
+  }
+
+  /** Makes these ordinary files again, which may be committed. */
+  forget(paths: string[]): void {
+    for (const path of paths) this.#digests.delete(path);
+    this.#save();
+  }
+
+  /** Where there is no file to copy, the other one is deleted. */
+  #copy(path: string, { from, to }: { from: FileTree; to: FileTree }): void {
+    const [file, digest] = [join(to.dir, path), from.digestOf(path)];
+    changeDisk(file, () => {
+      rmSync(file, { force: true });
+      if (!digest) return;
+      Deno.mkdirSync(dirname(file), { recursive: true });
+      Deno.copyFileSync(join(from.dir, path), file);
+    });
+    this.#digests.set(path, digest);
+  }
+
+  #save(): void {
+    this.#folder.write(CARRIED, formatJson([...this.#digests]));
+  }
+}

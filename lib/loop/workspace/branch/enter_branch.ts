@@ -1,0 +1,100 @@
+// Makes a branch's worktree ready for a start. Nothing here writes to the person's checkout.
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../../errors.ts";
+import type { Git } from "../../../git/git.ts";
+import { fromFolder } from "../../../git/repository.ts";
+import { type OpenScript, scriptIn } from "../../../loop_script/hooks/open_script.ts";
+import { listed, shellWord } from "../../../text/phrases.ts";
+import type { Branch, RunFolder } from "../../run/run_folder.ts";
+import type { Warning } from "../../run/warnings.ts";
+import type { Claim } from "../claim_workspace.ts";
+import { type AcceptanceFiles, acceptanceFilesIn, carryOver } from "./carry_over.ts";
+import { Worktree } from "./worktree.ts";
+
+/** What a start found, or did, as it entered a worktree. */
+export interface Entered extends OpenScript {
+  /** The files, from the script's folder, that it brought up to date from the checkout. */
+  refreshed: string[];
+  /** Set if the person has committed changes to the tests since the branch began. */
+  warning?: Warning;
+  /** The worktree, for the run in `folder`. What is known of it passes to each new run there. */
+  worktreeFor(folder: RunFolder): Promise<Worktree>;
+}
+
+interface Options {
+  checkout: Git;
+  /** The script, as it reads in the checkout. */
+  original: OpenScript;
+  /** The files and folders from which the run's agents take a project's rules. */
+  ruleFiles: string[];
+  claim: Claim;
+  /** Closes the worktree. */
+  held: DisposableStack;
+  say(message: string): void;
+  signal?: AbortSignal;
+}
+
+/** Brings a worktree up to date with the checkout, and opens the script there. */
+export async function enterBranch(branch: Branch, options: Options): Promise<Entered> {
+  const { checkout, original, ruleFiles, claim, held, say, signal } = options;
+  const open = async (folder: RunFolder): Promise<Worktree> =>
+    held.use(await Worktree.open({ branch }, { checkout, folder }));
+  const worktree = await open(claim.handOff.folder);
+  const { branch: { name, is_own }, files, git, status } = worktree;
+  if (status.branch !== name) {
+    const back = `git -C ${shellWord(git.repository.top)} switch ${shellWord(name)}`;
+    throw new InputError(`Cannot start: the worktree is no longer on its branch. Run: ${back}`);
+  }
+  const [head, acceptance] = await Promise.all([
+    checkout.head(),
+    acceptanceFilesIn(checkout, original, ruleFiles),
+  ]);
+  if (!claim.isResumable && !is_own) say(`${name} exists already, so the run adds to it.`);
+  const isApart = status.commit !== head;
+  const hasMoved = isApart && !claim.wasKilled && await catchUp(worktree, head);
+  if (hasMoved) say(`${name} has moved up to your HEAD.`);
+  const warning = isApart && !hasMoved ? await missedChanges(git, { head, acceptance }) : undefined;
+  const refreshed = await carryOver(worktree, { checkout, acceptance, say });
+
+  const moved = await scriptIn(files.dir, original, { owner: files.dir, signal });
+  const objective = moved.script.objective.replaceAll(files.dir, original.hooks.dir);
+  if (objective !== original.script.objective) {
+    say("The objective reads differently on the branch. If it comes from a file, commit that.");
+  }
+  return {
+    ...moved,
+    warning,
+    refreshed: refreshed.map((path) => fromFolder(files, path)),
+    worktreeFor: async (folder) => folder === worktree.folder ? worktree : await open(folder),
+  };
+}
+
+/** A branch with nothing of its own, as after a merge, starts from the checkout's HEAD again. */
+async function catchUp(worktree: Worktree, head: string): Promise<boolean> {
+  const { git, carried, branch, unsaved } = worktree;
+  if (!branch.is_own || unsaved.files.length > 0) return false;
+  if (!await git.isAncestor("HEAD", head)) return false;
+  for (const path of carried.paths) rmSync(join(git.repository.top, path), { force: true });
+  carried.forget(carried.paths);
+  await git.run(["reset", "-q", "--hard", head]);
+  await worktree.uncommitted.refresh();
+  return true;
+}
+
+/** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
+async function missedChanges(
+  git: Git,
+  { head, acceptance }: { head: string; acceptance: AcceptanceFiles },
+): Promise<Warning | undefined> {
+  const base = (await git.try(["merge-base", "HEAD", head])).stdout.trim();
+  if (!base) return;
+  const differing = new Set(await git.filesBetween("HEAD", head));
+  const missed = (await git.filesBetween(base, head))
+    .filter((path) => acceptance.includes(path) && differing.has(path));
+  if (missed.length === 0) return;
+  const merge = `git -C ${shellWord(git.repository.top)} merge ${head.slice(0, 12)}`;
+  const message = `The branch lacks your commits to ${listed(missed)}, so those do not judge it. ` +
+    `Use a new branch, or run: ${merge}`;
+  return { kind: "branch behind", message };
+}

@@ -1,0 +1,94 @@
+// Finds or makes the branch that LOOP_BRANCH names, and its worktree.
+import { basename, dirname, join } from "node:path";
+import { InputError } from "../../../errors.ts";
+import { realPathOf } from "../../../files/stat.ts";
+import { changeDisk } from "../../../files/write_text.ts";
+import type { Git } from "../../../git/git.ts";
+import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
+import { stateFolder, WORKTREE_FILES } from "../../../loop_script/paths.ts";
+import { fingerprint } from "../../../text/fingerprint.ts";
+import { slug } from "../../../text/slug.ts";
+import type { Branch } from "../../run/run_folder.ts";
+import { runsIn } from "../../run/runs.ts";
+import { addRunAt } from "../claim_workspace.ts";
+import { placeOn } from "../find_run.ts";
+import { branchesIn } from "./branches.ts";
+import { addWorktree, hasWorktree, lockWorktrees } from "./linked_worktrees.ts";
+
+interface Options extends OpenScript {
+  /** Git, in the person's checkout. */
+  checkout: Git;
+  signal?: AbortSignal;
+}
+
+/** Opens a branch for a run. `asked` is its name, or "auto". It refuses before it changes anything. */
+export async function openBranch(asked: string, options: Options): Promise<Branch> {
+  const { hooks, script, checkout, signal } = options;
+  const name = asked.toLowerCase() !== "auto"
+    ? asked
+    : `riffloop/${slug(script.objective || "work")}-` +
+      fingerprint([checkout.repository.prefix, hooks.name, script.objective]).slice(0, 4);
+  const { stdout } = await checkout.try(["check-ref-format", "--branch", name]);
+  if (stdout !== `${name}\n` || name === "@") {
+    throw refusal(`git takes no branch named "${name}". Set LOOP_BRANCH to a name like fix/dates.`);
+  }
+
+  using _lock = await lockWorktrees(checkout);
+  const branch = await branchNamed(name, checkout);
+  if (hasWorktree({ branch })) return branch;
+  const { runsFolder, id } = placeOn(branch);
+  for (const file of WORKTREE_FILES) runsIn(runsFolder, id)[0]?.remove(file);
+  await addWorktree(checkout, { branch }, signal);
+  return branch;
+}
+
+async function branchNamed(name: string, checkout: Git): Promise<Branch> {
+  const { commonDir, prefix, top } = checkout.repository;
+  const known = branchesIn(checkout.repository).find((branch) => branch.name === name);
+  const isThere = await checkout.succeeds(["show-ref", "--verify", "-q", `refs/heads/${name}`]);
+  const homes = join(stateFolder(checkout.shell.baseEnv), "worktrees");
+  const used = isThere ? await homeThatHas(name, { checkout, homes, known }) : undefined;
+  if (known && isThere) {
+    if (known.prefix === prefix) return known;
+    throw refusal(`the branch ${name} has the run of ./${known.prefix}. Name another.`);
+  }
+  if (!isThere) await createBranch(name, checkout);
+
+  const home = used ?? changeDisk(homes, () => {
+    Deno.mkdirSync(homes, { recursive: true });
+    return Deno.realPathSync(
+      Deno.makeTempDirSync({ dir: homes, prefix: `${slug(basename(top))}-` }),
+    );
+  });
+  const branch = { name, repository: commonDir, prefix, home, is_own: !isThere };
+  const started = Math.max(Date.now(), (known?.started ?? 0) + 1);
+  await addRunAt(placeOn(branch), {
+    objective: "",
+    fill: (draft) => draft.updateInfo({ started }),
+  });
+  return branch;
+}
+
+async function createBranch(name: string, checkout: Git): Promise<void> {
+  if (!await checkout.succeeds(["rev-parse", "-q", "--verify", "HEAD"])) {
+    throw refusal("a branch starts from a commit, and this repository has none. Make one first.");
+  }
+  const { code, stderr } = await checkout.try(["branch", "--no-track", name, "HEAD"]);
+  if (code !== 0) throw refusal(`git cannot make the branch ${name}: ${stderr.trim()}`);
+}
+
+/** The home of the worktree that has a branch, though its run may be deleted. Any but riffloop's is refused. */
+async function homeThatHas(
+  name: string,
+  { checkout, homes, known }: { checkout: Git; homes: string; known?: Branch },
+): Promise<string | undefined> {
+  const place = (await checkout.run(["branch", "--list", "--format=%(worktreepath)", name])).trim();
+  if (!place) return undefined;
+  const home = dirname(place);
+  if (home === known?.home || dirname(home) === realPathOf(homes)) return home;
+  throw refusal(`the branch ${name} is checked out in ${place}. A run needs one of its own.`);
+}
+
+function refusal(cause: string): InputError {
+  return new InputError(`Cannot start: ${cause}`);
+}

@@ -1,0 +1,203 @@
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { RiffloopError } from "../../../errors.ts";
+import { exists } from "../../../files/exists.ts";
+import { tempFolder } from "../../../files/temp_folder.ts";
+import { Git } from "../../../git/git.ts";
+import { hasStandIn, linkedWorktree } from "../../../git/repository.ts";
+import { StandIn } from "../../../git/stand_in.ts";
+import { isAmong } from "../../../git/status.ts";
+import { listed, shellWord } from "../../../text/phrases.ts";
+import type { Branch, RunFolder } from "../../run/run_folder.ts";
+import { ProjectFiles, type Status } from "../files/project_files.ts";
+import { UncommittedFiles } from "../files/uncommitted_files.ts";
+import { folderOf, lanesOf, topOf } from "./branches.ts";
+import { CarriedFiles } from "./carried_files.ts";
+import {
+  addWorktree,
+  hasWorktree,
+  lockWorktrees,
+  removeWorktree,
+  type WorktreeId,
+} from "./linked_worktrees.ts";
+
+/** What is uncommitted in a worktree, and would be lost with it. Paths are from its top. */
+export interface Unsaved {
+  files: string[];
+  ignored: string[];
+}
+
+interface Options {
+  /** Git, in the person's checkout. */
+  checkout: Git;
+  /** The run's folder. */
+  folder: RunFolder;
+}
+
+/** A worktree of the run's own. Disposing of it leaves it, and its lanes, as ordinary git worktrees. */
+export class Worktree implements WorktreeId, Disposable {
+  readonly kind: "branch" | "lane";
+  readonly branch: Branch;
+  readonly lane?: number;
+  readonly files: ProjectFiles;
+  readonly carried: CarriedFiles;
+  readonly uncommitted: UncommittedFiles;
+  /** Where what is known of this worktree is kept. */
+  readonly folder: RunFolder;
+  readonly #lanes = new Map<number, Worktree>();
+
+  private constructor(
+    { branch, lane }: WorktreeId,
+    readonly git: Git,
+    readonly standIn: StandIn,
+    private readonly options: Options,
+  ) {
+    const folder = lane ? options.folder.lane(lane) : options.folder;
+    const source = lane ? topOf(branch) : options.checkout.repository.top;
+    this.kind = lane ? "lane" : "branch";
+    this.branch = branch;
+    this.lane = lane;
+    this.folder = folder;
+    this.files = new ProjectFiles(folderOf(branch, lane), { git, folder });
+    this.carried = new CarriedFiles(git.repository.top, { source, folder });
+    this.uncommitted = new UncommittedFiles(this.files, {
+      git,
+      folder,
+      isCarried: (path) => this.carried.has(path),
+      onSeen: (status) => standIn.showAt(status),
+    });
+  }
+
+  /** Opens one that is on disk, and takes over from the last start. The caller holds the run's lock. */
+  static async open(id: WorktreeId, options: Options): Promise<Worktree> {
+    const { branch, lane } = id;
+    const { repository: theirs, shell } = options.checkout;
+    const top = topOf(branch, lane);
+    const repository = linkedWorktree({ ...theirs, top, prefix: branch.prefix });
+    if (!repository) {
+      throw new RiffloopError(`Cannot use ${top}: git does not know it. Run: git worktree repair`);
+    }
+    // A kill may have left git's locks behind.
+    for (const name of ["index.lock", "HEAD.lock"]) {
+      rmSync(join(repository.gitDir, name), { force: true });
+    }
+    const git = new Git(repository, { ...shell, owner: folderOf(branch) });
+    const standIn = await StandIn.open(git);
+    const worktree = new Worktree(id, git, standIn, options);
+    const { uncommitted } = worktree;
+    // An agent's commits are unchecked, and are dropped. One from after the last start is a person's.
+    if (hasStandIn(top)) await standIn.adoptCommitsAfter(uncommitted.lastAlive);
+    if (uncommitted.isInCall) await standIn.readBack();
+    await uncommitted.takeOver();
+    return worktree;
+  }
+
+  /** How it stood when it was last looked at. */
+  get status(): Status {
+    return this.files.latest!.status;
+  }
+
+  /** What a call or a person had left in it by then. */
+  get unsaved(): Unsaved {
+    const { carried, uncommitted, status: { output } } = this;
+    const isEdited = (path: string): boolean => !carried.isAsCopied(path);
+    const files = new Set([...uncommitted.edited, ...carried.paths]).difference(new Set(output));
+    const ignored = [...output, ...uncommitted.madeIgnored];
+    return { files: [...files].filter(isEdited), ignored: ignored.filter(isEdited) };
+  }
+
+  /** The person's folder that it stands in for. */
+  get checkout(): string {
+    return join(this.options.checkout.repository.top, this.branch.prefix, ".");
+  }
+
+  /** Flags for a commit. Husky keeps hooks in an ignored folder, which a worktree may lack. */
+  async hookFlags(): Promise<string[]> {
+    const path = await this.git.setting("core.hookspath");
+    const theirs = resolve(this.options.checkout.repository.top, path);
+    const isLacking = !exists(resolve(this.git.repository.top, path)) && exists(theirs);
+    return isLacking ? ["-c", `core.hooksPath=${theirs}`] : [];
+  }
+
+  /** Undoes the changes to these files. Returns where they are kept: a patch, and what none can hold. */
+  async rollBack(paths: string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const { git, carried, folder } = this;
+    await git.run(["reset", "-q"]);
+    const now = await this.uncommitted.refresh();
+    const kept: (string | undefined)[] = [];
+    const ordinary: string[] = [];
+    for (const path of paths) {
+      const file = join(git.repository.top, path);
+      if (carried.has(path) || isAmong(path, now.output)) kept.push(carried.replace(path));
+      else if (path.endsWith("/") && exists(file)) kept.push(folder.rescue(file, "repository"));
+      else if (now.files.has(path)) ordinary.push(path);
+    }
+    if ((await git.stage(ordinary)).length > 0) {
+      kept.unshift(await this.savePatch(["diff-index", "--cached", "HEAD"]));
+      // This is a checkout from what is staged to HEAD, so it leaves every other file alone.
+      await git.run(["read-tree", "-m", "-u", (await git.run(["write-tree"])).trim(), "HEAD"]);
+    }
+    await this.uncommitted.refresh();
+    return kept.filter((path) => path !== undefined);
+  }
+
+  /** Keeps what a diff command prints among the logs, as a patch that `git apply` takes. */
+  async savePatch([command, ...args]: string[]): Promise<string> {
+    using draft = tempFolder();
+    const file = join(draft.path, "task.patch");
+    await this.git.run([command!, "--binary", `--output=${file}`, ...args]);
+    return this.folder.rescue(file, "task.patch");
+  }
+
+  /** Opens one of the branch's lanes, and makes it if need be. */
+  async openLane(lane: number, signal?: AbortSignal): Promise<Worktree> {
+    const id = { branch: this.branch, lane };
+    if (!hasWorktree(id)) {
+      this.#lanes.delete(lane);
+      this.folder.lane(lane).remove(".");
+      using _lock = await lockWorktrees(this.git);
+      await addWorktree(this.git, id, signal);
+    }
+    const worktree = this.#lanes.get(lane) ?? await Worktree.open(id, this.options);
+    this.#lanes.set(lane, worktree);
+    return worktree;
+  }
+
+  /** Removes each lane that holds nothing of its own. By number, it gives why any other stays. */
+  async removeLanes(): Promise<Map<number, string | undefined>> {
+    const removals = lanesOf(this.branch).map(async (lane) => {
+      const id = { branch: this.branch, lane };
+      const reason = hasWorktree(id) ? await (await this.openLane(lane)).reasonToKeep() : undefined;
+      if (!reason) {
+        await removeWorktree(this.git, id);
+        this.folder.lane(lane).remove(".");
+      }
+      return [lane, reason] as const;
+    });
+    return new Map(await Promise.all(removals));
+  }
+
+  /** What would be lost if it were removed. */
+  async reasonToKeep(): Promise<string | undefined> {
+    const unsaved = Object.values(this.unsaved).flat();
+    if (unsaved.length > 0) return `it holds unsaved work: ${listed(unsaved)}`;
+    if (this.standIn.hasStash) {
+      const show = `git --git-dir=${shellWord(this.standIn.dir)} stash show -p`;
+      return `it holds a stash, which this shows: ${show}`;
+    }
+    const isOnBranch = await this.git.isAncestor("HEAD", `refs/heads/${this.branch.name}`);
+    return isOnBranch ? undefined : "it holds a commit that is not on the branch";
+  }
+
+  /** Disposes of it at the end of a start. A run that is done has no more need of its lanes. */
+  async close({ isDone }: { isDone: boolean }): Promise<void> {
+    using _lock = isDone ? await lockWorktrees(this.git) : undefined;
+    if (isDone) await this.removeLanes();
+    this[Symbol.dispose]();
+  }
+
+  [Symbol.dispose](): void {
+    for (const { standIn } of [...this.#lanes.values(), this]) standIn[Symbol.dispose]();
+  }
+}

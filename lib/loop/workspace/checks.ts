@@ -1,0 +1,120 @@
+// Running a hook that passes or fails: a gate, verify_task() or setup_worktree().
+import { type TestCounts, testCountsIn } from "../../ecosystems/test_counts.ts";
+import type { Hooks } from "../../loop_script/hooks/hooks.ts";
+import type { Settings } from "../../loop_script/hooks/settings.ts";
+import type { Clock } from "../../process/clock.ts";
+import { bothEnds, excerpt } from "../../text/excerpt.ts";
+import { oneLine } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { type GateSummary, outcomeOfFailure } from "../run/events.ts";
+import type { RunState } from "../run/state.ts";
+import { beginStep, type Step, type StepContext } from "./step.ts";
+
+/** What a gate said. */
+export interface Verdict {
+  outcome: string;
+  /** Its `BUILD_ERRORS` or `OBJECTIVE_GAP`. Empty if it passed. */
+  reason: string;
+  /** All that it printed. */
+  output: string;
+  tests: TestCounts | null;
+  /** Set if it passed although it gave a reason not to. */
+  warning?: string;
+}
+
+/** What a check needs of its run. */
+export interface CheckContext extends StepContext {
+  hooks: Hooks;
+  settings: Settings;
+  state: RunState;
+  /** What `validate_plan` prints. */
+  plan: { faults: string };
+}
+
+/** Runs a hook that passes or fails as a gate does, for one task or for none, and records it. */
+export async function runCheck(
+  run: CheckContext,
+  hook: string,
+  { task, env }: { task?: string; env?: Record<string, string> },
+): Promise<Verdict & { log: string }> {
+  using step = beginStep(run, hook, { task });
+  const verdict = await runGate(run, {
+    gate: hook,
+    step,
+    env: { ...env, LOOP_TASK: printable(task ?? "") },
+  });
+  const { cycle } = run.state.now;
+  run.emit({ type: "check", cycle, phase: hook, task: task ?? null, ...summaryOf(verdict, step) });
+  if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
+  return { ...verdict, log: step.log };
+}
+
+/** A gate's reason and what it printed, for the next planner. Empty if it passed. */
+export function feedbackOf({ reason, output }: Verdict): string {
+  const printed = reason && excerpt(output, 4000);
+  return reason.includes(printed) ? reason : `${reason}\n\nThe gate printed:\n${printed}`;
+}
+
+/** What the record keeps of a verdict. */
+export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): GateSummary {
+  return { seconds: step.seconds(), outcome, reason: bothEnds(reason, 2000), tests, log: step.log };
+}
+
+/** Runs one gate of a run, and writes what it prints to the log of `step`. */
+export async function runGate(
+  run: CheckContext,
+  { step, ...hook }: Pick<GateOptions, "gate" | "env"> & { step: Step },
+): Promise<Verdict> {
+  const { hooks, settings, plan, signal, clock } = run;
+  const [planFaults, seconds] = [plan.faults, settings.LOOP_GATE_TIMEOUT];
+  const verdict = await askGate(hooks, {
+    ...hook,
+    planFaults,
+    seconds,
+    signal,
+    clock,
+    onOutput: step.write,
+  });
+  // The plan is read again before the step ends.
+  step.readBack();
+  return verdict;
+}
+
+interface GateOptions {
+  gate: string;
+  env?: Record<string, string>;
+  planFaults: string;
+  seconds: number;
+  signal?: AbortSignal;
+  clock?: Clock;
+  onOutput?(bytes: Uint8Array): void;
+}
+
+/** Runs one gate, and keeps no record of it. */
+export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): Promise<Verdict> {
+  // The output is gathered here, because a gate that is cut short returns none.
+  const decoder = new TextDecoder();
+  let output = "";
+  const onOutput = (bytes: Uint8Array, channel: string): void => {
+    if (channel !== "stdout") return;
+    options.onOutput?.(bytes);
+    output += decoder.decode(bytes, { stream: true });
+  };
+  const { outcome, said } = await hooks.run(["gate", gate], { ...options, onOutput }).then(
+    ({ ran, code, stderr }) => ({
+      outcome: ran && code === 0 ? "passed" : "failed",
+      said: ran ? stderr.split("\0")[1] ?? "" : `${hooks.name} exits before ${gate}() can run`,
+    }),
+    (error) => ({ outcome: outcomeOfFailure(error), said: "" }),
+  );
+  // A gate that prints nothing may still quote its tests' last lines in its reason. The counts of one
+  // that was cut short say nothing of the tests that it did not reach.
+  const hasEnded = outcome === "passed" || outcome === "failed";
+  const tests = hasEnded ? testCountsIn(output) ?? testCountsIn(said) : null;
+  if (outcome !== "passed") {
+    return { outcome, reason: excerpt(said, 8000) || `${gate}() ${outcome}`, output, tests };
+  }
+  const warning = said.trim() && `${gate}() returns 0, and so passes, although it says: ` +
+      `${oneLine(bothEnds(said, 300))}. If that is a failure, add "return 1".`;
+  return { outcome, reason: "", output, tests, warning };
+}

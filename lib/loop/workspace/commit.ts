@@ -1,0 +1,167 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { exists } from "../../files/exists.ts";
+import { jsonLinesIn } from "../../files/json.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import * as z from "../../files/zod.ts";
+import { isAmong } from "../../git/status.ts";
+import { withinDeadline } from "../../process/deadline.ts";
+import { excerpt } from "../../text/excerpt.ts";
+import { listed } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { Ending } from "../run/ending.ts";
+import { outcomeOfFailure } from "../run/events.ts";
+import type { Worktree } from "./branch/worktree.ts";
+import { commitMessage } from "./commit_message.ts";
+import { beginStep, type Step } from "./step.ts";
+import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "./workspace.ts";
+
+/** What a commit is of. */
+export interface CommitRequest {
+  title: string;
+  tasks: { id: string }[];
+  /** The agent's closing words. */
+  words: string;
+  paths: string[];
+}
+
+/** A commit that was made, or else what the agent must put right. With neither, there is no commit. */
+export interface Committed {
+  commit?: string;
+  files?: string[];
+  rejection?: string;
+}
+
+/** How `git commit` ended. */
+interface GitResult {
+  outcome: string;
+  output: string;
+  files: string[];
+  /** The project's hook that refused it, if one did. */
+  hook?: string;
+}
+
+type Context = InWorkspace<CommittingCheckout | Worktree>;
+
+const traceSchema = z.object({
+  event: z.string(),
+  sid: z.string(),
+  child_id: z.number().optional(),
+  hook_name: z.string().optional(),
+  code: z.number().optional(),
+});
+
+/** While one of these is in git's folder, a commit would conclude the person's merge or the like. */
+const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+
+/** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
+export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
+  const { title, tasks, paths } = request;
+  const { workspace } = run;
+  const nested = paths.filter((path) => path.endsWith("/"));
+  if (isWorktree(workspace) && nested.length > 0) {
+    return {
+      rejection: `No commit can hold ${listed(nested)}, as it has a .git of its own. Remove that.`,
+    };
+  }
+  if (paths.length === nested.length) return {};
+
+  using step = beginStep(run, "commit", { task: tasks[0]?.id });
+  const result = await tryCommit(run, { ...request, step });
+  const { outcome, files } = result;
+  run.emit({ type: "commit", message: title, seconds: step.seconds(), outcome, log: step.log });
+  if (outcome !== "ok") return refused(run, { ...result, title, log: step.log });
+  await workspace.git.run(["reset", "-q"], { paths });
+  const { commit } = await workspace.uncommitted.refresh();
+  return files.length > 0 ? { commit, files } : {};
+}
+
+/** Commits from an index of its own, so that a failure leaves the real one as it was. */
+async function tryCommit(
+  run: Context,
+  request: CommitRequest & { step: Step },
+): Promise<GitResult> {
+  const { workspace, settings, state, signal, clock } = run;
+  const { git } = workspace;
+  const { gitDir } = git.repository;
+  const busy = UNDER_WAY.find((name) => exists(join(gitDir, name)));
+  if (busy) return { outcome: `would interfere with your ${busy}`, output: "", files: [] };
+
+  using folder = tempFolder();
+  const [index, trace] = [join(folder.path, "index"), join(folder.path, "trace")];
+  const env = { GIT_INDEX_FILE: index };
+  const [{ commit, files: dirty, ignored }, identity] = await Promise.all([
+    git.status(),
+    git.identity(),
+  ]);
+  // The copy saves git from reading every file again.
+  if (exists(join(gitDir, "index"))) {
+    cpSync(join(gitDir, "index"), index, { preserveTimestamps: true });
+  }
+  await git.run(["read-tree", ...commit ? ["--reset", "HEAD"] : ["--empty"]], {
+    env,
+  });
+  const paths = request.paths.filter((path) => dirty.has(path) && !path.endsWith("/"));
+  const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
+  if (files.length === 0) return { outcome: "ok", output: "", files };
+
+  const message = commitMessage(request, {
+    prefix: settings.LOOP_COMMIT_PREFIX,
+    cycle: state.now.cycle,
+  });
+  const hooks = isWorktree(workspace) ? await workspace.hookFlags() : [];
+  const args = [...identity, ...hooks, "commit", "-qm", message];
+  // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
+  const options = {
+    runsHooks: true,
+    env: { ...env, GIT_TRACE2_EVENT: trace },
+    onOutput: request.step.write,
+  };
+  try {
+    const { code, stdout, stderr } = await withinDeadline(
+      (signal) => git.try(args, { ...options, signal }),
+      { seconds: settings.LOOP_GATE_TIMEOUT, signal, clock },
+    );
+    if (code === 0) return { outcome: "ok", output: "", files };
+    const output = printable(excerpt(`${stdout}${stderr}`, 4000));
+    return { outcome: "failed", output, files, hook: failedHookIn(trace) };
+  } catch (error) {
+    return { outcome: outcomeOfFailure(error), output: "", files };
+  }
+}
+
+function failedHookIn(trace: string): string | undefined {
+  const all = exists(trace) ? jsonLinesIn(Deno.readTextFileSync(trace), traceSchema) : [];
+  // A hook may run git too, under another session id.
+  const events = all.filter(({ sid }) => sid === all[0]!.sid);
+  const failed = events.filter(({ event, code }) => event === "child_exit" && code);
+  return events.find(({ hook_name, child_id }) =>
+    hook_name && failed.some((exit) => exit.child_id === child_id)
+  )?.hook_name;
+}
+
+/** Only a refusal of the content is the agent's to put right. */
+function refused(run: Context, failure: GitResult & { title: string; log: string }): Committed {
+  const { outcome, output, hook, title } = failure;
+  const log = shownIn(run.workspace, failure.log);
+  if (hook === "pre-commit") {
+    return {
+      rejection:
+        `The project's pre-commit hook refused the work. All that it printed is in ${log}\n${output}`,
+    };
+  }
+  const isMessage = hook?.endsWith("commit-msg");
+  const cause = isMessage
+    ? `the project's ${hook} hook refused the message of "${title}"`
+    : `the commit "${title}" ${outcome}`;
+  const advice = isMessage
+    ? 'Set LOOP_COMMIT_PREFIX to what a subject must start with, such as "feat: ".'
+    : `See ${log}`;
+  if (isWorktree(run.workspace)) {
+    const detail = `${output}\n\n${advice}\nThe work is kept, and the next start commits it.`;
+    throw new Ending("commit refused", `Stopped: ${cause}.`, detail);
+  }
+  const message = `Not committed: ${cause}. ${advice}`;
+  run.warn({ kind: "commit failed", message }, { atOnce: true });
+  return {};
+}

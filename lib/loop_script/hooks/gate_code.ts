@@ -1,0 +1,24 @@
+// What can be told from the code of a script's gates.
+import { GUARD } from "../regions.ts";
+import type { Definitions } from "./hooks.ts";
+
+/** What a run says while nothing checks its objective. */
+export const UNCHECKED =
+  "WARNING: THE OBJECTIVE IS NOT CHECKED. verify_objective() still holds the\n" +
+  `${GUARD} guard. Write its checks, or run: riffloop interview`;
+
+/** Whether `verify_objective` still holds the guard, and so passes whatever was done. */
+export function isUnchecked({ functions }: Definitions): boolean {
+  return functions.get("verify_objective")?.includes(GUARD) ?? false;
+}
+
+/** The code of some gates, and of each of the person's functions that they call. */
+export function codeOf({ functions }: Definitions, gates: readonly string[]): string {
+  const names = new Set(gates.filter((name) => functions.has(name)));
+  for (const name of names) {
+    for (const word of functions.get(name)?.match(/[\w-]+/g) ?? []) {
+      if (functions.has(word) && word !== "validate_plan") names.add(word);
+    }
+  }
+  return [...names].map((name) => functions.get(name)).join("\n");
+}

@@ -1,0 +1,108 @@
+// The only way in which the engine runs any of loop.sh: each hook in a fresh bash that has sourced it.
+import { basename, dirname, join } from "node:path";
+import driver from "../../../templates/loop/hook.sh" with { type: "text" };
+import { InputError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { LIMITS } from "../../files/limits.ts";
+import { tempFolder } from "../../files/temp_folder.ts";
+import type { Clock } from "../../process/clock.ts";
+import { withinDeadline } from "../../process/deadline.ts";
+import { type ProgramOptions, type ProgramResult, runProgram } from "../../process/run_program.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+
+/** What a script defines, once it has been sourced. */
+export interface Definitions {
+  /** The `LOOP_*` settings, and the few other variables that the engine reads. */
+  variables: Record<string, string>;
+  /** `KEY_OBJECTIVE`, then what `gen_objective` prints. */
+  objective: string;
+  protectedPaths: string[];
+  postPhases: string[];
+  /** Each function's code, as bash prints it. */
+  functions: Map<string, string>;
+  /** The command that sets its EXIT trap, or "". */
+  exitTrap: string;
+  /** The environment, with whatever the script exports. */
+  env: Record<string, string>;
+}
+
+/** A hook's exit code and result. `stderr` is without what the top of the script printed. */
+export interface HookResult extends ProgramResult {
+  /** False if the script exited, or was invalid, before the hook could run. */
+  ran: boolean;
+}
+
+interface HookOptions extends Pick<ProgramOptions, "signal" | "onOutput" | "env"> {
+  /** The time limit. 0 is none. */
+  seconds?: number;
+  clock?: Clock;
+  /** What `validate_plan` prints. */
+  planFaults?: string;
+}
+
+/** The hooks of one script, as it was when `source` was read. */
+export class Hooks {
+  readonly dir: string;
+  readonly name: string;
+
+  /** `file` is an absolute path. `shell` says which bash to run, and in what environment. */
+  constructor(
+    readonly file: string,
+    readonly source: string,
+    readonly shell: { bash: string } & Pick<ProgramOptions, "baseEnv" | "owner">,
+  ) {
+    this.dir = dirname(file);
+    this.name = basename(file);
+  }
+
+  /** Sources the script, and reads what it defines. */
+  async describe(signal?: AbortSignal): Promise<Definitions> {
+    const { ran, stdout, stderr } = await this.run(["describe"], { signal });
+    if (!ran) {
+      const said = stderr.trim() && ` It printed:\n${bothEnds(stderr, 2000)}`;
+      throw new InputError(`Cannot use ${this.name}: it exits before its last line.${said}`);
+    }
+    const fields = stdout.split("\0");
+    const pairs: string[][] = [];
+    while (fields[0]) pairs.push(fields.splice(0, 2));
+    const all = (kind: string): string[] =>
+      pairs.filter(([it]) => it === kind).map(([, it]) => it!);
+    const variables = assignments(all("variable"));
+    return {
+      variables,
+      objective: `${variables.KEY_OBJECTIVE ?? ""}\n${all("objective")}`.trim(),
+      protectedPaths: all("protected"),
+      postPhases: all("phase"),
+      functions: new Map(all("function").map((code) => [code.split(" ", 1)[0]!, code.trim()])),
+      exitTrap: all("trap").join(""),
+      env: assignments(fields),
+    };
+  }
+
+  /** Runs one of the jobs of templates/loop/hook.sh. */
+  async run(job: string[], options: HookOptions = {}): Promise<HookResult> {
+    const { seconds = 0, planFaults = "", onOutput, env, clock } = options;
+    // The file itself is sourced where it can be, as its top may look for its own folder.
+    using copy = this.#isOnDisk() ? undefined : tempFolder();
+    const path = copy ? join(copy.path, this.name) : `./${this.name}`;
+    if (copy) Deno.writeTextFileSync(path, this.source);
+
+    const command = [this.shell.bash, "-c", driver, "bash", path, planFaults, ...job];
+    const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, onOutput, env };
+    const run = await withinDeadline(
+      (signal) => runProgram(command, { ...program, signal }),
+      { seconds, signal: options.signal, clock },
+    );
+    const sourced = run.stderr.indexOf("\0");
+    return { ...run, ran: sourced >= 0, stderr: run.stderr.slice(sourced + 1) };
+  }
+
+  #isOnDisk(): boolean {
+    return exists(this.file) && Deno.readTextFileSync(this.file) === this.source;
+  }
+}
+
+/** The variables that a list of `NAME=value` sets. */
+export function assignments(list: string[]): Record<string, string> {
+  return Object.fromEntries(list.filter(Boolean).map((text) => text.split(/=(.*)/s, 2)));
+}

@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
+import { EngineError } from "../errors.ts";
+
+/** Where a program is looked for. */
+export interface Place {
+  cwd?: string;
+  /** The environment whose PATH is searched, if it is not riffloop's own. */
+  baseEnv?: Record<string, string>;
+}
+
+/** The full path of a program, found as a shell in `cwd` would find it. */
+export function findProgram(program: string, place: Place = {}): string {
+  const path = search(program, place);
+  if (path) return path;
+  const state = program.includes("/") ? "is not an executable file" : "is not on PATH";
+  throw new EngineError("not installed", `"${program}" ${state}`);
+}
+
+/** Whether a shell would find a program of this name. */
+export function isOnPath(program: string, place: Place = {}): boolean {
+  return search(program, place) !== undefined;
+}
+
+function search(program: string, { cwd = ".", baseEnv }: Place): string | undefined {
+  const path = baseEnv?.PATH ?? Deno.env.get("PATH");
+  const folders = program.includes("/") ? [""] : path?.split(delimiter) ?? [];
+  return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  // Most folders lack the program, and an exception for each would be slow.
+  if (!existsSync(path)) return false;
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && ((mode ?? 0) & 0o111) !== 0;
+  } catch {
+    return false;
+  }
+}
