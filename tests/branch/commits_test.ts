@@ -82,6 +82,26 @@ describe("a commit", () => {
     assert.deepEqual(await loop.commits(), ["A: Write A A.txt"]);
   });
 
+  it("takes a tracked log that a hook wrote first, but not an untracked one", async () => {
+    using loop = await gitProject({
+      files: { "expected.log": "old" },
+      objective: "[ -e A.txt ] || echo gate | tee expected.log app.log",
+      agent: "build() { echo right | tee expected.log app.log; work; }",
+    });
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt expected.log"]);
+  });
+
+  it("asks the agent to rename a file whose name is not UTF-8", async () => {
+    using loop = await gitProject({
+      agent: String.raw`build() {
+        if first_time; then echo 1 >$'caf\xe9'; else mv caf* cafe; fi; work; }`,
+    });
+    await loop.night(0);
+    assert.match(loop.lastPrompt("A"), /caf\uFFFD is not UTF-8\. Rename it/);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt cafe"]);
+  });
+
   it("cannot hold another repository, and the agent is told", async () => {
     using loop = await gitProject({
       agent:

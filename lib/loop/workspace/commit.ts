@@ -7,7 +7,6 @@ import * as z from "../../files/zod.ts";
 import { isAmong } from "../../git/status.ts";
 import { withinDeadline } from "../../process/deadline.ts";
 import { excerpt } from "../../text/excerpt.ts";
-import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { Ending } from "../run/ending.ts";
 import { outcomeOfFailure } from "../run/events.ts";
@@ -58,13 +57,9 @@ const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
   const { title, tasks, paths } = request;
   const { workspace } = run;
-  const nested = paths.filter((path) => path.endsWith("/"));
-  if (isWorktree(workspace) && nested.length > 0) {
-    return {
-      rejection: `No commit can hold ${listed(nested)}, as it has a .git of its own. Remove that.`,
-    };
-  }
-  if (paths.length === nested.length) return {};
+  const obstacles = paths.flatMap((path) => obstacleTo(path) ?? []);
+  if (isWorktree(workspace) && obstacles.length > 0) return { rejection: obstacles.join("\n") };
+  if (paths.length === obstacles.length) return {};
 
   using step = beginStep(run, "commit", { task: tasks[0]?.id });
   const result = await tryCommit(run, { ...request, step });
@@ -74,6 +69,15 @@ export async function commitWork(run: Context, request: CommitRequest): Promise<
   await workspace.git.run(["reset", "-q"], { paths });
   const { commit } = await workspace.uncommitted.refresh();
   return files.length > 0 ? { commit, files } : {};
+}
+
+/** What the agent must put right before a path can be committed, if anything. */
+function obstacleTo(path: string): string | undefined {
+  if (path.endsWith("/")) {
+    return `No commit can hold ${path}, as it has a .git of its own. Remove that.`;
+  }
+  // Such a name has lost bytes in decoding, so it cannot be given back to git.
+  if (path.includes("\uFFFD")) return `The name of ${path} is not UTF-8. Rename it.`;
 }
 
 /** Commits from an index of its own, so that a failure leaves the real one as it was. */
@@ -101,7 +105,7 @@ async function tryCommit(
   await git.run(["read-tree", ...commit ? ["--reset", "HEAD"] : ["--empty"]], {
     env,
   });
-  const paths = request.paths.filter((path) => dirty.has(path) && !path.endsWith("/"));
+  const paths = request.paths.filter((path) => dirty.has(path) && !obstacleTo(path));
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
 

@@ -161,8 +161,9 @@ export class UncommittedFiles {
       // A snapshot has the file that a link leads to, which may change without it.
       const stat = linkStatOf(file);
       if (stat?.isSymlink && seen.files.includes(path)) return isTouched;
-      // A call may write just what a hook has written before it. A log may be this run's own output.
-      return changed.has(path) || (!!stat && isTouched && !authors.has(path) && !isLog(path));
+      // A call may write over what a hook has written. An untracked log is only a program's output.
+      const isOutput = isLog(path) && status.files.get(path);
+      return changed.has(path) || (!!stat && isTouched && !authors.has(path) && !isOutput);
     };
     for (const path of [...status.files.keys()].filter(isCalls)) authors.set(path, call!.task);
     const isMade = (path: string): boolean =>
