@@ -13,11 +13,12 @@ import {
   RECORDS,
   RECORDS_IGNORE,
 } from "../loop_script/paths.ts";
+import { COPIES } from "../migrate/older_run.ts";
 import { runsIn } from "./run/runs.ts";
 import { placeAt } from "./workspace/find_run.ts";
 
 // Cleaning must not lose a backup, free the lock, hide the engine, or forget what a run changed.
-const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE];
+const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE, COPIES];
 
 /** The records that cleaning would delete, as working-records/ shows them. */
 export function cleanableRecords(dir: string): string[] {

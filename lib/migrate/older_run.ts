@@ -29,9 +29,11 @@ export const OLDER_STATE = "output/loop-state.json";
 const RECORDS = "working-records";
 const [PLAN, PROGRESS, NOTES] = ["output/plan.json", "output/progress.txt", "output/NOTES.md"];
 const [RECORD, LOCK] = [`${RECORDS}/loop.jsonl`, `${RECORDS}/loop.lock`];
-const [PROTECTED, COPIES] = [`${RECORDS}/protected.json`, `${RECORDS}/baseline`];
-const BASELINE = `${RECORDS}/baseline.json`;
+const [PROTECTED, BASELINE] = [`${RECORDS}/protected.json`, `${RECORDS}/baseline.json`];
 const [INFO, STATE, SHELF] = ["run.json", "state.json", "shelf"];
+
+/** Outside git, format 2 kept the content of its baseline's files here. */
+export const COPIES = `${RECORDS}/baseline`;
 
 /** The records that are the same in today's format. */
 const UNCHANGED = /^(journal\.jsonl|logs|scripts|reviews|plan_cycle_.*|protected\.json)$/;

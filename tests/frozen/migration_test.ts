@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
+import { cleanRecords } from "../../lib/loop/clean_records.ts";
 import { claimWorkspace } from "../../lib/loop/workspace/claim_workspace.ts";
 import { findRun } from "../../lib/loop/workspace/find_run.ts";
 import { convertedRecord } from "../../lib/migrate/older_record.ts";
@@ -45,6 +46,15 @@ describe("a run of format 2", () => {
     assert.match(before, /A\.txt[^]*<ins>\+done<\/ins>[^]*<ins>\+half<\/ins>/);
     (await claimWorkspace(await findRun(loop.dir)))[Symbol.dispose]();
     assert.deepEqual([loop.has("output/loop-state.json"), await changes()], [false, before]);
+  });
+
+  it("keeps the copies of its baseline when the records are cleaned", async () => {
+    using loop = await frozen("stopped-without-git");
+    const copies = () => namesIn(loop.path("working-records/baseline"));
+    const before = copies();
+    assert.ok(before.length > 0);
+    await cleanRecords(loop.path("loop.sh"));
+    assert.deepEqual([loop.has("working-records/logs"), copies()], [false, before]);
   });
 
   it("drops the commit that an agent made on the branch just before a kill", async () => {
