@@ -16,9 +16,14 @@ export function realPathOf(path: string): string {
   return attempt(() => Deno.realPathSync(path)) ?? path;
 }
 
-/** A text that differs once a file has been touched. A program can set an mtime back, but not a ctime. */
-export function stampOf({ ino, size, mtime, ctime }: Deno.FileInfo): string {
-  return `${ino} ${size} ${mtime!.getTime()} ${ctime!.getTime()}`;
+/** Numbers that differ once a file has been touched. A program can set an mtime back, but not a ctime. */
+export function stampNumbersOf({ ino, size, mtime, ctime }: Deno.FileInfo): number[] {
+  return [ino!, size, mtime!.getTime(), ctime!.getTime()];
+}
+
+/** The same, as a text. */
+export function stampOf(stat: Deno.FileInfo): string {
+  return stampNumbersOf(stat).join(" ");
 }
 
 /** The status of a file or link or, if that is gone, of the nearest folder above it, whose times then tell when. */

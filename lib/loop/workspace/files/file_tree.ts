@@ -1,7 +1,7 @@
 // Finding a project's files, and telling whether their content has changed.
 import { createHash } from "node:crypto";
 import { basename, relative } from "node:path";
-import { attempt, realPathOf, stampOf, statOf } from "../../../files/stat.ts";
+import { attempt, realPathOf, stampNumbersOf, statOf } from "../../../files/stat.ts";
 import { UNFINISHED } from "../../../files/write_text.ts";
 import { RECORDS, RUN_FILES } from "../../../loop_script/paths.ts";
 
@@ -121,12 +121,13 @@ export class FileTree {
 
 /** Remembers what was read from each path, for as long as its stamp stays the same. */
 class UntilTouched<Value> {
-  readonly #known = new Map<string, { stamp: string; value: Value }>();
+  readonly #known = new Map<string, { stamp: number[]; value: Value }>();
 
   get(path: string, stat: Deno.FileInfo, read: () => Value): Value {
-    const stamp = stampOf(stat);
+    // This runs for every protected file after every step, where making a text would be slow.
+    const stamp = stampNumbersOf(stat);
     const known = this.#known.get(path);
-    if (known?.stamp === stamp) return known.value;
+    if (known?.stamp.every((number, index) => number === stamp[index])) return known.value;
     // A ctime is in whole seconds, so a second change soon after could leave the stamp as it is.
     const isSettled = Date.now() - stat.ctime!.getTime() > 2000;
     const value = read();
