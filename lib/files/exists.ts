@@ -1,14 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { linkStatOf } from "./stat.ts";
 
 /** Whether anything is at `path`. A broken symlink counts, since writing there would replace it. */
 export function exists(path: string): boolean {
-  try {
-    Deno.lstatSync(path);
-    return true;
-  } catch {
-    return false;
-  }
+  return linkStatOf(path) !== undefined;
 }
 
 /** Whether `path` is a folder, or a symlink to one. */

@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import { diskCause } from "./disk_cause.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { shownPath } from "./shown_path.ts";
+import { attempt } from "./stat.ts";
 
 interface ReadOptions {
   /** The most bytes to accept. */
@@ -30,11 +31,7 @@ export function readText(path: string, options: ReadOptions = {}): string {
 
 /** The text of a file that is only a clue, or "" if there is none there that can be read. */
 export function textIfAny(path: string): string {
-  try {
-    return Deno.readTextFileSync(path);
-  } catch {
-    return "";
-  }
+  return attempt(() => Deno.readTextFileSync(path)) ?? "";
 }
 
 /** A pipe has no size to ask for, so it is read until it ends or passes the limit. */

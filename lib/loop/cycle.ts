@@ -43,9 +43,8 @@ async function plan(run: Run): Promise<void> {
   }
   run.plan.noteIfEmpty();
   if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
-  const detail = `Read or edit ${
-    shownIn(run.workspace, PLAN)
-  }\nThen start again, without LOOP_PLAN_ONLY.`;
+  const file = shownIn(run.workspace, PLAN);
+  const detail = `Read or edit ${file}\nThen start again, without LOOP_PLAN_ONLY.`;
   throw new Ending(
     "planned",
     `Planned: ${counted(run.plan.open.length, "task")} to do.`,

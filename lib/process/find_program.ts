@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { EngineError } from "../errors.ts";
+import { statOf } from "../files/stat.ts";
 
 /** Where a program is looked for. */
 export interface Place {
@@ -30,11 +31,6 @@ function search(program: string, { cwd = ".", baseEnv }: Place): string | undefi
 
 function isExecutable(path: string): boolean {
   // Most folders lack the program, and an exception for each would be slow.
-  if (!existsSync(path)) return false;
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && ((mode ?? 0) & 0o111) !== 0;
-  } catch {
-    return false;
-  }
+  const stat = existsSync(path) ? statOf(path) : undefined;
+  return stat?.isFile === true && ((stat.mode ?? 0) & 0o111) !== 0;
 }

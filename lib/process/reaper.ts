@@ -6,6 +6,7 @@
 // does to its environment, and /proc shows it.
 import script from "../../templates/engines/reaper.sh" with { type: "text" };
 import { exists } from "../files/exists.ts";
+import { textIfAny } from "../files/read_text.ts";
 
 const [SETSID, PRLIMIT] = ["/usr/bin/setsid", "/usr/bin/prlimit"];
 const CAN_MARK = exists(SETSID) && exists(PRLIMIT) &&
@@ -118,11 +119,7 @@ function processIds(): string[] {
 
 /** Empty for a process that has just gone, and where there is no /proc. */
 function limitsOf(pid: string): string {
-  try {
-    return Deno.readTextFileSync(`/proc/${pid}/limits`);
-  } catch {
-    return "";
-  }
+  return textIfAny(`/proc/${pid}/limits`);
 }
 
 /** Ten digits that stand for a name. With the rest of a mark, they still fit in a limit. */

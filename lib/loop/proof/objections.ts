@@ -37,13 +37,8 @@ export function raiseObjection(
     return recordSetback(run, { by, feedback, log });
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
-  const detail = [
-    bothEnds(reason, 1600),
-    log && `See ${shownIn(run.workspace, log)}`,
-    `\n${WAYS_ON}`,
-  ].filter(
-    Boolean,
-  );
+  const pointer = log && `See ${shownIn(run.workspace, log)}`;
+  const detail = [bothEnds(reason, 1600), pointer, `\n${WAYS_ON}`].filter(Boolean);
   throw new Ending("objected", summary, detail.join("\n"));
 }
 

@@ -75,6 +75,14 @@ export function readRunJson<T>(
   }
 }
 
+/** The same for a file that a run need not have. */
+export function readRunJsonIfAny<T>(
+  run: RunFolder,
+  options: { file: string; schema: z.ZodType<T> },
+): T | undefined {
+  return run.has(options.file) ? readRunJson(run, options) : undefined;
+}
+
 /** The error for something in a run's folder that cannot be read. */
 export function damaged(message: string): InputError {
   const ways = "Fix that file or, to give its run up, delete the folder that it is in.";

@@ -1,7 +1,7 @@
-// Durations, times of day, memory addresses and the numbers of logs differ on every run of the same failure.
 import type { Gate } from "../../loop_script/hook_names.ts";
 import type { RunState } from "./state.ts";
 
+// Durations, times of day, memory addresses and the numbers of logs differ on every run of the same failure.
 const NOISE =
   /\d[\d.,]* ?(ms|[µun]s|s|secs?|seconds?|m|min)(?![a-z])|\d+(:\d\d)+(\.\d+)?|duration\w*\W+[\d.]+|0x[\da-f]+|logs\/\d+/gi;
 

@@ -51,19 +51,14 @@ export async function cleanWorktrees(dir: string, name?: string): Promise<Cleane
 }
 
 async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
-  const all = (reason?: string): Outcomes =>
-    new Map(
-      [...lanesOf(branch), 0].filter((lane) => exists(topOf(branch, lane))).map((
-        lane,
-      ) => [lane, reason]),
-    );
+  const onDisk = [...lanesOf(branch), 0].filter((lane) => exists(topOf(branch, lane)));
+  const all = (reason?: string): Outcomes => new Map(onDisk.map((lane) => [lane, reason]));
   if (runningLoop(folderOf(branch))) return all("its loop is running");
   if (!hasWorktree({ branch })) {
     // A lane is opened through the branch's own worktree, which the next start makes again.
     if (lanesOf(branch).length > 0) return all("the next start has to look at it");
-    const outcomes = all();
     await removeWorktree(checkout, { branch });
-    return outcomes;
+    return all();
   }
 
   using claim = await claimWorkspace(await runOn(branch));

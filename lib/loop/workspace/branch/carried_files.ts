@@ -6,7 +6,7 @@ import { formatJson } from "../../../files/json.ts";
 import { changeDisk } from "../../../files/write_text.ts";
 import * as z from "../../../files/zod.ts";
 import { CARRIED } from "../../../loop_script/paths.ts";
-import { readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
 import { FileTree } from "../files/file_tree.ts";
 
 /** Paths, each with a digest of its file, or null if there was none. */
@@ -23,8 +23,7 @@ export class CarriedFiles {
   /** `source` is the top of the working tree that they come from. */
   constructor(top: string, { source, folder }: { source: string; folder: RunFolder }) {
     [this.#source, this.#here, this.#folder] = [new FileTree(source), new FileTree(top), folder];
-    const saved = folder.has(CARRIED) && readRunJson(folder, { file: CARRIED, schema: listSchema });
-    this.#digests = new Map(saved || []);
+    this.#digests = new Map(readRunJsonIfAny(folder, { file: CARRIED, schema: listSchema }));
   }
 
   get paths(): string[] {

@@ -8,7 +8,7 @@ import * as z from "../../../files/zod.ts";
 import type { Git } from "../../../git/git.ts";
 import { isAmong } from "../../../git/status.ts";
 import { UNCOMMITTED } from "../../../loop_script/paths.ts";
-import { readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
 import { isLog } from "./file_tree.ts";
 import type { ProjectFiles, Snapshot, Status } from "./project_files.ts";
 
@@ -91,11 +91,11 @@ export class UncommittedFiles {
   }
 
   /** At a start: what has changed since the last one is the person's, or that of a call that was killed. */
-  async takeOver(): Promise<Status> {
+  async takeOver(): Promise<void> {
     const { now, changed } = await this.#look();
     const authors = [...changed].map((path): [string, null] => [path, null]);
     const own = this.isInCall ? this.#ofCall(now, { changed, ended: this.lastAlive }) : this.#saved;
-    return this.#see(now, { ...own, authors: [...new Map([...authors, ...own.authors])] });
+    this.#see(now, { ...own, authors: [...new Map([...authors, ...own.authors])] });
   }
 
   /** Between calls: forgets what has been committed, and takes any change for a hook's. */
@@ -196,6 +196,5 @@ export function treeLastSeenBy(folder: RunFolder): string | null {
 }
 
 function savedIn(folder: RunFolder): Saved {
-  if (!folder.has(UNCOMMITTED)) return UNSEEN;
-  return readRunJson(folder, { file: UNCOMMITTED, schema: savedSchema });
+  return readRunJsonIfAny(folder, { file: UNCOMMITTED, schema: savedSchema }) ?? UNSEEN;
 }

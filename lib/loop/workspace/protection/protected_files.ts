@@ -2,7 +2,7 @@ import { formatJson } from "../../../files/json.ts";
 import * as z from "../../../files/zod.ts";
 import { PROTECTED, scriptCopyPath } from "../../../loop_script/paths.ts";
 import { bothEnds } from "../../../text/excerpt.ts";
-import { readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
 import type { FileTree } from "../files/file_tree.ts";
 
 const listSchema = z.record(z.string(), z.string().nullable());
@@ -16,9 +16,8 @@ export class ProtectedFiles {
 
   /** It begins with whatever is on record in `folder`. */
   constructor(private readonly disk: FileTree, private readonly folder: RunFolder) {
-    const saved = folder.has(PROTECTED) &&
-      readRunJson(folder, { file: PROTECTED, schema: listSchema });
-    this.#expected = new Map(Object.entries(saved || {}));
+    const saved = readRunJsonIfAny(folder, { file: PROTECTED, schema: listSchema });
+    this.#expected = new Map(Object.entries(saved ?? {}));
   }
 
   has(path: string): boolean {
