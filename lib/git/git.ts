@@ -1,6 +1,8 @@
+import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists } from "../files/exists.ts";
 import { realPathOf } from "../files/stat.ts";
+import { tempFolder } from "../files/temp_folder.ts";
 import { type ProgramOptions, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { asInput, askGit, commandIn, entriesOf, succeeded } from "./ask_git.ts";
 import type { Repository } from "./repository.ts";
@@ -17,13 +19,21 @@ interface Options extends Pick<ProgramOptions, "env" | "input" | "signal" | "onO
 }
 
 /** A project's hooks and settings for a person's checkouts would get in the way of the loop's own. */
-const PLAIN = ["-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false"];
+const PLAIN = [
+  ...["core.hooksPath=/dev/null", "submodule.recurse=false"],
+  ...["core.safecrlf=false", "core.ignoreStat=false"],
+].flatMap((setting) => ["-c", setting]);
 
 /** Housekeeping is left to the person's own commands. An index must be whole, for it is copied. */
 const ALWAYS = ["-c", "maintenance.auto=false", "-c", "core.splitIndex=false"];
 
 const READS =
-  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree)$/;
+  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree|cat-file)$/;
+
+/** While one of these is set, a commit would conclude a merge or the like. */
+const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
+
+const TRUE = /^(true|yes|on|1)$/i;
 
 /** The git program, in one working tree. Every path is from the top of that tree. */
 export class Git {
@@ -32,17 +42,23 @@ export class Git {
   constructor(readonly repository: Repository, readonly shell: GitShell = {}) {}
 
   /** Runs a command that may fail. */
-  try(args: string[], { paths, runsHooks, ...options }: Options = {}): Promise<ProgramResult> {
+  async try(
+    args: string[],
+    { paths, runsHooks, ...options }: Options = {},
+  ): Promise<ProgramResult> {
     const { top } = this.repository;
+    const isRead = READS.test(commandIn(args));
+    const overrides = isRead || runsHooks ? [] : await this.overrides();
+    const plain = runsHooks ? [] : [...PLAIN, ...overrides.flatMap((it) => ["-c", it.join("=")])];
     const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
-    const all = [...ALWAYS, ...runsHooks ? [] : PLAIN, ...args, ...pathspec];
+    const all = [...ALWAYS, ...plain, ...args, ...pathspec];
     const input = paths ? asInput(paths.map((path) => `:(literal)${path}`)) : options.input;
     // What changes nothing of the project's needs no reaper, which costs more than git itself.
-    if (!runsHooks && (READS.test(commandIn(args)) || options.env?.GIT_INDEX_FILE)) {
-      return askGit(top, all, { input, env: { ...this.#env, ...options.env } });
+    if (!runsHooks && (isRead || options.env?.GIT_INDEX_FILE)) {
+      return await askGit(top, all, { input, env: { ...this.#env, ...options.env } });
     }
     const shell = { ...this.shell, baseEnv: this.#env };
-    return runProgram(["git", ...all], { ...shell, cwd: top, ...options, input });
+    return await runProgram(["git", ...all], { ...shell, cwd: top, ...options, input });
   }
 
   /** Runs a command that must succeed, and returns what it printed. */
@@ -66,10 +82,36 @@ export class Git {
   }
 
   async status(): Promise<GitStatus> {
-    return parseStatus(await this.list(STATUS));
+    const [entries, isBlind] = await Promise.all([
+      this.list(STATUS),
+      this.#isOn("core.ignorestat"),
+    ]);
+    if (!isBlind) return parseStatus(entries);
+    using index = await this.privateIndex();
+    return parseStatus(await this.list(STATUS, index));
   }
 
-  /** The files that a cherry-pick or a revert could not merge. */
+  /** A copy of the index, for the commands that are given its `env`. */
+  async privateIndex(): Promise<Disposable & { env: Record<string, string> }> {
+    const [real, folder] = [join(this.repository.gitDir, "index"), tempFolder()];
+    const env = { GIT_INDEX_FILE: join(folder.path, "index") };
+    if (exists(real)) cpSync(real, env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    // Under this setting, git marks every file as one that it need not look at.
+    if (await this.#isOn("core.ignorestat")) {
+      const input = await this.run(["ls-files", "-z"], { env });
+      await this.try(["update-index", "--no-assume-unchanged", "-z", "--stdin"], { input, env });
+    }
+    return { ...folder, env };
+  }
+
+  /** The head of the merge, cherry-pick or revert that is under way, if one is. */
+  async underWay(): Promise<string | undefined> {
+    const input = UNDER_WAY.map((name) => `${name}\n`).join("");
+    const types = await this.run(["cat-file", "--batch-check=%(objecttype)"], { input });
+    return UNDER_WAY[types.split("\n").indexOf("commit")];
+  }
+
+  /** The files that a merge, a cherry-pick or a revert could not merge. */
   conflicts(): Promise<string[]> {
     return this.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
   }
@@ -129,11 +171,25 @@ export class Git {
     ];
   }
 
-  /** A linked worktree's git folder is named outright, as its .git may lead to a stand-in. */
+  /** Settings that switch off the hooks which are defined in the config, and the writing of CRLF. */
+  async overrides(): Promise<[name: string, value: string][]> {
+    const hooks = (await this.settings()).flatMap(({ name }) =>
+      /^hook\..+(?=\.event$)/.exec(name) ?? []
+    );
+    const all = hooks.map((hook): [string, string] => [`${hook}.enabled`, "false"]);
+    // A script that runs in the person's checkout would not run with CRLF in a worktree.
+    return await this.#isOn("core.autocrlf") ? [...all, ["core.autocrlf", "input"]] : all;
+  }
+
+  async #isOn(name: string): Promise<boolean> {
+    return TRUE.test(await this.setting(name));
+  }
+
+  /** Git may refuse to find its own folder from inside it, and a worktree's .git may lead to a stand-in. */
   get #env(): Record<string, string> {
-    const { gitDir, commonDir } = this.repository;
+    const { gitDir, commonDir, top } = this.repository;
     const env = this.shell.baseEnv ?? Deno.env.toObject();
-    return gitDir === commonDir ? env : { ...env, GIT_DIR: gitDir };
+    return gitDir === commonDir && top !== gitDir ? env : { ...env, GIT_DIR: gitDir };
   }
 
   /** Whether there is a file, a link or a submodule at a path, and no link on the way to it. */

@@ -62,6 +62,9 @@ export class SnapshotStore {
     this.#idLength = repository?.objectFormat === "sha256" ? 64 : 40;
     this.#env = {
       ...baseEnv,
+      // A person's settings may define hooks.
+      GIT_CONFIG_GLOBAL: "/dev/null",
+      GIT_CONFIG_NOSYSTEM: "1",
       GIT_DIR: store,
       GIT_WORK_TREE: dir,
       GIT_INDEX_FILE: join(store, "index"),

@@ -63,6 +63,7 @@ export class StandIn implements Disposable {
         ...hashSettings(objectFormat),
         ["lfs.storage", join(commonDir, "lfs")],
         ...copied.map(({ name, value }): Setting => [name, value]),
+        ...await git.overrides(),
         ...[...remotes].map((remote): Setting => [`${remote}.pushurl`, NO_PUSHING]),
       ]),
     });

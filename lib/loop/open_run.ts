@@ -1,6 +1,7 @@
 // Gathers the parts of a run, once its workspace is locked, and clears up after a run that was killed.
 import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
+import { MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import { PROGRESS, RECORD } from "../loop_script/paths.ts";
 import { Allowance } from "./agent/allowance.ts";
 import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
@@ -26,6 +27,7 @@ import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
 
 /** A run that is ready to begin. */
 export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
+  maxCalls: number;
   /** The baseline that is saved, which may be that of the workspace's last run. */
   lastBaseline?: Baseline;
   /** How this start found things, with what to tell the person. */
@@ -85,12 +87,13 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   folder.updateInfo({ goal: { script: hooks.name, objective: script.objective }, started });
   handOff.sync();
   const imported = takeImported(checkout, { handOff, plan, state });
+  const maxCalls = prepared.maxCalls ?? MAX_CALLS + (state.isPlanImported ? plan.open.length : 0);
   const inbox = new Inbox(folder, { workspace: dir, checkout });
   return {
     ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
-    ...{ workspace, protectedPaths, lastBaseline },
+    ...{ workspace, protectedPaths, lastBaseline, maxCalls },
     opening: { resumed, superseded, imported, warning: entered?.warning },
-    allowance: new Allowance({ ...prepared, inbox, emit, signal }),
+    allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),
     cycle: { hasProgressed: false },
   };
 }

@@ -4,9 +4,8 @@ import { Git } from "../git/git.ts";
 import { repositoryOf } from "../git/repository.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
-  checkedNumber,
+  callLimit,
   defaultAgent,
-  defaultCallLimit,
   readSettings,
   type Settings,
 } from "../loop_script/hooks/settings.ts";
@@ -23,7 +22,7 @@ export interface LoopOptions {
   file?: string;
   /** One agent, or a list such as `claude,codex`. The default is `LOOP_DEFAULT_AGENT`, or else `claude`. */
   agent?: string;
-  /** The default is 50, and 0 is no limit. */
+  /** The default is 50, plus the open tasks of an imported list. 0 is no limit. */
   maxCalls?: number;
   /** The branch to work on, whatever `LOOP_BRANCH` says. */
   branch?: string;
@@ -39,7 +38,7 @@ export interface LoopOptions {
 export interface Prepared extends OpenScript {
   settings: Settings;
   agents: Agents;
-  maxCalls: number;
+  maxCalls?: number;
   /** Set if the script's folder is in a repository. */
   git?: Git;
   signal?: AbortSignal;
@@ -55,8 +54,7 @@ export async function prepareRun(
   const { signal, clock, onEvent } = options;
   const given = readSettings(script.variables);
   const name = options.agent ?? defaultAgent(script.variables);
-  const limit = options.maxCalls ?? defaultCallLimit(script.variables);
-  const maxCalls = checkedNumber(String(limit), { name: "max_calls", kind: "a whole number" });
+  const maxCalls = callLimit(script.variables, options.maxCalls);
 
   const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
   const settings = { ...given, LOOP_BRANCH: branch };

@@ -14,6 +14,8 @@ export class TooMuchOutput extends EngineError {
 interface ReadOptions {
   /** The most bytes to accept. */
   limit?: number;
+  /** If set, no text is gathered. */
+  isStreamed?: boolean;
   onBytes?(bytes: Uint8Array): void;
   onLine?(line: string): void;
   signal?: AbortSignal;
@@ -22,7 +24,7 @@ interface ReadOptions {
 /** All of a stream's text, or what had come when `signal` aborted. Endless output is refused. */
 export async function readOutput(
   stream: ReadableStream<Uint8Array>,
-  { limit = USUAL_LIMIT, onBytes, onLine, signal }: ReadOptions = {},
+  { limit = USUAL_LIMIT, isStreamed, onBytes, onLine, signal }: ReadOptions = {},
 ): Promise<string> {
   const decoder = new TextDecoder();
   let [output, openLine, size] = ["", "", 0];
@@ -32,6 +34,7 @@ export async function readOutput(
       throw new TooMuchOutput(limit);
     }
     onBytes?.(bytes);
+    if (isStreamed) return;
     const text = decoder.decode(bytes, { stream: true });
     output += text;
     if (!onLine) return;

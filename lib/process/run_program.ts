@@ -23,6 +23,8 @@ export interface ProgramOptions {
   outputLimit?: number;
   /** Sees the output as it arrives. */
   onOutput?(bytes: Uint8Array, channel: Channel): void;
+  /** If set, stdout goes only to `onOutput`, and the result has none of it. */
+  streamsStdout?: boolean;
   /** Sees each line as it arrives, and may throw to end the run early. */
   onLine?(line: string, channel: Channel): void;
   /** Whether the program has done its job. If so, an abort ends it as a success. */
@@ -68,6 +70,7 @@ export async function runProgram(
     const read = (channel: Channel, limit?: number): Promise<string> =>
       readOutput(child[channel], {
         limit,
+        isStreamed: channel === "stdout" && options.streamsStdout,
         signal: pipes.signal,
         onBytes: (bytes) => onOutput?.(bytes, channel),
         onLine: onLine && ((line) => onLine(line, channel)),

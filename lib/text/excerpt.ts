@@ -7,8 +7,6 @@ const FAILING =
 const PASSING = /^\s*(ok\b|#|[✓✔√])|\b(ok|passed)$/i;
 /** What is shown of each failure: its line, and those that follow it. */
 const FAILURE_LINES = 8;
-/** How much of each end of a huge log is searched for failures. */
-const SEARCHED = 4_000_000;
 
 /** Printable text of about `limit` characters at most. Of a longer one, both ends are kept. */
 export function bothEnds(text: string, limit: number): string {
@@ -36,10 +34,7 @@ export function excerpt(log: string, limit: number): string {
 /** The lines of a log that tell of a failure, up to about `limit` characters. */
 export function failuresIn(log: string, limit: number): string {
   let [kept, toKeep, heading] = ["", 0, ""];
-  const ends = log.length > 2 * SEARCHED
-    ? `${log.slice(0, SEARCHED)}\n${log.slice(-SEARCHED)}`
-    : log;
-  for (const [raw] of ends.matchAll(/.+/g)) {
+  for (const [raw] of log.matchAll(/.+/g)) {
     const line = printable(clipped(raw, 300));
     // In TAP, a test's name stands above its results.
     if (line.startsWith("# ")) heading = `${line}\n`;

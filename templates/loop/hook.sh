@@ -16,20 +16,25 @@ validate_plan() {
   [ -z "$_loop_plan_faults" ] || { printf '%s\n' "$_loop_plan_faults" && return 1; }
 }
 
-# Prints what the script defines, as pairs of a kind and a text, and then its environment.
+# Prints what the script defines, as pairs of a kind and a text.
 _loop_describe() {
-  local _loop_name
+  local _loop_name _loop_flags
   for _loop_name in "${!LOOP_@}" TOOL MAX_ITERATIONS KEY_OBJECTIVE; do
     [ -z "${!_loop_name+set}" ] || printf 'variable\0%s=%s\0' "$_loop_name" "${!_loop_name}"
   done
   for _loop_name in "${PROTECTED_PATHS[@]}"; do printf 'protected\0%s\0' "$_loop_name"; done
   for _loop_name in "${POST_PHASES[@]}"; do printf 'phase\0%s\0' "$_loop_name"; done
-  declare -F | while IFS=' ' read -r _ _ _loop_name; do
+  declare -F | while IFS=' ' read -r _ _loop_flags _loop_name; do
     printf 'function\0' && declare -f "$_loop_name" && printf '\0'
+    [[ $_loop_flags != *x* ]] || printf 'exported function\0%s\0' "$_loop_name"
   done
   printf 'objective\0' && { ! declare -F gen_objective >/dev/null || gen_objective; }
   printf '\0trap\0' && trap -p EXIT
-  printf '\0\0' && /usr/bin/env -0
+  printf '\0'
+  local IFS=$'\n'
+  for _loop_name in $(compgen -e); do
+    [ -z "${!_loop_name+set}" ] || printf 'exported\0%s=%s\0' "$_loop_name" "${!_loop_name}"
+  done
   trap - EXIT
 }
 
@@ -52,9 +57,11 @@ _loop_gate() {
   return "$_loop_status"
 }
 
-# The NULs set it apart from a trace of `set -x`.
+# The NULs set it apart from a trace of `set -x`. Of a huge one, only both ends are passed on.
 _loop_reason() {
-  printf '\0%s\0' "$BUILD_ERRORS$OBJECTIVE_GAP" >&72
+  local _loop_text=$BUILD_ERRORS$OBJECTIVE_GAP
+  [ "${#_loop_text}" -le 2000000 ] || _loop_text=${_loop_text:0:1000000}$'\n'${_loop_text: -1000000}
+  printf '\0%s\0' "$_loop_text" >&72
 }
 
 # Splits text into words, as a shell would.

@@ -10,7 +10,8 @@ const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
 AGENT is claude (the default), codex, gemini, agy, opencode, copilot, pi,
 custom, or one in riffloop.yaml. AGENT@MODEL picks a model. With a list, such
 as claude,codex, the next carries on while the first is at a limit.
-N is max_calls: the default is ${MAX_CALLS}, and 0 lifts the limit.
+N is max_calls: by default ${MAX_CALLS}, plus the open tasks of an imported list.
+0 lifts the limit.
 
 Settings come from the environment, or from the top of the script:
 

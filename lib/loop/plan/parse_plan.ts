@@ -62,13 +62,25 @@ export function originOf({ rest }: Plan): z.output<typeof originSchema> | undefi
  */
 export function parsePlan(source: string | undefined, { isPart = false, file = PLAN } = {}): Plan {
   if (source === undefined) return { tasks: [], faults: [`${file} was not written`] };
-  const json = withoutFence(source);
+  try {
+    const plan = planIn(source, { isPart, file });
+    // One that overflows the stack here could not be written again.
+    JSON.stringify(plan);
+    return plan;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return { tasks: [], faults: [`${file}: it is nested too deeply`] };
+  }
+}
+
+function planIn(source: string, { isPart, file }: { isPart: boolean; file: string }): Plan {
+  const strict = jsonIn(source, z.unknown());
+  const json = strict === undefined ? withoutFence(source) : source;
   const errors: ParseError[] = [];
   const tree = () => parseTree(json, errors, { allowTrailingComma: true, disallowComments: true });
   const fault = (offset = 0, what: string): string =>
     `${file}, line ${lineAt(json, offset)}: ${what}`;
 
-  const strict = jsonIn(source, z.unknown());
   const root = strict === undefined ? tree() : undefined;
   if (errors[0]) {
     const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
@@ -119,8 +131,10 @@ export function taskName({ id, title }: Task): string {
 
 /** Blanks a Markdown fence and any words around it, so that every line keeps its number. */
 function withoutFence(source: string): string {
-  const [, before, inside] = /^([^]*?^ *```\w*) *$([^]*?)^ *``` *$/m.exec(source) ?? [];
-  return before === undefined ? source : before.replace(/[^\n]/g, "") + inside;
+  const [opening, closing] = [/^ *```\w* *$/gm, /^ *``` *$/gm];
+  const from = closing.lastIndex = opening.test(source) ? opening.lastIndex : source.length;
+  const to = closing.exec(source)?.index;
+  return to ? source.slice(0, from).replace(/[^\n]/g, "") + source.slice(from, to) : source;
 }
 
 /** A long plan is read after every call, and nearly all of its tasks need no forgiving. */

@@ -109,6 +109,11 @@ export class RunState {
     return this.#now;
   }
 
+  /** Whether this cycle's plan is a person's own list. */
+  get isPlanImported(): boolean {
+    return this.#now.imported_cycle === this.#now.cycle;
+  }
+
   update(changes: Partial<State>): void {
     const before = formatJson(this.#now);
     this.#now = { ...this.#now, ...changes };

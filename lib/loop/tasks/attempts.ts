@@ -53,8 +53,8 @@ export class Attempts {
   /** Whether the agent has asked to go on to the gates, and may. In a lane it knows of one task only. */
   endsBuilding({ workspace, state }: BuildContext, { signal, wasRejected }: CallResult): boolean {
     // A person's own tasks are not left to the next planner, who could drop them.
-    const isTheirs = state.now.imported_cycle === state.now.cycle;
-    return signal === "CYCLE_DONE" && !wasRejected && workspace.kind !== "lane" && !isTheirs &&
+    return signal === "CYCLE_DONE" && !wasRejected && workspace.kind !== "lane" &&
+      !state.isPlanImported &&
       this.#aside.size === 0;
   }
 

@@ -35,7 +35,9 @@ export class Diffs {
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
-    const { code, stdout } = await askGit(this.opened.branch?.repository ?? this.opened.dir, [
+    const { branch, dir } = this.opened;
+    const { code, stdout } = await askGit(branch?.repository ?? dir, [
+      ...branch ? ["--git-dir=."] : [],
       ...["-c", "core.quotePath=false", "diff-tree", ...PLAIN_DIFF, "--end-of-options", commit],
     ]);
     if (code !== 0) return;

@@ -2,6 +2,7 @@
 import { type TestCounts, testCountsIn } from "../../ecosystems/test_counts.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
+import { BoundedOutput } from "../../process/bounded_output.ts";
 import type { Clock } from "../../process/clock.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { oneLine } from "../../text/phrases.ts";
@@ -15,7 +16,7 @@ export interface Verdict {
   outcome: string;
   /** Its `BUILD_ERRORS` or `OBJECTIVE_GAP`. Empty if it passed. */
   reason: string;
-  /** All that it printed. */
+  /** What it printed, within bounds. */
   output: string;
   tests: TestCounts | null;
   /** Set if it passed although it gave a reason not to. */
@@ -93,20 +94,21 @@ interface GateOptions {
 /** Runs one gate, and keeps no record of it. */
 export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): Promise<Verdict> {
   // The output is gathered here, because a gate that is cut short returns none.
-  const decoder = new TextDecoder();
-  let output = "";
-  const onOutput = (bytes: Uint8Array, channel: string): void => {
-    if (channel !== "stdout") return;
-    options.onOutput?.(bytes);
-    output += decoder.decode(bytes, { stream: true });
-  };
-  const { outcome, said } = await hooks.run(["gate", gate], { ...options, onOutput }).then(
+  const printed = new BoundedOutput(options.onOutput);
+  const onOutput = (bytes: Uint8Array, channel: string): unknown =>
+    channel === "stdout" && printed.add(bytes);
+  const { outcome, said } = await hooks.run(["gate", gate], {
+    ...options,
+    onOutput,
+    streamsStdout: true,
+  }).then(
     ({ ran, code, stderr }) => ({
       outcome: ran && code === 0 ? "passed" : "failed",
       said: ran ? stderr.split("\0")[1] ?? "" : `${hooks.name} exits before ${gate}() can run`,
     }),
     (error) => ({ outcome: outcomeOfFailure(error), said: "" }),
   );
+  const output = printed.end();
   // A gate that prints nothing may still quote its tests' last lines in its reason. The counts of one
   // that was cut short say nothing of the tests that it did not reach.
   const hasEnded = outcome === "passed" || outcome === "failed";

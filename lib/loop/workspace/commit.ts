@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { jsonLinesIn } from "../../files/json.ts";
@@ -50,9 +49,6 @@ const traceSchema = z.object({
   code: z.number().optional(),
 });
 
-/** While one of these is in git's folder, a commit would conclude the person's merge or the like. */
-const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
-
 /** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
 export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
   const { title, tasks, paths } = request;
@@ -87,24 +83,16 @@ async function tryCommit(
 ): Promise<GitResult> {
   const { workspace, settings, state, signal, clock } = run;
   const { git } = workspace;
-  const { gitDir } = git.repository;
-  const busy = UNDER_WAY.find((name) => exists(join(gitDir, name)));
-  if (busy) return { outcome: `would interfere with your ${busy}`, output: "", files: [] };
-
-  using folder = tempFolder();
-  const [index, trace] = [join(folder.path, "index"), join(folder.path, "trace")];
-  const env = { GIT_INDEX_FILE: index };
-  const [{ commit, files: dirty, ignored }, identity] = await Promise.all([
+  const [{ commit, files: dirty, ignored }, identity, busy] = await Promise.all([
     git.status(),
     git.identity(),
+    git.underWay(),
   ]);
-  // The copy saves git from reading every file again.
-  if (exists(join(gitDir, "index"))) {
-    cpSync(join(gitDir, "index"), index, { preserveTimestamps: true });
-  }
-  await git.run(["read-tree", ...commit ? ["--reset", "HEAD"] : ["--empty"]], {
-    env,
-  });
+  if (busy) return { outcome: `would interfere with your ${busy}`, output: "", files: [] };
+
+  using index = await git.privateIndex();
+  const { env } = index;
+  await git.run(["read-tree", ...commit ? ["--reset", "HEAD"] : ["--empty"]], { env });
   const paths = request.paths.filter((path) => dirty.has(path) && !obstacleTo(path));
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
@@ -116,6 +104,8 @@ async function tryCommit(
   const hooks = isWorktree(workspace) ? await workspace.hookFlags() : [];
   const args = [...identity, ...hooks, "commit", "-qm", message];
   // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
+  using folder = tempFolder();
+  const trace = join(folder.path, "trace");
   const options = {
     runsHooks: true,
     env: { ...env, GIT_TRACE2_EVENT: trace },

@@ -10,6 +10,9 @@ import { withinDeadline } from "../../process/deadline.ts";
 import { type ProgramOptions, type ProgramResult, runProgram } from "../../process/run_program.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 
+/** Settings whose names other programs use too. */
+const COMMON_NAMES = ["TOOL", "MAX_ITERATIONS"];
+
 /** What a script defines, once it has been sourced. */
 export interface Definitions {
   /** The `LOOP_*` settings, and the few other variables that the engine reads. */
@@ -32,7 +35,8 @@ export interface HookResult extends ProgramResult {
   ran: boolean;
 }
 
-interface HookOptions extends Pick<ProgramOptions, "signal" | "onOutput" | "env"> {
+interface HookOptions
+  extends Pick<ProgramOptions, "signal" | "onOutput" | "streamsStdout" | "env"> {
   /** The time limit. 0 is none. */
   seconds?: number;
   clock?: Clock;
@@ -67,34 +71,54 @@ export class Hooks {
     while (fields[0]) pairs.push(fields.splice(0, 2));
     const all = (kind: string): string[] =>
       pairs.filter(([it]) => it === kind).map(([, it]) => it!);
-    const variables = assignments(all("variable"));
+    const variables = this.settingsAmong(assignments(all("variable")));
+    const functions = new Map(all("function").map((code) => [code.split(" ", 1)[0]!, code.trim()]));
+    // Bash passes on, untouched, whatever has a name that no variable could have.
+    const passedOn = Object.entries(this.#env).filter(([name]) => !/^[a-z_]\w*$/i.test(name));
+    const exportedFunctions = all("exported function")
+      .map((name) => [`BASH_FUNC_${name}%%`, functions.get(name)!.replace(/^\S+ \(\)\s+/, "() ")]);
     return {
       variables,
       objective: `${variables.KEY_OBJECTIVE ?? ""}\n${all("objective")}`.trim(),
       protectedPaths: all("protected"),
       postPhases: all("phase"),
-      functions: new Map(all("function").map((code) => [code.split(" ", 1)[0]!, code.trim()])),
+      functions,
       exitTrap: all("trap").join(""),
-      env: assignments(fields),
+      env: {
+        ...Object.fromEntries([...passedOn, ...exportedFunctions]),
+        ...assignments(all("exported")),
+      },
     };
+  }
+
+  /** The same variables, less any of the `COMMON_NAMES` that only the environment has set. */
+  settingsAmong(variables: Record<string, string>): Record<string, string> {
+    const isOwn = ([name, value]: [string, string]): boolean =>
+      !COMMON_NAMES.includes(name) || value !== this.#env[name] ||
+      new RegExp(String.raw`^(export |readonly |: "?\$\{)?${name}:?=`, "m").test(this.source);
+    return Object.fromEntries(Object.entries(variables).filter(isOwn));
   }
 
   /** Runs one of the jobs of templates/loop/hook.sh. */
   async run(job: string[], options: HookOptions = {}): Promise<HookResult> {
-    const { seconds = 0, planFaults = "", onOutput, env, clock } = options;
+    const { seconds = 0, planFaults = "", signal, clock, ...output } = options;
     // The file itself is sourced where it can be, as its top may look for its own folder.
     using copy = this.#isOnDisk() ? undefined : tempFolder();
     const path = copy ? join(copy.path, this.name) : `./${this.name}`;
     if (copy) Deno.writeTextFileSync(path, this.source);
 
     const command = [this.shell.bash, "-c", driver, "bash", path, planFaults, ...job];
-    const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, onOutput, env };
+    const program = { ...this.shell, cwd: this.dir, outputLimit: LIMITS.log, ...output };
     const run = await withinDeadline(
       (signal) => runProgram(command, { ...program, signal }),
-      { seconds, signal: options.signal, clock },
+      { seconds, signal, clock },
     );
     const sourced = run.stderr.indexOf("\0");
     return { ...run, ran: sourced >= 0, stderr: run.stderr.slice(sourced + 1) };
+  }
+
+  get #env(): Record<string, string> {
+    return this.shell.baseEnv ?? Deno.env.toObject();
   }
 
   #isOnDisk(): boolean {

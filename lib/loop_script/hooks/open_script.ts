@@ -49,7 +49,8 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
       `Cannot start: ${hooks.name} needs a function named ${missing}. Add it above SETUP.`,
     );
   }
-  return { hooks, script: { ...script, variables: launcher?.variables ?? script.variables } };
+  const variables = launcher ? hooks.settingsAmong(launcher.variables) : script.variables;
+  return { hooks, script: { ...script, variables } };
 }
 
 /** The same script in a worktree. Its top is run again there, as it may read its own folder. */

@@ -20,7 +20,7 @@ interface Setting {
 /** The agent of a run that names none, and has no `LOOP_DEFAULT_AGENT`. */
 export const USUAL_AGENT = "claude";
 
-/** The call limit of a run that is given none. */
+/** The call limit of a run that is given none. Each open task of an imported list adds one. */
 export const MAX_CALLS = 50;
 
 /** Every setting of a loop. Each comes from the environment, or is assigned above `# SETUP`. */
@@ -118,7 +118,14 @@ export function defaultAgent(variables: Record<string, string>): string {
   return readSettings(variables).LOOP_DEFAULT_AGENT || own || USUAL_AGENT;
 }
 
-/** The call limit, if the command line gives none. It is still to be checked. */
-export function defaultCallLimit({ MAX_ITERATIONS = "" }: Record<string, string>): string {
-  return /^[1-9]/.test(MAX_ITERATIONS) ? MAX_ITERATIONS : String(MAX_CALLS);
+/** The call limit that was `given`, or else the script's own, if it has one. */
+export function callLimit(
+  { MAX_ITERATIONS = "" }: Record<string, string>,
+  given?: number,
+): number | undefined {
+  if (given === undefined && !/^[1-9]/.test(MAX_ITERATIONS)) return undefined;
+  return checkedNumber(String(given ?? MAX_ITERATIONS), {
+    name: "max_calls",
+    kind: "a whole number",
+  });
 }

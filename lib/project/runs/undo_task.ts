@@ -87,9 +87,8 @@ async function revertCommit(
 ): Promise<string> {
   const refusal = (cause: string): Error => new RiffloopError(`Cannot undo ${id}: ${cause}`);
   if (!await git.isAncestor(commit, "HEAD")) throw refusal(`${commit} is not in HEAD's history.`);
-  const isReverting = (): Promise<boolean> =>
-    git.succeeds(["rev-parse", "--verify", "REVERT_HEAD"]);
-  if (await isReverting()) throw refusal("a revert of yours is under way. Finish that first.");
+  const busy = await git.underWay();
+  if (busy) throw refusal(`it would interfere with your ${busy}. Finish that first.`);
   const { code, stdout, stderr } = await git.try([
     ...await git.identity(),
     "revert",
@@ -98,7 +97,7 @@ async function revertCommit(
   ]);
   if (code === 0) return await git.head();
   const conflicts = await git.conflicts();
-  if (!await isReverting()) {
+  if (!await git.underWay()) {
     throw refusal(`git refuses to revert it:\n${(stderr || stdout).trim()}`);
   }
   await git.run(["revert", "--abort"]);
