@@ -7,16 +7,18 @@
 
 export {
   addRiffMove,
+  listRuns,
   listSessions,
   openSession,
+  resumeLoop,
   startFlow,
   startInterview,
   startRally,
   startRiff,
 } from "./lib/project/mod.ts";
 export { mergeIdeas } from "./lib/riff/merge/merge_ideas.ts";
-export { planPatch } from "./lib/interview/mod.ts";
-export { applyPatch, checkLoop, runLoop } from "./lib/loop/mod.ts";
+export { applyPatch, planPatch } from "./lib/interview/mod.ts";
+export { checkLoop, runLoop } from "./lib/loop/mod.ts";
 export { outlineScript, planSymbol, planUpgrade } from "./lib/loop_script/mod.ts";
 export { EngineError, InputError, RiffloopError } from "./lib/errors.ts";
 export { PatchConflict } from "./lib/loop_script/patch/patch_conflict.ts";
@@ -24,6 +26,8 @@ export { PatchConflict } from "./lib/loop_script/patch/patch_conflict.ts";
 export type { Answers } from "./lib/interview/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
 export type { Interview } from "./lib/interview/interview.ts";
+export type { RunSummary } from "./lib/project/runs/list_runs.ts";
+export type { ResumeOptions } from "./lib/project/runs/resume_run.ts";
 export type { Session } from "./lib/project/session_handle.ts";
 export type { LoopEvent, LoopResult } from "./lib/loop/run/events.ts";
 export type { LoopOptions } from "./lib/loop/prepare_run.ts";

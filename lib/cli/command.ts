@@ -23,6 +23,7 @@ export const JOBS = [
   "Use a session",
   "Run a loop",
   "Follow a loop",
+  "Finish a run",
   "Maintain loop.sh",
 ] as const;
 

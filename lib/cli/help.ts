@@ -7,6 +7,8 @@ several manual engines.`;
 
 const SESSIONS = "SESSION is a path, a name or a unique part of one, a word of the topic, or last.";
 
+const RUNS = "RUN is a name from riffloop loop list, a unique part of one, or a branch.";
+
 /** The help for a command, for a group such as `loop`, or with "" for riffloop as a whole. */
 export function help(name: string): string {
   return (name ? details(name) : overview()).filter(Boolean).join("\n\n") + "\n";
@@ -47,6 +49,7 @@ function details(name: string): (string | false | undefined)[] {
     flags,
     command?.details,
     takes("SESSION") && SESSIONS,
+    takes("RUN") && RUNS,
     takes("ENGINE") && ENGINES,
   ];
 }

@@ -116,6 +116,11 @@ export class Git {
     return this.list(["diff", "--name-only", "--diff-filter=U", "-z"]);
   }
 
+  /** The top of the working tree that has a branch checked out, or "". */
+  async worktreeOf(branch: string): Promise<string> {
+    return (await this.run(["branch", "--list", "--format=%(worktreepath)", branch])).trim();
+  }
+
   /** Whether `commit` is `tip`, or is in its history. */
   isAncestor(commit: string, tip: string): Promise<boolean> {
     return this.succeeds(["merge-base", "--is-ancestor", commit, tip]);

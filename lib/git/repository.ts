@@ -57,9 +57,9 @@ export async function gitList(dir: string, args: string[], input?: string): Prom
   return entriesOf(await printed(dir, args, input));
 }
 
-/** The files at or below `path` that git tracks, relative to `dir`. */
-export function trackedFiles(dir: string, path: string): Promise<string[]> {
-  return gitList(dir, ["ls-files", "-z", "--", path]);
+/** The files at or below `paths` that git tracks, relative to `dir`. */
+export function trackedFiles(dir: string, ...paths: string[]): Promise<string[]> {
+  return gitList(dir, ["ls-files", "-z", "--", ...paths]);
 }
 
 /** Those of `paths` that git ignores. */

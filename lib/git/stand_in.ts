@@ -18,6 +18,7 @@ import type { GitStatus } from "./status.ts";
 const NOT_COPIED =
   /^(include|includeif|extensions)\.|^core\.(repositoryformatversion|bare|worktree)$|\.pushurl$/;
 const NO_PUSHING = "/dev/null/a-run-does-not-push";
+const FETCH = ["fetch", "-q", "--no-tags", "--no-recurse-submodules"];
 const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
 /** What git leaves of a merge, a rebase or a write that was not finished. */
 const UNFINISHED_WORK = /_HEAD$|^rebase-|^sequencer$|\.lock$/;
@@ -72,8 +73,15 @@ export class StandIn implements Disposable {
   }
 
   /** A stash is the one place where git keeps work that is no longer on disk or in a branch. */
-  get hasStash(): boolean {
-    return textIfAny(join(this.dir, "logs/refs/stash")) !== "";
+  get stashes(): string[] {
+    return textIfAny(join(this.dir, "logs/refs/stash")).match(/(?<=^\w+ )\w+/gm) ?? [];
+  }
+
+  /** Copies their commits into the real repository, and returns them. The person's own stash is not touched. */
+  async adoptStashes(): Promise<string[]> {
+    const { git, dir, stashes } = this;
+    if (stashes.length > 0) await git.run(["-c", "protocol.version=2", ...FETCH, dir, ...stashes]);
+    return stashes;
   }
 
   /** Gives it the real HEAD, index and settings, whatever was done to its own, and puts it in use. */
@@ -111,7 +119,7 @@ export class StandIn implements Disposable {
   async adoptCommitsAfter(time: number): Promise<void> {
     const { git, dir } = this;
     const isLater = (seconds = ""): boolean => Number(seconds) * 1000 > time;
-    const fetch = ["fetch", "-q", "--no-tags", "--no-recurse-submodules", dir];
+    const fetch = [...FETCH, dir];
     const format = "--format=%(committerdate:unix) %(refname)";
     for (const line of (await this.#ask(["for-each-ref", format, "refs/heads"])).split("\n")) {
       const [seconds, ref] = line.split(" ");

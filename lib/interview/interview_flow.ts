@@ -4,7 +4,6 @@ import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import * as z from "../files/zod.ts";
-import { applyPatch } from "../loop/mod.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
@@ -24,6 +23,7 @@ import {
   type InterviewSettings,
   interviewSettings,
 } from "./interview.ts";
+import { applyPatch } from "./mod.ts";
 import { awaitsDraft, draftAnswers } from "./model_draft.ts";
 
 /** A change is noted first: a run killed just after patching would find nothing left to report. */

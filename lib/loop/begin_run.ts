@@ -45,6 +45,7 @@ export async function beginRun(run: OpenRun): Promise<Run> {
     opening.superseded,
     opening.imported,
     ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
+    ...run.inbox.tracked.map((file) => `Git tracks ${file}, so the loop leaves it alone.`),
     isUnchecked(script) && UNCHECKED,
     confined && !settings.LOOP_NETWORK &&
     `The sandbox of ${confined.name} blocks the network, which breaks installs and end-to-end tests.\n` +

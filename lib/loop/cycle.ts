@@ -1,4 +1,5 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
+import { RepeatedFailure } from "../ecosystems/repeated_failure.ts";
 import { isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
 import { reached } from "../loop_script/hooks/settings.ts";
 import { PLAN } from "../loop_script/paths.ts";
@@ -14,10 +15,13 @@ import { callAgent } from "./tasks/call_agent.ts";
 import { commitRest } from "./tasks/finish.ts";
 import { shownIn } from "./workspace/workspace.ts";
 
+/** The planner is told once this many cycles in a row have failed alike. Twice as many end the run. */
+const TELL_AFTER = 3;
+
 /** Plans, builds and verifies until both gates pass, and nothing else stands in the way. */
 export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> {
   const stopIfStalled = stallWatch(run);
-  while (true) {
+  for (let isRetry = run.opening.retriesGate;; isRetry = false) {
     run.emit({ type: "cycle", cycle: run.state.now.cycle });
     await plan(run);
     run.cycle.hasProgressed = false;
@@ -27,7 +31,8 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
       unreadNote(run);
     if (!failed) break;
     run.state.endCycle(run.plan, failed.by === "verify" ? "" : "_objective_gap");
-    stopIfStalled(failed);
+    // Neither a gate's second try nor a person's note is the agent's failure.
+    if (!isRetry && failed.by !== "note") stopIfStalled(failed);
   }
   return isUnchecked(run.script)
     ? new Ending("done", "The plan was carried out.", UNCHECKED)
@@ -98,14 +103,22 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
   return phases.length > 0 ? await check(run) : undefined;
 }
 
-/** Counts the cycles in a row that changed nothing and failed as the one before did. */
+/** Ends a run whose cycles keep failing alike, and sooner if they change nothing. */
 function stallWatch({ settings, state, cycle }: Run): (failed: Setback) => void {
-  let [fruitless, lastGist] = [0, ""];
-  return ({ gist, feedback }) => {
-    fruitless = cycle.hasProgressed ? 0 : gist === lastGist ? fruitless + 1 : 1;
-    lastGist = gist;
-    if (!reached(fruitless, settings.LOOP_STALL)) return;
-    const reason = `Stalled: ${fruitless} cycles failed alike and changed no file.`;
-    throw new Ending("stalled", reason, `${state.now.attempts.plan ?? ""}\n${feedback}`);
+  const failures = new RepeatedFailure();
+  const mostAlike = settings.LOOP_STALL && 2 * Math.max(settings.LOOP_STALL, TELL_AFTER);
+  let fruitless = 0;
+  return ({ feedback, output }) => {
+    failures.add(output ?? feedback);
+    const { count: alike, isGettingFaster } = failures;
+    fruitless = cycle.hasProgressed ? 0 : Math.min(fruitless + 1, alike);
+    cycle.repeats = alike >= TELL_AFTER ? alike : 0;
+    const reason = reached(fruitless, settings.LOOP_STALL)
+      ? `Stalled: ${fruitless} cycles failed alike and changed no file.`
+      : reached(alike, mostAlike) && !isGettingFaster &&
+        `Stalled: ${alike} cycles in a row ended in the same failure.`;
+    if (reason) {
+      throw new Ending("stalled", reason, `${state.now.attempts.plan ?? ""}\n${feedback}`);
+    }
   };
 }

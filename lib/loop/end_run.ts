@@ -35,7 +35,7 @@ export async function endRun(
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
   const result = {
     ...resultOf(ending, branchOf(workspace)),
-    ...{ calls, seconds, cost, warnings: run.warnings.messages },
+    ...{ run: folder.name, calls, seconds, cost, warnings: run.warnings.messages },
   };
   if (isDone && wasIdle && !isUnchecked(script)) result.detail = NOTHING_CHANGED;
   emit({ type: "end", ...result });

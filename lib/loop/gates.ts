@@ -24,7 +24,10 @@ export async function runGates(run: BuildContext): Promise<Setback | Verdict> {
     const feedback = restored
       ? `${gate}() changed files as it ran. ${restored}`
       : feedbackOf(verdict);
-    if (feedback) return recordSetback(run, { by: gate, feedback, log: step.log, gap });
+    const output = restored ?? `${verdict.reason}\n${verdict.output}`;
+    if (feedback) {
+      return recordSetback(run, { by: gate, feedback, output, log: step.log, gap });
+    }
   }
   run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
   return verdict!;

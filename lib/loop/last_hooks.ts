@@ -59,7 +59,7 @@ async function reportOn(dir: string, { result, hasBegun }: Options): Promise<str
   const { describeRefusal, describeReport } = await import("./view/describe_report.ts");
   if (!hasBegun) return toMarkdown(describeRefusal(result));
   const { readReport } = await import("./view/read_report.ts");
-  return toMarkdown(describeReport(await readReport(dir, result.branch ?? "HEAD")));
+  return toMarkdown(describeReport(await readReport(dir, { branch: result.branch ?? "HEAD" })));
 }
 
 /** A bad setting may be the very reason why the run has ended. */

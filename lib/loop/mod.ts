@@ -1,5 +1,4 @@
 // The public functions of this folder. Each loads its code only when it is called.
-import type { Patch } from "../loop_script/patch/patch.ts";
 import type { LoopCheck } from "./check_loop.ts";
 import type { LoopOptions } from "./prepare_run.ts";
 import type { LoopResult } from "./run/events.ts";
@@ -42,30 +41,4 @@ export async function checkLoop(
   options: { gates?: boolean; signal?: AbortSignal } = {},
 ): Promise<LoopCheck> {
   return await (await import("./check_loop.ts")).checkLoop(file, options);
-}
-
-/**
- * Backs up the old script and writes a planned patch. It refuses while a loop is running, or if
- * the script has changed since the plan. `cleanRecords` deletes the records of earlier runs, and
- * `keepOutput` leaves the last run's files in output/.
- *
- * @example
- * ```ts
- * import { applyPatch, planPatch } from "@riffloop/riffloop";
- * import { match } from "node:assert/strict";
- *
- * const file = `${Deno.makeTempDirSync()}/loop.sh`;
- * await applyPatch(await planPatch(file, { objective: "Ship", objective_checks: [{ file: "a" }] }));
- * match(Deno.readTextFileSync(file), /^KEY_OBJECTIVE=.Ship.$/m);
- * ```
- */
-export async function applyPatch(
-  patch: Patch,
-  options: { cleanRecords?: boolean; keepOutput?: boolean } = {},
-): Promise<{ backup?: string; notes: string[] }> {
-  const { writePatch } = await import("../loop_script/patch/write_patch.ts");
-  const { backup, notes } = await writePatch(patch, options);
-  if (!options.cleanRecords) return { backup, notes };
-  const { cleanRecords } = await import("./clean_records.ts");
-  return { backup, notes: [...notes, ...await cleanRecords(patch.file)] };
 }

@@ -2,18 +2,20 @@
 import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { MAX_CALLS } from "../loop_script/hooks/settings.ts";
-import { PROGRESS, RECORD } from "../loop_script/paths.ts";
+import { PLAN, PROGRESS, RECORD } from "../loop_script/paths.ts";
 import { Allowance } from "./agent/allowance.ts";
-import { PlanFile, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
+import { noteTakenBack } from "./agent/recorded_call.ts";
+import { faultsOf } from "./plan/parse_plan.ts";
+import { PlanFile, readPlan, refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
 import type { Prepared } from "./prepare_run.ts";
 import { Baseline } from "./proof/baseline.ts";
 import { Ending } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
 import { Inbox } from "./run/inbox.ts";
-import { openRecorder, type Recorder } from "./run/record.ts";
-import { type Branch, infoOf } from "./run/run_folder.ts";
-import { RunState } from "./run/state.ts";
+import { mendRecord, openRecorder, type Recorder } from "./run/record.ts";
+import { type Branch, infoOf, RunFolder } from "./run/run_folder.ts";
+import { archiveOf, RunState } from "./run/state.ts";
 import type { Warning } from "./run/warnings.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { Journal } from "./view/journal.ts";
@@ -25,17 +27,26 @@ import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { ProtectedPaths } from "./workspace/protection/protected_paths.ts";
 import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
 
+/** Ends the name of a plan that was left for another objective. */
+const SUPERSEDED = "_superseded";
+
 /** A run that is ready to begin. */
 export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
   maxCalls: number;
   /** The baseline that is saved, which may be that of the workspace's last run. */
   lastBaseline?: Baseline;
   /** How this start found things, with what to tell the person. */
-  opening: { resumed: boolean; superseded?: string; imported?: string; warning?: Warning };
+  opening: {
+    resumed: boolean;
+    retriesGate: boolean;
+    superseded?: string;
+    imported?: string;
+    warning?: Warning;
+  };
 }
 
 /** The parts that write to a run's folder. */
-type Stored = Recorder & Pick<OpenRun, "folder" | "handOff" | "plan">;
+type Stored = Recorder & Pick<OpenRun, "folder" | "handOff" | "plan"> & Pick<Claim, "record">;
 
 interface Options {
   claim: Claim;
@@ -48,7 +59,7 @@ interface Options {
 
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(prepared: Prepared, options: Options): Promise<OpenRun | Ending> {
-  const { settings, git, hooks: { dir: checkout } } = prepared;
+  const { settings, git, known, isOwnScript, hooks: { dir: checkout } } = prepared;
   const { claim, signal } = options;
   const { dir } = claim.handOff;
   const last = storedIn(claim, prepared);
@@ -57,16 +68,21 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   const { hooks, script } = entered ?? prepared;
 
   await refuseForeignPlan(dir, "start");
-  if (claim.wasKilled && claim.isResumable) last.plan.repair();
+  if (claim.wasKilled && claim.isResumable) settleKilledCall(last);
   const refusal = !settings.LOOP_ACCEPT_CHANGES && refusalOfChanges(last, entered?.refreshed);
   if (refusal) return refusal;
 
-  const superseded = claim.isResumable ? supersede(last, { hooks, script }) : undefined;
-  const carriesOn = claim.isResumable && !superseded;
+  // An earlier run of this workspace is taken up again only if it was asked for.
+  const earlier = known?.replacedBy && known.run instanceof RunFolder ? known.run : undefined;
+  const superseded = claim.isResumable && !earlier ? supersede(last, { hooks, script }) : undefined;
+  const carriesOn = !superseded && (claim.isResumable || isOwnScript || earlier !== undefined);
   const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
-  const stored = carriesOn || isBlank
-    ? last
-    : storedIn({ handOff: await claim.nextRun(script.objective), record: [] }, prepared);
+  if (earlier && claim.isResumable) last.plan.putAway();
+  const stored = !earlier && (carriesOn || isBlank) ? last : storedIn(
+    { handOff: await claim.passTo(earlier), record: earlier ? mendRecord(earlier) : [] },
+    prepared,
+  );
+  if (carriesOn) stored.handOff.sync();
   const { folder, handOff, plan, emit } = stored;
   const state = new RunState(folder);
   await readChecklistAtPlan(plan, { handOff, say: (message) => emit({ type: "notice", message }) });
@@ -87,14 +103,17 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   folder.updateInfo({ goal: { script: hooks.name, objective: script.objective }, started });
   handOff.sync();
   const imported = takeImported(checkout, { handOff, plan, state });
+  const lastCheck = stored.record.findLast((it) => it.type === "gate" || it.type === "audit");
+  const hasFailed = carriesOn && lastCheck?.type === "gate" && lastCheck.outcome !== "passed";
+  const retriesGate = reopenLastCycle({ folder, plan, state }, { hasFailed }) && hasFailed;
   const maxCalls = prepared.maxCalls ?? MAX_CALLS + (state.isPlanImported ? plan.open.length : 0);
-  const inbox = new Inbox(folder, { workspace: dir, checkout });
+  const inbox = await Inbox.open(folder, { workspace: dir, checkout });
   return {
     ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
     ...{ workspace, protectedPaths, lastBaseline, maxCalls },
-    opening: { resumed, superseded, imported, warning: entered?.warning },
+    opening: { resumed, retriesGate, superseded, imported, warning: entered?.warning },
     allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),
-    cycle: { hasProgressed: false },
+    cycle: { hasProgressed: false, repeats: 0 },
   };
 }
 
@@ -111,7 +130,9 @@ async function enter(
   const options = { checkout, original, ruleFiles, claim, held, say, signal };
   const entered = await enterBranch(branch, options);
   const { repository } = checkout;
-  if (!claim.isResumable) adoptPlan(hooks.dir, { dir: entered.hooks.dir, repository, say });
+  if (!claim.isResumable && !original.isOwnScript) {
+    adoptPlan(hooks.dir, { dir: entered.hooks.dir, repository, say });
+  }
   return entered;
 }
 
@@ -127,7 +148,33 @@ function storedIn(
   };
   const recorder = openRecorder(folder, { record, clock, onEvent: tell });
   const say = (message: string): void => recorder.emit({ type: "notice", message });
-  return { ...recorder, folder, handOff, plan: new PlanFile(handOff, { say }) };
+  return { ...recorder, record, folder, handOff, plan: new PlanFile(handOff, { say }) };
+}
+
+/** Takes up the last plan again, if none has followed it, and it was superseded or its gates may now pass. */
+function reopenLastCycle(
+  { folder, plan, state }: Pick<OpenRun, "folder" | "plan" | "state">,
+  { hasFailed }: { hasFailed: boolean },
+): boolean {
+  const cycle = state.now.cycle - 1;
+  const archive = archiveOf(folder, cycle);
+  const last = readPlan(folder.path(archive));
+  const isWanted = archive.includes(SUPERSEDED)
+    ? last.faults.length === 0
+    : hasFailed && !faultsOf(last);
+  if (plan.exists || !isWanted) return false;
+  plan.replace(last);
+  folder.remove(archive);
+  state.update({ cycle });
+  return true;
+}
+
+/** A call is for the first open task of the plan that the run's folder has from before it. */
+function settleKilledCall({ folder, plan, emit }: Stored): void {
+  const before = readPlan(folder.path(PLAN));
+  const own = before.tasks.find((task) => !task.passes);
+  plan.repair();
+  if (own) noteTakenBack({ state: new RunState(folder), emit }, plan.takeBackMarks(before, own));
 }
 
 /** `refreshed` are the files that this start has copied from the checkout. */
@@ -148,7 +195,7 @@ function supersede(
   const change = goal.script === hooks.name
     ? "The objective has changed"
     : `The last run was of ${goal.script}`;
-  const archive = plan.isTakenUp && new RunState(folder).endCycle(plan, "_superseded");
+  const archive = plan.isTakenUp && new RunState(folder).endCycle(plan, SUPERSEDED);
   if (handOff.read(PROGRESS)) {
     handOff.addProgress(`\n${change}. The notes above are from before that.\n`);
   }

@@ -4,6 +4,7 @@ import { Git } from "../git/git.ts";
 import { repositoryOf } from "../git/repository.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
+  branchAskedBy,
   callLimit,
   defaultAgent,
   readSettings,
@@ -15,6 +16,9 @@ import type { Agents } from "./agent/agents.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
 import type { LoopEvent } from "./run/events.ts";
+import { nameFor } from "./run/runs.ts";
+import { chooseRun } from "./workspace/choose_run.ts";
+import { type KnownRun, type Place, placeAt } from "./workspace/find_run.ts";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {
@@ -26,6 +30,10 @@ export interface LoopOptions {
   maxCalls?: number;
   /** The branch to work on, whatever `LOOP_BRANCH` says. */
   branch?: string;
+  /** The run to carry on with: its name, a unique part of that, or its branch. */
+  run?: string;
+  /** What to call the run. On a branch, it then works on `riffloop/NAME`. */
+  name?: string;
   /** More environment variables for the run, such as `LOOP_*` settings. */
   env?: Record<string, string>;
   /** Ends the run, and all that it started, with exit code 130. */
@@ -39,6 +47,12 @@ export interface Prepared extends OpenScript {
   settings: Settings;
   agents: Agents;
   maxCalls?: number;
+  /** The script's folder, the name for a new run, and any run that was asked for. */
+  here: Place;
+  name: string;
+  known?: KnownRun;
+  /** Set by `loop resume`. */
+  isOwnScript: boolean;
   /** Set if the script's folder is in a repository. */
   git?: Git;
   signal?: AbortSignal;
@@ -49,27 +63,32 @@ export interface Prepared extends OpenScript {
 /** Checks the settings, and finds the agents and the reviewer. */
 export async function prepareRun(
   { hooks, script }: OpenScript,
-  options: LoopOptions & { clock: Clock },
+  options: LoopOptions & { clock: Clock; isOwnScript: boolean },
 ): Promise<Prepared & { reviewer?: Reviewer }> {
   const { signal, clock, onEvent } = options;
   const given = readSettings(script.variables);
-  const name = options.agent ?? defaultAgent(script.variables);
+  const agent = options.agent ?? defaultAgent(script.variables);
   const maxCalls = callLimit(script.variables, options.maxCalls);
 
-  const branch = options.branch || given.LOOP_BRANCH || (given.LOOP_JOBS ? "auto" : "");
-  const settings = { ...given, LOOP_BRANCH: branch };
-  const agents = await chooseAgents(name, { hooks, settings, clock });
+  const agents = await chooseAgents(agent, { hooks, settings: given, clock });
   if (!isOnPath("git", hooks.shell)) {
     throw new RiffloopError(
       "Cannot start: git is not on PATH. Install it: snapshots are made with it.",
     );
   }
   const repository = await repositoryOf(hooks.dir);
+  const here = placeAt(hooks.dir, { repository, env: hooks.shell.baseEnv });
+  const { branch, known } = await chooseRun(here, {
+    ...options,
+    goal: { script: hooks.name, objective: script.objective },
+    branch: options.branch || branchAskedBy(given),
+  });
+  const settings = { ...given, LOOP_BRANCH: branch, LOOP_JOBS: branch ? given.LOOP_JOBS : 0 };
   const needsGit = (["LOOP_JOBS", "LOOP_BRANCH", "LOOP_COMMIT"] as const).find((it) =>
     settings[it]
   );
   if (needsGit && !repository) {
-    const setting = `${needsGit}=${settings[needsGit]}`;
+    const setting = `${needsGit}=${given[needsGit] || branch}`;
     throw new InputError(
       `Cannot start: ${setting} needs a git repository. Run git init, or unset it.`,
     );
@@ -85,6 +104,10 @@ export async function prepareRun(
     agents,
     reviewer,
     maxCalls,
+    here,
+    name: options.name ?? nameFor(script.objective, { name: branch }),
+    known,
+    isOwnScript: options.isOwnScript,
     git: repository && new Git(repository, { baseEnv: hooks.shell.baseEnv }),
     signal,
     clock,

@@ -15,12 +15,18 @@ import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending, interrupted } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
 import { claimWorkspace } from "./workspace/claim_workspace.ts";
-import { placeAt, runOn } from "./workspace/find_run.ts";
+import { runOn } from "./workspace/find_run.ts";
+
+/** The options that only riffloop's own callers have. */
+export interface StartOptions extends LoopOptions {
+  launcher?: Launcher;
+  clock?: Clock;
+  /** The run's own copy of the script, to use whatever `file` says now. */
+  source?: string;
+}
 
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
-export async function runLoop(
-  options: LoopOptions & { launcher?: Launcher; clock?: Clock },
-): Promise<LoopResult> {
+export async function runLoop(options: StartOptions): Promise<LoopResult> {
   const { file = LOOP_SH, launcher, clock = SYSTEM_CLOCK, onEvent } = options;
   await using _standby = holdStandby();
   const { hooks, script } = await openScript(file, options);
@@ -30,7 +36,12 @@ export async function runLoop(
     onEvent?.(event);
   };
   try {
-    const prepared = await prepareRun({ hooks, script }, { ...options, clock, onEvent: follow });
+    const prepared = await prepareRun({ hooks, script }, {
+      ...options,
+      isOwnScript: options.source !== undefined,
+      clock,
+      onEvent: follow,
+    });
     return result = await runLocked(prepared, launcher?.pid);
   } catch (error) {
     const kind = error instanceof InputError ? "bad input" : "error";
@@ -48,19 +59,17 @@ async function runLocked(
   { reviewer, ...prepared }: Prepared & { reviewer?: Reviewer },
   pid = Deno.pid,
 ): Promise<LoopResult> {
-  const { hooks, script, settings, git, onEvent } = prepared;
+  const { hooks, script, settings, git, here, name, onEvent } = prepared;
   using limit = timeLimit(prepared);
   const { signal } = limit;
   const branch = settings.LOOP_BRANCH && git
     ? await (await import("./workspace/branch/open_branch.ts"))
-      .openBranch(settings.LOOP_BRANCH, { ...prepared, checkout: git })
+      .openBranch(settings.LOOP_BRANCH, { ...prepared, checkout: git, objective: script.objective })
     : undefined;
-  const place = branch
-    ? await runOn(branch)
-    : placeAt(hooks.dir, { repository: git?.repository, env: hooks.shell.baseEnv });
+  const place = branch ? await runOn(branch) : here;
   using claim = await claimWorkspace(place, {
     pid,
-    objective: script.objective,
+    name,
     // If the last engine was killed, its agent may still be on its way out.
     onLocked: () => endLeftovers(branch ? place.dir : hooks.shell.owner!),
   });
@@ -68,7 +77,7 @@ async function runLocked(
   const opened = await openRun(prepared, { claim, branch, held, signal });
   if (opened instanceof Ending) {
     held.dispose();
-    const result = resultOf(opened, branch);
+    const result = { ...resultOf(opened, branch), run: claim.handOff.folder.name };
     onEvent?.({ type: "end", ...result });
     return result;
   }

@@ -15,7 +15,7 @@ export async function ownIgnores(dir: string): Promise<string[]> {
   const output = tracked.length > 0
     ? RUN_FILES.filter((it) => !tracked.includes(it))
     : [`${OUTPUT}/`];
-  return [...output, `${RECORDS}/`, `*${UNFINISHED}`];
+  return [...[...output, `${RECORDS}/`].map(literalIgnore), `*${UNFINISHED}`];
 }
 
 /** Appends to `dir`'s .gitignore those of `lines` that it lacks, and returns them. */

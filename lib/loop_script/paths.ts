@@ -14,6 +14,7 @@ export const PLAN = `${OUTPUT}/plan.json`;
 export const PROGRESS = `${OUTPUT}/progress.txt`;
 export const NOTES = `${OUTPUT}/NOTES.md`;
 export const STOP = `${OUTPUT}/STOP`;
+export const OUTPUT_IGNORE = `${OUTPUT}/.gitignore`;
 
 /** The loop's own files in output/. Any other file there may be the project's. */
 export const RUN_FILES: string[] = [PLAN, PROGRESS, NOTES, STOP];
@@ -46,7 +47,10 @@ export const UNCOMMITTED = "uncommitted.json";
 export const CARRIED = "carried.json";
 export const SET_UP = "set-up";
 
-/** Those of them that say how a worktree stands, and so are void once it is removed. */
+/** The ignored files that a merged or discarded run had made in its worktree. */
+export const LEFT = "left";
+
+/** Those of the files above that say how a worktree stands, and so are void once it is removed. */
 export const WORKTREE_FILES: string[] = [UNCOMMITTED, CARRIED, SET_UP];
 
 /** Copies of the logs that the latest prompt named. */

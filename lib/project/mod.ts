@@ -1,6 +1,7 @@
-// The public functions for sessions. Each loads its tool only when it is called.
+// The public functions for sessions and runs. Each loads its tool only when it is called.
 import type { InterviewRequest } from "../interview/create_interview.ts";
 import type { Interview } from "../interview/interview.ts";
+import type { LoopResult } from "../loop/run/events.ts";
 import type { RallyRequest } from "../rally/create_rally.ts";
 import type { Rally } from "../rally/rally.ts";
 import type { RiffRequest } from "../riff/create_riff.ts";
@@ -8,6 +9,8 @@ import type { Move } from "../riff/dialogue/moves.ts";
 import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
 import type { SessionOptions, StartOptions } from "../session/options.ts";
+import type { RunSummary } from "./runs/list_runs.ts";
+import type { ResumeOptions } from "./runs/resume_run.ts";
 import { type Session, sessionAt } from "./session_handle.ts";
 import type { SessionSummary } from "./sessions.ts";
 
@@ -166,4 +169,41 @@ export async function listSessions(options: { dir?: string } = {}): Promise<Sess
 export async function addRiffMove({ folder, dir }: Session, move: Move): Promise<void> {
   const { makeMove } = await import("../riff/dialogue/make_move.ts");
   await makeMove(folder, { move, dir });
+}
+
+/**
+ * The name, state, objective, branch and cost of a project's runs, from the one that started last.
+ *
+ * @example
+ * ```ts
+ * import { listRuns } from "@riffloop/riffloop";
+ * import { deepEqual } from "node:assert/strict";
+ *
+ * deepEqual(await listRuns({ dir: Deno.makeTempDirSync() }), []);
+ * ```
+ */
+export async function listRuns(options: { dir?: string } = {}): Promise<RunSummary[]> {
+  return await (await import("./runs/list_runs.ts")).listRuns(options.dir ?? ".");
+}
+
+/**
+ * Carries on with a run, with its own copy of the script, whatever loop.sh says now. It ends and
+ * throws as `runLoop` does.
+ *
+ * @example
+ * ```ts
+ * import { applyPatch, planPatch, resumeLoop, runLoop } from "@riffloop/riffloop";
+ * import { equal } from "node:assert/strict";
+ *
+ * const dir = Deno.makeTempDirSync();
+ * const file = `${dir}/loop.sh`;
+ * await applyPatch(await planPatch(file, { objective: "Ship", objective_checks: [{ file: "a" }] }));
+ * const env = { LOOP_AGENT: "echo '<promise>BLOCKED</promise>'" };
+ * await runLoop({ file, name: "first", agent: "custom", env });
+ * equal((await resumeLoop({ dir, run: "first", env })).run, "first");
+ * ```
+ */
+export async function resumeLoop(options: ResumeOptions = {}): Promise<LoopResult> {
+  const { resumption } = await import("./runs/resume_run.ts");
+  return await (await import("../loop/run_loop.ts")).runLoop(await resumption(options));
 }

@@ -18,17 +18,21 @@ import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
-import { infoOf } from "../loop/run/run_folder.ts";
-import { findRun } from "../loop/workspace/find_run.ts";
+import { chooseRun } from "../loop/workspace/choose_run.ts";
+import { findRun, placeAt, runsAround } from "../loop/workspace/find_run.ts";
 import { Hooks } from "../loop_script/hooks/hooks.ts";
-import { defaultAgent, readSettings, type Settings } from "../loop_script/hooks/settings.ts";
+import {
+  branchAskedBy,
+  defaultAgent,
+  readSettings,
+  type Settings,
+} from "../loop_script/hooks/settings.ts";
+import { leavePointers } from "../loop_script/launcher/pointers.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
-import { LOOP_SH } from "../loop_script/paths.ts";
 import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
-import { initProject } from "./init_project.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
 
 /** What a person typed. The current folder is the project's. */
@@ -36,6 +40,7 @@ export interface StartRequest {
   file: string;
   objective: string;
   checks: string[];
+  name?: string;
   tasks?: string;
   agent?: string;
   review?: string;
@@ -54,6 +59,8 @@ export interface Start {
   agent: string;
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
+  /** The branch that it will work on, or "". */
+  branch: string;
   /** Undefined if the plan is the agent's to make, or the run has this list already. */
   list?: TaskList;
 }
@@ -72,11 +79,11 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
   const objective = asWritten(answers.objective);
-  const { run } = await findRun(dir, { branch: "HEAD" });
+  const here = await findRun(dir, { branch: "HEAD" });
   const consent = {
     yes: true,
     force,
-    keepOutput: run && infoOf(run).goal?.objective === objective,
+    keepOutput: here.goal?.objective === objective,
   };
   const patch = await planPatch(file, answers, consent);
   if (hasOwnEngine(patch.after)) {
@@ -86,14 +93,32 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   }
   if (!force) refuseLostConstraints(patch);
   const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
-  const { variables, env } = await new Hooks(resolve(file), patch.after, shell).describe();
+  const { variables, env, objective: read } = await new Hooks(resolve(file), patch.after, shell)
+    .describe();
   const settings = readSettings(variables);
   const agent = request.agent ?? defaultAgent(variables);
   // The top of the script may put the agent on PATH.
   const hooks = new Hooks(resolve(file), patch.after, { ...shell, baseEnv: env });
   if (request.agent || request.mayRun) await chooseAgents(agent, { hooks, settings });
-  const isResumed = list && await isTakenUp(dir, { list, objective });
-  return { file, answers, consent, patch, agent, settings, list: isResumed ? undefined : list };
+  const place = placeAt(dir, here);
+  const { branch, known } = await chooseRun(place, {
+    goal: { script: hooks.name, objective: read },
+    branch: branchAskedBy(settings),
+    name: request.name,
+  });
+  const last = known ??
+    (await runsAround(place)).find((it) => !it.closed && (it.branch?.name ?? "") === branch);
+  const isResumed = list && last && isTakenUp(last, { list, objective });
+  return {
+    file,
+    answers,
+    consent,
+    patch,
+    agent,
+    settings,
+    branch,
+    list: isResumed ? undefined : list,
+  };
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */
@@ -102,7 +127,7 @@ export async function applyStart({ file, answers, consent, patch, list }: Start)
     const folder = await createInterview({ file, answers }, {});
     await play(savedSession(folder, interviewFlow(consent)), { dir: Deno.cwd(), runMode: "run" });
   }
-  if (file === LOOP_SH) await initProject(".");
+  leavePointers(dirname(resolve(file)));
   if (list) await importTasks(dirname(resolve(file)), list);
 }
 

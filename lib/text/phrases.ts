@@ -34,6 +34,13 @@ export function duration(milliseconds: number): string {
   return minutes > 0 ? `${minutes} min ${seconds % 60} s` : `${seconds} s`;
 }
 
+/** "5 min", "3 h" or "12 d": the time since one in ISO 8601. */
+export function timeSince(time: string): string {
+  const minutes = Math.max(Math.floor((Date.now() - Date.parse(time)) / 60_000), 0);
+  const hours = Math.floor(minutes / 60);
+  return hours >= 48 ? `${Math.floor(hours / 24)} d` : hours > 0 ? `${hours} h` : `${minutes} min`;
+}
+
 /** "$1.25", with more digits for sums that would round to nothing. */
 export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;

@@ -2,15 +2,10 @@
 import { cpSync } from "node:fs";
 import { RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";
-import { medians, ratio } from "./measure.ts";
+import { medians, peakMemory, ratio } from "./measure.ts";
 
 const SLOW = `cat >/dev/null; sleep 2; echo '[{"idea_text": "An idea"}]'`;
 const EXAMPLES = ["example-rally", "example-riff", "example-interview"];
-
-// Python reports the peak memory of its child: in KiB on Linux, and in bytes on macOS.
-const PEAK = `import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))`;
 
 const job = (command, cwd, env) => async () => {
   const { code, stdout, stderr } = await run(command, { cwd, env });
@@ -63,13 +58,10 @@ async function list() {
   using few = projectOf(100);
   const command = [...RIFFLOOP, "list"];
   const times = await medians([job(command, many.dir), job(command, few.dir)], { rounds: 5 });
-  const megabytes = await job(["python3", "-c", PEAK, ...command], many.dir)() / 1e6;
-  return [ratio("list over 1,000 sessions, against 100", times, 10), {
-    work: "peak memory of list over 1,000 sessions",
-    measured: `${megabytes.toFixed(0)} MB`,
-    target: "under 200 MB",
-    ok: megabytes < 200,
-  }];
+  return [
+    ratio("list over 1,000 sessions, against 100", times, 10),
+    await peakMemory("list over 1,000 sessions", { command, cwd: many.dir, limit: 200 }),
+  ];
 }
 
 export default async function () {

@@ -189,7 +189,7 @@ describe("across lanes", () => {
     using loop = await gitProject({
       tasks: BOTH,
       agent: `build() {
-        if [ $LOOP_TASK = B ]; then await 'grep -q Which ~/checkout/.git/riffloop/runs/night/state.json'
+        if [ $LOOP_TASK = B ]; then await 'grep -q Which ~/checkout/.git/riffloop/runs/every-file-is-written/state.json'
         elif first_time; then await "begun B"; touch half; printf 'Which?\\n<promise>BLOCKED</promise>\\n'; return; fi
         work; }`,
     });

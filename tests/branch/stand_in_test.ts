@@ -190,7 +190,8 @@ describe("git, in a worktree", () => {
 describe("a worktree whose run has ended", () => {
   it("is an ordinary one again, in which a person's commit reaches the branch", async () => {
     using loop = await gitProject();
-    assert.match(await loop.night(0), /To discard it:\ngit worktree remove/);
+    await loop.night(0);
+    assert.match((await loop.status()).commands.discard, /^git worktree remove/);
     await loop.sh(`git -C ${(await loop.status()).worktree} commit -qm Mine --allow-empty`);
     assert.deepEqual(await loop.commits(), ["A: Write A A.txt", "Mine"]);
   });
@@ -213,7 +214,7 @@ describe("a worktree whose run has ended", () => {
   it("keeps what a person commits after a power cut", async () => {
     using loop = await cutOff();
     await loop.sh(
-      `cd ${loop.worktree}; touch -t 200001010000 ~/checkout/.git/riffloop/runs/night/uncommitted.json
+      `cd ${loop.worktree}; touch -t 200001010000 ~/checkout/.git/riffloop/runs/every-file-is-written/uncommitted.json
       git switch -qc mine; git commit -qm Aside --allow-empty; git switch -q night; git commit -qm Mine --allow-empty`,
     );
     await loop.night(0);
@@ -226,7 +227,7 @@ describe("a worktree whose run has ended", () => {
   it("is taken up by a new run if the last one's folder is deleted", async () => {
     using loop = await gitProject({ tasks: { A: null } });
     await loop.night(4, {}, ["custom", "1"]);
-    loop.remove(".git/riffloop/runs/night");
+    loop.remove(".git/riffloop/runs/every-file-is-written");
     await loop.night(0);
     assert.deepEqual([await loop.commits(), await loop.sh("git worktree list | wc -l")], [[
       "A: Write A A.txt",

@@ -48,14 +48,14 @@ describe("after", () => {
 });
 
 describe("verify_task", () => {
-  it("checks each of the tasks that one call marks", async () => {
+  it("checks a task in its own call, though an earlier call marked it", async () => {
     using loop = await gitProject({
       tasks: { A: null, B: null },
       top: "verify_task() { [ -e $LOOP_TASK.txt ]; }",
       agent: "build() { work; ! first_time || mark; }",
     });
     await loop.night(0);
-    assert.deepEqual([loop.calls(), await loop.commits()], ["A A B", [
+    assert.deepEqual([loop.calls(), await loop.commits()], ["A B", [
       "A: Write A A.txt",
       "B: Write B B.txt",
     ]]);

@@ -150,7 +150,7 @@ describe("a branch that is resumed", () => {
     const { worktree } = await loop.status();
     await until(() => !hasStandIn(worktree));
     await loop.sh(`cd ${worktree}
-      touch -t 200001010000 ~/checkout/.git/riffloop/runs/night/uncommitted.json
+      touch -t 200001010000 ~/checkout/.git/riffloop/runs/every-file-is-written/uncommitted.json
       touch mine unsaved; git add mine; git commit -qm Mine`);
     assert.match(await loop.night(0), /Left uncommitted: unsaved\n/);
     assert.deepEqual(await loop.commits(), ["Mine mine", "A: Write A A.txt"]);

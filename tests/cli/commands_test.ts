@@ -11,7 +11,7 @@ describe("riffloop init", () => {
     using p = cliProject({ "new/.gitignore": "mine", "new/.claude/skills/riff/SKILL.md": "mine" });
     const { created, kept } = await p.state("init --skills --dir new");
     assert.deepEqual([created.length, kept], [7, [".claude/skills/riff/SKILL.md"]]);
-    assert.match(p.read("new/.gitignore"), /^mine\noutput\/\nworking-records\//);
+    assert.match(p.read("new/.gitignore"), /^mine\n\/output\/\n\/working-records\//);
     assert.ok(Deno.statSync(p.path("new/loop.sh")).mode & 0o100);
     p.write("new/loop.sh", "mine");
     const before = filesIn(p.dir);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
-import { cleanRecords } from "../../lib/loop/clean_records.ts";
+import { cleanRecords } from "../../lib/interview/patch/earlier_runs.ts";
 import { claimWorkspace } from "../../lib/loop/workspace/claim_workspace.ts";
 import { findRun } from "../../lib/loop/workspace/find_run.ts";
 import { convertedRecord } from "../../lib/migrate/older_record.ts";
@@ -31,7 +31,7 @@ describe("a run of format 2", () => {
     await loop.exits(0);
     assert.deepEqual(namesIn(loop.path(".git/riffloop")), ["runs"]);
     assert.deepEqual(namesIn(loop.path(".git/riffloop/runs")), ["every-file-is-written"]);
-    assert.deepEqual(namesIn(loop.path("output")), ["plan.json", "progress.txt"]);
+    assert.deepEqual(namesIn(loop.path("output")), [".gitignore", "plan.json", "progress.txt"]);
     assert.equal(loop.read("working-records/loop.before-format-3.jsonl"), record);
     assert.match(loop.read(loop.record("call")[0].log), /Planned/);
   });

@@ -18,9 +18,12 @@ describe("a run's folder", () => {
     using loop = await gitProject();
     await loop.exits(0);
     await loop.night(0);
-    assert.deepEqual(namesIn(loop.path(".git/riffloop/runs")), ["every-file-is-written", "night"]);
+    assert.deepEqual(namesIn(loop.path(".git/riffloop/runs")), [
+      "every-file-is-written",
+      "every-file-is-written-2",
+    ]);
     assert.equal(loop.record("start")[0].run, "every-file-is-written");
-    assert.deepEqual(namesIn(loop.path("output")), ["plan.json", "progress.txt"]);
+    assert.deepEqual(namesIn(loop.path("output")), [".gitignore", "plan.json", "progress.txt"]);
     assert.equal(await loop.sh("find working-records -type f"), "working-records/.gitignore");
   });
 
@@ -100,8 +103,8 @@ describe("a run's folder", () => {
     await loop.exits(4, ["custom", "2"]);
     await applyPatch(await planUpgrade(loop.path("loop.sh")), { cleanRecords: true });
     assert.deepEqual(namesIn(loop.path(".git/riffloop/runs")), [
-      "every-file-is-written-2",
-      "night",
+      "every-file-is-written",
+      "every-file-is-written-3",
     ]);
     assert.deepEqual(namesIn(loop.stored("logs")), []);
     assert.match(await loop.exits(0), /^Resuming/);

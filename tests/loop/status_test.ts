@@ -97,7 +97,7 @@ describe("describeLoopStatus", () => {
   });
 
   it("says how to carry on after a kill", () => {
-    const [first] = describeLoopStatus({ ...status, state: "killed", end: null, agent: "codex" });
-    assert.deepEqual(first.paragraph.at(-1), { code: "./loop.sh codex" });
+    const [first] = describeLoopStatus({ ...status, state: "killed", end: null, run: "dates" });
+    assert.deepEqual(first.paragraph.at(-1), { code: "riffloop loop resume dates" });
   });
 });

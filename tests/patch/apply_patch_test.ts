@@ -1,21 +1,23 @@
 import { namesIn } from "../../lib/files/exists.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
-import { applyPatch } from "../../lib/loop/mod.ts";
+import { applyPatch } from "../../lib/interview/mod.ts";
 import { addToGitignore } from "../../lib/loop_script/git_files.ts";
 import { planSymbol } from "../../lib/loop_script/patch/plan_symbol.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, project, template } from "./project.ts";
 
+const PLAN = '{"tasks": []}';
 const modeOf = (path) => Deno.statSync(path).mode & 0o777;
 const git = (folder, ...args) => run(["git", ...args], { cwd: folder.dir });
+const LAST_RUN = { "output/plan.json": PLAN, "output/progress.txt": "b" };
 
 describe("applyPatch", () => {
-  it("makes a new script executable, and has git ignore the loop's folders", async () => {
+  it("makes a new script executable, and leaves git's own files alone", async () => {
     using folder = project();
     const { backup } = await folder.interview(LEAST);
     assert.deepEqual([backup, modeOf(folder.file)], [undefined, 0o755]);
-    assert.equal(folder.read(".gitignore"), "output/\nworking-records/\n*.riffloop-tmp\n");
+    assert.deepEqual([".gitignore", ".gitattributes"].filter(folder.has), []);
   });
 
   it("keeps a symlink and a mode, and backs up each version", async () => {
@@ -76,31 +78,25 @@ describe("applyPatch", () => {
     await git(folder, "add", "output/plan.json");
     await folder.interview(LEAST);
     assert.deepEqual(namesIn(folder.path("output")), ["model.bin", "plan.json"]);
-    folder.write("output/progress.txt", "");
-    assert.equal(
-      (await git(folder, "status", "-s", "output")).stdout,
-      "A  output/plan.json\n?? output/model.bin\n",
-    );
   });
 
-  it("empties output/ into the backup, only when the script changes", async () => {
-    using folder = project({ "loop.sh": template, "output/a/b": "b", "output/.plan": "plan" });
+  it("moves a run's files to the backup, only when the script changes", async () => {
+    using folder = project({ "loop.sh": template, ...LAST_RUN, "output/results.csv": "" });
     const { patch, notes } = await folder.interview(LEAST);
     assert.match(patch.notes.join(), /moves the last run's files from output\//);
     assert.match(notes.join(), /Moved .*backups\/1\/output/);
-    assert.equal(folder.read("working-records/backups/1/output/a/b"), "b");
-    assert.equal(folder.read("working-records/backups/1/output/.plan"), "plan");
-    assert.deepEqual(namesIn(folder.path("output")), []);
+    assert.equal(folder.read("working-records/backups/1/output/progress.txt"), "b");
+    assert.deepEqual(namesIn(folder.path("output")), ["results.csv"]);
 
-    folder.write("output/new", "");
+    for (const [name, text] of Object.entries(LAST_RUN)) folder.write(name, text);
     assert.deepEqual((await folder.interview(LEAST)).backup, undefined);
     const definition = "KEY_OBJECTIVE=Other";
     await applyPatch(await planSymbol(folder.file, { symbol: "KEY_OBJECTIVE", definition }));
-    assert.ok(folder.has("output/new"));
+    assert.ok(folder.has("output/plan.json"));
   });
 
   it("cleans the records only when told to, and never a backup", async () => {
-    using folder = project({ "loop.sh": template, "working-records/logs/1": "", "output/a": "a" });
+    using folder = project({ "loop.sh": template, "working-records/logs/1": "", ...LAST_RUN });
     await folder.interview(LEAST);
     assert.ok(folder.has("working-records/logs/1"));
     await folder.interview(FULL, { cleanRecords: true });
@@ -109,7 +105,7 @@ describe("applyPatch", () => {
       "backups",
       "engine.sh",
     ]);
-    assert.equal(folder.read("working-records/backups/1/output/a"), "a");
+    assert.equal(folder.read("working-records/backups/1/output/plan.json"), PLAN);
   });
 
   it("loses nothing if it stops at any rename and is run again", async () => {
@@ -117,7 +113,7 @@ describe("applyPatch", () => {
     const { renameSync } = Deno;
     let stop = 0;
     for (let stopped = true; stopped; stop++) {
-      using folder = project({ "loop.sh": template, "output/a": "a", "output/b": "b" });
+      using folder = project({ "loop.sh": template, ...LAST_RUN });
       let renames = 0;
       Deno.renameSync = (...paths) => renames++ === stop ? assert.fail() : renameSync(...paths);
       stopped = await folder.interview(answers, { cleanRecords: true }).then(
@@ -129,7 +125,7 @@ describe("applyPatch", () => {
 
       const saved = (name) =>
         [1, 2].map((number) => `working-records/backups/${number}/${name}`).filter(folder.has);
-      assert.deepEqual([...saved("output/a"), ...saved("output/b")].map(folder.read), ["a", "b"]);
+      assert.deepEqual(Object.keys(LAST_RUN).flatMap(saved).map(folder.read), [PLAN, "b"]);
       assert.equal(folder.read(saved("loop.sh")[0]), template);
       assert.equal(folder.read(".gitignore"), "/a.md\n");
       assert.match(folder.script(), /The report is done/);

@@ -118,7 +118,7 @@ describe("planPatch", () => {
   });
 
   it("points out paths that will not do what they seem to", async () => {
-    using folder = project({ ".gitignore": "/b.md\n" });
+    using folder = project({ ".gitignore": "/b.md\n/output/\n" });
     const { notes } = await planPatch(folder.file, {
       ...LEAST,
       location: "output",

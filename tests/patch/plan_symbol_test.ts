@@ -1,4 +1,4 @@
-import { applyPatch } from "../../lib/loop/mod.ts";
+import { applyPatch } from "../../lib/interview/mod.ts";
 import { PatchConflict } from "../../lib/loop_script/patch/patch_conflict.ts";
 import { planSymbol } from "../../lib/loop_script/patch/plan_symbol.ts";
 import { assert, describe, it } from "../support/testing.ts";

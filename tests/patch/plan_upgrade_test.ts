@@ -1,5 +1,5 @@
 import { checkLoop } from "../../lib/loop/check_loop.ts";
-import { applyPatch } from "../../lib/loop/mod.ts";
+import { applyPatch } from "../../lib/interview/mod.ts";
 import { planUpgrade } from "../../lib/loop_script/patch/plan_upgrade.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { format1, FULL, LEAST, looprinter, project, template } from "./project.ts";

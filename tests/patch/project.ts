@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
-import { applyPatch } from "../../lib/loop/mod.ts";
+import { applyPatch } from "../../lib/interview/mod.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import template from "../../templates/loop.sh" with { type: "text" };
 import format1 from "../fixtures/format-1/loop.sh" with { type: "text" };

@@ -173,6 +173,13 @@ describe("readTaskList, on Markdown", () => {
     ) assert.deepEqual(brief(text), clean, JSON.stringify(text));
   });
 
+  it("refuses JSON that is nested too deeply, whether or not it is valid", () => {
+    const deep = "[".repeat(200_000);
+    for (const end of ["", `${"]".repeat(200_000)}}]}`]) {
+      assert.throws(() => read(`{"tasks": [{"title": "A", "more": ${deep}${end}`), /too deeply/);
+    }
+  });
+
   it("refuses more lines than it can read quickly", () => {
     assert.throws(() => read(`- [ ] A\n${"b\n".repeat(20_000)}`), /over 20000 lines/);
   });

@@ -3,13 +3,14 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import { applyPatch } from "../../loop/mod.ts";
+import { applyPatch } from "../../interview/mod.ts";
 import * as script from "../../loop_script/mod.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { command } from "../../session/command_line.ts";
 import { paragraph } from "../../text/document.ts";
 import { shellWord } from "../../text/phrases.ts";
+import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
 import { print } from "../terminal/print.ts";
 
@@ -27,7 +28,7 @@ export async function validate(invocation: Invocation): Promise<Output> {
   const { faultsOf } = await import("../../loop/plan/parse_plan.ts");
   const { findRun, loopFolder, planPathOf } = await import("../../loop/workspace/find_run.ts");
   const folder = exists(PLAN) ? "." : loopFolder(".");
-  const found = await findRun(folder, { branch: invocation.value("branch") });
+  const found = await findRun(folder, chosenRun(invocation));
   const faults = faultsOf(readPlan(planPathOf(found)));
   if (faults && !invocation.has("json")) print(Deno.stdout, `${faults}\n`);
   return {

@@ -1,15 +1,50 @@
 import { loopFolder } from "../../loop/workspace/find_run.ts";
 import { cleanWorktrees } from "../../project/runs/clean_worktrees.ts";
+import { type Closed, discardRun, mergeRun } from "../../project/runs/close_run.ts";
 import { undoTask } from "../../project/runs/undo_task.ts";
-import { paragraph } from "../../text/document.ts";
-import { counted } from "../../text/phrases.ts";
+import { command } from "../../session/command_line.ts";
+import { type Block, paragraph } from "../../text/document.ts";
+import { counted, shellWord } from "../../text/phrases.ts";
+import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
+
+/** `riffloop loop merge` */
+export async function merge({ args: [run], has }: Invocation): Promise<Output> {
+  const closed = await mergeRun(".", { run, force: has("force") });
+  const said = `Merged ${closed.run}. HEAD is ${closed.commit.slice(0, 7)}.`;
+  return { json: closed, blocks: [paragraph(said, removalOf(closed)), ...keptOf(closed)] };
+}
+
+/** `riffloop loop discard` */
+export async function discard({ args: [run] }: Invocation): Promise<Output> {
+  const closed = await discardRun(".", run!);
+  const name = closed.branch_removed ? closed.branch : closed.run;
+  return {
+    json: closed,
+    blocks: [
+      paragraph(`Discarded ${closed.run}.`, removalOf(closed)),
+      paragraph("To have its work back, before git gc drops it:"),
+      command(`git branch ${shellWord(name)} ${closed.commit}`),
+      ...keptOf(closed),
+    ],
+  };
+}
+
+function removalOf({ branch, branch_removed }: Closed): string {
+  return branch_removed
+    ? ` The branch ${branch} and its worktrees are removed.`
+    : ` Its worktrees are removed. The branch ${branch} is your own, so it stays.`;
+}
+
+function keptOf({ kept }: Closed): Block[] {
+  return kept.flatMap(({ what, at }) => [paragraph(`You can find ${what} in:`), { verbatim: at }]);
+}
 
 /** `riffloop loop undo` */
 export async function undo(invocation: Invocation): Promise<Output> {
   const undone = await undoTask(invocation.args[0]!, {
     folder: loopFolder("."),
-    branch: invocation.value("branch"),
+    ...chosenRun(invocation),
   });
   const { branch, commit, reopened } = undone;
   const where = branch ? ` on ${branch}` : "";
@@ -24,7 +59,7 @@ export async function undo(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop clean` */
 export async function clean(invocation: Invocation): Promise<Output> {
-  const cleaned = await cleanWorktrees(".", invocation.value("branch"));
+  const cleaned = await cleanWorktrees(".", chosenRun(invocation));
   const { removed, kept } = cleaned;
   const branches = [...new Set(removed.map(({ branch }) => branch))];
   const summary = removed.length > 0
@@ -39,7 +74,7 @@ export async function clean(invocation: Invocation): Promise<Output> {
         { verbatim: worktree },
       ]),
       ...kept.length > 0
-        ? [paragraph("To throw a run away all the same, see riffloop loop status.")]
+        ? [paragraph("To throw a run away all the same, use riffloop loop discard.")]
         : [],
     ],
   };

@@ -1,11 +1,11 @@
 import { InputError } from "../../errors.ts";
-import type { LoopOptions } from "../../loop/prepare_run.ts";
 import { EXIT } from "../../loop/run/ending.ts";
-import { runLoop } from "../../loop/run_loop.ts";
+import { runLoop, type StartOptions } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop_script/hooks/hooks.ts";
 import type { Launcher } from "../../loop_script/hooks/open_script.ts";
 import { checkedNumber } from "../../loop_script/hooks/settings.ts";
 import { isAlive } from "../../process/reaper.ts";
+import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
 import { LoopScreen } from "../terminal/loop_screen.ts";
 
@@ -15,12 +15,20 @@ const SIGPIPE_EXIT = 141;
 
 /** `riffloop loop run`, which is also what loop.sh starts. */
 export async function run(invocation: Invocation): Promise<Output> {
-  const options = { file: invocation.value("file"), branch: invocation.value("branch") };
+  const options = { file: invocation.value("file"), ...chosenRun(invocation) };
   return await runOnScreen(invocation, { ...options, ...agentAndLimit(invocation.args) });
 }
 
+/** `riffloop loop resume` */
+export async function resume(invocation: Invocation): Promise<Output> {
+  const { resumption } = await import("../../project/runs/resume_run.ts");
+  const [run, agent] = [invocation.args[0], invocation.value("agent")];
+  const maxCalls = callLimitIn(invocation.value("max-calls"));
+  return await runOnScreen(invocation, await resumption({ run, agent, maxCalls }));
+}
+
 /** Runs a loop to its end, and shows it as it goes. */
-export async function runOnScreen(invocation: Invocation, options: LoopOptions): Promise<Output> {
+export async function runOnScreen(invocation: Invocation, options: StartOptions): Promise<Output> {
   const launcher = takeLauncher();
   const stop = new AbortController();
   const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
@@ -45,10 +53,11 @@ function agentAndLimit(args: string[]): { agent?: string; maxCalls?: number } {
       "Cannot start: too many arguments. Give the agent, then max_calls, or see --help.",
     );
   }
-  const maxCalls = limit
-    ? checkedNumber(limit, { name: "max_calls", kind: "a whole number" })
-    : undefined;
-  return { agent, maxCalls };
+  return { agent, maxCalls: callLimitIn(limit) };
+}
+
+function callLimitIn(text?: string): number | undefined {
+  return text ? checkedNumber(text, { name: "max_calls", kind: "a whole number" }) : undefined;
 }
 
 function takeLauncher(): Launcher | undefined {

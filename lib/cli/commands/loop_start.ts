@@ -23,10 +23,17 @@ import { runOnScreen } from "./loop_run.ts";
 
 /** `riffloop loop start` */
 export async function start(invocation: Invocation): Promise<Output> {
-  const [file = LOOP_SH, tasks, agent, review, jobs] = ["file", "tasks", "agent", "review", "jobs"]
+  const [file = LOOP_SH, name, tasks, agent, review, jobs] = [
+    "file",
+    "name",
+    "tasks",
+    "agent",
+    "review",
+    "jobs",
+  ]
     .map(invocation.value);
   const chosen = await planStart({
-    ...{ file, tasks, agent, review },
+    ...{ file, name, tasks, agent, review },
     objective: invocation.args.join(" "),
     checks: invocation.values("check"),
     jobs: jobs
@@ -48,7 +55,7 @@ export async function start(invocation: Invocation): Promise<Output> {
     };
   }
   await applyStart(chosen);
-  return await runOnScreen(invocation, { file, agent });
+  return await runOnScreen(invocation, { file, name, agent });
 }
 
 /** `riffloop loop import` */
@@ -70,11 +77,13 @@ export async function importList({ args }: Invocation): Promise<Output> {
 
 function describeStart(start: Start): Block[] {
   const { file, answers: { objective, objective_checks, constraints = {} }, list } = start;
+  const open = list?.tasks.filter(({ passes }) => !passes).length ?? 0;
   const how: Line[] = [
     ...list ? [`The plan is ${summaryOf(list)}`] : [],
     ...describeSettings(start),
     ...describeConstraints(constraints),
-    `It stops after ${MAX_CALLS} calls. The same line carries on from there`,
+    ...start.branch ? [["The branch is ", { code: start.branch }]] : [],
+    `It stops after ${MAX_CALLS + open} calls. The same line carries on from there`,
   ];
   const notes = notesOn(start);
   const script = { code: shellWord(`./${file}`) };
@@ -111,14 +120,12 @@ function describeSettings({ agent, settings, answers }: Start): Line[] {
   ];
 }
 
-function notesOn({ answers, patch, list, settings }: Start): string[] {
+function notesOn({ answers, patch, list }: Start): string[] {
   const above = relative(".", loopFolder("."));
   return [
     doubtOnObjective(answers.objective),
     ...answers.objective_checks.map(doubtOnCheck),
     above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
-    patch.before === undefined && settings.LOOP_BRANCH &&
-    "It adds lines to .gitignore and .gitattributes. Commit them before you merge the branch.",
     ...list?.notes ?? [],
     ...patch.notes,
   ].flatMap((note) => note || []);

@@ -2,23 +2,39 @@
 import { join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
-import { addStandingNote } from "../../loop/run/inbox.ts";
+import { addStandingNote, trackedSteeringIn } from "../../loop/run/inbox.ts";
 import type { JournalLine } from "../../loop/view/journal.ts";
 import { openRecord } from "../../loop/view/open_record.ts";
-import { findRun, loopFolder } from "../../loop/workspace/find_run.ts";
+import { findRun, isRunning, loopFolder } from "../../loop/workspace/find_run.ts";
 import { LOGS, NOTES, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { paragraph } from "../../text/document.ts";
 import { toMarkdown } from "../../text/markdown.ts";
+import { clipped, dollars, oneLine, timeSince } from "../../text/phrases.ts";
+import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
 import { printJournal } from "../terminal/journal_lines.ts";
+
+/** `riffloop loop list` */
+export async function list(): Promise<Output> {
+  const runs = await (await import("../../project/runs/list_runs.ts")).listRuns(".");
+  const rows = runs.map(({ name, state, objective, branch, started, cost }) => [
+    ...[name, state, clipped(oneLine(objective), 60), branch ?? ""],
+    ...[timeSince(started), cost === null ? "" : dollars(cost)],
+  ]);
+  const table = [["Run", "State", "Objective", "Branch", "Age", "Cost"], ...rows];
+  return {
+    json: { runs },
+    blocks: [runs.length > 0 ? { table } : paragraph("No loop has run here.")],
+  };
+}
 
 /** `riffloop loop status` */
 export async function status(invocation: Invocation): Promise<Output> {
   const { readLoopStatus } = await import("../../loop/view/read_loop_status.ts");
   const { describeLoopStatus } = await import("../../loop/view/describe_loop_status.ts");
   const folder = loopFolder(".");
-  const status = await readLoopStatus(folder, invocation.value("branch"));
+  const status = await readLoopStatus(folder, chosenRun(invocation));
   const above = relative(".", folder);
   const where = above
     ? [
@@ -33,7 +49,7 @@ export async function status(invocation: Invocation): Promise<Output> {
 /** `riffloop loop logs` */
 export async function logs(invocation: Invocation): Promise<Output> {
   const { readJournal } = await import("../../loop/view/read_journal.ts");
-  const opened = await openRecord(loopFolder("."), invocation.value("branch"));
+  const opened = await openRecord(loopFolder("."), chosenRun(invocation));
   const lines: JournalLine[] = [];
   for await (
     const batch of readJournal(opened, {
@@ -53,12 +69,18 @@ export async function logs(invocation: Invocation): Promise<Output> {
 /** `riffloop loop note` */
 export async function note(invocation: Invocation): Promise<Output> {
   const text = invocation.args.join(" ").trim();
-  const [branch, folder] = [invocation.value("branch"), loopFolder(".")];
+  const [choice, folder] = [chosenRun(invocation), loopFolder(".")];
   if (!text) throw new InputError("Cannot leave the note: it is empty.");
-  const { dir, run } = await findRun(folder, { branch, prefersRunning: true });
-  const running = runningLoop(dir) !== undefined;
-  // Whichever run starts next, on a branch or not, takes the checkout's notes.
-  addStandingNote(run && (running || branch) ? run.path(NOTES) : join(folder, NOTES), text);
+  const found = await findRun(folder, { ...choice, prefer: [isRunning, ({ closed }) => !closed] });
+  const running = isRunning(found);
+  // Whichever run starts next, on a branch or not, takes the checkout's notes, unless git tracks those.
+  const isTracked = (await trackedSteeringIn(folder)).includes(NOTES);
+  const isForRun = running || choice.run || choice.branch || isTracked;
+  const obstacle = found.run
+    ? isForRun && found.closed && `the run ${found.name} has been ${found.closed}`
+    : isTracked && `git tracks ${NOTES}, and no run has begun. Start one first`;
+  if (obstacle) throw new InputError(`Cannot leave the note: ${obstacle}.`);
+  addStandingNote(found.run && isForRun ? found.run.path(NOTES) : join(folder, NOTES), text);
   const who = running ? "The next call" : "No loop is running. The first call of the next start";
   const said = `${who} gets the note, and so does every later one for this objective.`;
   return { json: { note: text, running }, blocks: [paragraph(said)] };
@@ -66,9 +88,9 @@ export async function note(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop stop` */
 export async function stop(invocation: Invocation): Promise<Output> {
-  const branch = invocation.value("branch");
-  const { dir, run } = await findRun(loopFolder("."), { branch, prefersRunning: true });
-  const running = runningLoop(dir);
+  const found = await findRun(loopFolder("."), { ...chosenRun(invocation), prefer: [isRunning] });
+  const { dir, run } = found;
+  const running = isRunning(found) && runningLoop(dir);
   if (!running) return { json: { stopping: false }, blocks: [paragraph("No loop is running.")] };
   writeText(run?.path(STOP) ?? join(dir, STOP), "");
   const atOnce = running.pid ? [" To end it at once: ", { code: `kill ${running.pid}` }] : [];
@@ -83,7 +105,7 @@ export async function stop(invocation: Invocation): Promise<Output> {
 /** `riffloop loop report` */
 export async function report(invocation: Invocation): Promise<Output> {
   const { reportOf } = await import("../../loop/view/read_report.ts");
-  const run = await openRecord(loopFolder("."), invocation.value("branch"));
+  const run = await openRecord(loopFolder("."), chosenRun(invocation));
   const [report, page] = [reportOf(run), invocation.value("html")];
   if (page) {
     const { describePage } = await import("../../loop/view/describe_page.ts");

@@ -8,7 +8,7 @@ import { interviewFlow } from "../../interview/interview_flow.ts";
 import { awaitsDraft } from "../../interview/model_draft.ts";
 import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
 import { planPatch } from "../../interview/patch/plan_patch.ts";
-import { cleanableRecords } from "../../loop/clean_records.ts";
+import { cleanableRecords } from "../../interview/patch/earlier_runs.ts";
 import { tryGates } from "../../loop/try_gates.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";

@@ -1,5 +1,5 @@
 import type { EventOf, GateSummary, LoopEvent, LoopResult } from "../../loop/run/events.ts";
-import { agentsOf, agentTag, commandLines, fateOf } from "../../loop/view/describe_events.ts";
+import { agentsOf, agentTag, fateOf, nextSteps } from "../../loop/view/describe_events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
@@ -111,11 +111,11 @@ export class LoopScreen implements Disposable {
     }
   }
 
-  #sayNextSteps({ exit, branch, worktree, commands }: LoopResult): void {
+  #sayNextSteps({ run, exit, branch, worktree, commands }: LoopResult): void {
     if (!commands) return;
     const what = exit === 0 ? "The work is" : "The work is unfinished. Any commits so far are";
     this.#sayWhere(`\n${what} on the branch ${branch}.`, worktree);
-    this.#say(`\n${commandLines(commands)}`);
+    this.#say(`\n${nextSteps(run!, { isDone: exit === 0, commands })}`);
   }
 
   /** Only the words are wrapped, since a path that is broken over lines cannot be pasted. */

@@ -2,8 +2,9 @@ import { MAX_CALLS, SETTINGS } from "../../loop_script/hooks/settings.ts";
 import type { Command, Flags } from "../command.ts";
 import { DRY_RUN, FILE, FORCE, HTML } from "./shared_flags.ts";
 
-const BRANCH: Flags = {
-  branch: { value: "NAME", about: "the run on this branch (default: the latest run)" },
+const RUN: Flags = {
+  run: { value: "RUN", about: "this run (default: the latest)" },
+  branch: { value: "NAME", about: "the run on exactly this branch" },
 };
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
@@ -45,6 +46,7 @@ export const LOOP_COMMANDS: Record<string, Command> = {
         takes: "many",
         about: "must exit 0 (default: the project's tests)",
       },
+      name: { value: "NAME", about: "call the run this, and its branch riffloop/NAME" },
       tasks: { value: "FILE", about: "take this task list for the plan" },
       agent: { value: "AGENT", about: "default: the last used, or the first installed" },
       review: { value: "ENGINE", about: "have this engine review the diff" },
@@ -69,52 +71,84 @@ export const LOOP_COMMANDS: Record<string, Command> = {
     flags: {
       ...FILE,
       branch: { value: "NAME", about: "work on this branch, whatever the script says" },
+      run: { value: "RUN", about: "carry on with this run, which must have this objective" },
     },
     details: LOOP_DETAILS,
     load: async () => (await import("../commands/loop_run.ts")).run,
   },
+  "loop resume": {
+    about: "carry on with a run, whatever loop.sh says now",
+    job: "Run a loop",
+    args: ["[RUN]"],
+    flags: {
+      agent: { value: "AGENT", about: "default: the one that it last had" },
+      "max-calls": { value: "N", about: "the limit on calls; 0 lifts it" },
+    },
+    load: async () => (await import("../commands/loop_run.ts")).resume,
+  },
+  "loop merge": {
+    about: "merge a run's branch into HEAD, and remove it",
+    job: "Finish a run",
+    args: ["[RUN]"],
+    flags: { force: { about: "merge it even if the run has not finished" } },
+    load: async () => (await loopGit()).merge,
+  },
+  "loop discard": {
+    about: "remove a run's branch, without merging it",
+    job: "Finish a run",
+    args: ["RUN"],
+    load: async () => (await loopGit()).discard,
+  },
+  "loop list": {
+    about: "list the runs, and how each stands",
+    job: "Follow a loop",
+    load: async () => (await loopWatch()).list,
+  },
   "loop status": {
     about: "show how the last run went",
     job: "Follow a loop",
-    flags: BRANCH,
+    flags: RUN,
     load: async () => (await loopWatch()).status,
   },
   "loop logs": {
     about: "show what the agent did and said",
     job: "Follow a loop",
-    flags: { follow: { short: "f", about: "go on until the run ends" }, ...BRANCH },
+    flags: { follow: { short: "f", about: "go on until the run ends" }, ...RUN },
     load: async () => (await loopWatch()).logs,
   },
   "loop note": {
     about: "tell every later call something",
     job: "Follow a loop",
     args: ["TEXT…"],
-    flags: BRANCH,
+    flags: RUN,
     load: async () => (await loopWatch()).note,
   },
   "loop stop": {
     about: "end the run after the calls under way",
     job: "Follow a loop",
-    flags: BRANCH,
+    flags: RUN,
     load: async () => (await loopWatch()).stop,
   },
   "loop report": {
     about: "print the run's report, as Markdown",
     job: "Follow a loop",
-    flags: { ...HTML, ...BRANCH },
+    flags: { ...HTML, ...RUN },
     load: async () => (await loopWatch()).report,
   },
   "loop undo": {
     about: "revert a task's commit, and reopen the task",
-    job: "Run a loop",
+    job: "Finish a run",
     args: ["TASK"],
-    flags: BRANCH,
+    flags: RUN,
     load: async () => (await loopGit()).undo,
   },
   "loop clean": {
     about: "remove the worktrees of runs that have ended",
-    job: "Run a loop",
-    flags: { branch: { value: "NAME", about: "only those of the run on this branch" } },
+    job: "Finish a run",
+    flags: {
+      run: { value: "RUN", about: "only those of this run" },
+      branch: { value: "NAME", about: "only those of the run on this branch" },
+    },
     load: async () => (await loopGit()).clean,
   },
   "loop check": {
@@ -126,7 +160,7 @@ export const LOOP_COMMANDS: Record<string, Command> = {
   "loop validate": {
     about: "check that the plan is valid and finished",
     job: "Follow a loop",
-    flags: BRANCH,
+    flags: RUN,
     load: async () => (await loop()).validate,
   },
   "loop outline": {

@@ -1,13 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { unmatchedNotes } from "../../loop/workspace/protection/protected_paths.ts";
-import { isListed, ownIgnores } from "../../loop_script/git_files.ts";
+import { isListed } from "../../loop_script/git_files.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
-import { outputToMove } from "../../loop_script/patch/backups.ts";
 import { engineKnows, hasOwnEngine } from "../../migrate/own_engine.ts";
 import { allChecks, type Answers } from "../answers/answers.ts";
 import { fileOf } from "../checks/check.ts";
 import { losesStatusToFind } from "../checks/code_problem.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
+import { leftInOutput } from "./earlier_runs.ts";
 
 interface Context {
   script: LoopScript;
@@ -25,7 +25,7 @@ export async function notesOn(
     ...allChecks(answers).flatMap((check) => fileOf(check) ?? []),
     ...deliverables.map(({ path }) => path),
   ];
-  const hasOutput = movesOutput && (await outputToMove(dirname(file))).length > 0;
+  const hasOutput = movesOutput && (await leftInOutput(resolve(file))).length > 0;
   return [
     ...cycle_checks.flatMap((check, index) =>
       repeatsObjective(check, objective_checks)
@@ -39,7 +39,7 @@ export async function notesOn(
         `In the check ${JSON.stringify(command)}, what find runs cannot fail it: ` +
         "find ignores the status of -exec … \\;. If that is the check, use a for loop."
       ),
-    ...await deliverableNotes(answers, dirname(file)),
+    ...deliverableNotes(answers, dirname(file)),
     ...await unmatchedNotes(dirname(resolve(file)), constraints?.protect ?? []),
     ...ignoredBy(script, answers),
     ...hasOutput
@@ -48,16 +48,13 @@ export async function notesOn(
   ];
 }
 
-async function deliverableNotes(
+function deliverableNotes(
   { deliverables = [], location }: Answers,
   dir: string,
-): Promise<string[]> {
-  const inOutput = (path: string): boolean => /^output(\/|$)/.test(path);
-  const ignoresOutput = deliverables.some(({ path }) => inOutput(path)) &&
-    (await ownIgnores(dir)).includes("output/");
+): string[] {
   return deliverables.flatMap(({ path, tracked }) => {
-    const isInOutput = inOutput(path);
-    if (tracked && isInOutput && ignoresOutput) {
+    const isInOutput = /^output(\/|$)/.test(path);
+    if (tracked && isInOutput && isListed(dir, "output/")) {
       return `${path} is to be tracked, but git ignores output/. Use git add -f.`;
     }
     if (tracked && isListed(dir, path)) {

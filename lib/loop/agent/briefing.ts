@@ -30,6 +30,8 @@ export interface Job {
 export interface BriefingContext extends InWorkspace {
   plan: PlanFile;
   baseline: { gate: { feedback: string; log: string } };
+  /** How many cycles in a row have failed alike, once that is enough to mention. */
+  cycle: { repeats: number };
 }
 
 /** The same, with the agent that is about to be called. */
@@ -60,6 +62,7 @@ export async function promptFor(
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
     baseline: phase === "plan" ? quoted(baseline.gate.feedback) : "",
     baseline_log: baseline.gate.log,
+    repeats: phase === "replan" && run.cycle.repeats ? String(run.cycle.repeats) : "",
     gate_log: now.gate_log,
     archive: phase === "replan" ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),

@@ -8,12 +8,13 @@ import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { withinDeadline } from "../../process/deadline.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, oneLine } from "../../text/phrases.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import type { Task } from "../plan/parse_plan.ts";
 import type { Settled } from "../plan/plan_file.ts";
 import { isPlanning, outcomeOfFailure, spendingOf } from "../run/events.ts";
 import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
+import { attemptKey } from "../run/state.ts";
 import { beginStep, type Step } from "../workspace/step.ts";
 import { watchCall } from "../workspace/watch_call.ts";
 import { commits, type InWorkspace, isWorktree } from "../workspace/workspace.ts";
@@ -22,13 +23,17 @@ import type { Admission, Allowance } from "./allowance.ts";
 import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
 import { caveatsIn, withoutSignals } from "./signals.ts";
 
+const MAY_BE_DONE =
+  "A call for another task marked this one too, which does not count. It may be " +
+  "done already: check that, do whatever is left, and mark it.";
+
 /** What a call needs of its run. */
 export interface CallContext extends BriefingContext {
   agents: Agents;
   allowance: Allowance;
   inbox: Inbox;
   /** Whether any call of this cycle, in any lane, has changed the project. */
-  cycle: { hasProgressed: boolean };
+  cycle: { hasProgressed: boolean } & BriefingContext["cycle"];
 }
 
 interface Request {
@@ -68,23 +73,32 @@ export async function admittedCall(
   const agent = agents.next(job.phase);
   const delivered = { notes: inbox.waiting(), question: state.now.question };
   const prompt = await promptFor(run, { ...job, agent, notes: textOf(delivered.notes) });
-  if (job.task) noteMarks(run, [job.task], { current: job.task });
+  if (job.task) noteMark(run, job.task);
   const call = await recordedCall(run, job, { agent, prompt, admission });
   if (!call.reply.error) clearDelivered(run, delivered);
   return call;
 }
 
-/** Saves that a mark on these tasks is still to be checked, in case the run ends before it is. */
-export function noteMarks(
+/** Saves that a mark on this task is still to be checked, in case the run ends before it is. */
+export function noteMark(
   { workspace, script, state }: InWorkspace,
-  tasks: Task[],
-  { current, words = "" }: { current?: Task; words?: string },
+  { id }: Task,
+  words = "",
 ): void {
   if (!commits(workspace) && !script.functions.has(TASK_CHECK)) return;
-  // A lane lands one commit, so the tasks that an agent adds there are part of its own.
-  for (const { id } of tasks.filter(({ id }) => workspace.kind !== "lane" || id === current?.id)) {
-    state.setEntry("marks", id, withoutSignals(words));
-  }
+  state.setEntry("marks", id, withoutSignals(words));
+}
+
+/** Tells the call of each task whose mark was taken back that its work may be done. */
+export function noteTakenBack(
+  { state, emit }: Pick<InWorkspace, "state" | "emit">,
+  tasks: Task[],
+): void {
+  for (const task of tasks) state.noteAttempt(attemptKey({ phase: "build", task }), MAY_BE_DONE);
+  const message = `A call may mark only its own task, so these are still open: ${
+    listed(tasks.map(({ id }) => id))
+  }`;
+  if (tasks.length > 0) emit({ type: "notice", message });
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
@@ -101,20 +115,22 @@ async function recordedCall(
   folder.append(`${step.base}.prompt.md`, request.prompt);
   const began = touchedAt(folder.path(`${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
-  const reply = await askAgent(run, { ...request, env, step }).catch(async (error) => {
-    step.readBack();
-    const { finished, damage } = plan.settle(before);
-    noteMarks(run, finished, { current: task });
-    if (damage) run.emit({ type: "notice", message: damage });
+  async function settle(): Promise<Settled & Pick<Aftermath, "deleted">> {
+    const [deleted, settled] = [step.readBack(), plan.settle(before, task)];
+    noteTakenBack(run, settled.takenBack);
+    if (settled.damage) run.emit({ type: "notice", message: settled.damage });
     await watched.end();
+    return { ...settled, deleted };
+  }
+  const reply = await askAgent(run, { ...request, env, step }).catch(async (error) => {
+    await settle();
     throw error;
   });
   const seconds = step.seconds();
-  const deleted = step.readBack();
-  const { finished, damage } = plan.settle(before);
-  await watched.end();
+  const settled = await settle();
+  const { isMarked } = settled;
   // Looking for changes costs a snapshot, so it is skipped unless a stall or a back-off depends on it.
-  const matters = isPlanning(phase) ? reply.error : finished.length === 0 || !cycle.hasProgressed;
+  const matters = isPlanning(phase) ? reply.error : !isMarked || !cycle.hasProgressed;
   const targets = plan.tasks.map(({ targetFile }) => targetFile);
   const hasChanged = Boolean(matters) && await watched.madeProgress({ began, targets });
   cycle.hasProgressed ||= hasChanged;
@@ -134,16 +150,14 @@ async function recordedCall(
     message: bothEnds(reply.text, 2000),
     refused: reply.refused,
     caveats: reply.error ? [] : caveatsIn(reply.text),
-    marked: finished.map(({ id }) => id),
+    marked: task && isMarked ? [task.id] : [],
     log: step.log,
   });
   for (const action of reply.refused) {
     run.warn({ kind: "agent refused", message: `The agent was refused: ${action}` });
   }
-  if (damage) run.emit({ type: "notice", message: damage });
   warnIfUnpriced(run, request, reply);
-  const madeProgress = finished.length > 0 || hasChanged;
-  return { agent, reply, seconds, finished, damage, deleted, madeProgress };
+  return { ...settled, agent, reply, seconds, madeProgress: isMarked || hasChanged };
 }
 
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */

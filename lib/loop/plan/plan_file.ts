@@ -27,9 +27,12 @@ export function readPlan(
   }
 }
 
-/** The tasks that a call finished, and any damage that it did to the plan. */
+/** What a call did to the plan. */
 export interface Settled {
-  finished: Task[];
+  /** Whether it marked its own task. */
+  isMarked: boolean;
+  /** The other tasks that it marked, which are open again. */
+  takenBack: Task[];
   damage?: string;
 }
 
@@ -91,20 +94,33 @@ export class PlanFile {
     this.#onChange = listener;
   }
 
-  /** Undoes a call's damage to the plan that was there `before` it. */
-  settle(before: Plan): Settled {
+  /** Undoes what a call for the task `own` may not do to the plan that was there `before` it. */
+  settle(before: Plan, own?: Task): Settled {
+    const untouched = { isMarked: false, takenBack: [] };
+    if (before.faults.length > 0) return untouched;
+    if (!this.isUsable) return { ...untouched, damage: this.#replaceBroken() };
+    const takenBack = own ? this.takeBackMarks(before, own) : [];
     const now = this.read();
-    if (before.faults.length > 0) return { finished: [] };
-    if (now.faults.length > 0) return { finished: [], damage: this.#replaceBroken() };
     const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
-    const open = before.tasks.filter((task) => !task.passes);
-    const finished = open.filter(({ id }) => passes.get(id));
+    const settled = { isMarked: own !== undefined && passes.get(own.id) === true, takenBack };
     // Deleting a task does not finish it.
-    const dropped = open.filter(({ id }) => !passes.has(id));
-    if (dropped.length === 0) return { finished };
+    const dropped = before.tasks.filter((task) => !task.passes && !passes.has(task.id));
+    if (dropped.length === 0) return settled;
     this.#write({ ...now, tasks: [...now.tasks, ...dropped] });
     const names = dropped.map(taskName).join("; ");
-    return { finished, damage: `Put back in the plan, unfinished: ${names}` };
+    return { ...settled, damage: `Put back in the plan, unfinished: ${names}` };
+  }
+
+  /** Reopens each task but `own` that has been marked since `before`, and returns them. */
+  takeBackMarks(before: Plan, own: Task): Task[] {
+    const now = this.read();
+    const allowed = new Set([own, ...before.tasks.filter((it) => it.passes)].map(({ id }) => id));
+    // A lane's marks on other tasks never reach the run's plan.
+    const isStray = ({ id, passes }: Task): boolean =>
+      passes && !allowed.has(id) && !this.options.isPart;
+    const tasks = now.tasks.map((task) => isStray(task) ? { ...task, passes: false } : task);
+    if (now.tasks.some(isStray)) this.#write({ ...now, tasks });
+    return now.tasks.filter(isStray);
   }
 
   /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */
@@ -158,6 +174,12 @@ export class PlanFile {
   noteIfEmpty(): void {
     if (!this.isUsable || this.tasks.length > 0 || this.handOff.read(PROGRESS)) return;
     this.handOff.addProgress("The plan had no tasks.\n");
+  }
+
+  /** Leaves the plan and the progress notes only in the run's folder, so that another run can have output/. */
+  putAway(): void {
+    const files = this.isTakenUp ? [PLAN, PROGRESS] : [PROGRESS];
+    for (const file of files) move(join(this.handOff.dir, file), this.handOff.folder.path(file));
   }
 
   /** Moves the plan to `file` in the run's folder. Says whether there was one. */

@@ -11,7 +11,7 @@ import type { RunFiles } from "../run/run_folder.ts";
 import { archiveOf, type RunState } from "../run/state.ts";
 import { placeAt, runIn } from "../workspace/find_run.ts";
 import { startsAsJson } from "./json_lists.ts";
-import { originOf, type Task } from "./parse_plan.ts";
+import { NO_LIST, originOf, type Task } from "./parse_plan.ts";
 import { type PlanFile, readPlan } from "./plan_file.ts";
 
 /** The keys that say what a task is. A checklist's ids shift when a line is added. */
@@ -49,8 +49,9 @@ export function adoptPlan(
   checkout: string,
   { dir, repository, say }: { dir: string; repository: Repository; say(message: string): void },
 ): void {
-  // Every run takes up an imported plan by itself.
-  if (!exists(join(checkout, PLAN)) || originOf(readPlan(join(checkout, PLAN)))) return;
+  const plan = readPlan(join(checkout, PLAN));
+  // Every run takes up an imported plan by itself. A file with no tasks is the project's own.
+  if (!exists(join(checkout, PLAN)) || originOf(plan) || plan.faults[0]?.endsWith(NO_LIST)) return;
   const theirs = runIn(placeAt(checkout, { repository }));
   if (theirs && isHandedOut(theirs, checkout)) return;
   for (const path of [PLAN, PROGRESS].filter((path) => exists(join(checkout, path)))) {

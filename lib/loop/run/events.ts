@@ -122,6 +122,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("warning"), ...warningSchema.shape }),
   z.object({
     type: z.literal("end"),
+    /** The run's name. It is null if the start was refused before it had one. */
+    run: z.string().nullable().default(null),
     kind: z.enum(Object.keys(EXIT) as EndingKind[]),
     exit: z.number(),
     reason: z.string(),
@@ -171,7 +173,7 @@ export function isCounted(outcome: string): boolean {
 /** The result of a run that has spent nothing. */
 export function unspentResult({ kind, exit, message, detail }: Ending): LoopResult {
   const nothing = { calls: 0, seconds: 0, cost: null, warnings: [] };
-  const nowhere = { branch: null, worktree: null, commands: null };
+  const nowhere = { run: null, branch: null, worktree: null, commands: null };
   return { kind, exit, reason: message, detail: bothEnds(detail, 2000), ...nothing, ...nowhere };
 }
 

@@ -8,10 +8,12 @@ import { changeDisk, writeText } from "../../files/write_text.ts";
 import {
   ATTACHED,
   NOTES,
+  OUTPUT_IGNORE,
   PLAN,
   PROGRESS,
   RECORDS,
   RECORDS_IGNORE,
+  RUN_FILES,
   STEERING,
   STOP,
 } from "../../loop_script/paths.ts";
@@ -19,6 +21,10 @@ import { linkRecords } from "./links.ts";
 import { type RunFiles, type RunFolder, textAt } from "./run_folder.ts";
 
 const LOG_OR_ARCHIVE = new RegExp(String.raw`${RECORDS}/(logs/\d+-|plan_cycle_)[\w.-]*\w`, "g");
+
+/** The output/.gitignore that keeps the loop's own files, and itself, out of a person's commits. */
+export const IGNORED_IN_OUTPUT = [OUTPUT_IGNORE, ...RUN_FILES].map((it) => `/${basename(it)}\n`)
+  .join("");
 
 /** A person may write these at any moment of a step, so they are copied this often. */
 const STEERING_COPIES = [NOTES, STOP].map((file) => ({
@@ -72,6 +78,7 @@ export class HandOff {
       // One that has gone by itself was withdrawn.
       else folder.remove(copy);
     }
+    if (!exists(join(dir, OUTPUT_IGNORE))) writeText(join(dir, OUTPUT_IGNORE), IGNORED_IN_OUTPUT);
     linkRecords(folder, dir);
     return gone;
   }

@@ -4,6 +4,7 @@ import { existsSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
+import { trackedFiles } from "../../git/repository.ts";
 import { NOTES, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { type RunFiles, textAt } from "./run_folder.ts";
@@ -22,10 +23,20 @@ export interface Notes {
  * the agent's way. A person writes to output/, in the run's workspace or in their checkout.
  */
 export class Inbox {
-  constructor(
+  private constructor(
     private readonly run: RunFiles,
     private readonly folders: { workspace: string; checkout: string },
+    /** Those of the two that git tracks. They are the project's own, and say nothing to the loop. */
+    readonly tracked: string[],
   ) {}
+
+  static async open(
+    run: RunFiles,
+    folders: { workspace: string; checkout: string },
+  ): Promise<Inbox> {
+    const tracked = await Promise.all(Object.values(folders).map(trackedSteeringIn));
+    return new Inbox(run, folders, [...new Set(tracked.flat())]);
+  }
 
   get isAskedToStop(): boolean {
     return this.#find(STOP).length > 0;
@@ -52,11 +63,18 @@ export class Inbox {
 
   #find(file: string): string[] {
     const { workspace, checkout } = this.folders;
+    if (this.tracked.includes(file)) return [this.run.path(file)].filter(existsSync);
     const own = [this.run.path(file), join(workspace, file)].filter(existsSync);
     const theirs = join(checkout, file);
     // A loop that is running in the checkout, as this one may be, takes those for itself.
     return existsSync(theirs) && !runningLoop(checkout) ? [...own, theirs] : own;
   }
+}
+
+/** Those of output/NOTES.md and output/STOP that git tracks in `dir`. */
+export async function trackedSteeringIn(dir: string): Promise<string[]> {
+  const present = [NOTES, STOP].filter((file) => exists(join(dir, file)));
+  return present.length > 0 ? await trackedFiles(dir, ...present) : [];
 }
 
 /** Adds a standing note to the notes at `path`, whether or not a loop is running. */

@@ -41,6 +41,8 @@ const infoSchema = z.object({
   goal: z.object({ script: z.string(), objective: z.string() }).nullable(),
   /** When it last started, in milliseconds. It is 0 if every start was refused. */
   started: z.number(),
+  /** Set once its branch and worktrees have been given up. */
+  closed: z.enum(["merged", "discarded"]).optional(),
 });
 
 /** What tells one run from another. */

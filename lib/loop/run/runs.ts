@@ -3,11 +3,12 @@ import { rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
-import { changeDisk, UNFINISHED } from "../../files/write_text.ts";
+import { move } from "../../files/move.ts";
+import { UNFINISHED } from "../../files/write_text.ts";
 import { RUN_INFO, RUN_STATE, stateFolder } from "../../loop_script/paths.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
-import { infoOf, RUN_FORMAT, RunFolder, type RunInfo } from "./run_folder.ts";
+import { type Branch, infoOf, RUN_FORMAT, RunFolder, type RunInfo } from "./run_folder.ts";
 import { FIRST_STATE } from "./state.ts";
 
 /** The folder of a repository's runs. All of its worktrees share it. */
@@ -35,8 +36,20 @@ export function runsIn(runsFolder: string, workspace: string): RunFolder[] {
   return allRunsIn(runsFolder).filter((it) => it.workspace === workspace).map(({ run }) => run);
 }
 
+/** What the branch of a named run starts with. */
+export const OWN_BRANCHES = "riffloop/";
+
+/** What a run's name may be. It is a folder's, a branch's and a word on a command line. */
+export const RUN_NAME = /^\w[\w-]{0,59}$/;
+
+/** The name of a new run: that in its branch's, or else one made from its objective. */
+export function nameFor(objective = "", branch?: Pick<Branch, "name">): string {
+  const own = branch?.name.startsWith(OWN_BRANCHES) ? branch.name.slice(OWN_BRANCHES.length) : "";
+  return RUN_NAME.test(own) ? own : slug(objective || "work");
+}
+
 interface NewRun extends Pick<RunInfo, "workspace" | "branch"> {
-  /** A number is added if it is taken. */
+  /** If it is taken, a number is added. */
   name: string;
   /** Puts more files in the folder, before any other process can find it. */
   fill?(draft: RunFolder): unknown;
@@ -62,6 +75,13 @@ export async function addRun(
   all.lockSync(true);
   let dir = join(runsFolder, name);
   for (let number = 2; exists(dir); number++) dir = join(runsFolder, `${name}-${number}`);
-  changeDisk(dir, () => Deno.renameSync(draft.dir, dir));
+  const wanted = new RunFolder(join(runsFolder, name));
+  const holder = dir === wanted.dir ? undefined : infoOf(wanted);
+  // When a branch's name is used again, it is the old run that takes the number.
+  if (branch && holder?.branch?.name === branch.name && holder.workspace !== workspace) {
+    move(wanted.dir, dir);
+    dir = wanted.dir;
+  }
+  move(draft.dir, dir);
   return new RunFolder(dir);
 }

@@ -2,13 +2,13 @@ import type { Task } from "../plan/parse_plan.ts";
 import { isWorktree } from "../workspace/workspace.ts";
 import { Attempts } from "./attempts.ts";
 import type { BuildContext } from "./build_context.ts";
-import { finishTasks } from "./finish.ts";
+import { finishTask } from "./finish.ts";
 
 /** Works through the plan, one task at a time or in lanes. */
 export async function build(run: BuildContext): Promise<void> {
   const { workspace, settings, state } = run;
   const attempts = new Attempts();
-  await finishTasks(run);
+  await finishTask(run);
   // A lane may hold work from a start that had more jobs.
   const needsLanes = settings.LOOP_JOBS > 1 || Object.keys(state.now.lanes).length > 0;
   if (needsLanes && isWorktree(workspace)) {

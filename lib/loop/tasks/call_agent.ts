@@ -3,14 +3,13 @@ import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import type { Job } from "../agent/briefing.ts";
 import { handOver } from "../agent/hand_over.ts";
-import { admittedCall, noteMarks, type Reply } from "../agent/recorded_call.ts";
+import { admittedCall, noteMark, type Reply } from "../agent/recorded_call.ts";
 import { signalIn, straySignalIn, withoutSignals } from "../agent/signals.ts";
-import type { Task } from "../plan/parse_plan.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
 import type { BuildContext } from "./build_context.ts";
-import { finishTasks } from "./finish.ts";
+import { finishTask } from "./finish.ts";
 
 /** A call that fails within this many seconds has hardly begun, so the next one backs off. */
 const QUICK_FAILURE = 10;
@@ -39,13 +38,13 @@ export interface CallResult {
 export async function callAgent(run: BuildContext, job: Job): Promise<CallResult> {
   const { allowance, plan, state } = run;
   const call = await admittedCall(run, job);
-  const { agent, reply, seconds, finished, madeProgress } = call;
+  const { agent, reply, seconds, isMarked, madeProgress } = call;
   const { outcome, text, error } = reply;
-  noteMarks(run, finished, { current: job.task, words: error ? "" : text });
+  if (job.task && isMarked && !error) noteMark(run, job.task, text);
   await run.protection.check();
-  const rejection = await finishTasks(run, job.task);
+  const rejection = await finishTask(run);
   const wasRejected = rejection !== undefined;
-  const hasFinished = finished.length > 0 && !wasRejected;
+  const hasFinished = isMarked && !wasRejected;
   const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
   const hasPlanned = isPlanning(job.phase) && plan.isUsable;
@@ -59,13 +58,16 @@ export async function callAgent(run: BuildContext, job: Job): Promise<CallResult
   }
   const signal = error ? undefined : signalIn(text);
   if (signal === "BLOCKED") throw blocked(run, text);
-  const shortfall = shortfallOf(job, { finished, hasPlan: plan.isUsable });
+  const shortfall = isPlanning(job.phase)
+    ? !hasPlanned && NO_PLAN
+    : job.task && !isMarked && UNMARKED;
   const problems = [deletionIn(call.deleted), call.damage ?? shortfall, rejection];
   state.noteAttempt(attemptKey(job), accountOf(reply, problems));
 
   if (isFalseStart) allowance.backOff();
   else allowance.recover();
-  return { ...result, wasAttempt: true, signal };
+  // An agent that has marked every task says that the cycle is done, which it is not.
+  return { ...result, wasAttempt: true, signal: call.takenBack.length > 0 ? undefined : signal };
 }
 
 /** Keeps a blocked agent's question for the person, and for the call that gets their answer. */
@@ -84,16 +86,10 @@ function deletionIn(files: string[]): string | undefined {
     "were lost. Leave that folder alone.";
 }
 
-/** What a call was for and did not do. */
-function shortfallOf(job: Job, done: { finished: Task[]; hasPlan: boolean }): string | undefined {
-  if (isPlanning(job.phase)) return done.hasPlan ? undefined : NO_PLAN;
-  if (job.task && !done.finished.some(({ id }) => id === job.task?.id)) return UNMARKED;
-}
-
 /** What went wrong in a call, for the next attempt and for a stall's report. Empty if nothing did. */
 function accountOf(
   { outcome, text, error, refused }: Reply,
-  problems: (string | undefined)[],
+  problems: (string | false | undefined)[],
 ): string {
   const remarks = [
     ...refused.slice(0, 10).map((action) => `It was refused: ${action}`),

@@ -37,8 +37,16 @@ export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
   return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
 }
 
-/** The commands to review, merge and discard a branch, each under a comment that says which it is. */
-export function commandLines(commands: BranchCommands): string {
-  return Object.entries(commands).filter(([, line]) => line)
-    .map(([purpose, line]) => `# To ${purpose} it:\n${line}`).join("\n");
+/** What a person can do next with a run on a branch, each command under a comment that says what. */
+export function nextSteps(
+  run: string,
+  { isDone, commands }: { isDone: boolean; commands: BranchCommands },
+): string {
+  return [
+    `# To review it:\n${commands.review}`,
+    isDone
+      ? `# To merge it:\nriffloop loop merge ${run}`
+      : `# To carry on:\nriffloop loop resume ${run}`,
+    `# To discard it:\nriffloop loop discard ${run}`,
+  ].join("\n");
 }

@@ -12,7 +12,7 @@ import {
   listed,
   shellWord,
 } from "../../text/phrases.ts";
-import { commandLines, hasOtherWorkers } from "./describe_events.ts";
+import { hasOtherWorkers, nextSteps } from "./describe_events.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";
 
@@ -31,12 +31,15 @@ export function describeLoopStatus(status: LoopStatus): Block[] {
   ];
 }
 
-function branch({ branch, worktree, commands }: LoopStatus): Block[] {
+function branch({ run, branch, worktree, commands, closed, end }: LoopStatus): Block[] {
   if (!branch) return [];
-  const where = [heading(2, `Branch ${branch}`), paragraph("Its files are in:"), {
-    verbatim: worktree!,
-  }];
-  return commands ? [...where, command(commandLines(commands))] : where;
+  const steps = run && commands
+    ? [command(nextSteps(run, { isDone: end?.exit === 0, commands }))]
+    : [];
+  const where = paragraph(
+    closed ? `It has been ${closed}. Its records are in:` : "Its files are in:",
+  );
+  return [heading(2, `Branch ${branch}`), where, { verbatim: worktree! }, ...steps];
 }
 
 function warnings({ warnings }: LoopStatus): Block[] {
@@ -44,7 +47,7 @@ function warnings({ warnings }: LoopStatus): Block[] {
 }
 
 function headline(status: LoopStatus): Block[] {
-  const { state, pid, agent, end, script, objective_changed, branch } = status;
+  const { run, state, pid, agent, end, script, objective_changed } = status;
   const who = script === LOOP_SH ? agent : `${script} with ${agent}`;
   if (end) {
     const detail = end.detail ? [{ verbatim: end.detail }] : [];
@@ -59,9 +62,8 @@ function headline(status: LoopStatus): Block[] {
     ];
   }
   const jobs = status.jobs > 1 ? `LOOP_JOBS=${status.jobs} ` : "";
-  const flag = branch && !objective_changed ? ` --branch ${shellWord(branch)}` : "";
   const start = {
-    code: `${jobs}${shellWord(`./${script}`)} ${shellWord(agent ?? USUAL_AGENT)}${flag}`,
+    code: `${jobs}${shellWord(`./${script}`)} ${shellWord(agent ?? USUAL_AGENT)}`,
   };
   if (objective_changed) {
     return [
@@ -73,7 +75,11 @@ function headline(status: LoopStatus): Block[] {
     ];
   }
   return state === "killed"
-    ? [paragraph({ strong: "The last run was killed." }, " To carry on: ", start)]
+    ? [
+      paragraph({ strong: "The last run was killed." }, " To carry on: ", {
+        code: `riffloop loop resume ${run}`,
+      }),
+    ]
     : [paragraph("No loop has run in this folder. To start one: ", start)];
 }
 

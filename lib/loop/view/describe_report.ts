@@ -77,7 +77,7 @@ export function describeRefusal({ exit, reason, detail }: LoopResult): Block[] {
 }
 
 function opening(report: Report): Block[] {
-  const { objective, started, seconds, total, work, end, branch } = report;
+  const { objective, started, seconds, total, work, end, branch, closed } = report;
   const tasks = standingTasks(work);
   const done = tasks.filter(({ state }) => state?.startsWith("done")).length;
   const figures = Object.entries({
@@ -89,7 +89,7 @@ function opening(report: Report): Block[] {
   }).filter(([, value]) => value);
   const facts = [
     `With ${agentsOf(report)}`,
-    branch && `on the branch ${branch}`,
+    branch && `on the branch ${branch}${closed ? ` (${closed} since)` : ""}`,
     started && `from ${started.slice(0, 16).replace("T", " ")} UTC`,
   ].filter(Boolean).join(", ");
   return [

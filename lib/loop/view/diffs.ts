@@ -1,4 +1,5 @@
 // The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
+import { exists } from "../../files/exists.ts";
 import { jsonAt } from "../../files/json.ts";
 import { askGit } from "../../git/ask_git.ts";
 import { ignoredAmong } from "../../git/repository.ts";
@@ -9,7 +10,7 @@ import { clipped } from "../../text/phrases.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
 import { savedBaselineSchema } from "../proof/baseline.ts";
 import { whyHidden } from "../proof/diff_parts.ts";
-import type { OpenRecord } from "./open_record.ts";
+import type { FoundRun } from "../workspace/find_run.ts";
 
 /** The most lines of one file's diff, and of all diffs, that a page holds. */
 const MOST_LINES = { file: 500, page: 50_000 };
@@ -31,7 +32,7 @@ export interface FileDiff {
 export class Diffs {
   #room = MOST_LINES.page;
 
-  constructor(private readonly opened: OpenRecord) {}
+  constructor(private readonly opened: FoundRun) {}
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
@@ -53,9 +54,8 @@ export class Diffs {
 
   /** How the last run left the project, against how it was at the baseline. */
   async sinceBaseline(): Promise<FileDiff[]> {
-    const { dir, run } = this.opened;
-    const edits = run instanceof OlderRun ? run.editsAtExit() : await editsAtExit(this.opened);
-    const ignored = await ignoredAmong(dir, edits.map(({ path }) => path));
+    const edits = await editsAtExit(this.opened);
+    const ignored = await ignoredAmong(this.opened.dir, edits.map(({ path }) => path));
     return edits.map(({ path, before, after }) => {
       const isWhole = before !== undefined && after !== undefined;
       const edit = {
@@ -90,9 +90,11 @@ export class Diffs {
 }
 
 /** The files that a run had changed when it ended. A text is undefined if it was not kept. */
-async function editsAtExit(
-  { dir, run, repository }: OpenRecord,
+export async function editsAtExit(
+  { dir, run, repository }: FoundRun,
 ): Promise<ReturnType<OlderRun["editsAtExit"]>> {
+  if (run instanceof OlderRun) return run.editsAtExit();
+  if (!exists(dir)) return [];
   const saved = run && jsonAt(run.path(BASELINE), savedBaselineSchema);
   if (!run || !saved?.tree_at_exit) return [];
   const snapshots = new SnapshotStore(dir, { store: run.path(SNAPSHOTS), repository });

@@ -1,14 +1,16 @@
 // Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
 import { FAILURES, type Reason } from "../../engines/failure.ts";
-import { runningLoop } from "../../loop_script/running_loop.ts";
-import { type EventOf, isCounted } from "../run/events.ts";
+import { type BranchCommands, type EventOf, isCounted } from "../run/events.ts";
 import { type Entry, readRecord } from "../run/record.ts";
-import { findRun, type FoundRun } from "../workspace/find_run.ts";
+import { commandsFor } from "../workspace/branch/branches.ts";
+import { findRun, type FoundRun, isRunning, type RunChoice } from "../workspace/find_run.ts";
 
 /** A run, with the events of all of its starts. */
 export interface OpenRecord extends FoundRun {
   isRunning: boolean;
   record: Entry[];
+  /** Null unless it has a branch, and is not running. */
+  commands: BranchCommands | null;
 }
 
 /** How a run ended. */
@@ -22,11 +24,15 @@ export interface CallTotals {
   cost: number | null;
 }
 
-/** The latest run of `folder`, or the one on `branch`. */
-export async function openRecord(folder: string, branch?: string): Promise<OpenRecord> {
-  const found = await findRun(folder, { branch });
-  const isRunning = runningLoop(found.dir) !== undefined;
-  return { ...found, isRunning, record: found.run ? readRecord(found.run) : [] };
+/** The run that is chosen, or else the latest of `folder`. */
+export async function openRecord(folder: string, choice?: RunChoice): Promise<OpenRecord> {
+  return recordOf(await findRun(folder, choice));
+}
+
+export function recordOf(found: FoundRun): OpenRecord {
+  const [{ run, branch, closed }, running] = [found, isRunning(found)];
+  const commands = branch && !closed && !running ? commandsFor(branch) : null;
+  return { ...found, isRunning: running, record: run ? readRecord(run) : [], commands };
 }
 
 /** How a record ends. `killed` is a run that is gone and never recorded its end. */

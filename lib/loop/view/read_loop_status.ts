@@ -3,14 +3,14 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
+import { statOf } from "../../files/stat.ts";
 import { LOCK, LOOP_SH, SHELF } from "../../loop_script/paths.ts";
 import { readPlan } from "../plan/plan_file.ts";
 import type { BranchCommands, EventOf } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 import type { RunFiles } from "../run/run_folder.ts";
-import { commandsFor } from "../workspace/branch/branches.ts";
 import { hasShelved } from "../workspace/files/shelf.ts";
-import { planPathOf } from "../workspace/find_run.ts";
+import { type FoundRun, planPathOf, type RunChoice } from "../workspace/find_run.ts";
 import {
   type CallTotals,
   type End,
@@ -33,6 +33,8 @@ interface Work extends CallTotals {
 
 /** Where a loop stands. It covers every start of the latest run. */
 export interface LoopStatus {
+  /** The run's name. */
+  run: string | null;
   /** `killed` is a run that is gone and never recorded its end. */
   state: "not started" | "running" | "ended" | "killed";
   pid: number | null;
@@ -49,6 +51,8 @@ export interface LoopStatus {
   worktree: string | null;
   end: End | null;
   commands: BranchCommands | null;
+  /** Why its branch is gone, if it is. */
+  closed: NonNullable<FoundRun["closed"]> | null;
   /** The current plan. It is empty between cycles, and while the plan cannot be read. */
   tasks: TaskState[];
   /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
@@ -59,16 +63,15 @@ export interface LoopStatus {
   warnings: string[];
 }
 
-/** Reads the state of the latest run of `folder`, or of the one on `branch`. It changes nothing. */
-export async function readLoopStatus(folder: string, branch?: string): Promise<LoopStatus> {
-  const opened = await openRecord(folder, branch);
+/** Reads the state of the run that is chosen, or else of the latest of `folder`. It changes nothing. */
+export async function readLoopStatus(folder: string, choice: RunChoice = {}): Promise<LoopStatus> {
+  const opened = await openRecord(folder, choice);
   const { dir, run, isRunning: running, record } = opened;
   const start = record.findLast((entry) => entry.type === "start");
-  const changed = !running && start !== undefined && await hasNewObjective(start, {
-    run: run!,
-    // A run that is asked for by name is shown, whatever the checkout's script has gone on to.
-    scriptDir: branch === undefined ? folder : dir,
-  });
+  // A run that is asked for by name is shown, whatever the checkout's script has gone on to.
+  const isNamed = (choice.run ?? choice.branch ?? "HEAD") !== "HEAD";
+  const changed = !running && !isNamed && start !== undefined &&
+    await hasNewObjective(start, { ...opened, dir: folder });
   const entries = changed ? [] : record;
   const { state, end } = standingOf({ record: entries, isRunning: running });
   const cycle = entries.findLast((event) => "cycle" in event)?.cycle;
@@ -78,6 +81,7 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
   const lastGates = new Map(gates.map((gate) => [gate.cycle, gate]));
   const work = Map.groupBy(calls, ({ cycle, phase, task }) => `${cycle} ${phase} ${task}`);
   return {
+    run: start && !changed ? opened.name! : null,
     state,
     pid: running && Number(run?.read(LOCK)) || null,
     agent: start?.agent ?? null,
@@ -88,7 +92,8 @@ export async function readLoopStatus(folder: string, branch?: string): Promise<L
     branch: opened.branch?.name ?? null,
     worktree: opened.branch ? (exists(dir) ? dir : run?.dir ?? null) : null,
     end,
-    commands: opened.branch && !running ? commandsFor(opened.branch) : null,
+    commands: opened.commands,
+    closed: opened.closed ?? null,
     tasks: changed
       ? []
       : taskStates(readPlan(planPathOf(opened)).tasks, { record: entries, cycle }),
@@ -116,10 +121,12 @@ function shelfWarning(run: RunFiles): string[] {
 /** Compares the script's definition of its objective with the one that it had at a start. */
 async function hasNewObjective(
   { script, script_copy }: EventOf<"start">,
-  { run, scriptDir }: { run: RunFiles; scriptDir: string },
+  { run, dir, started }: FoundRun,
 ): Promise<boolean> {
+  // After `loop resume`, the script may be another run's, and yet is not news.
+  if (Number(statOf(join(dir, script))?.mtime) < started!) return false;
   try {
-    const [now, then] = [readText(join(scriptDir, script)), readText(run.path(script_copy))];
+    const [now, then] = [readText(join(dir, script)), readText(run!.path(script_copy))];
     if (now === then) return false;
     const { outline } = await import("../../loop_script/bash/outline.ts");
     const objectiveIn = (source = ""): string =>

@@ -10,8 +10,7 @@ import {
 } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 import { archiveOf, readState } from "../run/state.ts";
-import { commandsFor } from "../workspace/branch/branches.ts";
-import { planPathOf } from "../workspace/find_run.ts";
+import { type FoundRun, planPathOf, type RunChoice } from "../workspace/find_run.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
 import {
   type CallTotals,
@@ -45,6 +44,8 @@ export interface WorkItem extends CallTotals {
 
 /** All that is known of a run. */
 export interface Report {
+  /** Its name. */
+  run: string;
   state: ReturnType<typeof standingOf>["state"];
   end: End | null;
   objective: string;
@@ -57,26 +58,28 @@ export interface Report {
   seconds: number;
   branch: string | null;
   commands: BranchCommands | null;
+  closed: NonNullable<FoundRun["closed"]> | null;
   warnings: string[];
   evidence: Evidence[];
   work: WorkItem[];
   total: CallTotals;
 }
 
-/** The report on the latest run of `folder`, or on the one on `branch`. */
-export async function readReport(folder: string, branch?: string): Promise<Report> {
-  return reportOf(await openRecord(folder, branch));
+/** The report on the run that is chosen, or else on the latest of `folder`. */
+export async function readReport(folder: string, choice?: RunChoice): Promise<Report> {
+  return reportOf(await openRecord(folder, choice));
 }
 
 /** The report on a run. It refuses one that has not begun. */
 export function reportOf(opened: OpenRecord): Report {
-  const { record, branch, isRunning } = opened;
+  const { record, branch, commands } = opened;
   const start = record.findLast((event) => event.type === "start");
   if (!start) {
     throw new InputError('Cannot report: no loop has run here. Start one: riffloop loop start "…"');
   }
   const { state, end } = standingOf(opened);
   return {
+    run: opened.name!,
     state,
     end,
     objective: start.objective,
@@ -85,7 +88,8 @@ export function reportOf(opened: OpenRecord): Report {
     started: record[0]!.time,
     seconds: timelineOf(record).seconds,
     branch: branch?.name ?? null,
-    commands: branch && !isRunning ? commandsFor(branch) : null,
+    commands,
+    closed: opened.closed ?? null,
     warnings: warningsIn(record).messages,
     evidence: evidenceIn(record, { isDone: end?.kind === "done" }),
     work: workOf(opened),

@@ -20,14 +20,13 @@ import {
   WORKTREE_FILES,
 } from "../../loop_script/paths.ts";
 import { OlderRun } from "../../migrate/older_run.ts";
-import { slug } from "../../text/slug.ts";
 import { HandOff, isHandedOut } from "../run/hand_off.ts";
 import { linkRecords } from "../run/links.ts";
 import { lockRun, lockWorkspace } from "../run/lock.ts";
 import { type Entry, mendRecord } from "../run/record.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
-import { addRun, runsIn } from "../run/runs.ts";
-import { readState } from "../run/state.ts";
+import { addRun, nameFor, runsIn } from "../run/runs.ts";
+import { readState, RunState } from "../run/state.ts";
 import { type Place, runIn } from "./find_run.ts";
 
 /** These say how the workspace stands, so they pass from each of its runs to the next. */
@@ -41,27 +40,27 @@ export interface Claim extends Disposable {
   wasKilled: boolean;
   /** Its events so far. */
   record: Entry[];
-  /** Leaves that run as it is, and begins the workspace's next. */
-  nextRun(objective: string): Promise<HandOff>;
+  /** Leaves that run as it is, and gives the workspace to an earlier run, or else to a new one. */
+  passTo(earlier?: RunFolder): Promise<HandOff>;
 }
 
 interface Options {
   /** The process that a second run is told of. */
   pid?: number;
-  /** What to name a new run after. */
-  objective?: string;
+  /** What to call a new run. */
+  name?: string;
   /** Runs once the workspace is locked, before anything in it is read. */
   onLocked?(): Promise<void>;
 }
 
 /** Locks a workspace, or refuses if a loop is running there. One that has had no run gets a blank one. */
 export async function claimWorkspace(place: Place, options: Options = {}): Promise<Claim> {
-  const { pid = Deno.pid, objective = "", onLocked } = options;
+  const { pid = Deno.pid, name = nameFor("", place.branch), onLocked } = options;
   const { dir, id, runsFolder, branch } = place;
   using taken = new DisposableStack();
   taken.use(await lockWorkspace(dir));
   await onLocked?.();
-  const folder = await ownFolderOf(place, objective);
+  const folder = await ownFolderOf(place, name);
   // A kill may have cut this short when the run was made.
   inherit(folder, runsIn(runsFolder, id)[1]);
   folder.remove(STOP);
@@ -73,10 +72,15 @@ export async function claimWorkspace(place: Place, options: Options = {}): Promi
   const handOff = new HandOff(dir, folder);
   const isResumable = resume(handOff, { mayBeWiped: wasKilled || branch !== undefined });
   const held = taken.move();
-  async function nextRun(objective: string): Promise<HandOff> {
-    const started = infoOf(folder).started + 1;
-    const fill = (draft: RunFolder): void => draft.updateInfo({ started });
-    const next = await addRunAt(place, { objective, fill });
+  async function passTo(earlier?: RunFolder): Promise<HandOff> {
+    const started = Math.max(Date.now(), infoOf(folder).started + 1);
+    const putFirst = (run: RunFolder): void => run.updateInfo({ started });
+    if (earlier) {
+      // Its baseline went to the run that came after it.
+      new RunState(earlier).update({ has_baseline: false });
+      putFirst(earlier);
+    }
+    const next = earlier ?? await addRunAt(place, { name, fill: putFirst });
     held.use(lockRun(next, pid));
     inherit(next, folder);
     linkRecords(next, dir);
@@ -87,36 +91,34 @@ export async function claimWorkspace(place: Place, options: Options = {}): Promi
     isResumable,
     wasKilled,
     record,
-    nextRun,
+    passTo,
     [Symbol.dispose]: () => held.dispose(),
   };
 }
 
-/** Adds a run to a workspace. It is named after its branch, or else its objective. */
+/** Adds a run to a workspace. */
 export function addRunAt(
   { id, runsFolder, branch }: Place,
-  { objective, fill }: { objective: string; fill?(draft: RunFolder): unknown },
+  { name, fill }: { name: string; fill?(draft: RunFolder): unknown },
 ): Promise<RunFolder> {
-  const name = /^riffloop\/([\w-]+)$/.exec(branch?.name ?? "")?.[1] ??
-    slug(branch?.name || objective || "work");
   return addRun(runsFolder, { name, workspace: id, branch: branch ?? null, fill });
 }
 
 /** The folder of the workspace's latest run. One that is stored anywhere else is copied in. */
-async function ownFolderOf(place: Place, objective: string): Promise<RunFolder> {
+async function ownFolderOf(place: Place, name: string): Promise<RunFolder> {
   const found = runIn(place);
-  if (found instanceof OlderRun) return await converted(found, { place, objective });
-  if (!found) return await addRunAt(place, { objective });
+  if (found instanceof OlderRun) return await converted(found, place);
+  if (!found) return await addRunAt(place, { name });
   if (dirname(found.dir) === place.runsFolder && infoOf(found).workspace === place.id) return found;
   return await addRunAt(place, {
-    objective: found.name,
+    name: found.name,
     fill: ({ dir }) => cpSync(found.dir, dir, { recursive: true, verbatimSymlinks: true }),
   });
 }
 
 async function converted(
   older: OlderRun,
-  { place, objective }: { place: Place; objective: string },
+  place: Place,
 ): Promise<RunFolder> {
   // A fault is better named in the files that the person knows.
   readState(older);
@@ -124,7 +126,7 @@ async function converted(
     (await new Hooks(join(place.dir, script), source, { bash: "bash" }).describe()).objective
   );
   const folder = await addRunAt(place, {
-    objective: goal?.objective ?? objective,
+    name: nameFor(goal?.objective, place.branch),
     async fill(draft) {
       await older.copyTo(draft);
       draft.updateInfo({ goal });

@@ -17,7 +17,7 @@ import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "
 /** What a commit is of. */
 export interface CommitRequest {
   title: string;
-  tasks: { id: string }[];
+  task?: string;
   /** The agent's closing words. */
   words: string;
   paths: string[];
@@ -51,13 +51,13 @@ const traceSchema = z.object({
 
 /** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
 export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
-  const { title, tasks, paths } = request;
+  const { title, task, paths } = request;
   const { workspace } = run;
   const obstacles = paths.flatMap((path) => obstacleTo(path) ?? []);
   if (isWorktree(workspace) && obstacles.length > 0) return { rejection: obstacles.join("\n") };
   if (paths.length === obstacles.length) return {};
 
-  using step = beginStep(run, "commit", { task: tasks[0]?.id });
+  using step = beginStep(run, "commit", { task });
   const result = await tryCommit(run, { ...request, step });
   const { outcome, files } = result;
   run.emit({ type: "commit", message: title, seconds: step.seconds(), outcome, log: step.log });

@@ -5,9 +5,9 @@ import { wrap } from "../../text/terminal.ts";
 
 const BODY_COLUMNS = 72;
 
-/** A subject, the agent's closing words, and trailers that name the cycle and the tasks. */
+/** A subject, the agent's closing words, and trailers that name the cycle and any task. */
 export function commitMessage(
-  { title, words, tasks }: { title: string; words: string; tasks: { id: string }[] },
+  { title, words, task }: { title: string; words: string; task?: string },
   { prefix, cycle }: { prefix: string; cycle: number },
 ): string {
   const body = printable(bothEnds(words, 2000)).split("\n")
@@ -16,7 +16,7 @@ export function commitMessage(
     .map((line) => line.replace(/^---/, " ---"));
   const trailers = [
     `Riffloop-Cycle: ${cycle}`,
-    ...tasks.map(({ id }) => `Riffloop-Task: ${oneLine(printable(id))}`),
+    ...task ? [`Riffloop-Task: ${oneLine(printable(task))}`] : [],
   ];
   return [oneLine(`${prefix} ${title}`), body.join("\n").trim(), trailers.join("\n")]
     .filter(Boolean).join("\n\n");

@@ -27,6 +27,8 @@ export interface Definitions {
   exitTrap: string;
   /** The environment, with whatever the script exports. */
   env: Record<string, string>;
+  /** Set for a run's own copy of a script whose file has changed since. */
+  isCopy?: boolean;
 }
 
 /** A hook's exit code and result. `stderr` is without what the top of the script printed. */

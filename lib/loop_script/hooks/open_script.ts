@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { textIfAny } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { formatOf, hasOwnEngine } from "../../migrate/own_engine.ts";
 import { readScript } from "../bash/read_script.ts";
@@ -25,6 +26,8 @@ export interface OpenScript {
 interface OpenOptions {
   env?: Record<string, string>;
   launcher?: Launcher;
+  /** A text to use in place of the file's. */
+  source?: string;
   signal?: AbortSignal;
 }
 
@@ -32,7 +35,7 @@ interface OpenOptions {
 export async function openScript(file: string, options: OpenOptions): Promise<OpenScript> {
   const { launcher, signal } = options;
   const path = resolve(file);
-  const source = runnableSource(path);
+  const source = runnableSource(path, options.source);
   const shell = {
     bash: launcher?.variables.BASH ?? "bash",
     baseEnv: { ...Deno.env.toObject(), ...options.env },
@@ -50,7 +53,14 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
     );
   }
   const variables = launcher ? hooks.settingsAmong(launcher.variables) : script.variables;
-  return { hooks, script: { ...script, variables } };
+  return {
+    hooks,
+    script: {
+      ...script,
+      variables,
+      isCopy: options.source !== undefined && source !== textIfAny(path),
+    },
+  };
 }
 
 /** The same script in a worktree. Its top is run again there, as it may read its own folder. */
@@ -65,11 +75,13 @@ export async function scriptIn(
   return { hooks, script: { ...script, variables } };
 }
 
-function runnableSource(path: string): string {
+function runnableSource(path: string, given?: string): string {
   const refusal = (state: string): InputError =>
     new InputError(`Cannot run ${shownPath(path)}: ${state}`);
-  if (!exists(path)) throw refusal("there is no such file. Create it with riffloop init.");
-  const source = readScript(path);
+  if (!given && !exists(path)) {
+    throw refusal("there is no such file. Create it with riffloop init.");
+  }
+  const source = given ?? readScript(path);
   const format = formatOf(source);
   if (format > LOOP_FORMAT) throw refusal(`its format, ${format}, is newer. Update riffloop.`);
   if (!hasOwnEngine(source)) return source;

@@ -129,3 +129,8 @@ export function callLimit(
     kind: "a whole number",
   });
 }
+
+/** The branch that some settings ask for. It is "auto" for any, and "" for none. */
+export function branchAskedBy({ LOOP_BRANCH, LOOP_JOBS }: Settings): string {
+  return LOOP_BRANCH || (LOOP_JOBS ? "auto" : "");
+}

@@ -1,7 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import { RiffloopError } from "../../errors.ts";
-import { exists } from "../../files/exists.ts";
+import { exists, highestNumber } from "../../files/exists.ts";
 import { formatJson, jsonAt } from "../../files/json.ts";
+import { move } from "../../files/move.ts";
 import { shownPath } from "../../files/shown_path.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
@@ -9,43 +10,37 @@ import { noteUpgrade } from "../../migrate/older_run.ts";
 import { hasOwnEngine } from "../../migrate/own_engine.ts";
 import { digestOf } from "../../text/fingerprint.ts";
 import { readScript } from "../bash/read_script.ts";
-import { addToGitignore, keepLineEnds, literalIgnore, ownIgnores } from "../git_files.ts";
+import { addToGitignore, literalIgnore } from "../git_files.ts";
 import { leavePointers, NEEDS_RIFFLOOP } from "../launcher/pointers.ts";
-import { PROTECTED } from "../paths.ts";
+import { BACKUPS, PROTECTED } from "../paths.ts";
 import { refuseIfRunning } from "../running_loop.ts";
-import { moveOutput, nextBackupFolder } from "./backups.ts";
 import type { Patch } from "./patch.ts";
 
-/**
- * Backs up the old script and writes the new one. After an interview that changed it, output/ is
- * emptied into the backup's folder, unless `keepOutput` is set.
- */
-export async function writePatch(
+/** Backs up the old script and writes the new one. The `stale` files of output/ join the backup. */
+export function writePatch(
   patch: Patch,
-  options: { keepOutput?: boolean } = {},
-): Promise<{ backup?: string; notes: string[] }> {
+  { stale }: { stale: string[] },
+): { backup?: string; notes: string[] } {
   const { file, before, after, changed, untracked } = patch;
   const dir = dirname(file);
   const notes: string[] = [];
   refuseIfInUse(patch);
 
-  const folder = nextBackupFolder(dir);
+  // Backups are numbered from 1, so none is ever written twice.
+  const folder = join(dir, BACKUPS, String(highestNumber(join(dir, BACKUPS), /^(\d+)$/) + 1));
   const backup = changed && before !== undefined ? join(folder, basename(file)) : undefined;
   if (backup) writeText(backup, before!, { mode: Deno.statSync(file).mode ?? undefined });
 
   if (untracked) {
-    const own = before === undefined ? await ownIgnores(dir) : [];
-    const added = addToGitignore(dir, [...own, ...untracked.map(literalIgnore)]);
+    const added = addToGitignore(dir, untracked.map(literalIgnore));
     if (added.length > 0) notes.push(`Added to .gitignore: ${added.join(", ")}`);
   }
   if (!hasOwnEngine(after)) leavePointers(dir);
   const gainsLauncher = !hasOwnEngine(after) && hasOwnEngine(before ?? "");
   if (gainsLauncher) notes.push(NEEDS_RIFFLOOP);
-  if (before === undefined) {
-    notes.push(...keepLineEnds(file).map((it) => `Added to .gitattributes: ${it}`));
-  }
   // The script is written last: if this is cut short, it still differs, and a second try does it all.
-  if (untracked && changed && !options.keepOutput && await moveOutput(dir, folder)) {
+  for (const path of stale) move(join(dir, path), join(folder, path));
+  if (stale.length > 0) {
     notes.push(`Moved the last run's files from output/ to ${shownPath(join(folder, "output"))}`);
   }
   refuseIfInUse(patch);

@@ -4,7 +4,7 @@ import { exists } from "../../files/exists.ts";
 import { Git } from "../../git/git.ts";
 import { repositoryOf } from "../../git/repository.ts";
 import { PlanFile } from "../../loop/plan/plan_file.ts";
-import { appendNotes } from "../../loop/run/inbox.ts";
+import { appendNotes, trackedSteeringIn } from "../../loop/run/inbox.ts";
 import type { Branch } from "../../loop/run/run_folder.ts";
 import { branchesIn, folderOf, lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
 import {
@@ -15,7 +15,7 @@ import {
 import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { type Claim, claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { hasShelved } from "../../loop/workspace/files/shelf.ts";
-import { findRun, runOn } from "../../loop/workspace/find_run.ts";
+import { findRun, type RunChoice, runOn } from "../../loop/workspace/find_run.ts";
 import { NOTES, PROGRESS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 
@@ -28,12 +28,12 @@ export interface Cleaned {
 /** Why a worktree stays, or undefined if it was removed. A lane goes by its number, and the branch's own by 0. */
 type Outcomes = Map<number, string | undefined>;
 
-/** Removes the worktrees of a repository's ended runs, or of the one on `name`. Branches stay. */
-export async function cleanWorktrees(dir: string, name?: string): Promise<Cleaned> {
+/** Removes the worktrees of a repository's ended runs, or of the one that is chosen. Branches stay. */
+export async function cleanWorktrees(dir: string, choice: RunChoice): Promise<Cleaned> {
   const repository = await repositoryOf(dir);
   if (!repository) throw new InputError("Cannot clean: this is not a git repository.");
-  const only = name === undefined ? undefined : await findRun(dir, { branch: name });
-  const branches = branchesIn(repository).filter(({ name }) => !only || name === only.branch?.name);
+  const only = (choice.run ?? choice.branch) && await findRun(dir, choice);
+  const branches = branchesIn(repository).filter(({ home }) => !only || home === only.branch?.home);
   const checkout = new Git({ ...repository, top: repository.commonDir });
   const cleaned: Cleaned = { removed: [], kept: [] };
   using _lock = await lockWorktrees(checkout);
@@ -72,17 +72,19 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
     ? "one of its lanes is kept"
     : await worktree.reasonToKeep();
   if (!reason) {
-    readBack(claim);
+    await readBack(claim);
     await removeWorktree(checkout, { branch });
   }
   return outcomes.set(0, reason);
 }
 
 /** Takes into the run's folder what a person has written in the worktree's output/. */
-function readBack({ handOff, isResumable }: Claim): void {
+export async function readBack({ handOff, isResumable }: Claim): Promise<void> {
   if (isResumable) new PlanFile(handOff, { say: () => {} }).usable();
   // Otherwise the next worktree would get the output/ that they deleted to start over.
   else handOff.folder.remove(PROGRESS);
   const notes = handOff.read(NOTES);
-  if (notes) appendNotes(handOff.folder.path(NOTES), notes);
+  if (notes && !(await trackedSteeringIn(handOff.dir)).includes(NOTES)) {
+    appendNotes(handOff.folder.path(NOTES), notes);
+  }
 }

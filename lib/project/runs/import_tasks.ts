@@ -10,7 +10,7 @@ import { linkRecords } from "../../loop/run/links.ts";
 import { infoOf } from "../../loop/run/run_folder.ts";
 import { readState, RunState } from "../../loop/run/state.ts";
 import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
-import { findRun } from "../../loop/workspace/find_run.ts";
+import { findRun, type FoundRun } from "../../loop/workspace/find_run.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 
@@ -25,12 +25,11 @@ export async function importTasks(dir: string, list: TaskList): Promise<string |
   return kept;
 }
 
-/** Whether the latest run of `dir` has taken up this list, for this objective. Another import would undo its progress. */
-export async function isTakenUp(
-  dir: string,
+/** Whether a run has taken up this list, for this objective. Another import would undo its progress. */
+export function isTakenUp(
+  { run, dir: workspace }: FoundRun,
   { list, objective }: { list: TaskList; objective: string },
-): Promise<boolean> {
-  const { run, dir: workspace } = await findRun(dir);
+): boolean {
   if (!run || (exists(workspace) && !isHandedOut(run, workspace))) return false;
   return readState(run).imported === list.id && infoOf(run).goal?.objective === objective;
 }

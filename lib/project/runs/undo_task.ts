@@ -11,7 +11,7 @@ import { Journal } from "../../loop/view/journal.ts";
 import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { putBackShelved } from "../../loop/workspace/files/shelf.ts";
-import { findRun } from "../../loop/workspace/find_run.ts";
+import { findRun, type RunChoice } from "../../loop/workspace/find_run.ts";
 import { RECORD } from "../../loop_script/paths.ts";
 import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 import { listed } from "../../text/phrases.ts";
@@ -26,13 +26,18 @@ export interface Undone {
   reopened: string[];
 }
 
-/** Reverts the commit of a task of the latest run in `folder`, or of the one on `branch`. */
+/** Reverts the commit of a task of the run that is chosen, or else of the latest in `folder`. */
 export async function undoTask(
   id: string,
-  { folder, branch: name }: { folder: string; branch?: string },
+  { folder, ...choice }: { folder: string } & RunChoice,
 ): Promise<Undone> {
-  const found = await findRun(folder, { branch: name });
-  const { dir, branch, repository } = found;
+  const found = await findRun(folder, choice);
+  const { dir, branch, repository, replacedBy } = found;
+  if (replacedBy) {
+    throw new InputError(
+      `Cannot undo ${id}: the run ${replacedBy} has come after that one. Use git revert.`,
+    );
+  }
   if (branch && !repository) {
     throw new InputError(`Cannot undo ${id}: its worktree has been removed. Use git revert.`);
   }
@@ -67,7 +72,13 @@ export async function undoTask(
   state.update({ phases_done: [] });
   const ending = new Ending("undone", `${id} was undone. ${AGAIN}`);
   const place = { branch: branch?.name ?? null };
-  emit({ type: "end", ...unspentResult(ending), ...place, warnings: warnings.messages });
+  emit({
+    type: "end",
+    ...unspentResult(ending),
+    ...place,
+    run: run.name,
+    warnings: warnings.messages,
+  });
   return { ...place, commit, revert, reopened };
 }
 

@@ -29,7 +29,7 @@ export async function land(lane: Lane, task: Task): Promise<Obstacle | undefined
   if (conflict) return conflict;
   const move = { from: tip, to: await git.head() };
   standIn.showAt({ commit: move.to, branch: "" });
-  const detail = tip !== base && await checkTask(run, task);
+  const detail = tip !== base && await checkTask(run, task.id);
   if (detail) return { reason: "it fails its check together with other tasks", detail };
   carried.push(edited);
   lane.note({ landing: move });

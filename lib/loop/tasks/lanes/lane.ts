@@ -8,7 +8,7 @@ import { setUpWorktree } from "../../workspace/set_up.ts";
 import { shownIn } from "../../workspace/workspace.ts";
 import type { Attempts } from "../attempts.ts";
 import type { BuildContext } from "../build_context.ts";
-import { finishTasks } from "../finish.ts";
+import { finishTask } from "../finish.ts";
 import { clearAway, type Obstacle, pullCarried } from "./moves.ts";
 
 /** Does tasks in a lane. Each step is noted in the state, so a later start carries on from there. */
@@ -38,7 +38,7 @@ export class Lane {
     await run.protection.begin();
     if (this.held!.commit) return true;
 
-    await finishTasks(run, task);
+    await finishTask(run);
     this.#syncProgressFile();
     while (!this.#isMarked(task) && !attempts.isAside(task)) {
       await attempts.make(run, task).finally(() => this.#syncProgressFile());

@@ -23,17 +23,18 @@ export function lanesOf({ home }: Branch): number[] {
   return namesIn(home).map((name) => Number(/^lane-(\d+)$/.exec(name)?.[1])).filter(Boolean);
 }
 
-/** A repository's branches that have had a run, from the one that started last. */
+/** A repository's branches whose run has not been merged or discarded, from the one that started last. */
 export function branchesIn({ commonDir }: Repository): (Branch & { started: number })[] {
   const current = allRunsIn(runsFolderIn(commonDir))
-    .flatMap(({ branch, started }) => branch ? { ...branch, started } : []);
+    .flatMap(({ branch, started, closed }) => branch ? { ...branch, started, closed } : []);
   const all = [...current, ...olderBranchesIn(commonDir)]
     .filter(({ repository }) => repository === commonDir).sort((a, b) => b.started - a.started);
   // A name may have been used again, after its branch was deleted.
-  return [...Map.groupBy(all, ({ name }) => name).values()].map(([latest]) => latest!);
+  return [...Map.groupBy(all, ({ name }) => name).values()].map(([latest]) => latest!)
+    .filter((latest) => !("closed" in latest && latest.closed));
 }
 
-/** What a person can do with a branch, from their checkout. */
+/** What a person can do with a branch, from their checkout, with git alone. */
 export function commandsFor(branch: Branch): BranchCommands {
   const name = shellWord(branch.name);
   const tops = [...lanesOf(branch), undefined].map((lane) => topOf(branch, lane)).filter(exists);

@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatJson } from "../../../files/json.ts";
-import { changeDisk } from "../../../files/write_text.ts";
+import { changeDisk, writeText } from "../../../files/write_text.ts";
 import * as z from "../../../files/zod.ts";
 import { CARRIED } from "../../../loop_script/paths.ts";
 import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
@@ -62,6 +62,15 @@ export class CarriedFiles {
     this.#copy(path, { from: this.#source, to: this.#here });
     this.#save();
     return kept;
+  }
+
+  /** Gives one a text of its own, whatever its source has. Any edit here is kept. */
+  overwrite(path: string, text: string): void {
+    const file = join(this.#here.dir, path);
+    if (this.#here.digestOf(path) && !this.isAsCopied(path)) this.#folder.rescue(file);
+    writeText(file, text, { mode: 0o755 });
+    this.#digests.set(path, this.#here.digestOf(path));
+    this.#save();
   }
 
   /** Copies these the other way, back to their source. */

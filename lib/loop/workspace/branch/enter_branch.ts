@@ -51,11 +51,18 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
     acceptanceFilesIn(checkout, original, ruleFiles),
   ]);
   if (!claim.isResumable && !is_own) say(`${name} exists already, so the run adds to it.`);
-  const isApart = status.commit !== head;
+  // Once the script has gone on to other work, so may the checkout's tests.
+  const isKept = original.script.isCopy && worktree.carried.has(acceptance.script);
+  if (isKept) say(`${original.hooks.name} has changed, so the run keeps its own script and tests.`);
+  const isApart = !isKept && status.commit !== head;
   const hasMoved = isApart && !claim.wasKilled && await catchUp(worktree, head);
   if (hasMoved) say(`${name} has moved up to your HEAD.`);
   const warning = isApart && !hasMoved ? await missedChanges(git, { head, acceptance }) : undefined;
-  const refreshed = await carryOver(worktree, { checkout, acceptance, say });
+  const refreshed = isKept ? [] : await carryOver(worktree, { checkout, acceptance, say });
+  if (original.script.isCopy) {
+    worktree.carried.overwrite(acceptance.script, original.hooks.source);
+    refreshed.push(acceptance.script);
+  }
 
   const moved = await scriptIn(files.dir, original, { owner: files.dir, signal });
   const objective = moved.script.objective.replaceAll(files.dir, original.hooks.dir);

@@ -4,45 +4,46 @@ import { InputError } from "../../../errors.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { changeDisk } from "../../../files/write_text.ts";
 import type { Git } from "../../../git/git.ts";
-import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
 import { stateFolder, WORKTREE_FILES } from "../../../loop_script/paths.ts";
-import { fingerprint } from "../../../text/fingerprint.ts";
 import { slug } from "../../../text/slug.ts";
 import type { Branch } from "../../run/run_folder.ts";
-import { runsIn } from "../../run/runs.ts";
+import { nameFor, runsIn } from "../../run/runs.ts";
 import { addRunAt } from "../claim_workspace.ts";
 import { placeOn } from "../find_run.ts";
 import { branchesIn } from "./branches.ts";
 import { addWorktree, hasWorktree, lockWorktrees } from "./linked_worktrees.ts";
 
-interface Options extends OpenScript {
+interface Options {
   /** Git, in the person's checkout. */
   checkout: Git;
+  /** What to name a new run after. */
+  objective?: string;
   signal?: AbortSignal;
 }
 
-/** Opens a branch for a run. `asked` is its name, or "auto". It refuses before it changes anything. */
-export async function openBranch(asked: string, options: Options): Promise<Branch> {
-  const { hooks, script, checkout, signal } = options;
-  const name = asked.toLowerCase() !== "auto"
-    ? asked
-    : `riffloop/${slug(script.objective || "work")}-` +
-      fingerprint([checkout.repository.prefix, hooks.name, script.objective]).slice(0, 4);
+/** Opens a branch for a run. It refuses before it changes anything. */
+export async function openBranch(name: string, options: Options): Promise<Branch> {
+  const { checkout, signal } = options;
   const { stdout } = await checkout.try(["check-ref-format", "--branch", name]);
   if (stdout !== `${name}\n` || name === "@") {
     throw refusal(`git takes no branch named "${name}". Set LOOP_BRANCH to a name like fix/dates.`);
   }
 
   using _lock = await lockWorktrees(checkout);
-  const branch = await branchNamed(name, checkout);
-  if (hasWorktree({ branch })) return branch;
-  const { runsFolder, id } = placeOn(branch);
-  for (const file of WORKTREE_FILES) runsIn(runsFolder, id)[0]?.remove(file);
-  await addWorktree(checkout, { branch }, signal);
+  const branch = await branchNamed(name, options);
+  await ensureWorktree(branch, { checkout, signal });
   return branch;
 }
 
-async function branchNamed(name: string, checkout: Git): Promise<Branch> {
+/** Makes a branch's worktree, unless it has one. The caller holds `lockWorktrees`. */
+export async function ensureWorktree(branch: Branch, { checkout, signal }: Options): Promise<void> {
+  if (hasWorktree({ branch })) return;
+  const { runsFolder, id } = placeOn(branch);
+  for (const file of WORKTREE_FILES) runsIn(runsFolder, id)[0]?.remove(file);
+  await addWorktree(checkout, { branch }, signal);
+}
+
+async function branchNamed(name: string, { checkout, objective }: Options): Promise<Branch> {
   const { commonDir, prefix, top } = checkout.repository;
   const known = branchesIn(checkout.repository).find((branch) => branch.name === name);
   const isThere = await checkout.succeeds(["show-ref", "--verify", "-q", `refs/heads/${name}`]);
@@ -63,7 +64,7 @@ async function branchNamed(name: string, checkout: Git): Promise<Branch> {
   const branch = { name, repository: commonDir, prefix, home, is_own: !isThere };
   const started = Math.max(Date.now(), (known?.started ?? 0) + 1);
   await addRunAt(placeOn(branch), {
-    objective: "",
+    name: nameFor(objective, branch),
     fill: (draft) => draft.updateInfo({ started }),
   });
   return branch;
@@ -82,7 +83,7 @@ async function homeThatHas(
   name: string,
   { checkout, homes, known }: { checkout: Git; homes: string; known?: Branch },
 ): Promise<string | undefined> {
-  const place = (await checkout.run(["branch", "--list", "--format=%(worktreepath)", name])).trim();
+  const place = await checkout.worktreeOf(name);
   if (!place) return undefined;
   const home = dirname(place);
   if (home === known?.home || dirname(home) === realPathOf(homes)) return home;

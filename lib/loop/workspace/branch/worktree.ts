@@ -182,7 +182,7 @@ export class Worktree implements WorktreeId, Disposable {
   async reasonToKeep(): Promise<string | undefined> {
     const unsaved = Object.values(this.unsaved).flat();
     if (unsaved.length > 0) return `it holds unsaved work: ${listed(unsaved)}`;
-    if (this.standIn.hasStash) {
+    if (this.standIn.stashes.length > 0) {
       const show = `git --git-dir=${shellWord(this.standIn.dir)} stash show -p`;
       return `it holds a stash, which this shows: ${show}`;
     }

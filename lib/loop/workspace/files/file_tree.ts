@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { basename, relative } from "node:path";
 import { attempt, realPathOf, stampNumbersOf, statOf } from "../../../files/stat.ts";
 import { UNFINISHED } from "../../../files/write_text.ts";
-import { RECORDS, RUN_FILES } from "../../../loop_script/paths.ts";
+import { OUTPUT_IGNORE, RECORDS, RUN_FILES } from "../../../loop_script/paths.ts";
 
 const CACHES =
   /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules|\.DS_Store)(\/|$)|\.pyc$/;
@@ -19,7 +19,7 @@ export function isClutter(path: string): boolean {
 
 /** Whether a path, from the script's folder, is one of the loop's own files. */
 export function isOwn(path: string): boolean {
-  return RUN_FILES.includes(path) || `${path}/`.startsWith(`${RECORDS}/`);
+  return RUN_FILES.includes(path) || path === OUTPUT_IGNORE || `${path}/`.startsWith(`${RECORDS}/`);
 }
 
 /** Whether a file is a log, and so no part of the work. It may be this run's own output. */

@@ -53,12 +53,14 @@ export class Protection {
 
   /** Takes the protected files as they are now, less those that the agent made or the gate writes. */
   async begin(): Promise<void> {
-    const { workspace: { files }, hooks, settings, protectedPaths, baseline } = this.context;
+    const { workspace: { files }, hooks, script, settings, protectedPaths, baseline } =
+      this.context;
     const guarded = [...protectedPaths.found, ...protectedPaths.names]
       .filter((path) => baseline.has(path) || protectedPaths.isNamed(path))
       .filter((path) => !baseline.isGateOutput(path));
     const digests = new Map(guarded.map((path) => [path, files.disk.digestOf(path)]));
-    this.files.expect(digests.set(hooks.name, digestOf(hooks.source)));
+    const own = script.isCopy ? files.disk.digestOf(hooks.name) : digestOf(hooks.source);
+    this.files.expect(digests.set(hooks.name, own));
     if (settings.LOOP_RESTORE) this.#originals = await originalsOf([...digests.keys()], files);
   }
 

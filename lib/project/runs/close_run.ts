@@ -1,0 +1,147 @@
+// `loop merge` and `loop discard`. Both give up a run's branch and worktrees, and keep its folder.
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError, RiffloopError } from "../../errors.ts";
+import { exists } from "../../files/exists.ts";
+import { move } from "../../files/move.ts";
+import { Git } from "../../git/git.ts";
+import { mergeBranch } from "../../git/merge.ts";
+import type { Branch, RunInfo } from "../../loop/run/run_folder.ts";
+import { recordOf, standingOf } from "../../loop/view/open_record.ts";
+import { lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
+import {
+  hasWorktree,
+  lockWorktrees,
+  removeWorktree,
+} from "../../loop/workspace/branch/linked_worktrees.ts";
+import { ensureWorktree } from "../../loop/workspace/branch/open_branch.ts";
+import { Worktree } from "../../loop/workspace/branch/worktree.ts";
+import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
+import { putBackShelved } from "../../loop/workspace/files/shelf.ts";
+import { isRunning, runOn } from "../../loop/workspace/find_run.ts";
+import { LEFT } from "../../loop_script/paths.ts";
+import { readBack } from "./clean_worktrees.ts";
+import { type PickedRun, pickRun } from "./pick_run.ts";
+
+/** What became of a run. */
+export interface Closed {
+  run: string;
+  branch: string;
+  /** False if the branch was the person's before the run, and so stays. */
+  branch_removed: boolean;
+  /** After a merge, the new HEAD. After a discard, the commit that has the run's work. */
+  commit: string;
+  /** Work that is not in that commit. `at` is another commit, or a folder. */
+  kept: { what: string; at: string }[];
+}
+
+type OnBranch = PickedRun & { branch: Branch; git: Git };
+
+/** Merges a run's branch into HEAD, and closes the run. If it cannot merge, it changes nothing. */
+export async function mergeRun(
+  dir: string,
+  { run, force }: { run?: string; force: boolean },
+): Promise<Closed> {
+  const picked = await pickToClose(dir, { run, action: "merge" });
+  const { name, branch, git } = picked;
+  if (!force && standingOf(recordOf(picked)).end?.kind !== "done") {
+    throw new InputError(
+      `Cannot merge: the run ${name} has not finished. Add --force to merge what it has committed, ` +
+        `or carry on with: riffloop loop resume ${name}`,
+    );
+  }
+  await mergeBranch(git, branch.name);
+  const { commit, kept, ...closed } = await close(picked, "merged");
+  const rest = await git.isAncestor(commit, "HEAD")
+    ? []
+    : [{ what: "its uncommitted work", at: commit }];
+  return { ...closed, commit: await git.head(), kept: [...rest, ...kept] };
+}
+
+/** Closes a run without merging it. */
+export async function discardRun(dir: string, run: string): Promise<Closed> {
+  return await close(await pickToClose(dir, { run, action: "discard" }), "discarded");
+}
+
+async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {
+  const picked = await pickRun(dir, choice);
+  const { name, branch, checkout, replacedBy } = picked;
+  const refusal = (cause: string): string => `Cannot ${choice.action}: ${cause}`;
+  if (!branch || !checkout) {
+    throw new InputError(refusal(`the run ${name} has no branch. Its work is in your checkout.`));
+  }
+  if (replacedBy) {
+    throw new InputError(
+      refusal(`the run ${replacedBy} has gone on with ${branch.name}. Name that one.`),
+    );
+  }
+  if (isRunning(picked)) {
+    throw new RiffloopError(
+      refusal(`${name} is running. Wait, or run: riffloop loop stop --run ${name}`),
+    );
+  }
+  const git = new Git(checkout);
+  const user = await git.worktreeOf(branch.name);
+  if (user && user !== topOf(branch)) {
+    throw new InputError(
+      refusal(`${branch.name} is checked out in ${user}. Switch that to another branch.`),
+    );
+  }
+  return { ...picked, branch, git };
+}
+
+async function close({ branch, git }: OnBranch, closed: RunInfo["closed"]): Promise<Closed> {
+  using _lock = await lockWorktrees(git);
+  // A run is opened through its worktree, which `loop clean` may have removed.
+  await ensureWorktree(branch, { checkout: git });
+  using claim = await claimWorkspace(await runOn(branch));
+  const { folder, dir } = claim.handOff;
+  putBackShelved(dir, { folder, warn: () => {} });
+  await readBack(claim);
+
+  using main = await Worktree.open({ branch }, { checkout: git, folder });
+  const tip = (await git.run(["rev-parse", `refs/heads/${branch.name}`])).trim();
+  const commit = await commitOfAll(main);
+  const commits = [{ what: "the branch", at: tip }];
+  const lanes = lanesOf(branch);
+  const worktrees = [main];
+  for (const lane of lanes.filter((lane) => hasWorktree({ branch, lane }))) {
+    worktrees.push(await main.openLane(lane));
+    commits.push({ what: `the work in lane ${lane}`, at: await commitOfAll(worktrees.at(-1)!) });
+  }
+  for (const worktree of worktrees) {
+    for (const at of await worktree.standIn.adoptStashes()) commits.push({ what: "a stash", at });
+    moveUncommittable(
+      worktree,
+      join(folder.path(LEFT), worktree.lane ? `lane-${worktree.lane}` : ""),
+    );
+  }
+  const kept: Closed["kept"] = [];
+  for (const other of commits) if (!await git.isAncestor(other.at, commit)) kept.push(other);
+  if (folder.has(LEFT)) kept.push({ what: "what no commit can hold", at: folder.path(LEFT) });
+
+  for (const lane of [...lanes, undefined]) await removeWorktree(git, { branch, lane });
+  rmSync(branch.home, { recursive: true, force: true });
+  if (branch.is_own) await git.run(["branch", "-D", branch.name]);
+  folder.updateInfo({ closed });
+  return { run: folder.name, branch: branch.name, branch_removed: branch.is_own, commit, kept };
+}
+
+/** A commit, on no branch, of a worktree's HEAD and whatever a call or a person has left there. */
+async function commitOfAll({ git, unsaved, status }: Worktree): Promise<string> {
+  using index = await git.privateIndex();
+  await git.run(["read-tree", "--reset", "HEAD"], index);
+  const staged = await git.stage(unsaved.files.filter((path) => !path.endsWith("/")), index);
+  if (staged.length === 0) return status.commit;
+  const tree = (await git.run(["write-tree"], index)).trim();
+  const args = ["commit-tree", "-p", "HEAD", "-m", "Work that a run left uncommitted", tree];
+  return (await git.run([...await git.identity(), ...args])).trim();
+}
+
+/** Moves the ignored files and the nested repositories that would be lost with a worktree. */
+function moveUncommittable({ git, unsaved: { files, ignored } }: Worktree, to: string): void {
+  for (const path of [...ignored, ...files.filter((path) => path.endsWith("/"))]) {
+    const from = join(git.repository.top, path);
+    if (exists(from)) move(from, resolve(to, path));
+  }
+}

@@ -1,0 +1,45 @@
+import { repositoryOf } from "../../git/repository.ts";
+import type { EndingKind } from "../../loop/run/ending.ts";
+import { recordOf, standingOf, totalsOf } from "../../loop/view/open_record.ts";
+import { type KnownRun, loopFolder, placeAt, runsAround } from "../../loop/workspace/find_run.ts";
+
+/** One line of `loop list`. */
+export interface RunSummary {
+  name: string;
+  /** What has become of its branch, or else the kind of its last ending, such as `done` or `stalled`. */
+  state: "not started" | "running" | EndingKind | NonNullable<KnownRun["closed"]>;
+  /** The exit code of its last start, if that has one. */
+  exit: number | null;
+  objective: string;
+  branch: string | null;
+  /** When it first started, in ISO 8601. */
+  started: string;
+  calls: number;
+  /** In US dollars, if its agent reports that. */
+  cost: number | null;
+}
+
+/** The runs of the loop in `dir`, and those on any branch of its repository, from the one that started last. */
+export async function listRuns(dir: string): Promise<RunSummary[]> {
+  const folder = loopFolder(dir);
+  const all = await runsAround(placeAt(folder, { repository: await repositoryOf(folder) }));
+  return all.flatMap((known): RunSummary | [] => {
+    const { name, branch, closed, goal } = known;
+    const opened = recordOf(known);
+    const { record } = opened;
+    // A start that was refused leaves nothing in a checkout that a person could act on.
+    if (record.length === 0 && !branch) return [];
+    const { state, end } = standingOf(opened);
+    const { calls, cost } = totalsOf(record.filter((event) => event.type === "call"));
+    return {
+      name,
+      state: closed ?? (state === "ended" ? end!.kind : state),
+      exit: end?.exit ?? null,
+      objective: goal?.objective ?? record.findLast((it) => it.type === "start")?.objective ?? "",
+      branch: branch?.name ?? null,
+      started: record[0]?.time ?? new Date(known.started).toISOString(),
+      calls,
+      cost,
+    };
+  });
+}

@@ -1,0 +1,209 @@
+import { listRuns } from "../../mod.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { gitProject } from "./project.ts";
+
+// The job "Write X" has the tasks X1 and X2, and its check wants X2.txt.
+const AGENT = String.raw`on_plan() {
+  local job=$(sed -n 's/^Write \(.\)$/\1/p' "$PROMPT" | head -1)
+  printf '[{"id": "%s", "title": "Go", "passes": false},\n{"id": "%s", "title": "Go", "passes": false}]' \
+    "$job"1 "$job"2 >output/plan.json
+}
+build() { eval "$BEFORE"; work; [ -z "$STOPS" ] || touch output/STOP; }`;
+
+/** A project that has never seen riffloop, with `job` to start one there and `does` to run a command. */
+async function jobs({ hasGit = true } = {}) {
+  const loop = await gitProject({ agent: AGENT, files: { "mine.txt": "1\n" } });
+  await loop.sh(
+    hasGit ? "git rm -q loop.sh .gitignore; git commit -qm Bare" : "rm -r .git loop.sh",
+  );
+  async function does(line, exit = 0, env) {
+    const { code, stdout, stderr } = await loop.riffloop(`loop ${line}`, { env });
+    assert.equal(code, exit, `${line}\n${stdout}${stderr}`);
+    return stdout + stderr;
+  }
+  const json = async (line) => JSON.parse(await does(`${line} --json`));
+  const job = (letter, { exit = 3, flags = `--name ${letter.toLowerCase()}`, env } = {}) =>
+    does(
+      `start 'Write ${letter}' --check 'test -e ${letter}2.txt' --agent custom --yes ${flags}`,
+      exit,
+      env ?? (exit === 3 ? { STOPS: "1" } : {}),
+    );
+  const states = async () => (await json("list")).runs.map(({ name, state }) => `${name} ${state}`);
+  return Object.assign(loop, { does, json, job, states });
+}
+
+describe("several runs", () => {
+  it("are resumed in another order and merged, and leave all else of the person's", async () => {
+    using loop = await jobs();
+    await loop.sh("git branch other; echo 2 >mine.txt; git stash -q; echo 3 >mine.txt");
+    const theirs = () =>
+      loop.sh(`git stash list; git branch; git worktree list | wc -l; cat .git/config mine.txt
+        git status --porcelain | grep -v -e loop.sh -e sessions/`);
+    const before = await theirs();
+    assert.match(await loop.job("A"), /To carry on:\nriffloop loop resume a\n/);
+    await loop.job("B");
+    await loop.job("C", { flags: "" });
+    const [{ name }] = await listRuns(loop);
+    assert.match(name, /^write-c-/);
+    assert.deepEqual(await loop.states(), [`${name} stopped`, "b stopped", "a stopped"]);
+
+    const script = loop.read("loop.sh");
+    assert.match(await loop.does("resume a"), /keeps its own script[^]*riffloop loop merge a\n/);
+    assert.partialDeepStrictEqual(await loop.json("status"), { run: "a", end: { exit: 0 } });
+    await loop.does("resume WRITE-C");
+    await loop.does("resume riffloop/b");
+    assert.equal(loop.calls(), "A1 B1 C1 A2 C2 B2");
+    assert.equal(loop.read("loop.sh"), script);
+    assert.deepEqual((await loop.commits("riffloop/a")).slice(1), [
+      "A1: Go A1.txt",
+      "A2: Go A2.txt",
+    ]);
+
+    for (const run of ["a", "", "write"]) await loop.does(`merge ${run}`);
+    assert.equal(
+      await loop.sh("git ls-files | xargs"),
+      "A1.txt A2.txt B1.txt B2.txt C1.txt C2.txt mine.txt",
+    );
+    assert.equal(await theirs(), before);
+    assert.deepEqual(await loop.states(), ["b merged", `${name} merged`, "a merged"]);
+    assert.partialDeepStrictEqual(await loop.json("report --run a"), {
+      objective: "Write A",
+      closed: "merged",
+      commands: null,
+      work: [{ task: "A1", state: "done" }, { task: "A2", state: "done" }],
+    });
+    assert.match(await loop.does("resume a", 2), /a has been merged/);
+  });
+
+  it("keep one objective off the branch of another, and take up edits to their own", async () => {
+    using loop = await jobs();
+    await loop.job("A");
+    await loop.job("B");
+    const before = await loop.checkout();
+    for (const way of ["--branch riffloop/a", "--run a"]) {
+      assert.match(await loop.does(`run ${way}`, 2), /another objective[^]*loop resume a\n/);
+    }
+    assert.match(await loop.job("C", { flags: "--name a", exit: 2 }), /loop resume a\n/);
+    assert.match(await loop.job("C", { flags: "--name ../c", exit: 2 }), /cannot name a run/);
+    assert.equal(await loop.checkout(), before);
+
+    loop.edit("loop.sh", (text) => text.replace("## Your job: build", "Be brief.\n$&"));
+    assert.match(await loop.does("run"), /Resuming[^]*riffloop\/b\b/);
+    assert.match(loop.lastPrompt("B2"), /Be brief/);
+  });
+
+  it("each keep their own uncommitted tests", async () => {
+    using loop = await jobs();
+    loop.write("tests/new_test.sh", "for A\n");
+    await loop.job("A");
+    await loop.sh("echo for B >tests/new_test.sh; touch tests/b_test.sh");
+    await loop.job("B");
+    await loop.does("resume a", 0, { BEFORE: "grep -r '' tests >~/seen; ls tests >>~/seen" });
+    assert.equal(loop.home.read("seen"), "tests/new_test.sh:for A\nnew_test.sh\n");
+  });
+
+  it("take turns in a folder that has no git", async () => {
+    using loop = await jobs({ hasGit: false });
+    await loop.job("A");
+    await loop.job("B");
+    assert.equal((await loop.json("status --run a")).tasks[0].id, "A1");
+    await loop.does("resume a");
+    await loop.does("resume b");
+    assert.equal(loop.phases(), "plan build plan build build build");
+    assert.equal(loop.calls(), "A1 B1 A2 B2");
+    assert.match(await loop.does("merge a", 2), /has no branch/);
+  });
+
+  it("are picked by a name that fits only one", async () => {
+    using loop = await jobs();
+    await loop.job("A", { flags: "--name fix-dates" });
+    await loop.job("B", { flags: "--name fix-times" });
+    assert.match(
+      await loop.does("status --run fix", 2),
+      /which run "fix" is: fix-times, fix-dates/,
+    );
+    assert.match(await loop.does("logs --run fix-datse", 2), /Did you mean "fix-dates"/);
+    assert.match(await loop.does("status --branch dates", 2), /Cannot find a run on the branch/);
+    await loop.does("note Use capitals --run dates");
+    await loop.does("resume times");
+    await loop.does("clean --run dates");
+    await loop.does("resume dates");
+    assert.deepEqual(["A2", "B2"].map((task) => /Use capitals/.test(loop.lastPrompt(task))), [
+      true,
+      false,
+    ]);
+  });
+});
+
+describe("loop merge", () => {
+  it("changes nothing if it cannot merge, and says why", async () => {
+    using loop = await jobs();
+    await loop.job("A");
+    assert.match(await loop.does("merge", 2), /has not finished[^]*--force/);
+    const refuses = async (setUp, words) => {
+      await loop.sh(setUp);
+      const before = await loop.checkout();
+      assert.match(await loop.does("merge a --force", 1), words);
+      assert.equal(await loop.checkout(), before);
+    };
+    await refuses("echo mine >A1.txt", /nothing was changed[^]*A1\.txt/);
+    await refuses("echo A1.txt >.git/info/exclude", /overwrite your ignored A1\.txt/);
+    await refuses(
+      "git add -f A1.txt; git commit -qm Mine; echo 2 >mine.txt",
+      /conflicts .* in A1\.txt/,
+    );
+    loop.hook("pre-merge-commit", "echo Not today; exit 1");
+    await refuses("git rm -q A1.txt; git commit -qm Gone", /Not today/);
+    assert.deepEqual(await loop.states(), ["a stopped"]);
+  });
+
+  it("frees the name, and leaves a branch that was the person's", async () => {
+    using loop = await jobs();
+    await loop.job("A", { exit: 0 });
+    await loop.does("clean");
+    await loop.does("merge");
+    await loop.job("B", { flags: "--name a" });
+    assert.deepEqual(await loop.states(), ["a stopped", "a-2 merged"]);
+
+    await loop.sh("git branch mine");
+    await loop.does("run --branch mine");
+    assert.partialDeepStrictEqual(await loop.json("merge mine"), { branch_removed: false });
+    assert.equal(await loop.sh("git rev-parse mine"), await loop.sh("git rev-parse HEAD"));
+  });
+});
+
+describe("loop discard", () => {
+  it("prints where every part of the work can be had back", async () => {
+    using loop = await jobs();
+    await loop.sh("echo '*.bin' >.git/info/exclude");
+    const BEFORE = `[ $LOOP_TASK = A1 ] || { echo idea >draft; git add draft; git stash -q
+      echo half >half; echo 1 >made.bin; echo '<promise>BLOCKED</promise>'; exit; }`;
+    await loop.job("A", { env: { BEFORE } });
+    const before = await loop.checkout();
+    const { commit, kept: [stash, files] } = await loop.json("discard a");
+    assert.equal(
+      await loop.sh(`git ls-tree --name-only ${commit} | xargs`),
+      "A1.txt half mine.txt",
+    );
+    assert.equal(await loop.sh(`git show ${stash.at}:draft; cat ${files.at}/made.bin`), "idea\n1");
+    assert.equal(
+      await loop.sh("git branch --list 'riffloop/*'; ls ~/.local/state/*/worktrees"),
+      "",
+    );
+    assert.equal(await loop.checkout(), before);
+    assert.match(await loop.does("report --run a"), /discarded since/);
+  });
+
+  it("keeps the work in a lane too, and refuses while the run is under way", async () => {
+    using loop = await jobs();
+    const BEFORE = "echo half >half; hang";
+    await loop.job("A", { flags: "--name a --jobs 2", env: { LOOP_PLAN_ONLY: "1" } });
+    const { child, done } = await loop.startUntilHung([], { BEFORE });
+    assert.deepEqual(await loop.states(), ["a running"]);
+    assert.match(await loop.does("discard a", 1), /a is running/);
+    child.kill("SIGINT");
+    await done;
+    const [, commit] = /lane 1 in:\s+(\w+)/.exec(await loop.does("discard a"));
+    assert.equal(await loop.sh(`git show ${commit}:half`), "half");
+  });
+});
