@@ -4,15 +4,15 @@ import { printable } from "../text/printable.ts";
 
 /** How runners name a test that failed. */
 const FAILING_TESTS = [
-  /^ *not ok \d+ (?!.*# TODO)(.+)/, // TAP
-  /^ *[✖✕] (.+) \([\d.]+ ?m?s\)$/, // node:test, Jest
-  /^(.{1,300}) \.\.\. FAILED\b/, // Deno, Cargo
-  /^(?:(?:SUB)?FAILED|ERROR)\S* (\S+\.py\S*)/, // pytest
-  /^(?:FAIL|ERROR): (\w+ \(\S+\))/, // unittest
-  /^ *--- FAIL: (\S+)/, // Go
-  /^ {2}● (?!Console)(.+)/, // Jest
-  /^ FAIL {2}(.+ > .+)/, // Vitest
-  /^ {2,}\d+\) (.+)/, // Mocha
+  /^ *not ok \d+ (?!.*# TODO)(.+)/gm, // TAP
+  /^ *[✖✕] (.+) \([\d.]+ ?m?s\)$/gm, // node:test, Jest
+  /^(.{1,300}) \.\.\. FAILED\b/gm, // Deno, Cargo
+  /^(?:(?:SUB)?FAILED|ERROR)\S* (\S+\.py\S*)/gm, // pytest
+  /^(?:FAIL|ERROR): (\w+ \(\S+\))/gm, // unittest
+  /^ *--- FAIL: (\S+)/gm, // Go
+  /^ {2}● (?!Console)(.+)/gm, // Jest
+  /^ FAIL {2}(.+ > .+)/gm, // Vitest
+  /^ {2,}\d+\) (.+)/gm, // Mocha
 ];
 
 /** What differs from one run of the same failure to the next, and measures nothing. */
@@ -33,6 +33,9 @@ const TIMING =
 const FIGURE = /\d+(?:\.\d+)?/g;
 /** A number from here up may be an id, and ids only grow. */
 const LARGE = 10_000;
+
+/** How many lines are read at each end of an output. */
+const MOST_LINES = 1000;
 
 /** By the words of its line, a number that is better the lower it is. */
 type Scores = Map<string, number>;
@@ -68,10 +71,16 @@ function lowerOf(now: Scores, before: Scores): Scores {
 }
 
 function readingOf(output: string): { key: string; scores: Scores; timings: Scores } {
-  const lines = [...new Set(output.split("\n"))].map((line) =>
-    IDS.reduce((rest, id) => rest.replace(id, ""), line.slice(0, 500))
-  );
-  const names = lines.flatMap((line) => FAILING_TESTS.flatMap((it) => it.exec(line)?.[1] ?? []));
+  const withoutIds = (line: string): string =>
+    IDS.reduce((rest, id) => rest.replace(id, ""), line.slice(0, 500));
+  const names = FAILING_TESTS
+    .flatMap((pattern) => [...output.matchAll(pattern).take(MOST_LINES)])
+    .map(([, name]) => withoutIds(name!));
+  const ends = [
+    ...output.split("\n", MOST_LINES),
+    ...output.slice(-500 * MOST_LINES).split("\n").slice(-MOST_LINES),
+  ];
+  const lines = [...new Set(ends)].map(withoutIds);
   const [scores, timings]: [Scores, Scores] = [new Map(), new Map()];
   const words = lines.map((line) => {
     const untimed = (names.length > 0 ? line.replace(TEST_TOTALS, "") : line).replace(TIMING, "");

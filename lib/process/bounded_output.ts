@@ -3,9 +3,10 @@
 import { Buffer } from "node:buffer";
 
 /** The most bytes that are kept of each end, and of the lines in between. */
-const KEPT = 4 * 1024 * 1024;
+const KEPT = { end: 1024 * 1024, results: 4 * 1024 * 1024 };
 const LONGEST_LINE = 500;
-const RESULT = /\b(ok|ran|tests?|pass|fail|skip|pending)|^1\.\.\d|^TAP |^=== RUN |^[#ℹ] /i;
+const RESULT =
+  /\b(ok|ran|tests?|pass|fail|skip|pending|panic)|error|^1\.\.\d|^TAP |^=== RUN |^[#ℹ] /i;
 
 /** Keeps a program's output within bounds. `onKept` gets what is kept, the start of it as it comes. */
 export class BoundedOutput {
@@ -20,18 +21,18 @@ export class BoundedOutput {
 
   add(bytes: Uint8Array): void {
     const sizes = this.#sizes;
-    if (sizes.head < KEPT) {
+    if (sizes.head < KEPT.end) {
       sizes.head += bytes.length;
       return this.#keep(bytes);
     }
     this.#tail.push(bytes);
     sizes.tail += bytes.length;
-    while (sizes.tail - this.#tail[0]!.length >= KEPT) {
+    while (sizes.tail - this.#tail[0]!.length >= KEPT.end) {
       const dropped = this.#tail.shift()!;
       if (sizes.cut === 0) this.#keep(Buffer.from("\n[… from here, only the tests' results …]\n"));
       sizes.tail -= dropped.length;
       sizes.cut += dropped.length;
-      if (sizes.results < KEPT) this.#keepResults(dropped);
+      if (sizes.results < KEPT.results) this.#keepResults(dropped);
     }
   }
 

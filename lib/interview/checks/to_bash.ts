@@ -18,7 +18,7 @@ import { cutsPipeShort, runsLineByLine, scriptOf } from "./command_script.ts";
 /** The array in which a gate collects what is wrong. */
 export type Faults = "gaps" | "errors";
 
-const TAIL_LINES = 20;
+const [TAIL_LINES, TAIL_BYTES] = [20, 8000];
 const WIDTH = 90;
 
 const LANGUAGES = { ".sh": "shell", ".bash": "shell", ".json": "JSON", ".py": "Python" } as const;
@@ -53,7 +53,7 @@ export function commandCode({ command }: { command: string }, faults: Faults): C
   const demand = runsLineByLine(command) ? "Each line must exit 0" : COMMAND_DEMAND;
   const logged = `${
     commandIn(command)
-  } 2>&1 </dev/null | tee -a /dev/stderr | tail -n ${TAIL_LINES}`;
+  } 2>&1 </dev/null | tee -a /dev/stderr | tail -c ${TAIL_BYTES} | tail -n ${TAIL_LINES}`;
   return mustPass(`${logged}; exit "\${PIPESTATUS[0]}"`, `${demand}: ${command}`, faults);
 }
 

@@ -1,7 +1,7 @@
 // Reads output/plan.json as models write it. Only slips whose meaning is plain are forgiven: a plan
 // that is cut short is a fault, because repairing it would drop tasks.
 import { flag, isMapping, list, text } from "../../files/fields.ts";
-import { jsonIn } from "../../files/json.ts";
+import { formatJson, jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
@@ -65,7 +65,7 @@ export function parsePlan(source: string | undefined, { isPart = false, file = P
   try {
     const plan = planIn(source, { isPart, file });
     // One that overflows the stack here could not be written again.
-    JSON.stringify(plan);
+    formatJson(plan);
     return plan;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
