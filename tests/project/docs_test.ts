@@ -40,6 +40,16 @@ const GIVEN = {
   },
   // Its examples name servers, which `doctor` would try to reach.
   "docs/engines.md": (project) => project.write("riffloop.yaml", modelConfig("claude", "codex")),
+  async "docs/runs.md"(project) {
+    project.write("riffloop.yaml", "engines: { claude: { command: [sh, agent.sh] } }");
+    project.write("agent.sh", "echo [] >output/plan.json");
+    await commitAll(project);
+    for (const name of ["zones", "leap-years"]) {
+      const line = `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --yes`;
+      const { code, stdout, stderr } = await project.type(line);
+      assert.equal(code, 0, stdout + stderr);
+    }
+  },
   "docs/troubleshooting.md": (project) => project.shell("./loop.sh"),
   "docs/watch.md": (project) => project.shell("./loop.sh"),
 };

@@ -218,6 +218,16 @@ snapshot("the fields that --json prints about a run", async () => {
   return fields;
 });
 
+snapshot("the fields that --json prints about named runs", async () => {
+  using loop = await gitProject();
+  for (const branch of ["riffloop/a", "riffloop/b"]) await loop.night(0, { LOOP_BRANCH: branch });
+  const fields = {};
+  for (const args of ["loop list", "loop resume a", "loop merge a", "loop discard b"]) {
+    fields[args] = fieldsOf(JSON.parse((await loop.riffloop(`${args} --json`)).stdout)).join(" ");
+  }
+  return fields;
+});
+
 snapshot("the settings of loop.sh", async () => {
   const { stdout } = await run(["bash", join(ROOT, "templates/loop.sh"), "--help"], {
     env: ENGINE_ENV,
