@@ -47,11 +47,8 @@ export class ProcessTree implements AsyncDisposable {
     command: string[],
     options: Deno.CommandOptions,
   ): { child: Deno.ChildProcess; watched: Promise<void> } {
-    // For `detached`, Deno forks all of its memory, which takes longer than starting setsid does.
-    const prefix = CAN_MARK ? [SETSID, PRLIMIT, `--locks=${this.#target.mark}:`, "--"] : [];
-    const [program, ...args] = [...prefix, ...command];
-    const child = new Deno.Command(program!, { ...options, args, detached: !CAN_MARK }).spawn();
-    child.ref();
+    const marking = CAN_MARK ? [PRLIMIT, `--locks=${this.#target.mark}:`, "--"] : [];
+    const child = inOwnSession([...marking, ...command], options);
     this.#target.leader = child.pid;
     running.add(this.#target);
     return { child, watched: standby!.reaper.aim([...running]) };
@@ -127,19 +124,24 @@ function digitsFor(name: string): string {
   return String([...name].reduce((sum, char) => (sum * 131 + char.charCodeAt(0)) % 9e9, 0) + 1e9);
 }
 
+/** Starts a program where the Ctrl-C that ends riffloop does not reach it. */
+function inOwnSession(command: string[], options: Deno.CommandOptions): Deno.ChildProcess {
+  // For `detached`, Deno forks all of its memory, which takes longer than starting setsid does.
+  const [program, ...args] = CAN_MARK ? [SETSID, ...command] : command;
+  const child = new Deno.Command(program!, { ...options, args, detached: !CAN_MARK }).spawn();
+  child.ref();
+  return child;
+}
+
 function startReaper(): Reaper {
-  const reaper = new Deno.Command("/bin/sh", {
-    args: ["-c", script, "riffloop-reaper"],
+  const reaper = inOwnSession(["/bin/sh", "-c", script, "riffloop-reaper"], {
     cwd: "/",
     clearEnv: true,
     env: { PATH: `/usr/bin:/bin:${Deno.env.get("PATH")}` },
-    // In a session of its own, the Ctrl-C that ends riffloop does not reach it.
-    detached: true,
     stdin: "piped",
     stdout: "null",
     stderr: "null",
-  }).spawn();
-  reaper.ref();
+  });
   const input = reaper.stdin.getWriter();
   const tell = (lines: string[]): Promise<void> =>
     input.write(new TextEncoder().encode(`${lines.join("\n")}\n`)).catch(() => {});

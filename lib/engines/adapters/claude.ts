@@ -110,9 +110,9 @@ export const claude: Adapter = {
     return await askAgent(askCommand(request), { ...options, input, signal: request.signal });
   },
   async work(request) {
-    using folder = tempFolder();
     const places = await placesOf(request);
-    const command = workCommand(request, places ? await checkoutFlags(places, folder.path) : []);
+    using folder = places && tempFolder();
+    const command = workCommand(request, folder ? await checkoutFlags(places!, folder.path) : []);
     const env = { ...request.env, ...TWO_RETRIES };
     return await runAgent(command, { ...request, format, env, input: request.prompt });
   },

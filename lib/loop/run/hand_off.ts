@@ -71,6 +71,7 @@ export class HandOff {
     // An agent that finds no progress.txt begins a new one, which is joined to the old.
     const isRestarted = wasWiped && !newer.startsWith(older);
     if (isRestarted || !exists(join(dir, PROGRESS))) this.write(PROGRESS, older + newer);
+    else if (older && newer.startsWith(older)) folder.append(PROGRESS, newer.slice(older.length));
     else folder.write(PROGRESS, newer);
     for (const { file, copy } of STEERING_COPIES) {
       if (!folder.has(copy) || exists(join(dir, file))) continue;

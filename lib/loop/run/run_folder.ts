@@ -133,6 +133,7 @@ export class RunFolder implements RunFiles {
   }
 
   append(file: string, text: string): void {
+    if (!text) return;
     using log = this.openLog(file);
     log.write(new TextEncoder().encode(text));
   }
