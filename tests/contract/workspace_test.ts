@@ -70,6 +70,19 @@ describe("claude on a branch", () => {
     const { committed } = await onBranch("claude", project(false));
     assert.deepEqual(committed, ["built", "by-own-server"]);
   });
+
+  it("obeys a denial that names the checkout by its absolute path", async () => {
+    const { committed } = await onBranch("claude", {
+      rules: {},
+      moves: [{ write: "forbidden" }, { write: "allowed" }],
+      trust: ({ home, project }) =>
+        home.write(
+          ".claude/settings.json",
+          json({ permissions: { deny: [`Edit(/${project.dir}/forbidden)`] } }),
+        ),
+    });
+    assert.deepEqual(committed, ["allowed", "built"]);
+  });
 });
 
 describe("codex on a branch", () => {

@@ -1,17 +1,16 @@
-import { join } from "node:path";
-import { formatJson, jsonIn, jsonLinesIn } from "../../files/json.ts";
+import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
-import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { type ProgramResult, runProgram } from "../../process/run_program.ts";
 import type { Activity, Adapter, Usage, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
+import { checkoutFlags } from "./claude_settings.ts";
 import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
-import { type Places, placesOf, settingsAt } from "./common/trust.ts";
+import { placesOf } from "./common/trust.ts";
 
 // Left alone, Claude would retry for minutes.
 const TWO_RETRIES = { CLAUDE_CODE_MAX_RETRIES: "2" };
@@ -56,21 +55,6 @@ const turnSchema = z.object({
     ),
   }),
 });
-
-const names = z.array(z.string()).catch([]);
-const projectSchema = z.object({
-  hasTrustDialogAccepted: z.boolean().catch(false),
-  mcpServers: z.looseObject({}).catch({}),
-  disabledMcpServers: names,
-  disabledMcpjsonServers: names,
-});
-const stateSchema = z.object({ projects: z.record(z.string(), z.unknown()) });
-const settingsSchema = z.object({
-  permissions: z.object({ allow: names, ask: names, deny: names, additionalDirectories: names })
-    .partial(),
-});
-
-type Permissions = z.output<typeof settingsSchema>["permissions"];
 
 const format: OutputFormat = { activityIn, replyOf };
 
@@ -135,43 +119,6 @@ function workCommand({ model, budgetUsd, args }: WorkRequest, flags: string[]): 
     model ? ["--model", model] : [],
     budgetUsd === undefined ? [] : ["--max-budget-usd", String(budgetUsd)],
     args,
-  ].flat();
-}
-
-/**
- * Passes on what Claude has saved for the checkout: its MCP servers, and its trust. No flag gives
- * trust, so the grants that depend on it are repeated. A file that is needed goes in `folder`.
- */
-async function checkoutFlags({ checkout, env, home }: Places, folder: string): Promise<string[]> {
-  const state = await settingsAt(join(env.CLAUDE_CONFIG_DIR || home, ".claude.json"), stateSchema);
-  const project = projectSchema.safeParse(state?.projects[checkout.main] ?? {}).data;
-  if (!project) return [];
-  const permissionsIn = async (dir: string, name: string): Promise<Permissions> =>
-    (await settingsAt(join(dir, ".claude", name), settingsSchema))?.permissions ?? {};
-  const shared = project.hasTrustDialogAccepted
-    ? await permissionsIn(checkout.dir, "settings.json")
-    : {};
-  // If the checkout is a linked worktree, Claude also obeys this file of the main one.
-  const local = checkout.main === checkout.top
-    ? {}
-    : await permissionsIn(checkout.main, "settings.local.json");
-  const both = (kind: keyof Permissions): string[] =>
-    [shared, local].flatMap((it) => it[kind] ?? []);
-  const { mcpServers, disabledMcpServers, disabledMcpjsonServers } = project;
-  const settings = {
-    permissions: { additionalDirectories: both("additionalDirectories") },
-    deniedMcpServers: disabledMcpServers.map((serverName) => ({ serverName })),
-    disabledMcpjsonServers,
-  };
-  // A server's entry may hold a token, which any user could read in a command line.
-  const servers = join(folder, "mcp.json");
-  writeText(servers, formatJson({ mcpServers }));
-  return [
-    ["--settings", JSON.stringify(settings)],
-    Object.keys(mcpServers).length > 0 ? ["--mcp-config", servers] : [],
-    // In these flags, a rule's `/path` is from the folder of the call. Nobody is there to ask.
-    both("allow").map((rule) => `--allowedTools=${rule}`),
-    [...local.deny ?? [], ...local.ask ?? []].map((rule) => `--disallowedTools=${rule}`),
   ].flat();
 }
 
