@@ -5,13 +5,14 @@ import { commandAdapter } from "../../engines/adapters/command.ts";
 import { CONFIG_FILE, parseEngineName } from "../../engines/engine_name.ts";
 import { adviceFor } from "../../engines/explain_failure.ts";
 import { Registry } from "../../engines/registry.ts";
-import { InputError, RiffloopError } from "../../errors.ts";
+import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
 import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { findProgram, isOnPath, type Place } from "../../process/find_program.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
+import { cannotStart } from "../run/ending.ts";
 import { type Agent, Agents } from "./agents.ts";
 
 const CUSTOM = "custom";
@@ -67,7 +68,7 @@ function namesIn(list: string): string[] {
   const names = list.split(",").map((name) => name.trim());
   // A shell would have made a separate argument of what came after a space.
   if (names.length > 1 && names.includes("")) {
-    throw refusal(`"${list}" lacks a name. Write a list with no spaces, as in claude,codex.`);
+    throw cannotStart(`"${list}" lacks a name. Write a list with no spaces, as in claude,codex.`);
   }
   return [...new Set(names)];
 }
@@ -92,10 +93,10 @@ function checkName(
   if (known.includes(engineOf(name))) return void parseEngineName(name);
   const use = `Use ${known.join(", ")}, or see --help.`;
   if (registry.names.includes(engineOf(name))) {
-    throw refusal(`there is no agent "${name}"${where}: that engine cannot edit files. ${use}`);
+    throw cannotStart(`there is no agent "${name}"${where}: that engine cannot edit files. ${use}`);
   }
   const hint = where ? "" : " Commands such as status follow `riffloop loop`.";
-  throw refusal(`there is no agent "${name}"${where}.${didYouMean(name, known)} ${use}${hint}`);
+  throw cannotStart(`there is no agent "${name}"${where}.${didYouMean(name, known)} ${use}${hint}`);
 }
 
 async function agentOf(name: string, context: Context & { registry: Registry }): Promise<Agent> {
@@ -104,7 +105,7 @@ async function agentOf(name: string, context: Context & { registry: Registry }):
     const { adapter, model } = registry.resolve(name, { model: LOOP_MODEL || undefined });
     return { name, adapter: adapter as Worker, model, args: await wordsOf(LOOP_AGENT_ARGS, hooks) };
   }
-  if (!LOOP_AGENT) throw refusal("custom needs a shell command in LOOP_AGENT.");
+  if (!LOOP_AGENT) throw cannotStart("custom needs a shell command in LOOP_AGENT.");
   const code = [LOOP_AGENT, LOOP_AGENT_ARGS].filter(Boolean).join(" ");
   const adapter = commandAdapter([hooks.shell.bash, "-c", code], hooks.dir);
   return { name, adapter, model: parseEngineName(name).model ?? LOOP_MODEL, args: [] };
@@ -114,7 +115,7 @@ async function agentOf(name: string, context: Context & { registry: Registry }):
 function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Registry }): void {
   const { hooks, settings, registry } = context;
   if (Number.isFinite(settings.LOOP_BUDGET_USD) && !adapter.reportsCost) {
-    throw refusal(
+    throw cannotStart(
       `${name} reports no cost, so LOOP_BUDGET_USD cannot hold. Unset it and use max_calls.`,
     );
   }
@@ -134,10 +135,6 @@ function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Re
 async function wordsOf(text: string, hooks: Hooks): Promise<string[]> {
   if (!text.trim()) return [];
   const { code, stdout } = await hooks.run(["words", text]);
-  if (code !== 0) throw refusal("LOOP_AGENT_ARGS must be quoted as in a shell.");
+  if (code !== 0) throw cannotStart("LOOP_AGENT_ARGS must be quoted as in a shell.");
   return stdout.split("\0").slice(0, -1);
-}
-
-function refusal(cause: string): InputError {
-  return new InputError(`Cannot start: ${cause}`);
 }

@@ -1,3 +1,5 @@
+import { InputError } from "../../errors.ts";
+
 /** Each way in which a run can end, and its exit code. A signal gives 128 and its number. */
 export const EXIT = {
   "done": 0,
@@ -50,4 +52,9 @@ export function interrupted({ reason }: AbortSignal): Ending {
   if (exit === EXIT.killed) return new Ending("killed", `Killed. ${AGAIN}`);
   const ending = new Ending("interrupted", INTERRUPTIONS[exit] ?? `Interrupted. ${AGAIN}`);
   return Object.assign(ending, { exit });
+}
+
+/** The error for a start that is asked for something which cannot be. */
+export function cannotStart(cause: string): InputError {
+  return new InputError(`Cannot start: ${cause}`);
 }

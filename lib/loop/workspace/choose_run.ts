@@ -1,7 +1,7 @@
 // Which run a start is for. A branch that riffloop has named holds the work on one objective only.
-import { InputError } from "../../errors.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
+import { cannotStart } from "../run/ending.ts";
 import type { RunInfo } from "../run/run_folder.ts";
 import { nameFor, OWN_BRANCHES, RUN_NAME } from "../run/runs.ts";
 import { type KnownRun, named, type Place, runsAround } from "./find_run.ts";
@@ -24,7 +24,7 @@ export async function chooseRun(
   { goal, branch, run, name, isOwnScript }: Request,
 ): Promise<{ branch: string; known?: KnownRun }> {
   if (name !== undefined && (!RUN_NAME.test(name) || name === "HEAD")) {
-    throw refusal(
+    throw cannotStart(
       `"${name}" cannot name a run. Use up to 60 letters, digits, - and _, as in fix-dates.`,
     );
   }
@@ -47,18 +47,14 @@ export async function chooseRun(
   };
   const known = run ? named({ run }, all) : all.find((it) => !it.closed && isWanted(it));
   if (!known) return { branch: branch && name ? OWN_BRANCHES + name : isAuto ? usual : branch };
-  if (known.closed) throw refusal(`the run ${known.name} has been ${known.closed}.`);
+  if (known.closed) throw cannotStart(`the run ${known.name} has been ${known.closed}.`);
   if (isOwnScript || !known.goal || isForGoal(known)) {
     return { branch: known.branch?.name ?? "", known };
   }
-  throw refusal(
+  throw cannotStart(
     `the run ${known.name} is for another objective: ${
       clipped(oneLine(known.goal.objective), 100)
     }\n` +
       `Give this one another name or branch. To carry on with that one: riffloop loop resume ${known.name}`,
   );
-}
-
-function refusal(cause: string): InputError {
-  return new InputError(`Cannot start: ${cause}`);
 }

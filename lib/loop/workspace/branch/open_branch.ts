@@ -1,11 +1,11 @@
 // Finds or makes the branch that LOOP_BRANCH names, and its worktree.
 import { basename, dirname, join } from "node:path";
-import { InputError } from "../../../errors.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { changeDisk } from "../../../files/write_text.ts";
 import type { Git } from "../../../git/git.ts";
 import { stateFolder, WORKTREE_FILES } from "../../../loop_script/paths.ts";
 import { slug } from "../../../text/slug.ts";
+import { cannotStart } from "../../run/ending.ts";
 import type { Branch } from "../../run/run_folder.ts";
 import { nameFor, runsIn } from "../../run/runs.ts";
 import { addRunAt } from "../claim_workspace.ts";
@@ -26,7 +26,9 @@ export async function openBranch(name: string, options: Options): Promise<Branch
   const { checkout, signal } = options;
   const { stdout } = await checkout.try(["check-ref-format", "--branch", name]);
   if (stdout !== `${name}\n` || name === "@") {
-    throw refusal(`git takes no branch named "${name}". Set LOOP_BRANCH to a name like fix/dates.`);
+    throw cannotStart(
+      `git takes no branch named "${name}". Set LOOP_BRANCH to a name like fix/dates.`,
+    );
   }
 
   using _lock = await lockWorktrees(checkout);
@@ -51,7 +53,7 @@ async function branchNamed(name: string, { checkout, objective }: Options): Prom
   const used = isThere ? await homeThatHas(name, { checkout, homes, known }) : undefined;
   if (known && isThere) {
     if (known.prefix === prefix) return known;
-    throw refusal(`the branch ${name} has the run of ./${known.prefix}. Name another.`);
+    throw cannotStart(`the branch ${name} has the run of ./${known.prefix}. Name another.`);
   }
   if (!isThere) await createBranch(name, checkout);
 
@@ -72,10 +74,12 @@ async function branchNamed(name: string, { checkout, objective }: Options): Prom
 
 async function createBranch(name: string, checkout: Git): Promise<void> {
   if (!await checkout.succeeds(["rev-parse", "-q", "--verify", "HEAD"])) {
-    throw refusal("a branch starts from a commit, and this repository has none. Make one first.");
+    throw cannotStart(
+      "a branch starts from a commit, and this repository has none. Make one first.",
+    );
   }
   const { code, stderr } = await checkout.try(["branch", "--no-track", name, "HEAD"]);
-  if (code !== 0) throw refusal(`git cannot make the branch ${name}: ${stderr.trim()}`);
+  if (code !== 0) throw cannotStart(`git cannot make the branch ${name}: ${stderr.trim()}`);
 }
 
 /** The home of the worktree that has a branch, though its run may be deleted. Any but riffloop's is refused. */
@@ -87,9 +91,5 @@ async function homeThatHas(
   if (!place) return undefined;
   const home = dirname(place);
   if (home === known?.home || dirname(home) === realPathOf(homes)) return home;
-  throw refusal(`the branch ${name} is checked out in ${place}. A run needs one of its own.`);
-}
-
-function refusal(cause: string): InputError {
-  return new InputError(`Cannot start: ${cause}`);
+  throw cannotStart(`the branch ${name} is checked out in ${place}. A run needs one of its own.`);
 }
