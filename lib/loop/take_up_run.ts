@@ -8,9 +8,10 @@ import { PlanFile, readPlan } from "./plan/plan_file.ts";
 import type { Prepared } from "./prepare_run.ts";
 import type { LoopEvent } from "./run/events.ts";
 import type { HandOff } from "./run/hand_off.ts";
+import { putNotesAway } from "./run/inbox.ts";
 import { type Entry, mendRecord, openRecorder, type Recorder } from "./run/record.ts";
 import { infoOf, RunFolder } from "./run/run_folder.ts";
-import { archiveOf, RunState } from "./run/state.ts";
+import { archiveOf, readState, RunState } from "./run/state.ts";
 import { Journal } from "./view/journal.ts";
 import type { Claim } from "./workspace/claim_workspace.ts";
 
@@ -49,6 +50,7 @@ export async function takeUp(
   const { claim, known, isOwnScript } = start;
   if (known?.replacedBy && known.run instanceof RunFolder) {
     if (claim.isResumable) last.plan.putAway();
+    if (readState(last.folder).question) await putNotesAway(last.handOff);
     const handOff = await claim.passTo(known.run);
     handOff.sync();
     return { stored: storedIn({ handOff, record: mendRecord(known.run) }, start), carriesOn: true };

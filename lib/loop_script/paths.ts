@@ -45,9 +45,11 @@ export const SNAPSHOTS = "snapshots";
 export const SHELF = "shelf";
 export const UNCOMMITTED = "uncommitted.json";
 export const CARRIED = "carried.json";
+/** The carried files themselves, while `loop clean` has removed their worktree. */
+export const PUT_AWAY = "carried";
 export const SET_UP = "set-up";
 
-/** The ignored files that a merged or discarded run had made in its worktree. */
+/** The files from the worktrees of a merged or discarded run that no commit has. */
 export const LEFT = "left";
 
 /** Those of the files above that say how a worktree stands, and so are void once it is removed. */

@@ -114,6 +114,91 @@ describe("several runs", () => {
     assert.match(await loop.does("merge a", 2), /has no branch/);
   });
 
+  it("keep a test that is stashed, even if their worktree is cleaned away", async () => {
+    for (const between of ["list", "clean"]) {
+      using loop = await jobs();
+      loop.write("tests/new_test.sh", "for A\n");
+      await loop.job("A");
+      await loop.sh("git stash -qu -- tests");
+      await loop.does(between);
+      const said = await loop.does("resume a", 0, { BEFORE: "cp tests/new_test.sh ~/seen" });
+      assert.match(said, /keeps what your checkout no longer has: tests\/new_test\.sh/);
+      assert.equal(loop.home.read("seen"), "for A\n");
+      const { kept: [{ at }] } = await loop.json("merge a");
+      assert.equal(await loop.sh(`cat ${at}/tests/new_test.sh`), "for A");
+    }
+  });
+
+  it("say so if the check passes only because the person took its test away", async () => {
+    using loop = await jobs();
+    loop.write("tests/new_test.sh", "false\n");
+    await loop.job("A", { flags: "--check 'sh tests/new_test.sh'", env: { LOOP_PLAN_ONLY: "1" } });
+    await loop.sh(
+      "echo true >tests/new_test.sh; touch A2.txt; git add A2.txt; git commit -qm Mine",
+    );
+    assert.match(await loop.does("run"), /passes without the agent's work/);
+    assert.equal((await loop.json("report")).evidence[0].baseline.outcome, "passed");
+  });
+
+  it("are judged by a test that was committed since, and can catch up with others", async () => {
+    using loop = await jobs();
+    loop.write("tests/new_test.sh", "for A\n");
+    await loop.job("A");
+    await loop.sh("git add -A; git commit -qm Mine");
+    const { warnings } = JSON.parse(
+      await loop.riffloop("loop resume --json").then((it) => it.stdout),
+    );
+    assert.deepEqual(warnings, []);
+
+    await loop.sh("touch tests/other_test.sh; git add -A; git commit -qm More");
+    await loop.does("resume a");
+    const [, remedy] = /other_test\.sh, so .* or run: (.*)/.exec(
+      (await loop.json("status")).warnings,
+    );
+    await loop.sh(`${remedy} --no-edit`);
+    assert.doesNotMatch(await loop.does("resume a"), /lacks your commits/);
+  });
+
+  it("follow a repository that is moved, but not a copy of it", async () => {
+    using loop = await jobs();
+    await loop.job("A");
+    const [copy, moved] = [loop.home.path("copy"), loop.home.path("moved")];
+    await loop.sh(`cp -a . ${copy}`);
+    assert.deepEqual(await listRuns({ dir: copy }), []);
+    await loop.sh(`mkdir ${moved}; mv .git * ${moved}`);
+    await loop.does(`resume a --dir ${moved}`);
+    assert.deepEqual(await listRuns({ dir: copy }), []);
+    await loop.does(`merge a --dir ${moved}`);
+    assert.equal(await loop.sh(`cd ${moved}; git ls-files | xargs`), "A1.txt A2.txt mine.txt");
+    assert.equal(loop.calls(), "A1 A2");
+  });
+
+  it("name the folder of one that cannot be resumed, as that is gone", async () => {
+    using loop = await jobs();
+    await loop.sh("mkdir old; touch old/a; git add old; git commit -qm Old");
+    await loop.job("A", { flags: "--name a --dir old" });
+    await loop.sh("mv old new");
+    assert.match(await loop.does("resume a", 2), /old\/, which is gone/);
+  });
+
+  it("keep their own baselines and notes, if they share a folder", async () => {
+    using loop = await jobs({ hasGit: false });
+    loop.write("tests/a_test.sh", "test -e never\n");
+    const env = { BEFORE: "echo true >tests/a_test.sh" };
+    await loop.job("A", { flags: "--name a --check 'sh tests/a_test.sh'", env });
+    await loop.job("B", { env: { BEFORE: "printf 'How?\\n<promise>BLOCKED</promise>'; exit" } });
+    await loop.does("note For B");
+    loop.write("output/NOTES.md", "For B too");
+    await loop.does("note For A --run a");
+    assert.match(await loop.does("resume a", 3), /audit still objects/);
+    assert.doesNotMatch(loop.prompt(loop.phases().split(" ").length), /For B/);
+
+    await loop.does("run");
+    assert.deepEqual(await loop.states(), ["b done", "a objected"]);
+    assert.match(loop.lastPrompt("B2"), /For B[^]*For B too/);
+    assert.doesNotMatch(loop.lastPrompt("B2"), /For A/);
+  });
+
   it("are picked by a name that fits only one", async () => {
     using loop = await jobs();
     await loop.job("A", { flags: "--name fix-dates" });
@@ -155,6 +240,16 @@ describe("loop merge", () => {
     loop.hook("pre-merge-commit", "echo Not today; exit 1");
     await refuses("git rm -q A1.txt; git commit -qm Gone", /Not today/);
     assert.deepEqual(await loop.states(), ["a stopped"]);
+  });
+
+  it("keeps an ignored file that the person gave the run, but not what was installed", async () => {
+    using loop = await jobs();
+    await loop.sh("echo '*.env' >.git/info/exclude");
+    await loop.job("A", { flags: "--name a --check 'touch built.env && test -e A2.txt'" });
+    await loop.sh(`echo KEY >${(await loop.json("status")).worktree}/mine.env`);
+    await loop.does("resume");
+    const { kept: [{ at }] } = await loop.json("merge");
+    assert.equal(await loop.sh(`cd ${at}; grep -r ''; ls`), "mine.env:KEY\nmine.env");
   });
 
   it("frees the name, and leaves a branch that was the person's", async () => {

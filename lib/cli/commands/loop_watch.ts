@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { writeText } from "../../files/write_text.ts";
 import { addStandingNote, trackedSteeringIn } from "../../loop/run/inbox.ts";
+import { readState } from "../../loop/run/state.ts";
 import type { JournalLine } from "../../loop/view/journal.ts";
 import { openRecord } from "../../loop/view/open_record.ts";
 import { findRun, isRunning, loopFolder } from "../../loop/workspace/find_run.ts";
@@ -75,13 +76,15 @@ export async function note(invocation: Invocation): Promise<Output> {
   const running = isRunning(found);
   // Whichever run starts next, on a branch or not, takes the checkout's notes, unless git tracks those.
   const isTracked = (await trackedSteeringIn(folder)).includes(NOTES);
-  const isForRun = running || choice.run || choice.branch || isTracked;
+  const isAnswer = found.run && !found.closed && readState(found.run).question;
+  const isForRun = running || choice.run || choice.branch || isTracked || isAnswer;
   const obstacle = found.run
     ? isForRun && found.closed && `the run ${found.name} has been ${found.closed}`
     : isTracked && `git tracks ${NOTES}, and no run has begun. Start one first`;
   if (obstacle) throw new InputError(`Cannot leave the note: ${obstacle}.`);
   addStandingNote(found.run && isForRun ? found.run.path(NOTES) : join(folder, NOTES), text);
-  const who = running ? "The next call" : "No loop is running. The first call of the next start";
+  const next = isForRun ? `the run ${found.name}` : "the next start";
+  const who = running ? "The next call" : `No loop is running. The first call of ${next}`;
   const said = `${who} gets the note, and so does every later one for this objective.`;
   return { json: { note: text, running }, blocks: [paragraph(said)] };
 }

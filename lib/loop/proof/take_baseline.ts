@@ -1,8 +1,13 @@
+import { dirname } from "node:path";
 import { decidesTests, isCode, isInTests, manifestOf } from "../../ecosystems/ecosystems.ts";
+import { jsonAt } from "../../files/json.ts";
 import { statOf } from "../../files/stat.ts";
 import type { Change, SnapshotStore, Versions } from "../../git/snapshot_store.ts";
 import { codeOf, isUnchecked } from "../../loop_script/hooks/gate_code.ts";
+import { BASELINE } from "../../loop_script/paths.ts";
 import { failuresIn } from "../../text/excerpt.ts";
+import { infoOf, type RunFolder } from "../run/run_folder.ts";
+import { runsIn } from "../run/runs.ts";
 import { feedbackOf, runGate, summaryOf } from "../workspace/checks.ts";
 import { isLog } from "../workspace/files/file_tree.ts";
 import type { Snapshot } from "../workspace/files/project_files.ts";
@@ -16,12 +21,15 @@ import {
   type BaselineGate,
   type Comparison,
   type Edit,
+  savedBaselineSchema,
 } from "./baseline.ts";
 import { survey } from "./findings.ts";
 import { TestSetUp } from "./test_set_up.ts";
 
 const ALREADY_GREEN =
   "The objective gate passed before any work, so it cannot show that the work was done.";
+const NOW_GREEN = "Since your changes between starts, the objective gate passes without the " +
+  "agent's work, so it cannot show that the work was done.";
 const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
   "so the audit can go only by its exit status.";
 
@@ -47,10 +55,18 @@ export async function takeBaseline(context: Context, start: Start): Promise<Base
   baseline.open();
   context.state.update({ has_baseline: true });
   if (start.last && !kept) {
-    const needed = [baseline.saved.tree, treeLastSeenBy(context.folder) ?? []].flat();
-    await context.workspace.files.snapshots.keepOnly(needed);
+    await context.workspace.files.snapshots.keepOnly(treesNeededBy(context.folder));
   }
   return baseline;
+}
+
+/** The snapshots of a workspace pass from run to run, and any of those may yet be resumed. */
+function treesNeededBy(folder: RunFolder): string[] {
+  const trees = runsIn(dirname(folder.dir), infoOf(folder).workspace).flatMap((run) => {
+    const saved = jsonAt(run.path(BASELINE), savedBaselineSchema);
+    return [saved?.tree, saved?.tree_at_exit];
+  });
+  return [...trees, treeLastSeenBy(folder)].flatMap((tree) => tree ?? []);
 }
 
 /** The last baseline, brought up to date. Undefined if the work is new, and needs its own. */
@@ -85,6 +101,9 @@ async function carriedOn(
     versions: new Map((await baseline.changes()).map(({ path, was }) => [path, was])),
     work: () => measure(context),
   });
+  if (gate.passed && !last.gate.passed) {
+    context.warn({ kind: "green at start", message: NOW_GREEN });
+  }
   return await baseline.with({ gate, gate_output: [...last.saved.gate_output, ...gate_output] });
 }
 

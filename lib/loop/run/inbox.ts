@@ -7,6 +7,7 @@ import { changeDisk, writeText } from "../../files/write_text.ts";
 import { trackedFiles } from "../../git/repository.ts";
 import { NOTES, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
+import type { HandOff } from "./hand_off.ts";
 import { type RunFiles, textAt } from "./run_folder.ts";
 
 const LABEL = "Standing note: ";
@@ -77,13 +78,21 @@ export async function trackedSteeringIn(dir: string): Promise<string[]> {
   return present.length > 0 ? await trackedFiles(dir, ...present) : [];
 }
 
+/** Moves the notes that a person has written in a workspace's output/ into the folder of its run. */
+export async function putNotesAway({ dir, folder }: HandOff): Promise<void> {
+  const notes = textAt(join(dir, NOTES));
+  if (!notes || (await trackedSteeringIn(dir)).includes(NOTES)) return;
+  appendNotes(folder.path(NOTES), notes);
+  rmSync(join(dir, NOTES));
+}
+
 /** Adds a standing note to the notes at `path`, whether or not a loop is running. */
 export function addStandingNote(path: string, text: string): void {
   appendNotes(path, `\n${LABEL}${text.trim().replace(/\r?\n/g, "\n  ")}\n`);
 }
 
 /** Adds text to the notes at `path`. */
-export function appendNotes(path: string, text: string): void {
+function appendNotes(path: string, text: string): void {
   changeDisk(path, () => {
     using _held = holdNotes(path);
     Deno.writeTextFileSync(path, text, { append: true });

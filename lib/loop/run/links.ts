@@ -7,6 +7,7 @@ import {
   BACKUPS,
   LANES,
   LOCK,
+  PUT_AWAY,
   RECORDS,
   RECORDS_IGNORE,
   RUN_FILES,
@@ -21,7 +22,7 @@ import { RunFolder } from "./run_folder.ts";
 
 /** These are riffloop's own business, or have their place in output/. */
 const UNLINKED = [
-  ...[RUN_INFO, RUN_STATE, LANES, STEERING, SNAPSHOTS, SHELF, BACKUPS],
+  ...[RUN_INFO, RUN_STATE, LANES, STEERING, SNAPSHOTS, SHELF, BACKUPS, PUT_AWAY],
   ...WORKTREE_FILES,
   ...RUN_FILES,
 ]

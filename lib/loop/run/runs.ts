@@ -1,9 +1,10 @@
 // Where a project's runs are kept, and how one is added to them.
 import { rmSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
-import { exists, namesIn } from "../../files/exists.ts";
+import { exists, isWithin, namesIn } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
 import { move } from "../../files/move.ts";
+import { textIfAny } from "../../files/read_text.ts";
 import { UNFINISHED } from "../../files/write_text.ts";
 import { RUN_INFO, RUN_STATE, stateFolder } from "../../loop_script/paths.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
@@ -28,7 +29,20 @@ export function runsFolderFor(dir: string, env?: Record<string, string>): string
 export function allRunsIn(runsFolder: string): (RunInfo & { run: RunFolder })[] {
   return namesIn(runsFolder).filter((name) => !name.startsWith("."))
     .map((name) => new RunFolder(join(runsFolder, name)))
-    .map((run) => ({ run, ...infoOf(run) })).sort((a, b) => b.started - a.started);
+    .map((run) => ({ run, ...infoOf(run) }))
+    .map((it) => ({ ...it, branch: it.branch && afterAnyMove(it.branch, it.run) }))
+    .sort((a, b) => b.started - a.started);
+}
+
+/** A repository that has been moved takes its branches' worktrees along. A copy of one does not. */
+function afterAnyMove(branch: Branch, run: RunFolder): Branch {
+  const repository = resolve(run.dir, "../../..");
+  if (repository === branch.repository || exists(join(runsFolderIn(branch.repository), run.name))) {
+    return branch;
+  }
+  // Of two copies whose original is gone, the first to use the worktree keeps it.
+  const user = textIfAny(join(branch.home, "main/.git")).replace("gitdir:", "").trim();
+  return exists(user) && !isWithin(user, repository) ? branch : { ...branch, repository };
 }
 
 /** Those of the workspace with this id. */

@@ -1,4 +1,5 @@
 // The diffs of a report's page. They come from commits or, in a run that makes none, from the baseline.
+import { join } from "node:path";
 import { exists } from "../../files/exists.ts";
 import { jsonAt } from "../../files/json.ts";
 import { askGit } from "../../git/ask_git.ts";
@@ -91,13 +92,14 @@ export class Diffs {
 
 /** The files that a run had changed when it ended. A text is undefined if it was not kept. */
 export async function editsAtExit(
-  { dir, run, repository }: FoundRun,
+  { dir, run, repository, replacedBy, runsFolder }: FoundRun,
 ): Promise<ReturnType<OlderRun["editsAtExit"]>> {
   if (run instanceof OlderRun) return run.editsAtExit();
   if (!exists(dir)) return [];
   const saved = run && jsonAt(run.path(BASELINE), savedBaselineSchema);
   if (!run || !saved?.tree_at_exit) return [];
-  const snapshots = new SnapshotStore(dir, { store: run.path(SNAPSHOTS), repository });
+  const store = replacedBy ? join(runsFolder, replacedBy, SNAPSHOTS) : run.path(SNAPSHOTS);
+  const snapshots = new SnapshotStore(dir, { store, repository });
   const changes = (await snapshots.diff(saved.tree, saved.tree_at_exit))
     .filter(({ path }) => !saved.gate_output.includes(path));
   const texts = await snapshots.readTexts(changes.flatMap(({ was, now }) => [was, now]));

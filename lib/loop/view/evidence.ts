@@ -51,15 +51,18 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
     const isOverruled = warningsIn(record).hasAbout("overruled", phase);
     return { end: { ...PASSED, outcome: isOverruled ? "overruled" : "passed" }, is_stale: false };
   };
-  // A finished loop that is started again takes a new baseline, which is after the work.
   const otherGate = record.findLastIndex((event) =>
     event.type === "start" && event.objective_gate !== start.objective_gate
   );
   const thisGate = record.findIndex((event, at) => at > otherGate && event.type === "start");
-  const baselines = record.slice(thisGate).filter((event) => event.type === "baseline");
+  // A finished loop that is started again takes a new baseline, which is after the work.
+  const done = record.findIndex((it, at) =>
+    at > thisGate && it.type === "end" && it.kind === "done"
+  );
+  const before = record.slice(0, done < 0 ? undefined : done);
 
   const objective = objectiveGate(start, {
-    baseline: resultOf(baselines[0] ?? record.findLast((event) => event.type === "baseline")),
+    baseline: resultOf(before.findLast((event) => event.type === "baseline")),
     ...last("verify_objective"),
   });
   const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [

@@ -30,8 +30,6 @@ export async function chooseRun(
   }
   if (run === "HEAD") return { branch: "" };
   const isAuto = branch.toLowerCase() === "auto";
-  if (!run && !name && !isAuto && !branch.startsWith(OWN_BRANCHES)) return { branch };
-
   const prefix = here.repository?.prefix;
   const usual = `${OWN_BRANCHES}${nameFor(goal.objective)}-` +
     fingerprint([prefix, goal.script, goal.objective]).slice(0, 4);
@@ -42,6 +40,11 @@ export async function chooseRun(
   const all = await runsAround(here);
   const isWanted = (it: KnownRun): unknown => {
     if (name) return it.name === name;
+    if (!isAuto && !branch.startsWith(OWN_BRANCHES)) {
+      // A blank run at the head of a workspace means that the person has started over.
+      const isLeft = !all.find(({ id }) => id === it.id)!.goal;
+      return (it.branch?.name ?? "") === branch && isForGoal(it) && !isLeft;
+    }
     if (it.replacedBy || !it.branch?.name.startsWith(OWN_BRANCHES)) return false;
     return isAuto ? it.branch.prefix === prefix && isForGoal(it) : it.branch.name === branch;
   };

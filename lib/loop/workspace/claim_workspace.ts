@@ -14,6 +14,8 @@ import {
   PLAN,
   PROGRESS,
   PROTECTED,
+  PUT_AWAY,
+  RECORD,
   SNAPSHOTS,
   STEERING,
   STOP,
@@ -26,11 +28,11 @@ import { lockRun, lockWorkspace } from "../run/lock.ts";
 import { type Entry, mendRecord } from "../run/record.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
 import { addRun, nameFor, runsIn } from "../run/runs.ts";
-import { readState, RunState } from "../run/state.ts";
+import { readState } from "../run/state.ts";
 import { type Place, runIn } from "./find_run.ts";
 
 /** These say how the workspace stands, so they pass from each of its runs to the next. */
-const INHERITED = [BASELINE, SNAPSHOTS, PROTECTED, LANES, NOTES, STOP, ...WORKTREE_FILES];
+const INHERITED = [SNAPSHOTS, PROTECTED, LANES, STOP, PUT_AWAY, ...WORKTREE_FILES];
 
 /** A locked workspace, and its latest run. Disposing of it lets another run in. */
 export interface Claim extends Disposable {
@@ -75,11 +77,7 @@ export async function claimWorkspace(place: Place, options: Options = {}): Promi
   async function passTo(earlier?: RunFolder): Promise<HandOff> {
     const started = Math.max(Date.now(), infoOf(folder).started + 1);
     const putFirst = (run: RunFolder): void => run.updateInfo({ started });
-    if (earlier) {
-      // Its baseline went to the run that came after it.
-      new RunState(earlier).update({ has_baseline: false });
-      putFirst(earlier);
-    }
+    if (earlier) putFirst(earlier);
     const next = earlier ?? await addRunAt(place, { name, fill: putFirst });
     held.use(lockRun(next, pid));
     inherit(next, folder);
@@ -137,9 +135,11 @@ async function converted(
 }
 
 function inherit(next: RunFolder, last?: RunFolder): void {
-  for (const file of INHERITED) {
+  // A note is for the run that it was left with, unless a new one starts next.
+  for (const file of next.has(RECORD) ? INHERITED : [...INHERITED, NOTES]) {
     if (last?.has(file) && !next.has(file)) move(last.path(file), next.path(file));
   }
+  if (last?.has(BASELINE) && !next.has(BASELINE)) next.write(BASELINE, last.read(BASELINE));
 }
 
 /** Takes in what has happened to output/ since the run ended. Says whether the run can carry on. */

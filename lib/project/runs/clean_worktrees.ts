@@ -4,7 +4,7 @@ import { exists } from "../../files/exists.ts";
 import { Git } from "../../git/git.ts";
 import { repositoryOf } from "../../git/repository.ts";
 import { PlanFile } from "../../loop/plan/plan_file.ts";
-import { appendNotes, trackedSteeringIn } from "../../loop/run/inbox.ts";
+import { putNotesAway } from "../../loop/run/inbox.ts";
 import type { Branch } from "../../loop/run/run_folder.ts";
 import { branchesIn, folderOf, lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
 import {
@@ -16,7 +16,7 @@ import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { type Claim, claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { hasShelved } from "../../loop/workspace/files/shelf.ts";
 import { findRun, type RunChoice, runOn } from "../../loop/workspace/find_run.ts";
-import { NOTES, PROGRESS } from "../../loop_script/paths.ts";
+import { PROGRESS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 
 /** What `loop clean` did with each worktree. */
@@ -73,6 +73,7 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
     : await worktree.reasonToKeep();
   if (!reason) {
     await readBack(claim);
+    worktree.carried.putAway();
     await removeWorktree(checkout, { branch });
   }
   return outcomes.set(0, reason);
@@ -83,8 +84,5 @@ export async function readBack({ handOff, isResumable }: Claim): Promise<void> {
   if (isResumable) new PlanFile(handOff, { say: () => {} }).usable();
   // Otherwise the next worktree would get the output/ that they deleted to start over.
   else handOff.folder.remove(PROGRESS);
-  const notes = handOff.read(NOTES);
-  if (notes && !(await trackedSteeringIn(handOff.dir)).includes(NOTES)) {
-    appendNotes(handOff.folder.path(NOTES), notes);
-  }
+  await putNotesAway(handOff);
 }

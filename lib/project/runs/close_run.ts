@@ -90,7 +90,7 @@ async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): 
   return { ...picked, branch, git };
 }
 
-async function close({ branch, git }: OnBranch, closed: RunInfo["closed"]): Promise<Closed> {
+async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"]): Promise<Closed> {
   using _lock = await lockWorktrees(git);
   // A run is opened through its worktree, which `loop clean` may have removed.
   await ensureWorktree(branch, { checkout: git });
@@ -111,14 +111,12 @@ async function close({ branch, git }: OnBranch, closed: RunInfo["closed"]): Prom
   }
   for (const worktree of worktrees) {
     for (const at of await worktree.standIn.adoptStashes()) commits.push({ what: "a stash", at });
-    moveUncommittable(
-      worktree,
-      join(folder.path(LEFT), worktree.lane ? `lane-${worktree.lane}` : ""),
-    );
+    const to = join(folder.path(LEFT), worktree.lane ? `lane-${worktree.lane}` : "");
+    moveUncommitted(worktree, { to, script: branch.prefix + goal?.script });
   }
   const kept: Closed["kept"] = [];
   for (const other of commits) if (!await git.isAncestor(other.at, commit)) kept.push(other);
-  if (folder.has(LEFT)) kept.push({ what: "what no commit can hold", at: folder.path(LEFT) });
+  if (folder.has(LEFT)) kept.push({ what: "the files that no commit has", at: folder.path(LEFT) });
 
   for (const lane of [...lanes, undefined]) await removeWorktree(git, { branch, lane });
   rmSync(branch.home, { recursive: true, force: true });
@@ -138,9 +136,14 @@ async function commitOfAll({ git, unsaved, status }: Worktree): Promise<string> 
   return (await git.run([...await git.identity(), ...args])).trim();
 }
 
-/** Moves the ignored files and the nested repositories that would be lost with a worktree. */
-function moveUncommittable({ git, unsaved: { files, ignored } }: Worktree, to: string): void {
-  for (const path of [...ignored, ...files.filter((path) => path.endsWith("/"))]) {
+/** Moves the ignored files, the nested repositories and the person's old tests out of a worktree. */
+function moveUncommitted(
+  { git, carried, unsaved: { files, ignored } }: Worktree,
+  { to, script }: { to: string; script: string },
+): void {
+  // The run's folder has the script already.
+  const tests = carried.outdated.filter((path) => path !== script);
+  for (const path of [...ignored, ...tests, ...files.filter((path) => path.endsWith("/"))]) {
     const from = join(git.repository.top, path);
     if (exists(from)) move(from, resolve(to, path));
   }

@@ -21,6 +21,11 @@ export async function pickRun(
   if (run === "") throw refusal("the run's name is empty.");
   const found = await findRun(folder, { run, prefer: [({ closed }) => !closed] });
   if (!found.run) throw refusal('no loop has run here. Start one: riffloop loop start "…"');
-  if (found.closed) throw refusal(`the run ${found.name} has been ${found.closed}.`);
+  if (found.closed) {
+    throw refusal(
+      `the run ${found.name} has been ${found.closed}. If you have brought its branch back, use ` +
+        `git merge, or start a new run on it with --name ${found.name}`,
+    );
+  }
   return { ...found as KnownRun, checkout };
 }

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
+import { isFolder } from "../../files/exists.ts";
 import type { LoopOptions } from "../../loop/prepare_run.ts";
 import { readRecord } from "../../loop/run/record.ts";
 import type { StartOptions } from "../../loop/run_loop.ts";
@@ -21,6 +22,13 @@ export async function resumption({ dir = ".", ...options }: ResumeOptions): Prom
       `Cannot resume: the run ${name} never began. Start it again as you did then.`,
     );
   }
+  const folder = branch ? join(checkout!.top, branch.prefix) : found.dir;
+  if (!isFolder(folder)) {
+    throw new InputError(
+      `Cannot resume: the run ${name} is for ${folder}, which is gone. Put that folder back, or ` +
+        `take its commits with: riffloop loop merge ${name} --force`,
+    );
+  }
   // These may have come from that start's environment, and the same checks must still decide "Done".
   const settings = Object.entries({
     LOOP_JOBS: start.jobs > 1 ? String(start.jobs) : "",
@@ -30,7 +38,7 @@ export async function resumption({ dir = ".", ...options }: ResumeOptions): Prom
   }).filter(([setting, value]) => value && !Deno.env.has(setting));
   return {
     ...options,
-    file: join(branch ? join(checkout!.top, branch.prefix) : found.dir, start.script),
+    file: join(folder, start.script),
     source: start.script_copy && run.read(start.script_copy) || undefined,
     run: name,
     agent: options.agent ?? start.agent,

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { formatJson } from "../../../files/json.ts";
 import { changeDisk, writeText } from "../../../files/write_text.ts";
 import * as z from "../../../files/zod.ts";
-import { CARRIED } from "../../../loop_script/paths.ts";
+import { CARRIED, PUT_AWAY } from "../../../loop_script/paths.ts";
 import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
 import { FileTree } from "../files/file_tree.ts";
 
@@ -36,6 +36,13 @@ export class CarriedFiles {
 
   isAsCopied(path: string): boolean {
     return this.#here.digestOf(path) === this.#digests.get(path);
+  }
+
+  /** Those that are as they were copied, and that their source no longer has like that. */
+  get outdated(): string[] {
+    return this.paths.filter((path) =>
+      this.isAsCopied(path) && this.#source.digestOf(path) !== this.#digests.get(path)
+    );
   }
 
   /**
@@ -79,10 +86,27 @@ export class CarriedFiles {
     this.#save();
   }
 
+  /** Keeps them in the run's folder, as their worktree is about to be removed. */
+  putAway(): void {
+    for (const path of this.paths) this.#copy(path, { from: this.#here, to: this.#store });
+  }
+
+  /** Carries any that were put away into a worktree that has been made again. */
+  takeBack(): void {
+    const paths = this.#store.filesUnder(".");
+    for (const path of paths) this.#copy(path, { from: this.#store, to: this.#here });
+    if (paths.length > 0) this.#save();
+    this.#folder.remove(PUT_AWAY);
+  }
+
   /** Makes these ordinary files again, which may be committed. */
   forget(paths: string[]): void {
     for (const path of paths) this.#digests.delete(path);
     this.#save();
+  }
+
+  get #store(): FileTree {
+    return new FileTree(this.#folder.path(PUT_AWAY));
   }
 
   /** Where there is no file to copy, the other one is deleted. */

@@ -65,13 +65,15 @@ function withParents(path: string): string[] {
 interface Options {
   checkout: Git;
   acceptance: AcceptanceFiles;
+  /** Picks the files that the run keeps as it has them, if they are no longer uncommitted. */
+  keeps(path: string): boolean;
   say(message: string): void;
 }
 
 /** Copies them into the branch's worktree, and returns those that this changed there. */
 export async function carryOver(worktree: Worktree, options: Options): Promise<string[]> {
-  const { checkout, acceptance: { script, protectedFiles, untrackedRules, includes }, say } =
-    options;
+  const { checkout, acceptance, keeps, say } = options;
+  const { script, protectedFiles, untrackedRules, includes } = acceptance;
   const { top, prefix } = checkout.repository;
   const dirty = [...withoutIncidental(await checkout.status(), checkout.repository).files.keys()];
   const ignored = await ignoredAmong(top, [...protectedFiles]);
@@ -81,8 +83,11 @@ export async function carryOver(worktree: Worktree, options: Options): Promise<s
   // An agent's edit to one of them stays, until the person changes that file too.
   const { carried, git, uncommitted, unsaved } = worktree;
   const edited = unsaved.files.filter((path) => statOf(join(git.repository.top, path)));
-  const { copied, clashes } = carried.pull([...wanted], edited);
-  const replaced = [...new Set([...clashes, ...edited.filter((path) => path === script)])];
+  const own = carried.outdated.filter((path) => !wanted.has(path) && keeps(path));
+  if (own.length > 0) say(`The run keeps what your checkout no longer has: ${listed(own)}`);
+  const { copied, clashes } = carried.pull([...wanted], [...edited, ...own]);
+  const replaced = [...new Set([...clashes, ...edited.filter((path) => path === script)])]
+    .filter((path) => !own.includes(path));
   for (const path of replaced) {
     const kept = carried.replace(path);
     if (kept) say(`${path} is now as in your checkout. The run's own version is ${kept}`);
@@ -93,9 +98,12 @@ export async function carryOver(worktree: Worktree, options: Options): Promise<s
   const isSetUp = (path: string): boolean => RIFFLOOP_FILES.test(fromFolder({ prefix }, path));
   const refreshed = [...copied, ...replaced];
   const leftOut = byFolder(dirty.filter((path) => !wanted.has(path) && !isSetUp(path)));
-  if (refreshed.length > 0) {
-    say(`Carried over from your checkout, and kept out of the commits: ${listed(refreshed)}`);
-  }
+  const { gone, there } = Object.groupBy(
+    refreshed,
+    (it) => statOf(join(top, it)) ? "there" : "gone",
+  );
+  if (there) say(`Carried over from your checkout, and kept out of the commits: ${listed(there)}`);
+  if (gone) say(`Removed, as your checkout lacks them: ${listed(gone)}`);
   if (leftOut.length > 0) say(`Left out, as you have not committed them: ${listed(leftOut)}`);
   return refreshed;
 }

@@ -25,7 +25,7 @@ export interface Entered extends OpenScript {
 interface Options {
   checkout: Git;
   /** The script, as it reads in the checkout. */
-  original: OpenScript;
+  original: OpenScript & { isOwnScript: boolean };
   /** The files and folders from which the run's agents take a project's rules. */
   ruleFiles: string[];
   claim: Claim;
@@ -57,8 +57,10 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   const isApart = !isKept && status.commit !== head;
   const hasMoved = isApart && !claim.wasKilled && await catchUp(worktree, head);
   if (hasMoved) say(`${name} has moved up to your HEAD.`);
-  const warning = isApart && !hasMoved ? await missedChanges(git, { head, acceptance }) : undefined;
-  const refreshed = isKept ? [] : await carryOver(worktree, { checkout, acceptance, say });
+  const missed = isApart && !hasMoved ? await missedChanges(git, head) : [];
+  // A test that is only stashed, or is on another branch now, still judges the run that had it.
+  const keeps = (path: string): boolean => original.isOwnScript && !missed.includes(path);
+  const refreshed = isKept ? [] : await carryOver(worktree, { checkout, acceptance, keeps, say });
   if (original.script.isCopy) {
     worktree.carried.overwrite(acceptance.script, original.hooks.source);
     refreshed.push(acceptance.script);
@@ -71,7 +73,7 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   }
   return {
     ...moved,
-    warning,
+    warning: behindWarning(worktree, { head, missed, acceptance }),
     refreshed: refreshed.map((path) => fromFolder(files, path)),
     worktreeFor: async (folder) => folder === worktree.folder ? worktree : await open(folder),
   };
@@ -89,19 +91,28 @@ async function catchUp(worktree: Worktree, head: string): Promise<boolean> {
   return true;
 }
 
-/** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
-async function missedChanges(
-  git: Git,
-  { head, acceptance }: { head: string; acceptance: AcceptanceFiles },
-): Promise<Warning | undefined> {
+/** The files that the person's commits up to `head` have changed, and that differ on the branch. */
+async function missedChanges(git: Git, head: string): Promise<string[]> {
   const base = (await git.try(["merge-base", "HEAD", head])).stdout.trim();
-  if (!base) return;
+  if (!base) return [];
   const differing = new Set(await git.filesBetween("HEAD", head));
-  const missed = (await git.filesBetween(base, head))
-    .filter((path) => acceptance.includes(path) && differing.has(path));
-  if (missed.length === 0) return;
-  const merge = `git -C ${shellWord(git.repository.top)} merge ${head.slice(0, 12)}`;
-  const message = `The branch lacks your commits to ${listed(missed)}, so those do not judge it. ` +
-    `Use a new branch, or run: ${merge}`;
+  return (await git.filesBetween(base, head)).filter((path) => differing.has(path));
+}
+
+/** New tests may need the rest of their commits, so they cannot be carried over by themselves. */
+function behindWarning(
+  { git, carried }: Worktree,
+  { head, missed, acceptance }: { head: string; missed: string[]; acceptance: AcceptanceFiles },
+): Warning | undefined {
+  const tests = missed.filter((path) => acceptance.includes(path) && !carried.has(path));
+  if (tests.length === 0) return;
+  // Git refuses to merge over a carried file. The next start brings it back.
+  const inTheWay = missed.filter((path) => carried.has(path)).map(shellWord).join(" ");
+  const commands = [
+    ...inTheWay ? [`add -f -- ${inTheWay}`, `restore -SW -- ${inTheWay}`] : [],
+    `merge ${head.slice(0, 12)}`,
+  ].map((words) => `git -C ${shellWord(git.repository.top)} ${words}`);
+  const message = `The branch lacks your commits to ${listed(tests)}, so those do not judge it. ` +
+    `Use a new branch, or run: ${commands.join(" && ")}`;
   return { kind: "branch behind", message };
 }

@@ -89,6 +89,7 @@ export class Worktree implements WorktreeId, Disposable {
     if (hasStandIn(top)) await standIn.adoptCommitsAfter(uncommitted.lastAlive);
     if (uncommitted.isInCall) await standIn.readBack();
     await uncommitted.takeOver();
+    worktree.carried.takeBack();
     return worktree;
   }
 
@@ -102,7 +103,7 @@ export class Worktree implements WorktreeId, Disposable {
     const { carried, uncommitted, status: { output } } = this;
     const isEdited = (path: string): boolean => !carried.isAsCopied(path);
     const files = new Set([...uncommitted.edited, ...carried.paths]).difference(new Set(output));
-    const ignored = [...output, ...uncommitted.madeIgnored];
+    const ignored = [...output, ...uncommitted.ignored];
     return { files: [...files].filter(isEdited), ignored: ignored.filter(isEdited) };
   }
 

@@ -1,9 +1,8 @@
 // The run's work is what changes while a call is under way. That one rule keeps a person's own files,
 // and what a gate or an install writes, out of every commit.
-import { utimes } from "node:fs";
 import { join } from "node:path";
 import { formatJson } from "../../../files/json.ts";
-import { linkStatOf, nearestStat, statOf, touchedAt } from "../../../files/stat.ts";
+import { attempt, linkStatOf, nearestStat, statOf, touchedAt } from "../../../files/stat.ts";
 import * as z from "../../../files/zod.ts";
 import type { Git } from "../../../git/git.ts";
 import { isAmong } from "../../../git/status.ts";
@@ -25,6 +24,8 @@ const savedSchema = z.object({
   authors: z.array(z.tuple([z.string(), z.string().nullable()])),
   /** The files and folders that a call has made, and that git ignores. */
   made_ignored: paths,
+  /** The same for those that a person has made or changed between starts. */
+  given_ignored: paths.default([]),
   /** The call that is under way, and the inode of its folder. After a kill, it is still here. */
   call: z.object({ task: z.string(), began: z.number(), inode: z.number().nullable() }).nullable(),
 });
@@ -35,6 +36,7 @@ const UNSEEN: Saved = {
   seen: { tree: null, commit: "", files: [], ignored: [] },
   authors: [],
   made_ignored: [],
+  given_ignored: [],
   call: null,
 };
 
@@ -68,9 +70,9 @@ export class UncommittedFiles {
     return Number(statOf(this.options.folder.path(UNCOMMITTED))?.mtime ?? 0) + OUTLIVES_MS;
   }
 
-  /** The ignored files and folders that calls have made. */
-  get madeIgnored(): string[] {
-    return this.#saved.made_ignored;
+  /** The ignored files and folders that calls have made, or that a person has put there. */
+  get ignored(): string[] {
+    return [...new Set([...this.#saved.made_ignored, ...this.#saved.given_ignored])];
   }
 
   /** Every file that a call or a person has changed. */
@@ -95,7 +97,8 @@ export class UncommittedFiles {
     const { now, changed } = await this.#look();
     const authors = [...changed].map((path): [string, null] => [path, null]);
     const own = this.isInCall ? this.#ofCall(now, { changed, ended: this.lastAlive }) : this.#saved;
-    this.#see(now, { ...own, authors: [...new Map([...authors, ...own.authors])] });
+    const given_ignored = now.status.ignored.filter((path) => this.#isGiven(path));
+    this.#see(now, { ...own, given_ignored, authors: [...new Map([...authors, ...own.authors])] });
   }
 
   /** Between calls: forgets what has been committed, and takes any change for a hook's. */
@@ -106,9 +109,7 @@ export class UncommittedFiles {
   async beginCall(task = ""): Promise<void> {
     const call = { task, began: Date.now(), inode: statOf(this.files.dir)!.ino };
     this.#see(await this.files.wideSnapshot(), { call });
-    const file = this.options.folder.path(UNCOMMITTED);
-    const beat = (): void => utimes(file, new Date(), new Date(), () => {});
-    this.#heartbeat = setInterval(beat, HEARTBEAT_MS);
+    this.#heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS);
   }
 
   /** Notes what the call changed. Returns the files in which it took over a person's changes. */
@@ -128,9 +129,16 @@ export class UncommittedFiles {
     this.#save({ authors: this.edited.map((path) => [path, null]) });
   }
 
-  /** Stops counting the ignored files that calls have made as unsaved. */
+  /** Stops counting those ignored files as unsaved. */
   forgetIgnored(): void {
-    this.#save({ made_ignored: [] });
+    this.#save({ made_ignored: [], given_ignored: [] });
+  }
+
+  #isGiven(path: string): boolean {
+    const { seen, given_ignored } = this.#saved;
+    const written = nearestStat(join(this.options.git.repository.top, path)).mtime!.getTime();
+    const isNew = !isAmong(path, seen.ignored) || written > this.lastAlive;
+    return isAmong(path, given_ignored) || (seen.tree !== null && isNew && !isLog(path));
   }
 
   /** A snapshot, and the uncommitted files that are not as they were last seen. */
@@ -148,7 +156,7 @@ export class UncommittedFiles {
   #ofCall(
     { status }: Snapshot,
     { changed, ended = Infinity }: { changed: Set<string>; ended?: number },
-  ): Omit<Saved, "seen"> {
+  ): Omit<Saved, "seen" | "given_ignored"> {
     const { seen, call, made_ignored } = this.#saved;
     const authors = new Map(this.#saved.authors);
     const isCalls = (path: string): boolean => {
@@ -184,9 +192,14 @@ export class UncommittedFiles {
     return status;
   }
 
+  #beat(): void {
+    attempt(() => Deno.utimeSync(this.options.folder.path(UNCOMMITTED), new Date(), new Date()));
+  }
+
   #save(changes: Partial<Saved>): void {
     this.#saved = { ...this.#saved, ...changes };
     this.options.folder.write(UNCOMMITTED, formatJson(this.#saved));
+    this.#beat();
   }
 }
 
