@@ -45,7 +45,7 @@ export const SNAPSHOTS = "snapshots";
 export const SHELF = "shelf";
 export const UNCOMMITTED = "uncommitted.json";
 export const CARRIED = "carried.json";
-/** The carried files themselves, while `loop clean` has removed their worktree. */
+/** The carried files themselves, while the run is without its worktree. */
 export const PUT_AWAY = "carried";
 export const SET_UP = "set-up";
 

@@ -199,6 +199,24 @@ describe("several runs", () => {
     assert.doesNotMatch(loop.lastPrompt("B2"), /For A/);
   });
 
+  it("keep their tests and answers on a branch that they share, which merges once both are done", async () => {
+    using loop = await jobs();
+    const onNight = (more) => ({ flags: "", env: { LOOP_BRANCH: "night", ...more } });
+    loop.write("tests/a_test.sh", "for A\n");
+    await loop.job("A", onNight({ BEFORE: "echo '<promise>BLOCKED</promise>'; exit" }));
+    await loop.does("note For A");
+    loop.remove("tests");
+    await loop.job("B", { ...onNight(), exit: 0 });
+    assert.match(await loop.does("merge", 2), /write-a has not finished/);
+    await loop.does("resume write-a", 0, { BEFORE: "cp tests/a_test.sh ~/seen" });
+    assert.equal(loop.home.read("seen"), "for A\n");
+    assert.deepEqual(["A1", "B1"].map((task) => /For A/.test(loop.lastPrompt(task))), [
+      true,
+      false,
+    ]);
+    await loop.does("merge");
+  });
+
   it("are picked by a name that fits only one", async () => {
     using loop = await jobs();
     await loop.job("A", { flags: "--name fix-dates" });
@@ -242,14 +260,16 @@ describe("loop merge", () => {
     assert.deepEqual(await loop.states(), ["a stopped"]);
   });
 
-  it("keeps an ignored file that the person gave the run, but not what was installed", async () => {
+  it("keeps the ignored files that the person has written, but not the gate's", async () => {
     using loop = await jobs();
-    await loop.sh("echo '*.env' >.git/info/exclude");
-    await loop.job("A", { flags: "--name a --check 'touch built.env && test -e A2.txt'" });
-    await loop.sh(`echo KEY >${(await loop.json("status")).worktree}/mine.env`);
+    await loop.sh("echo 'local*' >.git/info/exclude");
+    const check = "'mkdir -p local; touch local/a local-b local-c; test -e A2.txt'";
+    await loop.job("A", { flags: `--name a --check ${check}` });
+    const { worktree } = await loop.json("status");
+    await loop.sh(`cd ${worktree}; sleep 0.02; echo KEY | tee local/mine local-b local-new`);
     await loop.does("resume");
     const { kept: [{ at }] } = await loop.json("merge");
-    assert.equal(await loop.sh(`cd ${at}; grep -r ''; ls`), "mine.env:KEY\nmine.env");
+    assert.equal(await loop.sh(`cd ${at}; echo *; cat local/mine`), "local local-b local-new\nKEY");
   });
 
   it("frees the name, and leaves a branch that was the person's", async () => {

@@ -28,8 +28,8 @@ import { TestSetUp } from "./test_set_up.ts";
 
 const ALREADY_GREEN =
   "The objective gate passed before any work, so it cannot show that the work was done.";
-const NOW_GREEN = "Since your changes between starts, the objective gate passes without the " +
-  "agent's work, so it cannot show that the work was done.";
+const NOW_GREEN = "The project has changed between starts, and the objective gate now passes " +
+  "without the agent's work, so it cannot show that the work was done.";
 const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
   "so the audit can go only by its exit status.";
 

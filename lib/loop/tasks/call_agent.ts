@@ -73,7 +73,8 @@ export async function callAgent(run: BuildContext, job: Job): Promise<CallResult
 /** Keeps a blocked agent's question for the person, and for the call that gets their answer. */
 function blocked({ state }: Pick<BuildContext, "state">, message: string): Ending {
   // Another lane may have just asked one too.
-  const question = bothEnds(`${state.now.question}\n\n${withoutSignals(message)}`.trim(), 1800);
+  const words = withoutSignals(message) || "It did not say why.";
+  const question = bothEnds(`${state.now.question}\n\n${words}`.trim(), 1800);
   state.update({ question });
   const detail = `${question}\n\nWrite any answer in ${NOTES}, or give it with ` +
     "`riffloop loop note`. Then start again.";

@@ -14,7 +14,6 @@ import {
   PLAN,
   PROGRESS,
   PROTECTED,
-  PUT_AWAY,
   RECORD,
   SNAPSHOTS,
   STEERING,
@@ -32,7 +31,7 @@ import { readState } from "../run/state.ts";
 import { type Place, runIn } from "./find_run.ts";
 
 /** These say how the workspace stands, so they pass from each of its runs to the next. */
-const INHERITED = [SNAPSHOTS, PROTECTED, LANES, STOP, PUT_AWAY, ...WORKTREE_FILES];
+const INHERITED = [SNAPSHOTS, PROTECTED, LANES, STOP, ...WORKTREE_FILES];
 
 /** A locked workspace, and its latest run. Disposing of it lets another run in. */
 export interface Claim extends Disposable {
@@ -135,8 +134,9 @@ async function converted(
 }
 
 function inherit(next: RunFolder, last?: RunFolder): void {
-  // A note is for the run that it was left with, unless a new one starts next.
-  for (const file of next.has(RECORD) ? INHERITED : [...INHERITED, NOTES]) {
+  // A note is for the run that it was left with, unless that has asked nothing and a new one is next.
+  const takesNotes = last?.has(NOTES) && !next.has(RECORD) && !readState(last).question;
+  for (const file of takesNotes ? [...INHERITED, NOTES] : INHERITED) {
     if (last?.has(file) && !next.has(file)) move(last.path(file), next.path(file));
   }
   if (last?.has(BASELINE) && !next.has(BASELINE)) next.write(BASELINE, last.read(BASELINE));

@@ -18,7 +18,7 @@ import { ensureWorktree } from "../../loop/workspace/branch/open_branch.ts";
 import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { putBackShelved } from "../../loop/workspace/files/shelf.ts";
-import { isRunning, runOn } from "../../loop/workspace/find_run.ts";
+import { isRunning, placeAt, runOn, runsAround } from "../../loop/workspace/find_run.ts";
 import { LEFT } from "../../loop_script/paths.ts";
 import { readBack } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
@@ -43,8 +43,9 @@ export async function mergeRun(
   { run, force }: { run?: string; force: boolean },
 ): Promise<Closed> {
   const picked = await pickToClose(dir, { run, action: "merge" });
-  const { name, branch, git } = picked;
-  if (!force && standingOf(recordOf(picked)).end?.kind !== "done") {
+  const { branch, git } = picked;
+  const name = force ? undefined : await unfinishedOn(picked);
+  if (name) {
     throw new InputError(
       `Cannot merge: the run ${name} has not finished. Add --force to merge what it has committed, ` +
         `or carry on with: riffloop loop resume ${name}`,
@@ -61,6 +62,15 @@ export async function mergeRun(
 /** Closes a run without merging it. */
 export async function discardRun(dir: string, run: string): Promise<Closed> {
   return await close(await pickToClose(dir, { run, action: "discard" }), "discarded");
+}
+
+/** A person's own branch may hold the work on several objectives. Each goes by its latest run. */
+async function unfinishedOn({ id, git: { repository } }: OnBranch): Promise<string | undefined> {
+  const all = await runsAround(placeAt(repository.top, { repository }));
+  const byGoal = Map.groupBy(all.filter((it) => it.id === id), ({ goal }) => goal?.objective);
+  if (byGoal.size > 1) byGoal.delete(undefined);
+  return [...byGoal.values()].map(([latest]) => latest!)
+    .find((it) => standingOf(recordOf(it)).end?.kind !== "done")?.name;
 }
 
 async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {

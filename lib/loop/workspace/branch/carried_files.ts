@@ -1,6 +1,6 @@
 // Some files reach a worktree by being copied, and are never committed: a person's uncommitted tests,
 // say. The branch's worktree gets them from the checkout, and a lane gets them from the branch's.
-import { rmSync } from "node:fs";
+import { cpSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { formatJson } from "../../../files/json.ts";
 import { changeDisk, writeText } from "../../../files/write_text.ts";
@@ -63,10 +63,10 @@ export class CarriedFiles {
   }
 
   /** Copies one again, over any edit here. Returns where the edited one is kept. */
-  replace(path: string): string | undefined {
+  replace(path: string, from = this.#source): string | undefined {
     const isEdited = this.#here.digestOf(path) && !this.isAsCopied(path);
     const kept = isEdited ? this.#folder.rescue(join(this.#here.dir, path)) : undefined;
-    this.#copy(path, { from: this.#source, to: this.#here });
+    this.#copy(path, { from, to: this.#here });
     this.#save();
     return kept;
   }
@@ -86,16 +86,18 @@ export class CarriedFiles {
     this.#save();
   }
 
-  /** Keeps them in the run's folder, as their worktree is about to be removed. */
+  /** Keeps them in the run's folder, before their worktree is removed or given to another run. */
   putAway(): void {
-    for (const path of this.paths) this.#copy(path, { from: this.#here, to: this.#store });
+    for (const path of this.paths.filter((path) => this.#here.digestOf(path))) {
+      const copy = join(this.#folder.path(PUT_AWAY), path);
+      changeDisk(copy, () => cpSync(join(this.#here.dir, path), copy, { dereference: true }));
+    }
   }
 
-  /** Carries any that were put away into a worktree that has been made again. */
+  /** Carries any that were put away into the worktree again. */
   takeBack(): void {
-    const paths = this.#store.filesUnder(".");
-    for (const path of paths) this.#copy(path, { from: this.#store, to: this.#here });
-    if (paths.length > 0) this.#save();
+    const store = new FileTree(this.#folder.path(PUT_AWAY));
+    for (const path of store.filesUnder(".")) this.replace(path, store);
     this.#folder.remove(PUT_AWAY);
   }
 
@@ -103,10 +105,6 @@ export class CarriedFiles {
   forget(paths: string[]): void {
     for (const path of paths) this.#digests.delete(path);
     this.#save();
-  }
-
-  get #store(): FileTree {
-    return new FileTree(this.#folder.path(PUT_AWAY));
   }
 
   /** Where there is no file to copy, the other one is deleted. */

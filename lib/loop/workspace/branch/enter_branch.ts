@@ -5,8 +5,9 @@ import { InputError } from "../../../errors.ts";
 import type { Git } from "../../../git/git.ts";
 import { fromFolder } from "../../../git/repository.ts";
 import { type OpenScript, scriptIn } from "../../../loop_script/hooks/open_script.ts";
+import { PUT_AWAY } from "../../../loop_script/paths.ts";
 import { listed, shellWord } from "../../../text/phrases.ts";
-import type { Branch, RunFolder } from "../../run/run_folder.ts";
+import { type Branch, infoOf, type RunFolder } from "../../run/run_folder.ts";
 import type { Warning } from "../../run/warnings.ts";
 import type { Claim } from "../claim_workspace.ts";
 import { type AcceptanceFiles, acceptanceFilesIn, carryOver } from "./carry_over.ts";
@@ -51,6 +52,10 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
     acceptanceFilesIn(checkout, original, ruleFiles),
   ]);
   if (!claim.isResumable && !is_own) say(`${name} exists already, so the run adds to it.`);
+  // The worktree may be about to pass to another run. This one's tests then wait for it in its folder.
+  if (infoOf(worktree.folder).goal?.objective !== original.script.objective) {
+    worktree.carried.putAway();
+  }
   // Once the script has gone on to other work, so may the checkout's tests.
   const isKept = original.script.isCopy && worktree.carried.has(acceptance.script);
   if (isKept) say(`${original.hooks.name} has changed, so the run keeps its own script and tests.`);
@@ -75,7 +80,11 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
     ...moved,
     warning: behindWarning(worktree, { head, missed, acceptance }),
     refreshed: refreshed.map((path) => fromFolder(files, path)),
-    worktreeFor: async (folder) => folder === worktree.folder ? worktree : await open(folder),
+    async worktreeFor(folder) {
+      const isSame = folder === worktree.folder;
+      if (isSame || !original.isOwnScript) folder.remove(PUT_AWAY);
+      return isSame ? worktree : await open(folder);
+    },
   };
 }
 

@@ -64,6 +64,7 @@ export class Worktree implements WorktreeId, Disposable {
       git,
       folder,
       isCarried: (path) => this.carried.has(path),
+      isTemporary: true,
       onSeen: (status) => standIn.showAt(status),
     });
   }

@@ -8,7 +8,7 @@ import type { Git } from "../../../git/git.ts";
 import { isAmong } from "../../../git/status.ts";
 import { UNCOMMITTED } from "../../../loop_script/paths.ts";
 import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
-import { isLog } from "./file_tree.ts";
+import { FileTree, isLog } from "./file_tree.ts";
 import type { ProjectFiles, Snapshot, Status } from "./project_files.ts";
 
 // During a call the saved file is touched this often. If the engine is killed, the agent outlives it a little.
@@ -45,6 +45,8 @@ interface Options {
   folder: RunFolder;
   /** Picks the files that were copied in, and are never committed. */
   isCarried?(path: string): boolean;
+  /** Set if the workspace will be removed, and a person's ignored files with it. */
+  isTemporary?: boolean;
   onSeen?(status: Status): void;
 }
 
@@ -67,7 +69,7 @@ export class UncommittedFiles {
     const inode = this.#saved.call?.inode;
     // In a copy of the project, no file's time says when it was written.
     if (inode && inode !== statOf(this.files.dir)!.ino) return Infinity;
-    return Number(statOf(this.options.folder.path(UNCOMMITTED))?.mtime ?? 0) + OUTLIVES_MS;
+    return this.#lastSaved + OUTLIVES_MS;
   }
 
   /** The ignored files and folders that calls have made, or that a person has put there. */
@@ -97,7 +99,9 @@ export class UncommittedFiles {
     const { now, changed } = await this.#look();
     const authors = [...changed].map((path): [string, null] => [path, null]);
     const own = this.isInCall ? this.#ofCall(now, { changed, ended: this.lastAlive }) : this.#saved;
-    const given_ignored = now.status.ignored.filter((path) => this.#isGiven(path));
+    const given_ignored = this.options.isTemporary
+      ? now.status.ignored.filter((path) => this.#isGiven(path))
+      : [];
     this.#see(now, { ...own, given_ignored, authors: [...new Map([...authors, ...own.authors])] });
   }
 
@@ -129,16 +133,24 @@ export class UncommittedFiles {
     this.#save({ authors: this.edited.map((path) => [path, null]) });
   }
 
-  /** Stops counting those ignored files as unsaved. */
+  /** Stops counting the ignored files that calls have made as unsaved. */
   forgetIgnored(): void {
-    this.#save({ made_ignored: [], given_ignored: [] });
+    this.#save({ made_ignored: [] });
   }
 
+  /** Whether a person has written an ignored file, or in an ignored folder, since it was last seen. */
   #isGiven(path: string): boolean {
     const { seen, given_ignored } = this.#saved;
-    const written = nearestStat(join(this.options.git.repository.top, path)).mtime!.getTime();
-    const isNew = !isAmong(path, seen.ignored) || written > this.lastAlive;
-    return isAmong(path, given_ignored) || (seen.tree !== null && isNew && !isLog(path));
+    const tree = new FileTree(this.options.git.repository.top);
+    const isWritten = (file: string): boolean =>
+      Number(statOf(join(tree.dir, file))?.mtime) > this.#lastSaved;
+    const isNew = (): boolean =>
+      !isAmong(path, seen.ignored) || tree.filesUnder(join(path, ".")).some(isWritten);
+    return isAmong(path, given_ignored) || (seen.tree !== null && !isLog(path) && isNew());
+  }
+
+  get #lastSaved(): number {
+    return Number(statOf(this.options.folder.path(UNCOMMITTED))?.mtime ?? 0);
   }
 
   /** A snapshot, and the uncommitted files that are not as they were last seen. */
