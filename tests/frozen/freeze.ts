@@ -38,6 +38,8 @@ async function signal(loop, { name, count = 1, env }) {
   await loop.sh(`kill -${name} $(pgrep -P ${child.pid})`);
   await done;
   await until(() => loop.survivors().length === 0);
+  // The reaper's last act is to give each worktree its real git folder back.
+  await loop.sh("while grep -qs stand-in ~/.local/state/*/worktrees/*/*/.git; do sleep 0.1; done");
 }
 
 const STATES = {

@@ -1,5 +1,5 @@
 // The project of every frozen run, and how a run is packed into a fixture and taken out again.
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { gitProject } from "../branch/project.ts";
 import { filesIn } from "../support/project.ts";
 
@@ -81,6 +81,12 @@ export async function thaw(fixture) {
       return { path, text, mtime: Deno.statSync(path).mtime.getTime() };
     })
   );
+  for (const link of (await loop.sh("find . ~/.local -type l")).match(/.+/g) ?? []) {
+    const path = resolve(loop.dir, link);
+    const target = Deno.readLinkSync(path);
+    Deno.removeSync(path);
+    Deno.symlinkSync(moved(target), path);
+  }
   // After a kill, riffloop compares a file's ctime, which cannot be set, with its own files' mtimes.
   // So the run is moved to the present.
   const age = Date.now() - Math.max(...files.map(({ mtime }) => mtime));

@@ -2,13 +2,12 @@
 // one to pass these tests.
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
+import { RUN_FORMAT } from "../../lib/loop/run/run_folder.ts";
 import { claimWorkspace } from "../../lib/loop/workspace/claim_workspace.ts";
 import { findRun } from "../../lib/loop/workspace/find_run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { carryOn, thaw, viewsOf } from "./project.ts";
-
-const FORMAT_2 = join(ROOT, "tests/fixtures/format-2-runs");
 
 // What the next call must still be told, though only the stored files know it.
 const REMEMBERED = {
@@ -36,19 +35,22 @@ async function viewsOnceConverted(loop) {
 /** Without the paths inside .git, which a conversion changes. */
 const unplaced = (views) => JSON.parse(JSON.stringify(views).replace(/\.git\/[^\s"]+/g, ".git"));
 
-describe("a run of format 2", () => {
-  for (const name of namesIn(FORMAT_2).flatMap((file) => /.*(?=\.json$)/.exec(file) ?? [])) {
-    it(`looks as it did, and carries on with no call repeated: ${name}`, async () => {
-      using loop = await thaw(join(FORMAT_2, name));
-      const { views, carried_on } = loop.frozen;
-      assert.deepEqual(withFieldsOf(views, await viewsOf(loop.riffloop)), views);
-      assert.deepEqual(
-        withFieldsOf(unplaced(views), unplaced(await viewsOnceConverted(loop))),
-        unplaced(views),
-      );
-      assert.deepEqual(await carryOn(loop, { branch: views.status.branch }), carried_on);
-      const [task, words] = REMEMBERED[name] ?? [];
-      if (task) assert.match(loop.lastPrompt(task), words);
-    });
-  }
-});
+for (const format of [2, 3]) {
+  const folder = join(ROOT, `tests/fixtures/format-${format}-runs`);
+  describe(`a run of format ${format}`, () => {
+    for (const name of namesIn(folder).flatMap((file) => /.*(?=\.json$)/.exec(file) ?? [])) {
+      it(`looks as it did, and carries on with no call repeated: ${name}`, async () => {
+        using loop = await thaw(join(folder, name));
+        const { views, carried_on } = loop.frozen;
+        assert.deepEqual(withFieldsOf(views, await viewsOf(loop.riffloop)), views);
+        if (format < RUN_FORMAT) {
+          const converted = unplaced(await viewsOnceConverted(loop));
+          assert.deepEqual(withFieldsOf(unplaced(views), converted), unplaced(views));
+        }
+        assert.deepEqual(await carryOn(loop, { branch: views.status.branch }), carried_on);
+        const [task, words] = REMEMBERED[name] ?? [];
+        if (task) assert.match(loop.lastPrompt(task), words);
+      });
+    }
+  });
+}
