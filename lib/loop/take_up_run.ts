@@ -82,9 +82,9 @@ export function reopenLastCycle(
     ? last.faults.length === 0
     : hasFailed && !faultsOf(last);
   if (plan.exists || !isWanted) return false;
-  plan.replace(last);
-  folder.remove(archive);
+  // While its archive is there, a cycle counts as over. So a kill between these two changes nothing.
   state.update({ cycle });
+  plan.takeBack(archive);
   return hasFailed;
 }
 

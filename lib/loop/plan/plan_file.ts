@@ -192,6 +192,12 @@ export class PlanFile {
     return hasPlan;
   }
 
+  /** Undoes `archiveAs`. */
+  takeBack(file: string): void {
+    move(this.handOff.folder.path(file), this.#path);
+    this.read();
+  }
+
   /** Returns an account of what was wrong and what was done. */
   #replaceBroken(): string {
     const { folder } = this.handOff;
