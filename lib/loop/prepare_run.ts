@@ -1,5 +1,5 @@
 // Settles what a run is to do, from its options and its script, before anything is locked or written.
-import { InputError, RiffloopError } from "../errors.ts";
+import { RiffloopError } from "../errors.ts";
 import { Git } from "../git/git.ts";
 import { repositoryOf } from "../git/repository.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
@@ -15,6 +15,7 @@ import { isOnPath } from "../process/find_program.ts";
 import type { Agents } from "./agent/agents.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
+import { cannotStart } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
 import { nameFor } from "./run/runs.ts";
 import { chooseRun } from "./workspace/choose_run.ts";
@@ -89,8 +90,8 @@ export async function prepareRun(
   );
   if (needsGit && !repository) {
     const setting = `${needsGit}=${given[needsGit] || branch}`;
-    throw new InputError(
-      `Cannot start: ${setting} needs a git repository. Run git init, or unset it.`,
+    throw cannotStart(
+      `${setting} needs a git repository. Run git init, or unset it.`,
     );
   }
   // The engines' settings are slow to load, and most runs have no reviewer.

@@ -2,7 +2,7 @@
 import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { PLAN, PROGRESS, RECORD } from "../loop_script/paths.ts";
-import { noteTakenBack } from "./agent/recorded_call.ts";
+import { noteTakenBack } from "./agent/marks.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { PlanFile, readPlan } from "./plan/plan_file.ts";
 import type { Prepared } from "./prepare_run.ts";
@@ -57,7 +57,8 @@ export async function takeUp(
   }
   const superseded = claim.isResumable ? supersede(last, start) : undefined;
   if (!superseded && (claim.isResumable || isOwnScript)) {
-    last.handOff.sync();
+    // Its output/ may have been deleted.
+    if (!claim.isResumable) last.handOff.sync();
     return { stored: last, carriesOn: true };
   }
   const isBlank = !last.folder.has(RECORD) && !last.folder.has(PROGRESS);
@@ -73,6 +74,7 @@ export function reopenLastCycle(
   { folder, plan, record }: Stored,
   { state, carriesOn }: { state: RunState; carriesOn: boolean },
 ): boolean {
+  if (plan.exists) return false;
   const check = record.findLast(({ type }) => type === "gate" || type === "audit");
   const hasFailed = carriesOn && check?.type === "gate" && check.outcome !== "passed";
   const cycle = state.now.cycle - 1;
@@ -81,7 +83,7 @@ export function reopenLastCycle(
   const isWanted = archive.includes(SUPERSEDED)
     ? last.faults.length === 0
     : hasFailed && !faultsOf(last);
-  if (plan.exists || !isWanted) return false;
+  if (!isWanted) return false;
   // While its archive is there, a cycle counts as over. So a kill between these two changes nothing.
   state.update({ cycle });
   plan.takeBack(archive);

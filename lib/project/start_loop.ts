@@ -18,8 +18,9 @@ import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
+import { cannotStart } from "../loop/run/ending.ts";
 import { chooseRun } from "../loop/workspace/choose_run.ts";
-import { findRun, placeAt, runsAround } from "../loop/workspace/find_run.ts";
+import { findPlace, findRun, runsAround } from "../loop/workspace/find_run.ts";
 import { Hooks } from "../loop_script/hooks/hooks.ts";
 import {
   branchAskedBy,
@@ -79,7 +80,8 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
   const objective = asWritten(answers.objective);
-  const here = await findRun(dir, { branch: "HEAD" });
+  const place = await findPlace(dir);
+  const here = await findRun(place, { branch: "HEAD" });
   const consent = {
     yes: true,
     force,
@@ -87,8 +89,8 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   };
   const patch = await planPatch(file, answers, consent);
   if (hasOwnEngine(patch.after)) {
-    throw new InputError(
-      `Cannot start: ${file} has an engine of its own. First run: riffloop loop upgrade`,
+    throw cannotStart(
+      `${file} has an engine of its own. First run: riffloop loop upgrade`,
     );
   }
   if (!force) refuseLostConstraints(patch);
@@ -100,7 +102,6 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   // The top of the script may put the agent on PATH.
   const hooks = new Hooks(resolve(file), patch.after, { ...shell, baseEnv: env });
   if (request.agent || request.mayRun) await chooseAgents(agent, { hooks, settings });
-  const place = placeAt(dir, here);
   const { branch, known } = await chooseRun(place, {
     goal: { script: hooks.name, objective: read },
     branch: branchAskedBy(settings),
@@ -135,7 +136,7 @@ export async function applyStart({ file, answers, consent, patch, list }: Start)
 async function answersFor(request: StartRequest): Promise<Answers> {
   const { file, objective, checks, agent, review, jobs } = request;
   if (jobs && !await canBranch(file)) {
-    throw new InputError("Cannot start: --jobs needs a git repository that has a commit.");
+    throw cannotStart("--jobs needs a git repository that has a commit.");
   }
   const last = earlierAnswers(file);
   const same = last?.objective === objective.trim() ? last : undefined;
@@ -164,8 +165,8 @@ function refuseLostConstraints({ file, before, after }: Patch): void {
     CONSTRAINTS.flatMap((name) => new LoopScript(source, file).definitionsOf(name))
       .map(({ from, to }) => source.slice(from, to)).join("\n");
   if (before === undefined || codeIn(before) === codeIn(after)) return;
-  throw new InputError(
-    `Cannot start: ${file} has protected paths or constraints from an interview that is not in ` +
+  throw cannotStart(
+    `${file} has protected paths or constraints from an interview that is not in ` +
       "sessions/, or whose answers.yaml has changed since, and they would be lost. " +
       "Bring that session back or run it, or add --force to drop them.",
   );
@@ -174,8 +175,8 @@ function refuseLostConstraints({ file, before, after }: Patch): void {
 function checksFor({ file, checks }: StartRequest): Answers["objective_checks"] {
   const commands = checks.length > 0 ? checks : [testCommand(dirname(resolve(file))) ?? []].flat();
   if (commands.length > 0) return commands.map((command) => ({ command }));
-  throw new InputError(
-    "Cannot start: no test command was found here, so nothing could tell when the work is done. " +
+  throw cannotStart(
+    "no test command was found here, so nothing could tell when the work is done. " +
       'Give one, as in --check "make test". For other kinds of check, run: riffloop interview',
   );
 }

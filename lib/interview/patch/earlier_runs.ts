@@ -26,7 +26,7 @@ import { readPlan } from "../../loop/plan/plan_file.ts";
 import { IGNORED_IN_OUTPUT } from "../../loop/run/hand_off.ts";
 import { runsIn } from "../../loop/run/runs.ts";
 import { editsAtExit } from "../../loop/view/diffs.ts";
-import { findRun } from "../../loop/workspace/find_run.ts";
+import { findPlace, findRun } from "../../loop/workspace/find_run.ts";
 
 // Cleaning must not lose a backup, free the lock, hide the engine, or forget what a run changed.
 const NEVER_CLEANED = [BACKUPS, RECORDS_IGNORE, LOCK, POINTER, PROTECTED, BASELINE, COPIES];
@@ -59,7 +59,7 @@ export function cleanableRecords(dir: string): string[] {
 /** Deletes the records of the runs in a script's folder. Returns a note if there were any. */
 export async function cleanRecords(script: string): Promise<string[]> {
   const dir = dirname(script);
-  const { runsFolder, id } = await findRun(dir, { branch: "HEAD" });
+  const { runsFolder, id } = await findPlace(dir);
   const [latest, ...earlier] = runsIn(runsFolder, id);
   const shown = cleanableRecords(dir);
   const linked = shown.filter((file) => Deno.lstatSync(join(dir, file)).isSymlink);

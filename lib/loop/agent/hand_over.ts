@@ -4,7 +4,8 @@ import { duration } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
 import { isCounted } from "../run/events.ts";
 import type { Agent } from "./agents.ts";
-import type { CallContext, Reply } from "./recorded_call.ts";
+import type { Reply } from "./ask_agent.ts";
+import type { CallContext } from "./recorded_call.ts";
 
 type Context = Pick<CallContext, "agents" | "allowance" | "emit" | "warn">;
 

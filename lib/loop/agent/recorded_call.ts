@@ -1,31 +1,18 @@
-// Runs the agent's program once, and records what it said and left behind.
-import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
-import { causeOf } from "../../engines/explain_failure.ts";
-import { CallError } from "../../engines/failure.ts";
-import { LIMITS } from "../../files/limits.ts";
+// Makes one call as a step of a run, and records what it said and left behind.
 import { touchedAt } from "../../files/stat.ts";
-import { TASK_CHECK } from "../../loop_script/hook_names.ts";
-import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";
-import { withinDeadline } from "../../process/deadline.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import type { Task } from "../plan/parse_plan.ts";
 import type { Settled } from "../plan/plan_file.ts";
-import { isPlanning, outcomeOfFailure, spendingOf } from "../run/events.ts";
+import { isPlanning, spendingOf } from "../run/events.ts";
 import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
-import { attemptKey } from "../run/state.ts";
-import { beginStep, type Step } from "../workspace/step.ts";
+import { beginStep } from "../workspace/step.ts";
 import { watchCall } from "../workspace/watch_call.ts";
-import { commits, type InWorkspace, isWorktree } from "../workspace/workspace.ts";
 import type { Agent, Agents } from "./agents.ts";
-import type { Admission, Allowance } from "./allowance.ts";
+import type { Allowance } from "./allowance.ts";
+import { askAgent, type Reply, type Request } from "./ask_agent.ts";
 import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
-import { caveatsIn, withoutSignals } from "./signals.ts";
-
-const MAY_BE_DONE =
-  "A call for another task marked this one too, which does not count. It may be " +
-  "done already: check that, do whatever is left, and mark it.";
+import { noteMark, noteTakenBack } from "./marks.ts";
+import { caveatsIn } from "./signals.ts";
 
 /** What a call needs of its run. */
 export interface CallContext extends BriefingContext {
@@ -34,23 +21,6 @@ export interface CallContext extends BriefingContext {
   inbox: Inbox;
   /** Whether any call of this cycle, in any lane, has changed the project. */
   cycle: { hasProgressed: boolean } & BriefingContext["cycle"];
-}
-
-interface Request {
-  agent: Agent;
-  prompt: string;
-  admission: Admission;
-}
-
-/** What the agent's program reported. */
-export interface Reply {
-  outcome: string;
-  /** The final message, or the cause of the failure. */
-  text: string;
-  error?: unknown;
-  model?: string;
-  usage?: Usage;
-  refused: string[];
 }
 
 /** What a call left behind. */
@@ -77,28 +47,6 @@ export async function admittedCall(
   const call = await recordedCall(run, job, { agent, prompt, admission });
   if (!call.reply.error) clearDelivered(run, delivered);
   return call;
-}
-
-/** Saves that a mark on this task is still to be checked, in case the run ends before it is. */
-export function noteMark(
-  { workspace, script, state }: InWorkspace,
-  { id }: Task,
-  words = "",
-): void {
-  if (!commits(workspace) && !script.functions.has(TASK_CHECK)) return;
-  state.setEntry("marks", id, withoutSignals(words));
-}
-
-/** Tells the call of each task whose mark was taken back that its work may be done. */
-export function noteTakenBack(
-  { state, emit }: Pick<InWorkspace, "state" | "emit">,
-  tasks: Task[],
-): void {
-  for (const task of tasks) state.noteAttempt(attemptKey({ phase: "build", task }), MAY_BE_DONE);
-  const message = `A call may mark only its own task, so these are still open: ${
-    listed(tasks.map(({ id }) => id))
-  }`;
-  if (tasks.length > 0) emit({ type: "notice", message });
 }
 
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
@@ -169,67 +117,6 @@ function warnIfUnpriced(
   const message = `${agent.name} gives its model no price, so LOOP_BUDGET_USD does not limit it.`;
   const isUnpriced = admission.budgetUsd !== undefined && usage?.inputTokens && !usage.costUsd;
   if (isUnpriced) warn({ kind: "no price", message }, { atOnce: true });
-}
-
-async function askAgent(
-  { workspace, hooks, settings, folder, signal, clock, emit }: CallContext,
-  { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
-): Promise<Reply> {
-  using stderr = folder.openLog(`${step.base}.err`);
-  const refused = new Set<string>();
-  // A call that fails has been paid for too.
-  let usage: Usage | undefined;
-  const onActivity = (activity: Activity): void => {
-    if (activity.type === "finished") usage = activity.usage ?? usage;
-    if (activity.type === "spent") {
-      usage = totalUsage([usage ?? {}, activity.usage]);
-      if (activity.willGoOn && !admission.covers(usage.costUsd ?? 0)) {
-        throw new CallError(
-          "failed",
-          "it has spent what was left of LOOP_BUDGET_USD",
-        );
-      }
-    }
-    if (activity.type === "refused") refused.add(clipped(oneLine(printable(activity.action)), 200));
-    emit({ type: "activity", log: step.log, activity: seenFrom(hooks.dir, activity) });
-  };
-  const request = {
-    ...hooks.shell,
-    prompt,
-    env,
-    cwd: hooks.dir,
-    checkout: isWorktree(workspace) ? workspace.checkout : undefined,
-    scratch: RECORDS,
-    ignoredFolders: [OUTPUT, RECORDS],
-    model: agent.model,
-    args: agent.args,
-    network: settings.LOOP_NETWORK === 1,
-    budgetUsd: admission.budgetUsd,
-    outputLimit: LIMITS.log,
-    onOutput: (bytes: Uint8Array, channel: string) =>
-      (channel === "stdout" ? step : stderr).write(bytes),
-    onActivity,
-  };
-  try {
-    const reply = await withinDeadline(
-      (signal) => agent.adapter.work({ ...request, signal }),
-      { seconds: settings.LOOP_TIMEOUT, signal, clock },
-    );
-    // An agent that echoes its prompt has not said what is in it.
-    const text = reply.text.replaceAll(prompt.trim(), "");
-    const outcome = text.trim() ? "ok" : "empty";
-    return { outcome, text, model: reply.model, usage: reply, refused: [...refused] };
-  } catch (error) {
-    const outcome = outcomeOfFailure(error);
-    const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");
-    return { outcome, text, error, usage, refused: [...refused] };
-  }
-}
-
-/** Agents name files in full, which in a worktree leaves no room on a line for anything else. */
-function seenFrom(dir: string, activity: Activity): Activity {
-  if (activity.type !== "tool") return activity;
-  return { ...activity, action: activity.action.replaceAll(`${dir}/`, "") };
 }
 
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */

@@ -113,14 +113,15 @@ export class PlanFile {
 
   /** Reopens each task but `own` that has been marked since `before`, and returns them. */
   takeBackMarks(before: Plan, own: Task): Task[] {
+    // A lane's marks on other tasks never reach the run's plan.
+    if (this.options.isPart) return [];
     const now = this.read();
     const allowed = new Set([own, ...before.tasks.filter((it) => it.passes)].map(({ id }) => id));
-    // A lane's marks on other tasks never reach the run's plan.
-    const isStray = ({ id, passes }: Task): boolean =>
-      passes && !allowed.has(id) && !this.options.isPart;
-    const tasks = now.tasks.map((task) => isStray(task) ? { ...task, passes: false } : task);
-    if (now.tasks.some(isStray)) this.#write({ ...now, tasks });
-    return now.tasks.filter(isStray);
+    const strays = new Set(now.tasks.filter(({ id, passes }) => passes && !allowed.has(id)));
+    if (strays.size === 0) return [];
+    const tasks = now.tasks.map((task) => strays.has(task) ? { ...task, passes: false } : task);
+    this.#write({ ...now, tasks });
+    return [...strays];
   }
 
   /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */

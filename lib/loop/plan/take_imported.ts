@@ -1,11 +1,11 @@
 // How a run starts on a person's own list of tasks.
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import type { Repository } from "../../git/repository.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import { counted } from "../../text/phrases.ts";
+import { cannotStart } from "../run/ending.ts";
 import { type HandOff, isHandedOut } from "../run/hand_off.ts";
 import type { RunFiles } from "../run/run_folder.ts";
 import { archiveOf, type RunState } from "../run/state.ts";
@@ -26,7 +26,7 @@ export function takeImported(
   const origin = originOf(offered);
   const isElsewhere = checkout !== handOff.dir;
   if (isElsewhere && offered.faults.length > 0 && offered.text?.includes('"imported"')) {
-    throw new InputError(`Cannot start: ${offered.faults.join("\n")}\nFix it, or import it again.`);
+    throw cannotStart(`${offered.faults.join("\n")}\nFix it, or import it again.`);
   }
   if (!origin) return;
 

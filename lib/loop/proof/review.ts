@@ -4,7 +4,6 @@ import { isCode } from "../../ecosystems/ecosystems.ts";
 import { type EngineClient, openClient } from "../../engines/client.ts";
 import type { EngineReply } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
-import { InputError } from "../../errors.ts";
 import { tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { GATES } from "../../loop_script/hook_names.ts";
@@ -19,7 +18,7 @@ import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import type { Allowance } from "../agent/allowance.ts";
-import { AGAIN, Ending } from "../run/ending.ts";
+import { AGAIN, cannotStart, Ending } from "../run/ending.ts";
 import { isCounted, outcomeOfFailure, spendingOf } from "../run/events.ts";
 import type { Setback } from "../run/setback.ts";
 import { beginStep } from "../workspace/step.ts";
@@ -62,7 +61,7 @@ export class Reviewer {
     try {
       client.check(name);
     } catch (error) {
-      throw new InputError(`Cannot start: LOOP_REVIEW is wrong. ${(error as Error).message}`);
+      throw cannotStart(`LOOP_REVIEW is wrong. ${(error as Error).message}`);
     }
     await client.preflight(name);
     return new Reviewer(name, client);

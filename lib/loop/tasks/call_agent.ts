@@ -1,9 +1,11 @@
 // What an agent's call means for the run: its tasks, its allowance, and whether it can go on.
 import { NOTES } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
+import type { Reply } from "../agent/ask_agent.ts";
 import type { Job } from "../agent/briefing.ts";
 import { handOver } from "../agent/hand_over.ts";
-import { admittedCall, noteMark, type Reply } from "../agent/recorded_call.ts";
+import { noteMark } from "../agent/marks.ts";
+import { admittedCall } from "../agent/recorded_call.ts";
 import { signalIn, straySignalIn, withoutSignals } from "../agent/signals.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning } from "../run/events.ts";

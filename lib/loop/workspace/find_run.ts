@@ -67,6 +67,11 @@ export function placeAt(
   return { dir, id: `${relative(commonDir, gitDir)}:${prefix}`, runsFolder, repository };
 }
 
+/** The same, for a caller that has not looked for the repository. */
+export async function findPlace(dir: string): Promise<Place> {
+  return placeAt(dir, { repository: await repositoryOf(dir) });
+}
+
 /** The place of a branch's own worktree. */
 export function placeOn(branch: Branch): Place {
   return {
@@ -122,10 +127,10 @@ export async function runsAround(here: Place): Promise<KnownRun[]> {
 
 /** The run that is chosen, or else the latest of the script's folder. `prefer` goes before that, in order. */
 export async function findRun(
-  dir: string,
+  where: string | Place,
   { run, branch, prefer = [] }: RunChoice & { prefer?: ((it: KnownRun) => unknown)[] } = {},
 ): Promise<FoundRun> {
-  const here = placeAt(dir, { repository: await repositoryOf(dir) });
+  const here = typeof where === "string" ? await findPlace(where) : where;
   const all = await runsAround(here);
   const isHere = (run ?? branch) === "HEAD" || (here.branch && !run && !branch);
   const own = all.filter((it) =>

@@ -1,7 +1,6 @@
-import { repositoryOf } from "../../git/repository.ts";
 import type { EndingKind } from "../../loop/run/ending.ts";
 import { recordOf, standingOf, totalsOf } from "../../loop/view/open_record.ts";
-import { type KnownRun, loopFolder, placeAt, runsAround } from "../../loop/workspace/find_run.ts";
+import { findPlace, type KnownRun, loopFolder, runsAround } from "../../loop/workspace/find_run.ts";
 
 /** One line of `loop list`. */
 export interface RunSummary {
@@ -21,8 +20,7 @@ export interface RunSummary {
 
 /** The runs of the loop in `dir`, and those on any branch of its repository, from the one that started last. */
 export async function listRuns(dir: string): Promise<RunSummary[]> {
-  const folder = loopFolder(dir);
-  const all = await runsAround(placeAt(folder, { repository: await repositoryOf(folder) }));
+  const all = await runsAround(await findPlace(loopFolder(dir)));
   return all.flatMap((known): RunSummary | [] => {
     const { name, branch, closed, goal } = known;
     const opened = recordOf(known);

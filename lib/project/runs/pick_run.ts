@@ -1,6 +1,6 @@
 import { InputError } from "../../errors.ts";
-import { type Repository, repositoryOf } from "../../git/repository.ts";
-import { findRun, type KnownRun, loopFolder, placeAt } from "../../loop/workspace/find_run.ts";
+import type { Repository } from "../../git/repository.ts";
+import { findPlace, findRun, type KnownRun, loopFolder } from "../../loop/workspace/find_run.ts";
 
 /** A run, and the repository as it is seen from the person's checkout. */
 export interface PickedRun extends KnownRun {
@@ -13,13 +13,10 @@ export async function pickRun(
   { run, action }: { run?: string; action: string },
 ): Promise<PickedRun> {
   const refusal = (cause: string): Error => new InputError(`Cannot ${action}: ${cause}`);
-  const folder = loopFolder(dir);
-  const checkout = await repositoryOf(folder);
-  if (placeAt(folder, { repository: checkout }).branch) {
-    throw refusal("this is a run's worktree. Go to your own checkout first.");
-  }
+  const here = await findPlace(loopFolder(dir));
+  if (here.branch) throw refusal("this is a run's worktree. Go to your own checkout first.");
   if (run === "") throw refusal("the run's name is empty.");
-  const found = await findRun(folder, { run, prefer: [({ closed }) => !closed] });
+  const found = await findRun(here, { run, prefer: [({ closed }) => !closed] });
   if (!found.run) throw refusal('no loop has run here. Start one: riffloop loop start "…"');
   if (found.closed) {
     throw refusal(
@@ -27,5 +24,5 @@ export async function pickRun(
         `git merge, or start a new run on it with --name ${found.name}`,
     );
   }
-  return { ...found as KnownRun, checkout };
+  return { ...found as KnownRun, checkout: here.repository };
 }

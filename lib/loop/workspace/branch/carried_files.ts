@@ -64,8 +64,7 @@ export class CarriedFiles {
 
   /** Copies one again, over any edit here. Returns where the edited one is kept. */
   replace(path: string, from = this.#source): string | undefined {
-    const isEdited = this.#here.digestOf(path) && !this.isAsCopied(path);
-    const kept = isEdited ? this.#folder.rescue(join(this.#here.dir, path)) : undefined;
+    const kept = this.#rescueEdit(path);
     this.#copy(path, { from, to: this.#here });
     this.#save();
     return kept;
@@ -73,9 +72,8 @@ export class CarriedFiles {
 
   /** Gives one a text of its own, whatever its source has. Any edit here is kept. */
   overwrite(path: string, text: string): void {
-    const file = join(this.#here.dir, path);
-    if (this.#here.digestOf(path) && !this.isAsCopied(path)) this.#folder.rescue(file);
-    writeText(file, text, { mode: 0o755 });
+    this.#rescueEdit(path);
+    writeText(join(this.#here.dir, path), text, { mode: 0o755 });
     this.#digests.set(path, this.#here.digestOf(path));
     this.#save();
   }
@@ -105,6 +103,12 @@ export class CarriedFiles {
   forget(paths: string[]): void {
     for (const path of paths) this.#digests.delete(path);
     this.#save();
+  }
+
+  /** If a file has been edited here, moves it among the logs, and returns its name there. */
+  #rescueEdit(path: string): string | undefined {
+    const isEdited = this.#here.digestOf(path) && !this.isAsCopied(path);
+    return isEdited ? this.#folder.rescue(join(this.#here.dir, path)) : undefined;
   }
 
   /** Where there is no file to copy, the other one is deleted. */

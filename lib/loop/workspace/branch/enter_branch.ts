@@ -1,12 +1,12 @@
 // Makes a branch's worktree ready for a start. Nothing here writes to the person's checkout.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../../errors.ts";
 import type { Git } from "../../../git/git.ts";
 import { fromFolder } from "../../../git/repository.ts";
 import { type OpenScript, scriptIn } from "../../../loop_script/hooks/open_script.ts";
 import { PUT_AWAY } from "../../../loop_script/paths.ts";
 import { listed, shellWord } from "../../../text/phrases.ts";
+import { cannotStart } from "../../run/ending.ts";
 import { type Branch, infoOf, type RunFolder } from "../../run/run_folder.ts";
 import type { Warning } from "../../run/warnings.ts";
 import type { Claim } from "../claim_workspace.ts";
@@ -45,7 +45,7 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   const { branch: { name, is_own }, files, git, status } = worktree;
   if (status.branch !== name) {
     const back = `git -C ${shellWord(git.repository.top)} switch ${shellWord(name)}`;
-    throw new InputError(`Cannot start: the worktree is no longer on its branch. Run: ${back}`);
+    throw cannotStart(`the worktree is no longer on its branch. Run: ${back}`);
   }
   const [head, acceptance] = await Promise.all([
     checkout.head(),
