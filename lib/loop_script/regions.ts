@@ -26,6 +26,9 @@ export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
 /** How a gate that an interview wrote names a command that failed, before a colon. */
 export const COMMAND_DEMAND = "This command must exit 0";
 
+/** What such a gate prints before its reason for failing. */
+export const GAP_HEADING = "GAP:";
+
 /** Whether a script has any region marker. Without one it is somebody else's, and is left alone. */
 export function isLoopScript(source: string): boolean {
   return source.split("\n").some((line) => MARKER.test(line.trim()));

@@ -17,8 +17,13 @@ const STORIES = [
   ],
   [
     { command: "bash test.sh" },
-    [{ "test.sh": "seq 100; echo 2 failed >&2; exit 1" }, /bash test.sh\n82\n[\d\n]+2 failed$/],
+    [{ "test.sh": "seq 100; exit 1" }, "This command must exit 0: bash test.sh"],
     [{ "test.sh": "cat; echo fine" }, "passes"],
+  ],
+  [
+    { command: "source test.sh" },
+    [{ "test.sh": "exit 1" }, "This command must exit 0: source test.sh"],
+    [{ "test.sh": "cd /" }, "passes"],
   ],
   [
     { command: "! grep -q 'TODO' a # none left" },
@@ -171,7 +176,7 @@ describe("generated checks", () => {
     assert.equal(await folder.gate(), "a is missing\nb is missing");
     assert.equal(
       await folder.call('verify_objective; touch a b; verify_objective; echo "$? $OBJECTIVE_GAP"'),
-      "0 \n",
+      "GAP: a is missing\nb is missing\nMET\n0 \n",
     );
   });
 

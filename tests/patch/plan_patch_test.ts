@@ -379,7 +379,7 @@ describe("planPatch on looprinter's own engine", () => {
   it("has the gate print its gaps, and offers no BLOCKED", async () => {
     using folder = project({ "loop.sh": looprinter });
     await folder.interview({ ...LEAST, post_phases: FULL.post_phases });
-    assert.equal(await folder.call("verify_objective || :"), "report.md is missing\n");
+    assert.equal(await folder.call("verify_objective || :"), "GAP: report.md is missing\n");
     assert.match(await folder.call("gen_e2e_prompt"), /E2E_PROGRESS<\/promise> if not\.\n$/);
   });
 });

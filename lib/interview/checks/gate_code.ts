@@ -1,17 +1,13 @@
 import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
+import { GAP_HEADING } from "../../loop_script/regions.ts";
 import type { Answers } from "../answers/answers.ts";
 import { type Check, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
 import { type Faults, languageOf } from "./to_bash.ts";
 
-/** The whole of `verify_objective()`. For an engine that may not show the gap, it is printed. */
-export function objectiveGate(checks: Check[], { printsGap = false } = {}): Code {
-  return wholeGate(checks, {
-    name: "verify_objective",
-    list: "gaps",
-    reason: "OBJECTIVE_GAP",
-    printsGap,
-  });
+/** The whole of `verify_objective()`. */
+export function objectiveGate(checks: Check[]): Code {
+  return wholeGate(checks, { name: "verify_objective", list: "gaps", reason: "OBJECTIVE_GAP" });
 }
 
 /** The whole of `verify_task()`. */
@@ -21,23 +17,20 @@ export function taskCheck(checks: Check[]): Code {
 
 function wholeGate(
   checks: Check[],
-  { name, list, reason, printsGap }: {
-    name: string;
-    list: Faults;
-    reason: string;
-    printsGap?: boolean;
-  },
+  { name, list, reason }: { name: string; list: Faults; reason: string },
 ): Code {
+  const codes = checks.map((check) => kindOf(check).code(check, list));
   const body = spaced([
     [[`local ${list}=()`, ...variablesOf(checks)].join(" ")],
-    ...checks.map((check) => kindOf(check).code(check, list)),
+    ...codes.every((code) => code.length === 1) ? [codes.flat()] : codes,
     [
       `if [[ \${#${list}[@]} -gt 0 ]]; then`,
       `\t${reason}=$(printf '%s\\n' "\${${list}[@]}")`,
-      ...printsGap ? [`\tprintf '%s\\n' "$${reason}"`] : [],
+      `\techo "${GAP_HEADING} $${reason}"`,
       "\treturn 1",
       "fi",
       `${reason}=""`,
+      "echo MET",
     ],
   ]);
   return [`${name}() {`, ...nested(body), "}"];

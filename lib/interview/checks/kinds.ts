@@ -163,7 +163,6 @@ export const KINDS = {
   command: kind(() => ({
     command: refusing(code(), commandProblem).describe("A command that must exit 0"),
   }), {
-    variable: "out",
     menus: {
       objective: [{ label: "A command exits 0", questions: [COMMAND] }],
       cycle: [{

@@ -18,8 +18,10 @@ import { cutsPipeShort, runsLineByLine, scriptOf } from "./command_script.ts";
 /** The array in which a gate collects what is wrong. */
 export type Faults = "gaps" | "errors";
 
-const [TAIL_LINES, TAIL_BYTES] = [20, 8000];
 const WIDTH = 90;
+/** Run as it stands, a command that starts with one of these would change or end the gate's own shell. */
+const ACTS_ON_SHELL =
+  /^(\.|source|eval|exec|exit|return|cd|pushd|popd|set|shopt|trap|export|unset|ulimit|umask)( |$)/;
 
 const LANGUAGES = { ".sh": "shell", ".bash": "shell", ".json": "JSON", ".py": "Python" } as const;
 
@@ -48,13 +50,10 @@ export function syntaxProblem(file: string): string | false {
       "For this one, run its own checker with command.";
 }
 
-/** All that the command prints goes to the gate's log, and its last lines into the fault. */
+/** No pipe reads the command's output, since a server that it leaves running would hold one open. */
 export function commandCode({ command }: { command: string }, faults: Faults): Code {
   const demand = runsLineByLine(command) ? "Each line must exit 0" : COMMAND_DEMAND;
-  const logged = `${
-    commandIn(command)
-  } 2>&1 </dev/null | tee -a /dev/stderr | tail -c ${TAIL_BYTES} | tail -n ${TAIL_LINES}`;
-  return mustPass(`${logged}; exit "\${PIPESTATUS[0]}"`, `${demand}: ${command}`, faults);
+  return orElse(commandIn(command), add(faults, `${demand}: ${command}`));
 }
 
 /** A person's command, as one that fails if any part of it does. */
@@ -65,7 +64,8 @@ export function commandIn(command: string): string {
 export function syntaxCode({ syntax }: { syntax: string }, faults: Faults): Code {
   const language = languageOf(syntax)!;
   const run = SYNTAX_CHECKERS[language](pathWord(syntax));
-  return ifFile(syntax, mustPass(run, `${syntax} must be valid ${language}`, faults), faults);
+  const fault = quoted(`${syntax} must be valid ${language}`);
+  return ifFile(syntax, [`out=$(${run}) ||`, `\t${faults}+=(${fault} "$out")`], faults);
 }
 
 export function fileCode(
@@ -139,13 +139,9 @@ export function mustExist(file: string, fault: string, faults: Faults): Code {
   return orElse(`[[ -e ${pathWord(file)} ]]`, add(faults, fault));
 }
 
-function mustPass(run: string, fault: string, faults: Faults): Code {
-  return [`out=$(${run}) ||`, `\t${faults}+=(${quoted(fault)} "$out")`];
-}
-
-/** Whether it is one program with plain arguments. Not `test`: ShellCheck warns if that is redirected. */
+/** Whether it is one program with plain arguments. */
 export function isPlain(command: string): boolean {
-  return /^(?!test )[\w./][\w ./:=@+,-]*$/.test(command);
+  return /^[\w./][\w ./:=@+,-]*$/.test(command) && !ACTS_ON_SHELL.test(command);
 }
 
 function grep(flags: string, text: string, path: string): string {

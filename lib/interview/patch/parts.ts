@@ -5,7 +5,7 @@ import { isPlaceholder } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
-import { engineKnows, hasOwnEngine } from "../../migrate/own_engine.ts";
+import { engineKnows } from "../../migrate/own_engine.ts";
 import { type Answers, asWritten, type RunAnswers } from "../answers/answers.ts";
 import { RUN_SYMBOLS } from "../answers/run_answers.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
@@ -148,7 +148,7 @@ function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): P
   return symbolPart(script, "verify_objective", {
     region,
     answers: objective_checks,
-    code: objectiveGate(objective_checks, { printsGap: hasOwnEngine(script.source) }),
+    code: objectiveGate(objective_checks),
     isBlank: isPlaceholder(script, script.need("verify_objective", region)),
   });
 }

@@ -2,6 +2,7 @@
 import { type TestCounts, testCountsIn } from "../../ecosystems/test_counts.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
+import { GAP_HEADING } from "../../loop_script/regions.ts";
 import { BoundedOutput } from "../../process/bounded_output.ts";
 import type { Clock } from "../../process/clock.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
@@ -51,14 +52,25 @@ export async function runCheck(
 }
 
 /** A gate's reason and what it printed, for the next planner. Empty if it passed. */
-export function feedbackOf({ reason, output }: Verdict): string {
-  const printed = reason && excerpt(output, 4000);
+export function feedbackOf(verdict: Verdict): string {
+  const { reason } = verdict;
+  const printed = reason && excerpt(outputLessReason(verdict), 4000);
   return reason.includes(printed) ? reason : `${reason}\n\nThe gate printed:\n${printed}`;
 }
 
-/** What the record keeps of a verdict. */
-export function summaryOf({ outcome, reason, tests }: Verdict, step: Step): GateSummary {
-  return { seconds: step.seconds(), outcome, reason: bothEnds(reason, 2000), tests, log: step.log };
+/** What the record keeps of a verdict. A reason that only names a command gets the last lines printed. */
+export function summaryOf(verdict: Verdict, step: Step): GateSummary {
+  const { outcome, tests, reason: given } = verdict;
+  const last = outputLessReason(verdict).slice(-1500).trim().split("\n").slice(-20).join("\n");
+  const isBare = given.includes(" must exit 0: ") && !given.includes(last);
+  const reason = bothEnds(isBare ? `${given}\n${last}` : given, 2000);
+  return { seconds: step.seconds(), outcome, reason, tests, log: step.log };
+}
+
+/** A gate that an interview wrote ends by printing its reason, which is not to be told twice. */
+function outputLessReason({ reason, output }: Verdict): string {
+  const at = output.lastIndexOf(`${GAP_HEADING} ${reason.split("\n")[0]}`);
+  return at < 0 ? output : output.slice(0, at);
 }
 
 /** Runs one gate of a run, and writes what it prints to the log of `step`. */
