@@ -10,6 +10,7 @@ const APART = [
   "tests/install",
   "tests/kills",
   "tests/pages",
+  "tests/toolchains",
   "docs",
   "README.md",
 ];

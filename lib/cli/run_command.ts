@@ -1,5 +1,4 @@
-import { InputError } from "../errors.ts";
-import { diskCause } from "../files/disk_cause.ts";
+import { diskCause, InputError } from "../errors.ts";
 import { runLine } from "../session/command_line.ts";
 import { type Block, paragraph } from "../text/document.ts";
 import type { Invocation } from "./command.ts";

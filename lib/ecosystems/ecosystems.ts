@@ -12,8 +12,6 @@ interface Ecosystem {
   setUpIfNew?: RegExp;
   /** By name, the files in which only some keys are the runner's. */
   manifests?: Record<string, Manifest>;
-  /** The names of the files that list its dependencies. */
-  dependencies?: string[];
   /** The start of a test. The group `name` is what the runner calls it. */
   test?: RegExp;
   /** What focuses on a test, skips it, or expects it to fail. */
@@ -47,7 +45,6 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
       "deno.json": denoJson,
       "deno.jsonc": denoJson,
     },
-    dependencies: ["package.json", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock"],
     test: /^[ \t]*(await )?(\w+\.)?(test|it|tape)(\.\w+)*\(\s*(["'`])(?<name>.*?)\5/gm,
     marker:
       /\.(only|skip|skipIf|todo|fails|failing|ignore)\b[(.]|\b(xit|xtest|xdescribe|fit|fdescribe)\(|\b(skip|only|todo|ignore): *(true|["'])/g,
@@ -61,7 +58,6 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
       "pyproject.toml": sections(/^tool\.(pytest|coverage|tox)\b/),
       "setup.cfg": sections(/^(tool:pytest|coverage:|tox:)/),
     },
-    dependencies: ["pyproject.toml", "requirements*.txt", "uv.lock", "poetry.lock"],
     test: /^[ \t]*(async )?def (?<name>test\w*)/gm,
     marker:
       /(@|\b(pytest|mark|unittest)\.)skip\b|\b(skip(if|If|Unless|Test)|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
@@ -104,9 +100,27 @@ const TEST_NAME = /(^|[._-])(tests?|spec)\.\w+$|^test[_-]/i;
 /** Hidden or ignored folders that a runner reads its set-up from. */
 const SET_UP_FOLDER = /(^|\/)\.(cargo|config)$/;
 
-/** The files that an install reads. Go and Cargo are left out, as they fetch what a build needs. */
-export const DEPENDENCY_FILES: string[] = Object.values(ECOSYSTEMS)
-  .flatMap(({ dependencies = [] }) => dependencies);
+const PYTHON_MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt)$/;
+const MANIFEST = /^((package|composer)\.json|deno\.jsonc?|Gemfile|Cargo\.toml|go\.mod)$/;
+const LOCK = /[.-]lock(b|\.json|\.yaml)?$|^(npm-shrinkwrap\.json|go\.sum)$/;
+/** What else an install reads: its settings, patches to packages, and schemas that it generates code from. */
+const INSTALL_INPUT =
+  /^(\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml|\.gitmodules)$|\.(patch|prisma|gemspec)$/;
+
+/** Whether a file says what a Python project depends on. */
+export function isPythonManifest(path: string): boolean {
+  return PYTHON_MANIFEST.test(basename(path));
+}
+
+/** Whether a file marks its folder as the root of a project. */
+export function marksProject(path: string): boolean {
+  return MANIFEST.test(basename(path)) || isPythonManifest(path);
+}
+
+/** Whether a file has a say in what is installed. */
+export function isDependencyFile(path: string): boolean {
+  return marksProject(path) || LOCK.test(basename(path)) || INSTALL_INPUT.test(basename(path));
+}
 
 /** The ecosystem of a source file. */
 export function ecosystemOf(path: string): Ecosystem | undefined {

@@ -1,5 +1,4 @@
-import { InputError } from "../errors.ts";
-import { diskCause } from "./disk_cause.ts";
+import { diskCause, InputError } from "../errors.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { shownPath } from "./shown_path.ts";
 import { attempt } from "./stat.ts";

@@ -1,6 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { RiffloopError } from "../errors.ts";
-import { diskCause } from "./disk_cause.ts";
+import { diskCause, RiffloopError } from "../errors.ts";
 import { exists } from "./exists.ts";
 import { shownPath } from "./shown_path.ts";
 

@@ -5,6 +5,7 @@ import { realPathOf } from "../files/stat.ts";
 import { tempFolder } from "../files/temp_folder.ts";
 import { type ProgramOptions, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { asInput, askGit, commandIn, entriesOf, succeeded } from "./ask_git.ts";
+import type { Setting } from "./git_dir.ts";
 import type { Repository } from "./repository.ts";
 import { type GitStatus, parseStatus, STATUS } from "./status.ts";
 
@@ -39,7 +40,12 @@ const TRUE = /^(true|yes|on|1)$/i;
 export class Git {
   #settings?: Promise<{ scope: string; name: string; value: string }[]>;
 
-  constructor(readonly repository: Repository, readonly shell: GitShell = {}) {}
+  /** `ownSettings` hold for every command, over the person's. */
+  constructor(
+    readonly repository: Repository,
+    readonly shell: GitShell = {},
+    readonly ownSettings: Setting[] = [],
+  ) {}
 
   /** Runs a command that may fail. */
   async try(
@@ -49,9 +55,9 @@ export class Git {
     const { top } = this.repository;
     const isRead = READS.test(commandIn(args));
     const overrides = isRead || runsHooks ? [] : await this.overrides();
-    const plain = runsHooks ? [] : [...PLAIN, ...overrides.flatMap((it) => ["-c", it.join("=")])];
+    const settings = [...overrides, ...this.ownSettings].flatMap((it) => ["-c", it.join("=")]);
     const pathspec = paths ? ["--pathspec-from-file=-", "--pathspec-file-nul"] : [];
-    const all = [...ALWAYS, ...plain, ...args, ...pathspec];
+    const all = [...ALWAYS, ...runsHooks ? [] : PLAIN, ...settings, ...args, ...pathspec];
     const input = paths ? asInput(paths.map((path) => `:(literal)${path}`)) : options.input;
     // What changes nothing of the project's needs no reaper, which costs more than git itself.
     if (!runsHooks && (isRead || options.env?.GIT_INDEX_FILE)) {
@@ -177,11 +183,11 @@ export class Git {
   }
 
   /** Settings that switch off the hooks which are defined in the config, and the writing of CRLF. */
-  async overrides(): Promise<[name: string, value: string][]> {
+  async overrides(): Promise<Setting[]> {
     const hooks = (await this.settings()).flatMap(({ name }) =>
       /^hook\..+(?=\.event$)/.exec(name) ?? []
     );
-    const all = hooks.map((hook): [string, string] => [`${hook}.enabled`, "false"]);
+    const all = hooks.map((hook): Setting => [`${hook}.enabled`, "false"]);
     // A script that runs in the person's checkout would not run with CRLF in a worktree.
     return await this.#isOn("core.autocrlf") ? [...all, ["core.autocrlf", "input"]] : all;
   }

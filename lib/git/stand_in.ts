@@ -17,7 +17,8 @@ import type { GitStatus } from "./status.ts";
 /** The settings that are true only of the real git folder, or that say where to push. */
 const NOT_COPIED =
   /^(include|includeif|extensions)\.|^core\.(repositoryformatversion|bare|worktree)$|\.pushurl$/;
-const NO_PUSHING = "/dev/null/a-run-does-not-push";
+/** A place to which every push fails. */
+export const NO_PUSHING = "/dev/null/a-run-does-not-push";
 const FETCH = ["fetch", "-q", "--no-tags", "--no-recurse-submodules"];
 const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
 /** What git leaves of a merge, a rebase or a write that was not finished. */
@@ -65,6 +66,7 @@ export class StandIn implements Disposable {
         ["lfs.storage", join(commonDir, "lfs")],
         ...copied.map(({ name, value }): Setting => [name, value]),
         ...await git.overrides(),
+        ...git.ownSettings,
         ...[...remotes].map((remote): Setting => [`${remote}.pushurl`, NO_PUSHING]),
       ]),
     });

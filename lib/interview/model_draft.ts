@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
+import { testCommand } from "../ecosystems/test_command.ts";
 import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
 import type { BuiltInContext } from "../session/built_in_flow.ts";
@@ -12,7 +13,6 @@ import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";
 import { oneLine } from "../text/phrases.ts";
 import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
-import { testCommand } from "./checks/project_commands.ts";
 import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
 
 const CODE_BLOCK = /^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm;
@@ -35,7 +35,7 @@ export async function draftAnswers(context: BuiltInContext<InterviewSettings>): 
   const prompt = draftPrompt({ brief: fenced(files.read(BRIEF, LIMITS.report)) }, {
     form,
     constraints: constraints.map((rule) => `  - ${oneLine(rule)}`).join("\n"),
-    tests: testCommand(dir) ?? "",
+    tests: await testCommand(dir) ?? "",
   });
   const { drafted, remarks } = await context.ask("draft", {
     engine: settings.drafter!,

@@ -5,14 +5,15 @@ import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
 import type { OpenRun } from "./open_run.ts";
 import type { AuditContext } from "./proof/audit.ts";
+import { Flakiness } from "./proof/flakiness.ts";
 import { acceptObjections } from "./proof/objections.ts";
 import { takeBaseline } from "./proof/take_baseline.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { Protection } from "./workspace/protection/protection.ts";
-import { setUpWorktree } from "./workspace/set_up.ts";
-import { branchOf } from "./workspace/workspace.ts";
+import { setUpWorktree, unusable } from "./workspace/set_up/set_up.ts";
+import { branchOf, isWorktree } from "./workspace/workspace.ts";
 
 /** A run that has begun. */
 export type Run = OpenRun & BuildContext & AuditContext;
@@ -54,14 +55,28 @@ export async function beginRun(run: OpenRun): Promise<Run> {
   for (const message of notices) if (message) emit({ type: "notice", message });
 
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
-  if (opening.warning) run.warn(opening.warning, { atOnce: true });
-  await setUpWorktree(run);
+  for (const warning of opening.warnings) run.warn(warning, { atOnce: true });
+  await setUpWorktrees(run);
   const baseline = await takeBaseline(run, {
     last: run.lastBaseline,
     isSuperseded: opening.superseded !== undefined,
     accepted: new ProtectedFiles(workspace.files.disk, folder).release(),
   });
+  run.clean?.forget();
   const protection = new Protection({ ...run, baseline });
   await protection.begin();
-  return { ...run, baseline, protection };
+  return { ...run, baseline, protection, flakiness: new Flakiness({ ...run, baseline }) };
+}
+
+/** Sets up the agent's worktree and the clean checkout, side by side. */
+async function setUpWorktrees(run: OpenRun): Promise<void> {
+  const { workspace, clean, state } = run;
+  if (!clean || !isWorktree(workspace)) return;
+  const preparing = clean.prepare({ ...run, workspace });
+  const working = setUpWorktree(run);
+  await Promise.allSettled([working, preparing]);
+  await working;
+  const { failure } = await preparing;
+  // Later on, an install that fails may be the agent's to fix.
+  if (failure && !state.now.has_baseline) throw await unusable(run, { ...clean, failure });
 }

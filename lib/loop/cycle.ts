@@ -5,7 +5,7 @@ import { reached } from "../loop_script/hooks/settings.ts";
 import { PLAN } from "../loop_script/paths.ts";
 import { counted } from "../text/phrases.ts";
 import type { Run } from "./begin_run.ts";
-import { runGates } from "./gates.ts";
+import { commitLast, runGates } from "./gates.ts";
 import { audit } from "./proof/audit.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending } from "./run/ending.ts";
@@ -26,8 +26,9 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
     await plan(run);
     run.cycle.hasProgressed = false;
     await build(run);
-    const failed = await check(run) ?? await postPhases(run) ?? await commitLast(run) ??
-      await reviewer?.review(run) ??
+    const failed = await check(run) ?? await postPhases(run) ??
+      // On a branch, the gates have judged the last commit already.
+      (run.clean ? undefined : await commitLast(run)) ?? await reviewer?.review(run) ??
       unreadNote(run);
     if (!failed) break;
     run.state.endCycle(run.plan, failed.by === "verify" ? "" : "_objective_gap");
@@ -36,7 +37,7 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
   }
   return isUnchecked(run.script)
     ? new Ending("done", "The plan was carried out.", UNCHECKED)
-    : new Ending("done", "Done: both gates passed.");
+    : await run.flakiness.ending() ?? new Ending("done", "Done: both gates passed.");
 }
 
 /** One call, unless there is a plan already. A plan that is missing or broken is for verify(). */
@@ -61,14 +62,6 @@ async function plan(run: Run): Promise<void> {
 async function check(run: Run): Promise<Setback | undefined> {
   const result = await runGates(run);
   return "by" in result ? result : unreadNote(run) ?? await audit(run, result);
-}
-
-/** The gates may have passed only thanks to work that no task has committed. */
-async function commitLast(run: Run): Promise<Setback | undefined> {
-  const rejection = await commitRest(run);
-  if (!rejection) return;
-  const feedback = `Both gates pass, but the last of the work cannot be committed. ${rejection}`;
-  return recordSetback(run, { by: "verify", feedback, log: "" });
 }
 
 /** A note that came during the last call gets a cycle of its own. */

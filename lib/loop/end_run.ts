@@ -4,7 +4,7 @@ import { isUnchecked } from "../loop_script/hooks/gate_code.ts";
 import { listed } from "../text/phrases.ts";
 import type { Run } from "./begin_run.ts";
 import type { OpenRun } from "./open_run.ts";
-import type { Ending } from "./run/ending.ts";
+import { type Ending, isFinished } from "./run/ending.ts";
 import { type LoopResult, unspentResult } from "./run/events.ts";
 import type { Branch } from "./run/run_folder.ts";
 import { commandsFor, placeOf } from "./workspace/branch/branches.ts";
@@ -21,7 +21,7 @@ export async function endRun(
   seconds: number,
 ): Promise<LoopResult> {
   const { workspace, folder, handOff, inbox, plan, script, allowance: { calls, cost }, emit } = run;
-  const isDone = ending.kind === "done";
+  const isDone = isFinished(ending);
   handOff.sync();
   plan.repair();
   new ProtectedFiles(workspace.files.disk, folder).keepOnlyChanged();
@@ -31,6 +31,7 @@ export async function endRun(
     run.warn({ kind: "note undelivered", message });
   }
   await warnOfUncommitted(run);
+  run.clean?.[Symbol.dispose]();
   if (isWorktree(workspace)) await workspace.close({ isDone });
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
   const result = {

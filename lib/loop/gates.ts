@@ -1,34 +1,73 @@
-import { GATES } from "../loop_script/hook_names.ts";
+import type { Gate } from "../loop_script/hook_names.ts";
+import type { AuditContext } from "./proof/audit.ts";
 import { recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
+import { commitRest } from "./tasks/finish.ts";
 import { feedbackOf, runGate, summaryOf, type Verdict } from "./workspace/checks.ts";
-import { beginStep } from "./workspace/step.ts";
+import { explained, runObjectiveGate } from "./workspace/objective_gate.ts";
+import { beginStep, type Step } from "./workspace/step.ts";
+
+type Context = BuildContext & AuditContext;
 
 /** Runs the gates in order. Returns the first that fails, or else what the objective gate said. */
-export async function runGates(run: BuildContext): Promise<Setback | Verdict> {
+export async function runGates(run: Context): Promise<Setback | Verdict> {
+  const result = await cycleGate(run) ?? await objectiveGate(run, { takesRewritten: true });
+  if (!("by" in result)) run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
+  return result;
+}
+
+/** Commits the work that no task has committed. If that is rejected, the cycle has failed. */
+export async function commitLast(run: BuildContext): Promise<Setback | undefined> {
+  const rejection = await commitRest(run);
+  if (!rejection) return;
+  const feedback =
+    `The plan is finished, but the last of the work cannot be committed. ${rejection}`;
+  return recordSetback(run, { by: "verify", feedback, log: "" });
+}
+
+async function cycleGate(run: Context): Promise<Setback | undefined> {
   // Without a usable plan nothing was built, so the last gap still stands.
   const gap = run.plan.isUsable ? "" : run.state.now.gap;
-  let verdict: Verdict;
-  for (const gate of GATES) {
-    using step = beginStep(run, gate);
-    verdict = await runGate(run, { gate, step });
-    run.emit({
-      type: "gate",
-      cycle: run.state.now.cycle,
-      phase: gate,
-      ...summaryOf(verdict, step),
-    });
-    if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
-    // A gate that has changed its own tests has not passed them.
-    const restored = await run.protection.check();
-    const feedback = restored
-      ? `${gate}() changed files as it ran. ${restored}`
-      : feedbackOf(verdict);
-    const output = restored ?? `${verdict.reason}\n${verdict.output}`;
-    if (feedback) {
-      return recordSetback(run, { by: gate, feedback, output, log: step.log, gap });
-    }
+  using step = beginStep(run, "verify");
+  const verdict = await runGate(run, { gate: "verify", step });
+  return await conclude(run, { gate: "verify", verdict, step, gap });
+}
+
+/** On a branch it judges the last commit. What it rewrites, such as a lock file, makes one more to judge. */
+async function objectiveGate(
+  run: Context,
+  { takesRewritten }: { takesRewritten: boolean },
+): Promise<Setback | Verdict> {
+  const uncommitted = run.clean && await commitLast(run);
+  if (uncommitted) return uncommitted;
+  let [verdict, hasRewritten]: [Verdict?, boolean?] = [];
+  {
+    using step = beginStep(run, "verify_objective");
+    const began = Date.now();
+    const { takeRewritten, ...said } = await runObjectiveGate(run, { step });
+    verdict = await explained(run, { failure: said, step });
+    hasRewritten = said.outcome === "passed" && takesRewritten &&
+      (await takeRewritten()).length > 0;
+    const setback = await conclude(run, { gate: "verify_objective", verdict, step });
+    if (said.outcome === "failed") await run.flakiness.noteFailure();
+    if (setback) return setback;
+    if (!run.cycle.hasProgressed) await run.flakiness.notePass(began);
   }
-  run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
-  return verdict!;
+  return hasRewritten ? await objectiveGate(run, { takesRewritten: false }) : verdict;
+}
+
+/** Records what a gate said, and returns the setback if it has not passed. */
+async function conclude(
+  run: Context,
+  { gate, verdict, step, gap }: { gate: Gate; verdict: Verdict; step: Step; gap?: string },
+): Promise<Setback | undefined> {
+  run.emit({ type: "gate", cycle: run.state.now.cycle, phase: gate, ...summaryOf(verdict, step) });
+  if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
+  // A gate that has changed its own tests has not passed them.
+  const restored = await run.protection.check();
+  const feedback = restored
+    ? `${gate}() changed files as it ran. ${restored}`
+    : feedbackOf(verdict);
+  const output = restored ?? `${verdict.reason}\n${verdict.output}`;
+  if (feedback) return recordSetback(run, { by: gate, feedback, output, log: step.log, gap });
 }

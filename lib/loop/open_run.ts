@@ -14,15 +14,19 @@ import { reopenLastCycle, settleKilledCall, type Stored, storedIn, takeUp } from
 import type { BuildContext } from "./tasks/build_context.ts";
 import type { Entered } from "./workspace/branch/enter_branch.ts";
 import type { Claim } from "./workspace/claim_workspace.ts";
+import type { CleanCheckout } from "./workspace/clean/clean_checkout.ts";
 import { FileTree } from "./workspace/files/file_tree.ts";
 import { putBackShelved } from "./workspace/files/shelf.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { ProtectedPaths } from "./workspace/protection/protected_paths.ts";
+import { Turns } from "./workspace/second_try.ts";
+import type { Needs } from "./workspace/set_up/needs.ts";
 import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
 
 /** A run that is ready to begin. */
 export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
   maxCalls: number;
+  clean?: CleanCheckout;
   /** The baseline that is saved, which may be that of the workspace's last run. */
   lastBaseline?: Baseline;
   /** How this start found things, with what to tell the person. */
@@ -31,13 +35,14 @@ export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "prot
     retriesGate: boolean;
     superseded?: string;
     imported?: string;
-    warning?: Warning;
+    warnings: Warning[];
   };
 }
 
 interface Options {
   claim: Claim;
-  branch?: Branch;
+  /** Set for a run on a branch. */
+  onBranch?: { branch: Branch; needs: Needs };
   /** Closes what is opened here, before the claim ends. */
   held: DisposableStack;
   /** Ends the run, once it has begun. */
@@ -47,7 +52,7 @@ interface Options {
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(prepared: Prepared, options: Options): Promise<OpenRun | Ending> {
   const { settings, git, hooks: { dir: checkout } } = prepared;
-  const { claim, signal } = options;
+  const { claim, onBranch, held, signal } = options;
   const { dir } = claim.handOff;
   const last = storedIn(claim, prepared);
   putBackShelved(dir, last);
@@ -88,10 +93,13 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   const retriesGate = reopenLastCycle(stored, { state, carriesOn });
   const maxCalls = prepared.maxCalls ?? MAX_CALLS + (state.isPlanImported ? plan.open.length : 0);
   const inbox = await Inbox.open(folder, { workspace: dir, checkout });
+  const clean = onBranch && held.use(
+    new (await import("./workspace/clean/clean_checkout.ts")).CleanCheckout(onBranch),
+  );
   return {
     ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
-    ...{ workspace, protectedPaths, lastBaseline, maxCalls },
-    opening: { resumed, retriesGate, superseded, imported, warning: entered?.warning },
+    ...{ workspace, clean, protectedPaths, lastBaseline, maxCalls, turns: new Turns() },
+    opening: { resumed, retriesGate, superseded, imported, warnings: entered?.warnings ?? [] },
     allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),
     cycle: { hasProgressed: false, repeats: 0 },
   };
@@ -100,17 +108,17 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
 /** Moves into the branch's worktree, if the run has one. */
 async function enter(
   original: Prepared,
-  { claim, branch, held }: Options,
+  { claim, onBranch, held }: Options,
 ): Promise<Entered | undefined> {
-  const { git: checkout, hooks, signal, onEvent } = original;
-  if (!branch || !checkout) return undefined;
+  if (!onBranch) return undefined;
+  const [{ branch, needs }, { isOwnScript, hooks, signal, onEvent }] = [onBranch, original];
   const { enterBranch } = await import("./workspace/branch/enter_branch.ts");
   const say = (message: string): void => onEvent?.({ type: "notice", message });
-  const ruleFiles = original.agents.all.flatMap(({ adapter }) => adapter.ruleFiles ?? []);
-  const options = { checkout, original, ruleFiles, claim, held, say, signal };
+  const ruleFiles = original.agents.ruleFiles;
+  const options = { needs, isOwnScript, ruleFiles, claim, held, say, signal };
   const entered = await enterBranch(branch, options);
-  const { repository } = checkout;
-  if (!claim.isResumable && !original.isOwnScript) {
+  const { repository } = needs.checkout;
+  if (!claim.isResumable && !isOwnScript) {
     adoptPlan(hooks.dir, { dir: entered.hooks.dir, repository, say });
   }
   return entered;

@@ -14,8 +14,11 @@ import { type LoopOptions, type Prepared, prepareRun } from "./prepare_run.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending, interrupted } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
+import type { Branch } from "./run/run_folder.ts";
 import { claimWorkspace } from "./workspace/claim_workspace.ts";
 import { runOn } from "./workspace/find_run.ts";
+import type { Needs } from "./workspace/set_up/needs.ts";
+import { refuseUnworkable, Unworkable } from "./workspace/set_up/refusals.ts";
 
 /** The options that only riffloop's own callers have. */
 export interface StartOptions extends LoopOptions {
@@ -24,6 +27,8 @@ export interface StartOptions extends LoopOptions {
   /** The run's own copy of the script, to use whatever `file` says now. */
   source?: string;
 }
+
+type Ready = Prepared & { reviewer?: Reviewer };
 
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
 export async function runLoop(options: StartOptions): Promise<LoopResult> {
@@ -42,8 +47,9 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
       clock,
       onEvent: follow,
     });
-    return result = await runLocked(prepared, launcher?.pid);
+    return result = await runAnywhere(prepared, launcher?.pid);
   } catch (error) {
+    hasBegun &&= !(error instanceof Unworkable);
     const kind = error instanceof InputError ? "bad input" : "error";
     result = unspentResult(new Ending(kind, Object(error).message ?? String(error)));
     throw error;
@@ -55,17 +61,28 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
   }
 }
 
+/** Opens any branch that the run is to have. A start that is refused leaves no new one behind. */
+async function runAnywhere(prepared: Ready, pid?: number): Promise<LoopResult> {
+  const { settings, script, git: checkout } = prepared;
+  if (!settings.LOOP_BRANCH || !checkout) return await runLocked(prepared, { pid });
+  const { openBranch } = await import("./workspace/branch/open_branch.ts");
+  const needs = await (await import("./workspace/set_up/needs.ts")).Needs.of(checkout, prepared);
+  await refuseUnworkable(needs);
+  const options = { ...prepared, checkout, objective: script.objective };
+  const { branch, abandon } = await openBranch(settings.LOOP_BRANCH, options);
+  return await runLocked(prepared, { pid, onBranch: { branch, needs } }).catch(async (error) => {
+    if (error instanceof InputError) await abandon();
+    throw error;
+  });
+}
+
 async function runLocked(
-  { reviewer, ...prepared }: Prepared & { reviewer?: Reviewer },
-  pid = Deno.pid,
+  { reviewer, ...prepared }: Ready,
+  { pid = Deno.pid, onBranch }: { pid?: number; onBranch?: { branch: Branch; needs: Needs } },
 ): Promise<LoopResult> {
-  const { hooks, script, settings, git, here, name, onEvent } = prepared;
+  const [{ hooks, here, name, onEvent }, branch] = [prepared, onBranch?.branch];
   using limit = timeLimit(prepared);
   const { signal } = limit;
-  const branch = settings.LOOP_BRANCH && git
-    ? await (await import("./workspace/branch/open_branch.ts"))
-      .openBranch(settings.LOOP_BRANCH, { ...prepared, checkout: git, objective: script.objective })
-    : undefined;
   const place = branch ? await runOn(branch) : here;
   using claim = await claimWorkspace(place, {
     pid,
@@ -74,7 +91,7 @@ async function runLocked(
     onLocked: () => endLeftovers(branch ? place.dir : hooks.shell.owner!),
   });
   using held = new DisposableStack();
-  const opened = await openRun(prepared, { claim, branch, held, signal });
+  const opened = await openRun(prepared, { claim, onBranch, held, signal });
   if (opened instanceof Ending) {
     held.dispose();
     const result = { ...resultOf(opened, branch), run: claim.handOff.folder.name };
@@ -88,6 +105,7 @@ async function runLocked(
     .catch((error) => {
       if (error instanceof Ending) return error;
       if (signal.aborted) return interrupted(signal);
+      if (error instanceof Unworkable && !opened.opening.resumed) throw error;
       if (error instanceof RiffloopError) return new Ending("error", error.message);
       throw error;
     });

@@ -58,11 +58,17 @@ export const WORKTREE_FILES: string[] = [UNCOMMITTED, CARRIED, SET_UP];
 /** Copies of the logs that the latest prompt named. */
 export const ATTACHED = `${RECORDS}/attached`;
 
+/** Where the plan is while a check must not see it. */
+export const WITHHELD = `${RECORDS}/withheld-plan`;
+
 /** The scripts that patches have replaced. */
 export const BACKUPS = `${RECORDS}/backups`;
 
 /** Says which riffloop wrote the script. */
 export const POINTER = `${RECORDS}/engine.sh`;
+
+/** Lists the ignored files that a worktree is to have, as for Claude Code and Codex. It is at the top. */
+export const INCLUDE_LIST = ".worktreeinclude";
 
 /** The copy of riffloop that `loop vendor` writes. */
 export const VENDORED = ".riffloop";

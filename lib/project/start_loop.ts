@@ -1,8 +1,10 @@
 // `loop start` in two steps: work out all that it would do, and then, once that is agreed, set it up.
 import { dirname, relative, resolve } from "node:path";
+import { testCommand } from "../ecosystems/test_command.ts";
 import { openClient } from "../engines/client.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
+import { Git } from "../git/git.ts";
 import {
   type Answers,
   asWritten,
@@ -11,7 +13,6 @@ import {
   type RunAnswers,
 } from "../interview/answers/answers.ts";
 import { canBranch, safeRun, withoutHandWritten } from "../interview/answers/run_answers.ts";
-import { testCommand } from "../interview/checks/project_commands.ts";
 import { createInterview, lastAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
@@ -21,7 +22,7 @@ import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import { chooseRun } from "../loop/workspace/choose_run.ts";
 import { findPlace, findRun, runsAround } from "../loop/workspace/find_run.ts";
-import { Hooks } from "../loop_script/hooks/hooks.ts";
+import { type Definitions, Hooks } from "../loop_script/hooks/hooks.ts";
 import {
   branchAskedBy,
   defaultAgent,
@@ -34,6 +35,7 @@ import type { Patch } from "../loop_script/patch/patch.ts";
 import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
+import { previewWorktree, type WorktreePreview, writtenByHand } from "./preview_start.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
 
 /** What a person typed. The current folder is the project's. */
@@ -41,6 +43,10 @@ export interface StartRequest {
   file: string;
   objective: string;
   checks: string[];
+  taskChecks: string[];
+  protect: string[];
+  /** The word "auto" goes back to the install that the project's files imply. */
+  setup?: string;
   name?: string;
   tasks?: string;
   agent?: string;
@@ -60,8 +66,12 @@ export interface Start {
   agent: string;
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
+  /** What the script will define, and by name the text of what a person has written in it. */
+  script: Definitions;
+  byHand: Map<string, string>;
   /** The branch that it will work on, or "". */
   branch: string;
+  worktree?: WorktreePreview;
   /** Undefined if the plan is the agent's to make, or the run has this list already. */
   list?: TaskList;
 }
@@ -93,15 +103,17 @@ export async function planStart(typed: StartRequest): Promise<Start> {
       `${file} has an engine of its own. First run: riffloop loop upgrade`,
     );
   }
-  if (!force) refuseLostConstraints(patch);
+  if (!force) await refuseLostConstraints(patch, { answers, request });
   const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
-  const { variables, env, objective: read } = await new Hooks(resolve(file), patch.after, shell)
-    .describe();
+  const script = await new Hooks(resolve(file), patch.after, shell).describe();
+  const { variables, env, objective: read } = script;
   const settings = readSettings(variables);
   const agent = request.agent ?? defaultAgent(variables);
   // The top of the script may put the agent on PATH.
   const hooks = new Hooks(resolve(file), patch.after, { ...shell, baseEnv: env });
-  if (request.agent || request.mayRun) await chooseAgents(agent, { hooks, settings });
+  const agents = request.agent || request.mayRun
+    ? await chooseAgents(agent, { hooks, settings })
+    : undefined;
   const { branch, known } = await chooseRun(place, {
     goal: { script: hooks.name, objective: read },
     branch: branchAskedBy(settings),
@@ -110,14 +122,16 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const last = known ??
     (await runsAround(place)).find((it) => !it.closed && (it.branch?.name ?? "") === branch);
   const isResumed = list && last && isTakenUp(last, { list, objective });
+  const worktree = branch && place.repository
+    ? await previewWorktree(new Git(place.repository, { baseEnv: env }), {
+      opened: { hooks, script },
+      answers,
+      ruleFiles: agents?.ruleFiles ?? [],
+    })
+    : undefined;
   return {
-    file,
-    answers,
-    consent,
-    patch,
-    agent,
-    settings,
-    branch,
+    ...{ file, answers, consent, patch, agent, settings, script, branch, worktree },
+    byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
   };
 }
@@ -134,19 +148,27 @@ export async function applyStart({ file, answers, consent, patch, list }: Start)
 
 /** The last interview's rules for the agent still hold. Its other answers hold only for the same objective. */
 async function answersFor(request: StartRequest): Promise<Answers> {
-  const { file, objective, checks, agent, review, jobs } = request;
-  if (jobs && !await canBranch(file)) {
-    throw cannotStart("--jobs needs a git repository that has a commit.");
+  const { file, objective, checks, taskChecks, protect, agent, review, jobs, setup } = request;
+  if ((jobs || setup) && !await canBranch(file)) {
+    throw cannotStart(`${jobs ? "--jobs" : "--setup"} needs a git repository that has a commit.`);
   }
   const last = earlierAnswers(file);
   const same = last?.objective === objective.trim() ? last : undefined;
-  const given = Object.entries({ agent, review, jobs }).filter(([, value]) => value !== undefined);
+  const given = Object.entries({ agent, review, jobs, setup }).filter(([, it]) => it !== undefined);
+  const run = { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) };
+  if (run.setup === "auto") delete run.setup;
+  const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];
   return checkedAnswers({
     ...same,
     objective,
-    objective_checks: same && checks.length === 0 ? same.objective_checks : checksFor(request),
-    constraints: last?.constraints,
-    run: { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) },
+    objective_checks: same && checks.length === 0
+      ? same.objective_checks
+      : await checksFor(request),
+    ...taskChecks.length > 0 && { task_checks: taskChecks.map((command) => ({ command })) },
+    constraints: protect.length > 0
+      ? { ...last?.constraints, protect: protects }
+      : last?.constraints,
+    run,
   });
 }
 
@@ -155,12 +177,19 @@ async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers
   const safe = await safeRun(file);
   // If none is installed, the run says how to install the default.
   const [installed] = installedAgents(await registryOf(".", { isNeeded: false }));
-  const { agent = installed, setup = safe.setup } = last;
+  const { agent = installed, setup } = last;
   return withoutHandWritten({ ...safe, agent, setup }, file);
 }
 
 /** The constraints are kept by way of the last interview's session, which a clone may lack. */
-function refuseLostConstraints({ file, before, after }: Patch): void {
+async function refuseLostConstraints(
+  patch: Patch,
+  { answers, request: { file, protect } }: { answers: Answers; request: StartRequest },
+): Promise<void> {
+  // The paths that the line adds are meant to change those symbols.
+  const { before, after } = protect.length > 0
+    ? await planPatch(file, { ...answers, constraints: earlierAnswers(file)?.constraints })
+    : patch;
   const codeIn = (source: string): string =>
     CONSTRAINTS.flatMap((name) => new LoopScript(source, file).definitionsOf(name))
       .map(({ from, to }) => source.slice(from, to)).join("\n");
@@ -172,8 +201,10 @@ function refuseLostConstraints({ file, before, after }: Patch): void {
   );
 }
 
-function checksFor({ file, checks }: StartRequest): Answers["objective_checks"] {
-  const commands = checks.length > 0 ? checks : [testCommand(dirname(resolve(file))) ?? []].flat();
+async function checksFor({ file, checks }: StartRequest): Promise<Answers["objective_checks"]> {
+  const commands = checks.length > 0
+    ? checks
+    : [await testCommand(dirname(resolve(file))) ?? []].flat();
   if (commands.length > 0) return commands.map((command) => ({ command }));
   throw cannotStart(
     "no test command was found here, so nothing could tell when the work is done. " +

@@ -50,7 +50,7 @@ _loop_gate() {
   BUILD_ERRORS="" OBJECTIVE_GAP=""
   exec 72>&2 2>&1
   trap _loop_reason EXIT
-  "$1"
+  "$@"
   local _loop_status=$?
   # The gate may have set a trap of its own.
   _loop_reason
@@ -62,6 +62,12 @@ _loop_reason() {
   local _loop_text=$BUILD_ERRORS$OBJECTIVE_GAP
   [ "${#_loop_text}" -le 2000000 ] || _loop_text=${_loop_text:0:1000000}$'\n'${_loop_text: -1000000}
   printf '\0%s\0' "$_loop_text" >&72
+}
+
+# Prints those of some names that are no program, function or builtin.
+_loop_missing() {
+  local _loop_name
+  for _loop_name; do type -- "$_loop_name" >/dev/null 2>&1 || printf '%s\n' "$_loop_name"; done
 }
 
 # Splits text into words, as a shell would.

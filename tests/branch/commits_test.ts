@@ -85,7 +85,7 @@ describe("a commit", () => {
   it("takes a tracked log that a hook wrote first, but not an untracked one", async () => {
     using loop = await gitProject({
       files: { "expected.log": "old" },
-      objective: "[ -e A.txt ] || echo gate | tee expected.log app.log",
+      top: "setup_worktree() { echo hook | tee expected.log app.log; }",
       agent: "build() { echo right | tee expected.log app.log; work; }",
     });
     await loop.night(0);

@@ -31,7 +31,7 @@ describe("LOOP_JOBS", () => {
       "Last",
     ]);
     assert.equal(await loop.sh("git show night:seen | xargs"), "B.txt C.txt D.txt Slow.txt");
-    assert.equal(await loop.sh("sort ~/set-ups | xargs"), "lane-1 lane-2 main");
+    assert.equal(await loop.sh("sort ~/set-ups | xargs"), "clean lane-1 lane-2 main");
     const { worktree } = await loop.status();
     assert.equal(
       await loop.sh(`cut -d' ' -f2 ${worktree}/output/progress.txt | xargs`),
@@ -79,7 +79,8 @@ describe("LOOP_JOBS", () => {
 
   it("brings back ignored output, edits to carried tests, task notes and added tasks", async () => {
     using loop = await gitProject({
-      objective: "[ -e output/A.md -a -e output/A.2.md ] && grep -q A.2 tests/mine",
+      objective: "[ -e output/A.md -a -e output/A.2.md ]",
+      checks: "grep -q A.2 tests/mine || return",
       agent: `build() {
         echo $LOOP_TASK | tee output/$LOOP_TASK.md >>tests/mine; mark
         [ $LOOP_TASK != A ] || echo '[{"id": "A", "title": "A", "passes": true, "notes": "Tricky"},

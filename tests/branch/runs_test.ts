@@ -260,11 +260,11 @@ describe("loop merge", () => {
     assert.deepEqual(await loop.states(), ["a stopped"]);
   });
 
-  it("keeps the ignored files that the person has written, but not the gate's", async () => {
+  it("keeps the ignored files that the person has written, but not a check's", async () => {
     using loop = await jobs();
     await loop.sh("echo 'local*' >.git/info/exclude");
-    const check = "'mkdir -p local; touch local/a local-b local-c; test -e A2.txt'";
-    await loop.job("A", { flags: `--name a --check ${check}` });
+    const check = "'mkdir -p local; touch local/a local-b local-c; test -d local'";
+    await loop.job("A", { flags: `--name a --task-check ${check}` });
     const { worktree } = await loop.json("status");
     await loop.sh(`cd ${worktree}; sleep 0.02; echo KEY | tee local/mine local-b local-new`);
     await loop.does("resume");

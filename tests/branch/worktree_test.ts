@@ -42,7 +42,9 @@ describe("LOOP_BRANCH", () => {
     assert.deepEqual([await loop.checkout(), await loop.commits()], [before, ["A: Write A A.txt"]]);
 
     const { branch, commands, warnings } = await loop.status();
-    assert.deepEqual([branch, warnings], ["night", []]);
+    assert.deepEqual([branch, warnings], ["night", [
+      "Left out, as you have not committed them: src.js",
+    ]]);
     assert.match(await loop.sh(commands.review), /\+done/);
     await loop.sh(`${commands.merge} && ${commands.discard}`);
     assert.equal(loop.read("A.txt"), "done\n");
@@ -178,6 +180,7 @@ describe("setup_worktree", () => {
     });
     assert.match(await loop.night(1), /setup_worktree\(\) failed[^]*no network/);
     loop.home.write("online", "");
+    loop.home.remove("set-ups");
     await loop.night(4, {}, ["custom", "1"]);
     assert.match(loop.prompt(1), /A\.txt is missing/);
     assert.doesNotMatch(await loop.night(0), /Warnings/);

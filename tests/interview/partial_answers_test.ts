@@ -1,6 +1,6 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
 import { readPartialAnswers, savePartialAnswers } from "../../lib/interview/partial_answers.ts";
-import { testCommand } from "../../lib/interview/checks/project_commands.ts";
+import { testCommand } from "../../lib/ecosystems/test_command.ts";
 import { SessionFiles } from "../../lib/session/folder/session_files.ts";
 import { filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
@@ -27,23 +27,23 @@ describe("a draft of the answers", () => {
 });
 
 describe("testCommand", () => {
-  it("finds the project's own, but not npm's placeholder", () => {
+  it("finds the project's own, but not npm's placeholder", async () => {
     using folder = scratch({
       "package.json": '{"scripts": {"test": "echo \\"Error\\" && exit 1"}}',
     });
-    assert.equal(testCommand(folder.dir), undefined);
+    assert.equal(await testCommand(folder.dir), undefined);
     folder.write("Makefile", "all:\ntest: all\n");
-    assert.equal(testCommand(folder.dir), "make test");
+    assert.equal(await testCommand(folder.dir), "make test");
   });
 
-  it("reads a Deno task that has a description, and passes over what is no file", () => {
+  it("reads a Deno task that has a description, and passes over what is no file", async () => {
     using folder = scratch({ "Makefile/a": "" });
     Deno.symlinkSync("gone", folder.path("package.json"));
-    assert.equal(testCommand(folder.dir), undefined);
+    assert.equal(await testCommand(folder.dir), undefined);
     folder.write(
       "deno.json",
       '{"tasks": {"test": {"description": "All", "command": "deno test"}}}',
     );
-    assert.equal(testCommand(folder.dir), "deno task test");
+    assert.equal(await testCommand(folder.dir), "deno task test");
   });
 });

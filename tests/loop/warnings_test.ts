@@ -76,7 +76,7 @@ describe("a command check", () => {
     );
     await loop.exits(4, ["custom", "3"]);
     assert.match(loop.prompt(3), /# adds\nnot ok 100 /);
-    assert.equal(loop.read(loop.record("gate").at(-1).log).match(/ok/g).length, 1600);
+    assert.equal(loop.read(loop.record("gate").at(-1).log).match(/^(not )?ok /gm).length, 1600);
   });
 
   it("is cut off at the output limit", async () => {

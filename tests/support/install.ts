@@ -15,13 +15,14 @@ export async function installPackages(packages) {
   return join(folder, "node_modules");
 }
 
-/** The bin folder of a package from conda-forge, or undefined where there is no micromamba to fetch it. */
-export async function installFromConda(name, build = name) {
+/** The bin folder of `builds` from conda-forge, or undefined where there is no micromamba to fetch them. */
+export async function installFromConda(name, builds = name) {
   if (!await Promise.try(run, ["micromamba", "--version"]).catch(() => false)) {
     console.log(`Skipping what needs ${name}: micromamba, which installs it, is not on PATH.`);
     return undefined;
   }
-  const create = (into) => ["micromamba", "create", "-y", "-p", into, "-c", "conda-forge", build];
+  const create = (into) =>
+    ["micromamba", "create", "-y", "-p", into, "-c", "conda-forge", builds].flat();
   return join(await installOnce([name], create), "bin");
 }
 

@@ -16,13 +16,16 @@ describe("loop start", () => {
     using loop = await newcomer({
       files: { "package.json": '{"scripts": {"test": "test -e A.txt"}}', "yarn.lock": "" },
     });
-    loop.home.write("bin/yarn", '#!/bin/sh\necho "$1" >>"$HOME/yarn"', { mode: 0o755 });
-    loop.home.write("bin/npm", "#!/bin/sh\ntest -e A.txt", { mode: 0o755 });
+    const yarn = '#!/bin/sh\necho "$1" >>"$HOME/yarn"; [ "$1" = install ] || test -e A.txt';
+    loop.home.write("bin/yarn", yarn, { mode: 0o755 });
     const { code, stdout, stderr } = await loop.riffloop(`${START} --yes`);
     assert.equal(code, 0, stdout + stderr);
-    assert.match(stdout, /not done until[^]*npm test[^]*yarn install[^]*Done: both gates passed/);
+    assert.match(stdout, /not done until[^]*yarn test[^]*yarn install[^]*Done: both gates passed/);
     assert.doesNotMatch(stdout, /Left out/);
-    assert.deepEqual([loop.has("A.txt"), loop.home.read("yarn")], [false, "install\n"]);
+    assert.deepEqual([loop.has("A.txt"), loop.home.read("yarn")], [
+      false,
+      "install\ninstall\ntest\ntest\n",
+    ]);
     assert.deepEqual(loop.read("loop.sh").match(/^LOOP_.*/gm), [
       "LOOP_DEFAULT_AGENT=${LOOP_DEFAULT_AGENT-custom}",
       "LOOP_AUDIT=${LOOP_AUDIT-strict}",

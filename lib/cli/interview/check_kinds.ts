@@ -1,4 +1,5 @@
 // The checks that the interview offers, each with its follow-up questions.
+import { testCommand } from "../../ecosystems/test_command.ts";
 import { InputError } from "../../errors.ts";
 import type * as z from "../../files/zod.ts";
 import { doubtOnCheck } from "../../interview/answers/doubts.ts";
@@ -9,7 +10,6 @@ import {
 } from "../../interview/checks/check.ts";
 import { checkGivenCode } from "../../interview/checks/given_code.ts";
 import { type KeyQuestion, KINDS, type MenuEntry } from "../../interview/checks/kinds.ts";
-import { testCommand } from "../../interview/checks/project_commands.ts";
 import { askValue, remark } from "../terminal/ask.ts";
 import type { Kind } from "./ask_list.ts";
 
@@ -17,9 +17,9 @@ import type { Kind } from "./ask_list.ts";
 type Field = KeyQuestion & { initial?: string };
 
 /** The ways for a script to tell that the objective is met. The project's own tests come first. */
-export function objectiveCheckKinds(): Kind<Check>[] {
+export async function objectiveCheckKinds(): Promise<Kind<Check>[]> {
   const kind = kindsOf(objectiveCheckSchema);
-  const tests = testCommand(".");
+  const tests = await testCommand(".");
   const { command, ...others } = KINDS;
   const commands = command.menus.objective!.map((entry) => ({
     ...kind({ ...entry, questions: entry.questions.map((it) => ({ ...it, initial: tests })) }),

@@ -64,7 +64,7 @@ async function askObjective({ draft, save }: Form): Promise<void> {
     items: draft.objective_checks,
     required: true,
     describe: describeCheck,
-    kinds: objectiveCheckKinds(),
+    kinds: await objectiveCheckKinds(),
     save: (objective_checks) => save({ objective_checks }),
   });
 }

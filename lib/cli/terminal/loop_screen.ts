@@ -1,3 +1,4 @@
+import { isFinished } from "../../loop/run/ending.ts";
 import type { EventOf, GateSummary, LoopEvent, LoopResult } from "../../loop/run/events.ts";
 import { agentsOf, agentTag, fateOf, nextSteps } from "../../loop/view/describe_events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
@@ -111,11 +112,12 @@ export class LoopScreen implements Disposable {
     }
   }
 
-  #sayNextSteps({ run, exit, branch, worktree, commands }: LoopResult): void {
+  #sayNextSteps({ run, kind, branch, worktree, commands }: LoopResult): void {
     if (!commands) return;
-    const what = exit === 0 ? "The work is" : "The work is unfinished. Any commits so far are";
+    const isDone = isFinished({ kind });
+    const what = isDone ? "The work is" : "The work is unfinished. Any commits so far are";
     this.#sayWhere(`\n${what} on the branch ${branch}.`, worktree);
-    this.#say(`\n${nextSteps(run!, { isDone: exit === 0, commands })}`);
+    this.#say(`\n${nextSteps(run!, { isDone, commands })}`);
   }
 
   /** Only the words are wrapped, since a path that is broken over lines cannot be pasted. */

@@ -1,5 +1,4 @@
-import { RiffloopError } from "../../errors.ts";
-import { diskCause } from "../../files/disk_cause.ts";
+import { diskCause, RiffloopError } from "../../errors.ts";
 import { CONTROL, unicodeEscape } from "../../text/printable.ts";
 
 /** Standard output or standard error. */

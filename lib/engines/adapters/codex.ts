@@ -4,7 +4,7 @@ import { exists, isWithin } from "../../files/exists.ts";
 import { isMapping } from "../../files/fields.ts";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { textIfAny } from "../../files/read_text.ts";
-import { attempt, realPathOf } from "../../files/stat.ts";
+import { realPathOf } from "../../files/stat.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
 import { type Channel, type ProgramResult, runProgram } from "../../process/run_program.ts";
@@ -111,9 +111,9 @@ function workCommand({ model, network, args }: WorkRequest, flags: string[]): st
 
 /** Repeats, for the worktree, what the person has decided about the checkout's folders and hooks. */
 async function trustFlags({ worktree, checkout, env, home }: Places): Promise<string[]> {
-  const { parse } = await import("npm:smol-toml@1.9.1");
+  const { tablesIn } = await import("../../files/toml.ts");
   const text = textIfAny(join(env.CODEX_HOME || join(home, ".codex"), "config.toml"));
-  const { projects, hooks } = trustSchema.parse(attempt(() => parse(text)) ?? {});
+  const { projects, hooks } = trustSchema.parse(tablesIn(text));
   // A hook's key is the path of its file, and then its place there.
   const moved = (table: z.output<typeof tables>, top: string): [string, object][] =>
     Object.entries(table).flatMap(([key, decision]) => {

@@ -5,7 +5,6 @@ import { gitList } from "../../git/repository.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
-import { installCommand } from "../checks/project_commands.ts";
 import type { RunAnswers } from "./answers.ts";
 
 /** The symbol in loop.sh for each answer. */
@@ -24,7 +23,7 @@ export async function safeRun(file: string): Promise<RunAnswers> {
   const safe: RunAnswers = {
     audit: "strict",
     restore: true,
-    ...await canBranch(file) && { branch: "auto", setup: installCommand(dirname(file)) },
+    ...await canBranch(file) && { branch: "auto" },
   };
   return withoutHandWritten(safe, file);
 }

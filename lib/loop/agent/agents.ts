@@ -58,6 +58,11 @@ export class Agents {
     return [...new Set([...this.#builders, ...this.#planners])];
   }
 
+  /** The files and folders from which any of them takes a project's rules. */
+  get ruleFiles(): string[] {
+    return this.all.flatMap(({ adapter }) => adapter.ruleFiles ?? []);
+  }
+
   /** The lists as a person would type them. The planners' is empty unless it differs. */
   get names(): { agent: string; plan_agent: string } {
     const [agent, planners] = [this.#builders, this.#planners]

@@ -1,18 +1,22 @@
 // An agent starts each call with no memory. Its prompt is what the script's hook prints, and then a
 // briefing of what that call needs to know.
 import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
+import { isWithin } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
+import { fromFolder } from "../../git/repository.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { codeOf } from "../../loop_script/hooks/gate_code.ts";
+import { OUTPUT } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
+import { listed } from "../../text/phrases.ts";
 import { parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
-import { commits, type InWorkspace, shownIn } from "../workspace/workspace.ts";
+import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
 import type { Agent } from "./agents.ts";
 
 const briefing = template("loop-briefing", briefingText);
@@ -43,7 +47,7 @@ export async function promptFor(
   job: Job & { agent: Agent; notes: string },
 ): Promise<string> {
   const run = { ...whole, agent: job.agent };
-  const { hooks, script, state: { now }, folder, handOff, baseline } = run;
+  const { hooks, script, state: { now }, folder, handOff, baseline, workspace } = run;
   const { phase, task } = job;
   const prompt = await printedBy(run, phase);
   if (!prompt) {
@@ -55,6 +59,9 @@ export async function promptFor(
     ? parsePlan(folder.read(now.archive)).tasks
     : [];
   const open = archived.filter((task) => !task.passes).map((task) => `- ${taskName(task)}`);
+  const carried = (isWorktree(workspace) ? workspace.carried.paths : [])
+    .map((path) => fromFolder(workspace.files, path))
+    .filter((path) => path !== hooks.name && !isWithin(path, OUTPUT));
   const values = {
     script: hooks.name,
     task: quoted(task && bothEnds(formatJson(task), 32_000), "json"),
@@ -70,7 +77,9 @@ export async function promptFor(
     task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
     is_planning: isPlanning(job.phase) ? "yes" : "",
     jobs: run.settings.LOOP_JOBS > 1 ? String(run.settings.LOOP_JOBS) : "",
-    commits: commits(run.workspace) ? "yes" : "",
+    commits: commits(workspace) ? "yes" : "",
+    clean: isWorktree(workspace) ? "yes" : "",
+    carried: inert(run, listed(carried, 30)),
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),
@@ -78,7 +87,7 @@ export async function promptFor(
     notes: job.notes.trim(),
   };
   const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
-  return handOff.attach(text, { run: folder, shownIn: shownIn(run.workspace, ".") });
+  return handOff.attach(text, { run: folder, shownIn: shownIn(workspace, ".") });
 }
 
 /** What a phase's prompt hook prints. */

@@ -44,7 +44,8 @@ export async function admittedCall(
   const delivered = { notes: inbox.waiting(), question: state.now.question };
   const prompt = await promptFor(run, { ...job, agent, notes: textOf(delivered.notes) });
   if (job.task) noteMark(run, job.task);
-  const call = await recordedCall(run, job, { agent, prompt, admission });
+  const request = { agent, prompt, admission };
+  const { result: call } = await run.turns.together(() => recordedCall(run, job, request));
   if (!call.reply.error) clearDelivered(run, delivered);
   return call;
 }

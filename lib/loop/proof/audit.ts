@@ -4,13 +4,13 @@ import type { Versions } from "../../git/snapshot_store.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
-import { feedbackOf, runGate, summaryOf, type Verdict } from "../workspace/checks.ts";
-import { withVersions } from "../workspace/files/shelf.ts";
+import { feedbackOf, summaryOf, type Verdict } from "../workspace/checks.ts";
+import { type GateContext, runObjectiveGate } from "../workspace/objective_gate.ts";
 import type { Protection } from "../workspace/protection/protection.ts";
 import { beginStep, type Step } from "../workspace/step.ts";
-import type { InWorkspace } from "../workspace/workspace.ts";
 import type { Baseline, BaselineGate } from "./baseline.ts";
 import { type Finding, type Survey, survey } from "./findings.ts";
+import type { Flakiness } from "./flakiness.ts";
 import { raiseObjection, sentBack, unaccepted } from "./objections.ts";
 import { gains } from "./test_edits.ts";
 import { undoing } from "./undoing.ts";
@@ -22,9 +22,10 @@ const TESTS_LOST = "The tests from the start pass on the new code, but the work 
   "longer runs all of them. Put them back before you keep it.";
 
 /** What the audit and the review need of a run. */
-export interface AuditContext extends InWorkspace {
+export interface AuditContext extends GateContext {
   baseline: Baseline;
   protection: Protection;
+  flakiness: Flakiness;
 }
 
 /** Compares a passing objective gate with the baseline. Returns what stands in the way of "Done". */
@@ -131,14 +132,22 @@ async function runWith(
   run: AuditContext,
   { versions, found, step }: { versions: Versions; found: Survey; step: Step },
 ): Promise<Verdict> {
-  const ask = (): Promise<Verdict> => runGate(run, { gate: "verify_objective", step });
+  const again = (why: string, versions?: Versions): Promise<Verdict> => {
+    step.write(new TextEncoder().encode(`\n--- Once more, ${why} ---\n`));
+    return runObjectiveGate(run, { step, versions });
+  };
   const standing = async (): Promise<string> => JSON.stringify(await run.baseline.changes());
-  const before = await standing();
-  const verdict = await withVersions(run, { versions, work: ask });
-  // A gate may build things, and what it built under the old set-up must not be left behind.
-  if (versions.keys().some((path) => found.setUp.has(path)) || await standing() !== before) {
-    step.write(new TextEncoder().encode("\n--- Once more, with the agent's files back ---\n"));
-    await ask();
+  const before = !run.clean && await standing();
+  let verdict: Verdict = await runObjectiveGate(run, { step, versions });
+  if (verdict.outcome !== "passed" && shortfallOf(verdict, found)) {
+    verdict = await again("in case that was chance", versions);
+    if (!shortfallOf(verdict, found)) run.flakiness.see();
+  }
+  // A gate may build things, and what it built under the old set-up must not be left in a person's folder.
+  if (
+    before && (versions.keys().some((it) => found.setUp.has(it)) || await standing() !== before)
+  ) {
+    await again("with the agent's files back");
   }
   await run.protection.check();
   return verdict;

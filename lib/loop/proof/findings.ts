@@ -2,11 +2,11 @@
 import { basename } from "node:path";
 import { isCode, isInTests, isShell, manifestOf, testsIn } from "../../ecosystems/ecosystems.ts";
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
+import { TestSetUp } from "../../ecosystems/test_set_up.ts";
 import { isStamp, type SnapshotStore, type Versions } from "../../git/snapshot_store.ts";
 import { counted } from "../../text/phrases.ts";
 import type { BaselineGate, Comparison, Edit } from "./baseline.ts";
 import { gains, lostTests, mentions, movesAmong, stemOf } from "./test_edits.ts";
-import { TestSetUp } from "./test_set_up.ts";
 
 /** Something that the audit has noticed. */
 export interface Finding {

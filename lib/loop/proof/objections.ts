@@ -61,4 +61,5 @@ export function acceptObjections({ state, warn }: Pick<InWorkspace, "state" | "w
   }
   const made = Object.values(state.now.objections).flatMap(({ last }) => last);
   state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });
+  if (state.now.has_baseline) state.update({ unproven_by: null });
 }

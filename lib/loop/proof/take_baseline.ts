@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { decidesTests, isCode, isInTests, manifestOf } from "../../ecosystems/ecosystems.ts";
+import { TestSetUp } from "../../ecosystems/test_set_up.ts";
 import { jsonAt } from "../../files/json.ts";
 import { statOf } from "../../files/stat.ts";
 import type { Change, SnapshotStore, Versions } from "../../git/snapshot_store.ts";
@@ -8,13 +9,13 @@ import { BASELINE } from "../../loop_script/paths.ts";
 import { failuresIn } from "../../text/excerpt.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
 import { runsIn } from "../run/runs.ts";
-import { feedbackOf, runGate, summaryOf } from "../workspace/checks.ts";
+import { feedbackOf, summaryOf, type Verdict } from "../workspace/checks.ts";
 import { isLog } from "../workspace/files/file_tree.ts";
-import type { Snapshot } from "../workspace/files/project_files.ts";
-import { withVersions } from "../workspace/files/shelf.ts";
+import type { ProjectFiles } from "../workspace/files/project_files.ts";
 import { treeLastSeenBy } from "../workspace/files/uncommitted_files.ts";
+import { type GateContext, runObjectiveGate } from "../workspace/objective_gate.ts";
+import { leftBehindIn, refuseIfNotFound } from "../workspace/set_up/refusals.ts";
 import { beginStep } from "../workspace/step.ts";
-import type { InWorkspace } from "../workspace/workspace.ts";
 import {
   Baseline,
   type BaselineContext,
@@ -24,7 +25,7 @@ import {
   savedBaselineSchema,
 } from "./baseline.ts";
 import { survey } from "./findings.ts";
-import { TestSetUp } from "./test_set_up.ts";
+import { failureOn } from "./flakiness.ts";
 
 const ALREADY_GREEN =
   "The objective gate passed before any work, so it cannot show that the work was done.";
@@ -33,7 +34,7 @@ const NOW_GREEN = "The project has changed between starts, and the objective gat
 const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
   "so the audit can go only by its exit status.";
 
-type Context = InWorkspace & BaselineContext;
+type Context = GateContext & BaselineContext;
 
 /** How a start finds things. */
 interface Start {
@@ -97,10 +98,8 @@ async function carriedOn(
   if (!bearsOnTests && !isNewGate && state.now.has_baseline) return baseline;
 
   // The tests or the gate are not what they were, so the counts are taken again without the agent's work.
-  const { gate, gate_output } = await withVersions(context, {
-    versions: new Map((await baseline.changes()).map(({ path, was }) => [path, was])),
-    work: () => measure(context),
-  });
+  const undone = new Map((await baseline.changes()).map(({ path, was }) => [path, was]));
+  const { gate, gate_output } = await measure(context, undone);
   if (gate.passed && !last.gate.passed) {
     context.warn({ kind: "green at start", message: NOW_GREEN });
   }
@@ -143,14 +142,22 @@ async function withoutAgentsWork(
 }
 
 async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> {
-  const { state, script, settings, emit, warn } = context;
+  const { state, script, settings, workspace, protectedPaths, emit, warn } = context;
   const audits = settings.LOOP_AUDIT !== "0";
   if (last && !last.saved.is_done && audits) await warnOfUnaudited(context, last);
   state.update({ has_baseline: false, objections: {}, accepted: [] });
-  const { snapshot, ...measured } = await measure(context);
+  const { verdict, ...measured } = await measure(context);
+  if (context.clean && verdict.outcome === "failed") {
+    await refuseIfNotFound(verdict.output, { code: measured.gate.code, user: "check" });
+    const message = leftBehindIn(verdict.output, context.clean);
+    if (message) warn({ kind: "only in checkout", message }, { atOnce: true });
+  }
+  const snapshot = await workspace.files.snapshot(protectedPaths.found);
   const saved = { ...measured, tree: snapshot.tree, tree_at_exit: null, is_done: false };
   const baseline = new Baseline(context, saved, new Set(snapshot.paths));
   const { passed, tests } = baseline.gate;
+  const failure = verdict.outcome === "failed" ? await failureOn(baseline, snapshot) : null;
+  state.update({ unproven_by: failure });
   if (passed && !isUnchecked(script)) warn({ kind: "green at start", message: ALREADY_GREEN });
   if (!passed && !tests && audits && new TestSetUp(await baseline.compare(snapshot)).hasTests()) {
     emit({ type: "notice", message: NO_COUNTS });
@@ -170,35 +177,42 @@ async function warnOfUnaudited({ workspace, warn }: Context, last: Baseline): Pr
   }
 }
 
-/** Runs the gate, notes what it wrote, and takes a snapshot after it. */
+/** Runs the gate, with any `versions` in place of the real files, and notes what it wrote. */
 async function measure(
   context: Context,
-): Promise<{ gate: BaselineGate; gate_output: string[]; snapshot: Snapshot }> {
-  const { workspace: { files }, protectedPaths } = context;
+  versions: Versions = new Map(),
+): Promise<{ gate: BaselineGate; gate_output: string[]; verdict: Verdict }> {
+  const { protectedPaths } = context;
   // A log may be written again with the same text. A file that is protected by name has to change.
-  const markOf = (path: string): unknown =>
-    protectedPaths.isNamed(path)
-      ? files.disk.digestOf(path)
-      : statOf(`${files.dir}/${path}`)?.mtime?.getTime();
-  const { paths: listed } = await files.list(protectedPaths.found);
-  const before = new Map(listed.map((path) => [path, markOf(path)]));
-  const gate = await runBaselineGate(context);
-  await protectedPaths.findNew();
-  const snapshot = await files.snapshot(protectedPaths.found);
-  const gate_output = [...new Set([...listed, ...snapshot.paths])].filter((path) =>
-    markOf(path) !== before.get(path) &&
-    // A formatter in the gate may rewrite code, which does not make that code the gate's.
-    !(before.has(path) && (isCode(path) || decidesTests(path)))
-  );
-  return { gate, gate_output, snapshot };
-}
-
-async function runBaselineGate(context: Context): Promise<BaselineGate> {
+  const marksOf = async (files: ProjectFiles): Promise<Map<string, unknown>> =>
+    new Map((await files.list(protectedPaths.found)).paths.map((path) => [
+      path,
+      protectedPaths.isNamed(path)
+        ? files.disk.digestOf(path)
+        : statOf(`${files.dir}/${path}`)?.mtime?.getTime(),
+    ]));
+  const gate_output: string[] = [];
   using step = beginStep(context, "baseline");
-  const verdict = await runGate(context, { gate: "verify_objective", step });
+  const verdict = await runObjectiveGate(context, {
+    step,
+    versions,
+    async around(files, run) {
+      const [before, verdict, after] = [await marksOf(files), await run(), await marksOf(files)];
+      // A formatter in the gate may rewrite code, which does not make that code the gate's.
+      gate_output.push(
+        ...new Set([...before.keys(), ...after.keys()]).values().filter((path) =>
+          after.get(path) !== before.get(path) &&
+          !(before.has(path) && (isCode(path) || decidesTests(path)))
+        ),
+      );
+      return verdict;
+    },
+  });
   context.emit({ type: "baseline", ...summaryOf(verdict, step) });
   const { outcome, reason, tests, output } = verdict;
-  return {
+  if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await verdict.takeRewritten();
+  await protectedPaths.findNew();
+  const gate = {
     code: gateCodeOf(context),
     passed: outcome === "passed",
     tests,
@@ -206,6 +220,7 @@ async function runBaselineGate(context: Context): Promise<BaselineGate> {
     failures: failuresIn(`${output}\n${reason}`, 100_000),
     log: step.log,
   };
+  return { gate, gate_output, verdict };
 }
 
 function gateCodeOf({ script }: Context): string {

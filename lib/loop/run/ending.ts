@@ -19,12 +19,18 @@ export const EXIT = {
   "out of time": 4,
   "stalled": 5,
   "tampered": 6,
+  "unproven": 7,
   "interrupted": 130,
   "killed": 137,
 } as const;
 
 /** One way in which a run can end. */
 export type EndingKind = keyof typeof EXIT;
+
+/** Whether a run that ended so has no work left to do, and may be merged. */
+export function isFinished(end?: { kind: EndingKind } | null): boolean {
+  return end?.kind === "done" || end?.kind === "unproven";
+}
 
 /** The advice after an ending that needs nothing else. */
 export const AGAIN = "Start again to carry on.";

@@ -109,6 +109,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     ...step,
     ...gateSummarySchema.shape,
     task: z.string().nullable(),
+    /** Set for the set-up of the clean checkout. */
+    clean: z.literal(true).optional(),
   }),
   taskEventSchema,
   /** A commit of work that belongs to no task. Its phase is a post phase, or `finish`. */
@@ -148,7 +150,15 @@ export type LoopEvent =
   | RecordedEvent
   | { type: "cycle"; cycle: number }
   | { type: "plan"; tasks: { id: string; title: string; passes: boolean }[] }
-  | { type: "step"; phase: string; task: string | null; log: string; lane?: number; agent?: string }
+  | {
+    type: "step";
+    phase: string;
+    task: string | null;
+    log: string;
+    lane?: number;
+    clean?: true;
+    agent?: string;
+  }
   | { type: "activity"; log: string; activity: Activity }
   | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
   | { type: "wait"; seconds: number }

@@ -3,6 +3,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { exists, isFolder, namesIn } from "../../files/exists.ts";
+import { move } from "../../files/move.ts";
 import { attempt } from "../../files/stat.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import {
@@ -16,6 +17,7 @@ import {
   RUN_FILES,
   STEERING,
   STOP,
+  WITHHELD,
 } from "../../loop_script/paths.ts";
 import { linkRecords } from "./links.ts";
 import { type RunFiles, type RunFolder, textAt } from "./run_folder.ts";
@@ -42,6 +44,8 @@ export function isHandedOut(run: RunFiles, dir: string): boolean {
 
 /** The plan and the progress notes of a run, in the output/ of one workspace. */
 export class HandOff {
+  #isWithheld = false;
+
   constructor(readonly dir: string, readonly folder: RunFolder) {}
 
   read(file: string): string {
@@ -64,6 +68,8 @@ export class HandOff {
    */
   sync(): string[] {
     const { dir, folder } = this;
+    if (this.#isWithheld) return [];
+    this.endWithholding();
     const gone = [PLAN, PROGRESS].filter((file) => folder.has(file) && !exists(join(dir, file)));
     const wasWiped = gone.length > 0 || !exists(join(dir, RECORDS_IGNORE));
     if (gone.includes(PLAN)) writeText(join(dir, PLAN), folder.read(PLAN));
@@ -82,6 +88,29 @@ export class HandOff {
     if (!exists(join(dir, OUTPUT_IGNORE))) writeText(join(dir, OUTPUT_IGNORE), IGNORED_IN_OUTPUT);
     linkRecords(folder, dir);
     return gone;
+  }
+
+  /** Takes the loop's JSON files out of sight for a while, as a formatter would check them too. */
+  withhold(): Disposable {
+    const { dir } = this;
+    this.sync();
+    this.#isWithheld = true;
+    if (exists(join(dir, PLAN))) move(join(dir, PLAN), join(dir, WITHHELD));
+    const links = namesIn(join(dir, RECORDS)).filter((name) => name.endsWith(".json"));
+    for (const path of [ATTACHED, ...links.map((name) => join(RECORDS, name))]) {
+      rmSync(join(dir, path), { recursive: true, force: true });
+    }
+    return {
+      [Symbol.dispose]: () => {
+        this.#isWithheld = false;
+        this.sync();
+      },
+    };
+  }
+
+  /** Puts the plan back, also after a kill. */
+  endWithholding(): void {
+    if (exists(join(this.dir, WITHHELD))) move(join(this.dir, WITHHELD), join(this.dir, PLAN));
   }
 
   /** Keeps copies of a person's NOTES.md and STOP, for `sync` to put back after a `git clean`. */

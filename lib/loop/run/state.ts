@@ -24,6 +24,11 @@ const heldTaskSchema = z.object({
 /** The task that a lane holds, and how far it has come. */
 export type HeldTask = z.output<typeof heldTaskSchema>;
 
+/** A fingerprint of the files on which the objective gate failed, and the time at which it did. */
+const failureSchema = z.object({ files: z.string(), time: z.number() });
+
+export type Failure = z.output<typeof failureSchema>;
+
 const stateSchema = z.object({
   cycle: z.int(),
   /** Why verify() failed, and why the objective was not met, in the last cycle. */
@@ -55,6 +60,8 @@ const stateSchema = z.object({
   objections: z.record(z.string(), z.object({ last: texts, rounds: z.int() })),
   /** The objections that the person has overruled. */
   accepted: texts,
+  /** The baseline's failure, or a later sign of flakiness. A pass on those files proves nothing. */
+  unproven_by: failureSchema.nullable().default(null),
 });
 
 type State = z.output<typeof stateSchema>;
@@ -78,6 +85,7 @@ export const FIRST_STATE: State = {
   findings: [],
   objections: {},
   accepted: [],
+  unproven_by: null,
 };
 
 export function readState(run: RunFiles): State {

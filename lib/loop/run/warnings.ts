@@ -10,6 +10,7 @@ const PASSING = [
   "commit failed",
   "ignored on branch",
   "branch behind",
+  "left out",
 ] as const;
 
 /** These are part of the run's history. */
@@ -19,6 +20,8 @@ const LASTING = [
   "changes taken over",
   "changes in the way",
   "ignored in lane",
+  "submodule changed",
+  "only in checkout",
   "new protected file",
   "restored",
   "gate in doubt",

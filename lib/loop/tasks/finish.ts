@@ -5,8 +5,9 @@ import { taskName } from "../plan/parse_plan.ts";
 import { attemptKey } from "../run/state.ts";
 import { feedbackOf, runCheck } from "../workspace/checks.ts";
 import type { CommitRequest, Committed } from "../workspace/commit.ts";
-import { setUpWorktree } from "../workspace/set_up.ts";
-import { commits, shownIn, type Workspace } from "../workspace/workspace.ts";
+import { withSecondTry } from "../workspace/second_try.ts";
+import { setUpWorktree } from "../workspace/set_up/set_up.ts";
+import { commits, isWorktree, shownIn, type Workspace } from "../workspace/workspace.ts";
 import type { BuildContext } from "./build_context.ts";
 
 /** Checks and commits a task that has been marked, just now or before a kill. Or reopens it, and returns why. */
@@ -42,10 +43,13 @@ export async function commitRest(
   run: BuildContext,
   { phase = "", words = "" } = {},
 ): Promise<string | undefined> {
-  const paths = toCommit(run.workspace);
-  if (paths.length === 0) return;
+  const { workspace } = run;
+  const paths = toCommit(workspace);
+  const hasRewritten = isWorktree(workspace) &&
+    workspace.rewrittenAmong((await workspace.uncommitted.refresh()).files).length > 0;
+  if (paths.length === 0 && !hasRewritten) return;
   const title = phase ? `Finish the ${phase} phase` : "Finish the objective";
-  const request = { title, words: withoutSignals(words), paths };
+  const request = { title, words: withoutSignals(words), paths, hasRewritten };
   const { commit, files = [], rejection } = await checkAndCommit(run, request);
   const { cycle } = run.state.now;
   if (commit) run.emit({ type: "phase_commit", cycle, phase: phase || "finish", commit, files });
@@ -59,7 +63,12 @@ export async function checkTask(
 ): Promise<string | undefined> {
   const failure = await setUpWorktree(run);
   if (failure || !run.script.functions.has(TASK_CHECK)) return failure;
-  const verdict = await runCheck(run, TASK_CHECK, { task });
+  const needs = isWorktree(run.workspace) && run.workspace.needs;
+  const verdict = await withSecondTry(run, {
+    attempt: () => runCheck(run, TASK_CHECK, { task }),
+    complaintIn: feedbackOf,
+    mayWithhold: !!needs && needs.loopFilesFor(TASK_CHECK).length === 0,
+  });
   const restored = await run.protection.check();
   if (restored) return `${TASK_CHECK}() changed files as it ran. ${restored}`;
   if (verdict.outcome === "passed") return;

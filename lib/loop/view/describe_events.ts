@@ -6,9 +6,15 @@ const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set u
 
 /** What a step is called for a person, as in "build T-002". */
 export function stepName(
-  { phase, task, lane }: { phase: string; task?: string | null; lane?: number },
+  { phase, task, lane, clean }: {
+    phase: string;
+    task?: string | null;
+    lane?: number;
+    clean?: true;
+  },
 ): string {
-  return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? (lane ? `lane ${lane}` : "")}`.trim();
+  const place = lane ? `lane ${lane}` : clean ? "clean" : "";
+  return `${SHORT_NAMES.get(phase) ?? phase} ${task ?? place}`.trim();
 }
 
 /** Who works in a run, in words that follow "with". */

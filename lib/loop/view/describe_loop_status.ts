@@ -12,6 +12,7 @@ import {
   listed,
   shellWord,
 } from "../../text/phrases.ts";
+import { isFinished } from "../run/ending.ts";
 import { hasOtherWorkers, nextSteps } from "./describe_events.ts";
 import type { CallTotals } from "./open_record.ts";
 import type { LoopStatus } from "./read_loop_status.ts";
@@ -34,7 +35,7 @@ export function describeLoopStatus(status: LoopStatus): Block[] {
 function branch({ run, branch, worktree, commands, closed, end }: LoopStatus): Block[] {
   if (!branch) return [];
   const steps = run && commands
-    ? [command(nextSteps(run, { isDone: end?.exit === 0, commands }))]
+    ? [command(nextSteps(run, { isDone: isFinished(end), commands }))]
     : [];
   const where = paragraph(
     closed ? `It has been ${closed}. Its records are in:` : "Its files are in:",

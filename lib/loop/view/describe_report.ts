@@ -10,7 +10,7 @@ import {
   type Tone,
 } from "../../text/document.ts";
 import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
-import { AGAIN, type EndingKind, EXIT } from "../run/ending.ts";
+import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
 import { type CheckResult, checksNothing, type Evidence } from "./evidence.ts";
@@ -33,7 +33,7 @@ const TONES: Record<string, Tone | undefined> = {
 };
 
 /** The endings whose own words begin "Not done". */
-const SAYS_NOT_DONE: EndingKind[] = ["objected", "no review"];
+const SAYS_NOT_DONE: EndingKind[] = ["objected", "no review", "unproven"];
 
 /** What a page has, and Markdown lacks. */
 export interface Extras {
@@ -108,7 +108,7 @@ function headlineOf({ state, end, evidence }: Report): Inline {
   }
   const reason = end.reason.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
   const strong = SAYS_NOT_DONE.includes(end.kind) ? reason : `Not done. ${reason}`;
-  return { strong, tone: end.exit === EXIT.blocked ? "warn" : "bad" };
+  return { strong, tone: end.exit === EXIT.blocked || isFinished(end) ? "warn" : "bad" };
 }
 
 /** The tasks of all cycles, less any that a later cycle has again. */
@@ -127,7 +127,7 @@ function doubtfulTasks({ work, end, branch }: Report): string[] {
   const commits = branch !== null || work.some(({ commit }) => commit);
   const idle = work.filter(({ state, commit }) => commits && state === "done" && !commit);
   const dropped = standingTasks(work).filter(({ state }) =>
-    end?.kind === "done" && !state!.startsWith("done")
+    isFinished(end) && !state!.startsWith("done")
   );
   return [
     ...say("Marked finished, with no commit: ", idle),

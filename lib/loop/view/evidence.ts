@@ -1,6 +1,7 @@
 // What each check said before the work, and what it said last.
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
+import { isFinished } from "../run/ending.ts";
 import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
 
@@ -56,9 +57,7 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
   );
   const thisGate = record.findIndex((event, at) => at > otherGate && event.type === "start");
   // A finished loop that is started again takes a new baseline, which is after the work.
-  const done = record.findIndex((it, at) =>
-    at > thisGate && it.type === "end" && it.kind === "done"
-  );
+  const done = record.findIndex((it, at) => at > thisGate && it.type === "end" && isFinished(it));
   const before = record.slice(0, done < 0 ? undefined : done);
 
   const objective = objectiveGate(start, {

@@ -2,6 +2,7 @@
 import { InputError } from "../../errors.ts";
 import { originOf } from "../plan/parse_plan.ts";
 import { readPlan } from "../plan/plan_file.ts";
+import { isFinished } from "../run/ending.ts";
 import {
   type BranchCommands,
   type EventOf,
@@ -91,7 +92,7 @@ export function reportOf(opened: OpenRecord): Report {
     commands,
     closed: opened.closed ?? null,
     warnings: warningsIn(record).messages,
-    evidence: evidenceIn(record, { isDone: end?.kind === "done" }),
+    evidence: evidenceIn(record, { isDone: isFinished(end) }),
     work: workOf(opened),
     total: totalsOf(record.filter((event) => event.type === "call")),
   };

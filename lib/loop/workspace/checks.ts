@@ -10,6 +10,7 @@ import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { type GateSummary, outcomeOfFailure } from "../run/events.ts";
 import type { RunState } from "../run/state.ts";
+import type { Turns } from "./second_try.ts";
 import { beginStep, type Step, type StepContext } from "./step.ts";
 
 /** What a gate said. */
@@ -22,6 +23,8 @@ export interface Verdict {
   tests: TestCounts | null;
   /** Set if it passed although it gave a reason not to. */
   warning?: string;
+  /** What riffloop has found out about a failure. */
+  note?: string;
 }
 
 /** What a check needs of its run. */
@@ -31,17 +34,19 @@ export interface CheckContext extends StepContext {
   state: RunState;
   /** What `validate_plan` prints. */
   plan: { faults: string };
+  turns: Turns;
 }
 
 /** Runs a hook that passes or fails as a gate does, for one task or for none, and records it. */
 export async function runCheck(
   run: CheckContext,
   hook: string,
-  { task, env }: { task?: string; env?: Record<string, string> },
+  { task, env, code }: { task?: string } & Pick<GateOptions, "env" | "code">,
 ): Promise<Verdict & { log: string }> {
   using step = beginStep(run, hook, { task });
   const verdict = await runGate(run, {
     gate: hook,
+    code,
     step,
     env: { ...env, LOOP_TASK: printable(task ?? "") },
   });
@@ -53,17 +58,18 @@ export async function runCheck(
 
 /** A gate's reason and what it printed, for the next planner. Empty if it passed. */
 export function feedbackOf(verdict: Verdict): string {
-  const { reason } = verdict;
+  const { note, reason } = verdict;
   const printed = reason && excerpt(outputLessReason(verdict), 4000);
-  return reason.includes(printed) ? reason : `${reason}\n\nThe gate printed:\n${printed}`;
+  return [note, reason, !reason.includes(printed) && `The gate printed:\n${printed}`]
+    .filter(Boolean).join("\n\n");
 }
 
 /** What the record keeps of a verdict. A reason that only names a command gets the last lines printed. */
 export function summaryOf(verdict: Verdict, step: Step): GateSummary {
-  const { outcome, tests, reason: given } = verdict;
+  const { outcome, tests, reason: given, note } = verdict;
   const last = outputLessReason(verdict).slice(-1500).trim().split("\n").slice(-20).join("\n");
   const isBare = given.includes(" must exit 0: ") && !given.includes(last);
-  const reason = bothEnds(isBare ? `${given}\n${last}` : given, 2000);
+  const reason = bothEnds([note, given, isBare && last].filter(Boolean).join("\n"), 2000);
   return { seconds: step.seconds(), outcome, reason, tests, log: step.log };
 }
 
@@ -76,7 +82,7 @@ function outputLessReason({ reason, output }: Verdict): string {
 /** Runs one gate of a run, and writes what it prints to the log of `step`. */
 export async function runGate(
   run: CheckContext,
-  { step, ...hook }: Pick<GateOptions, "gate" | "env"> & { step: Step },
+  { step, ...hook }: Pick<GateOptions, "gate" | "env" | "code"> & { step: Step },
 ): Promise<Verdict> {
   const { hooks, settings, plan, signal, clock } = run;
   const [planFaults, seconds] = [plan.faults, settings.LOOP_GATE_TIMEOUT];
@@ -95,6 +101,8 @@ export async function runGate(
 
 interface GateOptions {
   gate: string;
+  /** Bash to run in place of the function of that name. */
+  code?: string;
   env?: Record<string, string>;
   planFaults: string;
   seconds: number;
@@ -104,12 +112,15 @@ interface GateOptions {
 }
 
 /** Runs one gate, and keeps no record of it. */
-export async function askGate(hooks: Hooks, { gate, ...options }: GateOptions): Promise<Verdict> {
+export async function askGate(
+  hooks: Hooks,
+  { gate, code, ...options }: GateOptions,
+): Promise<Verdict> {
   // The output is gathered here, because a gate that is cut short returns none.
   const printed = new BoundedOutput(options.onOutput);
   const onOutput = (bytes: Uint8Array, channel: string): unknown =>
     channel === "stdout" && printed.add(bytes);
-  const { outcome, said } = await hooks.run(["gate", gate], {
+  const { outcome, said } = await hooks.run(["gate", ...code ? ["eval", code] : [gate]], {
     ...options,
     onOutput,
     streamsStdout: true,

@@ -145,6 +145,7 @@ function inherit(next: RunFolder, last?: RunFolder): void {
 /** Takes in what has happened to output/ since the run ended. Says whether the run can carry on. */
 function resume(handOff: HandOff, { mayBeWiped }: { mayBeWiped: boolean }): boolean {
   const { dir, folder } = handOff;
+  handOff.endWithholding();
   // An agent's `git clean` takes the links along with output/, and so does `loop clean`.
   const wasWiped = mayBeWiped && !exists(join(dir, LOCK)) && folder.has(PROGRESS);
   if (!wasWiped && !isHandedOut(folder, dir)) {

@@ -11,6 +11,8 @@ import { Ending } from "../run/ending.ts";
 import { outcomeOfFailure } from "../run/events.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { commitMessage } from "./commit_message.ts";
+import { withSecondTry } from "./second_try.ts";
+import { isRepository, ownWorkIn } from "./set_up/submodules.ts";
 import { beginStep, type Step } from "./step.ts";
 import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "./workspace.ts";
 
@@ -21,6 +23,8 @@ export interface CommitRequest {
   /** The agent's closing words. */
   words: string;
   paths: string[];
+  /** Set if a check has rewritten a tracked file. On a branch, any such file joins each commit. */
+  hasRewritten?: boolean;
 }
 
 /** A commit that was made, or else what the agent must put right. With neither, there is no commit. */
@@ -51,29 +55,52 @@ const traceSchema = z.object({
 
 /** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
 export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
-  const { title, task, paths } = request;
   const { workspace } = run;
-  const obstacles = paths.flatMap((path) => obstacleTo(path) ?? []);
-  if (isWorktree(workspace) && obstacles.length > 0) return { rejection: obstacles.join("\n") };
-  if (paths.length === obstacles.length) return {};
+  const obstacles = await Promise.all(request.paths.map((path) => obstacleTo(path, run)));
+  const paths = request.paths.filter((_, index) => !obstacles[index]);
+  const rejection = obstacles.filter(Boolean).join("\n");
+  if (isWorktree(workspace) && rejection) return { rejection };
+  if (paths.length === 0 && !request.hasRewritten) return {};
 
-  using step = beginStep(run, "commit", { task });
-  const result = await tryCommit(run, { ...request, step });
+  const result = await withSecondTry(run, {
+    attempt: () => recordedCommit(run, { ...request, paths }),
+    complaintIn: ({ hook, output }) => hook === "pre-commit" ? output || hook : "",
+    mayWithhold: isWorktree(workspace),
+  });
   const { outcome, files } = result;
-  run.emit({ type: "commit", message: title, seconds: step.seconds(), outcome, log: step.log });
-  if (outcome !== "ok") return refused(run, { ...result, title, log: step.log });
-  await workspace.git.run(["reset", "-q"], { paths });
+  if (outcome !== "ok") return refused(run, { ...result, title: request.title });
+  await workspace.git.run(["reset", "-q"], { paths: [...new Set([...paths, ...files])] });
   const { commit } = await workspace.uncommitted.refresh();
   return files.length > 0 ? { commit, files } : {};
 }
 
 /** What the agent must put right before a path can be committed, if anything. */
-function obstacleTo(path: string): string | undefined {
+async function obstacleTo(path: string, run: Context): Promise<string | undefined> {
   if (path.endsWith("/")) {
     return `No commit can hold ${path}, as it has a .git of its own. Remove that.`;
   }
   // Such a name has lost bytes in decoding, so it cannot be given back to git.
   if (path.includes("\uFFFD")) return `The name of ${path} is not UTF-8. Rename it.`;
+  const { workspace, folder, warn } = run;
+  if (!isWorktree(workspace) || !isRepository(join(workspace.git.repository.top, path))) return;
+  const work = await ownWorkIn(workspace.git, { path, folder });
+  if (!work) return;
+  const cause = `${path} is a submodule, and the branch cannot deliver a change inside it.`;
+  const kept = work.bundle &&
+    ` The agent's commits there are in ${shownIn(workspace, work.bundle)}`;
+  warn({ kind: "submodule changed", message: cause + (kept ?? "") }, { atOnce: true });
+  return `${cause} Undo that change. If the objective needs it, say so and end with BLOCKED.`;
+}
+
+async function recordedCommit(
+  run: Context,
+  request: CommitRequest,
+): Promise<GitResult & { log: string }> {
+  using step = beginStep(run, "commit", { task: request.task });
+  const result = await tryCommit(run, { ...request, step });
+  const [{ outcome }, { log }] = [result, step];
+  run.emit({ type: "commit", message: request.title, seconds: step.seconds(), outcome, log });
+  return { ...result, log };
 }
 
 /** Commits from an index of its own, so that a failure leaves the real one as it was. */
@@ -93,7 +120,10 @@ async function tryCommit(
   using index = await git.privateIndex();
   const { env } = index;
   await git.run(["read-tree", ...commit ? ["--reset", "HEAD"] : ["--empty"]], { env });
-  const paths = request.paths.filter((path) => dirty.has(path) && !obstacleTo(path));
+  const paths = [
+    ...request.paths.filter((path) => dirty.has(path)),
+    ...isWorktree(workspace) ? workspace.rewrittenAmong(dirty) : [],
+  ];
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
 

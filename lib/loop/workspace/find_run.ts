@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists, isWithin, nearestFolder } from "../../files/exists.ts";
 import { gitList, type Repository, repositoryOf } from "../../git/repository.ts";
-import { LOCK, LOOP_SH, PLAN, RECORDS } from "../../loop_script/paths.ts";
+import { LOCK, LOOP_SH, PLAN, RECORDS, WITHHELD } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import { olderBranchesIn } from "../../migrate/older_branches.ts";
 import { OlderRun } from "../../migrate/older_run.ts";
@@ -149,9 +149,10 @@ export function isRunning({ dir, replacedBy }: FoundRun): boolean {
   return !replacedBy && runningLoop(dir) !== undefined;
 }
 
-/** Where a run's plan is to be read: in output/, unless that is another run's or has been cleaned away. */
+/** Where a run's plan is to be read: in output/, unless that is another run's or lacks it for now. */
 export function planPathOf({ dir, run, replacedBy }: FoundRun): string {
-  return run && (replacedBy || !exists(join(dir, LOCK))) ? run.path(PLAN) : join(dir, PLAN);
+  const isAway = replacedBy || !exists(join(dir, LOCK)) || exists(join(dir, WITHHELD));
+  return run && isAway ? run.path(PLAN) : join(dir, PLAN);
 }
 
 /** A branch's workspace, and its latest run. */

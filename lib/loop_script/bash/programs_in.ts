@@ -7,8 +7,11 @@ const MODEL_CLI = new RegExp(
   "i",
 );
 
-/** The programs and functions that `code` runs, in substitutions and inner shells too. */
-export function programsIn(code: string): string[] {
+/**
+ * The programs and functions that `code` runs, in substitutions and inner shells too. Of `npx jest`
+ * it gives jest, unless `inPackages` is false.
+ */
+export function programsIn(code: string, { inPackages = true } = {}): string[] {
   const names = new Set<string>();
   const pieces = new Set([code]);
   for (const piece of pieces) {
@@ -16,7 +19,7 @@ export function programsIn(code: string): string[] {
     for (const inner of substitutions) pieces.add(inner);
     for (const { words } of steps) {
       const exec = words[0] === "find" ? words.findIndex((word) => /^-exec(dir)?$/.test(word)) : -1;
-      const program = programOf(words.slice(exec + 1), { inPackages: true });
+      const program = programOf(words.slice(exec + 1), { inPackages });
       if (program[0]) names.add(program[0]);
       pieces.add(codeRunBy(program) ?? "");
     }

@@ -22,3 +22,15 @@ export function codeOf({ functions }: Definitions, gates: readonly string[]): st
   }
   return [...names].map((name) => functions.get(name)).join("\n");
 }
+
+/** Some code, followed by the lines of `source` that assign the variables which it reads. */
+export function withVariables(code: string, source: string): string {
+  const texts = new Set([code]);
+  for (const text of texts) {
+    for (const [, name] of text.matchAll(/\$\{?([a-z_]\w*)/gi)) {
+      const assignment = new RegExp(`^(export |readonly )?${name}=.*`, "gm");
+      for (const line of source.match(assignment) ?? []) texts.add(line);
+    }
+  }
+  return [...texts].join("\n");
+}

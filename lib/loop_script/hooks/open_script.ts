@@ -63,14 +63,15 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
   };
 }
 
-/** The same script in a worktree. Its top is run again there, as it may read its own folder. */
+/** The same script in a worktree, which has the environment `env`. Its top is run again there. */
 export async function scriptIn(
   dir: string,
   { hooks: { name, source, shell }, script: { variables } }: OpenScript,
-  { owner = shell.owner, signal }: { owner?: string; signal?: AbortSignal },
+  options: { env?: Record<string, string>; owner?: string; signal?: AbortSignal },
 ): Promise<OpenScript> {
+  const { env: baseEnv, owner = shell.owner, signal } = options;
   const file = join(dir, name);
-  const script = await new Hooks(file, source, { ...shell, owner }).describe(signal);
+  const script = await new Hooks(file, source, { ...shell, owner, baseEnv }).describe(signal);
   const hooks = new Hooks(file, source, { ...shell, owner, baseEnv: script.env });
   return { hooks, script: { ...script, variables } };
 }

@@ -6,7 +6,13 @@ import { repositoryOf } from "../../git/repository.ts";
 import { PlanFile } from "../../loop/plan/plan_file.ts";
 import { putNotesAway } from "../../loop/run/inbox.ts";
 import type { Branch } from "../../loop/run/run_folder.ts";
-import { branchesIn, folderOf, lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
+import {
+  branchesIn,
+  CLEAN,
+  folderOf,
+  lanesOf,
+  topOf,
+} from "../../loop/workspace/branch/branches.ts";
 import {
   hasWorktree,
   lockWorktrees,
@@ -67,6 +73,7 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
     return all("an audit was killed there, and the next start puts its files back");
   }
   using worktree = await Worktree.open({ branch }, { checkout, folder });
+  await removeWorktree(checkout, { branch, lane: CLEAN });
   const outcomes = await worktree.removeLanes();
   const reason = lanesOf(branch).length > 0
     ? "one of its lanes is kept"

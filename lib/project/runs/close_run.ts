@@ -6,6 +6,7 @@ import { exists } from "../../files/exists.ts";
 import { move } from "../../files/move.ts";
 import { Git } from "../../git/git.ts";
 import { mergeBranch } from "../../git/merge.ts";
+import { isFinished } from "../../loop/run/ending.ts";
 import type { Branch, RunInfo } from "../../loop/run/run_folder.ts";
 import { recordOf, standingOf } from "../../loop/view/open_record.ts";
 import { lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
@@ -19,6 +20,7 @@ import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { putBackShelved } from "../../loop/workspace/files/shelf.ts";
 import { isRunning, placeAt, runOn, runsAround } from "../../loop/workspace/find_run.ts";
+import { isRepository } from "../../loop/workspace/set_up/submodules.ts";
 import { LEFT } from "../../loop_script/paths.ts";
 import { readBack } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
@@ -70,7 +72,7 @@ async function unfinishedOn({ id, git: { repository } }: OnBranch): Promise<stri
   const byGoal = Map.groupBy(all.filter((it) => it.id === id), ({ goal }) => goal?.objective);
   if (byGoal.size > 1) byGoal.delete(undefined);
   return [...byGoal.values()].map(([latest]) => latest!)
-    .find((it) => standingOf(recordOf(it)).end?.kind !== "done")?.name;
+    .find((it) => !isFinished(standingOf(recordOf(it)).end))?.name;
 }
 
 async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {
@@ -146,14 +148,15 @@ async function commitOfAll({ git, unsaved, status }: Worktree): Promise<string> 
   return (await git.run([...await git.identity(), ...args])).trim();
 }
 
-/** Moves the ignored files, the nested repositories and the person's old tests out of a worktree. */
+/** Moves the ignored files, the changed submodules, any nested repository and the person's old tests out of a worktree. */
 function moveUncommitted(
   { git, carried, unsaved: { files, ignored } }: Worktree,
   { to, script }: { to: string; script: string },
 ): void {
   // The run's folder has the script already.
   const tests = carried.outdated.filter((path) => path !== script);
-  for (const path of [...ignored, ...tests, ...files.filter((path) => path.endsWith("/"))]) {
+  const repositories = files.filter((path) => isRepository(join(git.repository.top, path)));
+  for (const path of [...ignored, ...tests, ...repositories]) {
     const from = join(git.repository.top, path);
     if (exists(from)) move(from, resolve(to, path));
   }

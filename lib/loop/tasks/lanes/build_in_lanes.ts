@@ -2,7 +2,7 @@
 import type { Task } from "../../plan/parse_plan.ts";
 import { Ending } from "../../run/ending.ts";
 import type { Worktree } from "../../workspace/branch/worktree.ts";
-import { setUpWorktree } from "../../workspace/set_up.ts";
+import { setUpWorktree } from "../../workspace/set_up/set_up.ts";
 import { type Attempts, undoAttempt } from "../attempts.ts";
 import type { BuildContext } from "../build_context.ts";
 import { land } from "./land.ts";

@@ -4,7 +4,7 @@ import { bothEnds } from "../../../text/excerpt.ts";
 import type { Task } from "../../plan/parse_plan.ts";
 import { attemptKey, type HeldTask } from "../../run/state.ts";
 import type { Worktree } from "../../workspace/branch/worktree.ts";
-import { setUpWorktree } from "../../workspace/set_up.ts";
+import { setUpWorktree } from "../../workspace/set_up/set_up.ts";
 import { shownIn } from "../../workspace/workspace.ts";
 import type { Attempts } from "../attempts.ts";
 import type { BuildContext } from "../build_context.ts";

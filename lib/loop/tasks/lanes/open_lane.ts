@@ -35,7 +35,7 @@ export async function openLane(
   }
 
   await pullCarried(workspace, { from: main.workspace, edited: await editedCopies(workspace) });
-  const { hooks, script } = await scriptIn(dir, main, { signal });
+  const { hooks, script } = await scriptIn(dir, main, { env: workspace.git.shell.baseEnv, signal });
   const handOff = new HandOff(dir, folder);
   handOff.sync();
   const plan = new PlanFile(handOff, { say, isPart: true });

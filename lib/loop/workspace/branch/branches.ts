@@ -8,14 +8,22 @@ import type { BranchCommands, LoopResult } from "../../run/events.ts";
 import type { Branch } from "../../run/run_folder.ts";
 import { allRunsIn, runsFolderIn } from "../../run/runs.ts";
 
-/** The top of the branch's worktree, or of one of its lanes. */
-export function topOf({ home }: Branch, lane?: number): string {
-  return join(home, lane ? `lane-${lane}` : "main");
+/** Stands in place of a lane's number for the clean checkout, in which the objective gate runs. */
+export const CLEAN = "clean";
+
+/** The top of the branch's worktree, of one of its lanes, or of its clean checkout. */
+export function topOf({ home }: Branch, lane?: number | typeof CLEAN): string {
+  return join(home, lane === CLEAN ? lane : lane ? `lane-${lane}` : "main");
 }
 
-/** The script's folder in the branch's worktree, or in one of its lanes. */
-export function folderOf(branch: Branch, lane?: number): string {
+/** The script's folder there. */
+export function folderOf(branch: Branch, lane?: number | typeof CLEAN): string {
   return join(topOf(branch, lane), branch.prefix, ".");
+}
+
+/** The file that has the person's ignore rules, if the branch lacks some of them. */
+export function ignoreRulesOf({ home }: Branch): string {
+  return join(home, "ignore-rules");
 }
 
 /** The numbers of the lanes that are on disk. */
@@ -37,7 +45,12 @@ export function branchesIn({ commonDir }: Repository): (Branch & { started: numb
 /** What a person can do with a branch, from their checkout, with git alone. */
 export function commandsFor(branch: Branch): BranchCommands {
   const name = shellWord(branch.name);
-  const tops = [...lanesOf(branch), undefined].map((lane) => topOf(branch, lane)).filter(exists);
+  const tops = [
+    ...lanesOf(branch).map((lane) => topOf(branch, lane)),
+    topOf(branch, CLEAN),
+    topOf(branch),
+  ]
+    .filter(exists);
   const removals = tops.flatMap((top) => [
     // Git refuses to remove a worktree that has a stand-in, unless its folder is gone.
     ...hasStandIn(top) ? [`rm -rf ${shellWord(top)}`] : [],

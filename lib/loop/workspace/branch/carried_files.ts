@@ -38,6 +38,11 @@ export class CarriedFiles {
     return this.#here.digestOf(path) === this.#digests.get(path);
   }
 
+  /** Whether it is carried as a file that its source had deleted. */
+  wasDeleted(path: string): boolean {
+    return this.#digests.get(path) === null;
+  }
+
   /** Those that are as they were copied, and that their source no longer has like that. */
   get outdated(): string[] {
     return this.paths.filter((path) =>
@@ -111,19 +116,26 @@ export class CarriedFiles {
     return isEdited ? this.#folder.rescue(join(this.#here.dir, path)) : undefined;
   }
 
-  /** Where there is no file to copy, the other one is deleted. */
-  #copy(path: string, { from, to }: { from: FileTree; to: FileTree }): void {
-    const [file, digest] = [join(to.dir, path), from.digestOf(path)];
-    changeDisk(file, () => {
-      rmSync(file, { force: true });
-      if (!digest) return;
-      Deno.mkdirSync(dirname(file), { recursive: true });
-      Deno.copyFileSync(join(from.dir, path), file);
-    });
-    this.#digests.set(path, digest);
+  #copy(path: string, trees: { from: FileTree; to: FileTree }): void {
+    this.#digests.set(path, copyOver(path, trees));
   }
 
   #save(): void {
     this.#folder.write(CARRIED, formatJson([...this.#digests]));
   }
+}
+
+/** Makes a file in one tree as it is in another, which may lack it. Returns its digest. */
+export function copyOver(
+  path: string,
+  { from, to }: { from: FileTree | null; to: FileTree },
+): string | null {
+  const [file, digest] = [join(to.dir, path), from && from.digestOf(path)];
+  changeDisk(file, () => {
+    rmSync(file, { force: true });
+    if (!digest) return;
+    Deno.mkdirSync(dirname(file), { recursive: true });
+    Deno.copyFileSync(join(from!.dir, path), file);
+  });
+  return digest;
 }

@@ -1,16 +1,15 @@
-// A worktree starts from a commit. But the script, the tests and the protected files say what "done"
-// means, so they are carried over from the person's checkout as they are on disk. So are its agents' rules.
+// A worktree starts from a commit. But the script, the tests, the checks' own scripts and the protected
+// files say what "done" means, so they are carried over from the person's checkout as they are on disk.
+// So are its agents' rules, and the ignored files that the project needs.
 import { join, relative } from "node:path";
 import { isInTests } from "../../../ecosystems/ecosystems.ts";
 import { isWithin } from "../../../files/exists.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
-import type { Git } from "../../../git/git.ts";
 import { fromFolder, ignoredAmong } from "../../../git/repository.ts";
-import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
 import { listed } from "../../../text/phrases.ts";
 import { FileTree } from "../files/file_tree.ts";
-import { withoutIncidental } from "../files/project_files.ts";
 import { ProtectedPaths } from "../protection/protected_paths.ts";
+import type { Needs } from "../set_up/needs.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** What riffloop itself adds to a project. A run on a branch does not miss these. */
@@ -19,19 +18,20 @@ const RIFFLOOP_FILES = /^(\.gitignore$|\.gitattributes$|sessions\/)/;
 /** The checkout's files that say what "done" means. Paths are from its top. */
 export interface AcceptanceFiles {
   script: string;
-  protectedFiles: Set<string>;
-  /** The agents' rule files that git does not track. */
-  untrackedRules: string[];
   includes(path: string): boolean;
+  /** Those to carry over: the script, and all that no commit has as they are. */
+  wanted: Set<string>;
+  /** The rest of the person's uncommitted work, with a folder in place of any three or more files in it. */
+  leftOut: string[];
 }
 
-/** Finds them, for the script that is open in `checkout`. */
+/** Finds them. `ruleFiles` are the files and folders from which the run's agents take a project's rules. */
 export async function acceptanceFilesIn(
-  checkout: Git,
-  { hooks, script }: OpenScript,
+  needs: Needs,
   ruleFiles: string[],
 ): Promise<AcceptanceFiles> {
-  const { top, prefix } = checkout.repository;
+  const { checkout: { repository }, original: { hooks, script }, survey } = needs;
+  const { top, prefix } = repository;
   const { found, names } = await ProtectedPaths.ofScript(new FileTree(hooks.dir), script);
   const protectedFiles = new Set(
     [...found, ...names].map((path) => relative(top, realPathOf(join(top, prefix, path))))
@@ -43,17 +43,31 @@ export async function acceptanceFilesIn(
   const rules = prefix.split("/").flatMap((_, depth, parts) =>
     ruleFiles.map((name) => join(...parts.slice(0, depth), name))
   );
+  const isScript = (path: string): boolean =>
+    needs.reachOf().isOwnScript(fromFolder(repository, path));
   const includes = (path: string): boolean =>
-    protectedFiles.has(path) || isTest(path) || withParents(path).some((it) => rules.includes(it));
-  const untrackedRules = await untrackedAt(checkout, rules);
-  return { script: prefix + hooks.name, protectedFiles, untrackedRules, includes };
+    protectedFiles.has(path) || isTest(path) || isScript(path) ||
+    withParents(path).some((it) => rules.includes(it));
+  const dirty = [...survey.status.files.keys()];
+  // An ignored program that a check runs is more often built from the source than written by hand.
+  const checkers = survey.status.ignored
+    .filter((path) => isScript(path) && !needs.reachOf().runsProgram(fromFolder(repository, path)));
+  const wanted = new Set([
+    prefix + hooks.name,
+    ...dirty.filter(includes),
+    ...await ignoredAmong(top, [...protectedFiles]),
+    ...[untrackedAt(needs, rules), checkers, survey.included].flat(),
+  ].filter((path) => !statOf(join(top, path))?.isDirectory));
+  const leftOut = dirty
+    .filter((path) => !wanted.has(path) && !RIFFLOOP_FILES.test(fromFolder(repository, path)));
+  return { script: prefix + hooks.name, includes, wanted, leftOut: byFolder(leftOut) };
 }
 
 /** Files behind a committed symlink are left out, as a copy would be written through that. */
-async function untrackedAt(checkout: Git, roots: string[]): Promise<string[]> {
+function untrackedAt({ checkout, survey }: Needs, roots: string[]): string[] {
   const tree = new FileTree(checkout.repository.top);
   const files = roots.flatMap((root) => tree.filesUnder(root, { follow: () => true }));
-  const tracked = new Set(files.length > 0 ? await checkout.list(["ls-files", "-z"]) : []);
+  const tracked = new Set(files.length > 0 ? survey.tracked : []);
   return files.filter((file) => !withParents(file).some((path) => tracked.has(path)));
 }
 
@@ -63,7 +77,8 @@ function withParents(path: string): string[] {
 }
 
 interface Options {
-  checkout: Git;
+  /** The top of the checkout. */
+  top: string;
   acceptance: AcceptanceFiles;
   /** Picks the files that the run keeps as it has them, if they are no longer uncommitted. */
   keeps(path: string): boolean;
@@ -72,14 +87,7 @@ interface Options {
 
 /** Copies them into the branch's worktree, and returns those that this changed there. */
 export async function carryOver(worktree: Worktree, options: Options): Promise<string[]> {
-  const { checkout, acceptance, keeps, say } = options;
-  const { script, protectedFiles, untrackedRules, includes } = acceptance;
-  const { top, prefix } = checkout.repository;
-  const dirty = [...withoutIncidental(await checkout.status(), checkout.repository).files.keys()];
-  const ignored = await ignoredAmong(top, [...protectedFiles]);
-  const wanted = new Set([script, ...untrackedRules, ...[...dirty, ...ignored].filter(includes)]
-    .filter((path) => !statOf(join(top, path))?.isDirectory));
-
+  const { top, acceptance: { script, wanted }, keeps, say } = options;
   // An agent's edit to one of them stays, until the person changes that file too.
   const { carried, git, uncommitted, unsaved } = worktree;
   const edited = unsaved.files.filter((path) => statOf(join(git.repository.top, path)));
@@ -95,20 +103,16 @@ export async function carryOver(worktree: Worktree, options: Options): Promise<s
   const { files: differing } = await uncommitted.refresh();
   carried.forget(carried.paths.filter((path) => !wanted.has(path) && !differing.has(path)));
 
-  const isSetUp = (path: string): boolean => RIFFLOOP_FILES.test(fromFolder({ prefix }, path));
   const refreshed = [...copied, ...replaced];
-  const leftOut = byFolder(dirty.filter((path) => !wanted.has(path) && !isSetUp(path)));
   const { gone, there } = Object.groupBy(
     refreshed,
     (it) => statOf(join(top, it)) ? "there" : "gone",
   );
   if (there) say(`Carried over from your checkout, and kept out of the commits: ${listed(there)}`);
   if (gone) say(`Removed, as your checkout lacks them: ${listed(gone)}`);
-  if (leftOut.length > 0) say(`Left out, as you have not committed them: ${listed(leftOut)}`);
   return refreshed;
 }
 
-/** The same paths, with a folder in place of any three or more in it. */
 function byFolder(paths: string[]): string[] {
   return [...Map.groupBy(paths, (path) => path.slice(0, path.lastIndexOf("/") + 1))]
     .flatMap(([folder, inside]) =>

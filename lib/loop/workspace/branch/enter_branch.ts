@@ -10,23 +10,25 @@ import { cannotStart } from "../../run/ending.ts";
 import { type Branch, infoOf, type RunFolder } from "../../run/run_folder.ts";
 import type { Warning } from "../../run/warnings.ts";
 import type { Claim } from "../claim_workspace.ts";
+import type { Needs } from "../set_up/needs.ts";
 import { type AcceptanceFiles, acceptanceFilesIn, carryOver } from "./carry_over.ts";
+import { writeIgnoreRules } from "./ignore_rules.ts";
 import { Worktree } from "./worktree.ts";
 
 /** What a start found, or did, as it entered a worktree. */
 export interface Entered extends OpenScript {
   /** The files, from the script's folder, that it brought up to date from the checkout. */
   refreshed: string[];
-  /** Set if the person has committed changes to the tests since the branch began. */
-  warning?: Warning;
+  /** What the person has, and the branch lacks. */
+  warnings: Warning[];
   /** The worktree, for the run in `folder`. What is known of it passes to each new run there. */
   worktreeFor(folder: RunFolder): Promise<Worktree>;
 }
 
 interface Options {
-  checkout: Git;
-  /** The script, as it reads in the checkout. */
-  original: OpenScript & { isOwnScript: boolean };
+  needs: Needs;
+  /** Set by `loop resume`. */
+  isOwnScript: boolean;
   /** The files and folders from which the run's agents take a project's rules. */
   ruleFiles: string[];
   claim: Claim;
@@ -38,9 +40,11 @@ interface Options {
 
 /** Brings a worktree up to date with the checkout, and opens the script there. */
 export async function enterBranch(branch: Branch, options: Options): Promise<Entered> {
-  const { checkout, original, ruleFiles, claim, held, say, signal } = options;
+  const { needs, isOwnScript, ruleFiles, claim, held, say, signal } = options;
+  const { checkout, original } = needs;
+  await writeIgnoreRules(branch, needs);
   const open = async (folder: RunFolder): Promise<Worktree> =>
-    held.use(await Worktree.open({ branch }, { checkout, folder }));
+    held.use(await Worktree.open({ branch }, { checkout, folder, needs }));
   const worktree = await open(claim.handOff.folder);
   const { branch: { name, is_own }, files, git, status } = worktree;
   if (status.branch !== name) {
@@ -49,7 +53,7 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   }
   const [head, acceptance] = await Promise.all([
     checkout.head(),
-    acceptanceFilesIn(checkout, original, ruleFiles),
+    acceptanceFilesIn(needs, ruleFiles),
   ]);
   if (!claim.isResumable && !is_own) say(`${name} exists already, so the run adds to it.`);
   // The worktree may be about to pass to another run. This one's tests then wait for it in its folder.
@@ -64,25 +68,33 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   if (hasMoved) say(`${name} has moved up to your HEAD.`);
   const missed = isApart && !hasMoved ? await missedChanges(git, head) : [];
   // A test that is only stashed, or is on another branch now, still judges the run that had it.
-  const keeps = (path: string): boolean => original.isOwnScript && !missed.includes(path);
-  const refreshed = isKept ? [] : await carryOver(worktree, { checkout, acceptance, keeps, say });
+  const keeps = (path: string): boolean => isOwnScript && !missed.includes(path);
+  const { top } = checkout.repository;
+  const refreshed = isKept ? [] : await carryOver(worktree, { top, acceptance, keeps, say });
   if (original.script.isCopy) {
     worktree.carried.overwrite(acceptance.script, original.hooks.source);
     refreshed.push(acceptance.script);
   }
 
-  const moved = await scriptIn(files.dir, original, { owner: files.dir, signal });
+  const moved = await scriptIn(files.dir, original, {
+    env: git.shell.baseEnv,
+    owner: files.dir,
+    signal,
+  });
   const objective = moved.script.objective.replaceAll(files.dir, original.hooks.dir);
   if (objective !== original.script.objective) {
     say("The objective reads differently on the branch. If it comes from a file, commit that.");
   }
   return {
     ...moved,
-    warning: behindWarning(worktree, { head, missed, acceptance }),
+    warnings: [
+      isKept ? undefined : leftOutWarning(acceptance),
+      behindWarning(worktree, { head, missed, acceptance }),
+    ].filter((it) => it !== undefined),
     refreshed: refreshed.map((path) => fromFolder(files, path)),
     async worktreeFor(folder) {
       const isSame = folder === worktree.folder;
-      if (isSame || !original.isOwnScript) folder.remove(PUT_AWAY);
+      if (isSame || !isOwnScript) folder.remove(PUT_AWAY);
       return isSame ? worktree : await open(folder);
     },
   };
@@ -106,6 +118,11 @@ async function missedChanges(git: Git, head: string): Promise<string[]> {
   if (!base) return [];
   const differing = new Set(await git.filesBetween("HEAD", head));
   return (await git.filesBetween(base, head)).filter((path) => differing.has(path));
+}
+
+function leftOutWarning({ leftOut }: AcceptanceFiles): Warning | undefined {
+  const message = `Left out, as you have not committed them: ${listed(leftOut)}`;
+  return leftOut.length > 0 ? { kind: "left out", message } : undefined;
 }
 
 /** New tests may need the rest of their commits, so they cannot be carried over by themselves. */

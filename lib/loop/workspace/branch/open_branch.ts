@@ -1,17 +1,19 @@
 // Finds or makes the branch that LOOP_BRANCH names, and its worktree.
+import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { exists } from "../../../files/exists.ts";
 import { realPathOf } from "../../../files/stat.ts";
-import { changeDisk } from "../../../files/write_text.ts";
+import { changeDisk, writeText } from "../../../files/write_text.ts";
 import type { Git } from "../../../git/git.ts";
-import { stateFolder, WORKTREE_FILES } from "../../../loop_script/paths.ts";
+import { PLAN, stateFolder, WORKTREE_FILES } from "../../../loop_script/paths.ts";
 import { slug } from "../../../text/slug.ts";
 import { cannotStart } from "../../run/ending.ts";
-import type { Branch } from "../../run/run_folder.ts";
+import type { Branch, RunFolder } from "../../run/run_folder.ts";
 import { nameFor, runsIn } from "../../run/runs.ts";
 import { addRunAt } from "../claim_workspace.ts";
 import { placeOn } from "../find_run.ts";
 import { branchesIn } from "./branches.ts";
-import { addWorktree, hasWorktree, lockWorktrees } from "./linked_worktrees.ts";
+import { addWorktree, hasWorktree, lockWorktrees, removeWorktree } from "./linked_worktrees.ts";
 
 interface Options {
   /** Git, in the person's checkout. */
@@ -21,8 +23,15 @@ interface Options {
   signal?: AbortSignal;
 }
 
-/** Opens a branch for a run. It refuses before it changes anything. */
-export async function openBranch(name: string, options: Options): Promise<Branch> {
+/** A branch that a start has opened. */
+export interface OpenBranch {
+  branch: Branch;
+  /** If the start has only just made it, takes that back. */
+  abandon(): Promise<void>;
+}
+
+/** Opens a branch for a run. If it refuses, it has changed nothing. */
+export async function openBranch(name: string, options: Options): Promise<OpenBranch> {
   const { checkout, signal } = options;
   const { stdout } = await checkout.try(["check-ref-format", "--branch", name]);
   if (stdout !== `${name}\n` || name === "@") {
@@ -32,9 +41,25 @@ export async function openBranch(name: string, options: Options): Promise<Branch
   }
 
   using _lock = await lockWorktrees(checkout);
-  const branch = await branchNamed(name, options);
-  await ensureWorktree(branch, { checkout, signal });
-  return branch;
+  const { branch, run } = await branchNamed(name, options);
+  const abandon = async (): Promise<void> => run && await removeNew(branch, { checkout, run });
+  await ensureWorktree(branch, { checkout, signal }).catch(async (error) => {
+    await abandon();
+    throw error;
+  });
+  return { branch, abandon };
+}
+
+/** Removes a run that has made no call. A plan that it has taken out of the checkout goes back. */
+async function removeNew(
+  branch: Branch,
+  { checkout, run }: { checkout: Git; run: RunFolder },
+): Promise<void> {
+  const plan = join(checkout.repository.top, branch.prefix, PLAN);
+  if (run.has(PLAN) && !exists(plan)) writeText(plan, run.read(PLAN));
+  await removeWorktree(checkout, { branch });
+  for (const folder of [branch.home, run.dir]) rmSync(folder, { recursive: true, force: true });
+  if (branch.is_own) await checkout.run(["branch", "-D", branch.name]);
 }
 
 /** Makes a branch's worktree, unless it has one. The caller holds `lockWorktrees`. */
@@ -45,14 +70,18 @@ export async function ensureWorktree(branch: Branch, { checkout, signal }: Optio
   await addWorktree(checkout, { branch }, signal);
 }
 
-async function branchNamed(name: string, { checkout, objective }: Options): Promise<Branch> {
+/** It comes with its `run` if that, and its worktree, are new. */
+async function branchNamed(
+  name: string,
+  { checkout, objective }: Options,
+): Promise<{ branch: Branch; run?: RunFolder }> {
   const { commonDir, prefix, top } = checkout.repository;
   const known = branchesIn(checkout.repository).find((branch) => branch.name === name);
   const isThere = await checkout.succeeds(["show-ref", "--verify", "-q", `refs/heads/${name}`]);
   const homes = join(stateFolder(checkout.shell.baseEnv), "worktrees");
   const used = isThere ? await homeThatHas(name, { checkout, homes, known }) : undefined;
   if (known && isThere) {
-    if (known.prefix === prefix) return known;
+    if (known.prefix === prefix) return { branch: known };
     throw cannotStart(`the branch ${name} has the run of ./${known.prefix}. Name another.`);
   }
   if (!isThere) await createBranch(name, checkout);
@@ -65,11 +94,11 @@ async function branchNamed(name: string, { checkout, objective }: Options): Prom
   });
   const branch = { name, repository: commonDir, prefix, home, is_own: !isThere };
   const started = Math.max(Date.now(), (known?.started ?? 0) + 1);
-  await addRunAt(placeOn(branch), {
+  const run = await addRunAt(placeOn(branch), {
     name: nameFor(objective, branch),
     fill: (draft) => draft.updateInfo({ started }),
   });
-  return branch;
+  return { branch, run: used ? undefined : run };
 }
 
 async function createBranch(name: string, checkout: Git): Promise<void> {

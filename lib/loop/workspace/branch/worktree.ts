@@ -1,24 +1,25 @@
-import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { RiffloopError } from "../../../errors.ts";
+import { isDependencyFile } from "../../../ecosystems/ecosystems.ts";
 import { exists } from "../../../files/exists.ts";
 import { tempFolder } from "../../../files/temp_folder.ts";
-import { Git } from "../../../git/git.ts";
-import { hasStandIn, linkedWorktree } from "../../../git/repository.ts";
+import type { Git } from "../../../git/git.ts";
+import { hasStandIn } from "../../../git/repository.ts";
 import { StandIn } from "../../../git/stand_in.ts";
 import { isAmong } from "../../../git/status.ts";
 import { listed, shellWord } from "../../../text/phrases.ts";
 import type { Branch, RunFolder } from "../../run/run_folder.ts";
+import { FileTree } from "../files/file_tree.ts";
 import { ProjectFiles, type Status } from "../files/project_files.ts";
 import { UncommittedFiles } from "../files/uncommitted_files.ts";
-import { folderOf, lanesOf, topOf } from "./branches.ts";
+import type { Needs } from "../set_up/needs.ts";
+import { CLEAN, folderOf, lanesOf, topOf } from "./branches.ts";
 import { CarriedFiles } from "./carried_files.ts";
 import {
   addWorktree,
+  gitIn,
   hasWorktree,
   lockWorktrees,
   removeWorktree,
-  type WorktreeId,
 } from "./linked_worktrees.ts";
 
 /** What is uncommitted in a worktree, and would be lost with it. Paths are from its top. */
@@ -32,10 +33,18 @@ interface Options {
   checkout: Git;
   /** The run's folder. */
   folder: RunFolder;
+  /** Given by a start, and not by a command that only tidies up. */
+  needs?: Needs;
+}
+
+/** The branch's own worktree, or one of its lanes. */
+interface Id {
+  branch: Branch;
+  lane?: number;
 }
 
 /** A worktree of the run's own. Disposing of it leaves it, and its lanes, as ordinary git worktrees. */
-export class Worktree implements WorktreeId, Disposable {
+export class Worktree implements Id, Disposable {
   readonly kind: "branch" | "lane";
   readonly branch: Branch;
   readonly lane?: number;
@@ -44,10 +53,11 @@ export class Worktree implements WorktreeId, Disposable {
   readonly uncommitted: UncommittedFiles;
   /** Where what is known of this worktree is kept. */
   readonly folder: RunFolder;
+  readonly needs?: Needs;
   readonly #lanes = new Map<number, Worktree>();
 
   private constructor(
-    { branch, lane }: WorktreeId,
+    { branch, lane }: Id,
     readonly git: Git,
     readonly standIn: StandIn,
     private readonly options: Options,
@@ -58,7 +68,9 @@ export class Worktree implements WorktreeId, Disposable {
     this.branch = branch;
     this.lane = lane;
     this.folder = folder;
-    this.files = new ProjectFiles(folderOf(branch, lane), { git, folder });
+    this.needs = options.needs;
+    const deliverables = options.needs?.survey.deliverables;
+    this.files = new ProjectFiles(folderOf(branch, lane), { git, folder, deliverables });
     this.carried = new CarriedFiles(git.repository.top, { source, folder });
     this.uncommitted = new UncommittedFiles(this.files, {
       git,
@@ -70,19 +82,9 @@ export class Worktree implements WorktreeId, Disposable {
   }
 
   /** Opens one that is on disk, and takes over from the last start. The caller holds the run's lock. */
-  static async open(id: WorktreeId, options: Options): Promise<Worktree> {
-    const { branch, lane } = id;
-    const { repository: theirs, shell } = options.checkout;
-    const top = topOf(branch, lane);
-    const repository = linkedWorktree({ ...theirs, top, prefix: branch.prefix });
-    if (!repository) {
-      throw new RiffloopError(`Cannot use ${top}: git does not know it. Run: git worktree repair`);
-    }
-    // A kill may have left git's locks behind.
-    for (const name of ["index.lock", "HEAD.lock"]) {
-      rmSync(join(repository.gitDir, name), { force: true });
-    }
-    const git = new Git(repository, { ...shell, owner: folderOf(branch) });
+  static async open(id: Id, options: Options): Promise<Worktree> {
+    const top = topOf(id.branch, id.lane);
+    const git = gitIn(id, { checkout: options.checkout, env: options.needs?.envIn(top) });
     const standIn = await StandIn.open(git);
     const worktree = new Worktree(id, git, standIn, options);
     const { uncommitted } = worktree;
@@ -111,6 +113,18 @@ export class Worktree implements WorktreeId, Disposable {
   /** The person's folder that it stands in for. */
   get checkout(): string {
     return join(this.options.checkout.repository.top, this.branch.prefix, ".");
+  }
+
+  /** Those of the uncommitted `files` that git tracks, and that an install or a check has rewritten. */
+  rewrittenAmong(files: Status["files"]): string[] {
+    const [{ carried }, edited] = [this, new Set(this.uncommitted.edited)];
+    const own = new FileTree(this.git.repository.top);
+    const theirs = new FileTree(this.options.checkout.repository.top);
+    // Lanes that each rewrote a report would conflict. A copy of the person's own file may hold a secret.
+    const isWanted = (path: string): boolean =>
+      isDependencyFile(path) || (!this.lane && own.digestOf(path) !== theirs.digestOf(path));
+    return [...files].flatMap(([path, isUntracked]) => isUntracked || edited.has(path) ? [] : path)
+      .filter((path) => !carried.has(path) && own.digestOf(path) && isWanted(path));
   }
 
   /** Flags for a commit. Husky keeps hooks in an ignored folder, which a worktree may lack. */
@@ -192,10 +206,15 @@ export class Worktree implements WorktreeId, Disposable {
     return isOnBranch ? undefined : "it holds a commit that is not on the branch";
   }
 
-  /** Disposes of it at the end of a start. A run that is done has no more need of its lanes. */
+  /** Disposes of it at the end of a start. A run that is done needs no lanes or clean checkout. */
   async close({ isDone }: { isDone: boolean }): Promise<void> {
     using _lock = isDone ? await lockWorktrees(this.git) : undefined;
-    if (isDone) await this.removeLanes();
+    if (isDone) {
+      await Promise.all([
+        this.removeLanes(),
+        removeWorktree(this.git, { branch: this.branch, lane: CLEAN }),
+      ]);
+    }
     this[Symbol.dispose]();
   }
 

@@ -5,16 +5,22 @@ import { attempt, realPathOf, stampNumbersOf, statOf } from "../../../files/stat
 import { UNFINISHED } from "../../../files/write_text.ts";
 import { OUTPUT_IGNORE, RECORDS, RUN_FILES } from "../../../loop_script/paths.ts";
 
-const CACHES =
-  /(^|\/)(\.git|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules|\.DS_Store)(\/|$)|\.pyc$/;
+/** Folders of caches or packages. A project may also have one of these names among its own files. */
+const CACHES = /(^|\/)(\.git|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.cache|node_modules)(\/|$)/;
+const LITTER = /(^|\/)(__pycache__|\.DS_Store)(\/|$)|\.pyc$/;
 /** What Vim, Emacs and others keep beside a file that is open. */
 const SWAP_FILES = /(^|\/)(\.[^/]*\.sw[a-p]|\.#[^/]*|#[^/]*#|4913)$|(\.swp|~|-swp|___jb_\w+___)$/;
 /** A folder with one of these in it is a virtual environment or a build cache, whatever its name. */
 const CACHE_TAGS = ["pyvenv.cfg", "CACHEDIR.TAG"];
 
-/** Whether a path is a cache, an editor's swap file or a write that a kill cut short. */
+/** Whether a path is compiled Python, an editor's swap file or a write that a kill cut short. */
+export function isLitter(path: string): boolean {
+  return LITTER.test(path) || SWAP_FILES.test(path) || path.endsWith(UNFINISHED);
+}
+
+/** Whether it is that, or by its name a cache. */
 export function isClutter(path: string): boolean {
-  return CACHES.test(path) || SWAP_FILES.test(path) || path.endsWith(UNFINISHED);
+  return CACHES.test(path) || isLitter(path);
 }
 
 /** Whether a path, from the script's folder, is one of the loop's own files. */

@@ -1,19 +1,25 @@
 // Which files of a folder are the project's, and snapshots of them.
 import { basename, dirname, join } from "node:path";
-import { decidesTests, isInTests, mayHoldTests } from "../../../ecosystems/ecosystems.ts";
-import { namesIn } from "../../../files/exists.ts";
+import {
+  decidesTests,
+  isInTests,
+  marksProject,
+  mayHoldTests,
+} from "../../../ecosystems/ecosystems.ts";
+import { foldersUpFrom } from "../../../ecosystems/project_tree.ts";
+import { isWithin, namesIn } from "../../../files/exists.ts";
 import { linkStatOf, stampOf } from "../../../files/stat.ts";
 import type { Git } from "../../../git/git.ts";
-import { fromFolder, type Repository } from "../../../git/repository.ts";
+import { fromFolder } from "../../../git/repository.ts";
 import { LARGEST_KEPT, Snapshots } from "../../../git/snapshots.ts";
 import { type GitStatus, isAmong } from "../../../git/status.ts";
 import { OUTPUT, SNAPSHOTS } from "../../../loop_script/paths.ts";
 import type { RunFiles } from "../../run/run_folder.ts";
-import { FileTree, isClutter, isLog, isOwn } from "./file_tree.ts";
+import { FileTree, isClutter, isLitter, isLog, isOwn } from "./file_tree.ts";
 
 /** Git's status, less the loop's own files and untracked caches. Paths are from the repository's top. */
 export interface Status extends GitStatus {
-  /** The ignored files in output/, where the work may go. They are not in `ignored`. */
+  /** The ignored files that are part of the work: in output/, or deliverables. They are not in `ignored`. */
   output: string[];
 }
 
@@ -32,6 +38,14 @@ export interface Snapshot extends Listing {
 
 const NO_STATUS: GitStatus = { commit: "", branch: "", files: new Map(), ignored: [] };
 
+interface Options {
+  git?: Git;
+  /** Where the snapshots are kept. */
+  folder: RunFiles;
+  /** The files and folders that the work is to make, although git ignores them. They are from the top. */
+  deliverables?: string[];
+}
+
 /** The files of one workspace. */
 export class ProjectFiles {
   readonly disk: FileTree;
@@ -41,14 +55,15 @@ export class ProjectFiles {
   /** The script's folder, from the top of any repository. */
   readonly prefix: string;
   readonly git?: Git;
+  readonly #deliverables: string[];
 
-  /** The snapshots are kept in `folder`. */
-  constructor(readonly dir: string, { git, folder }: { git?: Git; folder: RunFiles }) {
+  constructor(readonly dir: string, { git, folder, deliverables = [] }: Options) {
     const [repository, baseEnv] = [git?.repository, git?.shell.baseEnv];
     this.disk = new FileTree(dir);
     this.snapshots = new Snapshots(dir, { store: folder.path(SNAPSHOTS), repository, baseEnv });
     this.prefix = repository?.prefix ?? "";
     this.git = git;
+    this.#deliverables = deliverables;
   }
 
   /**
@@ -76,7 +91,9 @@ export class ProjectFiles {
     return {
       paths: [...usual, ...others],
       ignored: ignored.union(others),
-      status: withoutIncidental(status, this.git?.repository ?? { top: this.dir, prefix: "" }),
+      status: this.git
+        ? await withoutIncidental(status, { git: this.git, deliverables: this.#deliverables })
+        : { ...status, output: [] },
     };
   }
 
@@ -90,9 +107,10 @@ export class ProjectFiles {
     return this.#take(this.list(), { isWide: true });
   }
 
-  /** The ignored files in output/. Usually it has only the loop's own, and git need not be asked. */
+  /** The ignored files that are part of the work. Usually there can be none, and git need not be asked. */
   async ignoredOutput(): Promise<string[]> {
-    return this.disk.filesUnder(OUTPUT).length === 0 ? [] : (await this.list()).status.output;
+    const isBare = this.#deliverables.length + this.disk.filesUnder(OUTPUT).length === 0;
+    return isBare ? [] : (await this.list()).status.output;
   }
 
   async #take(listing: Promise<Listing>, { isWide }: { isWide: boolean }): Promise<Snapshot> {
@@ -126,19 +144,45 @@ export class ProjectFiles {
 }
 
 /** A working tree's status, less what is never part of the work. */
-export function withoutIncidental(
+export async function withoutIncidental(
   status: GitStatus,
-  { top, prefix }: Pick<Repository, "top" | "prefix">,
-): Status {
+  { git, deliverables = [] }: { git: Git; deliverables?: string[] },
+): Promise<Status> {
+  const { top, prefix } = git.repository;
   const disk = new FileTree(top);
   const isLoops = (path: string): boolean => isOwn(fromFolder({ prefix }, path));
   const isCache = (path: string): boolean =>
     path !== "." && (isClutter(path) || disk.isCache(path) || isCache(dirname(path)));
-  const files = [...status.files]
-    .filter(([path, isUntracked]) => !isLoops(path) && !(isUntracked && isClutter(path)));
-  const output = disk.filesUnder(prefix + OUTPUT)
+  const caches = await newCachesIn(status, { git, disk });
+  const files = [...status.files].filter(([path, isUntracked]) =>
+    !isLoops(path) && !(isUntracked && (isLitter(path) || isAmong(path, caches)))
+  );
+  const homes = [prefix + OUTPUT, ...deliverables];
+  const output = homes.flatMap((home) => disk.filesUnder(home))
     .filter((path) => !isLoops(path) && isAmong(path, status.ignored));
+  const holdsOnlyWork = (path: string): boolean =>
+    homes.some((home) => isWithin(path, home)) ||
+    (homes.some((home) => isWithin(home, path)) &&
+      disk.filesUnder(join(path, ".")).every((file) => output.includes(file)));
   const ignored = status.ignored
-    .filter((path) => !isLoops(path) && !path.startsWith(`${prefix}${OUTPUT}/`) && !isCache(path));
+    .filter((path) => !isLoops(path) && !holdsOnlyWork(path) && !isCache(path));
   return { ...status, files: new Map(files), output, ignored };
+}
+
+/** The folders of caches or packages that are at a project's root, and of which git tracks nothing. */
+async function newCachesIn(
+  { files }: GitStatus,
+  { git, disk }: { git: Git; disk: FileTree },
+): Promise<string[]> {
+  const isRoot = (folder: string): boolean =>
+    folder === "." || `${folder}/` === git.repository.prefix ||
+    (!isInTests(`${folder}/`) && namesIn(join(disk.dir, folder)).some(marksProject));
+  const parents = new Set(files.keys().filter((it) => files.get(it)).map((it) => dirname(it)));
+  const folders = [...new Set([...parents].flatMap(foldersUpFrom))].filter((folder) =>
+    folder !== "." && (isClutter(basename(folder)) || disk.isCache(folder)) &&
+    isRoot(dirname(folder))
+  ).map((folder) => `${folder}/`);
+  if (folders.length === 0) return [];
+  const tracked = await git.list(["ls-files", "-z", ...folders.map((it) => `:(literal)${it}`)]);
+  return folders.filter((folder) => !tracked.some((path) => path.startsWith(folder)));
 }

@@ -1,5 +1,5 @@
 // The run's work is what changes while a call is under way. That one rule keeps a person's own files,
-// and what a gate or an install writes, out of every commit.
+// and the new files of a gate or an install, out of every commit.
 import { join } from "node:path";
 import { formatJson } from "../../../files/json.ts";
 import { attempt, linkStatOf, nearestStat, statOf, touchedAt } from "../../../files/stat.ts";
@@ -75,6 +75,11 @@ export class UncommittedFiles {
   /** The ignored files and folders that calls have made, or that a person has put there. */
   get ignored(): string[] {
     return [...new Set([...this.#saved.made_ignored, ...this.#saved.given_ignored])];
+  }
+
+  /** The ignored files and folders that only a person has written. */
+  get givenIgnored(): string[] {
+    return this.#saved.given_ignored.filter((path) => !isAmong(path, this.#saved.made_ignored));
   }
 
   /** Every file that a call or a person has changed. */

@@ -1,14 +1,6 @@
 // A gate is more than its own code: it runs scripts, which run others. This follows them by name.
 import { basename, dirname, join } from "node:path";
-import {
-  isCode,
-  isInTests,
-  isRunnerConfig,
-  isShell,
-  manifestOf,
-  testsIn,
-} from "../../ecosystems/ecosystems.ts";
-import type { Comparison } from "./baseline.ts";
+import { isCode, isInTests, isRunnerConfig, isShell, manifestOf, testsIn } from "./ecosystems.ts";
 
 const WORD = /[\w@:./-]*\w/g;
 const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
@@ -24,7 +16,7 @@ const CHECKER = new RegExp(`^(run[_-]?)?(all[_-]?)?(${CHECKING})\\.\\w+$`, "i");
 const SHELL_CHECKER = new RegExp(`(^|[_.-])(${CHECKING})(\\b|_)`, "i");
 const RUNS_TESTS =
   /^[^#\n]*\b((py|vi|unit)test\b|(jest|mocha|tape|bats)\b|tests?\/|(p?npm|yarn|bun|node|deno|go|cargo|make)( run| task)? -*test\b)/m;
-const INTERPRETER = /\b((ba)?sh|node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -\S+)* $/;
+const INTERPRETER = /\b((ba)?sh|node|python[\d.]*|ruby|perl|tsx|bun|deno run)( -(?!n )\S+)* $/;
 /** A list of the tests to run, or to leave out. */
 const TEST_LIST =
   /(^|[_.-])(suites?|tests|skip\w*|exclude\w*|(known|expected).?fail\w*)\.(txt|li?st)$/i;
@@ -32,7 +24,21 @@ const TEST_LIST =
 const STORES_OUTPUT =
   /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
 
-/** What decides which tests the objective gate runs, as it was at the baseline. */
+/** A gate, and the project that it runs in. */
+interface GateInProject {
+  gate: { code: string };
+  /** Every file, from the script's folder. */
+  paths: string[];
+  textOf(path: string): string | undefined;
+}
+
+/** Whether some code names a file or folder, or a path that leads through it. */
+export function namesPath(code: string, path: string): boolean {
+  const word = new RegExp(String.raw`(?<![\w.-])${RegExp.escape(path)}(?![\w-]|\.\w)`);
+  return word.test(code.replaceAll("\\", ""));
+}
+
+/** What decides which tests a gate runs. */
 export class TestSetUp {
   /** The scripts and Makefiles that the gate runs. */
   readonly #scripts = new Set<string>();
@@ -42,14 +48,14 @@ export class TestSetUp {
   readonly #texts = new Set<string>();
   readonly #words = new Set(["test"]);
 
-  constructor(private readonly baseline: Comparison) {
-    const byName = Map.groupBy(baseline.paths, (path) => basename(path));
-    const commands = baseline.paths.flatMap((path) =>
+  constructor(private readonly project: GateInProject) {
+    const byName = Map.groupBy(project.paths, (path) => basename(path));
+    const commands = project.paths.flatMap((path) =>
       Object.entries(manifestOf(path)?.scriptsIn(this.#textOf(path)) ?? {})
     );
     /** What a test mentions is under test, unless it is among the tests too. */
     const fromTests = new Set<string>();
-    this.#texts.add(baseline.gate.code);
+    this.#texts.add(project.gate.code);
     for (const text of this.#texts) {
       for (const { 0: word, index } of text.matchAll(WORD)) {
         this.#words.add(word);
@@ -82,16 +88,27 @@ export class TestSetUp {
     return this.#programs.has(path);
   }
 
+  /** Whether a file is a script that says what passing means: a checker, or one that the gate itself runs. */
+  isOwnScript(path: string): boolean {
+    const { code } = this.project.gate;
+    return this.#scripts.has(path) || (this.#programs.has(path) && namesPath(code, path));
+  }
+
+  /** Whether the gate, or any script that it runs, names a file or folder. */
+  mentions(path: string): boolean {
+    return this.#texts.values().some((text) => namesPath(text, path));
+  }
+
   /** Whether the gate asks for this file by its path. */
   names(path: string): boolean {
     return this.#words.has(path) || this.#words.has(`./${path}`);
   }
 
-  /** Whether the project had any test at the baseline. */
+  /** Whether the project has any test. */
   hasTests(): boolean {
     return this.#scripts.size > 0 ||
-      this.baseline.paths.some((path) =>
-        isInTests(path) && isCode(path) && this.baseline.textOf(path)?.trim() !== ""
+      this.project.paths.some((path) =>
+        isInTests(path) && isCode(path) && this.project.textOf(path)?.trim() !== ""
       );
   }
 
@@ -102,7 +119,7 @@ export class TestSetUp {
 
   /** Whether a file that the gate mentions runs checks. A file of tests does not: it holds them. */
   #isChecker(path: string, { isRun }: { isRun: boolean }): boolean {
-    const { baseline } = this;
+    const { project } = this;
     const [name, script] = [basename(path), this.#textOf(path)];
     if (Object.values(RECIPES).flat().includes(name) || name.endsWith(".mk")) return true;
     const isShellScript = isShell(path) || SHELL.test(script);
@@ -111,7 +128,7 @@ export class TestSetUp {
     if (isInTests(path)) return true;
     if (!isShellScript && !isRun) return false;
     const isUnderTest = (): boolean =>
-      baseline.paths.filter(isInTests).some((test) =>
+      project.paths.filter(isInTests).some((test) =>
         testsIn(test, this.#textOf(test)).some(({ code }) => code.includes(name))
       );
     return RUNS_TESTS.test(script) ||
@@ -119,7 +136,7 @@ export class TestSetUp {
   }
 
   #textOf(path: string): string {
-    return this.baseline.textOf(path) ?? "";
+    return this.project.textOf(path) ?? "";
   }
 
   #add(path: string): void {

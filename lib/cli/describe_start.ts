@@ -1,0 +1,114 @@
+// What `loop start` shows before it asks. It goes by the script as that will run, hand edits included.
+import { relative } from "node:path";
+import type { RunAnswers } from "../interview/answers/answers.ts";
+import {
+  describeCheck,
+  describeConstraints,
+  describeRun,
+} from "../interview/answers/describe_answers.ts";
+import { doubtOnCheck, doubtOnObjective } from "../interview/answers/doubts.ts";
+import type { Check } from "../interview/checks/check.ts";
+import { cycleGateChecks } from "../interview/checks/gate_code.ts";
+import type { TaskList } from "../loop/plan/task_list.ts";
+import { loopFolder } from "../loop/workspace/find_run.ts";
+import { SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";
+import { callLimit, MAX_CALLS } from "../loop_script/hooks/settings.ts";
+import type { Start } from "../project/start_loop.ts";
+import { type Block, type Line, paragraph } from "../text/document.ts";
+import { bothEnds } from "../text/excerpt.ts";
+import { counted, dollars, listed, shellWord } from "../text/phrases.ts";
+
+/** All that a start has chosen. */
+export function describeStart(start: Start): Block[] {
+  const { file, answers, script, list } = start;
+  const open = list?.tasks.filter(({ passes }) => !passes).length ?? 0;
+  const constraints = { ...answers.constraints, protect: script.protectedPaths };
+  const how: Line[] = [
+    ...list ? [`The plan is ${describeList(list)}`] : [],
+    ...describeSettings(start),
+    ...describeConstraints(constraints),
+    ...script.postPhases.length > 0 ? [`Then come the phases ${listed(script.postPhases)}`] : [],
+    ...describeBranch(start),
+    `It stops after ${callLimit(script.variables) ?? MAX_CALLS + open} calls. ` +
+    "The same line carries on from there",
+  ];
+  const notes = notesOn(start);
+  const name = { code: shellWord(`./${file}`) };
+  return [
+    paragraph({ strong: "Objective" }),
+    { quote: start.byHand.has("KEY_OBJECTIVE") ? script.objective : answers.objective },
+    ...section("It is not done until", [
+      ...checksIn(start, "verify_objective", answers.objective_checks),
+      ...checksIn(start, "verify", cycleGateChecks(answers)),
+    ]),
+    ...section("No task is finished until", checksIn(start, TASK_CHECK, answers.task_checks)),
+    ...section("How it runs", [{ list: how }]),
+    ...section("Note", notes.length > 0 ? [{ list: notes }] : []),
+    paragraph("These choices go in ", name, ", which you can edit and run again."),
+  ];
+}
+
+/** A task list, in words that follow "The plan is". */
+export function describeList({ file, tasks }: TaskList): string {
+  const finished = tasks.filter(({ passes }) => passes).length;
+  return `${counted(tasks.length, "task")} from ${file}, ${finished} of them finished already`;
+}
+
+function section(title: string, blocks: Block[]): Block[] {
+  return blocks.length > 0 ? [paragraph({ strong: title }), ...blocks] : [];
+}
+
+/** The checks in a function, or its code if a person has written any of that. */
+function checksIn({ byHand }: Start, name: string, checks: Check[] = []): Block[] {
+  const code = byHand.get(name);
+  if (!code) return checks.length > 0 ? [{ list: checks.map(describeCheck) }] : [];
+  return [{ list: [`${name}() passes, as you have written it:`] }, {
+    verbatim: bothEnds(code, 3000),
+  }];
+}
+
+function describeSettings({ agent, settings, branch }: Start): Line[] {
+  const inPlace = settings.LOOP_COMMIT ? "commits each task" : "commits nothing";
+  return [
+    ...describeRun({
+      agent,
+      branch: branch !== "",
+      jobs: settings.LOOP_JOBS || undefined,
+      audit: (settings.LOOP_AUDIT || "1") as RunAnswers["audit"],
+      restore: settings.LOOP_RESTORE === 1,
+      review: settings.LOOP_REVIEW,
+    }),
+    ...settings.LOOP_PLAN_AGENT ? [`The plans are made by ${settings.LOOP_PLAN_AGENT}`] : [],
+    ...settings.LOOP_PLAN_ONLY ? ["It stops once there is a plan, for you to read"] : [],
+    ...Number.isFinite(settings.LOOP_BUDGET_USD)
+      ? [`Its budget is ${dollars(settings.LOOP_BUDGET_USD)}`]
+      : [],
+    ...branch ? [] : [`It edits the files in this folder, and ${inPlace}`],
+  ];
+}
+
+function describeBranch({ branch, worktree, answers, byHand }: Start): Line[] {
+  if (!worktree) return [];
+  const { install, pythons, carried, leftOut } = worktree;
+  const own = byHand.has(SET_UP_HOOK) ? `your ${SET_UP_HOOK}()` : answers.run?.setup;
+  const names = (words: string, paths: string[]): Line[] =>
+    paths.length > 0 ? [`${words}: ${listed(paths, 20)}`] : [];
+  return [
+    ["The branch is ", { code: branch }, ", and the gate tests a fresh checkout of it"],
+    ...names("It works with a copy of each Python, and changes none of yours", pythons),
+    ...describeRun({ setup: install === SET_UP_HOOK ? own : install }),
+    ...names("These files are copied there, and never committed", carried),
+    ...names("These are left out, as you have not committed them", leftOut),
+  ];
+}
+
+function notesOn({ answers, patch, list }: Start): string[] {
+  const above = relative(".", loopFolder("."));
+  return [
+    doubtOnObjective(answers.objective),
+    ...answers.objective_checks.map(doubtOnCheck),
+    above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
+    ...list?.notes ?? [],
+    ...patch.notes,
+  ].flatMap((note) => note || []);
+}

@@ -1,0 +1,51 @@
+// The installs that a project's own files imply. Cargo, Go and Deno fetch what they need as they run.
+import { basename, dirname } from "node:path";
+import { isPythonManifest } from "./ecosystems.ts";
+import { foldersUpFrom, type ProjectTree } from "./project_tree.ts";
+
+/** A command, and the folder to run it in. */
+export interface Install {
+  folder: string;
+  command: string;
+}
+
+/** By the file that calls for it. Gems that the machine lacks go in the worktree, and not among its own. */
+const OTHERS = {
+  "Gemfile": "bundle check || { bundle config set --local path vendor/bundle && bundle install; }",
+  "composer.json": "composer install --no-interaction",
+};
+
+/** What is known of the Python environments that a worktree has. */
+export interface PythonPlaces {
+  /** The start of a command that installs into the one for this folder. */
+  pipFor(folder: string): string | undefined;
+  /** Whether the person's install has put compiled or generated files under this folder. */
+  isBuilt(folder: string): boolean;
+}
+
+/** What must be installed for commands to work in `folders`, from the outermost folder in. */
+export async function installsFor(
+  tree: ProjectTree,
+  { folders, python }: { folders: string[]; python: PythonPlaces },
+): Promise<Install[]> {
+  const holding = (isWanted: (name: string) => boolean): Set<string> =>
+    new Set(tree.files.filter((path) => isWanted(basename(path))).map((path) => dirname(path)));
+  const nearest = (among: Set<string>): Set<string> =>
+    new Set(folders.flatMap((it) => foldersUpFrom(it).find((up) => among.has(up)) ?? []));
+  const installs: { folder: string; command?: string }[] = [];
+  // A package may import from the node_modules of any folder above it.
+  const above = new Set(folders.flatMap((folder) => foldersUpFrom(folder).reverse()));
+  for (const folder of [...above].filter((folder) => tree.has(folder, "package.json"))) {
+    const { javaScriptInstall } = await import("./javascript.ts");
+    installs.push({ folder, command: await javaScriptInstall(tree, folder) });
+  }
+  for (const folder of nearest(holding(isPythonManifest))) {
+    const { pythonInstall } = await import("./python.ts");
+    const options = { pip: python.pipFor(folder), isBuilt: python.isBuilt(folder) };
+    installs.push({ folder, command: pythonInstall(tree, folder, options) });
+  }
+  for (const [file, command] of Object.entries(OTHERS)) {
+    for (const folder of nearest(holding((it) => it === file))) installs.push({ folder, command });
+  }
+  return installs.flatMap(({ folder, command }) => command ? { folder, command } : []);
+}

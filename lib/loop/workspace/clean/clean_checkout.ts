@@ -1,0 +1,189 @@
+// On a branch, the objective gate runs in a worktree that no agent works in, and that holds only what
+// is delivered. So it cannot pass thanks to an ignored file, an edited package or an old build.
+import { rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { isCode } from "../../../ecosystems/ecosystems.ts";
+import { formatJson, jsonAt } from "../../../files/json.ts";
+import { changeDisk, writeText } from "../../../files/write_text.ts";
+import * as z from "../../../files/zod.ts";
+import type { Git } from "../../../git/git.ts";
+import { fromFolder } from "../../../git/repository.ts";
+import type { Versions } from "../../../git/snapshot_store.ts";
+import { StandIn } from "../../../git/stand_in.ts";
+import { type OpenScript, scriptIn } from "../../../loop_script/hooks/open_script.ts";
+import type { LoopEvent } from "../../run/events.ts";
+import type { Branch } from "../../run/run_folder.ts";
+import { CLEAN, folderOf, topOf } from "../branch/branches.ts";
+import { copyOver } from "../branch/carried_files.ts";
+import {
+  addWorktree,
+  gitIn,
+  hasWorktree,
+  INSTALLED,
+  lockWorktrees,
+} from "../branch/linked_worktrees.ts";
+import type { Worktree } from "../branch/worktree.ts";
+import { FileTree } from "../files/file_tree.ts";
+import { ProjectFiles } from "../files/project_files.ts";
+import { holdsPackages, isBuildCache, leavesOf, straysIn } from "../files/stray_files.ts";
+import type { Needs } from "../set_up/needs.ts";
+import { type FailedSetUp, type Recipe, recipeFor, setUp } from "../set_up/set_up.ts";
+import type { InWorkspace } from "../workspace.ts";
+import { type Extras, extrasOf, lendLoopFiles } from "./extras.ts";
+
+/** What the last set-up left, and its recipe's key. There is none if that set-up cannot be kept. */
+const installedSchema = z.object({ key: z.string(), paths: z.array(z.string()) });
+
+/** Code that an install writes whatever the source says: Yarn's loader, git hooks, a version number. */
+const NOT_FROM_SOURCE = /(^|\/)(\.pnp\.|\.husky\/|_*version_*\.py$)/;
+
+type Context = InWorkspace<Worktree>;
+
+/** The clean checkout, as it is ready for a gate. */
+export interface Ready extends OpenScript {
+  files: ProjectFiles;
+  failure?: FailedSetUp;
+  /** The tracked and carried files that have been changed or deleted since, from the top. */
+  rewritten(): Promise<string[]>;
+}
+
+/** A branch's clean checkout. It is made when it is first needed, and kept until the run is done. */
+export class CleanCheckout implements Disposable {
+  readonly branch: Branch;
+  readonly needs: Needs;
+  readonly top: string;
+  #opened?: { git: Git; standIn: StandIn };
+  /** Set if it is ready, and no gate has run in it yet. */
+  #unused?: Ready;
+
+  constructor({ branch, needs }: { branch: Branch; needs: Needs }) {
+    [this.branch, this.needs] = [branch, needs];
+    this.top = topOf(branch, CLEAN);
+  }
+
+  /** Makes it ready for the baseline, which must follow before anything changes. */
+  async prepare(run: Context): Promise<Ready> {
+    return this.#unused = await this.#renew(run, new Map());
+  }
+
+  /** Makes it ready for one gate: as the branch is delivered, but with any `versions` of its files. */
+  async take(run: Context, versions: Versions): Promise<Ready> {
+    const unused = versions.size === 0 ? this.#unused : undefined;
+    this.forget();
+    return unused ?? await this.#renew(run, versions);
+  }
+
+  /** Says that the branch may change from here on. */
+  forget(): void {
+    this.#unused = undefined;
+  }
+
+  [Symbol.dispose](): void {
+    this.#opened?.standIn[Symbol.dispose]();
+  }
+
+  async #renew(run: Context, versions: Versions): Promise<Ready> {
+    const { top, needs } = this;
+    const [{ git, standIn }, commit] = await Promise.all([
+      this.#open(run),
+      run.workspace.git.head(),
+    ]);
+    await git.run(["checkout", "-q", "--force", "--detach", commit]);
+    standIn.showAt({ commit, branch: this.branch.name });
+    const extras = extrasOf(run.workspace, needs);
+    const known = [...await git.list(["ls-files", "-z"]), ...extras.keys()];
+    const installed = jsonAt(top + INSTALLED, installedSchema);
+    this.#sweep(known, installed?.paths ?? []);
+    for (const [path, from] of extras) copyOver(path, { from, to: new FileTree(top) });
+
+    const recipe = await recipeFor(git, needs);
+    const isSetUp = installed?.key === recipe.key;
+    if (!isSetUp) this.#forgetInstall(known);
+    await this.#write(run, versions);
+    const opened = await scriptIn(folderOf(this.branch, CLEAN), run, { env: git.shell.baseEnv });
+    const rewritten = this.#watch(git, extras);
+    const failure = isSetUp
+      ? undefined
+      : await this.#install({ ...run, ...opened }, { git, recipe });
+    const changed = isSetUp || !recipe.install ? [] : await rewritten();
+    if (!isSetUp && !failure) {
+      const paths = straysIn(top, known);
+      // What a set-up has changed is undone for each gate, and what it has built would be out of date.
+      const isLasting = versions.size === 0 && changed.length === 0 && !paths.some(this.#isBuilt);
+      if (isLasting) writeText(top + INSTALLED, formatJson({ key: recipe.key, paths }));
+    }
+    lendLoopFiles(opened.hooks.dir, run.workspace, needs);
+    const files = new ProjectFiles(opened.hooks.dir, { git, folder: run.folder });
+    return { ...opened, files, failure, rewritten: this.#watch(git, extras, changed) };
+  }
+
+  async #open({ workspace, signal }: Context): Promise<{ git: Git; standIn: StandIn }> {
+    const id = { branch: this.branch, lane: CLEAN } as const;
+    if (!hasWorktree(id)) {
+      this.#opened = undefined;
+      using _lock = await lockWorktrees(workspace.git);
+      await addWorktree(workspace.git, id, signal);
+    }
+    if (this.#opened) return this.#opened;
+    const git = gitIn(id, { checkout: this.needs.checkout, env: this.needs.envIn(this.top) });
+    return this.#opened = { git, standIn: await StandIn.open(git) };
+  }
+
+  /** A compiler's cache stays, as the compiler knows what is stale in it, unless the gate reaches into it. */
+  #sweep(known: string[], installed: string[]): void {
+    const { top, branch, needs } = this;
+    const isCache = (path: string): boolean =>
+      isBuildCache(top, path) &&
+      !needs.reachOf(["verify_objective"]).mentions(fromFolder(branch, path));
+    for (const path of straysIn(top, [...known, ...installed]).filter((it) => !isCache(it))) {
+      changeDisk(join(top, path), () => rmSync(join(top, path), { recursive: true, force: true }));
+    }
+    Deno.mkdirSync(folderOf(branch, CLEAN), { recursive: true });
+  }
+
+  /** An install on top of the last would keep a package that the project no longer asks for. */
+  #forgetInstall(known: string[]): void {
+    rmSync(this.top + INSTALLED, { force: true });
+    this.#sweep(known, []);
+  }
+
+  async #write({ workspace: { files } }: Context, versions: Versions): Promise<void> {
+    const contents = await files.snapshots.read(versions.values());
+    for (const [path, version] of versions) {
+      const [file, content] = [join(folderOf(this.branch, CLEAN), path), contents.get(version)];
+      // A version that was not kept is passed over.
+      if (version && !content) continue;
+      changeDisk(file, () => {
+        rmSync(file, { force: true, recursive: true });
+        if (!content) return;
+        Deno.mkdirSync(dirname(file), { recursive: true });
+        Deno.writeFileSync(file, content, { mode: parseInt(version!, 8) & 0o777 });
+      });
+    }
+  }
+
+  #install(run: Context, options: { git: Git; recipe: Recipe }): Promise<FailedSetUp | undefined> {
+    const emit = (event: LoopEvent): void =>
+      run.emit("log" in event ? { ...event, clean: true } as LoopEvent : event);
+    return setUp({ ...run, emit }, { ...options, branch: this.branch, needs: this.needs });
+  }
+
+  /** Whether a set-up's file or folder holds code that it has made from the project's own. */
+  readonly #isBuilt = (path: string): boolean =>
+    !holdsPackages(this.top, path) &&
+    leavesOf(this.top, path).some((file) =>
+      (isCode(file) || file.endsWith(".so")) && !NOT_FROM_SOURCE.test(file)
+    );
+
+  /** Gives a function that lists the tracked and carried files that change from here on. */
+  #watch(git: Git, extras: Extras, dirty: string[] = []): () => Promise<string[]> {
+    const disk = new FileTree(this.top);
+    const before = new Map([...extras.keys(), ...dirty].map((path) => [path, disk.digestOf(path)]));
+    return async () => {
+      const flags = ["--name-only", "--no-renames", "--ignore-submodules", "-z"];
+      const tracked = await git.list(["diff", ...flags, "HEAD"]);
+      return [...new Set([...tracked, ...before.keys()])]
+        .filter((path) => before.get(path) !== disk.digestOf(path));
+    };
+  }
+}

@@ -1,0 +1,130 @@
+// A person's Python environment may import their checkout, and an install would change it. So each
+// worktree gets a copy of it.
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
+import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
+import type { PythonPlaces } from "../../../ecosystems/installs.ts";
+import { foldersUpFrom, type ProjectTree } from "../../../ecosystems/project_tree.ts";
+import { exists, isWithin, namesIn } from "../../../files/exists.ts";
+import { textIfAny } from "../../../files/read_text.ts";
+import { realPathOf, statOf } from "../../../files/stat.ts";
+import { findProgram, isOnPath } from "../../../process/find_program.ts";
+import { shellWord } from "../../../text/phrases.ts";
+import { OUTER_VENV } from "../branch/linked_worktrees.ts";
+
+/** These keep an install out of the person's own environments, and out of files that those share. */
+const APART = {
+  UV_LINK_MODE: "copy",
+  POETRY_VIRTUALENVS_CREATE: "true",
+  POETRY_VIRTUALENVS_IN_PROJECT: "true",
+};
+
+/** What the install of a package may write among its source. */
+const BUILT = /(^|\/)_*version_*\.py$|\.(cpython-[\w-]+|abi3)\.so$/;
+
+/** One of the person's environments. */
+interface Environment {
+  python: string;
+  /** Its folder, unless it is no virtual environment. */
+  venv?: string;
+  /** That folder from the top of the checkout, if it is inside. */
+  inner?: string;
+}
+
+interface Options {
+  /** Those in which the checks work. */
+  folders: string[];
+  env: Record<string, string>;
+  /** What git ignores in the checkout. */
+  ignored: string[];
+  /** Whether the checks have a word. */
+  isNamed(word: string): boolean;
+}
+
+/** The virtual environments that are directly in a folder of the checkout. */
+export function venvsIn(checkout: string, folder: string): string[] {
+  return namesIn(join(checkout, folder)).map((name) => join(folder, name))
+    .filter((path) => exists(join(checkout, path, "pyvenv.cfg")));
+}
+
+/** The Python environments that the checks may use. */
+export class PythonEnvironments implements PythonPlaces {
+  /** The one that `python3` starts. */
+  readonly #active?: Environment;
+  readonly #all: Environment[];
+
+  constructor(private readonly tree: ProjectTree, private readonly options: Options) {
+    const { folders, env: { VIRTUAL_ENV: given }, isNamed } = options;
+    const above = [...new Set(folders.flatMap(foldersUpFrom))];
+    const venvs = above.flatMap((folder) => venvsIn(tree.top, folder)).map((inner) => {
+      const venv = join(tree.top, inner);
+      return { python: join(venv, "bin/python"), venv, inner };
+    });
+    const outer = given && { python: join(given, "bin/python"), venv: given };
+    this.#active = outer && exists(outer.python)
+      ? venvs.find(({ venv }) => realPathOf(venv) === realPathOf(given)) ?? outer
+      : this.#system(above);
+    const used = venvs.map((it) => ({ it, name: basename(it.inner) }))
+      .filter(({ it, name }) => statOf(it.python) && (name === ".venv" || isNamed(name)));
+    this.#all = [...new Set([this.#active ?? [], used.map(({ it }) => it)].flat())];
+  }
+
+  /** For the worktree at `top`, each Python to copy and where to. `stamp` changes with its packages. */
+  copiesIn(top: string): { python: string; target: string; stamp: unknown }[] {
+    return this.#all.map((it) => {
+      const lib = it.venv && join(it.venv, "lib");
+      const stamp = lib && namesIn(lib).map((name) => namesIn(join(lib, name, "site-packages")))
+        .flat().filter((name) => name !== "__pycache__");
+      return { python: it.python, target: placeOf(it, top), stamp };
+    });
+  }
+
+  /** `env`, with the copy in the worktree at `top` active in place of the person's own. */
+  envIn(top: string, env: Record<string, string>): Record<string, string> {
+    const own: Record<string, string> = { ...env, ...APART };
+    if (isAbsolute(own.UV_PROJECT_ENVIRONMENT ?? "")) delete own.UV_PROJECT_ENVIRONMENT;
+    const copies = new Map(
+      this.#all.flatMap((it) =>
+        it.venv ? [[realPathOf(join(it.venv, "bin")), join(placeOf(it, top), "bin")]] : []
+      ),
+    );
+    const path = (env.PATH ?? "").split(":").map((it) => copies.get(realPathOf(it)) ?? it);
+    if (this.#active) own.VIRTUAL_ENV = placeOf(this.#active, top);
+    if (this.#active && !this.#active.venv) path.unshift(join(own.VIRTUAL_ENV!, "bin"));
+    return this.#all.length > 0 ? { ...own, PATH: path.join(":") } : own;
+  }
+
+  pipFor(folder: string): string | undefined {
+    const above = foldersUpFrom(folder);
+    const near = this.#all.find(({ inner }) => inner && above.includes(dirname(inner)));
+    const target = near ?? this.#active;
+    if (!target) return undefined;
+    const python = target.inner
+      ? shellWord(relative(folder, join(target.inner, "bin/python")))
+      : '"$VIRTUAL_ENV/bin/python"';
+    const isByUv = target.venv && /^uv =/m.test(textIfAny(join(target.venv, "pyvenv.cfg")));
+    return isByUv ? `uv pip install --python ${python}` : `${python} -m pip install`;
+  }
+
+  isBuilt(folder: string): boolean {
+    return this.options.ignored.some((path) =>
+      BUILT.test(path) && (folder === "." || isWithin(path, folder))
+    );
+  }
+
+  /** The Python on PATH, for a project that uses it. uv and Poetry choose one by themselves, unless conda has. */
+  #system(folders: string[]): Environment | undefined {
+    const { tree, options: { env, isNamed } } = this;
+    const place = { cwd: join(tree.top, folders[0]!), baseEnv: env };
+    const has = (isWanted: (path: string) => boolean): boolean =>
+      tree.files.some((path) => folders.includes(dirname(path)) && isWanted(path));
+    const isManaged = has((path) => /(uv|poetry)\.lock$/.test(path)) && !env.CONDA_PREFIX;
+    const isUsed = has(isPythonManifest) || isNamed("pytest") || isNamed("unittest");
+    if (isManaged || !isUsed || !isOnPath("python3", place)) return undefined;
+    return { python: findProgram("python3", place) };
+  }
+}
+
+/** The copy of one that is outside the checkout is beside the worktree. */
+function placeOf({ inner }: Environment, top: string): string {
+  return inner ? join(top, inner) : top + OUTER_VENV;
+}

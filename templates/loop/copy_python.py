@@ -1,0 +1,75 @@
+"""Gives a worktree a virtual environment with the packages of the Python that runs this.
+
+    CHECKOUT WORKTREE TARGET
+
+Where that Python leads into the checkout, as an editable install does, the new one leads into the
+worktree. Nothing that is installed into the new one reaches the old.
+"""
+import os
+import re
+import shutil
+import sys
+import venv
+from importlib import metadata
+from pathlib import Path
+
+checkout, worktree, target = sys.argv[1:]
+is_venv = sys.prefix != sys.base_prefix
+sites = [Path(path) for path in sys.path if re.search(r"/(site|dist)-packages$", path)]
+shared = [site for site in sites if not is_venv or Path(sys.prefix) not in site.parents]
+
+places = {checkout: worktree}
+if is_venv:
+    places.update({sys.prefix: target, os.path.realpath(sys.prefix): target})
+places = {os.fsencode(old): os.fsencode(new) for old, new in places.items()}
+longest_first = b"|".join(map(re.escape, sorted(places, key=len, reverse=True)))
+OLD_PLACE = re.compile(b"(" + longest_first + rb")(?![\w.-])")
+
+
+def write_moved(source, destination):
+    """Writes a text file with the new places for the old, if it names any."""
+    text = source.read_bytes()
+    if source.suffix == ".pth":
+        text = re.sub(rb"(?m)^/.*", lambda line: os.path.realpath(line[0]), text)
+    if b"\0" not in text and OLD_PLACE.search(text):
+        if destination.is_symlink():
+            destination.unlink()
+        destination.write_bytes(OLD_PLACE.sub(lambda match: places[match[1]], text))
+        shutil.copymode(source, destination)
+
+
+def add_launchers(programs):
+    """A program of a shared folder would start the old Python, so each gets a launcher here."""
+    for package in metadata.distributions(path=[str(site) for site in shared]):
+        for entry in package.entry_points:
+            launcher = programs / entry.name
+            if entry.group == "console_scripts" and not os.path.lexists(launcher):
+                launcher.write_text(
+                    f"#!{programs / 'python'}\nfrom importlib.metadata import EntryPoint\n"
+                    "if __name__ == '__main__':\n"
+                    f"    raise SystemExit(EntryPoint('', {entry.value!r}, '').load()())\n"
+                )
+                launcher.chmod(0o755)
+
+
+shutil.rmtree(target, ignore_errors=True)
+if is_venv:
+    shutil.copytree(sys.prefix, target, symlinks=True)
+    for program in Path(sys.prefix, "bin").iterdir():
+        if program.is_file() and not program.name.startswith("python"):
+            write_moved(program, Path(target, "bin", program.name))
+else:
+    venv.create(target, symlinks=True, system_site_packages=True)
+
+packages = next(Path(target).glob("lib/*/site-packages"))
+for site in reversed(sites):
+    for file in site.glob("*"):
+        if file.suffix in (".pth", ".py", ".egg-link") and file.is_file():
+            write_moved(file, packages / file.name)
+# An older kind of editable install keeps its metadata beside the source, where git ignores it.
+for link in packages.glob("*.egg-link"):
+    source = link.read_text().splitlines()[0].replace(worktree, checkout, 1)
+    for info in Path(source).glob("*.egg-info"):
+        shutil.copytree(info, packages / info.name, dirs_exist_ok=True)
+add_launchers(Path(target, "bin"))
+Path(target, ".gitignore").write_text("*\n")

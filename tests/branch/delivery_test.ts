@@ -1,0 +1,226 @@
+// The objective gate judges what the branch delivers, and nothing else.
+import { needs } from "../loop/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { gitProject } from "./project.ts";
+
+const IGNORING = (...lines) => ({ ".gitignore": ["output/", ...lines, ""].join("\n") });
+/** Enough calls for a plan, its task, and the plan that follows a failure. */
+const THREE = ["custom", "3"];
+
+describe("the clean checkout", () => {
+  const undelivered = {
+    "source that git ignores": ["echo fixed >lib/a", "grep -q fixed lib/a", /ignores.*: lib\/a/],
+    "an edit to an installed package": [
+      "echo fixed >node_modules/dep/a",
+      "grep -q fixed node_modules/dep/a",
+      /installed packages: lib, node_modules\/dep\/a$/m,
+    ],
+    "an empty folder": ["mkdir made", "[ -d made ]", /empty folders.*: made/],
+    "an edit to the person's test": [
+      "echo true >tests/mine",
+      "sh tests/mine",
+      /own files.*: tests\/mine/,
+    ],
+    "an edit to a copied .env": ["echo fixed >.env", "grep -q fixed .env", /own files.*: \.env/],
+  };
+  for (const [what, [work, objective, told]] of Object.entries(undelivered)) {
+    it(`lacks ${what}, and the planner is told so`, async () => {
+      using loop = await gitProject({
+        files: IGNORING("lib/", "node_modules/", ".env"),
+        top: "setup_worktree() { mkdir -p node_modules/dep; touch node_modules/dep/{a,b}; }",
+        agent: `build() { sleep 0.02; mkdir -p lib; ${work}; work; }`,
+        objective,
+      });
+      loop.write("tests/mine", "false");
+      loop.write(".env", "");
+      await loop.night(4, {}, THREE);
+      assert.match(loop.prompt(3), /passes in your folder, but fails on what is delivered/);
+      assert.match(loop.prompt(3), told);
+    });
+  }
+
+  it("gives the agent's folder in place of its own, and tries no gate there without cause", async () => {
+    using loop = await gitProject({ objective: 'pwd; basename "$PWD" >>~/gates; false' });
+    await loop.night(4, {}, THREE);
+    assert.equal(loop.home.read("gates"), "clean\nclean\n");
+    assert.ok(loop.prompt(3).includes(`printed:\n${(await loop.status()).worktree}\n`));
+  });
+
+  it("keeps nothing that an earlier gate has built, but for a compiler's cache", async () => {
+    using loop = await gitProject({
+      files: { ...IGNORING("built", "target/"), source: "" },
+      agent: "build() { rm -f source; work; }",
+      objective: "[ ! -e source ] || cp source built; sh ~/compile; [ -e built -a -e A.txt ]",
+    });
+    const compile = "mkdir -p target; echo >>target/CACHEDIR.TAG; grep -c '' target/CACHEDIR.TAG";
+    loop.home.write("compile", compile);
+    await loop.night(4, {}, THREE);
+    assert.match(loop.prompt(3), /printed:\n2\n/);
+  });
+
+  it("is set up once, again for a new dependency, and is removed when the run is done", async () => {
+    using loop = await gitProject({
+      files: { "package.json": "{}" },
+      top: `setup_worktree() { basename "$PWD" >>~/set-ups; [ ! -e stale ] && touch stale ||
+        [ "\${PWD##*/}" = main ]; }`,
+      agent: `build() { echo >>count; [ "$(wc -l <count)" != 2 ] || echo >>package.json; work; }`,
+      objective: '[ "$(wc -l <count)" = 3 ]',
+    });
+    await loop.night(0);
+    assert.equal(await loop.sh("sort ~/set-ups | xargs"), "clean clean main main");
+    assert.doesNotMatch(await loop.sh("git worktree list"), /clean/);
+  });
+
+  it("is set up for each gate if that builds the project's code", async () => {
+    using loop = await gitProject({
+      files: { ...IGNORING("dist/"), "a.ts": "old" },
+      top: "setup_worktree() { mkdir -p dist; cp a.ts dist/a.js; }",
+      agent: "build() { echo new >a.ts; mark; }",
+      objective: "grep -q new dist/a.js",
+    });
+    await loop.night(0);
+  });
+
+  it("keeps, and does not commit, a file of the person's that the set-up copies", async () => {
+    using loop = await gitProject({
+      files: { "config": "example" },
+      top: 'setup_worktree() { cp "$LOOP_CHECKOUT/config" .; }',
+      objective: `grep -q secret config || return; ${needs("A.txt")}`,
+    });
+    loop.write("config", "secret");
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt"]);
+  });
+
+  it("has the loop's files only if the gate asks for them", async () => {
+    using blind = await gitProject({
+      objective: `! find -L . | grep 'json$' && ${needs("A.txt")}`,
+    });
+    await blind.night(0);
+    using reading = await gitProject({
+      top: "TASKS=output/plan.json",
+      objective: 'grep -q true "$TASKS"',
+    });
+    await reading.night(0);
+  });
+
+  for (const jobs of ["", "2"]) {
+    it(`has the deliverables that are meant to be untracked${jobs && ", from a lane"}`, async () => {
+      using loop = await gitProject({
+        agent: "build() { mkdir -p site; echo x | tee output/a.md 'site/the page'; mark; }",
+      });
+      loop.remove("loop.sh");
+      loop.write(
+        "answers.yaml",
+        JSON.stringify({
+          objective: "Write both",
+          objective_checks: [{ file: "output/a.md" }, { file: "site/the page" }],
+          deliverables: [{ path: "site/the page", tracked: false }],
+        }),
+      );
+      await loop.riffloop("interview --answers answers.yaml --yes");
+      await loop.night(0, { LOOP_JOBS: jobs });
+      assert.deepEqual(await loop.commits(), []);
+    });
+  }
+
+  it("has a signal file that the person puts in the worktree", async () => {
+    using loop = await gitProject({ objective: needs("approved") });
+    await loop.night(4, {}, ["custom", "2"]);
+    await loop.sh(`touch ${(await loop.status()).worktree}/approved`);
+    await loop.night(0);
+  });
+
+  it("does not pass a gate that rewrites a protected test", async () => {
+    using loop = await gitProject({
+      top: "PROTECTED_PATHS=(tests/)",
+      objective: "[ ! -e A.txt ] || echo true >tests/mine; sh tests/mine",
+    });
+    loop.write("tests/mine", "false");
+    assert.match(await loop.night(6), /tests\/mine was changed/);
+  });
+});
+
+describe("a branch's commits", () => {
+  it("hold a lock file that the install, the task's check or the gate has rewritten", async () => {
+    const rewrite = (file) => `[ ! -e A.txt ] || echo new >${file}`;
+    using loop = await gitProject({
+      files: { "package.json": "{}", "yarn.lock": "", "go.sum": "", "Cargo.lock": "" },
+      agent: "build() { echo >>package.json; work; }",
+      top: `setup_worktree() { ${rewrite("yarn.lock")}; }; verify_task() { ${rewrite("go.sum")}; }`,
+      objective: `${rewrite("Cargo.lock")}; git rev-parse HEAD >~/judged; ${needs("A.txt")}`,
+    });
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), [
+      "A: Write A A.txt go.sum package.json yarn.lock",
+      "Finish the objective Cargo.lock",
+    ]);
+    assert.equal(loop.home.read("judged").trim(), await loop.sh("git rev-parse night"));
+  });
+
+  it("hold files in any folder, but for a new cache or package folder at a project's root", async () => {
+    const kept = [".cache/b", "src/.cache/a", "tests/app/node_modules/a", "tests/app/package.json"];
+    const left = ["node_modules/a", "env/pyvenv.cfg", "web/node_modules/a", "src/__pycache__/a"];
+    using loop = await gitProject({
+      files: { ".cache/a": "", "web/go.mod": "" },
+      agent: `build() { for f in ${[...kept, ...left].join(" ")}; do
+        mkdir -p "$(dirname $f)"; touch $f; done; mark; }`,
+    });
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), [`A: Write A ${kept.join(" ")}`]);
+  });
+
+  it("lack what the person ignores on disk, though they have not committed the rule", async () => {
+    using loop = await gitProject({
+      files: { "sub/a": "" },
+      agent: "build() { mkdir sub/deep; touch key sub/deep/local local global; git add -A; mark; }",
+    });
+    loop.edit(".gitignore", (text) => `${text}key\r\n`);
+    loop.write("sub/.gitignore", "local\n");
+    loop.home.write(".config/git/ignore", "global\n");
+    await loop.night(0);
+    assert.deepEqual(await loop.commits(), ["A: Write A local"]);
+  });
+});
+
+describe("a submodule", () => {
+  const GIT = "git -c protocol.file.allow=always -c user.name=T -c user.email=t@example.com";
+
+  /** Its origin is gone, so only the person's copy has it. */
+  async function withSubmodule(options) {
+    const loop = await gitProject(options);
+    await loop.sh(`git init -q ~/lib; cd ~/lib; echo old >a; git add a; ${GIT} commit -qm A
+      cd ~/checkout; ${GIT} submodule -q add ~/lib lib; git commit -qm Lib; rm -rf ~/lib`);
+    return loop;
+  }
+
+  it("is there for the checks, in a lane too", async () => {
+    using loop = await withSubmodule({
+      top: "verify_task() { [ -e lib/a ]; }",
+      objective: "[ -e lib/a -a -e A.txt ]",
+    });
+    assert.doesNotMatch(await loop.night(0, { LOOP_JOBS: "2" }), /Warnings/);
+  });
+
+  it("delivers no commit that is made in it, and loses none", async () => {
+    using loop = await withSubmodule({
+      agent: `build() { echo new >lib/a; ${GIT} -C lib commit -qam Mine; git -C lib push; mark; }`,
+      objective: "grep -q new lib/a",
+    });
+    const [, bundle] = /cannot deliver a change inside it.* are in (\S+)/.exec(await loop.night(5));
+    assert.match(loop.lastPrompt("A"), /lib is a submodule/);
+    assert.equal(await loop.sh("git -C lib log --all --format=%s"), "A");
+    assert.match((await loop.riffloop("loop clean")).stdout, /unsaved work: lib/);
+    await loop.sh(`git clone -q ${bundle} ~/kept; grep new ~/kept/a`);
+    const { kept } = JSON.parse((await loop.riffloop("loop discard night --json")).stdout);
+    assert.equal(await loop.sh(`git -C ${kept.at(-1).at}/lib log -1 --format=%s`), "Mine");
+  });
+
+  it("delivers no edit", async () => {
+    using loop = await withSubmodule({
+      agent: "build() { echo new >lib/a; work; }",
+      objective: "grep -q new lib/a",
+    });
+    assert.match(await loop.night(5), /cannot deliver a change inside it/);
+  });
+});
