@@ -26,16 +26,34 @@ longest_first = b"|".join(map(re.escape, sorted(places, key=len, reverse=True)))
 OLD_PLACE = re.compile(b"(" + longest_first + rb")(?![\w.-])")
 
 
+def moved(text):
+    return OLD_PLACE.sub(lambda match: places[match[1]], text)
+
+
 def write_moved(source, destination):
     """Writes a text file with the new places for the old, if it names any."""
     text = source.read_bytes()
     if source.suffix == ".pth":
         text = re.sub(rb"(?m)^/.*", lambda line: os.path.realpath(line[0]), text)
     if b"\0" not in text and OLD_PLACE.search(text):
-        if destination.is_symlink():
-            destination.unlink()
-        destination.write_bytes(OLD_PLACE.sub(lambda match: places[match[1]], text))
-        shutil.copymode(source, destination)
+        mode = source.stat().st_mode
+        destination.unlink(missing_ok=True)
+        destination.write_bytes(moved(text))
+        destination.chmod(mode)
+
+
+def copy_venv():
+    shutil.copytree(sys.prefix, target, symlinks=True)
+    for link in filter(Path.is_symlink, list(Path(target).rglob("*"))):
+        place = os.fsencode(os.readlink(link))
+        if moved(place) != place and not link.name.startswith("python"):
+            link.unlink()
+            os.symlink(moved(place), link)
+    # An uninstall deletes what a package's RECORD lists, and Poetry lists files by their full paths.
+    for pattern in ["bin/*", "lib/*/site-packages/*.*-info/*"]:
+        for file in filter(Path.is_file, Path(target).glob(pattern)):
+            if not file.is_symlink():
+                write_moved(file, file)
 
 
 def add_launchers(programs):
@@ -52,12 +70,11 @@ def add_launchers(programs):
                 launcher.chmod(0o755)
 
 
+if os.path.islink(target):
+    os.unlink(target)
 shutil.rmtree(target, ignore_errors=True)
 if is_venv:
-    shutil.copytree(sys.prefix, target, symlinks=True)
-    for program in Path(sys.prefix, "bin").iterdir():
-        if program.is_file() and not program.name.startswith("python"):
-            write_moved(program, Path(target, "bin", program.name))
+    copy_venv()
 else:
     venv.create(target, symlinks=True, system_site_packages=True)
 

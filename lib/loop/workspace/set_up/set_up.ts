@@ -106,7 +106,8 @@ export async function setUp(
   const last = !install || install === SET_UP_HOOK ? install : orFail(install, install);
   const code = [...copies, last].filter(Boolean).join(" && ");
   if (!code) return;
-  const env = { LOOP_CHECKOUT: join(checkout, prefix, ".") };
+  // A person's own `uv venv` would refuse to replace the copy.
+  const env = { LOOP_CHECKOUT: join(checkout, prefix, "."), UV_VENV_CLEAR: "1" };
   const verdict = await withSecondTry(run, {
     attempt: () => runCheck(run, SET_UP_HOOK, { code, env }),
     complaintIn: feedbackOf,
