@@ -1,27 +1,14 @@
 // The installs that a project's own files imply. Cargo, Go and Deno fetch what they need as they run.
 import { basename, dirname } from "node:path";
 import { isPythonManifest } from "./ecosystems.ts";
-import { foldersUpFrom, type ProjectTree } from "./project_tree.ts";
-
-/** A command, and the folder to run it in. */
-export interface Install {
-  folder: string;
-  command: string;
-}
+import { foldersUpFrom, type Install, type ProjectTree } from "./project_tree.ts";
+import type { PythonPlaces } from "./python.ts";
 
 /** By the file that calls for it. Gems that the machine lacks go in the worktree, and not among its own. */
 const OTHERS = {
   "Gemfile": "bundle check || { bundle config set --local path vendor/bundle && bundle install; }",
   "composer.json": "composer install --no-interaction",
 };
-
-/** What is known of the Python environments that a worktree has. */
-export interface PythonPlaces {
-  /** The start of a command that installs into the one for this folder. */
-  pipFor(folder: string): string | undefined;
-  /** Whether the person's install has put compiled or generated files under this folder. */
-  isBuilt(folder: string): boolean;
-}
 
 /** What must be installed for commands to work in `folders`, from the outermost folder in. */
 export async function installsFor(
@@ -39,10 +26,12 @@ export async function installsFor(
     const { javaScriptInstall } = await import("./javascript.ts");
     installs.push({ folder, command: await javaScriptInstall(tree, folder) });
   }
+  for (const folder of nearest(holding((name) => name === "package.json"))) {
+    installs.push(...await (await import("./javascript.ts")).siblingBuilds(tree, folder));
+  }
   for (const folder of nearest(holding(isPythonManifest))) {
     const { pythonInstall } = await import("./python.ts");
-    const options = { pip: python.pipFor(folder), isBuilt: python.isBuilt(folder) };
-    installs.push({ folder, command: pythonInstall(tree, folder, options) });
+    installs.push({ folder, command: pythonInstall(tree, folder, python) });
   }
   for (const [file, command] of Object.entries(OTHERS)) {
     for (const folder of nearest(holding((it) => it === file))) installs.push({ folder, command });

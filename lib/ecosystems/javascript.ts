@@ -1,14 +1,26 @@
 // Which package manager a JavaScript project uses, and how that installs it.
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { detect, type DetectStrategy, LOCKS } from "npm:package-manager-detector@1.11.0";
+import { jsonIn } from "../files/json.ts";
 import { textIfAny } from "../files/read_text.ts";
-import { foldersUpFrom, type ProjectTree } from "./project_tree.ts";
+import * as z from "../files/zod.ts";
+import { isInTests } from "./ecosystems.ts";
+import { foldersUpFrom, type Install, type ProjectTree } from "./project_tree.ts";
+import { namesPath } from "./test_set_up.ts";
 
 /** By default these two link to a store, so an edit in one node_modules would reach every other. */
 const INSTALLS: Record<string, string> = {
   pnpm: "pnpm install --package-import-method=clone-or-copy",
   bun: "bun install --backend=copyfile",
 };
+
+const table = z.record(z.string(), z.unknown()).optional();
+
+const manifestSchema = z.object({
+  name: z.string().default(""),
+  ...{ scripts: table, dependencies: table, devDependencies: table },
+  ...{ main: z.unknown().optional(), exports: z.unknown().optional() },
+});
 
 /** The package manager of the package in `folder`. */
 export async function packageManagerOf(tree: ProjectTree, folder: string): Promise<string> {
@@ -35,11 +47,51 @@ export async function javaScriptInstall(
   return locksIn(tree, folder).includes(name) ? "npm ci" : "npm install --no-package-lock";
 }
 
+/**
+ * The commands that build the packages of a workspace which `folder` imports, each after those that it
+ * needs. A package counts if its manifest leads to a folder that git ignores, and the person has built.
+ */
+export async function siblingBuilds(tree: ProjectTree, folder: string): Promise<Install[]> {
+  const root = foldersUpFrom(folder).find((it) => isRoot(tree, it));
+  if (!root || !hasMembers(tree, root)) return [];
+  const members = tree.files.filter((path) => basename(path) === "package.json")
+    .map((path) => dirname(path)).filter((it) =>
+      foldersUpFrom(it).includes(root) && !isInTests(`${it}/`)
+    )
+    .flatMap((it) => {
+      const manifest = jsonIn(manifestIn(tree, it), manifestSchema);
+      return manifest ? { folder: it, ...manifest } : [];
+    });
+  const [seen, needed] = [new Set<string>(), new Set<typeof members[number]>()];
+  const visit = ({ folder, dependencies, devDependencies }: typeof members[number]): void => {
+    if (seen.has(folder)) return;
+    seen.add(folder);
+    for (
+      const other of members.filter(({ name }) => name in { ...dependencies, ...devDependencies })
+    ) {
+      visit(other);
+      needed.add(other);
+    }
+  };
+  members.filter((it) => foldersUpFrom(it.folder).includes(folder)).forEach(visit);
+  const command = `${await packageManagerOf(tree, root)} run build`;
+  return [...needed].filter(({ folder, scripts, main, exports }) =>
+    scripts?.build &&
+    tree.ignored.some((path) =>
+      dirname(path) === folder && namesPath(JSON.stringify([main, exports]), basename(path))
+    )
+  ).map(({ folder }) => ({ folder, command }));
+}
+
+function hasMembers(tree: ProjectTree, folder: string): boolean {
+  return tree.has(folder, "pnpm-workspace.yaml") ||
+    manifestIn(tree, folder).includes('"workspaces"');
+}
+
 function isRoot(tree: ProjectTree, folder: string): boolean {
-  const hasMembers = (above: string): boolean =>
-    tree.has(above, "pnpm-workspace.yaml") || manifestIn(tree, above).includes('"workspaces"');
   return locksIn(tree, folder).length > 0 ||
-    (tree.has(folder, "package.json") && !foldersUpFrom(folder).slice(1).some(hasMembers));
+    (tree.has(folder, "package.json") &&
+      !foldersUpFrom(folder).slice(1).some((it) => hasMembers(tree, it)));
 }
 
 /** The package manager of each lock file in a folder. */

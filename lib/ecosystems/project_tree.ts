@@ -1,15 +1,27 @@
 import { dirname, join } from "node:path";
 
+/** A command, and the folder to run it in. */
+export interface Install {
+  folder: string;
+  command: string;
+}
+
+interface Options {
+  /** It need list only those that say what the project depends on. */
+  files: Iterable<string>;
+  /** The top of the person's own checkout, and what git ignores there. These show what they have set up. */
+  checkout?: string;
+  ignored?: string[];
+}
+
 /** A working tree of a project. Folders are given from its top, which is ".". */
 export class ProjectTree {
-  /** The top of the person's own checkout, where what they have installed can be seen. */
   readonly checkout: string;
+  readonly ignored: string[];
   readonly #files: Set<string>;
 
-  /** `files` need list only those that say what the project depends on. */
-  constructor(readonly top: string, options: { files: Iterable<string>; checkout?: string }) {
-    this.checkout = options.checkout ?? top;
-    this.#files = new Set(options.files);
+  constructor(readonly top: string, { files, checkout = top, ignored = [] }: Options) {
+    [this.checkout, this.ignored, this.#files] = [checkout, ignored, new Set(files)];
   }
 
   get files(): string[] {

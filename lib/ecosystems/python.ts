@@ -9,6 +9,9 @@ import { foldersUpFrom, type ProjectTree } from "./project_tree.ts";
 /** The requirements for running and checking a project. Those for its docs, say, may not even install. */
 const USUAL_REQUIREMENTS = /^requirements\.txt$|dev|test|lint/i;
 
+/** What the install of a package may write among its source, so that a copy of the source lacks it. */
+const BUILT = /(^|\/)_*version_*\.py$|\.(cpython-[\w-]+|abi3)\.so$/;
+
 /** The tool that installs the project in `folder`, if it has one. */
 export function pythonManagerOf(tree: ProjectTree, folder: string): "uv" | "poetry" | undefined {
   for (const above of foldersUpFrom(folder)) {
@@ -25,33 +28,37 @@ export function managedPytest(tree: ProjectTree, folder: string): string | undef
   return manager && `${manager} run${flags} pytest`;
 }
 
-interface Options {
-  /** The start of a command that installs into the worktree's own environment, if it has one. */
-  pip?: string;
-  /** Whether the person's install has compiled or generated files among their source. */
-  isBuilt: boolean;
+/** What is known of the person's Python environments, of which a worktree has copies. */
+export interface PythonPlaces {
+  /** The start of a command that installs into the copy for this folder, if there is one. */
+  pipFor(folder: string): string | undefined;
+  /** Whether they have made a virtual environment without this tool, which the machine lacks. */
+  doesWithout(tool: string): boolean;
 }
 
 /** The command that installs the project in `folder`, on top of a copy of the person's environment. */
 export function pythonInstall(
   tree: ProjectTree,
   folder: string,
-  { pip, isBuilt }: Options,
+  places: PythonPlaces,
 ): string | undefined {
   const project = projectIn(tree.top, folder);
-  const manager = tree.has(folder, "pyproject.toml") && pythonManagerOf(tree, folder);
+  const named = tree.has(folder, "pyproject.toml") && pythonManagerOf(tree, folder);
+  const manager = named && !places.doesWithout(named) && named;
   if (manager === "uv") return `uv sync --inexact${pytestFlags(project, manager)}`;
   if (manager) return `poetry install${pytestFlags(project, manager)}`;
 
   const theirs = projectIn(tree.checkout, folder);
   const had = new Set(requirementsOf(theirs));
   const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
+  const isBuilt = tree.ignored.some((it) => BUILT.test(it) && foldersUpFrom(it).includes(folder));
   const needsBuild = isBuilt || entryPointsOf(project) !== entryPointsOf(theirs);
   const wanted = [
     ...requirementFilesIn(tree, folder).flatMap((name) => ["-r", name]),
     ...requirementsOf(project).filter((it) => !had.has(it)),
     ...isPackage && needsBuild ? ["-e", "."] : [],
   ];
+  const pip = places.pipFor(folder);
   return pip && wanted.length > 0 ? `${pip} ${wanted.map(shellWord).join(" ")}` : undefined;
 }
 

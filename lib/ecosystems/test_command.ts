@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { exists, namesIn, nearestFolder } from "../files/exists.ts";
 import { textIfAny } from "../files/read_text.ts";
+import { isOnPath } from "../process/find_program.ts";
 import { shellWord } from "../text/phrases.ts";
 import { foldersUpFrom, ProjectTree } from "./project_tree.ts";
 
@@ -51,5 +52,8 @@ async function pytest(tree: ProjectTree, folder: string): Promise<string> {
   const venv = foldersUpFrom(folder).flatMap((above) => [join(above, ".venv"), join(above, "venv")])
     .find((path) => exists(join(tree.top, path, "pyvenv.cfg")));
   const python = venv ? shellWord(relative(folder, join(venv, "bin/python"))) : "python3";
-  return managed ?? `${python} -m pytest`;
+  // A person may have set the project up without the tool that its lock file is for.
+  const doesWithout = managed && (venv || Deno.env.has("VIRTUAL_ENV")) &&
+    !isOnPath(managed.split(" ")[0]!);
+  return managed && !doesWithout ? managed : `${python} -m pytest`;
 }

@@ -25,6 +25,15 @@ const TOOLS = ["npm", "pnpm", "yarn", "bun", "uv", "poetry", "bundle", "composer
 
 describe("the commands that a project's files imply", () => {
   const extra = '[project]\noptional-dependencies.qa = ["pytest>=8"]';
+  const sibling = (name, dependencies) => ({
+    [`${name}/package.json`]: JSON.stringify({
+      name,
+      main: "dist/index.js",
+      scripts: { build: "x" },
+      dependencies,
+    }),
+    [`${name}/dist/index.js`]: "",
+  });
   const cases = {
     "bun.lockb": [{ "package.json": TESTED, "bun.lockb": "" }, "bun run test", "bun install"],
     "no lock": [{ "package.json": TESTED }, "npm test", "npm install --no-package-lock"],
@@ -52,6 +61,22 @@ describe("the commands that a project's files imply", () => {
       { "package.json": '{"workspaces": ["app"]}', "yarn.lock": "", "app/package.json": TESTED },
       "yarn test",
       "(cd .. && yarn install)",
+      "app",
+    ],
+    "a package whose siblings the person has built": [
+      {
+        ".gitignore": "dist",
+        "package.json": "{}",
+        "pnpm-workspace.yaml": "",
+        "app/package.json": TESTED.replace("{}", '{"a": "*", "unbuilt": "*"}'),
+        ...sibling("a", { b: "*" }),
+        ...sibling("b"),
+        ...sibling("unused"),
+        "unbuilt/package.json": sibling("unbuilt")["unbuilt/package.json"],
+      },
+      "pnpm test",
+      "(cd .. && pnpm install --package-import-method=clone-or-copy) && " +
+      "(cd ../b && pnpm run build) && (cd ../a && pnpm run build) •",
       "app",
     ],
     "four ecosystems": [

@@ -48,7 +48,6 @@ export class Needs {
     this.python = new PythonEnvironments(tree, {
       folders: this.#foldersIn(tree),
       env: original.script.env,
-      ignored: survey.status.ignored,
       isNamed: (word) => reach.mentions(word),
     });
   }
@@ -102,8 +101,8 @@ export class Needs {
 
   /** The working tree at `top`, given its files. */
   treeOf(top: string, files: string[]): ProjectTree {
-    const checkout = this.checkout.repository.top;
-    return new ProjectTree(top, { checkout, files: files.filter(isDependencyFile) });
+    const [checkout, { ignored }] = [this.checkout.repository.top, this.survey.status];
+    return new ProjectTree(top, { checkout, ignored, files: files.filter(isDependencyFile) });
   }
 
   /** The command that installs a tree's dependencies, from the script's folder. It is "" if none is needed. */

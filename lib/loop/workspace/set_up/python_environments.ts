@@ -2,8 +2,8 @@
 // worktree gets a copy of it.
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
-import type { PythonPlaces } from "../../../ecosystems/installs.ts";
 import { foldersUpFrom, type ProjectTree } from "../../../ecosystems/project_tree.ts";
+import type { PythonPlaces } from "../../../ecosystems/python.ts";
 import { exists, isWithin, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
@@ -18,9 +18,6 @@ const APART = {
   POETRY_VIRTUALENVS_IN_PROJECT: "true",
 };
 
-/** What the install of a package may write among its source. */
-const BUILT = /(^|\/)_*version_*\.py$|\.(cpython-[\w-]+|abi3)\.so$/;
-
 /** One of the person's environments. */
 interface Environment {
   python: string;
@@ -34,8 +31,6 @@ interface Options {
   /** Those in which the checks work. */
   folders: string[];
   env: Record<string, string>;
-  /** What git ignores in the checkout. */
-  ignored: string[];
   /** Whether the checks have a word. */
   isNamed(word: string): boolean;
 }
@@ -105,10 +100,8 @@ export class PythonEnvironments implements PythonPlaces {
     return isByUv ? `uv pip install --python ${python}` : `${python} -m pip install`;
   }
 
-  isBuilt(folder: string): boolean {
-    return this.options.ignored.some((path) =>
-      BUILT.test(path) && (folder === "." || isWithin(path, folder))
-    );
+  doesWithout(tool: string): boolean {
+    return this.#all.some(({ venv }) => venv) && !isOnPath(tool, { baseEnv: this.options.env });
   }
 
   /** The Python on PATH, for a project that uses it. uv and Poetry choose one by themselves, unless conda has. */
