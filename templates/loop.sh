@@ -99,7 +99,7 @@ verify() {
 }
 
 # Three more functions are optional. verify_task checks each task when it is marked finished.
-# setup_worktree installs the dependencies in each worktree of LOOP_BRANCH or LOOP_JOBS.
+# setup_worktree installs the dependencies on a branch, in place of what the lock files imply.
 # on_finish runs when the run ends, with $LOOP_EXIT, $LOOP_REASON and the file $LOOP_REPORT.
 
 # ══════════════════════════════════════════════════════════════════════════

@@ -25,8 +25,11 @@ const manifestSchema = z.object({
 /** The package manager of the package in `folder`. */
 export async function packageManagerOf(tree: ProjectTree, folder: string): Promise<string> {
   const root = foldersUpFrom(folder).find((it) => isRoot(tree, it)) ?? folder;
+  // Trimming drops a BOM.
+  const packageJsonParser = (text: string): unknown => JSON.parse(text.trim());
   const ask = async (top: string, strategies: DetectStrategy[]): Promise<string | undefined> =>
-    (await detect({ cwd: join(top, root), stopDir: () => true, strategies }))?.name;
+    (await detect({ cwd: join(top, root), stopDir: () => true, strategies, packageJsonParser }))
+      ?.name;
   const declared = await ask(tree.top, ["packageManager-field", "devEngines-field"]);
   // Of two lock files, the one that the person has installed from counts.
   const used = await ask(tree.checkout, ["install-metadata"]);

@@ -30,7 +30,7 @@ export function readText(path: string, options: ReadOptions = {}): string {
 
 /** The text of a file that is only a clue, or "" if there is none there that can be read. */
 export function textIfAny(path: string): string {
-  return attempt(() => Deno.readTextFileSync(path)) ?? "";
+  return attempt(() => new TextDecoder().decode(Deno.readFileSync(path))) ?? "";
 }
 
 /** A pipe has no size to ask for, so it is read until it ends or passes the limit. */

@@ -11,7 +11,11 @@ type Context = BuildContext & AuditContext;
 
 /** Runs the gates in order. Returns the first that fails, or else what the objective gate said. */
 export async function runGates(run: Context): Promise<Setback | Verdict> {
-  const result = await cycleGate(run) ?? await objectiveGate(run, { takesRewritten: true });
+  const failed = await cycleGate(run);
+  if (failed) return failed;
+  const first = await objectiveGate(run, { takesRewritten: true });
+  // What the gate has rewritten, such as a lock file, makes one more commit to judge.
+  const result = "by" in first || !first.hasRewritten ? first : await objectiveGate(run);
   if (!("by" in result)) run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
   return result;
 }
@@ -33,27 +37,25 @@ async function cycleGate(run: Context): Promise<Setback | undefined> {
   return await conclude(run, { gate: "verify", verdict, step, gap });
 }
 
-/** On a branch it judges the last commit. What it rewrites, such as a lock file, makes one more to judge. */
+/** On a branch it judges the last commit, so all work is committed first. */
 async function objectiveGate(
   run: Context,
-  { takesRewritten }: { takesRewritten: boolean },
-): Promise<Setback | Verdict> {
+  { takesRewritten = false } = {},
+): Promise<Setback | Verdict & { hasRewritten: boolean }> {
   const uncommitted = run.clean && await commitLast(run);
   if (uncommitted) return uncommitted;
-  let [verdict, hasRewritten]: [Verdict?, boolean?] = [];
-  {
-    using step = beginStep(run, "verify_objective");
-    const began = Date.now();
-    const { takeRewritten, ...said } = await runObjectiveGate(run, { step });
-    verdict = await explained(run, { failure: said, step });
-    hasRewritten = said.outcome === "passed" && takesRewritten &&
-      (await takeRewritten()).length > 0;
-    const setback = await conclude(run, { gate: "verify_objective", verdict, step });
-    if (said.outcome === "failed") await run.flakiness.noteFailure();
-    if (setback) return setback;
-    if (!run.cycle.hasProgressed) await run.flakiness.notePass(began);
-  }
-  return hasRewritten ? await objectiveGate(run, { takesRewritten: false }) : verdict;
+  using step = beginStep(run, "verify_objective");
+  const began = Date.now();
+  const { takeRewritten, ...said } = await runObjectiveGate(run, { step });
+  const verdict = await explained(run, { failure: said, step });
+  const hasRewritten = takesRewritten && said.outcome === "passed" &&
+    (await takeRewritten()).length > 0;
+  const setback = await conclude(run, { gate: "verify_objective", verdict, step });
+  if (said.outcome === "failed") await run.flakiness.noteFailure();
+  if (setback) return setback;
+  // In place, a call's progress is known to have changed what the gate sees.
+  if (run.clean || !run.cycle.hasProgressed) await run.flakiness.notePass(began);
+  return { ...verdict, hasRewritten };
 }
 
 /** Records what a gate said, and returns the setback if it has not passed. */

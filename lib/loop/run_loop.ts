@@ -14,7 +14,7 @@ import { type LoopOptions, type Prepared, prepareRun } from "./prepare_run.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending, interrupted } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
-import type { Branch } from "./run/run_folder.ts";
+import type { OpenBranch } from "./workspace/branch/open_branch.ts";
 import { claimWorkspace } from "./workspace/claim_workspace.ts";
 import { runOn } from "./workspace/find_run.ts";
 import type { Needs } from "./workspace/set_up/needs.ts";
@@ -69,16 +69,16 @@ async function runAnywhere(prepared: Ready, pid?: number): Promise<LoopResult> {
   const needs = await (await import("./workspace/set_up/needs.ts")).Needs.of(checkout, prepared);
   await refuseUnworkable(needs);
   const options = { ...prepared, checkout, objective: script.objective };
-  const { branch, abandon } = await openBranch(settings.LOOP_BRANCH, options);
-  return await runLocked(prepared, { pid, onBranch: { branch, needs } }).catch(async (error) => {
-    if (error instanceof InputError) await abandon();
+  const onBranch = { ...await openBranch(settings.LOOP_BRANCH, options), needs };
+  return await runLocked(prepared, { pid, onBranch }).catch(async (error) => {
+    if (error instanceof InputError) await onBranch.abandon?.();
     throw error;
   });
 }
 
 async function runLocked(
   { reviewer, ...prepared }: Ready,
-  { pid = Deno.pid, onBranch }: { pid?: number; onBranch?: { branch: Branch; needs: Needs } },
+  { pid = Deno.pid, onBranch }: { pid?: number; onBranch?: OpenBranch & { needs: Needs } },
 ): Promise<LoopResult> {
   const [{ hooks, here, name, onEvent }, branch] = [prepared, onBranch?.branch];
   using limit = timeLimit(prepared);
@@ -105,7 +105,9 @@ async function runLocked(
     .catch((error) => {
       if (error instanceof Ending) return error;
       if (signal.aborted) return interrupted(signal);
-      if (error instanceof Unworkable && !opened.opening.resumed) throw error;
+      // Only a start that has made no call may be taken back.
+      if (error instanceof Unworkable && !begun && onBranch?.abandon) throw error;
+      if (error instanceof Unworkable) return new Ending("bad input", error.message);
       if (error instanceof RiffloopError) return new Ending("error", error.message);
       throw error;
     });

@@ -71,6 +71,23 @@ describe("the clean checkout", () => {
     assert.doesNotMatch(await loop.sh("git worktree list"), /clean/);
   });
 
+  it("keeps what the set-up has made, and nothing that a gate has added to that", async () => {
+    using loop = await gitProject({
+      top: "setup_worktree() { echo >>~/set-ups; mkdir -p build; touch tool; }",
+      objective: "ls tool && mkdir build/new || exit; [ -e A.txt ]",
+    });
+    await loop.night(0);
+    assert.equal(loop.home.read("set-ups"), "\n\n");
+  });
+
+  it("is set up again if a gate has deleted what was installed", async () => {
+    using loop = await gitProject({
+      top: "setup_worktree() { touch tool; }",
+      objective: "rm tool && [ -e A.txt ]",
+    });
+    await loop.night(0);
+  });
+
   it("is set up for each gate if that builds the project's code", async () => {
     using loop = await gitProject({
       files: { ...IGNORING("dist/"), "a.ts": "old" },
@@ -176,7 +193,7 @@ describe("a branch's commits", () => {
       agent: "build() { mkdir sub/deep; touch key sub/deep/local local global; git add -A; mark; }",
     });
     loop.edit(".gitignore", (text) => `${text}key\r\n`);
-    loop.write("sub/.gitignore", "local\n");
+    loop.write("sub/.gitignore", "\uFEFFlocal\n");
     loop.home.write(".config/git/ignore", "global\n");
     await loop.night(0);
     assert.deepEqual(await loop.commits(), ["A: Write A local"]);

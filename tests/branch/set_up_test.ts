@@ -39,7 +39,7 @@ describe("the commands that a project's files imply", () => {
     "no lock": [{ "package.json": TESTED }, "npm test", "npm install --no-package-lock"],
     "two locks and a packageManager": [
       {
-        "package.json": TESTED.replace("{", '{"packageManager": "npm@11.0.0",'),
+        "package.json": TESTED.replace("{", '\uFEFF{"packageManager": "npm@11.0.0",'),
         "package-lock.json": "",
         "yarn.lock": "",
       },
@@ -225,6 +225,14 @@ describe("a start that cannot work", () => {
     await isRefused(loop, "--check pytset --setup ls --tasks todo.md", /check runs pytset/);
     assert.match(loop.read("output/plan.json"), /One/);
     await isRefused(loop, "--check 'test -e A.txt' --setup 'false || instal'", /runs instal/);
+  });
+
+  it("keeps its branch if a program turns out to be missing only after some calls", async () => {
+    using loop = await newcomer({ tasks: { A: [], B: ["A"], C: ["A"] } });
+    const setUp =
+      "--setup 'test ! -e A.txt -o -e installed || instal; test -e A.txt || touch installed'";
+    await loop.start(2, `--check 'test -e C.txt' ${setUp} --jobs 2 --name a --yes`);
+    assert.ok((await loop.commits("riffloop/a")).includes("A: Write A A.txt"));
   });
 
   it("is not refused for a script that the work is to create", async () => {

@@ -27,7 +27,8 @@ To watch or steer it: riffloop loop status, logs, note, stop and report.
 Text in output/NOTES.md joins the next prompt, and output/STOP ends the run.
 
 Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
-      4 calls, budget or time spent, 5 stalled, 6 a protected file changed`;
+      4 calls, budget or time spent, 5 stalled, 6 a protected file changed,
+      7 finished, but not proven`;
 
 const loop = () => import("../commands/loop.ts");
 const loopWatch = () => import("../commands/loop_watch.ts");

@@ -26,8 +26,8 @@ interface Options {
 /** A branch that a start has opened. */
 export interface OpenBranch {
   branch: Branch;
-  /** If the start has only just made it, takes that back. */
-  abandon(): Promise<void>;
+  /** Set if the start has only just made it, and takes that back. */
+  abandon?(): Promise<void>;
 }
 
 /** Opens a branch for a run. If it refuses, it has changed nothing. */
@@ -42,9 +42,9 @@ export async function openBranch(name: string, options: Options): Promise<OpenBr
 
   using _lock = await lockWorktrees(checkout);
   const { branch, run } = await branchNamed(name, options);
-  const abandon = async (): Promise<void> => run && await removeNew(branch, { checkout, run });
+  const abandon = run && (() => removeNew(branch, { checkout, run }));
   await ensureWorktree(branch, { checkout, signal }).catch(async (error) => {
-    await abandon();
+    await abandon?.();
     throw error;
   });
   return { branch, abandon };

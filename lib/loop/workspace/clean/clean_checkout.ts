@@ -3,7 +3,9 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isCode } from "../../../ecosystems/ecosystems.ts";
+import { exists } from "../../../files/exists.ts";
 import { formatJson, jsonAt } from "../../../files/json.ts";
+import { linkStatOf } from "../../../files/stat.ts";
 import { changeDisk, writeText } from "../../../files/write_text.ts";
 import * as z from "../../../files/zod.ts";
 import type { Git } from "../../../git/git.ts";
@@ -38,6 +40,12 @@ const installedSchema = z.object({ key: z.string(), paths: z.array(z.string()) }
 const NOT_FROM_SOURCE = /(^|\/)(\.pnp\.|\.husky\/|_*version_*\.py$)/;
 
 type Context = InWorkspace<Worktree>;
+
+/** How a set-up went, and the tracked and carried files that it changed. */
+interface Installed {
+  failure?: FailedSetUp;
+  changed: string[];
+}
 
 /** The clean checkout, as it is ready for a gate. */
 export interface Ready extends OpenScript {
@@ -93,28 +101,32 @@ export class CleanCheckout implements Disposable {
     const extras = extrasOf(run.workspace, needs);
     const known = [...await git.list(["ls-files", "-z"]), ...extras.keys()];
     const installed = jsonAt(top + INSTALLED, installedSchema);
-    this.#sweep(known, installed?.paths ?? []);
+    this.#sweep([...known, ...installed?.paths ?? []]);
     for (const [path, from] of extras) copyOver(path, { from, to: new FileTree(top) });
 
     const recipe = await recipeFor(git, needs);
-    const isSetUp = installed?.key === recipe.key;
-    if (!isSetUp) this.#forgetInstall(known);
+    const isSetUp = installed?.key === recipe.key &&
+      installed.paths.every((path) => exists(join(top, path)));
+    if (!isSetUp) {
+      // An install on top of the last would keep a package that the project no longer asks for.
+      rmSync(top + INSTALLED, { force: true });
+      this.#sweep(known);
+    }
     await this.#write(run, versions);
     const opened = await scriptIn(folderOf(this.branch, CLEAN), run, { env: git.shell.baseEnv });
-    const rewritten = this.#watch(git, extras);
-    const failure = isSetUp
-      ? undefined
-      : await this.#install({ ...run, ...opened }, { git, recipe });
-    const changed = isSetUp || !recipe.install ? [] : await rewritten();
-    if (!isSetUp && !failure) {
-      const paths = straysIn(top, known);
-      // What a set-up has changed is undone for each gate, and what it has built would be out of date.
-      const isLasting = versions.size === 0 && changed.length === 0 && !paths.some(this.#isBuilt);
-      if (isLasting) writeText(top + INSTALLED, formatJson({ key: recipe.key, paths }));
-    }
+    const { failure, changed }: Installed = isSetUp
+      ? { changed: [] }
+      : await this.#install({ ...run, ...opened }, { git, recipe, extras });
+    // What a set-up has changed is undone for each gate, so then it has to run for each.
+    if (!isSetUp && !failure && versions.size + changed.length === 0) this.#keep(recipe, known);
     lendLoopFiles(opened.hooks.dir, run.workspace, needs);
     const files = new ProjectFiles(opened.hooks.dir, { git, folder: run.folder });
-    return { ...opened, files, failure, rewritten: this.#watch(git, extras, changed) };
+    return {
+      ...opened,
+      files,
+      failure,
+      rewritten: this.#watch(git, [...extras.keys(), ...changed]),
+    };
   }
 
   async #open({ workspace, signal }: Context): Promise<{ git: Git; standIn: StandIn }> {
@@ -130,21 +142,15 @@ export class CleanCheckout implements Disposable {
   }
 
   /** A compiler's cache stays, as the compiler knows what is stale in it, unless the gate reaches into it. */
-  #sweep(known: string[], installed: string[]): void {
+  #sweep(known: string[]): void {
     const { top, branch, needs } = this;
     const isCache = (path: string): boolean =>
       isBuildCache(top, path) &&
       !needs.reachOf(["verify_objective"]).mentions(fromFolder(branch, path));
-    for (const path of straysIn(top, [...known, ...installed]).filter((it) => !isCache(it))) {
+    for (const path of straysIn(top, known).filter((it) => !isCache(it))) {
       changeDisk(join(top, path), () => rmSync(join(top, path), { recursive: true, force: true }));
     }
     Deno.mkdirSync(folderOf(branch, CLEAN), { recursive: true });
-  }
-
-  /** An install on top of the last would keep a package that the project no longer asks for. */
-  #forgetInstall(known: string[]): void {
-    rmSync(this.top + INSTALLED, { force: true });
-    this.#sweep(known, []);
   }
 
   async #write({ workspace: { files } }: Context, versions: Versions): Promise<void> {
@@ -162,23 +168,36 @@ export class CleanCheckout implements Disposable {
     }
   }
 
-  #install(run: Context, options: { git: Git; recipe: Recipe }): Promise<FailedSetUp | undefined> {
+  async #install(
+    run: Context,
+    { git, recipe, extras }: { git: Git; recipe: Recipe; extras: Extras },
+  ): Promise<Installed> {
+    const { branch, needs } = this;
     const emit = (event: LoopEvent): void =>
       run.emit("log" in event ? { ...event, clean: true } as LoopEvent : event);
-    return setUp({ ...run, emit }, { ...options, branch: this.branch, needs: this.needs });
+    const rewritten = this.#watch(git, [...extras.keys()]);
+    const failure = await setUp({ ...run, emit }, { branch, git, needs, recipe });
+    return { failure, changed: recipe.install ? await rewritten() : [] };
   }
 
-  /** Whether a set-up's file or folder holds code that it has made from the project's own. */
-  readonly #isBuilt = (path: string): boolean =>
-    !holdsPackages(this.top, path) &&
-    leavesOf(this.top, path).some((file) =>
-      (isCode(file) || file.endsWith(".so")) && !NOT_FROM_SOURCE.test(file)
+  /** Notes what the set-up has made, to be kept. Not if it has built code, which would go out of date. */
+  #keep({ key }: Recipe, known: string[]): void {
+    const { top } = this;
+    const { packages = [], others = [] } = Object.groupBy(
+      straysIn(top, known),
+      (path) => holdsPackages(top, path) ? "packages" : "others",
     );
+    const made = others.flatMap((path) => [...leavesOf(top, path)]);
+    if (made.some((it) => (isCode(it) || it.endsWith(".so")) && !NOT_FROM_SOURCE.test(it))) return;
+    // With a "." in it, an empty folder is kept, and what a gate puts there is not.
+    const paths = made.map((path) => linkStatOf(join(top, path))!.isDirectory ? `${path}/.` : path);
+    writeText(top + INSTALLED, formatJson({ key, paths: [...packages, ...paths] }));
+  }
 
-  /** Gives a function that lists the tracked and carried files that change from here on. */
-  #watch(git: Git, extras: Extras, dirty: string[] = []): () => Promise<string[]> {
+  /** Gives a function that lists what changes from here on. `dirty` are the files that differ from the commit now. */
+  #watch(git: Git, dirty: string[]): () => Promise<string[]> {
     const disk = new FileTree(this.top);
-    const before = new Map([...extras.keys(), ...dirty].map((path) => [path, disk.digestOf(path)]));
+    const before = new Map(dirty.map((path) => [path, disk.digestOf(path)]));
     return async () => {
       const flags = ["--name-only", "--no-renames", "--ignore-submodules", "-z"];
       const tracked = await git.list(["diff", ...flags, "HEAD"]);

@@ -16,11 +16,11 @@ export function extrasOf(workspace: Worktree, needs: Needs): Extras {
   const gate = needs.reachOf(["verify_objective"]);
   const byCalls = new Set(uncommitted.byCalls());
   // A person may answer a gate by putting a file in the worktree, such as one that signals approval.
-  const given = uncommitted.edited
-    .filter((path) => status.files.get(path) && !byCalls.has(path))
-    .filter((path) => path.startsWith(`${prefix}${OUTPUT}/`) || gate.mentions(basename(path)));
-  const untracked = [...status.output, ...given, ...uncommitted.givenIgnored]
-    .flatMap((path) => own.filesUnder(join(path, ".")));
+  const given = [
+    ...uncommitted.edited.filter((path) => status.files.get(path) && !byCalls.has(path)),
+    ...uncommitted.givenIgnored.filter((path) => !path.endsWith("/")),
+  ].filter((path) => path.startsWith(`${prefix}${OUTPUT}/`) || gate.mentions(basename(path)));
+  const untracked = [...status.output, ...given];
   const extras: Extras = new Map(untracked.map((path) => [path, own]));
   // An agent's edit to a carried file is never delivered, so the person's version judges the work.
   for (const path of carried.paths.filter((path) => !status.output.includes(path))) {

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
 import { foldersUpFrom, type ProjectTree } from "../../../ecosystems/project_tree.ts";
 import type { PythonPlaces } from "../../../ecosystems/python.ts";
-import { exists, isWithin, namesIn } from "../../../files/exists.ts";
+import { exists, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
 import { findProgram, isOnPath } from "../../../process/find_program.ts";
