@@ -44,7 +44,11 @@ export function describeStart(start: Start): Block[] {
     ...section("No task is finished until", checksIn(start, TASK_CHECK, answers.task_checks)),
     ...section("How it runs", [{ list: how }]),
     ...section("Note", notes.length > 0 ? [{ list: notes }] : []),
-    paragraph("These choices go in ", name, ", which you can edit and run again."),
+    paragraph(
+      "These choices go in sessions/, and in ",
+      name,
+      ", which you can edit and run again.",
+    ),
   ];
 }
 

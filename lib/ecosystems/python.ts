@@ -30,8 +30,8 @@ export function managedPytest(tree: ProjectTree, folder: string): string | undef
 
 /** What is known of the person's Python environments, of which a worktree has copies. */
 export interface PythonPlaces {
-  /** The start of a command that installs into the copy for this folder, if there is one. */
-  pipFor(folder: string): string | undefined;
+  /** The word that starts the copy for this folder, if there is one, and whether uv made it. */
+  pythonFor(folder: string): { python: string; isByUv: boolean } | undefined;
   /** Whether they have made a virtual environment without this tool, which the machine lacks. */
   doesWithout(tool: string): boolean;
 }
@@ -42,24 +42,45 @@ export function pythonInstall(
   folder: string,
   places: PythonPlaces,
 ): string | undefined {
-  const project = projectIn(tree.top, folder);
+  const [project, theirs] = [projectIn(tree.top, folder), projectIn(tree.checkout, folder)];
+  const files = requirementFilesIn(tree, folder);
+  const namesIn = (top: string, project: object): Set<string> => {
+    const lines = files.flatMap((name) => textIfAny(join(top, folder, name)).split("\n"));
+    return new Set(
+      [...requirementsOf(project), ...lines].flatMap((it) =>
+        /^\w[\w.-]*(?![\w.+:/-])/.exec(it) ?? []
+      ),
+    );
+  };
+  // The copy has these, and a fresh install would not.
+  const dropped = [...namesIn(tree.checkout, theirs).difference(namesIn(tree.top, project))];
   const named = tree.has(folder, "pyproject.toml") && pythonManagerOf(tree, folder);
   const manager = named && !places.doesWithout(named) && named;
-  if (manager === "uv") return `uv sync --inexact${pytestFlags(project, manager)}`;
-  if (manager) return `poetry install${pytestFlags(project, manager)}`;
+  const flags = manager ? pytestFlags(project, manager) : "";
+  if (manager === "uv") return `uv sync${dropped.length > 0 ? "" : " --inexact"}${flags}`;
+  if (manager) return `poetry install${flags}`;
 
-  const theirs = projectIn(tree.checkout, folder);
   const had = new Set(requirementsOf(theirs));
+  // What is left may still need a package that is dropped.
+  const isToCheck = (it: string): boolean =>
+    dropped.length > 0 && [tableAt(project, "project").dependencies].flat().includes(it);
   const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
   const isBuilt = tree.ignored.some((it) => BUILT.test(it) && foldersUpFrom(it).includes(folder));
   const needsBuild = isBuilt || entryPointsOf(project) !== entryPointsOf(theirs);
   const wanted = [
-    ...requirementFilesIn(tree, folder).flatMap((name) => ["-r", name]),
-    ...requirementsOf(project).filter((it) => !had.has(it)),
+    ...files.flatMap((name) => ["-r", name]),
+    ...requirementsOf(project).filter((it) => !had.has(it) || isToCheck(it)),
     ...isPackage && needsBuild ? ["-e", "."] : [],
   ];
-  const pip = places.pipFor(folder);
-  return pip && wanted.length > 0 ? `${pip} ${wanted.map(shellWord).join(" ")}` : undefined;
+  const place = places.pythonFor(folder);
+  if (!place) return;
+  const pip = (verb: string, words: string[]): string[] => {
+    const start = place.isByUv
+      ? `uv pip ${verb} --python ${place.python}`
+      : `${place.python} -m pip ${verb}${verb === "uninstall" ? " -y" : ""}`;
+    return words.length > 0 ? [`${start} ${words.map(shellWord).join(" ")}`] : [];
+  };
+  return [...pip("uninstall", dropped), ...pip("install", wanted)].join(" && ");
 }
 
 /** The flags that add the extra or the group which has pytest, unless it is installed anyway. */
@@ -77,8 +98,7 @@ function pytestFlags(project: object, manager: "uv" | "poetry"): string {
 
 function requirementFilesIn(tree: ProjectTree, folder: string): string[] {
   const all = tree.files.filter((path) => dirname(path) === folder).map((path) => basename(path))
-    .filter((name) => /^requirements.*\.txt$/.test(name))
-    .filter((name) => textIfAny(join(tree.top, folder, name)).trim());
+    .filter((name) => /^requirements.*\.txt$/.test(name));
   const usual = all.filter((name) => USUAL_REQUIREMENTS.test(name));
   return usual.length > 0 ? usual : all;
 }

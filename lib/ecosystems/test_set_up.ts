@@ -94,6 +94,11 @@ export class TestSetUp {
     return this.#scripts.has(path) || (this.#programs.has(path) && namesPath(code, path));
   }
 
+  /** The code of the gate, and of every script that it runs, less comments. */
+  get code(): string {
+    return [...this.#texts].join("\n").replace(/^\s*#.*/gm, "");
+  }
+
   /** Whether the gate, or any script that it runs, names a file or folder. */
   mentions(path: string): boolean {
     return this.#texts.values().some((text) => namesPath(text, path));

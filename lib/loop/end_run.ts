@@ -7,6 +7,7 @@ import type { OpenRun } from "./open_run.ts";
 import { type Ending, isFinished } from "./run/ending.ts";
 import { type LoopResult, unspentResult } from "./run/events.ts";
 import type { Branch } from "./run/run_folder.ts";
+import type { Warning } from "./run/warnings.ts";
 import { commandsFor, placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { branchOf, commits, isWorktree } from "./workspace/workspace.ts";
@@ -30,7 +31,7 @@ export async function endRun(
     const message = `No call has been given the note in ${shownPath(path)}.`;
     run.warn({ kind: "note undelivered", message });
   }
-  await warnOfUncommitted(run);
+  await warnOfUncommitted(run, isDone);
   run.clean?.[Symbol.dispose]();
   if (isWorktree(workspace)) await workspace.close({ isDone });
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
@@ -50,16 +51,27 @@ export function resultOf(ending: Ending, branch?: Branch): LoopResult {
   return { ...unspentResult(ending), ...placeOf(branch), commands };
 }
 
-async function warnOfUncommitted({ workspace, warn }: OpenRun): Promise<void> {
+async function warnOfUncommitted(
+  { workspace, hooks, warn }: OpenRun,
+  isDone: boolean,
+): Promise<void> {
   if (!commits(workspace)) return;
-  await workspace.uncommitted.refresh();
-  const { files, ignored } = isWorktree(workspace)
-    ? workspace.unsaved
-    : { files: workspace.uncommitted.byCalls(), ignored: [] };
-  if (files.length > 0) {
-    warn({ kind: "uncommitted", message: `Left uncommitted: ${listed(files)}` });
+  const tell = (kind: Warning["kind"], words: string, paths: string[]): unknown =>
+    paths.length > 0 && warn({ kind, message: `${words}: ${listed(paths)}` });
+  const { files: dirty } = await workspace.uncommitted.refresh();
+  if (!isWorktree(workspace)) {
+    return void tell("uncommitted", "Left uncommitted", workspace.uncommitted.byCalls());
   }
-  if (ignored.length === 0) return;
-  const message = `Git ignores these, so the branch lacks them: ${listed(ignored)}`;
-  warn({ kind: "ignored on branch", message });
+  const { unsaved: { files, ignored }, carried, needs } = workspace;
+  const copies = files.filter((path) => needs?.survey.included.includes(path));
+  tell("uncommitted", "Left uncommitted", files.filter((path) => !copies.includes(path)));
+  tell("uncommitted", "Changed in the worktree only, and not in your checkout", copies);
+  tell("ignored on branch", "Git ignores these, so the branch lacks them", ignored);
+  const tests = carried.paths
+    .filter((path) => dirty.get(path) === false && path !== workspace.files.prefix + hooks.name);
+  tell(
+    "left out",
+    "The gate passed with your changes to these, so commit them too",
+    isDone ? tests : [],
+  );
 }

@@ -5,7 +5,11 @@ import type { Git } from "../git/git.ts";
 import { allChecks, type Answers } from "../interview/answers/answers.ts";
 import { acceptanceFilesIn } from "../loop/workspace/branch/carry_over.ts";
 import { Needs } from "../loop/workspace/set_up/needs.ts";
-import { refuseIfMissing, refuseUnworkable } from "../loop/workspace/set_up/refusals.ts";
+import {
+  refuseIfMissing,
+  refuseUncommittedScripts,
+  refuseUnworkable,
+} from "../loop/workspace/set_up/refusals.ts";
 import { GATES, SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
@@ -22,13 +26,22 @@ export interface WorktreePreview {
   leftOut: string[];
 }
 
+interface Options {
+  opened: OpenScript;
+  answers: Answers;
+  ruleFiles: string[];
+  /** False if the run has begun already. */
+  isNew: boolean;
+}
+
 /** Looks at the checkout as a run on a branch will, and refuses one that could not work there. */
 export async function previewWorktree(
   checkout: Git,
-  { opened, answers, ruleFiles }: { opened: OpenScript; answers: Answers; ruleFiles: string[] },
+  { opened, answers, ruleFiles, isNew }: Options,
 ): Promise<WorktreePreview> {
   const needs = await Needs.of(checkout, opened);
   await refuseUnworkable(needs);
+  if (isNew) await refuseUncommittedScripts(needs);
   for (const { command } of allChecks(answers)) {
     if (command) await refuseIfMissing(needs, command, "check");
   }

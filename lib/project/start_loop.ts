@@ -126,6 +126,7 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     ? await previewWorktree(new Git(place.repository, { baseEnv: env }), {
       opened: { hooks, script },
       answers,
+      isNew: !last,
       ruleFiles: agents?.ruleFiles ?? [],
     })
     : undefined;

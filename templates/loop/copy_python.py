@@ -5,13 +5,16 @@
 Where that Python leads into the checkout, as an editable install does, the new one leads into the
 worktree. Nothing that is installed into the new one reaches the old.
 """
+import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 import venv
 from importlib import metadata
 from pathlib import Path
+from urllib.parse import unquote
 
 checkout, worktree, target = sys.argv[1:]
 is_venv = sys.prefix != sys.base_prefix
@@ -56,6 +59,34 @@ def copy_venv():
                 write_moved(file, file)
 
 
+def follow_source(package, packages):
+    """A plain install of the project holds a copy of the checkout's code. This leads to the worktree's."""
+    origin = json.loads(package.read_text("direct_url.json") or "{}")
+    old = os.fsencode(os.path.realpath(unquote(origin.get("url", "").replace("file://", "", 1))))
+    project = Path(os.fsdecode(moved(old)))
+    if "dir_info" not in origin or moved(old) == old or not project.is_dir():
+        return
+    files = [file for file in package.files if file.suffix in (".py", ".so") and ".." not in file.parts]
+    if origin["dir_info"].get("editable"):
+        # Of editable installs, only a strict one leads elsewhere: to a tree of links that git ignores.
+        texts = [file.read_text().strip() for file in package.files if file.suffix == ".pth"]
+        trees = [Path(text) for text in texts if "/build/__editable__." in text]
+        if not trees:
+            return
+        files = [file.relative_to(trees[0]) for file in trees[0].rglob("*.py")]
+    names = {file.parts[0] for file in files}
+    built = [file for file in files if re.search(r"version_*\.py$|\.so$", file.name)]
+    for root in (project / "src", project):
+        if any((root / name).exists() for name in names) and all((root / it).exists() for it in built):
+            for name in names:
+                shutil.rmtree(packages / name, ignore_errors=True)
+                (packages / name).unlink(missing_ok=True)
+            return (packages / f"_worktree_{package.metadata['Name']}.pth").write_text(f"{root}\n")
+    # Its build makes files of its own, so it has to be built here.
+    pip = [Path(target, "bin", "python"), "-m", "pip", "install", "--no-deps", "-e", project]
+    subprocess.run(pip, check=True)
+
+
 def add_launchers(programs):
     """A program of a shared folder would start the old Python, so each gets a launcher here."""
     for package in metadata.distributions(path=[str(site) for site in shared]):
@@ -88,5 +119,7 @@ for link in packages.glob("*.egg-link"):
     source = link.read_text().splitlines()[0].replace(worktree, checkout, 1)
     for info in Path(source).glob("*.egg-info"):
         shutil.copytree(info, packages / info.name, dirs_exist_ok=True)
+for package in metadata.distributions(path=[str(site) for site in sites]):
+    follow_source(package, packages)
 add_launchers(Path(target, "bin"))
 Path(target, ".gitignore").write_text("*\n")

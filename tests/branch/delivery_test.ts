@@ -187,6 +187,42 @@ describe("a branch's commits", () => {
     assert.deepEqual(await loop.commits(), [`A: Write A ${kept.join(" ")}`]);
   });
 
+  const sentBack = {
+    "a secret from a copied .env": ["cp .env a", /a holds the secret API_KEY from .env/],
+    "the password in one of its addresses": ["echo pa55word >a", /secret DATABASE/],
+    "the worktree's own path": ['echo "$PWD/b" >a', /a has the full path of your folder/],
+    "a link to it": ['ln -s "$PWD/b" a', /a has the full path of your folder/],
+  };
+  const ENV = ["export API_KEY='sekret123'", "DATABASE=db://me:pa55word@host", "URL=http://a:3000"]
+    .concat("TEST_TOKEN=known123", "PASSWORD=changeme", "").join("\r\n");
+  for (const [what, [work, told]] of Object.entries(sentBack)) {
+    it(`lack ${what}`, async () => {
+      using loop = await gitProject({
+        files: { ...IGNORING(".env"), example: "known123" },
+        agent:
+          `build() { rm -f a; first_time && ${work}; tail -n 3 .env >b; mark; echo sekret123; }`,
+      });
+      loop.write(".env", ENV);
+      await loop.night(0);
+      assert.match(loop.lastPrompt("A"), told);
+      assert.deepEqual(await loop.commits(), ["A: Write A b"]);
+      assert.doesNotMatch(await loop.sh("git log -p night"), /sekret123/);
+    });
+  }
+
+  it("hold what a hook has formatted and staged, as lint-staged does it", async () => {
+    using loop = await gitProject();
+    loop.hook("pre-commit", "echo formatted >A.txt; unset GIT_DIR; git add A.txt");
+    await loop.night(0);
+    assert.equal(await loop.sh("git show night:A.txt"), "formatted");
+  });
+
+  it("lack the person's edit to a tracked test, and the ending says to commit that", async () => {
+    using loop = await gitProject({ files: { "tests/a": "old" }, objective: needs("A.txt") });
+    loop.write("tests/a", "new");
+    assert.match(await loop.night(0), /so commit them too: tests\/a/);
+  });
+
   it("lack what the person ignores on disk, though they have not committed the rule", async () => {
     using loop = await gitProject({
       files: { "sub/a": "" },
@@ -231,6 +267,17 @@ describe("a submodule", () => {
     await loop.sh(`git clone -q ${bundle} ~/kept; grep new ~/kept/a`);
     const { kept } = JSON.parse((await loop.riffloop("loop discard night --json")).stdout);
     assert.equal(await loop.sh(`git -C ${kept.at(-1).at}/lib log -1 --format=%s`), "Mine");
+  });
+
+  it("may be moved to a commit that its origin has", async () => {
+    using loop = await withSubmodule({
+      agent: "build() { git -C lib checkout -q origin/next; mark; }",
+      objective: "grep -q new lib/a",
+    });
+    await loop.sh(`cd lib; git checkout -q --detach; echo new >a; ${GIT} commit -qam B
+      git update-ref refs/remotes/origin/next HEAD; git checkout -q HEAD~`);
+    await loop.night(0);
+    assert.deepEqual((await loop.commits()).at(-1), "A: Write A lib");
   });
 
   it("delivers no edit", async () => {

@@ -182,6 +182,13 @@ describe("the person's own files", () => {
     );
   });
 
+  it("do not include a folder beside the repository, and a failing baseline says so", async () => {
+    using loop = await newcomer();
+    loop.write("go.mod", `replace a => ../${loop.home.dir.split("/").at(-1)}`);
+    await loop.sh("git add go.mod; git commit -qm Go");
+    assert.match(await loop.start(0), /outside the repository.*LOOP_BRANCH= .* Cycle 1/);
+  });
+
   const scripts = {
     "has an uncommitted assertion": [{ "judge.sh": "true" }, "bash judge.sh"],
     "is untracked": [{}, "sh ./judge.sh"],
@@ -244,6 +251,26 @@ describe("a start that cannot work", () => {
     using loop = await newcomer();
     await isRefused(loop, `--check 'test -e ${loop.dir}/A.txt'`, /would test your checkout/);
     await loop.start(3, `--check 'test -e ${loop.dir}-other'`);
+    loop.write("check.sh", `cd "${loop.dir}" && test -e A.txt`);
+    await isRefused(loop, "--check 'sh check.sh'", /would test your checkout/);
+  });
+
+  it("is refused if a check goes into a Python environment that it would test or change", async () => {
+    using loop = await newcomer({ tools: ["workon"] });
+    loop.home.write(".virtualenvs/app/pyvenv.cfg", "");
+    const run = "--check '~/.virtualenvs/app/bin/pytest'";
+    await loop.start(3, run);
+    const install = `--check '. "$HOME"/.virtualenvs/app/bin/activate && pip install .'`;
+    await isRefused(loop, install, /virtualenvs\/app by itself/);
+    loop.home.write(".virtualenvs/app/lib/python3/site-packages/app.pth", loop.path("src"));
+    for (const check of [run, "--check 'workon app'"]) await isRefused(loop, check, /by itself/);
+  });
+
+  it("is refused if a check runs a script of package.json that is not committed", async () => {
+    using loop = await newcomer({ files: { "package.json": TESTED }, tools: TOOLS });
+    loop.write("package.json", TESTED.replace('"x"', '"x", "lint": "y"'));
+    await loop.start(3, "");
+    await isRefused(loop, "--check 'npm run lint'", /script "lint" of package.json.*Commit it/);
   });
 
   it("is refused if a filter prevents a second checkout, and runs the way that it names", async () => {

@@ -44,6 +44,7 @@ describe("LOOP_BRANCH", () => {
     const { branch, commands, warnings } = await loop.status();
     assert.deepEqual([branch, warnings], ["night", [
       "Left out, as you have not committed them: src.js",
+      "The gate passed with your changes to these, so commit them too: tests/gone, tests/old",
     ]]);
     assert.match(await loop.sh(commands.review), /\+done/);
     await loop.sh(`${commands.merge} && ${commands.discard}`);

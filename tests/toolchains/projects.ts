@@ -1,7 +1,8 @@
 // A small project for each toolchain. In each, double() has a bug that its one test shows.
 //
 // `prepare` is what a person has done in their checkout, and `env` what they have activated. `fresh`
-// installs and tests a clone. `wrong` is work that does not deliver a fix.
+// installs and tests a clone. `wrong` is work that does not deliver a fix. `isStale` is set where a fix in
+// the checkout does not reach what is installed there.
 
 const SCRIPT = (name) => ({
   name,
@@ -36,7 +37,7 @@ function python({ project, ...rest }) {
     source: "src/app/__init__.py",
     fix: "s/ + 1//",
     files: {
-      ".gitignore": ".venv\n__pycache__\n*.egg-info\n",
+      ".gitignore": ".venv\nbuild\n__pycache__\n*.egg-info\n",
       "pyproject.toml":
         `[project]\nname = "app"\nversion = "1.0"\nrequires-python = ">=3.12"\n${project}\n`,
       "src/app/__init__.py": "def double(n):\n    return n * 2 + 1\n",
@@ -51,9 +52,9 @@ const BUILDS_WITH = (requirement, backend) =>
   `[build-system]\nrequires = ["${requirement}"]\nbuild-backend = "${backend}"`;
 
 /** setuptools comes from the Python that the environment is made from. */
-const EDITABLE = (venv) =>
+const EDITABLE = (venv, how = "-e .") =>
   `python3 -m venv --system-site-packages --without-pip ${venv} &&
-  ${venv}/bin/python -m pip install -q --no-build-isolation --ignore-installed -e . pytest`;
+  ${venv}/bin/python -m pip install -q --no-build-isolation --ignore-installed ${how} pytest`;
 
 const POETRY = {
   project: BUILDS_WITH("poetry-core", "poetry.core.masonry.api"),
@@ -109,6 +110,32 @@ export const PROJECTS = {
     prepare: EDITABLE(".venv"),
     command: ".venv/bin/python -m pytest",
     fresh: `${EDITABLE(".venv")} && .venv/bin/pytest`,
+  }),
+
+  "a venv with a plain install": python({
+    project: "[tool.pytest.ini_options]",
+    prepare: EDITABLE(".venv", "."),
+    command: ".venv/bin/python -m pytest",
+    fresh: "PYTHONPATH=src pytest",
+    isStale: true,
+  }),
+
+  "a venv with a strict editable install": python({
+    project: "[tool.pytest.ini_options]",
+    prepare: EDITABLE(".venv", "-e . --config-settings editable_mode=strict"),
+    command: ".venv/bin/python -m pytest",
+    fresh: "PYTHONPATH=src pytest",
+  }),
+
+  "requirements.txt, from which the wrong fix drops a package": python({
+    project: '[tool.pytest.ini_options]\npythonpath = ["src"]',
+    prepare: `python3 -m venv .venv && printf -- '-f wheels\\npytest\\ntwo\\n' >requirements.txt &&
+      mkdir ~/two && touch ~/two/two.py && printf '[project]\\nname="two"\\nversion="1"' >~/two/pyproject.toml &&
+      pip wheel -q --no-build-isolation -w wheels ~/two && echo 'import two' >>src/app/__init__.py &&
+      .venv/bin/pip install -q -r requirements.txt`,
+    command: ".venv/bin/python -m pytest",
+    wrong: "sed -i 's/ + 1//' src/app/__init__.py; echo pytest >requirements.txt",
+    fresh: "pip install -q -t ~/packages -r requirements.txt && PYTHONPATH=~/packages pytest",
   }),
 
   "an editable install with no venv": python({

@@ -103,7 +103,7 @@ describe("loop start, with real tools", { concurrency: 2 }, () => {
       if (work.includes("node_modules")) assert.match(loop.prompt(5), /differs[^]*two\/index\.js/);
       await loop.riffloop("loop discard wrong");
       assert.equal(await loop.belongings(), before);
-      await loop.sh(command);
+      if (!kind.isStale) await loop.sh(command);
     });
   }
 });

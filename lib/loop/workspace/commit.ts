@@ -11,8 +11,9 @@ import { Ending } from "../run/ending.ts";
 import { outcomeOfFailure } from "../run/events.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { commitMessage } from "./commit_message.ts";
+import { obstacleTo } from "./obstacles.ts";
 import { withSecondTry } from "./second_try.ts";
-import { isRepository, ownWorkIn } from "./set_up/submodules.ts";
+import { masked } from "./set_up/secrets.ts";
 import { beginStep, type Step } from "./step.ts";
 import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "./workspace.ts";
 
@@ -74,24 +75,6 @@ export async function commitWork(run: Context, request: CommitRequest): Promise<
   return files.length > 0 ? { commit, files } : {};
 }
 
-/** What the agent must put right before a path can be committed, if anything. */
-async function obstacleTo(path: string, run: Context): Promise<string | undefined> {
-  if (path.endsWith("/")) {
-    return `No commit can hold ${path}, as it has a .git of its own. Remove that.`;
-  }
-  // Such a name has lost bytes in decoding, so it cannot be given back to git.
-  if (path.includes("\uFFFD")) return `The name of ${path} is not UTF-8. Rename it.`;
-  const { workspace, folder, warn } = run;
-  if (!isWorktree(workspace) || !isRepository(join(workspace.git.repository.top, path))) return;
-  const work = await ownWorkIn(workspace.git, { path, folder });
-  if (!work) return;
-  const cause = `${path} is a submodule, and the branch cannot deliver a change inside it.`;
-  const kept = work.bundle &&
-    ` The agent's commits there are in ${shownIn(workspace, work.bundle)}`;
-  warn({ kind: "submodule changed", message: cause + (kept ?? "") }, { atOnce: true });
-  return `${cause} Undo that change. If the objective needs it, say so and end with BLOCKED.`;
-}
-
 async function recordedCommit(
   run: Context,
   request: CommitRequest,
@@ -127,7 +110,9 @@ async function tryCommit(
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
 
-  const message = commitMessage(request, {
+  const secrets = isWorktree(workspace) && workspace.needs?.secrets || [];
+  const [title, words] = [masked(request.title, secrets), masked(request.words, secrets)];
+  const message = commitMessage({ ...request, title, words }, {
     prefix: settings.LOOP_COMMIT_PREFIX,
     cycle: state.now.cycle,
   });
@@ -138,7 +123,13 @@ async function tryCommit(
   const trace = join(folder.path, "trace");
   const options = {
     runsHooks: true,
-    env: { ...env, GIT_TRACE2_EVENT: trace },
+    // A hook that drops GIT_DIR, as lint-staged does, would write what it stages into the stand-in.
+    env: {
+      ...env,
+      ...isWorktree(workspace) &&
+        { GIT_OBJECT_DIRECTORY: join(git.repository.commonDir, "objects") },
+      GIT_TRACE2_EVENT: trace,
+    },
     onOutput: request.step.write,
   };
   try {

@@ -42,7 +42,8 @@ export async function differencesOf(workspace: Worktree, clean: string): Promise
       [...unseen.take(MOST_NAMED + 1), ...packages],
     ],
     [
-      "These are the person's own files, and your edits to them are not delivered",
+      "These are the person's own files, and your edits to them are not delivered. If the work " +
+      "needs those, the person has to commit their version first",
       carried.paths.filter((path) => !carried.isAsCopied(path)),
     ],
     ["A person has changed these in your folder, and has to commit them", left.filter(isTheirs)],

@@ -20,6 +20,7 @@ import { shellWord } from "../../../text/phrases.ts";
 import { FileTree, isClutter } from "../files/file_tree.ts";
 import { type Status, withoutIncidental } from "../files/project_files.ts";
 import { PythonEnvironments, venvsIn } from "./python_environments.ts";
+import { type Secret, secretsIn } from "./secrets.ts";
 
 /** A test of whether a file is there, such as the interview writes for each deliverable. */
 const FILE_TEST = /\[ (?:! )?-[defs] ("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']+) \]/g;
@@ -37,6 +38,7 @@ interface Survey {
 /** What the worktrees of one start need. */
 export class Needs {
   readonly python: PythonEnvironments;
+  readonly secrets: Secret[];
   readonly #reaches = new Map<string, TestSetUp>();
 
   private constructor(
@@ -45,6 +47,7 @@ export class Needs {
     readonly survey: Survey,
   ) {
     const [tree, reach] = [this.treeOf(checkout.repository.top, survey.tracked), this.reachOf()];
+    this.secrets = secretsIn(tree.top, survey.included);
     this.python = new PythonEnvironments(tree, {
       folders: this.#foldersIn(tree),
       env: original.script.env,

@@ -4,6 +4,7 @@ import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
 import { foldersUpFrom, type ProjectTree } from "../../../ecosystems/project_tree.ts";
 import type { PythonPlaces } from "../../../ecosystems/python.ts";
+import { namesPath } from "../../../ecosystems/test_set_up.ts";
 import { exists, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
@@ -17,6 +18,10 @@ const APART = {
   POETRY_VIRTUALENVS_CREATE: "true",
   POETRY_VIRTUALENVS_IN_PROJECT: "true",
 };
+
+/** How a command goes into an environment without its being active. */
+const NAMED_BY_PATH = /(?<![\w./])((?:(?:~|\$HOME|\$\{HOME\})"?)?\/[^\s"']+)\/bin\//g;
+const NAMED = /\b(?:workon|(?:conda|mamba) (?:activate|run (?:-n|--name))) ([\w.-]+)/g;
 
 /** One of the person's environments. */
 interface Environment {
@@ -66,9 +71,7 @@ export class PythonEnvironments implements PythonPlaces {
   /** For the worktree at `top`, each Python to copy and where to. `stamp` changes with its packages. */
   copiesIn(top: string): { python: string; target: string; stamp: unknown }[] {
     return this.#all.map((it) => {
-      const lib = it.venv && join(it.venv, "lib");
-      const stamp = lib && namesIn(lib).map((name) => namesIn(join(lib, name, "site-packages")))
-        .flat().filter((name) => name !== "__pycache__");
+      const stamp = it.venv && packagesOf(it.venv).filter((path) => !path.endsWith("__pycache__"));
       return { python: it.python, target: placeOf(it, top), stamp };
     });
   }
@@ -88,7 +91,27 @@ export class PythonEnvironments implements PythonPlaces {
     return this.#all.length > 0 ? { ...own, PATH: path.join(":") } : own;
   }
 
-  pipFor(folder: string): string | undefined {
+  /** An environment outside the checkout that some code names, and that leads into it or would be changed. */
+  unsafeIn(code: string): string | undefined {
+    const { tree: { top }, options: { env: { HOME = "", WORKON_HOME } } } = this;
+    const byPath = [...code.matchAll(NAMED_BY_PATH)]
+      .map(([, path]) => path!.replace(/^(~|\$HOME|\$\{HOME\})"?/, HOME));
+    const condas = textIfAny(join(HOME, ".conda/environments.txt")).split("\n");
+    const byName = [...code.matchAll(NAMED)].flatMap(([, name]) => [
+      join(WORKON_HOME ?? join(HOME, ".virtualenvs"), name!),
+      ...condas.filter((path) => basename(path) === name),
+    ]);
+    const isEnvironment = (it: string): boolean =>
+      exists(join(it, "pyvenv.cfg")) || exists(join(it, "conda-meta"));
+    const leadsIn = (it: string): boolean =>
+      packagesOf(it).filter((path) => /\.(pth|egg-link|dist-info)$/.test(path))
+        .map((path) => path.endsWith("-info") ? join(path, "direct_url.json") : path)
+        .some((file) => namesPath(textIfAny(file).replace("file://", ""), top));
+    const installs = /\b(pip[\d.]*|poetry) install\b/.test(code);
+    return [...byPath, ...byName].find((it) => isEnvironment(it) && (installs || leadsIn(it)));
+  }
+
+  pythonFor(folder: string): { python: string; isByUv: boolean } | undefined {
     const above = foldersUpFrom(folder);
     const near = this.#all.find(({ inner }) => inner && above.includes(dirname(inner)));
     const target = near ?? this.#active;
@@ -96,8 +119,8 @@ export class PythonEnvironments implements PythonPlaces {
     const python = target.inner
       ? shellWord(relative(folder, join(target.inner, "bin/python")))
       : '"$VIRTUAL_ENV/bin/python"';
-    const isByUv = target.venv && /^uv =/m.test(textIfAny(join(target.venv, "pyvenv.cfg")));
-    return isByUv ? `uv pip install --python ${python}` : `${python} -m pip install`;
+    const settings = target.venv ? textIfAny(join(target.venv, "pyvenv.cfg")) : "";
+    return { python, isByUv: /^uv =/m.test(settings) };
   }
 
   doesWithout(tool: string): boolean {
@@ -120,4 +143,10 @@ export class PythonEnvironments implements PythonPlaces {
 /** The copy of one that is outside the checkout is beside the worktree. */
 function placeOf({ inner }: Environment, top: string): string {
   return inner ? join(top, inner) : top + OUTER_VENV;
+}
+
+/** All that is directly in an environment's folder of packages. */
+function packagesOf(environment: string): string[] {
+  const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
+  return inside(join(environment, "lib")).flatMap((lib) => inside(join(lib, "site-packages")));
 }

@@ -1,13 +1,13 @@
 // A check that no work could make pass, or that would judge the wrong files, is refused before any call.
 import { basename, dirname, join, relative } from "node:path";
-import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
+import { isPythonManifest, manifestOf, marksProject } from "../../../ecosystems/ecosystems.ts";
+import { foldersUpFrom } from "../../../ecosystems/project_tree.ts";
 import { namesPath } from "../../../ecosystems/test_set_up.ts";
 import { InputError } from "../../../errors.ts";
 import { exists, isWithin, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf } from "../../../files/stat.ts";
-import { GATES, SET_UP_HOOK, TASK_CHECK } from "../../../loop_script/hook_names.ts";
-import { codeOf, withVariables } from "../../../loop_script/hooks/gate_code.ts";
+import { SET_UP_HOOK } from "../../../loop_script/hook_names.ts";
 import { INCLUDE_LIST } from "../../../loop_script/paths.ts";
 import { listed } from "../../../text/phrases.ts";
 import type { Needs } from "./needs.ts";
@@ -25,10 +25,10 @@ type User = "check" | "install";
 /** In a command with one of these, a program that is not on PATH may be found, or not be needed. */
 const MAY_COPE = /\|\||\b(if|which|type|hash|source|command -v)\b|PATH=|(^|[;&] *)\. /m;
 
-/** Refuses a script whose checks name the checkout, or a project whose installer is missing. */
+/** Refuses a script whose checks would reach the checkout, or a project whose installer is missing. */
 export async function refuseUnworkable(needs: Needs): Promise<void> {
-  const { checkout, original: { hooks, script }, survey } = needs;
-  const code = withVariables(codeOf(script, [...GATES, TASK_CHECK]), hooks.source);
+  const { checkout, original: { hooks }, survey } = needs;
+  const { code } = needs.reachOf();
   const spelling = spellingsOf(needs).find((path) =>
     new RegExp(String.raw`(?<=[\s=:(<>]["']?)${RegExp.escape(path)}(?![\w.-])`).test(code)
   );
@@ -38,8 +38,37 @@ export async function refuseUnworkable(needs: Needs): Promise<void> {
         `Give its paths from the folder of ${hooks.name}.`,
     );
   }
+  const outer = needs.python.unsafeIn(code);
+  if (outer) {
+    throw new Unworkable(
+      `a check goes into the Python environment ${outer} by itself, and would test your checkout ` +
+        "or install there. Activate it before you start, and have the check run plain python.",
+    );
+  }
   const install = await needs.installIn(needs.treeOf(checkout.repository.top, survey.tracked));
   if (install && install !== SET_UP_HOOK) await refuseMissing(needs, install, "install");
+}
+
+/** Refuses a manifest's script that a check runs, and that no commit has as it is. It cannot be carried over. */
+export async function refuseUncommittedScripts(needs: Needs): Promise<void> {
+  const [{ checkout, survey }, reach] = [needs, needs.reachOf()];
+  if (!/\b(p?npm|yarn|bun|deno task)\b/.test(reach.code)) return;
+  const near = foldersUpFrom(checkout.repository.prefix);
+  for (const path of survey.status.files.keys().filter((it) => near.includes(dirname(it)))) {
+    const manifest = manifestOf(path);
+    if (!manifest) continue;
+    const had = manifest.scriptsIn(
+      (await checkout.try(["cat-file", "blob", `HEAD:${path}`])).stdout,
+    );
+    const has = manifest.scriptsIn(textIfAny(join(checkout.repository.top, path)));
+    const name = Object.keys(has)
+      .find((it) => reach.mentions(it) && JSON.stringify(has[it]) !== JSON.stringify(had[it]));
+    if (!name) continue;
+    throw new Unworkable(
+      `a check runs the script "${name}" of ${path}, which you have not committed, so the branch ` +
+        "would be judged by another. Commit it first.",
+    );
+  }
 }
 
 /** Refuses a command that runs a program which the machine lacks, and no install will bring. */
@@ -65,16 +94,21 @@ export function leftBehindIn(
 ): string {
   const ignored = needs.survey.status.ignored
     .filter((path) => !exists(join(top, path)) && namesPath(output, basename(path)));
-  const beside = namesIn(dirname(needs.checkout.repository.top)).filter((name) =>
-    !exists(join(top, "..", name)) &&
-    [`../${name}`, join(top, "..", name)].some((path) => namesPath(output, path))
-  );
+  const manifests = needs.survey.tracked.filter(marksProject)
+    .map((path) => ({ folder: join(top, dirname(path)), text: textIfAny(join(top, path)) }));
+  const isUsed = (place: string): boolean =>
+    namesPath(output, place) ||
+    manifests.some(({ folder, text }) =>
+      text.includes("../") && namesPath(text, relative(folder, place))
+    );
+  const beside = namesIn(dirname(needs.checkout.repository.top))
+    .filter((name) => !exists(join(top, "..", name)) && isUsed(join(top, "..", name)));
   return [
     ignored.length > 0 &&
     `The failure names ${listed(ignored)}, which git ignores and only your checkout has. ` +
       `If it is needed, list it in ${INCLUDE_LIST}, or build it with --setup.`,
     beside.length > 0 &&
-    `The failure names ../${beside[0]}, which is outside the repository, so no worktree has it. ` +
+    `The project uses ../${beside[0]}, which is outside the repository, so no worktree has it. ` +
       "To work in your checkout instead, put LOOP_BRANCH= before the command.",
   ].filter(Boolean).join(" ");
 }

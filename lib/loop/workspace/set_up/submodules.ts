@@ -75,6 +75,7 @@ export async function ownWorkIn(
 /** The clone fetches from where the person's does, and cannot push. */
 async function clone(theirs: string, { dir, env }: { dir: string; env: Env }): Promise<void> {
   await printed(theirs, ["clone", "-q", "--no-checkout", "--origin=origin", ".", dir], env);
+  await printed(dir, ["fetch", "-q", theirs, "+refs/remotes/origin/*:refs/remotes/origin/*"], env);
   const url = (await askGit(theirs, ["remote", "get-url", "origin"], { env })).stdout.trim();
   await printed(dir, ["config", "remote.origin.url", url || theirs], env);
   await printed(dir, ["config", "remote.origin.pushurl", NO_PUSHING], env);
