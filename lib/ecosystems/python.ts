@@ -37,50 +37,55 @@ export interface PythonPlaces {
 }
 
 /** The command that installs the project in `folder`, on top of a copy of the person's environment. */
-export function pythonInstall(
-  tree: ProjectTree,
-  folder: string,
-  places: PythonPlaces,
-): string | undefined {
-  const [project, theirs] = [projectIn(tree.top, folder), projectIn(tree.checkout, folder)];
-  const files = requirementFilesIn(tree, folder);
-  const namesIn = (top: string, project: object): Set<string> => {
-    const lines = files.flatMap((name) => textIfAny(join(top, folder, name)).split("\n"));
-    return new Set(
-      [...requirementsOf(project), ...lines].flatMap((it) =>
-        /^\w[\w.-]*(?![\w.+:/-])/.exec(it) ?? []
-      ),
-    );
-  };
-  // The copy has these, and a fresh install would not.
-  const dropped = [...namesIn(tree.checkout, theirs).difference(namesIn(tree.top, project))];
-  const named = tree.has(folder, "pyproject.toml") && pythonManagerOf(tree, folder);
-  const manager = named && !places.doesWithout(named) && named;
-  const flags = manager ? pytestFlags(project, manager) : "";
-  if (manager === "uv") return `uv sync${dropped.length > 0 ? "" : " --inexact"}${flags}`;
-  if (manager) return `poetry install${flags}`;
-
-  const had = new Set(requirementsOf(theirs));
-  // What is left may still need a package that is dropped.
-  const isToCheck = (it: string): boolean =>
-    dropped.length > 0 && [tableAt(project, "project").dependencies].flat().includes(it);
-  const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
-  const isBuilt = tree.ignored.some((it) => BUILT.test(it) && foldersUpFrom(it).includes(folder));
-  const needsBuild = isBuilt || entryPointsOf(project) !== entryPointsOf(theirs);
-  const wanted = [
-    ...files.flatMap((name) => ["-r", name]),
-    ...requirementsOf(project).filter((it) => !had.has(it) || isToCheck(it)),
-    ...isPackage && needsBuild ? ["-e", "."] : [],
-  ];
+export function pythonInstall(tree: ProjectTree, folder: string, places: PythonPlaces): string {
+  const manager = tree.has(folder, "pyproject.toml") && pythonManagerOf(tree, folder);
+  const dropped = droppedPackages(tree, folder);
+  if (manager && !places.doesWithout(manager)) {
+    const flags = pytestFlags(projectIn(tree.top, folder), manager);
+    if (manager === "poetry") return `poetry install${flags}`;
+    return `uv sync${dropped.length > 0 ? "" : " --inexact"}${flags}`;
+  }
   const place = places.pythonFor(folder);
-  if (!place) return;
   const pip = (verb: string, words: string[]): string[] => {
+    if (!place || words.length === 0) return [];
     const start = place.isByUv
       ? `uv pip ${verb} --python ${place.python}`
       : `${place.python} -m pip ${verb}${verb === "uninstall" ? " -y" : ""}`;
-    return words.length > 0 ? [`${start} ${words.map(shellWord).join(" ")}`] : [];
+    return [`${start} ${words.map(shellWord).join(" ")}`];
   };
+  const wanted = toInstall(tree, folder, { hasDropped: dropped.length > 0 });
   return [...pip("uninstall", dropped), ...pip("install", wanted)].join(" && ");
+}
+
+/** The packages that the person's checkout asks for, and the tree no longer does. A fresh install would lack them. */
+function droppedPackages(tree: ProjectTree, folder: string): string[] {
+  const files = requirementFilesIn(tree, folder);
+  const namesIn = (top: string): Set<string> => {
+    const lines = files.flatMap((name) => textIfAny(join(top, folder, name)).split("\n"));
+    const names = [...requirementsOf(projectIn(top, folder)), ...lines]
+      .flatMap((line) => /^\w[\w.-]*(?![\w.+:/-])/.exec(line) ?? []);
+    return new Set(names.map((name) => name.toLowerCase().replace(/[._]/g, "-")));
+  };
+  return [...namesIn(tree.checkout).difference(namesIn(tree.top))];
+}
+
+/** The arguments for `pip install`. What is left of the dependencies may still need one that is dropped. */
+function toInstall(
+  tree: ProjectTree,
+  folder: string,
+  { hasDropped }: { hasDropped: boolean },
+): string[] {
+  const [project, theirs] = [projectIn(tree.top, folder), projectIn(tree.checkout, folder)];
+  const had = new Set(requirementsOf(theirs));
+  const toCheck = hasDropped ? [tableAt(project, "project").dependencies].flat() : [];
+  const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
+  const isBuilt = tree.ignored.some((it) => BUILT.test(it) && foldersUpFrom(it).includes(folder));
+  const needsBuild = isBuilt || entryPointsOf(project) !== entryPointsOf(theirs);
+  return [
+    ...requirementFilesIn(tree, folder).flatMap((name) => ["-r", name]),
+    ...requirementsOf(project).filter((it) => !had.has(it) || toCheck.includes(it)),
+    ...isPackage && needsBuild ? ["-e", "."] : [],
+  ];
 }
 
 /** The flags that add the extra or the group which has pytest, unless it is installed anyway. */
