@@ -117,6 +117,12 @@ export function marksProject(path: string): boolean {
   return MANIFEST.test(basename(path)) || isPythonManifest(path);
 }
 
+/** Whether a manifest or a command has an install copy a folder of the project, or index it as Composer does. */
+export function installsFromSource(text: string): boolean {
+  return /"file:[^"]*(?<!\.tgz|\.gz)"|"(injected|autoload)"|"type": *"path"|^\.{1,2}(\/|\[|\s*$)/m
+    .test(text) || /\bpip[\d.]* install( (?!-e )-\S+)* \./.test(text);
+}
+
 /** Whether a file has a say in what is installed. */
 export function isDependencyFile(path: string): boolean {
   return marksProject(path) || LOCK.test(basename(path)) || INSTALL_INPUT.test(basename(path));

@@ -15,8 +15,8 @@ export async function installsFor(
   tree: ProjectTree,
   { folders, python }: { folders: string[]; python: PythonPlaces },
 ): Promise<Install[]> {
-  const holding = (isWanted: (name: string) => boolean): Set<string> =>
-    new Set(tree.files.filter((path) => isWanted(basename(path))).map((path) => dirname(path)));
+  const holding = (isWanted: (name: string) => boolean, files = tree.files): Set<string> =>
+    new Set(files.filter((path) => isWanted(basename(path))).map((path) => dirname(path)));
   const nearest = (among: Set<string>): Set<string> =>
     new Set(folders.flatMap((it) => foldersUpFrom(it).find((up) => among.has(up)) ?? []));
   const installs: { folder: string; command?: string }[] = [];
@@ -29,7 +29,10 @@ export async function installsFor(
   for (const folder of nearest(holding((name) => name === "package.json"))) {
     installs.push(...await (await import("./javascript.ts")).siblingBuilds(tree, folder));
   }
-  for (const folder of nearest(holding(isPythonManifest))) {
+  // The copy of the person's environment has the packages of a list that the work has deleted.
+  for (
+    const folder of nearest(holding(isPythonManifest, [...tree.files, ...tree.checkout.files]))
+  ) {
     const { pythonInstall } = await import("./python.ts");
     installs.push({ folder, command: pythonInstall(tree, folder, python) });
   }

@@ -32,7 +32,7 @@ export async function packageManagerOf(tree: ProjectTree, folder: string): Promi
       ?.name;
   const declared = await ask(tree.top, ["packageManager-field", "devEngines-field"]);
   // Of two lock files, the one that the person has installed from counts.
-  const used = await ask(tree.checkout, ["install-metadata"]);
+  const used = await ask(tree.checkout.top, ["install-metadata"]);
   const locked = locksIn(tree, root);
   return declared ?? locked.find((name) => name === used) ?? locked[0] ?? used ?? "npm";
 }

@@ -9,19 +9,19 @@ export interface Install {
 interface Options {
   /** It need list only those that say what the project depends on. */
   files: Iterable<string>;
-  /** The top of the person's own checkout, and what git ignores there. These show what they have set up. */
-  checkout?: string;
+  /** The person's own checkout, and what git ignores there. These show what they have set up. */
+  checkout?: ProjectTree;
   ignored?: string[];
 }
 
 /** A working tree of a project. Folders are given from its top, which is ".". */
 export class ProjectTree {
-  readonly checkout: string;
+  readonly checkout: ProjectTree;
   readonly ignored: string[];
   readonly #files: Set<string>;
 
-  constructor(readonly top: string, { files, checkout = top, ignored = [] }: Options) {
-    [this.checkout, this.ignored, this.#files] = [checkout, ignored, new Set(files)];
+  constructor(readonly top: string, { files, checkout, ignored = [] }: Options) {
+    [this.checkout, this.ignored, this.#files] = [checkout ?? this, ignored, new Set(files)];
   }
 
   get files(): string[] {

@@ -5,6 +5,7 @@ import { textIfAny } from "../files/read_text.ts";
 import { tablesIn } from "../files/toml.ts";
 import { shellWord } from "../text/phrases.ts";
 import { foldersUpFrom, type ProjectTree } from "./project_tree.ts";
+import { isRequirementsFile, withIncluded } from "./requirements.ts";
 
 /** The requirements for running and checking a project. Those for its docs, say, may not even install. */
 const USUAL_REQUIREMENTS = /^requirements\.txt$|dev|test|lint/i;
@@ -59,14 +60,16 @@ export function pythonInstall(tree: ProjectTree, folder: string, places: PythonP
 
 /** The packages that the person's checkout asks for, and the tree no longer does. A fresh install would lack them. */
 function droppedPackages(tree: ProjectTree, folder: string): string[] {
-  const files = requirementFilesIn(tree, folder);
-  const namesIn = (top: string): Set<string> => {
-    const lines = files.flatMap((name) => textIfAny(join(top, folder, name)).split("\n"));
-    const names = [...requirementsOf(projectIn(top, folder)), ...lines]
+  const namesIn = (it: ProjectTree): Set<string> => {
+    const files = requirementFilesIn(it, folder).map((name) => join(folder, name));
+    const lines = withIncluded(it.top, files).flatMap((path) =>
+      textIfAny(join(it.top, path)).split("\n")
+    );
+    const names = [...requirementsOf(projectIn(it.top, folder)), ...lines]
       .flatMap((line) => /^\w[\w.-]*(?![\w.+:/-])/.exec(line) ?? []);
     return new Set(names.map((name) => name.toLowerCase().replace(/[._]/g, "-")));
   };
-  return [...namesIn(tree.checkout).difference(namesIn(tree.top))];
+  return [...namesIn(tree.checkout).difference(namesIn(tree))];
 }
 
 /** The arguments for `pip install`. What is left of the dependencies may still need one that is dropped. */
@@ -75,7 +78,7 @@ function toInstall(
   folder: string,
   { hasDropped }: { hasDropped: boolean },
 ): string[] {
-  const [project, theirs] = [projectIn(tree.top, folder), projectIn(tree.checkout, folder)];
+  const [project, theirs] = [projectIn(tree.top, folder), projectIn(tree.checkout.top, folder)];
   const had = new Set(requirementsOf(theirs));
   const toCheck = hasDropped ? [tableAt(project, "project").dependencies].flat() : [];
   const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
@@ -103,7 +106,7 @@ function pytestFlags(project: object, manager: "uv" | "poetry"): string {
 
 function requirementFilesIn(tree: ProjectTree, folder: string): string[] {
   const all = tree.files.filter((path) => dirname(path) === folder).map((path) => basename(path))
-    .filter((name) => /^requirements.*\.txt$/.test(name));
+    .filter(isRequirementsFile);
   const usual = all.filter((name) => USUAL_REQUIREMENTS.test(name));
   return usual.length > 0 ? usual : all;
 }

@@ -1,6 +1,7 @@
 // A gate is more than its own code: it runs scripts, which run others. This follows them by name.
 import { basename, dirname, join } from "node:path";
 import { isCode, isInTests, isRunnerConfig, isShell, manifestOf, testsIn } from "./ecosystems.ts";
+import { reachedIn } from "./makefiles.ts";
 
 const WORD = /[\w@:./-]*\w/g;
 const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
@@ -94,9 +95,14 @@ export class TestSetUp {
     return this.#scripts.has(path) || (this.#programs.has(path) && namesPath(code, path));
   }
 
-  /** The code of the gate, and of every script that it runs, less comments. */
+  /** The code that the gate can reach, in itself and in the scripts that it runs, less comments and messages. */
   get code(): string {
-    return [...this.#texts].join("\n").replace(/^\s*#.*/gm, "");
+    const isMakefile = (path: string): boolean => RECIPES.make!.includes(basename(path));
+    const makefiles = new Set([...this.#scripts].filter(isMakefile).map((it) => this.#textOf(it)));
+    const others = [...this.#texts.difference(makefiles)].join("\n");
+    const calls = others.match(/\bmake\b.*/g)?.join(" ") ?? "";
+    return [others, ...[...makefiles].map((text) => reachedIn(text, calls))].join("\n")
+      .replace(/^\s*#.*|\b(echo|printf) +("[^"$`]*"|'[^']*')/gm, "");
   }
 
   /** Whether the gate, or any script that it runs, names a file or folder. */

@@ -51,7 +51,7 @@ export async function previewWorktree(
   const shown = (python: string): string =>
     python.startsWith(`${top}/`) ? relative(top, dirname(dirname(python))) : python;
   return {
-    install: await needs.installIn(needs.treeOf(top, needs.survey.tracked)),
+    install: await needs.installIn(needs.tree),
     pythons: needs.python.copiesIn(top).map(({ python }) => shown(python)),
     carried: [...wanted].filter((path) => path !== script),
     leftOut,

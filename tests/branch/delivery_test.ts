@@ -98,6 +98,15 @@ describe("the clean checkout", () => {
     await loop.night(0);
   });
 
+  it("is set up for each gate if the install copies or indexes the source", async () => {
+    using loop = await gitProject({
+      files: { ...IGNORING("vendor/"), "composer.json": '{"autoload": {}}' },
+      top: "setup_worktree() { mkdir -p vendor; ls >vendor/index; }",
+      objective: "grep -q A.txt vendor/index",
+    });
+    await loop.night(0);
+  });
+
   it("keeps, and does not commit, a file of the person's that the set-up copies", async () => {
     using loop = await gitProject({
       files: { "config": "example" },
@@ -190,17 +199,27 @@ describe("a branch's commits", () => {
   const sentBack = {
     "a secret from a copied .env": ["cp .env a", /a holds the secret API_KEY from .env/],
     "the password in one of its addresses": ["echo pa55word >a", /secret DATABASE/],
+    "a password that is only words": ["echo correcthorsebattery >a", /secret DB_PASSWORD/],
+    "a random text under any name": ["echo /Zx81kqPw7mN2Zx81 >a", /secret HOOK/],
+    "a dependency outside the repository": ["echo 'a => ../lib' >go.mod", /leads out.*\.\.\/lib/],
     "the worktree's own path": ['echo "$PWD/b" >a', /a has the full path of your folder/],
     "a link to it": ['ln -s "$PWD/b" a', /a has the full path of your folder/],
   };
-  const ENV = ["export API_KEY='sekret123'", "DATABASE=db://me:pa55word@host", "URL=http://a:3000"]
-    .concat("TEST_TOKEN=known123", "PASSWORD=changeme", "").join("\r\n");
+  const SECRET = [
+    ...["export API_KEY='sekret123'", "DATABASE=db://me:pa55word@host"],
+    ...["DB_PASSWORD=correcthorsebattery", "HOOK=https://example.com/Zx81kqPw7mN2Zx81"],
+  ];
+  const ORDINARY = [
+    ...["URL=http://localhost:3000", "TEST_TOKEN=known123", "PASSWORD=changeme"],
+    ...["AUTHOR_EMAIL=a1@example.com", "S3_KEY=uploads/2024/a.csv", "TOKEN_COOKIE=my-app.token"],
+  ];
+  const ENV = [...SECRET, ...ORDINARY, ""].join("\r\n");
   for (const [what, [work, told]] of Object.entries(sentBack)) {
     it(`lack ${what}`, async () => {
       using loop = await gitProject({
         files: { ...IGNORING(".env"), example: "known123" },
         agent:
-          `build() { rm -f a; first_time && ${work}; tail -n 3 .env >b; mark; echo sekret123; }`,
+          `build() { rm -f a go.mod; first_time && ${work}; tail -n 6 .env >b; mark; echo sekret123; }`,
       });
       loop.write(".env", ENV);
       await loop.night(0);

@@ -131,6 +131,17 @@ describe("the commands that a project's files imply", () => {
     assert.equal(loop.home.read("tools"), "main: npm ci\nclean: npm ci\n");
   });
 
+  it("uninstall what a deleted requirements.txt asked for", async () => {
+    using loop = await newcomer({
+      files: { "requirements.txt": "Some_Package>=1", ".gitignore": ".venv" },
+      agent: "build() { rm requirements.txt; work; }",
+      tools: ["uv"],
+    });
+    await loop.sh("python3 -m venv --without-pip .venv; echo 'uv = 1' >>.venv/pyvenv.cfg");
+    await loop.start(0);
+    assert.match(loop.home.read("tools"), /clean: uv pip uninstall .* some-package\n$/);
+  });
+
   it("give way to --setup, until it is auto", async () => {
     using loop = await newcomer({ files: { "package.json": TESTED }, tools: TOOLS });
     await loop.start(0, "--check 'test -e A.txt' --setup 'bun i' --yes");
@@ -261,9 +272,32 @@ describe("a start that cannot work", () => {
     const run = "--check '~/.virtualenvs/app/bin/pytest'";
     await loop.start(3, run);
     const install = `--check '. "$HOME"/.virtualenvs/app/bin/activate && pip install .'`;
-    await isRefused(loop, install, /virtualenvs\/app by itself/);
+    await isRefused(loop, install, /environment \S+virtualenvs\/app,/);
     loop.home.write(".virtualenvs/app/lib/python3/site-packages/app.pth", loop.path("src"));
-    for (const check of [run, "--check 'workon app'"]) await isRefused(loop, check, /by itself/);
+    for (const check of [run, "--check 'workon app'"]) await isRefused(loop, check, /needs a copy/);
+  });
+
+  it("goes by the rules of a Makefile that a check reaches, and by no others", async () => {
+    using loop = await newcomer({ tools: ["make"] });
+    loop.home.write("venv/pyvenv.cfg", "");
+    loop.write(
+      "Makefile",
+      [
+        "VENV ?= $(HOME)/venv",
+        "test: unit",
+        "unit:\n\t$(VENV)/bin/pytest || echo 'Try pip install pytest'",
+        "slow: deps\n\ttrue",
+        "deps:\n\t$(VENV)/bin/pip install -e .",
+        `deploy:\n\trsync -a ${loop.dir}/ there:`,
+        "all:\n\t$(MAKE) deploy",
+        `beside:\n\t../${loop.home.dir.split("/").at(-1)}/venv/bin/pytest`,
+      ].join("\n"),
+    );
+    for (const check of ["make", "make test"]) await loop.start(3, `--check '${check}'`);
+    for (const target of ["slow", "beside"]) {
+      await isRefused(loop, `--check 'make ${target}'`, /needs a copy/);
+    }
+    await isRefused(loop, "--check 'make all'", /would test your checkout/);
   });
 
   it("is refused if a check runs a script of package.json that is not committed", async () => {

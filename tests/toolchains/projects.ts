@@ -129,12 +129,13 @@ export const PROJECTS = {
 
   "requirements.txt, from which the wrong fix drops a package": python({
     project: '[tool.pytest.ini_options]\npythonpath = ["src"]',
-    prepare: `python3 -m venv .venv && printf -- '-f wheels\\npytest\\ntwo\\n' >requirements.txt &&
+    prepare: `python3 -m venv .venv && echo '-r base.txt' >requirements.txt &&
+      printf -- '-f wheels\\npytest\\ntwo\\n' >base.txt &&
       mkdir ~/two && touch ~/two/two.py && printf '[project]\\nname="two"\\nversion="1"' >~/two/pyproject.toml &&
       pip wheel -q --no-build-isolation -w wheels ~/two && echo 'import two' >>src/app/__init__.py &&
       .venv/bin/pip install -q -r requirements.txt`,
     command: ".venv/bin/python -m pytest",
-    wrong: "sed -i 's/ + 1//' src/app/__init__.py; echo pytest >requirements.txt",
+    wrong: "sed -i 's/ + 1//' src/app/__init__.py; echo pytest >base.txt",
     fresh: "pip install -q -t ~/packages -r requirements.txt && PYTHONPATH=~/packages pytest",
   }),
 

@@ -14,7 +14,8 @@ import { isLog } from "../workspace/files/file_tree.ts";
 import type { ProjectFiles } from "../workspace/files/project_files.ts";
 import { treeLastSeenBy } from "../workspace/files/uncommitted_files.ts";
 import { type GateContext, runObjectiveGate } from "../workspace/objective_gate.ts";
-import { leftBehindIn, refuseIfNotFound } from "../workspace/set_up/refusals.ts";
+import { leftBehindIn } from "../workspace/set_up/left_behind.ts";
+import { refuseIfNotFound } from "../workspace/set_up/refusals.ts";
 import { beginStep } from "../workspace/step.ts";
 import {
   Baseline,

@@ -1,6 +1,9 @@
 // What stands in the way of committing a file, in words for the agent that has to put it right.
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { marksProject } from "../../ecosystems/ecosystems.ts";
+import { isWithin } from "../../files/exists.ts";
 import { attempt } from "../../files/stat.ts";
+import type { Git } from "../../git/git.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { FileTree } from "./files/file_tree.ts";
@@ -44,9 +47,17 @@ async function inContent(path: string, workspace: Worktree): Promise<string | un
     return `${path} has the full path of your folder in it, and that folder will be removed. ` +
       "Use a relative path, or delete the file if it is only a program's output.";
   }
-  for (const { name, value, file } of needs?.secrets ?? []) {
-    if (!text.includes(value)) continue;
-    const isKnown = await git.try(["grep", "-qFf", "-", "HEAD"], { input: value });
-    if (isKnown.code !== 0) return `${path} holds the secret ${name} from ${file}. Take that out.`;
+  const ways = marksProject(path) ? text.match(/(\.\.\/)+[\w.@/-]*/g) ?? [] : [];
+  for (const way of ways.filter((it) => isWithin(join(dirname(path), it), ".."))) {
+    if (await isCommitted(git, way)) continue;
+    return `${path} leads out of the repository, to ${way}, which no other checkout has there.`;
   }
+  for (const { name, value, file } of needs?.secrets ?? []) {
+    if (!text.includes(value) || await isCommitted(git, value)) continue;
+    return `${path} holds the secret ${name} from ${file}. Take that out.`;
+  }
+}
+
+async function isCommitted(git: Git, text: string): Promise<boolean> {
+  return (await git.try(["grep", "-qFf", "-", "HEAD"], { input: text })).code === 0;
 }

@@ -180,8 +180,9 @@ export class CleanCheckout implements Disposable {
     return { failure, changed: recipe.install ? await rewritten() : [] };
   }
 
-  /** Notes what the set-up has made, to be kept. Not if it has built code, which would go out of date. */
-  #keep({ key }: Recipe, known: string[]): void {
+  /** Notes what the set-up has made, to be kept. Not if it is made from the source, and so would go out of date. */
+  #keep({ key, readsSource }: Recipe, known: string[]): void {
+    if (readsSource) return;
     const { top } = this;
     const { packages = [], others = [] } = Object.groupBy(
       straysIn(top, known),

@@ -37,6 +37,8 @@ interface Survey {
 
 /** What the worktrees of one start need. */
 export class Needs {
+  /** The person's checkout, as far as git tracks it. */
+  readonly tree: ProjectTree;
   readonly python: PythonEnvironments;
   readonly secrets: Secret[];
   readonly #reaches = new Map<string, TestSetUp>();
@@ -46,7 +48,9 @@ export class Needs {
     readonly original: OpenScript,
     readonly survey: Survey,
   ) {
-    const [tree, reach] = [this.treeOf(checkout.repository.top, survey.tracked), this.reachOf()];
+    const [files, reach] = [survey.tracked.filter(isDependencyFile), this.reachOf()];
+    const { ignored } = survey.status;
+    const tree = this.tree = new ProjectTree(checkout.repository.top, { files, ignored });
     this.secrets = secretsIn(tree.top, survey.included);
     this.python = new PythonEnvironments(tree, {
       folders: this.#foldersIn(tree),
@@ -104,7 +108,7 @@ export class Needs {
 
   /** The working tree at `top`, given its files. */
   treeOf(top: string, files: string[]): ProjectTree {
-    const [checkout, { ignored }] = [this.checkout.repository.top, this.survey.status];
+    const { tree: checkout, tree: { ignored } } = this;
     return new ProjectTree(top, { checkout, ignored, files: files.filter(isDependencyFile) });
   }
 
@@ -129,7 +133,7 @@ export class Needs {
     // A folder that has only a list of requirements is more often one of docs.
     const projects = tree.files.filter((path) =>
       marksProject(path) &&
-      (!path.endsWith(".txt") || venvsIn(tree.checkout, dirname(path)).length > 0)
+      (!path.endsWith(".txt") || venvsIn(tree.checkout.top, dirname(path)).length > 0)
     );
     const others = new Set(projects.map((path) => dirname(path)))
       .difference(new Set(foldersUpFrom(own)));

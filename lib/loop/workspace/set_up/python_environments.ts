@@ -5,7 +5,7 @@ import { isPythonManifest } from "../../../ecosystems/ecosystems.ts";
 import { foldersUpFrom, type ProjectTree } from "../../../ecosystems/project_tree.ts";
 import type { PythonPlaces } from "../../../ecosystems/python.ts";
 import { namesPath } from "../../../ecosystems/test_set_up.ts";
-import { exists, namesIn } from "../../../files/exists.ts";
+import { exists, isWithin, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
 import { findProgram, isOnPath } from "../../../process/find_program.ts";
@@ -20,7 +20,7 @@ const APART = {
 };
 
 /** How a command goes into an environment without its being active. */
-const NAMED_BY_PATH = /(?<![\w./])((?:(?:~|\$HOME|\$\{HOME\})"?)?\/[^\s"']+)\/bin\//g;
+const NAMED_BY_PATH = /(?<![\w./)}])((?:~|\$HOME|\$[({]HOME[)}]|\.\.)"?)?(\/[^\s"':;]+)/g;
 const NAMED = /\b(?:workon|(?:conda|mamba) (?:activate|run (?:-n|--name))) ([\w.-]+)/g;
 
 /** One of the person's environments. */
@@ -91,11 +91,13 @@ export class PythonEnvironments implements PythonPlaces {
     return this.#all.length > 0 ? { ...own, PATH: path.join(":") } : own;
   }
 
-  /** An environment outside the checkout that some code names, and that leads into it or would be changed. */
+  /** An environment outside the checkout that some code names, and that no worktree could safely use. */
   unsafeIn(code: string): string | undefined {
-    const { tree: { top }, options: { env: { HOME = "", WORKON_HOME } } } = this;
-    const byPath = [...code.matchAll(NAMED_BY_PATH)]
-      .map(([, path]) => path!.replace(/^(~|\$HOME|\$\{HOME\})"?/, HOME));
+    const { tree: { top }, options: { folders, env: { HOME = "", WORKON_HOME } } } = this;
+    const byPath = [...code.matchAll(NAMED_BY_PATH)].map(([, start = "", rest]) => {
+      const from = start.startsWith(".") ? join(top, folders[0]!, "..") : start && HOME;
+      return { path: join(from, rest!.replace(/\/bin(\/.*)?$/, "")), isRelative: start === ".." };
+    }).filter(({ path }) => !isWithin(path, top));
     const condas = textIfAny(join(HOME, ".conda/environments.txt")).split("\n");
     const byName = [...code.matchAll(NAMED)].flatMap(([, name]) => [
       join(WORKON_HOME ?? join(HOME, ".virtualenvs"), name!),
@@ -108,7 +110,11 @@ export class PythonEnvironments implements PythonPlaces {
         .map((path) => path.endsWith("-info") ? join(path, "direct_url.json") : path)
         .some((file) => namesPath(textIfAny(file).replace("file://", ""), top));
     const installs = /\b(pip[\d.]*|poetry) install\b/.test(code);
-    return [...byPath, ...byName].find((it) => isEnvironment(it) && (installs || leadsIn(it)));
+    return [...byPath, ...byName.map((path) => ({ path, isRelative: false }))]
+      .find(({ path, isRelative }) =>
+        isEnvironment(path) && (isRelative || installs || leadsIn(path))
+      )
+      ?.path;
   }
 
   pythonFor(folder: string): { python: string; isByUv: boolean } | undefined {

@@ -1,15 +1,13 @@
 // A check that no work could make pass, or that would judge the wrong files, is refused before any call.
-import { basename, dirname, join, relative } from "node:path";
-import { isPythonManifest, manifestOf, marksProject } from "../../../ecosystems/ecosystems.ts";
+import { dirname, join, relative } from "node:path";
+import { isPythonManifest, manifestOf } from "../../../ecosystems/ecosystems.ts";
 import { foldersUpFrom } from "../../../ecosystems/project_tree.ts";
 import { namesPath } from "../../../ecosystems/test_set_up.ts";
 import { InputError } from "../../../errors.ts";
-import { exists, isWithin, namesIn } from "../../../files/exists.ts";
+import { isWithin } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { SET_UP_HOOK } from "../../../loop_script/hook_names.ts";
-import { INCLUDE_LIST } from "../../../loop_script/paths.ts";
-import { listed } from "../../../text/phrases.ts";
 import type { Needs } from "./needs.ts";
 
 /** The refusal of a start that could come to no good end. */
@@ -27,7 +25,7 @@ const MAY_COPE = /\|\||\b(if|which|type|hash|source|command -v)\b|PATH=|(^|[;&] 
 
 /** Refuses a script whose checks would reach the checkout, or a project whose installer is missing. */
 export async function refuseUnworkable(needs: Needs): Promise<void> {
-  const { checkout, original: { hooks }, survey } = needs;
+  const { hooks } = needs.original;
   const { code } = needs.reachOf();
   const spelling = spellingsOf(needs).find((path) =>
     new RegExp(String.raw`(?<=[\s=:(<>]["']?)${RegExp.escape(path)}(?![\w.-])`).test(code)
@@ -41,11 +39,11 @@ export async function refuseUnworkable(needs: Needs): Promise<void> {
   const outer = needs.python.unsafeIn(code);
   if (outer) {
     throw new Unworkable(
-      `a check goes into the Python environment ${outer} by itself, and would test your checkout ` +
-        "or install there. Activate it before you start, and have the check run plain python.",
+      `a check, or a script that it runs, names the Python environment ${outer}, of which a worktree ` +
+        "needs a copy. Take that name out, and activate the environment before you start.",
     );
   }
-  const install = await needs.installIn(needs.treeOf(checkout.repository.top, survey.tracked));
+  const install = await needs.installIn(needs.tree);
   if (install && install !== SET_UP_HOOK) await refuseMissing(needs, install, "install");
 }
 
@@ -85,32 +83,6 @@ export async function refuseIfNotFound(
   const programs = names.length > 0 ? await programsRunBy(code) : [];
   const name = names.find((it) => programs.includes(it));
   if (name) throw missing(name, user);
-}
-
-/** What to tell the person, if a failure in the worktree at `top` names something that only they have. */
-export function leftBehindIn(
-  output: string,
-  { top, needs }: { top: string; needs: Needs },
-): string {
-  const ignored = needs.survey.status.ignored
-    .filter((path) => !exists(join(top, path)) && namesPath(output, basename(path)));
-  const manifests = needs.survey.tracked.filter(marksProject)
-    .map((path) => ({ folder: join(top, dirname(path)), text: textIfAny(join(top, path)) }));
-  const isUsed = (place: string): boolean =>
-    namesPath(output, place) ||
-    manifests.some(({ folder, text }) =>
-      text.includes("../") && namesPath(text, relative(folder, place))
-    );
-  const beside = namesIn(dirname(needs.checkout.repository.top))
-    .filter((name) => !exists(join(top, "..", name)) && isUsed(join(top, "..", name)));
-  return [
-    ignored.length > 0 &&
-    `The failure names ${listed(ignored)}, which git ignores and only your checkout has. ` +
-      `If it is needed, list it in ${INCLUDE_LIST}, or build it with --setup.`,
-    beside.length > 0 &&
-    `The project uses ../${beside[0]}, which is outside the repository, so no worktree has it. ` +
-      "To work in your checkout instead, put LOOP_BRANCH= before the command.",
-  ].filter(Boolean).join(" ");
 }
 
 async function refuseMissing(needs: Needs, command: string, user: User): Promise<void> {

@@ -1,6 +1,9 @@
 // Setting a worktree up: its submodules, its copies of the person's Python, and then the install.
 import { join } from "node:path";
 import copyPython from "../../../../templates/loop/copy_python.py" with { type: "text" };
+import { installsFromSource, marksProject } from "../../../ecosystems/ecosystems.ts";
+import { isRequirementsFile, withIncluded } from "../../../ecosystems/requirements.ts";
+import { textIfAny } from "../../../files/read_text.ts";
 import { tempFolder } from "../../../files/temp_folder.ts";
 import type { Git } from "../../../git/git.ts";
 import { SET_UP_HOOK } from "../../../loop_script/hook_names.ts";
@@ -16,8 +19,9 @@ import { type CheckContext, feedbackOf, runCheck, type Verdict } from "../checks
 import { FileTree } from "../files/file_tree.ts";
 import { withSecondTry } from "../second_try.ts";
 import { type InWorkspace, isWorktree, shownIn } from "../workspace.ts";
+import { leftBehindIn } from "./left_behind.ts";
 import type { Needs } from "./needs.ts";
-import { leftBehindIn, refuseIfNotFound } from "./refusals.ts";
+import { refuseIfNotFound } from "./refusals.ts";
 import { setUpSubmodules, submodulesIn } from "./submodules.ts";
 
 /** What a worktree's set-up is to do, as its files now are. */
@@ -26,6 +30,8 @@ export interface Recipe {
   install: string;
   /** It changes whenever the set-up has to be done again. */
   key: string;
+  /** Whether it copies or indexes the project's own source, so that what it installs goes out of date. */
+  readsSource: boolean;
 }
 
 /** A set-up that did not pass. */
@@ -64,12 +70,15 @@ export async function recipeFor(git: Git, needs: Needs): Promise<Recipe> {
   const disk = new FileTree(top);
   const there = needs.treeOf(top, paths).files.filter((path) => disk.digestOf(path)).sort();
   const install = await needs.installIn(needs.treeOf(top, there));
+  const hook = codeOf(needs.original.script, [SET_UP_HOOK]);
+  const inputs = [...there, ...withIncluded(top, there.filter(isRequirementsFile))];
   const key = fingerprint([
-    [install, codeOf(needs.original.script, [SET_UP_HOOK]), [...submodules]],
+    [install, hook, [...submodules]],
     needs.python.copiesIn(top),
-    install && there.map((path) => disk.digestOf(path)),
+    install && inputs.map((path) => disk.digestOf(path)),
   ]);
-  return { install, key };
+  const texts = install ? there.filter(marksProject).map((it) => textIfAny(join(top, it))) : [];
+  return { install, key, readsSource: [hook, ...texts].some(installsFromSource) };
 }
 
 interface Options {
