@@ -23,13 +23,14 @@ while True:
         break
     sys.stdout.buffer.write(chunk)
     unread += chunk
-    if steps and steps[0][0].encode() in unread:
+    while steps and steps[0][0].encode() in unread:
         # Between two questions the terminal edits lines itself, and would garble the keys.
         while termios.tcgetattr(terminal)[3] & termios.ICANON:
             time.sleep(0.005)
-        _, keys, *meanwhile = steps.pop(0)
+        text, keys, *meanwhile = steps.pop(0)
         for code in meanwhile:
             os.system(code)
         os.write(terminal, keys.encode())
-        unread = b""
+        # After a step that only waits, the next one's text may have come in the same read.
+        unread = b"" if keys or meanwhile else unread.partition(text.encode())[2]
 sys.exit(os.WEXITSTATUS(os.waitpid(pid, 0)[1]) if not steps else f"Never saw: {steps[0][0]}")
