@@ -70,15 +70,24 @@ async function runAnywhere(prepared: Ready, pid?: number): Promise<LoopResult> {
   await refuseUnworkable(needs);
   const options = { ...prepared, checkout, objective: script.objective };
   const onBranch = { ...await openBranch(settings.LOOP_BRANCH, options), needs };
-  return await runLocked(prepared, { pid, onBranch }).catch(async (error) => {
-    if (error instanceof InputError) await onBranch.abandon?.();
+  let abandon = onBranch.abandon;
+  const onBegun = (): void => abandon = undefined;
+  return await runLocked(prepared, { pid, onBranch, onBegun }).catch(async (error) => {
+    if (error instanceof InputError) await abandon?.();
     throw error;
   });
 }
 
+interface LockedOptions {
+  pid?: number;
+  onBranch?: OpenBranch & { needs: Needs };
+  /** Is called once calls may be made, and so there may be work to lose. */
+  onBegun?(): void;
+}
+
 async function runLocked(
   { reviewer, ...prepared }: Ready,
-  { pid = Deno.pid, onBranch }: { pid?: number; onBranch?: OpenBranch & { needs: Needs } },
+  { pid = Deno.pid, onBranch, onBegun }: LockedOptions,
 ): Promise<LoopResult> {
   const [{ hooks, here, name, onEvent }, branch] = [prepared, onBranch?.branch];
   using limit = timeLimit(prepared);
@@ -101,16 +110,18 @@ async function runLocked(
 
   const seconds = stopwatch(opened.clock);
   let begun: Run | undefined;
-  const ending = await beginRun(opened).then((run) => runCycles(begun = run, reviewer))
-    .catch((error) => {
-      if (error instanceof Ending) return error;
-      if (signal.aborted) return interrupted(signal);
-      // Only a start that has made no call may be taken back.
-      if (error instanceof Unworkable && !begun && onBranch?.abandon) throw error;
-      if (error instanceof Unworkable) return new Ending("bad input", error.message);
-      if (error instanceof RiffloopError) return new Ending("error", error.message);
-      throw error;
-    });
+  const ending = await beginRun(opened).then((run) => {
+    onBegun?.();
+    return runCycles(begun = run, reviewer);
+  }).catch((error) => {
+    if (error instanceof Ending) return error;
+    if (signal.aborted) return interrupted(signal);
+    // Only a start that has made no call may be taken back.
+    if (error instanceof Unworkable && !begun && onBranch?.abandon) throw error;
+    if (error instanceof Unworkable) return new Ending("bad input", error.message);
+    if (error instanceof RiffloopError) return new Ending("error", error.message);
+    throw error;
+  });
   return await endRun(begun ?? opened, ending, seconds());
 }
 

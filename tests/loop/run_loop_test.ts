@@ -2,6 +2,7 @@ import { InputError, runLoop } from "../../mod.ts";
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import format1 from "../fixtures/format-1/loop.sh" with { type: "text" };
+import { gitProject } from "../branch/project.ts";
 import { project } from "./project.ts";
 
 function optionsFor(loop) {
@@ -63,6 +64,17 @@ describe("runLoop", () => {
     controller.abort();
     assert.deepEqual([(await running).exit, loop.survivors()], [130, []]);
     assert.equal((await runLoop(optionsFor(loop))).exit, 0);
+  });
+
+  it("keeps a new branch and its work, whatever is thrown after a call", async () => {
+    using loop = await gitProject();
+    const options = optionsFor(loop);
+    const onEvent = ({ type }) => {
+      if (type === "end") throw new InputError("The caller's own complaint");
+    };
+    const env = { ...options.env, XDG_STATE_HOME: loop.home.dir, LOOP_BRANCH: "night" };
+    await assert.rejects(runLoop({ ...options, env, onEvent }), /own complaint/);
+    assert.deepEqual(await loop.commits(), ["A: Write A A.txt"]);
   });
 
   it("runs two folders side by side", async () => {

@@ -42,10 +42,13 @@ export async function openBranch(name: string, options: Options): Promise<OpenBr
 
   using _lock = await lockWorktrees(checkout);
   const { branch, run } = await branchNamed(name, options);
-  const abandon = run && (() => removeNew(branch, { checkout, run }));
   await ensureWorktree(branch, { checkout, signal }).catch(async (error) => {
-    await abandon?.();
+    if (run) await removeNew(branch, { checkout, run });
     throw error;
+  });
+  const abandon = run && (async () => {
+    using _lock = await lockWorktrees(checkout);
+    await removeNew(branch, { checkout, run });
   });
   return { branch, abandon };
 }
