@@ -277,6 +277,21 @@ describe("a start that cannot work", () => {
     for (const check of [run, "--check 'workon app'"]) await isRefused(loop, check, /needs a copy/);
   });
 
+  it("is refused if such an environment is named by way of variables, or of pyenv", async () => {
+    using loop = await newcomer({ tools: ["pyenv"] });
+    loop.home.write(".pyenv/versions/app/pyvenv.cfg", "");
+    loop.home.write(".pyenv/versions/app/lib/python3/site-packages/app.pth", loop.path("src"));
+    const checks = [
+      "pyenv activate app",
+      'name=app; all=$HOME/.pyenv/versions; "$all/${name}"/bin/pytest',
+    ];
+    for (const check of checks) await isRefused(loop, `--check '${check}'`, /needs a copy/);
+    const venv = loop.home.path(".pyenv/versions/app");
+    const said = await loop.start(2, "--check '$APP/bin/pytest'", { env: { APP: venv } });
+    assert.match(said, /needs a copy/);
+    await loop.start(3, "--check '$VIRTUAL_ENV/bin/pytest'", { env: { VIRTUAL_ENV: venv } });
+  });
+
   it("goes by the rules of a Makefile that a check reaches, and by no others", async () => {
     using loop = await newcomer({ tools: ["make"] });
     loop.home.write("venv/pyvenv.cfg", "");

@@ -20,8 +20,12 @@ const APART = {
 };
 
 /** How a command goes into an environment without its being active. */
-const NAMED_BY_PATH = /(?<![\w./)}])((?:~|\$HOME|\$[({]HOME[)}]|\.\.)"?)?(\/[^\s"':;]+)/g;
-const NAMED = /\b(?:workon|(?:conda|mamba) (?:activate|run (?:-n|--name))) ([\w.-]+)/g;
+const NAMED_BY_PATH = /(?<![\w./)}])(~|\.\.)?(\/[^\s:;,)]+)/g;
+const NAMED =
+  /\b(?:workon |(?:conda|mamba|pyenv) (?:activate|shell|run (?:-n|--name)) |PYENV_VERSION=)([\w.-]+)/g;
+const ASSIGNED = /(?<![\w$-])([a-z_]\w*)(?:=| +[?:]?= *)([^\s;]+)/gi;
+/** In a worktree, these lead to its own copy. */
+const MOVED = /^VIRTUAL_ENV$|PATH$/;
 
 /** One of the person's environments. */
 interface Environment {
@@ -92,8 +96,10 @@ export class PythonEnvironments implements PythonPlaces {
   }
 
   /** An environment outside the checkout that some code names, and that no worktree could safely use. */
-  unsafeIn(code: string): string | undefined {
-    const { tree: { top }, options: { folders, env: { HOME = "", WORKON_HOME } } } = this;
+  unsafeIn(source: string): string | undefined {
+    const { tree: { top }, options: { folders, env } } = this;
+    const { HOME = "", WORKON_HOME, PYENV_ROOT } = env;
+    const code = spelledOut(source, env);
     const byPath = [...code.matchAll(NAMED_BY_PATH)].map(([, start = "", rest]) => {
       const from = start.startsWith(".") ? join(top, folders[0]!, "..") : start && HOME;
       return { path: join(from, rest!.replace(/\/bin(\/.*)?$/, "")), isRelative: start === ".." };
@@ -101,6 +107,7 @@ export class PythonEnvironments implements PythonPlaces {
     const condas = textIfAny(join(HOME, ".conda/environments.txt")).split("\n");
     const byName = [...code.matchAll(NAMED)].flatMap(([, name]) => [
       join(WORKON_HOME ?? join(HOME, ".virtualenvs"), name!),
+      join(PYENV_ROOT ?? join(HOME, ".pyenv"), "versions", name!),
       ...condas.filter((path) => basename(path) === name),
     ]);
     const isEnvironment = (it: string): boolean =>
@@ -144,6 +151,22 @@ export class PythonEnvironments implements PythonPlaces {
     if (isManaged || !isUsed || !isOnPath("python3", place)) return undefined;
     return { python: findProgram("python3", place) };
   }
+}
+
+/** Some bash or a Makefile with no quotes, and with each variable that it or `env` sets filled in. */
+function spelledOut(source: string, env: Record<string, string>): string {
+  const code = source.replace(/["']/g, "");
+  const values = new Map([
+    ...code.matchAll(ASSIGNED).map(([, name, value]) => [name!, value!] as const),
+    ...Object.entries(env).filter(([name]) => !MOVED.test(name)),
+  ]);
+  const filled = (text: string, within: string[]): string =>
+    text.replace(/\$(?:[({](\w+)[)}]|(\w+))/g, (whole, braced, bare) => {
+      const name = braced ?? bare;
+      const value = within.includes(name) ? undefined : values.get(name);
+      return value === undefined ? whole : filled(value, [...within, name]);
+    });
+  return filled(code, []);
 }
 
 /** The copy of one that is outside the checkout is beside the worktree. */
