@@ -1,5 +1,6 @@
 import type { Gate } from "../loop_script/hook_names.ts";
 import type { AuditContext } from "./proof/audit.ts";
+import { unlessUnlisted } from "./proof/unlisted_imports.ts";
 import { recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { commitRest } from "./tasks/finish.ts";
@@ -47,8 +48,10 @@ async function objectiveGate(
   using step = beginStep(run, "verify_objective");
   const began = Date.now();
   const { takeRewritten, ...said } = await runObjectiveGate(run, { step });
-  const verdict = await explained(run, { failure: said, step });
-  const hasRewritten = takesRewritten && said.outcome === "passed" &&
+  const verdict = said.outcome === "passed"
+    ? await unlessUnlisted(run, said)
+    : await explained(run, { failure: said, step });
+  const hasRewritten = takesRewritten && verdict.outcome === "passed" &&
     (await takeRewritten()).length > 0;
   const setback = await conclude(run, { gate: "verify_objective", verdict, step });
   if (said.outcome === "failed") await run.flakiness.noteFailure();

@@ -39,6 +39,40 @@ describe("the clean checkout", () => {
     });
   }
 
+  describe("with a copy of the person's Python", () => {
+    /** They have `listed`, which requires `needed`, and two packages that the project does not list. */
+    async function withPackages(work) {
+      const loop = await gitProject({
+        files: { ...IGNORING(".venv"), "setup.cfg": "Listed>=1\n", "old.py": "import used_before" },
+        agent: `build() { ${work}; work; }`,
+        objective: ".venv/bin/python new.py",
+      });
+      await loop.sh(`python3 -m venv --without-pip .venv; cd .venv/lib/*/site-packages
+        for name in listed needed used_before stray; do
+          mkdir $name-1.dist-info; touch $name.py; echo $name.py,, >$name-1.dist-info/RECORD
+          echo "Name: $name" >$name-1.dist-info/METADATA
+        done
+        printf 'Requires-Dist: %s\\n' needed 'stray; extra == "dev"' >>listed-1.dist-info/METADATA`);
+      return loop;
+    }
+
+    it("fails a new import of a package that the project does not list, until it does", async () => {
+      using loop = await withPackages(
+        "echo 'from stray import *' >new.py; first_time || echo stray >>setup.cfg",
+      );
+      await loop.night(0);
+      assert.match(loop.prompt(3), /does not list.*\n- new.py imports stray, from stray/);
+      assert.equal(loop.calls(), "A A");
+    });
+
+    it("passes one that is listed, required, optional or not new to the project", async () => {
+      const lines = "'import json, listed, needed, used_before' 'try: import stray' 'except: pass'";
+      using loop = await withPackages(`printf '%s\\n' ${lines} >new.py`);
+      await loop.night(0);
+      assert.equal(loop.calls(), "A");
+    });
+  });
+
   it("gives the agent's folder in place of its own, and tries no gate there without cause", async () => {
     using loop = await gitProject({ objective: 'pwd; basename "$PWD" >>~/gates; false' });
     await loop.night(4, {}, THREE);
