@@ -24,7 +24,7 @@ const manifestSchema = z.object({
 
 /** The package manager of the package in `folder`. */
 export async function packageManagerOf(tree: ProjectTree, folder: string): Promise<string> {
-  const root = foldersUpFrom(folder).find((it) => isRoot(tree, it)) ?? folder;
+  const root = rootOf(tree, folder) ?? folder;
   // Trimming drops a BOM.
   const packageJsonParser = (text: string): unknown => JSON.parse(text.trim());
   const ask = async (top: string, strategies: DetectStrategy[]): Promise<string | undefined> =>
@@ -43,11 +43,13 @@ export async function javaScriptInstall(
   folder: string,
 ): Promise<string | undefined> {
   if (!tree.has(folder, "package.json") || !isRoot(tree, folder)) return;
-  const isLocked = locksIn(tree, folder).length > 0;
-  if (!isLocked && !/"(\w*dependencies|workspaces)"/i.test(manifestIn(tree, folder))) return;
+  const locks = locksIn(tree, folder);
+  if (locks.length === 0 && !/"(\w*dependencies|workspaces)"/i.test(manifestIn(tree, folder))) {
+    return;
+  }
   const name = await packageManagerOf(tree, folder);
   if (name !== "npm") return INSTALLS[name] ?? `${name} install`;
-  return locksIn(tree, folder).includes(name) ? "npm ci" : "npm install --no-package-lock";
+  return locks.includes(name) ? "npm ci" : "npm install --no-package-lock";
 }
 
 /**
@@ -55,7 +57,7 @@ export async function javaScriptInstall(
  * needs. A package counts if its manifest leads to a folder that git ignores, and the person has built.
  */
 export async function siblingBuilds(tree: ProjectTree, folder: string): Promise<Install[]> {
-  const root = foldersUpFrom(folder).find((it) => isRoot(tree, it));
+  const root = rootOf(tree, folder);
   if (!root || !hasMembers(tree, root)) return [];
   const members = tree.files.filter((path) => basename(path) === "package.json")
     .map((path) => dirname(path)).filter((it) =>
@@ -80,7 +82,7 @@ export async function siblingBuilds(tree: ProjectTree, folder: string): Promise<
   const command = `${await packageManagerOf(tree, root)} run build`;
   return [...needed].filter(({ folder, scripts, main, exports }) =>
     scripts?.build &&
-    tree.ignored.some((path) =>
+    tree.checkout.ignored.some((path) =>
       dirname(path) === folder && namesPath(JSON.stringify([main, exports]), basename(path))
     )
   ).map(({ folder }) => ({ folder, command }));
@@ -89,6 +91,11 @@ export async function siblingBuilds(tree: ProjectTree, folder: string): Promise<
 function hasMembers(tree: ProjectTree, folder: string): boolean {
   return tree.has(folder, "pnpm-workspace.yaml") ||
     manifestIn(tree, folder).includes('"workspaces"');
+}
+
+/** The nearest folder, from `folder` up, in which packages are installed. */
+function rootOf(tree: ProjectTree, folder: string): string | undefined {
+  return foldersUpFrom(folder).find((it) => isRoot(tree, it));
 }
 
 function isRoot(tree: ProjectTree, folder: string): boolean {

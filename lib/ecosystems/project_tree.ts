@@ -9,8 +9,9 @@ export interface Install {
 interface Options {
   /** It need list only those that say what the project depends on. */
   files: Iterable<string>;
-  /** The person's own checkout, and what git ignores there. These show what they have set up. */
+  /** The person's own checkout, if this is another tree. It shows what they have set up. */
   checkout?: ProjectTree;
+  /** What git ignores, if this is that checkout. */
   ignored?: string[];
 }
 

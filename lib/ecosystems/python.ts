@@ -14,7 +14,7 @@ const USUAL_REQUIREMENTS = /^requirements\.txt$|dev|test|lint/i;
 const BUILT = /(^|\/)_*version_*\.py$|\.(cpython-[\w-]+|abi3)\.so$/;
 
 /** The tool that installs the project in `folder`, if it has one. */
-export function pythonManagerOf(tree: ProjectTree, folder: string): "uv" | "poetry" | undefined {
+function pythonManagerOf(tree: ProjectTree, folder: string): "uv" | "poetry" | undefined {
   for (const above of foldersUpFrom(folder)) {
     if (tree.has(above, "uv.lock")) return "uv";
     if (tree.has(above, "poetry.lock")) return "poetry";
@@ -82,7 +82,9 @@ function toInstall(
   const had = new Set(requirementsOf(theirs));
   const toCheck = hasDropped ? [tableAt(project, "project").dependencies].flat() : [];
   const isPackage = tree.has(folder, "pyproject.toml") || tree.has(folder, "setup.py");
-  const isBuilt = tree.ignored.some((it) => BUILT.test(it) && foldersUpFrom(it).includes(folder));
+  const isBuilt = tree.checkout.ignored.some((it) =>
+    BUILT.test(it) && foldersUpFrom(it).includes(folder)
+  );
   const needsBuild = isBuilt || entryPointsOf(project) !== entryPointsOf(theirs);
   return [
     ...requirementFilesIn(tree, folder).flatMap((name) => ["-r", name]),

@@ -56,11 +56,12 @@ async function warnOfUncommitted(
   isDone: boolean,
 ): Promise<void> {
   if (!commits(workspace)) return;
-  const tell = (kind: Warning["kind"], words: string, paths: string[]): unknown =>
-    paths.length > 0 && warn({ kind, message: `${words}: ${listed(paths)}` });
+  const tell = (kind: Warning["kind"], words: string, paths: string[]): void => {
+    if (paths.length > 0) warn({ kind, message: `${words}: ${listed(paths)}` });
+  };
   const { files: dirty } = await workspace.uncommitted.refresh();
   if (!isWorktree(workspace)) {
-    return void tell("uncommitted", "Left uncommitted", workspace.uncommitted.byCalls());
+    return tell("uncommitted", "Left uncommitted", workspace.uncommitted.byCalls());
   }
   const { unsaved: { files, ignored }, carried, needs } = workspace;
   const copies = files.filter((path) => needs?.survey.included.includes(path));

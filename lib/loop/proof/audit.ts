@@ -133,7 +133,7 @@ async function runWith(
   { versions, found, step }: { versions: Versions; found: Survey; step: Step },
 ): Promise<Verdict> {
   const again = (why: string, versions?: Versions): Promise<Verdict> => {
-    step.write(new TextEncoder().encode(`\n--- Once more, ${why} ---\n`));
+    step.again(why);
     return runObjectiveGate(run, { step, versions });
   };
   const standing = async (): Promise<string> => JSON.stringify(await run.baseline.changes());

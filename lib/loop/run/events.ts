@@ -206,3 +206,8 @@ export function outcomeOfFailure(error: unknown): string {
 export function isPlanning(phase: string): boolean {
   return phase === "plan" || phase === "replan";
 }
+
+/** An event, with where it happened if it is about a step. */
+export function happenedIn(event: LoopEvent, place: { lane: number } | { clean: true }): LoopEvent {
+  return "log" in event ? { ...event, ...place } as LoopEvent : event;
+}

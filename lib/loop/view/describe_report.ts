@@ -32,8 +32,8 @@ const TONES: Record<string, Tone | undefined> = {
   unchecked: "warn",
 };
 
-/** The endings whose own words begin "Not done". */
-const SAYS_NOT_DONE: EndingKind[] = ["objected", "no review", "unproven"];
+/** The endings whose own words say how the work stands, and need no "Not done" before them. */
+const SELF_EXPLAINING: EndingKind[] = ["objected", "no review", "unproven"];
 
 /** What a page has, and Markdown lacks. */
 export interface Extras {
@@ -107,7 +107,7 @@ function headlineOf({ state, end, evidence }: Report): Inline {
     return { strong: end.reason, tone: checksNothing(evidence) ? "warn" : "good" };
   }
   const reason = end.reason.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
-  const strong = SAYS_NOT_DONE.includes(end.kind) ? reason : `Not done. ${reason}`;
+  const strong = SELF_EXPLAINING.includes(end.kind) ? reason : `Not done. ${reason}`;
   return { strong, tone: end.exit === EXIT.blocked || isFinished(end) ? "warn" : "bad" };
 }
 

@@ -75,7 +75,7 @@ export async function explained(
   const { differencesOf } = await import("./clean/differences.ts");
   const differences = await differencesOf(workspace, clean.top);
   if (differences.length === 0) return failure;
-  step.write(new TextEncoder().encode("\n--- Once more, in the agent's folder ---\n"));
+  step.again("in the agent's folder");
   if ((await runGate(run, { gate: GATE, step })).outcome !== "passed") return failure;
   return { ...failure, note: [ONLY_IN_WORKSPACE, ...differences].join("\n") };
 }

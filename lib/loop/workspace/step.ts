@@ -19,6 +19,8 @@ export interface Step extends Disposable {
   /** The path of its main log. */
   log: string;
   write(bytes: Uint8Array): void;
+  /** Marks in the log that its check runs again, and how. */
+  again(how: string): void;
   seconds(): number;
   /** Reads output/ back, and hands out again what has been deleted there, which it returns. */
   readBack(): string[];
@@ -49,6 +51,7 @@ export function beginStep(
     base,
     log,
     write: output.write,
+    again: (how) => output.write(new TextEncoder().encode(`\n--- Once more, ${how} ---\n`)),
     seconds,
     readBack() {
       isReadBack = true;

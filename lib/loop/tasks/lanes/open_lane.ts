@@ -1,7 +1,7 @@
 import { scriptIn } from "../../../loop_script/hooks/open_script.ts";
 import { listed } from "../../../text/phrases.ts";
 import { PlanFile } from "../../plan/plan_file.ts";
-import type { LoopEvent } from "../../run/events.ts";
+import { happenedIn, type LoopEvent } from "../../run/events.ts";
 import { HandOff } from "../../run/hand_off.ts";
 import { hasWorktree, removeWorktree } from "../../workspace/branch/linked_worktrees.ts";
 import type { Worktree } from "../../workspace/branch/worktree.ts";
@@ -23,8 +23,7 @@ export async function openLane(
   }
   const workspace = await main.workspace.openLane(number, signal);
   const { files: { dir, disk }, folder } = workspace;
-  const emit = (event: LoopEvent): void =>
-    main.emit("log" in event ? { ...event, lane: number } as LoopEvent : event);
+  const emit = (event: LoopEvent): void => main.emit(happenedIn(event, { lane: number }));
   const say = (message: string): void => emit({ type: "notice", message });
 
   if (new ProtectedFiles(disk, folder).keepOnlyChanged().length > 0) {

@@ -3,6 +3,7 @@
 // So are its agents' rules, and the ignored files that the project needs.
 import { join, relative } from "node:path";
 import { isInTests } from "../../../ecosystems/ecosystems.ts";
+import { foldersUpFrom } from "../../../ecosystems/project_tree.ts";
 import { isWithin } from "../../../files/exists.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
 import { fromFolder, ignoredAmong } from "../../../git/repository.ts";
@@ -40,14 +41,13 @@ export async function acceptanceFilesIn(
   const isTest = (path: string): boolean =>
     path.startsWith(prefix) && isInTests(path.slice(prefix.length));
   // An agent looks for rules in its own folder, and in each one above it.
-  const rules = prefix.split("/").flatMap((_, depth, parts) =>
-    ruleFiles.map((name) => join(...parts.slice(0, depth), name))
-  );
+  const rules = foldersUpFrom(prefix).reverse()
+    .flatMap((folder) => ruleFiles.map((name) => join(folder, name)));
   const isScript = (path: string): boolean =>
     needs.reachOf().isOwnScript(fromFolder(repository, path));
   const includes = (path: string): boolean =>
     protectedFiles.has(path) || isTest(path) || isScript(path) ||
-    withParents(path).some((it) => rules.includes(it));
+    foldersUpFrom(path).some((it) => rules.includes(it));
   const dirty = [...survey.status.files.keys()];
   // An ignored program that a check runs is more often built from the source than written by hand.
   const checkers = survey.status.ignored
@@ -68,12 +68,7 @@ function untrackedAt({ checkout, survey }: Needs, roots: string[]): string[] {
   const tree = new FileTree(checkout.repository.top);
   const files = roots.flatMap((root) => tree.filesUnder(root, { follow: () => true }));
   const tracked = new Set(files.length > 0 ? survey.tracked : []);
-  return files.filter((file) => !withParents(file).some((path) => tracked.has(path)));
-}
-
-/** A path, and each folder above it. */
-function withParents(path: string): string[] {
-  return path.split("/").map((_, depth, parts) => parts.slice(0, depth + 1).join("/"));
+  return files.filter((file) => !foldersUpFrom(file).some((path) => tracked.has(path)));
 }
 
 interface Options {

@@ -13,7 +13,7 @@ import { fromFolder } from "../../../git/repository.ts";
 import type { Versions } from "../../../git/snapshot_store.ts";
 import { StandIn } from "../../../git/stand_in.ts";
 import { type OpenScript, scriptIn } from "../../../loop_script/hooks/open_script.ts";
-import type { LoopEvent } from "../../run/events.ts";
+import { happenedIn, type LoopEvent } from "../../run/events.ts";
 import type { Branch } from "../../run/run_folder.ts";
 import { CLEAN, folderOf, topOf } from "../branch/branches.ts";
 import { copyOver } from "../branch/carried_files.ts";
@@ -173,8 +173,7 @@ export class CleanCheckout implements Disposable {
     { git, recipe, extras }: { git: Git; recipe: Recipe; extras: Extras },
   ): Promise<Installed> {
     const { branch, needs } = this;
-    const emit = (event: LoopEvent): void =>
-      run.emit("log" in event ? { ...event, clean: true } as LoopEvent : event);
+    const emit = (event: LoopEvent): void => run.emit(happenedIn(event, { clean: true }));
     const rewritten = this.#watch(git, [...extras.keys()]);
     const failure = await setUp({ ...run, emit }, { branch, git, needs, recipe });
     return { failure, changed: recipe.install ? await rewritten() : [] };

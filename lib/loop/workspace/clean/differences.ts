@@ -32,10 +32,9 @@ export async function differencesOf(workspace: Worktree, clean: string): Promise
   const packages = leavesOf(top + OUTER_VENV, ".")
     .filter((path) => isTouched(join(top + OUTER_VENV, path), since)).take(3)
     .map((path) => join(top + OUTER_VENV, path));
-  const byCalls = new Set(uncommitted.byCalls());
+  const theirs = new Set(uncommitted.byPerson);
   const left = [...status.files.keys()].filter((path) => !carried.has(path) && differs(path));
-  const isTheirs = (path: string): boolean =>
-    uncommitted.edited.includes(path) && !byCalls.has(path);
+  const isTheirs = (path: string): boolean => theirs.has(path);
   const groups: [string, string[]][] = [
     [
       "No commit has these, as git ignores them or they are empty folders or installed packages",

@@ -14,10 +14,9 @@ export function extrasOf(workspace: Worktree, needs: Needs): Extras {
   const { git: { repository: { top, prefix } }, carried, uncommitted, status } = workspace;
   const [own, theirs] = [new FileTree(top), new FileTree(needs.checkout.repository.top)];
   const gate = needs.reachOf(["verify_objective"]);
-  const byCalls = new Set(uncommitted.byCalls());
   // A person may answer a gate by putting a file in the worktree, such as one that signals approval.
   const given = [
-    ...uncommitted.edited.filter((path) => status.files.get(path) && !byCalls.has(path)),
+    ...uncommitted.byPerson.filter((path) => status.files.get(path)),
     ...uncommitted.givenIgnored.filter((path) => !path.endsWith("/")),
   ].filter((path) => path.startsWith(`${prefix}${OUTPUT}/`) || gate.mentions(basename(path)));
   const untracked = [...status.output, ...given];

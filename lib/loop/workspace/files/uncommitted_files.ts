@@ -87,6 +87,11 @@ export class UncommittedFiles {
     return this.#saved.authors.map(([path]) => path);
   }
 
+  /** The files that a person has changed, and no call has. */
+  get byPerson(): string[] {
+    return this.#saved.authors.flatMap(([path, task]) => task === null ? path : []);
+  }
+
   /** The files that calls have changed, for those tasks that `isWanted` picks. */
   byCalls(isWanted: (task: string) => boolean = () => true): string[] {
     return this.#saved.authors.flatMap(([path, task]) =>

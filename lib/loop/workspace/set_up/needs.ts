@@ -108,8 +108,7 @@ export class Needs {
 
   /** The working tree at `top`, given its files. */
   treeOf(top: string, files: string[]): ProjectTree {
-    const { tree: checkout, tree: { ignored } } = this;
-    return new ProjectTree(top, { checkout, ignored, files: files.filter(isDependencyFile) });
+    return new ProjectTree(top, { checkout: this.tree, files: files.filter(isDependencyFile) });
   }
 
   /** The command that installs a tree's dependencies, from the script's folder. It is "" if none is needed. */
