@@ -18,8 +18,19 @@ type Reader = (log: string) => Partial<TestCounts>[];
 /** The sum of the numbers in a summary that go with any of `words`, as in "passed|failed". */
 type Figure = (words: string) => number;
 
+/** A summary's counts, and the log from the same runner's previous summary to the end of this one. */
+type Run = { counts: Partial<TestCounts>; text: string };
+
+/** What differs between two runs of one suite: temporary names, ids, times and progress linesOf. */
+const VARYING = /\/tmp\/[\w.-]+|[\da-f-]{7,}|\d ?[µnm]?s\b|, estimated|[^\p{L}:\n]/gu;
+
 const RUNNERS: Record<string, Reader> = {
-  TAP: readTap,
+  TAP: outside([/^(?=TAP version )/m, /^TAP version 14\n[^]*?\n# \{ total: /], readTap),
+  "node-tap": summaries(/^# \{ total: \d+.*/gm, (n) => ({
+    ran: n("pass|fail"),
+    failed: n("fail"),
+    skipped: n("skip|todo"),
+  }), { wordFirst: true, notTests: /^ +(1\.\.0 # no tests found\nnot ok|tapCaught: )/gm }),
   "node:test": summaries(/^[#ℹ] tests \d+\n([#ℹ] \w+ \d+\n)+[#ℹ] duration_ms/gm, (n) => ({
     ran: n("pass|fail|cancelled"),
     failed: n("fail|cancelled"),
@@ -33,14 +44,28 @@ const RUNNERS: Record<string, Reader> = {
   Jest: summaries(/^(Test Suites: .*\n)?Tests: .*\d total$|^No tests found\b/gm, filesAndTests),
   Vitest: summaries(/^ Test Files .*\n +Tests .*|^No test files found\b/gm, filesAndTests),
   Mocha: summaries(
-    /^ {2}\d+ passing \(.*(\n {2}\d+ (pending|failing)$)*|^ Exception during run: /gm,
-    (n, summary) => ({
-      ran: n("passing|failing"),
-      failed: summary.includes("Exception") ? 1 : n("failing"),
-      skipped: n("pending"),
-    }),
+    /^ {2}\d+ passing \(.*(\n {2}\d+ (pending|failing)$)*|^(?<broken> Exception during run: )/gm,
+    (n) => ({ ran: n("passing|failing"), failed: n("failing"), skipped: n("pending") }),
     { notTests: /^ +\d+\) "(before|after) (all|each)" hook/gm },
   ),
+  Bun: summaries(
+    /^ +\d+ pass\n(.*\n){1,8}?Ran \d+ tests? across|^error: regex .* matched 0 tests/gm,
+    (n) => ({
+      ran: n("pass") + Math.max(n("fail") - n("errors?"), 0),
+      failed: n("fail") || n("errors?"),
+      skipped: n("skip|todo|filtered"),
+    }),
+  ),
+  Playwright: summaries(
+    /(^ {2}\d+ ((failed|flaky|interrupted)(\n {4}.* › .*)+|skipped|did not run|passed \([\d.]+\w+\)|errors? \w+ not a part .*)$\n?){1,9}|^Error: No tests found/gm,
+    readPlaywright,
+  ),
+  AVA: summaries(
+    /(^ {2}\d+ ((test|hook)s? (passed|failed|skipped|todo|remained .*)|(known failure|uncaught exception|unhandled rejection)s?)$\n?){1,9}|^ {2}✘ Couldn’t find any /gm,
+    readAva,
+  ),
+  Jasmine: summaries(/^\d+ specs?, \d+ failures?.*|^No specs found$/gm, fromTotal),
+  RSpec: summaries(/^\d+ examples?, \d+ failures?.*/gm, fromTotal),
   pytest: summaries(
     /^(=+ )?(no tests ran|\d+ (x?passed|x?failed|errors?|skipped|deselected|warnings?)(, \d+ [a-z ]+)*) in [\d.]+ ?s/gm,
     (n) => ({
@@ -50,53 +75,116 @@ const RUNNERS: Record<string, Reader> = {
     }),
     { notTests: /^SUBFAIL/gm },
   ),
-  unittest: summaries(/^Ran \d+ tests? in .*\n\n(OK|FAILED|NO TESTS RAN).*/gm, (n) => ({
+  unittest: summaries(/^Ran \d+ tests? in .*\n+(OK|FAILED|NO TESTS RAN).*/gm, (n) => ({
     ran: n("Ran") - n("skipped|expected failures"),
     failed: n("(?<!expected )failures|errors"),
     skipped: n("skipped|expected failures"),
   }), { wordFirst: true }),
   Go: readGo,
-  Cargo: summaries(
-    /^test result: \w+\. \d+ passed.*|^error: could not compile /gm,
-    (n, summary) => ({
-      ran: n("passed|failed"),
-      failed: summary.startsWith("error") ? 1 : n("failed"),
-      skipped: n("ignored|filtered"),
-    }),
+  Cargo: outside(
+    [/^(?= +Starting \d+ tests? across)/m, /^ +Starting [^]*?\n +Summary \[/],
+    summaries(
+      /^test result: \w+\. \d+ passed.*|^(?<broken>error: could not compile )/gm,
+      (n) => ({ ran: n("passed|failed"), failed: n("failed"), skipped: n("ignored|filtered") }),
+    ),
+  ),
+  nextest: summaries(/^ +Summary \[[ \d.]+s\] [\d/]+ tests? run: .*/gm, (n) => ({
+    ran: n("passed|(?:exec )?failed|timed out"),
+    failed: n("(?:exec )?failed|timed out"),
+    skipped: n("skipped"),
+  })),
+  PHPUnit: summaries(/^Tests: \d+, Assert.*|^No tests executed!/gm, fromTotal, { wordFirst: true }),
+  "PHPUnit, all passed": summaries(/^OK \(\d+ tests?, \d+ assert/gm, (n) => ({ ran: n("tests?") })),
+  // The line for one class goes on to give a time, so only each module's total matches.
+  Surefire: summaries(
+    /^(\[\w+\] )?Tests run: \d+(, \w+: \d+){3,4}$|^\[INFO\] (No tests to run|Tests are skipped)\.|^\[ERROR\] (.*: No tests (were executed|matching)|(?<broken>COMPILATION ERROR))/gm,
+    fromTotal,
+    { wordFirst: true },
   ),
 };
 
 /** The tests that a log reports. Null if no known runner has a summary in it. */
 export function testCountsIn(output: string): TestCounts | null {
   const log = printable(output.replace(/\r\n?/g, "\n"));
-  const all = Object.values(RUNNERS).flatMap((read) => read(log));
+  const all = byTask(log).flatMap((part) => Object.values(RUNNERS).flatMap((read) => read(part)));
   const total = (key: keyof TestCounts): number => all.reduce((sum, it) => sum + (it[key] ?? 0), 0);
   if (all.length === 0) return null;
   return { ran: Math.max(total("ran"), 0), failed: total("failed"), skipped: total("skipped") };
 }
 
+/** Splits a log into the output of each task of `pnpm -r` or turbo, unprefixed, and the rest. */
+function byTask(log: string): string[] {
+  const starts = log.matchAll(/^(\S+ \S+)\$ |^([^\s:]+:\S+): cache (?:hit|miss|bypass)\b/gm);
+  const tasks = new Map(starts.map(([, pnpm, turbo]) => [pnpm ?? turbo, [] as string[]]));
+  const rest = log.replace(/^(\S+|\S+ \S+):(?: (.*)|$)\n?/gm, (line, task, text = "") => {
+    tasks.get(task)?.push(`${text}\n`);
+    return tasks.has(task) ? "" : line;
+  });
+  return [rest, ...tasks.values().map((lines) => lines.join(""))];
+}
+
 /**
- * A reader of summaries such as "2 passed" or, with `wordFirst`, "pass 2". `notTests` finds the
- * failures that a summary counts as tests of their own, and that vanish with a fix.
+ * A reader of summaries such as "2 passed" or, with `wordFirst`, "pass 2". A group named `broken`
+ * in the pattern is one failure to load. `notTests` finds the failures that a summary counts as
+ * tests of their own, and that vanish with a fix.
  */
 function summaries(
   pattern: RegExp,
-  read: (figure: Figure, summary: string) => Partial<TestCounts>,
+  read: (figure: Figure, summary: string, text: string) => Partial<TestCounts> | null,
   { wordFirst = false, notTests }: { wordFirst?: boolean; notTests?: RegExp } = {},
 ): Reader {
   return (log) => {
-    const all = (log.match(pattern) ?? []).map((it) => read(figuresIn(it, wordFirst), it));
-    // A gate may run a failing suite a second time.
-    const once = all.filter((it, index) =>
-      !it.failed || JSON.stringify(it) !== JSON.stringify(all[index - 1])
+    const runs: Run[] = [];
+    let end = 0;
+    for (const { 0: summary, index, groups } of log.matchAll(pattern)) {
+      const text = log.slice(end, index + summary.length);
+      const figure = figuresIn(summary, wordFirst);
+      const counts = groups?.broken ? { failed: 1 } : read(figure, summary, text);
+      if (counts) runs.push({ counts, text });
+      end += text.length;
+    }
+    if (!runs[0]) return [];
+    // Failures may be listed after a summary, so the first run's list is in the second run's text.
+    // Giving it the last list in exchange leaves two runs of one suite with the same lines.
+    runs[0].text += `\n${log.slice(end)}`;
+    return withoutReruns(runs).flatMap(({ counts, text }) =>
+      notTests ? [counts, { ran: -times(notTests, text) }] : [counts]
     );
-    return once.length > 0 && notTests ? [...once, { ran: -times(notTests, log) }] : once;
   };
+}
+
+/**
+ * A gate may run a failing suite a second time. Two workspaces may also have equal counts, so a run
+ * is dropped only if its counts and each of its lines also occur in runs that are kept.
+ */
+function withoutReruns(runs: Run[]): Run[] {
+  const firstFailure = runs.findIndex((run) => run.counts.failed);
+  if (firstFailure < 0 || runs.length < 2) return runs;
+  const linesOf = runs.map(({ counts, text }) =>
+    new Set([JSON.stringify(counts), ...text.replace(VARYING, "").split("\n")]).add("")
+  );
+  const holders = new Map<string, number>();
+  const tally = (index: number, change: number): void =>
+    linesOf[index]!.forEach((line) => holders.set(line, (holders.get(line) ?? 0) + change));
+  runs.forEach((_, index) => tally(index, 1));
+  const reruns = new Set<Run>();
+  for (let index = runs.length - 1; index >= firstFailure; index--) {
+    if (linesOf[index]!.values().some((line) => holders.get(line) === 1)) continue;
+    reruns.add(runs[index]!);
+    tally(index, -1);
+  }
+  // Quiet suites that pass look alike, so they are dropped only along with one that fails.
+  return [...reruns].some((run) => run.counts.failed) ? runs.filter((it) => !reruns.has(it)) : runs;
+}
+
+/** Hides from a reader the runs of node-tap or nextest, which print its format and then their own. */
+function outside([start, run]: [RegExp, RegExp], read: Reader): Reader {
+  return (log) => read(log.split(start).map((part) => part.replace(run, "")).join(""));
 }
 
 function figuresIn(summary: string, wordFirst = false): Figure {
   return (words) => {
-    const pair = wordFirst ? `\\b(?:${words})[ =](\\d+)` : `(\\d+) (?:${words})\\b`;
+    const pair = wordFirst ? `\\b(?:${words}):?[ =](\\d+)` : `\\b(\\d+) (?:${words})\\b`;
     return summary.matchAll(new RegExp(pair, "g")).reduce((sum, [, n]) => sum + Number(n), 0);
   };
 }
@@ -106,6 +194,29 @@ function filesAndTests(all: Figure, summary: string): Partial<TestCounts> {
   const n = figuresIn(summary.split("\n").at(-1)!);
   const failed = n("failed") || all("failed");
   return { ran: n("passed|failed"), failed, skipped: n("skipped|todo") };
+}
+
+/** For runners that give a total, which includes the skipped tests, and no figure for passes. */
+function fromTotal(n: Figure): TestCounts {
+  const skipped = n("pending|Skipped|Incomplete");
+  const failed = n("[Ff]ailures?|[Ee]rrors?");
+  return { ran: n("specs?|examples?|Tests|Tests run") - skipped, failed, skipped };
+}
+
+function readPlaywright(_: Figure, summary: string, text: string): TestCounts | null {
+  // Any tool might print "  2 skipped" and nothing else.
+  if (/^ +\d+ skipped\s*$/.test(summary) && !/^Running \d+ tests? using /m.test(text)) return null;
+  const n = figuresIn(summary.replace(/^ {4}.*/gm, ""));
+  const skipped = n("skipped|did not run|interrupted");
+  return { ran: n("passed|failed|flaky"), failed: n("failed") || n("errors?"), skipped };
+}
+
+/** After a failure, AVA omits the figure for passes. Mocha and node:test print the same ticks. */
+function readAva(n: Figure, _: string, text: string): TestCounts {
+  const own = text.split(/^ +\d+ passing|^ℹ duration_ms/m).at(-1)!;
+  const passed = n("tests? passed") || times(/^ {2}✔ (?!\[expected fail)/gm, own);
+  const failed = n("(?:test|hook)s? (?:failed|remained)|uncaught|unhandled");
+  return { ran: passed + n("tests? failed"), failed, skipped: n("tests? (?:skipped|todo)|known") };
 }
 
 function readTap(log: string): Partial<TestCounts>[] {
