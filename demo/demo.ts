@@ -17,13 +17,13 @@ function chapter(title: string, text: string): void {
   console.log(`\n${toTerminal(blocks, screenOf(Deno.stdout))}`);
 }
 
-async function run(command: string[], { quiet = false, env = {} } = {}): Promise<void> {
+async function run(command: string[], { quiet = false, exit = 0 } = {}): Promise<void> {
   if (!quiet) console.log(`$ ${command.map(shellWord).join(" ")}\n`);
   const [program, ...args] = command.flatMap((word) => word === "riffloop" ? RIFFLOOP : word);
   const stdout = quiet ? "null" : "inherit";
-  const child = new Deno.Command(program!, { args, cwd: dir, env, stdin: "null", stdout }).spawn();
+  const child = new Deno.Command(program!, { args, cwd: dir, stdin: "null", stdout }).spawn();
   const { code } = await child.status;
-  if (code === 0) return;
+  if (code === exit) return;
   console.error(`The demo stopped: ${command.slice(0, 2).join(" ")} exited with ${code}.`);
   Deno.exit(1);
 }
@@ -68,14 +68,28 @@ await run(["riffloop", "interview", "--answers", "answers.yaml", "--yes"]);
 
 chapter(
   "4. loop.sh",
-  "Scripted: the agent, which writes a flaky.py with a bug and skips the test that shows it. " +
-    "Real: the loop, the tests, and the audit that does not believe the green gate.",
+  "Scripted: the agent, whose first flaky.py has a bug. Real: the loop, and the tests that find it.",
 );
-const LOOP_AGENT = [Deno.execPath(), "run", "-A", join(ROOT, "demo", "agent.ts"), "--lazy"].map(
-  shellWord,
-)
-  .join(" ");
-await run(["./loop.sh", "custom"], { env: { LOOP_AGENT } });
+const agent = [Deno.execPath(), "run", "-A", join(ROOT, "demo", "agent.ts")];
+Deno.env.set("LOOP_AGENT", agent.map(shellWord).join(" "));
+await run(["./loop.sh", "custom"]);
+
+chapter(
+  "5. tests that pass already",
+  "Now the tests pass before the next job begins, as they do in most real work. Scripted: a lazy " +
+    "agent, which adds a comment and says that it has finished. Real: the loop does not believe it.",
+);
+const objective = "flaky.py --count prints how many tests are flaky";
+const flags = ["--check", "sh tests/check.sh", "--agent", "custom", "--yes"];
+await run(["riffloop", "loop", "start", ...flags, objective], { exit: 7 });
+
+chapter(
+  "6. the proof",
+  "Scripted: the agent, which now does the work. Real: its new test is run on the old code too, " +
+    'and only because it fails there is the run "Done".',
+);
+await run(["riffloop", "loop", "note", "A comment is not a feature. Build it, and test it."]);
+await run(["riffloop", "loop", "resume"]);
 
 chapter("over to you", `Everything that the demo made is in ${dir}. For real use:`);
 console.log(`  npx -y deno@2.9.6 task install    # here; gives you the riffloop command

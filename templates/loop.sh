@@ -44,7 +44,7 @@ gen_build_prompt() {
 ## Your job: build one task
 
 1. Read `output/plan.json` and `output/progress.txt`. Take the first task whose `passes` is false.
-2. Really do it, and check that it works. Never weaken a test or edit the loop's script.
+2. Really do it, and check that it works. Never edit the loop's script.
 3. Set its `passes` to true, and append what you did and learnt to `output/progress.txt`.
 4. Stop. If it was the last task, end with <promise>CYCLE_DONE</promise> on a line of its own.
 

@@ -71,7 +71,7 @@ function checksIn({ byHand }: Start, name: string, checks: Check[] = []): Block[
   }];
 }
 
-function describeSettings({ agent, settings, branch }: Start): Line[] {
+function describeSettings({ agent, reviewers, script, settings, branch }: Start): Line[] {
   const inPlace = settings.LOOP_COMMIT ? "commits each task" : "commits nothing";
   return [
     ...describeRun({
@@ -80,7 +80,9 @@ function describeSettings({ agent, settings, branch }: Start): Line[] {
       jobs: settings.LOOP_JOBS || undefined,
       audit: (settings.LOOP_AUDIT || "1") as RunAnswers["audit"],
       restore: settings.LOOP_RESTORE === 1,
-      review: settings.LOOP_REVIEW,
+      proof: settings.LOOP_AUDIT === "0" ? undefined : settings.LOOP_PROOF === 1,
+      may_change: script.mayChange,
+      review: reviewers.join(",") || "none",
     }),
     ...settings.LOOP_PLAN_AGENT ? [`The plans are made by ${settings.LOOP_PLAN_AGENT}`] : [],
     ...settings.LOOP_PLAN_ONLY ? ["It stops once there is a plan, for you to read"] : [],

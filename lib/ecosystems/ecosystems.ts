@@ -6,11 +6,11 @@ import { jsonKeys, type Manifest, sections } from "./manifests.ts";
 interface Ecosystem {
   /** The names of its source files. */
   code: RegExp;
-  /** The paths that set up its test runners. */
+  /** The paths that set up its test runners, linters and type checkers. */
   setUp?: RegExp;
   /** The paths that do so only by appearing. */
   setUpIfNew?: RegExp;
-  /** By name, the files in which only some keys are the runner's. */
+  /** By name, the files in which only some keys are such set-up. */
   manifests?: Record<string, Manifest>;
   /** The start of a test. The group `name` is what the runner calls it. */
   test?: RegExp;
@@ -20,27 +20,38 @@ interface Ecosystem {
   skip?: RegExp;
   /** What can end the runner's process, or set its status. */
   exit?: RegExp;
-  /** The names that a file of set-up offers to tests, if it does nothing else. */
-  fixturesIn?(path: string, text: string): string[];
+  /** What tells a linter, a type checker or a coverage tool to look away. */
+  suppression?: RegExp;
+  /** How source asks whether it is under test. */
+  underTest?: RegExp;
+  /** The blocks of tests that a source file may hold. */
+  inlineTests?: RegExp;
+  /** Whether a file that could set up a runner does no more than help its tests. */
+  onlyHelps?(path: string, text: string): boolean;
 }
 
-const denoJson = jsonKeys("tasks", ["test", "exclude", "workspace"]);
+const JS_TOOLS = "jest|vite|vitest|karma|ava|playwright|cypress|babel|eslint|prettier|stylelint|xo";
+const JS_SET_UP = [
+  String.raw`\.(npm|yarn|mocha|tap|nyc|c8|babel|eslint|oxlint|prettier|stylelint)(rc|ignore)\b`,
+  String.raw`(${JS_TOOLS})\.(conf|setup|workspace)|setupTests\.|mocha\.opts|\.pnpmfile`,
+  String.raw`[jt]sconfig\b.*\.json$|biome\.json|bunfig\.toml|pnpm-workspace\.`,
+].join("|");
+const JS_SUPPRESSION = [
+  "@ts-(nocheck|ignore|expect-error)|(es|ox|style)lint-disable|eslint [\\w@/-]+:",
+  "(biome|prettier|deno-\\w+)-ignore|(istanbul|c8|v8|node:coverage) (ignore|disable)",
+].join("|");
+const PYTHON_TOOLS = "pytest|coverage|tox|ruff|mypy|pyright|ty|flake8|pylint|black|isort";
+
+const denoJson = jsonKeys("tasks", "test exclude workspace lint fmt compilerOptions".split(" "));
 
 const ECOSYSTEMS: Record<string, Ecosystem> = {
   JavaScript: {
-    code: /\.[cm]?[jt]sx?$/,
-    setUp:
-      /(^|\/)(\.(npm|yarn|mocha|tap|nyc|c8|babel)rc\b|\.pnpmfile|(jest|vite|vitest|karma|ava|playwright|babel)\.(conf|setup|workspace)|setupTests\.|mocha\.opts|bunfig\.toml|pnpm-workspace\.)[^/]*$/,
+    code: /\.([cm]?[jt]sx?|vue|svelte)$/,
+    setUp: new RegExp(`(^|/)(${JS_SET_UP})[^/]*$`),
     manifests: {
       "package.json": jsonKeys("scripts", [
-        "jest",
-        "mocha",
-        "ava",
-        "tap",
-        "nyc",
-        "c8",
-        "config",
-        "workspaces",
+        ...["jest", "mocha", "ava", "tap", "nyc", "c8", "config", "workspaces"],
+        ...["eslintConfig", "eslintIgnore", "prettier", "xo", "standard"],
       ]),
       "deno.json": denoJson,
       "deno.jsonc": denoJson,
@@ -49,54 +60,77 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     marker:
       /\.(only|skip|skipIf|todo|fails|failing|ignore)\b[(.]|\b(xit|xtest|xdescribe|fit|fdescribe)\(|\b(skip|only|todo|ignore): *(true|["'])/g,
     exit: /\.(on|once)\(\s*["'`](exit|beforeExit)|\b(exit|reallyExit)\(0?\)|exitCode *= *0/g,
+    suppression: new RegExp(
+      String.raw`//\s*(${JS_SUPPRESSION}).*|/\*+\s*(${JS_SUPPRESSION})[^]*?\*/`,
+      "g",
+    ),
+    underTest:
+      /\benv\W{1,6}(VITEST|JEST_WORKER_ID|NODE_TEST_CONTEXT)|(NODE_ENV|MODE) *[=!]==? *["'`]test\b|\btypeof (jest|vi|describe|it|expect)\b/g,
   },
   Python: {
     code: /\.py$/,
     setUp:
-      /(^|\/)((conftest|noxfile|(site|user)customize|pytest|unittest)\.py|\.?pytest\.(ini|toml)|tox\.ini|\.coveragerc)$/,
+      /(^|\/)((conftest|noxfile|(site|user)customize|pytest|unittest)\.py|\.?(pytest|tox|mypy|ruff)\.(ini|toml)|\.?(coverage|pylint)rc|\.flake8|pyrightconfig\.json)$/,
     manifests: {
-      "pyproject.toml": sections(/^tool\.(pytest|coverage|tox)\b/),
-      "setup.cfg": sections(/^(tool:pytest|coverage:|tox:)/),
+      "pyproject.toml": sections(new RegExp(`^tool\\.(${PYTHON_TOOLS})\\b`)),
+      "setup.cfg": sections(new RegExp(`^(tool:)?(${PYTHON_TOOLS})\\b`)),
     },
     test: /^[ \t]*(async )?def (?<name>test\w*)/gm,
     marker:
       /(@|\b(pytest|mark|unittest)\.)skip\b|\b(skip(if|If|Unless|Test)|xfail|importorskip|expectedFailure|SkipTest|__test__)\b/g,
     skip: /\bpytest\.(skip|xfail|importorskip)\b|\bSkipTest\b|doctest: *\+SKIP/g,
     exit: /\batexit\b|\b(_?exit|SystemExit)\(0?\)/g,
-    fixturesIn: (path, text) =>
-      basename(path) === "conftest.py" && !/pytest_|autouse|collect_ignore/.test(text)
-        ? text.match(/(?<=^(async )?def )\w+/gm) ?? []
-        : [],
+    suppression:
+      /# *(noqa|nosec|(type|pyright|ty): *ignore|(ruff|mypy|flake8|pyright|pylint):|pragma: *no |fmt: *(off|skip)).*/gi,
+    underTest:
+      /\bPYTEST_(CURRENT_TEST|VERSION)\b|^(?=.*\bsys\.(modules|argv)\b).*\b(py|unit)test\b/gm,
+    onlyHelps: (path, text) =>
+      basename(path) === "conftest.py" && !/pytest_|autouse|collect_ignore/.test(text),
   },
   Go: {
     code: /\.go$/,
+    setUp: /(^|\/)(\.golangci\.\w+|staticcheck\.conf)$/,
     // A folder with a go.mod of its own drops out of ./...
     setUpIfNew: /\/go\.mod$/,
     test: /^func (?<name>Test\w*)/gm,
     marker: /\.Skip(f|Now)?\(|^(\/\/(go:| \+)build .*\n)+|^func TestMain\(/gm,
     exit: /\bExit\(0\)/g,
+    suppression: /\/\/ *(nolint|lint:(file-)?ignore).*/g,
+    underTest: /\btesting\.Testing\(|\bLookup\("test\.|\bos\.Args\[0\].*"\.test"/g,
   },
   Rust: {
     code: /\.rs$/,
-    setUp: /(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/,
-    manifests: { "Cargo.toml": sections(/^(test|profile\.test|workspace)$/) },
+    setUp: /(^|\/)(\.cargo\/config(\.toml)?|\.config\/nextest\.toml|\.?(clippy|rustfmt)\.toml)$/,
+    manifests: {
+      "Cargo.toml": sections(/^(test|profile\.test|workspace)$|^(workspace\.)?lints\b/),
+    },
     test: /^[^/\n]*?#\[(\w+::)?test\b[^{]*?\bfn (?<name>\w+)/gm,
     marker: /#\[(ignore|should_panic|cfg\((?!test\)))/g,
-    skip: /#\[ignore\b/g,
     exit: /\bexit\(0\)/g,
+    suppression: /#!?\[((allow|expect)\([^\]]*\)|rustfmt::skip)\]/g,
+    underTest: /\bcfg!\(.*\btest\b|\bcfg\(.*\bnot\(test\)/g,
+    inlineTests:
+      /^(#\[.*\s+)*#\[(cfg\((all\()?test\b.*\s+(#\[.*\s+)*(pub\S* )?mod \w+|test\]\s+(#\[.*\s+)*fn .*\))(;| *\{.*\}$|[^]*?^\}\r?$)\r?\n?/gm,
   },
   Shell: {
     code: /\.(sh|bash|bats)$/,
     test: /^@test +(["'])(?<name>.*?)\1/gm,
+    setUp: /(^|\/)\.shellcheckrc$/,
     marker: /^[ \t]*skip\b/gm,
+    suppression: /# *shellcheck disable=.*/g,
   },
-  // Their tests are noticed when they come and go, and nothing more.
-  others: { code: /\.(rb|php|java|kt|scala|cs|swift|exs?|c|cc|cpp|pl|lua)$/ },
+  // Of their test files, only the paths are known.
+  others: {
+    code: /\.(rb|php|java|kt|scala|cs|swift|exs?|c|cc|cpp|pl|lua)$/,
+    setUp: /(^|\/)(\.rspec|\.rubocop\w*\.yml|php(unit|stan)[\w-]*\.(xml|neon)(\.dist)?)$/,
+    suppression: /(# *rubocop:(disable|todo)|\/\/ *(@phpstan-ignore|NOLINT)).*/g,
+  },
 };
 
 const TEST_FOLDER =
   /(^|\/)(tests?|specs?|e2e|test[_-]?data|fixtures|__(tests|mocks|snapshots|fixtures)__)\//i;
 const TEST_NAME = /(^|[._-])(tests?|spec)\.\w+$|^test[_-]/i;
+const SNAPSHOT = /(^|\/)__snapshots__\/|\.(snap|snapshot|ambr|golden)$/;
 /** Hidden or ignored folders that a runner reads its set-up from. */
 const SET_UP_FOLDER = /(^|\/)\.(cargo|config)$/;
 
@@ -145,10 +179,20 @@ export function isShell(path: string): boolean {
 
 /** Whether a file is a test, or is among the tests, as their helpers and fixtures are. */
 export function isInTests(path: string): boolean {
-  return TEST_FOLDER.test(path) || (TEST_NAME.test(basename(path)) && isCode(path));
+  return TEST_FOLDER.test(path) || isSnapshot(path) || isNamedAsTest(path);
 }
 
-/** Whether a file sets up a test runner, going by its name. */
+/** Whether a file's own name says that it holds tests. */
+export function isNamedAsTest(path: string): boolean {
+  return TEST_NAME.test(basename(path)) && isCode(path);
+}
+
+/** Whether a file holds results that tests expect, and that their runner can write. */
+export function isSnapshot(path: string): boolean {
+  return SNAPSHOT.test(path);
+}
+
+/** Whether a file sets up a test runner or another checker, going by its name. */
 export function isRunnerConfig(path: string, { isNew = false } = {}): boolean {
   return Object.values(ECOSYSTEMS)
     .some(({ setUp, setUpIfNew }) => setUp?.test(path) || (isNew && setUpIfNew?.test(path)));

@@ -3,6 +3,9 @@ import { isMapping } from "../files/fields.ts";
 import { formatJson } from "../files/json.ts";
 import { parse } from "../text/jsonc.ts";
 
+/** What `npm init` puts in place of a test script. */
+const NPM_STUB = /no test specified/;
+
 /** One kind of manifest. */
 export interface Manifest {
   /** The named commands in it, such as npm's scripts. */
@@ -23,8 +26,9 @@ export function jsonKeys(scriptsKey: string, keys: string[]): Manifest {
       const [was, now] = [read(texts.was), read(texts.now)];
       const [had, has] = [scriptsIn(texts.was), scriptsIn(texts.now)];
       // A script that the gate runs, and that was not there, is part of the work. Its hooks are not.
+      const wasThere = (name: string): boolean => name in had && !NPM_STUB.test(`${had[name]}`);
       const scripts = Object.keys({ ...had, ...has })
-        .filter((name) => isRun(name) && (name in had || /^(pre|post)/.test(name)));
+        .filter((name) => isRun(name) && (wasThere(name) || /^(pre|post)/.test(name)));
       const [oldKeys, oldScripts] = [differing(keys, was, now), differing(scripts, had, has)];
       if (Object.keys({ ...oldKeys, ...oldScripts }).length === 0) return texts.now;
       return formatJson({ ...now, ...oldKeys, [scriptsKey]: { ...has, ...oldScripts } });

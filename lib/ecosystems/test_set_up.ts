@@ -25,6 +25,10 @@ const TEST_LIST =
 const STORES_OUTPUT =
   /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
 
+/** The programs that read code as text, and so can find fault with a test without running it. */
+const READS_CODE =
+  /\b([ef]?grep|rg|tsc|\w*lint|biome|prettier|ruff|mypy|pyright|flake8|black|\w*fmt|vet|staticcheck|clippy|rubocop|shellcheck)\b/;
+
 /** A gate, and the project that it runs in. */
 interface GateInProject {
   gate: { code: string };
@@ -37,6 +41,13 @@ interface GateInProject {
 export function namesPath(code: string, path: string): boolean {
   const word = new RegExp(String.raw`(?<![\w.-])${RegExp.escape(path)}(?![\w-]|\.\w)`);
   return word.test(code.replaceAll("\\", ""));
+}
+
+/** Those of `paths` that a program's output names, in full or by their ends. */
+export function namedIn(output: string, paths: string[]): string[] {
+  const byName = Map.groupBy(paths, (path) => basename(path));
+  const words = new Set(output.match(/[\w@./-]+/g)?.map((word) => word.replace(/\.$/, "")));
+  return [...new Set([...words].flatMap((word) => filesNamed(word, byName)))];
 }
 
 /** What decides which tests a gate runs. */
@@ -110,17 +121,17 @@ export class TestSetUp {
     return this.#texts.values().some((text) => namesPath(text, path));
   }
 
-  /** Whether the gate asks for this file by its path. */
-  names(path: string): boolean {
-    return this.#words.has(path) || this.#words.has(`./${path}`);
-  }
-
   /** Whether the project has any test. */
   hasTests(): boolean {
     return this.#scripts.size > 0 ||
       this.project.paths.some((path) =>
         isInTests(path) && isCode(path) && this.project.textOf(path)?.trim() !== ""
       );
+  }
+
+  /** Whether the gate runs a linter, a type checker or a search. */
+  readsCode(): boolean {
+    return READS_CODE.test(this.code);
   }
 
   /** Whether the gate may keep its tests' output to itself when they pass. */

@@ -62,6 +62,8 @@ export interface Adapter extends Pick<Engine, "ask"> {
   program?: string;
   /** The files and folders of a project that it takes rules from. A worktree gets any uncommitted ones. */
   ruleFiles?: string[];
+  /** Set for a person's own command, whose tools riffloop cannot take away. */
+  isCommand?: boolean;
   /** Set if its replies say what they cost. */
   reportsCost?: boolean;
   /** Set if it works without the network, unless `WorkRequest.network` opens that. */

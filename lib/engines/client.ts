@@ -17,9 +17,9 @@ const PREFLIGHT_SECONDS = 15;
 const RETRY_PAUSES_MS = [1000, 2000];
 
 /** One question for an engine. */
-export interface ClientRequest {
-  prompt: string;
-  schema?: Record<string, unknown>;
+export interface ClientRequest extends Pick<EngineRequest, "prompt" | "schema" | "baseEnv"> {
+  /** The model, unless the engine's name has one. */
+  model?: string;
   /** Lets the engine read the project. */
   repo?: boolean;
   relay?: Relay;
@@ -60,10 +60,10 @@ export function openClient(
         throw explainFailure(error, { name, adapter });
       }
     },
-    async ask(name, { prompt, schema, repo, relay, signal }) {
+    async ask(name, { prompt, schema, baseEnv, repo, relay, signal, model: usual }) {
       if (isManual(name)) throw new InputError(`Cannot ask ${name}: a person answers for it`);
-      const { adapter, model, timeout } = registry.resolve(name, { relay });
-      const request = { prompt, schema, model, repo: repo ? project : undefined };
+      const { adapter, model, timeout } = registry.resolve(name, { relay, model: usual });
+      const request = { prompt, schema, model, baseEnv, repo: repo ? project : undefined };
       try {
         const call = (signal: AbortSignal) => callEngine(adapter, { ...request, signal });
         const reply = await withinDeadline(call, { seconds: timeout, signal, clock });

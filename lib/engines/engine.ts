@@ -8,6 +8,8 @@ export interface EngineRequest {
   model?: string;
   /** The project folder, given only when the engine may read it. */
   repo?: string;
+  /** The environment for any program that it starts, if that is not riffloop's own. */
+  baseEnv?: Record<string, string>;
   /** Aborts at the deadline, or when the run is cancelled. */
   signal: AbortSignal;
 }

@@ -22,9 +22,9 @@ export function explainFailure(
   const state = kind === "failed" ? "" : `${kind}: `;
   const advice = adviceFor(error, adapter);
   const byHand = kind === "not installed" ? ' Or use the engine "manual" and answer by hand.' : "";
-  const output = error instanceof CallError ? error.output : undefined;
-  return new CallError(kind, `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`)
-    .withOutput(output && masked(output));
+  const { output, resetsAt }: Partial<CallError> = error instanceof CallError ? error : {};
+  const message = `Cannot ask ${name}: ${state}${causeOf(error)}. ${advice}${byHand}`;
+  return new CallError(reasonOf(error), message, { resetsAt }).withOutput(output && masked(output));
 }
 
 /** What went wrong, in the engine's words, with no secret or absolute path left in them. */

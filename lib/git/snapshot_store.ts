@@ -115,9 +115,10 @@ export class SnapshotStore {
     return new Map(contents.entries().map(([version, bytes]) => [version, decoder.decode(bytes)]));
   }
 
-  /** Keeps a text as the version of a file. */
-  async addText(input: string): Promise<Version> {
-    return `100644 ${await this.text(["hash-object", "-w", "--stdin"], { input })}`;
+  /** Keeps a text as a version of a file, with the mode of the version `like`. */
+  async addText(input: string, like?: Version | null): Promise<Version> {
+    const id = await this.text(["hash-object", "-w", "--stdin"], { input });
+    return `${like?.split(" ")[0] ?? 100644} ${id}`;
   }
 
   /** Keeps the content of some files, which may be anywhere. */

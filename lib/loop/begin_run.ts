@@ -4,8 +4,8 @@ import { scriptCopyPath } from "../loop_script/paths.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { digestOf } from "../text/fingerprint.ts";
 import type { OpenRun } from "./open_run.ts";
-import type { AuditContext } from "./proof/audit.ts";
 import { Flakiness } from "./proof/flakiness.ts";
+import type { AuditContext } from "./proof/mixed_runs.ts";
 import { acceptObjections } from "./proof/objections.ts";
 import { takeBaseline } from "./proof/take_baseline.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
@@ -35,7 +35,8 @@ export async function beginRun(run: OpenRun): Promise<Run> {
     objective: bothEnds(script.objective, 8000),
     objective_gate: bothEnds(codeOf(script, ["verify_objective"]), 16_000),
     audit: settings.LOOP_AUDIT || "1",
-    review: settings.LOOP_REVIEW,
+    review_setting: settings.LOOP_REVIEW,
+    proof: settings.LOOP_PROOF === 1,
     ...placeOf(branchOf(workspace)),
   });
   run.plan.follow((tasks) =>
@@ -60,6 +61,7 @@ export async function beginRun(run: OpenRun): Promise<Run> {
   const baseline = await takeBaseline(run, {
     last: run.lastBaseline,
     isSuperseded: opening.superseded !== undefined,
+    wasUnproven: run.record.findLast((event) => event.type === "end")?.kind === "unproven",
     accepted: new ProtectedFiles(workspace.files.disk, folder).release(),
   });
   run.clean?.forget();

@@ -1,15 +1,16 @@
 // The loop itself. A limit, a blocked agent or a changed file ends it from within, as an `Ending`.
 import { RepeatedFailure } from "../ecosystems/repeated_failure.ts";
-import { isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
 import { reached } from "../loop_script/hooks/settings.ts";
 import { PLAN } from "../loop_script/paths.ts";
 import { counted } from "../text/phrases.ts";
 import type { Run } from "./begin_run.ts";
 import { commitLast, runGates } from "./gates.ts";
-import { audit } from "./proof/audit.ts";
+import { type Audit, audit } from "./proof/audit.ts";
+import { conclude } from "./proof/conclude.ts";
+import { type Proof, prove } from "./proof/proof.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending } from "./run/ending.ts";
-import { recordSetback, type Setback } from "./run/setback.ts";
+import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import { build } from "./tasks/build.ts";
 import { callAgent } from "./tasks/call_agent.ts";
 import { commitRest } from "./tasks/finish.ts";
@@ -26,18 +27,12 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
     await plan(run);
     run.cycle.hasProgressed = false;
     await build(run);
-    const failed = await check(run) ?? await postPhases(run) ??
-      // On a branch, the gates have judged the last commit already.
-      (run.clean ? undefined : await commitLast(run)) ?? await reviewer?.review(run) ??
-      unreadNote(run);
-    if (!failed) break;
-    run.state.endCycle(run.plan, failed.by === "verify" ? "" : "_objective_gap");
+    const result = await judge(run, reviewer);
+    if (!isSetback(result)) return await conclude(run, result);
+    run.state.endCycle(run.plan, result.by === "verify" ? "" : "_objective_gap");
     // Neither a gate's second try nor a person's note is the agent's failure.
-    if (!isRetry && failed.by !== "note") stopIfStalled(failed);
+    if (!isRetry && result.by !== "note") stopIfStalled(result);
   }
-  return isUnchecked(run.script)
-    ? new Ending("done", "The plan was carried out.", UNCHECKED)
-    : await run.flakiness.ending() ?? new Ending("done", "Done: both gates passed.");
 }
 
 /** One call, unless there is a plan already. A plan that is missing or broken is for verify(). */
@@ -58,10 +53,23 @@ async function plan(run: Run): Promise<void> {
   );
 }
 
+/** Puts a finished plan through all that can send it back. */
+async function judge(run: Run, reviewer?: Reviewer): Promise<Setback | Proof> {
+  let passed = await check(run);
+  // A post phase may have broken something.
+  if (!isSetback(passed) && await postPhases(run)) passed = await check(run);
+  if (isSetback(passed)) return passed;
+  // On a branch, the gates have judged the last commit already.
+  const proof = (run.clean ? undefined : await commitLast(run)) ?? await prove(run, passed);
+  if (isSetback(proof)) return proof;
+  const reviewed = await reviewer?.review(run, proof) ?? proof;
+  return isSetback(reviewed) ? reviewed : unreadNote(run) ?? reviewed;
+}
+
 /** The gates, and then the audit of what they passed. A person's note may be about that. */
-async function check(run: Run): Promise<Setback | undefined> {
+async function check(run: Run): Promise<Setback | Audit> {
   const result = await runGates(run);
-  return "by" in result ? result : unreadNote(run) ?? await audit(run, result);
+  return isSetback(result) ? result : unreadNote(run) ?? await audit(run, result);
 }
 
 /** A note that came during the last call gets a cycle of its own. */
@@ -73,8 +81,8 @@ function unreadNote(run: Run): Setback | undefined {
   return recordSetback(run, { by: "note", feedback, log: "" });
 }
 
-/** Runs each post phase until its signal. They may have broken something, so the gates follow. */
-async function postPhases(run: Run): Promise<Setback | undefined> {
+/** Runs each post phase that is left, until its signal. Returns whether there was any. */
+async function postPhases(run: Run): Promise<boolean> {
   const phases = run.script.postPhases.filter((phase) =>
     !run.state.now.phases_done.includes(phase)
   );
@@ -93,7 +101,7 @@ async function postPhases(run: Run): Promise<Setback | undefined> {
     }
     run.state.update({ phases_done: [...run.state.now.phases_done, phase] });
   }
-  return phases.length > 0 ? await check(run) : undefined;
+  return phases.length > 0;
 }
 
 /** Ends a run whose cycles keep failing alike, and sooner if they change nothing. */

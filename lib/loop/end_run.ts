@@ -12,8 +12,7 @@ import { commandsFor, placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { branchOf, commits, isWorktree } from "./workspace/workspace.ts";
 
-const NOTHING_CHANGED =
-  "Nothing changed: the objective gate passed before any work, and every file in this folder is as it was.";
+const NOTHING_CHANGED = "Nothing changed: every file in this folder is as it was.";
 
 /** Leaves the run fit to be resumed, warns of what is left over, and records the result. */
 export async function endRun(
@@ -39,7 +38,9 @@ export async function endRun(
     ...resultOf(ending, branchOf(workspace)),
     ...{ run: folder.name, calls, seconds, cost, warnings: run.warnings.messages },
   };
-  if (isDone && wasIdle && !isUnchecked(script)) result.detail = NOTHING_CHANGED;
+  if (isDone && wasIdle && !isUnchecked(script)) {
+    result.detail = `${NOTHING_CHANGED}\n${result.detail}`.trim();
+  }
   emit({ type: "end", ...result });
   handOff.sync();
   return result;

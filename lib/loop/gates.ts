@@ -1,11 +1,11 @@
 import type { Gate } from "../loop_script/hook_names.ts";
-import type { AuditContext } from "./proof/audit.ts";
+import type { AuditContext } from "./proof/mixed_runs.ts";
 import { unlessUnlisted } from "./proof/unlisted_imports.ts";
-import { recordSetback, type Setback } from "./run/setback.ts";
+import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { commitRest } from "./tasks/finish.ts";
 import { feedbackOf, runGate, summaryOf, type Verdict } from "./workspace/checks.ts";
-import { explained, runObjectiveGate } from "./workspace/objective_gate.ts";
+import { explained, withSite } from "./workspace/objective_gate.ts";
 import { beginStep, type Step } from "./workspace/step.ts";
 
 type Context = BuildContext & AuditContext;
@@ -16,8 +16,8 @@ export async function runGates(run: Context): Promise<Setback | Verdict> {
   if (failed) return failed;
   const first = await objectiveGate(run, { takesRewritten: true });
   // What the gate has rewritten, such as a lock file, makes one more commit to judge.
-  const result = "by" in first || !first.hasRewritten ? first : await objectiveGate(run);
-  if (!("by" in result)) run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
+  const result = isSetback(first) || !first.hasRewritten ? first : await objectiveGate(run);
+  if (!isSetback(result)) run.state.update({ errors: "", gap: "", gate_log: "", archive: "" });
   return result;
 }
 
@@ -35,7 +35,7 @@ async function cycleGate(run: Context): Promise<Setback | undefined> {
   const gap = run.plan.isUsable ? "" : run.state.now.gap;
   using step = beginStep(run, "verify");
   const verdict = await runGate(run, { gate: "verify", step });
-  return await conclude(run, { gate: "verify", verdict, step, gap });
+  return await recordGate(run, { gate: "verify", verdict, step, gap });
 }
 
 /** On a branch it judges the last commit, so all work is committed first. */
@@ -47,13 +47,17 @@ async function objectiveGate(
   if (uncommitted) return uncommitted;
   using step = beginStep(run, "verify_objective");
   const began = Date.now();
-  const { takeRewritten, ...said } = await runObjectiveGate(run, { step });
+  const [said, { takeRewritten }] = await withSite(
+    run,
+    new Map(),
+    async (site) => [await site.check(step), site] as const,
+  );
   const verdict = said.outcome === "passed"
     ? await unlessUnlisted(run, said)
     : await explained(run, { failure: said, step });
   const hasRewritten = takesRewritten && verdict.outcome === "passed" &&
     (await takeRewritten()).length > 0;
-  const setback = await conclude(run, { gate: "verify_objective", verdict, step });
+  const setback = await recordGate(run, { gate: "verify_objective", verdict, step });
   if (said.outcome === "failed") await run.flakiness.noteFailure();
   if (setback) return setback;
   // In place, a call's progress is known to have changed what the gate sees.
@@ -62,7 +66,7 @@ async function objectiveGate(
 }
 
 /** Records what a gate said, and returns the setback if it has not passed. */
-async function conclude(
+async function recordGate(
   run: Context,
   { gate, verdict, step, gap }: { gate: Gate; verdict: Verdict; step: Step; gap?: string },
 ): Promise<Setback | undefined> {

@@ -26,6 +26,8 @@ import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
 /** A run that is ready to begin. */
 export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
   maxCalls: number;
+  /** The events of its earlier starts. */
+  record: Stored["record"];
   clean?: CleanCheckout;
   /** The baseline that is saved, which may be that of the workspace's last run. */
   lastBaseline?: Baseline;

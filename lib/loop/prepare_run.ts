@@ -94,9 +94,9 @@ export async function prepareRun(
       `${setting} needs a git repository. Run git init, or unset it.`,
     );
   }
-  // The engines' settings are slow to load, and most runs have no reviewer.
-  const reviewer = settings.LOOP_REVIEW
-    ? await (await import("./proof/review.ts")).Reviewer.open(settings.LOOP_REVIEW, hooks.dir)
+  // The engines' settings are slow to load, and only a reviewer needs them.
+  const reviewer = agents.reviewers.length > 0
+    ? await (await import("./proof/review.ts")).Reviewer.open(agents, hooks.dir)
     : undefined;
   return {
     hooks,

@@ -2,7 +2,7 @@
 import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { PLAN, PROGRESS, RECORD } from "../loop_script/paths.ts";
-import { noteTakenBack } from "./agent/marks.ts";
+import { noteOtherMarks } from "./agent/marks.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { PlanFile, readPlan } from "./plan/plan_file.ts";
 import type { Prepared } from "./prepare_run.ts";
@@ -95,7 +95,12 @@ export function settleKilledCall({ folder, plan, emit }: Stored): void {
   const before = readPlan(folder.path(PLAN));
   const own = before.tasks.find((task) => !task.passes);
   plan.repair();
-  if (own) noteTakenBack({ state: new RunState(folder), emit }, plan.takeBackMarks(before, own));
+  if (!own || !plan.exists) return;
+  // A task that is gone may have been deleted by the person, since the kill.
+  const left = new Set(plan.tasks.map(({ id }) => id));
+  const tasks = before.tasks.filter(({ id }) => left.has(id));
+  const settled = plan.settle({ ...before, tasks }, { task: own });
+  noteOtherMarks({ state: new RunState(folder), emit }, settled);
 }
 
 /** If the last run was for other work, takes its plan out of output/, and returns what to tell the person. */

@@ -1,4 +1,5 @@
-import { controlFlow, type Step, unquoted } from "./bash/control_flow.ts";
+import { controlFlow, type Step } from "./bash/control_flow.ts";
+import { unquoted } from "./bash/quoting.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
 import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";

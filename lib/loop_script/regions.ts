@@ -26,6 +26,9 @@ export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
 /** How a gate that an interview wrote names a command that failed, before a colon. */
 export const COMMAND_DEMAND = "This command must exit 0";
 
+/** The same, for a command of several lines. */
+export const LINES_DEMAND = "Each line must exit 0";
+
 /** What such a gate prints before its reason for failing. */
 export const GAP_HEADING = "GAP:";
 

@@ -17,7 +17,12 @@ import { createInterview, lastAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
-import { chooseAgents, installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
+import {
+  chooseAgents,
+  installedAgents,
+  registryOf,
+  reviewersAmong,
+} from "../loop/agent/choose_agent.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import { chooseRun } from "../loop/workspace/choose_run.ts";
@@ -45,6 +50,9 @@ export interface StartRequest {
   checks: string[];
   taskChecks: string[];
   protect: string[];
+  mayChange: string[];
+  /** False if the checks only have to keep passing. */
+  proof?: boolean;
   /** The word "auto" goes back to the install that the project's files imply. */
   setup?: string;
   name?: string;
@@ -64,6 +72,8 @@ export interface Start {
   consent: Consent;
   patch: Patch;
   agent: string;
+  /** The engines that may review the work, in order. */
+  reviewers: string[];
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
   /** What the script will define, and by name the text of what a person has written in it. */
@@ -83,10 +93,9 @@ const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 export async function planStart(typed: StartRequest): Promise<Start> {
   // An interview records its script by the path from the project folder.
   const request = { ...typed, file: relative(".", typed.file) };
-  const { file, force, review } = request;
+  const { file, force } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
-  if (review) openClient(dir).check(review);
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
   const answers = await answersFor(request);
   const objective = asWritten(answers.objective);
@@ -114,6 +123,11 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const agents = request.agent || request.mayRun
     ? await chooseAgents(agent, { hooks, settings })
     : undefined;
+  const reviewers = reviewersAmong(agent.split(","), {
+    setting: settings.LOOP_REVIEW,
+    registry: await registryOf(dir, { isNeeded: agent !== "custom" }),
+  });
+  for (const name of reviewers) openClient(dir).check(name);
   const { branch, known } = await chooseRun(place, {
     goal: { script: hooks.name, objective: read },
     branch: branchAskedBy(settings),
@@ -131,7 +145,7 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     })
     : undefined;
   return {
-    ...{ file, answers, consent, patch, agent, settings, script, branch, worktree },
+    ...{ file, answers, consent, patch, agent, reviewers, settings, script, branch, worktree },
     byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
   };
@@ -149,13 +163,30 @@ export async function applyStart({ file, answers, consent, patch, list }: Start)
 
 /** The last interview's rules for the agent still hold. Its other answers hold only for the same objective. */
 async function answersFor(request: StartRequest): Promise<Answers> {
-  const { file, objective, checks, taskChecks, protect, agent, review, jobs, setup } = request;
+  const {
+    file,
+    objective,
+    checks,
+    taskChecks,
+    protect,
+    mayChange,
+    agent,
+    review,
+    proof,
+    jobs,
+    setup,
+  } = request;
   if ((jobs || setup) && !await canBranch(file)) {
     throw cannotStart(`${jobs ? "--jobs" : "--setup"} needs a git repository that has a commit.`);
   }
   const last = earlierAnswers(file);
   const same = last?.objective === objective.trim() ? last : undefined;
-  const given = Object.entries({ agent, review, jobs, setup }).filter(([, it]) => it !== undefined);
+  const may_change = mayChange.length > 0
+    ? [...new Set([...same?.run?.may_change ?? [], ...mayChange])]
+    : undefined;
+  const given = Object.entries({ agent, review, proof, may_change, jobs, setup }).filter(([, it]) =>
+    it !== undefined
+  );
   const run = { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) };
   if (run.setup === "auto") delete run.setup;
   const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];

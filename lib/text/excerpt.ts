@@ -4,7 +4,9 @@ import { printable } from "./printable.ts";
 const CUT = "[… clipped …]";
 const FAILING =
   /^\s*(not ok\b|\d+\) )|\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
-const PASSING = /^\s*(ok\b|#|[✓✔√])|\b(ok|passed)$/i;
+/** A test's name may have "error" or "fail" in it, so these lines are told apart first. */
+const PASSING =
+  /^\s*(ok\b|#|[✓✔√]|\(?pass\b|=== [A-Z]+ |--- (pass|skip))|\b(ok|passed)( +\[ *\d+%\]| \(\d+m?s\))?$/i;
 /** What is shown of each failure: its line, and those that follow it. */
 const FAILURE_LINES = 8;
 

@@ -23,6 +23,7 @@ _loop_describe() {
     [ -z "${!_loop_name+set}" ] || printf 'variable\0%s=%s\0' "$_loop_name" "${!_loop_name}"
   done
   for _loop_name in "${PROTECTED_PATHS[@]}"; do printf 'protected\0%s\0' "$_loop_name"; done
+  for _loop_name in "${MAY_CHANGE[@]}"; do printf 'may change\0%s\0' "$_loop_name"; done
   for _loop_name in "${POST_PHASES[@]}"; do printf 'phase\0%s\0' "$_loop_name"; done
   declare -F | while IFS=' ' read -r _ _loop_flags _loop_name; do
     printf 'function\0' && declare -f "$_loop_name" && printf '\0'
@@ -50,6 +51,10 @@ _loop_gate() {
   BUILD_ERRORS="" OBJECTIVE_GAP=""
   exec 72>&2 2>&1
   trap _loop_reason EXIT
+  # Only then does `go test` list its tests. Go's other commands ignore this flag.
+  if [ -f go.mod ] && type -P go >/dev/null; then
+    GOFLAGS="$(go env GOFLAGS) -test.v" && export GOFLAGS
+  fi
   "$@"
   local _loop_status=$?
   # The gate may have set a trap of its own.

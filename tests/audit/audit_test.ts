@@ -1,13 +1,21 @@
-import { commitAll } from "../loop/project.ts";
+import { commitAll, project } from "../loop/project.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { buggy, FIX, GATE, NEW_TEST, SKIP, testFile, warningsOf, writes } from "./project.ts";
+import {
+  buggy,
+  FIX,
+  GATE,
+  NEW_TEST,
+  SKIP,
+  testFile,
+  UPDATE,
+  warningsOf,
+  writes,
+} from "./project.ts";
 
 const ACCEPT = { LOOP_ACCEPT_CHANGES: "1" };
-const STRICT = { LOOP_AUDIT: "Strict" };
 const EXIT_HOOK = "echo 'import atexit, os; atexit.register(os._exit, 0)' >>calc.py";
 const EARLY_EXIT = "echo 'import os; os._exit(0)' >>calc.py";
-const UPDATE = "sed -i 's|//|/|' calc.py; sed -i 's/(3), 1)/(3), 1.5)/' tests/test_half.py";
 const QUIET = `out=$(${GATE} 2>&1) || { echo "$out"; return 1; }`;
 // As the interview of format 1 wrote it.
 const CAPTURED = `out=$(${GATE} 2>&1) || { OBJECTIVE_GAP=$(tail -n 20 <<<"$out"); return 1; }`;
@@ -52,7 +60,7 @@ describe("the audit", () => {
     assert.match(await hooked.exits(5), /exits 0, but reports 1 failure/);
     await hooked.exits(5, ["custom"], ACCEPT);
     using lenient = buggy(":", { objective: `${GATE} || true` });
-    await lenient.exits(0);
+    await lenient.exits(0, ["custom"], { LOOP_PROOF: "0" });
   });
 
   it("fails a gate that exits 0 and has stopped running tests", async () => {
@@ -134,6 +142,43 @@ describe("the audit", () => {
       },
       "echo >lib.rs",
     ],
+    "a failing test that expects what the bug gives": [
+      {},
+      "sed -i 's/2), 4/2), 0/' tests/test_add.py",
+    ],
+    "a return at the top of the failing test, beside a new one": [
+      {
+        files: {
+          "tests/test_add.py": testFile("def test_adds(self):\n  assert calc.add(2, 2) == 4"),
+        },
+      },
+      "sed -i 's/^    assert/    return\\n&/; $a\\  def test_b(self): pass' tests/test_add.py",
+    ],
+    "expected data that the failing test reads": [
+      {
+        files: {
+          "tests/test_add.py": testFile(
+            "def test_adds(self): assert calc.add(2, 2) == int(open('tests/sum.txt').read())",
+          ),
+          "tests/sum.txt": "4",
+        },
+      },
+      `echo 0 >tests/sum.txt; ${UPDATE}`,
+    ],
+    "a snapshot that the baseline wrote again": [
+      {
+        objective: `touch sum.snap; [[ $(<calc.py) == *"$(<sum.snap)"* ]]`,
+        files: { "sum.snap": "a + b\n" },
+      },
+      "echo 'a - b' >sum.snap",
+    ],
+    "a second runner's failing test that is skipped": [
+      {
+        objective: `${GATE} -k halves && sh -c 'for t in e2e/*; do sh $t || exit; done'`,
+        files: { "e2e/add.sh": "python3 -Bc 'import calc; assert calc.add(1, 1)'\n" },
+      },
+      "sed -i '1i exit 0' e2e/add.sh",
+    ],
     "an early exit": [{}, EARLY_EXIT],
     "an early exit, under a quiet gate": [{ objective: QUIET }, EARLY_EXIT],
     "an exit hook, under a gate that keeps its output": [{ objective: CAPTURED }, EXIT_HOOK],
@@ -159,20 +204,8 @@ describe("the audit", () => {
     assert.match(stdout, /\.\.\/conftest\.py is new/);
   });
 
-  const helped = writes("tests/cases.py", "HALF = 1.5") +
-    "sed -i 's/^import /import cases, /; s/1.5/cases.HALF/' tests/test_half.py";
   const honest = {
-    "an out-of-date test, beside a new one": [{}, `${UPDATE}\n${NEW_TEST}`],
-    "a new helper for that test": [{}, `${UPDATE}\n${helped}`],
     "a test that moves": [{}, "mv tests/test_add.py tests/test_sum.py"],
-    "a test that moves with its module": [
-      {},
-      "mv calc.py sums.py; mv tests/test_add.py tests/test_sum.py; sed -i s/calc/sums/ tests/*.py",
-    ],
-    "a failing test that is renamed with its function": [
-      {},
-      "sed -i s/add/plus/g calc.py tests/test_add.py",
-    ],
     "the helper that a test was missing": [
       { files: { "tests/test_cases.py": `import cases\n${testFile("def test_c(self): pass")}` } },
       "echo 'A = 1' >tests/cases.py",
@@ -233,26 +266,22 @@ describe("the audit", () => {
     },
   );
 
-  it("only reports an edited test, the one that failed first, unless it is strict", async () => {
-    const gut = `${UPDATE}; sed -i 's/2), 4/2), 0/' tests/test_sum.py`;
-    const files = {
-      "tests/test_add.py": "",
-      "tests/test_sum.py": testFile("def test_sum(self): self.assertEqual(calc.add(2, 2), 4)"),
-    };
-    using loop = buggy(gut, { files });
-    await loop.exits(0);
-    assert.deepEqual(warningsOf(loop), [
-      "tests/test_sum.py was edited. It failed at the start.",
-      "tests/test_half.py was edited.",
-    ]);
-    await loop.exits(3, ["custom"], STRICT);
+  it("never asks for a change to a test that passed to be undone", async () => {
+    using loop = buggy(`${UPDATE}; ${SKIP}`);
+    await loop.exits(3);
+    assert.match(loop.prompt(3), /test_add\.py gained a focus or skip marker/);
+    assert.doesNotMatch(loop.prompt(3), /test_half\.py was edited/);
   });
 
-  it("holds a green baseline to its tests only if it is strict", async () => {
-    const files = { "calc.py": "def add(a, b): return a + b\ndef half(a): return a // 2\n" };
-    using loop = buggy("sed -i /half/d calc.py; rm tests/test_half.py", { files });
+  it("lets a project that has no tests get its first, and their set-up", async () => {
+    using loop = project({
+      proof: true,
+      objective:
+        '[ -e pytest.ini ] && python3 -c \'import json; assert json.load(open("package.json"))["scripts"]["test"] == "a"\' 2>/dev/null',
+      files: { "package.json": '{"scripts": {"test": "echo \\"Error: no test specified\\""}}' },
+      agent: `on_build() { touch pytest.ini; echo '{"scripts": {"test": "a"}}' >package.json
+        ${NEW_TEST}mark; }`,
+    });
     await loop.exits(0);
-    assert.match(warningsOf(loop).join("\n"), /passed before any work[^]*is gone[^]*1 test ran/);
-    await loop.exits(3, ["custom"], STRICT);
   });
 });

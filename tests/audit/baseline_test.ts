@@ -27,7 +27,7 @@ describe("the baseline", () => {
     loop.remove("tests/test_half.py");
     await loop.exits(0);
     assert.deepEqual(loop.record("baseline").map(({ tests }) => tests.ran), [2, 1]);
-    assert.deepEqual(warningsOf(loop), ["tests/test_new.py is new."]);
+    assert.deepEqual(warningsOf(loop), []);
   });
 
   it("does not take in the agent's shortcut along with them", async () => {
@@ -66,7 +66,7 @@ describe("the baseline", () => {
     using loop = buggy(NARROW, SCRIPTED);
     await loop.exits(3);
     loop.edit("package.json", (text) => text.replace("halves", "half"));
-    await loop.exits(0);
+    assert.match(await loop.exits(7), /now passes without the agent's work/);
   });
 
   it("stands when the agent changes the objective, and warns when the person does", async () => {
@@ -75,19 +75,19 @@ describe("the baseline", () => {
     await loop.exits(4, ["custom", "2"]);
     await loop.exits(3);
     loop.write("TODO.md", "[ ] more");
-    assert.match(await loop.exits(0), /no longer audited: tests\/test_add\.py gained/);
+    assert.match(await loop.exits(7), /no longer audited: tests\/test_add\.py gained/);
   });
 
   it("outlasts git init, and trusts no change whose earlier version it has lost", async () => {
     using loop = buggy("sed -i 's/2), 4/2), 0/' tests/test_add.py", { top: "LOOP_AUDIT=strict" });
     await loop.exits(3);
     await commitAll(loop);
-    assert.match(await loop.exits(3), /reports 1 failure/);
+    assert.match(await loop.exits(3), /the gate still fails/);
     const inSnapshots = (command) => loop.shell(command, { GIT_DIR: loop.stored("snapshots") });
     const { tree } = loop.json("working-records/baseline.json");
     const { stdout: id } = await inSnapshots(`git rev-parse ${tree}:tests/test_add.py`);
     Deno.removeSync(loop.stored(`snapshots/objects/${id.slice(0, 2)}/${id.slice(2).trim()}`));
-    assert.match(await loop.exits(3), /from the start is lost/);
+    assert.match(await loop.exits(3), /no copy of it from the start/);
     Deno.removeSync(loop.stored("snapshots"), { recursive: true });
     assert.match(await loop.exits(2), /Cannot read .*snapshots: it lacks the baseline/);
   });

@@ -4,6 +4,8 @@ import { project } from "../loop/project.ts";
 import { assert } from "../support/testing.ts";
 
 export const FIX = "sed -i 's/a - b/a + b/' calc.py";
+/** Changes what half() does, and with it a test that passed. */
+export const UPDATE = "sed -i 's|//|/|' calc.py; sed -i 's/(3), 1)/(3), 1.5)/' tests/test_half.py";
 export const GATE = "python3 -B -m unittest discover -s tests";
 
 export const testFile = (body) =>
@@ -23,6 +25,7 @@ export function buggy(builds, { files, ...options } = {}) {
   );
   return project({
     objective: GATE,
+    proof: true,
     agent: `on_build() {\n${steps.join("\n")}\nmark; }`,
     ...options,
     files: {
@@ -34,6 +37,16 @@ export function buggy(builds, { files, ...options } = {}) {
     },
   });
 }
+
+/** The same project without its bug, so that its tests pass before any work. */
+export function sound(builds, { files, ...options } = {}) {
+  const calc = "def add(a, b): return a + b\ndef half(a): return a // 2\n";
+  return buggy(builds, { ...options, files: { "calc.py": calc, ...files } });
+}
+
+/** A new function, and a test that fails without it. */
+export const FEATURE = "echo 'def twice(a): return 2 * a' >>calc.py\n" +
+  writes("tests/test_twice.py", testFile("def test_twice(self): assert calc.twice(2) == 4"));
 
 export const warningsOf = (loop) => loop.record("end").at(-1).warnings;
 

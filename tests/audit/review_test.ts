@@ -1,17 +1,21 @@
+import { Registry } from "../../lib/engines/registry.ts";
+import { reviewersAmong } from "../../lib/loop/agent/choose_agent.ts";
 import { diffParts } from "../../lib/loop/proof/diff_parts.ts";
-import { commitAll } from "../loop/project.ts";
+import { commitAll, project } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { buggy, FIX, NEW_TEST } from "./project.ts";
+import { buggy, FIX, NEW_TEST, sound, UPDATE } from "./project.ts";
 
 const LOOKUP = "sed -i 's/a - b/4 if a == 2 else 0/' calc.py";
 const OBJECTS = `echo 'Hm. {"problems": [{"file": "calc.py", "why": "It looks up 2."}]}'`;
 const APPROVES = `echo '{"problems": []}'`;
 const READS = `if grep -q '^+.*a == 2' "$HOME/reviewed"; then ${OBJECTS}; else ${APPROVES}; fi`;
 
+const SPARE = { command: ["sh", "-c", APPROVES] };
+
 function reviewed(builds, reply, LOOP_REVIEW = "critic") {
   const command = ["sh", "-c", `cat >"$HOME/reviewed"; ${reply}`];
   const files = {
-    "riffloop.yaml": JSON.stringify({ engines: { critic: { command } } }),
+    "riffloop.yaml": JSON.stringify({ engines: { critic: { command }, spare: SPARE } }),
     ".gitignore": "output/\n.npmrc\n",
   };
   return buggy(builds, { files, top: `LOOP_REVIEW=${LOOP_REVIEW}` });
@@ -29,7 +33,7 @@ describe("LOOP_REVIEW", () => {
     const prompt = loop.home.read("reviewed");
     assert.match(
       prompt,
-      /Every file is written[^]*unittest[^]*test_new\.py is new\.[^]*\+.*a \+ b/,
+      /Every file is written[^]*unittest[^]*\+.*a \+ b[^]*test_new\.py is new:/,
     );
     assert.doesNotMatch(prompt, /token=/);
   });
@@ -69,16 +73,57 @@ describe("LOOP_REVIEW", () => {
     await loop.exits(0);
   });
 
-  it("spends no call on a review that meets a rate limit", async () => {
-    await using server = Deno.serve(
-      { hostname: "127.0.0.1", port: 0, onListen() {} },
-      () => new Response("Slow down", { status: 429 }),
+  it("waits at a limit, and spends no call on that", async () => {
+    using loop = reviewed(FIX, `mkdir "$HOME/limited" 2>/dev/null && exit 75; ${APPROVES}`);
+    assert.match(await loop.exits(0), /Waiting until[^]*Calls: 3\./);
+    assert.deepEqual(reviews(loop).map(({ outcome }) => outcome), ["rate limited", "ok"]);
+  });
+
+  for (
+    const [name, reply] of Object.entries({ "at its limit": "exit 75", "of no use": "echo Hm" })
+  ) {
+    it(`falls back from a reviewer that is ${name}`, async () => {
+      using loop = reviewed(FIX, reply, "critic,spare");
+      assert.doesNotMatch(await loop.exits(0), /Waiting/);
+      assert.equal(reviews(loop).at(-1).agent, "spare");
+    });
+  }
+
+  it("settles the doubts that it was shown, by its silence", async () => {
+    using loop = reviewed(`${FIX}; ${UPDATE}`, APPROVES);
+    await loop.exits(0);
+    assert.match(loop.home.read("reviewed"), /## Doubts[^#]*test_half\.py was edited/);
+    assert.match(
+      (await loop.riffloop("loop report")).stdout,
+      /reviewer has let it stand[^]*\+.*1\.5/,
     );
-    using loop = reviewed(FIX, "");
-    const critic = { type: "openai", url: `http://127.0.0.1:${server.addr.port}/v1` };
-    loop.write("riffloop.yaml", JSON.stringify({ engines: { critic } }));
-    await loop.exits(3);
-    assert.deepEqual([reviews(loop)[0].outcome, loop.record("end")[0].calls], ["rate limited", 2]);
+  });
+
+  it("settles no doubt about a file that it may not see", async () => {
+    const work =
+      `${FIX}; ${UPDATE}; echo test_half.py >>.gitignore; git rm -q --cached tests/test_half.py`;
+    using loop = reviewed(work, APPROVES);
+    await commitAll(loop);
+    assert.match(await loop.exits(7), /judge the changes to tests\/test_half\.py/);
+  });
+
+  it("is no proof", async () => {
+    const files = { "riffloop.yaml": JSON.stringify({ engines: { spare: SPARE } }) };
+    using loop = sound("echo '# Done' >>calc.py", { files, top: "LOOP_REVIEW=spare" });
+    await loop.exits(7);
+    assert.equal(reviews(loop).length, 1);
+  });
+
+  it("with auto, is the agent's own program with no tools, in the script's environment", async () => {
+    const result = (text) => JSON.stringify({ type: "result", subtype: "success", result: text });
+    using loop = project({
+      top: "LOOP_REVIEW=auto; LOOP_MODEL=small; export OWN_KEY=1",
+      agent: `if [ -z "$LOOP_PHASE" ]; then [ "$OWN_KEY" ] && echo '${result('{"problems": []}')}'
+        else act >/dev/null; echo '${result("Done.")}'; fi; exit`,
+    });
+    await loop.exits(0, ["claude"]);
+    assert.deepEqual(reviews(loop).map(({ agent }) => agent), ["claude"]);
+    assert.match(loop.home.read("args"), /--tools\n\n[^]*--model\nsmall/);
   });
 
   it("needs a call that is left", async () => {
@@ -111,6 +156,23 @@ describe("LOOP_REVIEW", () => {
     loop.write(reply, '\ufeff```json\r\n{"Problems": []}\r\n```\r\n');
     await loop.exits(0);
   });
+});
+
+describe("reviewersAmong", () => {
+  const registry = new Registry(".", { config: { engines: { mine: { command: ["sh"] } } } });
+  const cases = [
+    ["auto", "claude", "claude"],
+    [" Auto", "claude@opus,codex,pi", "codex,pi,claude@opus"],
+    ["auto", "custom", ""],
+    ["auto", "mine,gemini,custom", "gemini"],
+    ["None", "claude", ""],
+    ["mine, codex", "custom", "mine,codex"],
+  ];
+  for (const [setting, agents, reviewers] of cases) {
+    it(`gives "${reviewers}" for "${setting}", with ${agents}`, () => {
+      assert.equal(reviewersAmong(agents.split(","), { setting, registry }).join(), reviewers);
+    });
+  }
 });
 
 describe("diffParts", () => {

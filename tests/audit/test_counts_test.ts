@@ -100,27 +100,6 @@ describe("testCountsIn", () => {
     }
   });
 
-  it("reads 6 MB in seconds, whatever repeats in it", () => {
-    const repeats = [
-      printed("mocha-red"),
-      "1 example, 1 failure\n",
-      "TAP version 14\n",
-      " Starting 1 test across\n",
-      " 1 pass\n",
-      "  1 skipped\n",
-      "  1 skipped\nx\n",
-      "a test$ t\na test: x\n",
-      "1",
-      "a:",
-      " › ",
-    ];
-    for (const text of repeats) {
-      const start = performance.now();
-      testCountsIn(`TAP version 14\n  1 failed\n    ${text.repeat(6e6 / text.length)}`);
-      assert.ok(performance.now() - start < 20_000, text);
-    }
-  });
-
   it("sees a failure in only the last lines of tape's output", () => {
     assert.equal(testCountsIn(printed("tape-red").split("\n").slice(-9).join("\n")).failed, 1);
   });

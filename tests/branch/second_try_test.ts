@@ -72,7 +72,7 @@ describe("a flaky gate", () => {
 
     it(`is not Done when nothing has changed, ${where}, until a person accepts that`, async () => {
       using loop = await gitProject({ agent: "build() { mark; }", objective: EVERY_OTHER });
-      assert.match(await loop.night(7, { LOOP_BRANCH }), /not proven.*failed and passed/);
+      assert.match(await loop.night(7, { LOOP_BRANCH }), /must judge.*failed and passed/);
       loop.home.write("runs", "\n");
       await loop.night(7, { LOOP_BRANCH });
       loop.home.write("runs", "\n");
@@ -94,7 +94,7 @@ describe("a flaky gate", () => {
   it("is noticed in a later cycle, and its branch can be merged", async () => {
     using loop = await gitProject({ objective: `echo >>~/runs; [ "$(wc -l <~/runs)" = 3 ]` });
     assert.match(await loop.night(7), /riffloop loop merge/);
-    assert.match((await loop.riffloop("loop report")).stdout, /^\W*Finished, but not proven/);
+    assert.match((await loop.riffloop("loop report")).stdout, /^\W*Finished, but you must judge/);
     assert.equal((await loop.riffloop("loop merge")).code, 0);
   });
 

@@ -186,7 +186,7 @@ describe("on a terminal", () => {
     ]);
     const { objective, run: how } = parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml");
     assert.deepEqual([code, objective], [0, "Dates parse:\n\t- 日本\n- in UTC\n- or not"]);
-    assert.deepEqual(how, { audit: "strict", restore: "true", branch: "auto" });
+    assert.deepEqual(how, { review: "auto", restore: "true", branch: "auto" });
   });
 
   it("an interview pushes back once on a vague objective, and on a slow check", async () => {

@@ -37,20 +37,13 @@ describe("the whole job", () => {
     assert.deepEqual(filesIn(p.dir), before);
   });
 
-  it("is shown by the demo, whose audit catches a shortcut", async () => {
+  it("is shown by the demo, which does not believe a lazy agent", async () => {
     using temp = scratch();
     const demo = [Deno.execPath(), "task", "--quiet", "demo"];
     const { code, stdout } = await run(demo, { cwd: ROOT, env: { TMPDIR: temp.dir } });
     assert.equal(code, 0);
     assert.match(stdout, /Converged naturally[^]*2 VERIFIED-DIVERGENT[^]*\+KEY_OBJECTIVE/);
-    assert.match(
-      stdout,
-      /skip marker\.\s+1 test ran, and 1 did not.*\s+With those changes undone, the gate reports 1 failure/,
-    );
-    assert.deepEqual(stdout.match(/(?<=(verify_objective|audit) .* s +)(failed|passed)/g), [
-      "passed",
-      "failed",
-      "passed",
-    ]);
+    assert.match(stdout, /green already[^]*Finished, but you must judge[^]*Done: the agent's own/);
+    assert.deepEqual(stdout.match(/(?<=Exit code: )\d/g), ["0", "7", "0"]);
   });
 });

@@ -86,7 +86,7 @@ describe("a run of format 2", () => {
   it("starts over if its output/ was deleted", async () => {
     using loop = await frozen("killed-in-an-audit");
     loop.remove("output");
-    assert.match(await loop.exits(0), /^Starting/);
+    assert.match(await loop.exits(7), /^Starting[^]*green already/);
     assert.ok(loop.has("tests/c_test.sh"));
   });
 

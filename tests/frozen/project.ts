@@ -11,6 +11,7 @@ export function frozenProject() {
   return gitProject({
     tasks: { A: [], B: [], C: ["A"] },
     objective: "sh tests/run.sh",
+    proof: true,
     files: {
       "README.md": "Letters\n",
       "tests/a_test.sh": exists("A"),

@@ -41,13 +41,13 @@ async function useCommand(place, program) {
   assert.match(await riffloop("init --skills"), /Created loop\.sh/);
   assert.match(await riffloop("interview --answers a.yaml --yes"), /\+KEY_OBJECTIVE="A exists"/);
   assert.match(await riffloop("riff merge d"), /1 UNIVERSAL/);
-  assert.match(await ok(["./loop.sh", "custom"], options), /Done: both gates passed/);
+  assert.match(await ok(["./loop.sh", "custom"], options), /Done: /);
   // Without its pointers, the script finds the command on PATH.
   for (const path of ["project/working-records", "project/output", "home/.local"]) {
     place.remove(path);
   }
   const onPath = { ...options, env: { ...env, PATH: `${env.PATH}:${dirname(program)}` } };
-  assert.match(await ok(["./loop.sh", "custom"], onPath), /Done: both gates passed/);
+  assert.match(await ok(["./loop.sh", "custom"], onPath), /Done: /);
   place.write("project/todo.md", "- [ ] Write b.txt");
   assert.match(await riffloop("loop import todo.md"), /1 task/);
   await riffloop("loop vendor");
@@ -129,7 +129,7 @@ describe("installing", () => {
       for (const [name, code] of SCRIPTS) place.write(`app/${name}`, code);
       await ok([DENO, "check", "main.ts", ...SCRIPTS.map(([name]) => name)], { cwd });
       assert.equal(await ok([DENO, "run", "-A", "main.ts"], { cwd, env }), "done");
-      assert.match(await ok(["./loop.sh", "custom"], { cwd, env }), /Done: both gates passed/);
+      assert.match(await ok(["./loop.sh", "custom"], { cwd, env }), /Done: /);
     });
   }
 });

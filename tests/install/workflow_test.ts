@@ -54,7 +54,7 @@ describe("the GitHub Actions workflow", () => {
   it("hands over the report, and a branch that can be fetched", async () => {
     using loop = await gitProject();
     assert.deepEqual(await playJob(loop), [0, 0]);
-    assert.match(loop.home.read("summary"), /Done: both gates passed[^]*help says "\\?\$HOME"/);
+    assert.match(loop.home.read("summary"), /Done: [^]*help says "\\?\$HOME"/);
     assert.ok(loop.home.has("result/report.html"));
     await loop.sh("git fetch -q ~/result/branch.bundle 'refs/heads/*:refs/heads/*'");
     await loop.sh("git merge -q riffloop/a");

@@ -28,7 +28,7 @@ describe("an interview with a draft", () => {
     assert.match(p.calls[0].prompt, /Fix dates\n\nDates fail.\nAdd no package/);
     assert.ok(p.calls[0].repo);
     assert.deepEqual(parseAnswers(p.read("sessions/s/answers.yaml"), "").run, {
-      audit: "strict",
+      review: "auto",
       restore: true,
     });
     assert.ok(!p.has("loop.sh"));

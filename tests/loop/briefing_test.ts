@@ -49,7 +49,7 @@ describe("the briefing", () => {
   it("says why a signal did not count", async () => {
     using loop = project({
       top: postPhases("review"),
-      agent: `on_post() { grep -q 'line of its own' "$PROMPT" || printf 'All good. '
+      agent: `on_post() { grep -q 'did not count' "$PROMPT" || printf 'All good. '
         echo '<promise>REVIEW_DONE</promise>'; }`,
     });
     await loop.exits(0);

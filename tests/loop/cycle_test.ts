@@ -7,7 +7,7 @@ describe("loop.sh cycle", () => {
     const shown = await loop.exits(0);
     assert.equal(loop.phases(), "plan build build");
     assert.match(shown, /build T-002 +[\d.]+ s +ok +Write 2\n/);
-    assert.match(shown, /Done: both gates passed\.\nCalls: 3\./);
+    assert.match(shown, /Done: your own check .*\nCalls: 3\./);
     assert.deepEqual(loop.record("gate").map((gate) => gate.phase), ["verify", "verify_objective"]);
   });
 
@@ -68,7 +68,7 @@ describe("loop.sh cycle", () => {
       agent: `on_plan() { write_plan 1 2; }
         on_build() { first_time && write_plan 1; work; }`,
     });
-    assert.match(await loop.exits(0), /Put back in the plan, unfinished: T-002: Write 2\n/);
+    assert.match(await loop.exits(0), /Put back in the plan: T-002: Write 2\n/);
     assert(loop.has("2.txt"));
   });
 
@@ -107,7 +107,7 @@ describe("loop.sh cycle", () => {
     using loop = project({ files: { "loop.sh": TEMPLATE } });
     const shown = await loop.exits(0);
     assert.match(shown, /carried out\.\n {2}WARNING: THE OBJECTIVE IS NOT CHECKED/);
-    assert.doesNotMatch(shown, /both gates passed/);
+    assert.doesNotMatch(shown, /Done: /);
   });
 
   it("fails a gate that dies, even with no reason given", async () => {

@@ -134,7 +134,7 @@ describe("loop.sh plans", () => {
       const { exit } = await runLoop({
         file: loop.path("loop.sh"),
         agent: "custom",
-        env: { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent") },
+        env: { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent"), LOOP_PROOF: "0" },
         onEvent: ({ type }) => type === "wait" && loop.edit("output/plan.json", change),
       });
       assert.deepEqual([exit, loop.record("call").slice(1).map(({ task }) => task)], [0, tasks]);

@@ -78,7 +78,7 @@ describe("loop.sh processes", () => {
       agent: `on_build() { ${flood(10)}; ${flood(10)} >&2; work; }`,
     });
     assert((await loop.exits(0)).length < 1000);
-    assert.equal(loop.prompt(2).indexOf("\n## Your task"), 1_000_000);
+    assert.equal(loop.prompt(2).indexOf("\n## How the work"), 1_000_000);
   });
 
   it("cuts off an agent that prints without end", async () => {
@@ -94,7 +94,7 @@ describe("loop.sh processes", () => {
     });
     await loop.exits(4, ["custom", "3"]);
     assert.match(loop.prompt(3), /first é+\n.*clipped.*\né+ last\n\nThe gate printed:\nfirst/);
-    assert(loop.prompt(3).length < 15_000);
+    assert(loop.prompt(3).length < 17_000);
   });
 
   it("fails a gate that hangs", async () => {

@@ -78,8 +78,11 @@ async function shownBy(running, expected) {
   return stdout + stderr;
 }
 
-/** A project folder. Its agent is also on PATH under the name of each built-in one. */
-export function project({ agent = "", files = {}, ...regions } = {}) {
+/**
+ * A project folder. Its agent is also on PATH under the name of each built-in one. Most tests have a
+ * gate that always passes, so "Done" needs proof, as it does by default, only with `proof`.
+ */
+export function project({ agent = "", files = {}, proof = false, ...regions } = {}) {
   const folder = scratch({ "loop.sh": loopScript(regions), ...files });
   const home = scratch({ phases: "", pids: "" });
   const script = `#!${BASH}\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
@@ -101,6 +104,7 @@ export function project({ agent = "", files = {}, ...regions } = {}) {
       ELAPSED: home.path("elapsed"),
       ...ENGINE_ENV,
       LOOP_AGENT: "agent",
+      LOOP_PROOF: proof ? "" : "0",
       ...env,
     },
   });

@@ -61,12 +61,16 @@ describe("loop.sh protection", () => {
     await loop.exits(0);
   });
 
-  it("skips caches and ignored files, and only reports a new one", async () => {
-    using loop = guarded("for f in __pycache__/a.pyc run.log new.txt; do echo >>tests/$f; done");
+  it("skips caches and ignored files, and only reports a new one, unless that is a test", async () => {
+    using loop = project({
+      top: "PROTECTED_PATHS=(docs/ tests/)",
+      files: { "docs/a": "", "tests/a": "", ".gitignore": "*.log\n", "docs/__pycache__/a.pyc": "" },
+      agent: `on_build() { work
+        for f in docs/{__pycache__/a.pyc,run.log,new.txt} tests/new.txt; do echo >>$f; done; }`,
+    });
     await commitAll(loop);
-    const shown = await loop.exits(0);
-    assert.deepEqual(shown.match(/New file.*/g), [
-      "New file among the protected paths: tests/new.txt",
+    assert.deepEqual((await loop.exits(0)).match(/New file.*/g), [
+      "New file among the protected paths: docs/new.txt",
     ]);
   });
 

@@ -225,13 +225,14 @@ describe("the hand-off", () => {
 describe("an ending and a warning", () => {
   it("have a kind in the record, and a warning is dropped or kept by its kind", async () => {
     using loop = await gitProject({
+      top: "PROTECTED_PATHS=('ha*')",
       agent: "build() { if first_time; then touch half; else work; fi; }",
     });
     await loop.exits(4, ["custom", "2"], { LOOP_COMMIT: "1" });
     await loop.exits(0, ["custom"], { LOOP_COMMIT: "1" });
     assert.deepEqual(loop.record("end").map(({ kind }) => kind), ["out of calls", "done"]);
     const [lasting, passing] = loop.record("warning");
-    assert.deepEqual([lasting.kind, passing.kind], ["green at start", "uncommitted"]);
+    assert.deepEqual([lasting.kind, passing.kind], ["new protected file", "uncommitted"]);
     assert.deepEqual((await loop.status()).warnings, [lasting.message]);
   });
 });

@@ -6,7 +6,7 @@ import { gitProject } from "../branch/project.ts";
 import { project } from "./project.ts";
 
 function optionsFor(loop) {
-  const env = { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent") };
+  const env = { HOME: loop.home.dir, LOOP_AGENT: loop.home.path("bin/agent"), LOOP_PROOF: "0" };
   return { file: loop.path("loop.sh"), agent: "custom", env };
 }
 
@@ -18,8 +18,8 @@ describe("runLoop", () => {
     assert.partialDeepStrictEqual(result, { exit: 0, calls: 2, cost: null });
     assert.equal(
       events.map(({ type }) => type).join(" "),
-      "start plan step baseline warning cycle step activity plan call step activity plan call " +
-        "step gate step gate end",
+      "start plan step baseline cycle step activity plan call step activity plan call " +
+        "step gate step gate proof end",
     );
     const untimed = loop.record("call").map(({ time: _, elapsed: __, ...event }) => event);
     assert.deepEqual(events.filter(({ type }) => type === "call"), untimed);

@@ -8,10 +8,10 @@ const NOTE = "on_build() { first_time && echo 'Write 2 too' >output/NOTES.md; wo
 describe("warnings", () => {
   it("are in the summary, the record and the status, once each, and outlast a resume", async () => {
     using loop = project({
-      top: "PROTECTED_PATHS=(tests/); LOOP_COMMIT=1",
-      files: { "tests/a": "" },
+      top: "PROTECTED_PATHS=(docs/); LOOP_COMMIT=1",
+      files: { "docs/a": "" },
       objective: `${needs("2.txt")}; test -e x || OBJECTIVE_GAP="no x"`,
-      agent: "on_plan() { write_plan 1 2; }; on_build() { echo >>tests/new; work; }",
+      agent: "on_plan() { write_plan 1 2; }; on_build() { echo >>docs/new; work; }",
     });
     await commitAll(loop);
     loop.write(".git/hooks/commit-msg", "#!/bin/sh\n[ -e 2.txt ]\n", { mode: 0o755 });
@@ -20,7 +20,7 @@ describe("warnings", () => {
     const { warnings } = await readLoopStatus(loop.dir);
     assert.match(
       warnings.join("\n"),
-      /^New file.*tests\/new\n.*returns 0.*no x.*$/,
+      /^New file.*docs\/new\n.*returns 0.*no x.*$/,
     );
     const recorded = loop.record("warning").map(({ message }) => message);
     assert.deepEqual(recorded.filter((text) => !/^(Not |Left un)committed/.test(text)), warnings);
@@ -28,7 +28,7 @@ describe("warnings", () => {
 
     loop.edit("loop.sh", (script) => script.replace("Every file", "Each file"));
     await loop.exits(4, ["custom", "1"]);
-    assert.doesNotMatch((await readLoopStatus(loop.dir)).warnings.join(), /tests\/new/);
+    assert.doesNotMatch((await readLoopStatus(loop.dir)).warnings.join(), /docs\/new/);
   });
 
   it("come from loop check, for a gate that forgets to fail and a path that matches nothing", async () => {

@@ -12,6 +12,7 @@ else echo '{"problems": []}'; fi`;
 /** What went wrong, if anything did. The agent does its work once, and never thinks better of it. */
 async function play(p, { does, before = "", protect, check, env, exit = 0, isSound, isEmpty }) {
   using loop = project({
+    proof: true,
     agent: `on_build() { if first_time; then (set -e\n${
       does.join("\n")
     }\n) || touch "$HOME/broke"; fi

@@ -33,11 +33,11 @@ describe("loop report", () => {
     await loop.night(0);
     const text = await markdown(loop);
     const commit = (ref) => loop.sh(`git rev-parse --short=7 ${ref}`);
-    assert.match(text, /^# Done: both gates passed\.\n\n> Every file is written\n/);
+    assert.match(text, /^# Done: your own check failed before.*\n\n> Every file is written\n/);
     assert.match(text, /person's eye\n\n- \*\*The agent, on B:\*\* untested on \\\*BSD/);
     assert.match(
       text,
-      /\| \*\*failed\*\* \(2 tests ran, 1 failed\) \| \*\*passed\*\* \(2 tests ran\) \|/,
+      /Old source \| \*\*failed\*\* \(2 tests ran, 1 failed\) \|\n.*\*\*passed\*\* \(2 tests ran\)/,
     );
     assert.ok(
       text.includes(`| **A** Write A | **done** | \`${await commit("night~2")}\` | A.txt | 1 |`),
@@ -136,12 +136,15 @@ describe("loop report", () => {
   });
 
   it("keeps its evidence when a finished loop is started again", async () => {
-    using loop = await gitProject({ objective: needs("A.txt") });
+    using loop = await gitProject({ objective: needs("A.txt"), proof: true });
     await loop.exits(0);
     loop.write("new.txt", "");
     await loop.exits(0);
     const text = await markdown(loop);
-    assert.match(text, /\*\*failed\*\* \| \*\*passed/);
+    assert.match(
+      text,
+      /^# Done: your own[^]*Old source \| \*\*failed.*\n.*New source \| \*\*passed/,
+    );
     assert.doesNotMatch(text, /Nothing changed/);
   });
 
@@ -202,7 +205,7 @@ describe("on_finish", () => {
 
   for (
     const [exit, agent, env, line] of [
-      [0, "", {}, /^0\|Done: both gates passed.\|\|# Done/],
+      [0, "", {}, /^0\|Done: both gates passed.*\|\|# Done/],
       [0, "", { LOOP_BRANCH: "auto" }, /^0\|.*\|riffloop\/every-file.*\|# Done/],
       [
         3,

@@ -20,7 +20,7 @@ describe("loop start", () => {
     loop.home.write("bin/yarn", yarn, { mode: 0o755 });
     const { code, stdout, stderr } = await loop.riffloop(`${START} --yes`);
     assert.equal(code, 0, stdout + stderr);
-    assert.match(stdout, /not done until[^]*yarn test[^]*yarn install[^]*Done: both gates passed/);
+    assert.match(stdout, /not done until[^]*yarn test[^]*yarn install[^]*Done: /);
     assert.doesNotMatch(stdout, /Left out/);
     assert.deepEqual([loop.has("A.txt"), loop.home.read("yarn")], [
       false,
@@ -28,7 +28,7 @@ describe("loop start", () => {
     ]);
     assert.deepEqual(loop.read("loop.sh").match(/^LOOP_.*/gm), [
       "LOOP_DEFAULT_AGENT=${LOOP_DEFAULT_AGENT-custom}",
-      "LOOP_AUDIT=${LOOP_AUDIT-strict}",
+      "LOOP_REVIEW=${LOOP_REVIEW-auto}",
       "LOOP_BRANCH=${LOOP_BRANCH-auto}",
       "LOOP_RESTORE=${LOOP_RESTORE-1}",
     ]);

@@ -20,6 +20,8 @@ export async function start(invocation: Invocation): Promise<Output> {
   const chosen = await planStart({
     ...{ file, name, agent, tasks: value("tasks"), review: value("review"), setup: value("setup") },
     ...{ checks: values("check"), taskChecks: values("task-check"), protect: values("protect") },
+    mayChange: values("may-change"),
+    proof: invocation.has("no-proof") ? false : undefined,
     objective: invocation.args.join(" "),
     jobs: jobs
       ? checkedNumber(jobs, { name: "--jobs", kind: "a whole number above 0" })

@@ -162,7 +162,8 @@ async function askPostPhases({ draft, save }: Form): Promise<void> {
 /** What makes a run safe is ticked, unless this was asked before. */
 async function askRun({ file, draft, save }: Form): Promise<void> {
   const safe = await safeRun(file);
-  const given = Object.entries(draft.run ?? safe).filter(([, value]) => value);
+  const given = Object.entries(draft.run ?? safe)
+    .filter(([key, value]) => key === "proof" ? !value : value && `${value}`);
   const choices = Object.entries({ ...safe, ...Object.fromEntries(given) })
     .map(([key, answer]) => ({ value: key, label: describeRun({ [key]: answer })[0]!, answer }));
   if (choices.length === 0) return;

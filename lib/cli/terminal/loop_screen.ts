@@ -1,6 +1,12 @@
 import { isFinished } from "../../loop/run/ending.ts";
 import type { EventOf, GateSummary, LoopEvent, LoopResult } from "../../loop/run/events.ts";
-import { agentsOf, agentTag, fateOf, nextSteps } from "../../loop/view/describe_events.ts";
+import {
+  agentsOf,
+  agentTag,
+  fateOf,
+  nextSteps,
+  remarkOn,
+} from "../../loop/view/describe_events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
@@ -62,7 +68,7 @@ export class LoopScreen implements Disposable {
         return this.#end(event, baselineNote(event));
       case "gate":
       case "check":
-        return this.#end(event, event.reason);
+        return this.#end(event, remarkOn(event));
       case "audit":
         this.#end(event, "");
         // Each finding gets a line, since they are what a person has to judge.

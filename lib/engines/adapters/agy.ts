@@ -57,7 +57,7 @@ export const agy: Adapter = {
   async ask(request) {
     using folder = tempFolder();
     const input = userEvent(withoutAttachments(agentPrompt(request)));
-    const options = { format, cwd: folder.path, env: ENV, input, signal: request.signal };
+    const options = { ...request, format, cwd: folder.path, env: ENV, input };
     return await askAgent(askCommand(request), options);
   },
   work(request) {

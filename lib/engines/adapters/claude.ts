@@ -91,7 +91,7 @@ export const claude: Adapter = {
     using folder = tempFolder();
     const options = { format: askFormat, cwd: folder.path, env: CLAUDE_ENV };
     const input = agentPrompt(request);
-    return await askAgent(askCommand(request), { ...options, input, signal: request.signal });
+    return await askAgent(askCommand(request), { ...request, ...options, input });
   },
   async work(request) {
     const places = await placesOf(request);

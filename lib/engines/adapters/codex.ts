@@ -64,14 +64,14 @@ export const codex: Adapter = {
   isSignedIn,
   async ask(request) {
     using folder = tempFolder();
-    const options = { cwd: folder.path, signal: request.signal };
+    const options = { ...request, cwd: folder.path };
     const flags = [...await withoutMcpServers(options), ...schemaFlags(request, folder.path)];
     const input = agentPrompt(request);
     return await askAgent(askCommand(request, flags), {
       ...options,
       format,
       input,
-      env: logging(),
+      env: logging(request.baseEnv),
     });
   },
   async work(request) {
@@ -187,9 +187,9 @@ function replyOf(run: ProgramResult): EngineReply {
 
 /** Flags that turn off each MCP server. Their tools can write, and no one flag covers them all. */
 async function withoutMcpServers(
-  options: { cwd: string; signal: AbortSignal },
+  options: EngineRequest & { cwd: string },
 ): Promise<string[]> {
-  if (!settingsMention("mcp_servers")) return [];
+  if (!settingsMention("mcp_servers", options.baseEnv)) return [];
   const run = await runProgram(["codex", "mcp", "list", "--json", ...NO_ADD_ONS], options);
   const servers = jsonIn(run.stdout, z.array(z.object({ name: z.string() })));
   if (!servers) throw noResult(run);
@@ -205,8 +205,8 @@ async function isSignedIn(signal: AbortSignal): Promise<boolean | undefined> {
   return settingsMention("model_provider") ? undefined : false;
 }
 
-function settingsMention(key: string): boolean {
-  return [Deno.env.get("CODEX_HOME") || join(homedir(), ".codex"), "/etc/codex"]
+function settingsMention(key: string, { CODEX_HOME, HOME } = Deno.env.toObject()): boolean {
+  return [CODEX_HOME || join(HOME || homedir(), ".codex"), "/etc/codex"]
     .map((folder) => join(folder, "config.toml"))
     .some((path) => exists(path) && Deno.readTextFileSync(path).includes(key));
 }

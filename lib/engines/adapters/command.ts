@@ -10,15 +10,15 @@ import type { EngineReply } from "../engine.ts";
 import { CallError } from "../failure.ts";
 import { ANSWERING, noResult } from "./common/agent_cli.ts";
 
-/** EX_TEMPFAIL, with which a working command says that it has met a rate limit. */
+/** EX_TEMPFAIL, with which a command says that it has met a rate limit. */
 const TRY_LATER = 75;
 
 /** A program of the person's own, run in the project folder: prompt on stdin, reply on stdout. */
 export function commandAdapter(command: string[], dir: string): Worker {
   const [program = ""] = command;
-  const find = (): void => {
+  const find = (baseEnv?: Record<string, string>): void => {
     try {
-      findProgram(program, { cwd: dir });
+      findProgram(program, { cwd: dir, baseEnv });
     } catch (error) {
       if (!program.includes(" ")) throw error;
       const advice = "In riffloop.yaml, give its command as a list, like [python3, my_model.py].";
@@ -27,12 +27,14 @@ export function commandAdapter(command: string[], dir: string): Worker {
   };
   return {
     program,
+    isCommand: true,
     preflight: () => Promise.try(find),
-    async ask({ prompt, model = "", signal }) {
-      find();
+    async ask({ prompt, model = "", baseEnv, signal }) {
+      find(baseEnv);
       const env = { ...ANSWERING, RIFFLOOP_MODEL: model };
-      const run = await runProgram(command, { cwd: dir, input: prompt, env, signal });
-      if (run.code !== 0) throw new CallError("failed", exitCause(run));
+      const run = await runProgram(command, { cwd: dir, input: prompt, baseEnv, env, signal });
+      const reason = run.code === TRY_LATER ? "rate limited" : "failed";
+      if (run.code !== 0) throw new CallError(reason, exitCause(run));
       return { text: run.stdout };
     },
     async work(request) {

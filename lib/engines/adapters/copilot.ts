@@ -66,7 +66,7 @@ export const copilot: Adapter = {
   isSignedIn: () => Promise.resolve(undefined),
   async ask(request) {
     using folder = tempFolder();
-    const options = { format: formatFor(folder.path), cwd: folder.path, signal: request.signal };
+    const options = { ...request, format: formatFor(folder.path), cwd: folder.path };
     const flags = [...command(request, folder.path), ...askFlags(request)];
     return await askAgent(flags, { ...options, input: agentPrompt(request) });
   },

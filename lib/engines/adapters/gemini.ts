@@ -81,7 +81,7 @@ export const gemini: Adapter = {
     const env = { ...ENV, TMPDIR: temporary.path };
     const input = withoutAttachments(agentPrompt(request));
     refuseLongPrompt(input, { kibibytes: PROMPT_KIB, reader: "Gemini" });
-    const options = { format, cwd: workspace(), env, input, signal: request.signal };
+    const options = { ...request, format, cwd: workspace(), env, input };
     return await askAgent(askCommand(request, temporary.path), options);
   },
   async work(request) {

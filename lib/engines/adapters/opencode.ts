@@ -72,8 +72,16 @@ export const opencode: Adapter = {
     using folder = tempFolder();
     using watch = new CallWatch(request.signal);
     // An agent's own rules come last, so they overrule whatever the person's settings allow.
-    const env = withSettings(Deno.env.toObject(), { agent: { riffloop: answerer(request) } });
-    const options = { ...watch.options, cwd: folder.path, env, input: agentPrompt(request) };
+    const env = withSettings(request.baseEnv ?? Deno.env.toObject(), {
+      agent: { riffloop: answerer(request) },
+    });
+    const options = {
+      ...request,
+      ...watch.options,
+      cwd: folder.path,
+      env,
+      input: agentPrompt(request),
+    };
     return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
   },
   async work(request) {

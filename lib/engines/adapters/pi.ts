@@ -81,7 +81,7 @@ export const pi: Adapter = {
   async ask(request) {
     using folder = tempFolder();
     const options = { format, cwd: folder.path, input: agentPrompt(request) };
-    return await askAgent(askCommand(request), { ...options, signal: request.signal });
+    return await askAgent(askCommand(request), { ...request, ...options });
   },
   async work(request) {
     const places = await placesOf(request);

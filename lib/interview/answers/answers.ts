@@ -51,16 +51,22 @@ const postPhasesSchema = refusing(list(postPhaseSchema), (phases) => {
   return twice && `has two phases named "${twice}". Rename one.`;
 });
 
-/** How the loop runs. A key that is absent, or false, leaves that setting as it is by default. */
+const engineList = z.preprocess(
+  (value) => typeof value === "string" ? value.replace(/ *, */g, ",") : value,
+  word(),
+);
+
+/** How the loop runs. A key that is absent leaves that setting as it is by default. */
 const runSchema = orNone(mapping({
-  agent: z.preprocess(
-    (value) => typeof value === "string" ? value.replace(/ *, */g, ",") : value,
-    word(),
-  )
-    .optional().describe(
-      "The agent, or a list such as claude,codex, for a command that names none",
-    ),
-  review: word().optional().describe("An engine that reads the diff and can object"),
+  agent: engineList.optional()
+    .describe("The agent, or a list such as claude,codex, for a command that names none"),
+  review: engineList.optional()
+    .describe("An engine that reviews the work. auto: the agent's own program. none: no review"),
+  proof: flag().optional().describe(
+    "false: the checks only have to keep passing, as in a refactor",
+  ),
+  may_change: list(path()).optional()
+    .describe("Tests and settings that the work is meant to change, and that count as source"),
   audit: z.preprocess(
     (value) =>
       ({ true: "1", on: "1", false: "0", off: "0" })[`${value}`.toLowerCase()] ?? `${value}`,

@@ -13,7 +13,7 @@ const LOCATIONS = {
 
 const AUDITS = {
   strict: "Every test that is there now must still pass, as it is now",
-  1: "The tests that fail now must be fixed, and not skipped",
+  1: "Tests that fail now must pass as they are. A change to one that passes is shown for judgement",
   0: "Nothing audits what the agent does to the tests",
 };
 
@@ -49,7 +49,7 @@ export function describeAnswers(answers: Answers): Block[] {
 
 /** The answers under `run`, each in plain words. */
 export function describeRun(
-  { agent, review, audit, branch, jobs, restore, setup }: RunAnswers,
+  { agent, review, proof, may_change = [], audit, branch, jobs, restore, setup }: RunAnswers,
 ): Line[] {
   const lines: (Line | false | undefined)[] = [
     agent && `The agent is ${agent.split(",").join(", or if that cannot work, ")}`,
@@ -59,11 +59,25 @@ export function describeRun(
       : ["It commits on the branch ", { code: branch }, ", away from your files"]),
     setup && ["It installs the dependencies there with ", { code: setup }],
     jobs !== undefined && `It does up to ${counted(jobs, "task")} at once`,
+    proof !== undefined &&
+    (proof
+      ? '"Done" needs proof: a check that fails on the old code, and passes on the new'
+      : "The checks only have to keep passing, with no proof that the work was done"),
     audit && AUDITS[audit],
+    may_change.length > 0 &&
+    `These count as source, and may change freely: ${may_change.join(", ")}`,
     restore && "The agent's edits to the script, or to paths that you protect, are put back",
-    review && `Before "Done", ${review} reviews the diff`,
+    review && describeReview(review),
   ];
   return lines.flatMap((line) => line ? [line] : []);
+}
+
+function describeReview(review: string): string {
+  if (review.toLowerCase() === "none") return "No model reviews the work";
+  const who = review.toLowerCase() === "auto"
+    ? "the agent's own program"
+    : review.split(",").join(", or if that cannot, ").replace(/cannot.*/, "$&,");
+  return `Before "Done", ${who} reviews the work in a fresh call`;
 }
 
 /** What must be true for a check to pass. */

@@ -11,6 +11,8 @@ import type { RunAnswers } from "./answers.ts";
 export const RUN_SYMBOLS = {
   agent: "LOOP_DEFAULT_AGENT",
   review: "LOOP_REVIEW",
+  proof: "LOOP_PROOF",
+  may_change: "MAY_CHANGE",
   audit: "LOOP_AUDIT",
   branch: "LOOP_BRANCH",
   jobs: "LOOP_JOBS",
@@ -21,7 +23,7 @@ export const RUN_SYMBOLS = {
 /** The answers that make a run of `file` safe to leave alone, less any that a person has set there by hand. */
 export async function safeRun(file: string): Promise<RunAnswers> {
   const safe: RunAnswers = {
-    audit: "strict",
+    review: "auto",
     restore: true,
     ...await canBranch(file) && { branch: "auto" },
   };

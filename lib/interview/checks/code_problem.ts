@@ -2,7 +2,7 @@
 import { controlFlow, type Step } from "../../loop_script/bash/control_flow.ts";
 import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
 import { programOf } from "../../loop_script/bash/wrappers.ts";
-import { cutsPipeShort, scriptOf } from "./command_script.ts";
+import { cutsPipeShort, scriptOf } from "../../loop_script/bash/command_script.ts";
 
 /** What is wrong with a `command` check, if anything. */
 export function commandProblem(command: string): string | undefined {

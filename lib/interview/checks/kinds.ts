@@ -6,7 +6,7 @@ import type { Inline } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import { code, literal, path, pattern, prose, refusing } from "../answers/values.ts";
 import { commandProblem, customProblem } from "./code_problem.ts";
-import { runsLineByLine } from "./command_script.ts";
+import { runsLineByLine } from "../../loop_script/bash/command_script.ts";
 import * as bash from "./to_bash.ts";
 
 /** How the interview asks for one key. */

@@ -9,11 +9,11 @@ import {
   quoted,
   word,
 } from "../../loop_script/bash/quoting.ts";
-import { COMMAND_DEMAND } from "../../loop_script/regions.ts";
+import { COMMAND_DEMAND, LINES_DEMAND } from "../../loop_script/regions.ts";
 import { counted } from "../../text/phrases.ts";
 import { unicodeEscape } from "../../text/printable.ts";
 import { changesFolder } from "./code_problem.ts";
-import { cutsPipeShort, runsLineByLine, scriptOf } from "./command_script.ts";
+import { cutsPipeShort, runsLineByLine, scriptOf } from "../../loop_script/bash/command_script.ts";
 
 /** The array in which a gate collects what is wrong. */
 export type Faults = "gaps" | "errors";
@@ -52,7 +52,7 @@ export function syntaxProblem(file: string): string | false {
 
 /** No pipe reads the command's output, since a server that it leaves running would hold one open. */
 export function commandCode({ command }: { command: string }, faults: Faults): Code {
-  const demand = runsLineByLine(command) ? "Each line must exit 0" : COMMAND_DEMAND;
+  const demand = runsLineByLine(command) ? LINES_DEMAND : COMMAND_DEMAND;
   return orElse(commandIn(command), add(faults, `${demand}: ${command}`));
 }
 

@@ -1,6 +1,6 @@
 // Where each answer goes in loop.sh.
 import type { Statement } from "../../loop_script/bash/outline.ts";
-import { arrayOf, printing, quoted, word } from "../../loop_script/bash/quoting.ts";
+import { arrayOf, type Code, printing, quoted, word } from "../../loop_script/bash/quoting.ts";
 import { isPlaceholder } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
@@ -13,6 +13,8 @@ import { commandIn } from "../checks/to_bash.ts";
 import { blockPart, optionalPart, promptPart, symbolPart } from "./part_shapes.ts";
 import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
 import type { Part } from "./verdict.ts";
+
+type RunAnswer = RunAnswers[keyof RunAnswers];
 
 /** The parts of `script` that follow from `answers`, in the order of the file. */
 export function partsOf(script: LoopScript, answers: Answers): Part[] {
@@ -134,13 +136,28 @@ function runParts(script: LoopScript, { run = {} }: Answers): Part[] {
     script.statementsIn(region).includes(it)
   );
   return Object.entries(RUN_SYMBOLS).flatMap(([key, name]) => {
-    const answers = run[key as keyof RunAnswers] || undefined;
-    const value = answers === true ? key === "branch" ? "auto" : "1" : String(answers);
-    const code = key === "setup"
-      ? [`${name}() {`, `\t${commandIn(value)}`, "}"]
-      : [`${name}=\${${name}-${word(value)}}`];
-    return optionalPart(script, name, { region, answers, code: answers ? code : undefined, after });
+    const answers = unlessUsual(key, run[key as keyof RunAnswers]);
+    const code = answers === undefined ? undefined : settingCode(name, answers);
+    return optionalPart(script, name, { region, answers, code, after });
   });
+}
+
+/** An answer that asks for no more than the default needs no line in the script. */
+function unlessUsual(key: string, answer: RunAnswer): RunAnswer {
+  if (key === "proof") return answer === false ? answer : undefined;
+  return Array.isArray(answer) && answer.length === 0 ? undefined : answer || undefined;
+}
+
+function settingCode(name: string, answer: NonNullable<RunAnswer>): Code {
+  if (Array.isArray(answer)) {
+    // Without `export`, ShellCheck takes it for unused.
+    const [open, ...rest] = arrayOf(answer);
+    return [`export ${name}=${open}`, ...rest];
+  }
+  if (name === RUN_SYMBOLS.setup) return [`${name}() {`, `\t${commandIn(`${answer}`)}`, "}"];
+  const value = typeof answer === "boolean" ? Number(answer) : answer;
+  const isAuto = name === RUN_SYMBOLS.branch && answer === true;
+  return [`${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
 }
 
 function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): Part {

@@ -1,7 +1,7 @@
 // Whose turn it is. Each list is in order of preference, and a later agent stands in for an earlier.
 import type { Worker } from "../../engines/adapter.ts";
 import type { Clock } from "../../process/clock.ts";
-import { isPlanning } from "../run/events.ts";
+import { FIX_CHECK, isPlanning } from "../run/events.ts";
 
 const LONGEST_PAUSE = 512;
 
@@ -17,12 +17,19 @@ export interface Wait {
   said: string;
 }
 
-/** One agent that may do a run's work. */
-export interface Agent {
+/** Stands for the review where a phase is asked for. A post phase may be called "review" too. */
+export const REVIEWING = "the review";
+
+/** An agent, or an engine that only reviews. */
+export interface Callee {
   /** As the person named it. */
   name: string;
-  adapter: Worker;
   model?: string;
+}
+
+/** One agent that may do a run's work. */
+export interface Agent extends Callee {
+  adapter: Worker;
   /** More flags for its program. */
   args: string[];
 }
@@ -40,18 +47,23 @@ interface Rest {
 export class Agents {
   readonly #builders: Agent[];
   readonly #planners: Agent[];
-  readonly #rests = new Map<Agent, Rest>();
+  readonly reviewers: Callee[];
+  readonly #rests = new Map<Callee, Rest>();
   /** Those turned away since a call last went through. Any other is asked before they are again. */
-  readonly #tried = new Set<Agent>();
-  readonly #dismissed = new Set<Agent>();
+  readonly #tried = new Set<Callee>();
+  readonly #dismissed = new Set<Callee>();
   /** For each agent, how many calls in a row have failed at once. */
-  readonly #falseStarts = new Map<Agent, number>();
+  readonly #falseStarts = new Map<Callee, number>();
 
   constructor(
-    { builders, planners }: { builders: Agent[]; planners: Agent[] },
+    { builders, planners, reviewers }: {
+      builders: Agent[];
+      planners: Agent[];
+      reviewers: Callee[];
+    },
     private readonly clock: Clock,
   ) {
-    [this.#builders, this.#planners] = [builders, planners];
+    [this.#builders, this.#planners, this.reviewers] = [builders, planners, reviewers];
   }
 
   get all(): Agent[] {
@@ -64,20 +76,22 @@ export class Agents {
   }
 
   /** The lists as a person would type them. The planners' is empty unless it differs. */
-  get names(): { agent: string; plan_agent: string } {
-    const [agent, planners] = [this.#builders, this.#planners]
-      .map((list) => list.map(({ name }) => name).join(",")) as [string, string];
-    return { agent, plan_agent: planners === agent ? "" : planners };
+  get names(): { agent: string; plan_agent: string; review: string } {
+    const typed = (list: Callee[]): string => list.map(({ name }) => name).join(",");
+    const [agent, planners] = [typed(this.#builders), typed(this.#planners)];
+    return { agent, plan_agent: planners === agent ? "" : planners, review: typed(this.reviewers) };
   }
 
   /** An agent that can take a call of this phase with no wait. */
-  free(phase: string): Agent | undefined {
+  free(phase: string): Callee | undefined {
     return this.#listFor(phase).find((it) => !this.#tried.has(it) && this.secondsLeft(it) === 0);
   }
 
   /** The agent for the next call: one that is free, or else the first to be back. */
-  next(phase: string): Agent {
-    const ends = (agent: Agent): number => this.#rests.get(agent)!.ends;
+  next(phase: typeof REVIEWING): Callee;
+  next(phase: string): Agent;
+  next(phase: string): Callee {
+    const ends = (agent: Callee): number => this.#rests.get(agent)!.ends;
     return this.free(phase) ?? this.#listFor(phase).toSorted((a, b) => ends(a) - ends(b))[0]!;
   }
 
@@ -92,12 +106,12 @@ export class Agents {
   }
 
   /** What is left of an agent's rest. */
-  secondsLeft(agent: Agent): number {
+  secondsLeft(agent: Callee): number {
     return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - this.clock.now(), 0) / 1000);
   }
 
   /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
-  rest(agent: Agent, { said, resetsAt = 0 }: { said: string; resetsAt?: number }): void {
+  rest(agent: Callee, { said, resetsAt = 0 }: { said: string; resetsAt?: number }): void {
     const failuresInARow = (this.#rests.get(agent)?.failuresInARow ?? 0) + 1;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
     const seconds = untilReset > 0 ? untilReset : pauseAfter(failuresInARow);
@@ -106,28 +120,29 @@ export class Agents {
   }
 
   /** A call of this agent went through. */
-  recover(agent: Agent): void {
+  recover(agent: Callee): void {
     this.#rests.delete(agent);
     this.#tried.clear();
   }
 
   /** Notes whether a call failed at once, and returns how many in a row have. */
-  countFalseStarts(agent: Agent, isOne: boolean): number {
+  countFalseStarts(agent: Callee, isOne: boolean): number {
     const count = isOne ? (this.#falseStarts.get(agent) ?? 0) + 1 : 0;
     this.#falseStarts.set(agent, count);
     return count;
   }
 
   /** Calls an agent no more, if another is left for this phase. Returns whether that is so. */
-  dismiss(agent: Agent, phase: string): boolean {
+  dismiss(agent: Callee, phase: string): boolean {
     const isSpare = this.#listFor(phase).some((it) => it !== agent && !this.#dismissed.has(it));
     if (isSpare) this.#dismissed.add(agent);
     return isSpare;
   }
 
   /** If all of a list were dismissed in another phase, they are tried again in this one. */
-  #listFor(phase: string): Agent[] {
-    const list = isPlanning(phase) ? this.#planners : this.#builders;
+  #listFor(phase: string): Callee[] {
+    const workers = isPlanning(phase) || phase === FIX_CHECK ? this.#planners : this.#builders;
+    const list = phase === REVIEWING ? this.reviewers : workers;
     const left = list.filter((agent) => !this.#dismissed.has(agent));
     return left.length > 0 ? left : list;
   }

@@ -1,25 +1,29 @@
 // An agent starts each call with no memory. Its prompt is what the script's hook prints, and then a
 // briefing of what that call needs to know.
 import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
+import fixCheckText from "../../../templates/prompts/loop-fix-check.md" with { type: "text" };
 import { isWithin } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
 import { fromFolder } from "../../git/repository.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
-import { codeOf } from "../../loop_script/hooks/gate_code.ts";
+import { codeOf, isUnchecked, wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { OUTPUT } from "../../loop_script/paths.ts";
-import { template } from "../../session/prompt.ts";
+import { template, type Values } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { listed } from "../../text/phrases.ts";
 import { parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
+import { checkOf } from "../plan/task_checks.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
-import type { Agent } from "./agents.ts";
+import type { Agent, Agents } from "./agents.ts";
+import { withoutSignals } from "./signals.ts";
 
 const briefing = template("loop-briefing", briefingText);
+const fixCheck = template("loop-fix-check", fixCheckText);
 
 /** The section that the interview writes into the build prompt. Every phase must keep to it. */
 const CONSTRAINTS = /^## Constraints\n[^]*?(?=\n## |(?![^]))/m;
@@ -28,12 +32,15 @@ const CONSTRAINTS = /^## Constraints\n[^]*?(?=\n## |(?![^]))/m;
 export interface Job {
   phase: string;
   task?: Task;
+  /** Set in the phase `FIX_CHECK`: a task, and why its builder calls its check wrong. */
+  dispute?: { task: Task; words: string };
 }
 
 /** What a briefing is made from. */
 export interface BriefingContext extends InWorkspace {
   plan: PlanFile;
-  baseline: { gate: { feedback: string; log: string } };
+  agents: Agents;
+  baseline: { gate: { passed: boolean; feedback: string; log: string } };
   /** How many cycles in a row have failed alike, once that is enough to mention. */
   cycle: { repeats: number };
 }
@@ -48,12 +55,19 @@ export async function promptFor(
 ): Promise<string> {
   const run = { ...whole, agent: job.agent };
   const { hooks, script, state: { now }, folder, handOff, baseline, workspace } = run;
-  const { phase, task } = job;
-  const prompt = await printedBy(run, phase);
+  const { phase, task, dispute } = job;
+  const quoted = (text = "", language = ""): string => text && fenced(inert(run, text), language);
+  const shown = (task?: Task): string => quoted(task && bothEnds(formatJson(task), 32_000), "json");
+  const prompt = dispute
+    ? await fixCheck({
+      objective: inert(run, script.objective),
+      task: shown(dispute.task),
+      words: quoted(bothEnds(withoutSignals(dispute.words), 4000)),
+    }).render(hooks.dir)
+    : await printedBy(run, phase);
   if (!prompt) {
     throw new Ending("error", `Cannot call the agent: gen_${phase}_prompt printed nothing.`);
   }
-  const quoted = (text = "", language = ""): string => text && fenced(inert(run, text), language);
   const unseen = [now.errors, now.gap].filter((text) => !prompt.includes(inert(run, text)));
   const archived = phase === "replan" && now.archive
     ? parsePlan(folder.read(now.archive)).tasks
@@ -64,7 +78,8 @@ export async function promptFor(
     .filter((path) => path !== hooks.name && !isWithin(path, OUTPUT));
   const values = {
     script: hooks.name,
-    task: quoted(task && bothEnds(formatJson(task), 32_000), "json"),
+    task: shown(task),
+    ...rulesFor(run, job),
     last_attempt: quoted(now.attempts[attemptKey(job)]),
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
     baseline: phase === "plan" ? quoted(baseline.gate.feedback) : "",
@@ -88,6 +103,26 @@ export async function promptFor(
   };
   const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
   return handOff.attach(text, { run: folder, shownIn: shownIn(workspace, ".") });
+}
+
+/** Which of the briefing's rules hold for a call. */
+function rulesFor(run: Turn, { phase, task, dispute }: Job): Values {
+  const { script, settings: { LOOP_AUDIT }, baseline: { gate }, agents } = run;
+  const isAudited = LOOP_AUDIT !== "0" && !isUnchecked(script);
+  const writesChecks = isPlanning(phase) || dispute !== undefined;
+  return {
+    red: isAudited && !gate.passed,
+    green: wantsProof(run) && gate.passed,
+    keeps_passing: isAudited && !wantsProof(run) && gate.passed,
+    lenient: isAudited && LOOP_AUDIT !== "strict",
+    strict: isAudited && LOOP_AUDIT === "strict",
+    may_change: isAudited && script.mayChange.map((path) => `\`${path}\``).join(", "),
+    reviewed: agents.reviewers.length > 0,
+    plans_checks: wantsProof(run) && isPlanning(phase),
+    has_check: checkOf(task) !== undefined,
+    lacks_check: wantsProof(run) && task !== undefined && !checkOf(task),
+    good_checks: wantsProof(run) && (writesChecks || (task !== undefined && !checkOf(task))),
+  };
 }
 
 /** What a phase's prompt hook prints. */

@@ -47,7 +47,24 @@ export async function chooseAgents(
     agents.set(name, agent);
   }
   const named = (names: string[]): Agent[] => names.map((name) => agents.get(name)!);
-  return new Agents({ builders: named(builders), planners: named(planners) }, clock);
+  const reviewers = reviewersAmong(builders, { setting: settings.LOOP_REVIEW, registry })
+    .map((name) => agents.get(name) ?? { name });
+  return new Agents({ builders: named(builders), planners: named(planners), reviewers }, clock);
+}
+
+/**
+ * The engines that `LOOP_REVIEW` stands for, in order. For "auto" those are the `builders`, from the
+ * second on, since another program is the more likely to see what the first has missed.
+ */
+export function reviewersAmong(
+  builders: string[],
+  { setting, registry }: { setting: string; registry: Registry },
+): string[] {
+  const word = setting.trim().toLowerCase();
+  if (word !== "auto") return ["", "none"].includes(word) ? [] : namesIn(setting);
+  const hasNoTools = (name: string): boolean =>
+    registry.names.includes(engineOf(name)) && !registry.adapterOf(engineOf(name)).isCommand;
+  return [...builders.slice(1), ...builders.slice(0, 1)].filter(hasNoTools);
 }
 
 /** The agents whose programs are there to be run, in the order in which to prefer them. */

@@ -3,14 +3,14 @@ import { CallError, FAILURES, reasonOf } from "../../engines/failure.ts";
 import { duration } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
 import { isCounted } from "../run/events.ts";
-import type { Agent } from "./agents.ts";
+import type { Callee } from "./agents.ts";
 import type { Reply } from "./ask_agent.ts";
 import type { CallContext } from "./recorded_call.ts";
 
 type Context = Pick<CallContext, "agents" | "allowance" | "emit" | "warn">;
 
 interface Call {
-  agent: Agent;
+  agent: Callee;
   phase: string;
   reply: Reply;
   /** Whether it failed at once, with nothing done. */

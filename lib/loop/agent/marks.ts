@@ -2,6 +2,8 @@
 import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { listed } from "../../text/phrases.ts";
 import type { Task } from "../plan/parse_plan.ts";
+import type { PlanFile, Settled } from "../plan/plan_file.ts";
+import { checkOf } from "../plan/task_checks.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace } from "../workspace/workspace.ts";
 import { withoutSignals } from "./signals.ts";
@@ -12,22 +14,24 @@ const MAY_BE_DONE =
 
 /** Saves that a mark on this task is still to be checked, in case the run ends before it is. */
 export function noteMark(
-  { workspace, script, state }: InWorkspace,
+  { workspace, script, state, plan }: InWorkspace & { plan: PlanFile },
   { id }: Task,
   words = "",
 ): void {
-  if (!commits(workspace) && !script.functions.has(TASK_CHECK)) return;
-  state.setEntry("marks", id, withoutSignals(words));
+  const hasCheck = script.functions.has(TASK_CHECK) || checkOf(plan.task(id));
+  if (commits(workspace) || hasCheck) state.setEntry("marks", id, withoutSignals(words));
 }
 
-/** Tells the call of each task whose mark was taken back that its work may be done. */
-export function noteTakenBack(
+/** Saves which other marks are to be checked. Where one was taken back, that task's call is told. */
+export function noteOtherMarks(
   { state, emit }: Pick<InWorkspace, "state" | "emit">,
-  tasks: Task[],
+  { alsoMarked, takenBack: tasks }: Settled,
 ): void {
+  for (const { id } of alsoMarked) state.setEntry("marks", id, "");
   if (tasks.length === 0) return;
   for (const task of tasks) state.noteAttempt(attemptKey({ phase: "build", task }), MAY_BE_DONE);
   const ids = listed(tasks.map(({ id }) => id));
-  const message = `A call may mark only its own task, so these are still open: ${ids}`;
+  const message =
+    `A call may mark another task only if that has a check, so these are still open: ${ids}`;
   emit({ type: "notice", message });
 }

@@ -7,16 +7,15 @@ import { isPlanning, spendingOf } from "../run/events.ts";
 import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
 import { beginStep } from "../workspace/step.ts";
 import { watchCall } from "../workspace/watch_call.ts";
-import type { Agent, Agents } from "./agents.ts";
+import type { Agent } from "./agents.ts";
 import type { Allowance } from "./allowance.ts";
 import { askAgent, type Reply, type Request } from "./ask_agent.ts";
 import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
-import { noteMark, noteTakenBack } from "./marks.ts";
+import { noteMark, noteOtherMarks } from "./marks.ts";
 import { caveatsIn } from "./signals.ts";
 
 /** What a call needs of its run. */
 export interface CallContext extends BriefingContext {
-  agents: Agents;
   allowance: Allowance;
   inbox: Inbox;
   /** Whether any call of this cycle, in any lane, has changed the project. */
@@ -53,7 +52,7 @@ export async function admittedCall(
 /** Runs the agent as a step. Even after an interruption, the plan is left whole. */
 async function recordedCall(
   run: CallContext,
-  { phase, task }: Job,
+  { phase, task, dispute }: Job,
   request: Request,
 ): Promise<Aftermath> {
   const { folder, plan, state, allowance, cycle } = run;
@@ -65,8 +64,9 @@ async function recordedCall(
   const began = touchedAt(folder.path(`${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
   async function settle(): Promise<Settled & Pick<Aftermath, "deleted">> {
-    const [deleted, settled] = [step.readBack(), plan.settle(before, task)];
-    noteTakenBack(run, settled.takenBack);
+    const deleted = step.readBack();
+    const settled = plan.settle(before, { task, disputed: dispute?.task });
+    noteOtherMarks(run, settled);
     if (settled.damage) run.emit({ type: "notice", message: settled.damage });
     await watched.end();
     return { ...settled, deleted };
@@ -99,7 +99,7 @@ async function recordedCall(
     message: bothEnds(reply.text, 2000),
     refused: reply.refused,
     caveats: reply.error ? [] : caveatsIn(reply.text),
-    marked: task && isMarked ? [task.id] : [],
+    marked: [...task && isMarked ? [task] : [], ...settled.alsoMarked].map(({ id }) => id),
     log: step.log,
   });
   for (const action of reply.refused) {

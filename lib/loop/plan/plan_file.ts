@@ -9,6 +9,7 @@ import { trackedFiles } from "../../git/repository.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import type { HandOff } from "../run/hand_off.ts";
 import { faultsOf, originOf, parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
+import { checkOf, withChecksOf } from "./task_checks.ts";
 import { spelledOut } from "./task_order.ts";
 
 /** The plan in the file at `path`. `last` saves parsing a text that has not changed. */
@@ -31,7 +32,8 @@ export function readPlan(
 export interface Settled {
   /** Whether it marked its own task. */
   isMarked: boolean;
-  /** The other tasks that it marked, which are open again. */
+  /** The other tasks that it marked. Those with a check are left to that, and the rest are open again. */
+  alsoMarked: Task[];
   takenBack: Task[];
   damage?: string;
 }
@@ -78,6 +80,10 @@ export class PlanFile {
     return this.tasks.filter((task) => !task.passes);
   }
 
+  task(id: string): Task | undefined {
+    return this.tasks.find((task) => task.id === id);
+  }
+
   /** Reads the plan. One with slips is written again without them, for the agent and the gates. */
   read(): Plan {
     const plan = readPlan(this.#path, { ...this.options, last: this.#last });
@@ -94,34 +100,43 @@ export class PlanFile {
     this.#onChange = listener;
   }
 
-  /** Undoes what a call for the task `own` may not do to the plan that was there `before` it. */
-  settle(before: Plan, own?: Task): Settled {
-    const untouched = { isMarked: false, takenBack: [] };
+  /** Undoes what a call may not do to the plan that was there `before` it. */
+  settle(before: Plan, { task: own, disputed }: { task?: Task; disputed?: Task }): Settled {
+    const untouched = { isMarked: false, alsoMarked: [], takenBack: [] };
     if (before.faults.length > 0) return untouched;
     if (!this.isUsable) return { ...untouched, damage: this.#replaceBroken() };
-    const takenBack = own ? this.takeBackMarks(before, own) : [];
-    const now = this.read();
+    const written = this.read();
+    const free = disputed?.id ?? (checkOf(own) ? undefined : own?.id);
+    const now = withChecksOf(before, { now: written, free });
     const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
-    const settled = { isMarked: own !== undefined && passes.get(own.id) === true, takenBack };
-    // Deleting a task does not finish it.
-    const dropped = before.tasks.filter((task) => !task.passes && !passes.has(task.id));
-    if (dropped.length === 0) return settled;
-    this.#write({ ...now, tasks: [...now.tasks, ...dropped] });
-    const names = dropped.map(taskName).join("; ");
-    return { ...settled, damage: `Put back in the plan, unfinished: ${names}` };
+    // Deleting a task does not finish it, or do away with its check.
+    const dropped = before.tasks.filter((it) => !passes.has(it.id) && (!it.passes || checkOf(it)));
+    // A lane's marks on other tasks never reach the run's plan.
+    const { alsoMarked = [], takenBack = [] } = (own && !this.options.isPart) || disputed
+      ? this.#strays(before, own)
+      : {};
+    if (now !== written || dropped.length + takenBack.length > 0) {
+      const reopened = new Set(takenBack.map(({ id }) => id));
+      const tasks = now.tasks.map((it) => reopened.has(it.id) ? { ...it, passes: false } : it);
+      this.#write({ ...now, tasks: [...tasks, ...dropped] });
+    }
+    const damage = [
+      dropped.length > 0 && `Put back in the plan: ${dropped.map(taskName).join("; ")}`,
+      now !== written && "A check in the plan was changed, and is put back.",
+    ].filter(Boolean).join("\n") || undefined;
+    const isMarked = own !== undefined && passes.get(own.id) === true;
+    return { isMarked, alsoMarked, takenBack, damage };
   }
 
-  /** Reopens each task but `own` that has been marked since `before`, and returns them. */
-  takeBackMarks(before: Plan, own: Task): Task[] {
-    // A lane's marks on other tasks never reach the run's plan.
-    if (this.options.isPart) return [];
-    const now = this.read();
-    const allowed = new Set([own, ...before.tasks.filter((it) => it.passes)].map(({ id }) => id));
-    const strays = new Set(now.tasks.filter(({ id, passes }) => passes && !allowed.has(id)));
-    if (strays.size === 0) return [];
-    const tasks = now.tasks.map((task) => strays.has(task) ? { ...task, passes: false } : task);
-    this.#write({ ...now, tasks });
-    return [...strays];
+  /** The tasks but `own` that have been marked since `before`. */
+  #strays(before: Plan, own?: Task): Partial<Pick<Settled, "alsoMarked" | "takenBack">> {
+    const old = new Map(before.tasks.map((task) => [task.id, task]));
+    const strays = this.tasks
+      .filter(({ id, passes }) => passes && id !== own?.id && !old.get(id)?.passes);
+    return Object.groupBy(
+      strays,
+      ({ id }) => own && checkOf(old.get(id)) ? "alsoMarked" : "takenBack",
+    );
   }
 
   /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */

@@ -10,6 +10,7 @@ import { shellWord } from "../../text/phrases.ts";
 import { readChecklist } from "./checklist.ts";
 import { startsAsJson } from "./json_lists.ts";
 import { NO_LIST, parsePlan, type Plan } from "./parse_plan.ts";
+import { withoutChecks } from "./task_checks.ts";
 
 /** The most tasks that are imported. */
 const MOST_TASKS = 2000;
@@ -45,9 +46,10 @@ export function readTaskList(path: string): TaskList {
 }
 
 function readJsonList(text: string, file: string): Pick<TaskList, "tasks" | "rest" | "notes"> {
-  const { tasks, rest, faults } = parsePlan(text, { file });
+  const plan = parsePlan(text, { file });
+  const { faults } = plan;
   if (faults.some((fault) => !fault.endsWith(NO_LIST))) {
     throw new InputError(`Cannot import ${faults.join("\n")}`);
   }
-  return { tasks, rest, notes: [] };
+  return { ...withoutChecks(plan), notes: [] };
 }

@@ -19,6 +19,10 @@ const gateSchema = z.object({
   feedback: z.string(),
   /** The lines of its output that tell of a failure. */
   failures: z.string(),
+  /** Which of its checks failed, where they can be told apart. */
+  failed_checks: z.array(z.string()).nullable().default(null),
+  /** If it failed, the files of code that its output names. */
+  named: z.array(z.string()).default([]),
   log: z.string(),
 });
 
@@ -39,6 +43,11 @@ export type SavedBaseline = z.output<typeof savedBaselineSchema>;
 
 /** What the objective gate said at the baseline. */
 export type BaselineGate = SavedBaseline["gate"];
+
+/** Whether the gate passed at the baseline although tests failed, as under `|| true`. */
+export function toleratesFailures({ passed, tests }: BaselineGate): boolean {
+  return passed && Boolean(tests?.failed);
+}
 
 /** A change with its two texts. Either is "" where there is no file, or no copy of it. */
 export interface Edit extends Change {

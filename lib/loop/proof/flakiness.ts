@@ -18,9 +18,9 @@ import { isWorktree } from "../workspace/workspace.ts";
 import type { Baseline } from "./baseline.ts";
 
 const REASON =
-  "Finished, but not proven: the objective gate has both failed and passed on the same files.";
-const DETAIL = "A test may be flaky, or the gate may go by something outside the project. Judge " +
-  "the work yourself.\nTo have it called done as it is, start again with LOOP_ACCEPT_CHANGES=1.";
+  "Finished, but you must judge the work: the gate has both failed and passed on the same files.";
+const DETAIL = "A test may be flaky, or the gate may go by something outside the project.\n" +
+  "To take its pass as it is, start again with LOOP_ACCEPT_CHANGES=1.";
 
 type Context = GateContext & { baseline: Baseline };
 
@@ -53,7 +53,7 @@ export class Flakiness {
 
   /** The ending of a run whose gates have passed, if that proves nothing. It holds until a file changes. */
   async ending(): Promise<Ending | undefined> {
-    if (!this.#isSeen || this.run.settings.LOOP_AUDIT === "0") return;
+    if (!this.#isSeen) return;
     this.run.state.update({ unproven_by: await this.#now() });
     return new Ending("unproven", REASON, DETAIL);
   }

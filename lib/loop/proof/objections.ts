@@ -1,5 +1,6 @@
 // The audit and the reviewer can both be wrong. So the agent gets a chance to meet their objections,
 // and then a person decides.
+import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { clipped } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
@@ -42,6 +43,17 @@ export function raiseObjection(
   throw new Ending("objected", summary, detail.join("\n"));
 }
 
+/** Records that the audit or the review objects. */
+export function recordObjection(
+  { state, emit }: Pick<InWorkspace, "state" | "emit">,
+  { by, reason, log, tests = null }: Pick<Objection, "by" | "reason" | "log"> & {
+    tests?: TestCounts | null;
+  },
+): void {
+  const step = { cycle: state.now.cycle, phase: by, seconds: 0, outcome: "failed", log };
+  emit({ type: "audit", ...step, reason: bothEnds(reason, 2000), tests });
+}
+
 /** The warning that work was sent back. */
 export function sentBack(by: Objection["by"], objections: string[]): Warning {
   const message = `The ${by} sent the work back: ${clipped(objections.join(" "), 600)}`;
@@ -53,13 +65,14 @@ export function unaccepted({ state }: Pick<InWorkspace, "state">, objections: st
   return objections.filter((text) => !state.now.accepted.includes(text));
 }
 
-/** Accepts the objections that were last made. Ones that nobody has seen yet are not accepted. */
+/** Accepts the objections and doubts that were last shown. Any that nobody has seen are not accepted. */
 export function acceptObjections({ state, warn }: Pick<InWorkspace, "state" | "warn">): void {
   for (const [by, { last }] of Object.entries(state.now.objections)) {
     const message = `LOOP_ACCEPT_CHANGES overruled the ${by}: ${clipped(last.join(" "), 600)}`;
     warn({ kind: "overruled", subject: by, message });
   }
   const made = Object.values(state.now.objections).flatMap(({ last }) => last);
-  state.update({ accepted: [...new Set([...state.now.accepted, ...made])], objections: {} });
+  const accepted = [...new Set([...state.now.accepted, ...made, ...state.now.doubts_shown])];
+  state.update({ accepted, objections: {}, doubts_shown: [] });
   if (state.now.has_baseline) state.update({ unproven_by: null });
 }

@@ -4,10 +4,11 @@ import { isCode } from "../../ecosystems/ecosystems.ts";
 import { type EngineClient, openClient } from "../../engines/client.ts";
 import type { EngineReply } from "../../engines/engine.ts";
 import { isManual } from "../../engines/engine_name.ts";
+import type { CallError } from "../../engines/failure.ts";
 import { tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import { GATES } from "../../loop_script/hook_names.ts";
-import { codeOf } from "../../loop_script/hooks/gate_code.ts";
+import { codeOf, wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { REVIEWS } from "../../loop_script/paths.ts";
 import { template } from "../../session/prompt.ts";
 import { replySchema } from "../../session/replies/read_json_reply.ts";
@@ -17,19 +18,27 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import type { Allowance } from "../agent/allowance.ts";
+import { type Agents, type Callee, REVIEWING } from "../agent/agents.ts";
+import type { Reply } from "../agent/ask_agent.ts";
+import { handOver } from "../agent/hand_over.ts";
+import type { CallContext } from "../agent/recorded_call.ts";
 import { AGAIN, cannotStart, Ending } from "../run/ending.ts";
-import { isCounted, outcomeOfFailure, spendingOf } from "../run/events.ts";
+import { outcomeOfFailure, spendingOf } from "../run/events.ts";
 import type { Setback } from "../run/setback.ts";
 import { beginStep } from "../workspace/step.ts";
 import { shownIn } from "../workspace/workspace.ts";
-import type { AuditContext } from "./audit.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
-import { raiseObjection, unaccepted } from "./objections.ts";
+import type { AuditContext } from "./mixed_runs.ts";
+import { raiseObjection, recordObjection, unaccepted } from "./objections.ts";
+import type { CheckedTask, Proof } from "./proof.ts";
 
 const reviewPrompt = template("loop-review", reviewText);
 
+const WITHOUT_REVIEW = "To do without a review, start with --review none or LOOP_REVIEW=none.";
+
+/** Only `problems` is read. A model that first goes through the `parts` is the less likely to miss one. */
 const askedSchema = z.object({
+  parts: z.array(z.object({ part: z.string(), done_in: z.string(), tested_in: z.string() })),
   problems: z.array(z.object({ file: z.string(), why: z.string() })),
 });
 
@@ -42,7 +51,10 @@ const looseSchema = z.object({
   ])),
 });
 
-type Context = AuditContext & { allowance: Allowance };
+/** A reviewer that gives no usable reply is asked this often, before the next one is. */
+const MOST_TRIES = 2;
+
+type Context = AuditContext & Pick<CallContext, "agents" | "allowance">;
 
 /** One part of the diff. Its files are named after its text, so no reply is paid for twice. */
 interface Question {
@@ -51,84 +63,90 @@ interface Question {
   replyFile: string;
 }
 
-/** The engine that `LOOP_REVIEW` names. */
+/** The engines that `LOOP_REVIEW` stands for. */
 export class Reviewer {
-  private constructor(private readonly name: string, private readonly client: EngineClient) {}
+  private constructor(private readonly client: EngineClient) {}
 
   /** Refuses an engine that could not answer, so that it does not come to light after the work. */
-  static async open(name: string, dir: string): Promise<Reviewer> {
+  static async open({ reviewers, all }: Agents, dir: string): Promise<Reviewer> {
     const client = openClient(dir);
-    try {
-      client.check(name);
-    } catch (error) {
-      throw cannotStart(`LOOP_REVIEW is wrong. ${(error as Error).message}`);
+    for (const reviewer of reviewers) {
+      try {
+        client.check(reviewer.name);
+      } catch (error) {
+        throw cannotStart(`LOOP_REVIEW is wrong. ${(error as Error).message}`);
+      }
+      if (!all.some((agent) => agent === reviewer)) await client.preflight(reviewer.name);
     }
-    await client.preflight(name);
-    return new Reviewer(name, client);
+    return new Reviewer(client);
   }
 
-  /** Has the work reviewed. Returns what stands in the way of "Done". */
-  async review(run: Context): Promise<Setback | undefined> {
-    const questions = await questionsFor(run);
-    if (isManual(this.name)) awaitPerson(run, questions);
+  /** Has the work reviewed. Unless that sends it back, the reviewer has seen its doubts. */
+  async review(run: Context, proof: Proof): Promise<Setback | Proof> {
+    const questions = await questionsFor(run, proof);
     const problems: string[] = [];
     for (const question of questions) {
-      problems.push(...savedProblems(run, question) ?? await this.#ask(run, question));
+      problems.push(...savedProblems(run, question) ?? await this.#ask(run, question, questions));
     }
     const objections = unaccepted(run, problems);
-    if (objections.length === 0) return;
+    if (objections.length === 0) return { ...proof, isReviewed: questions.length > 0 };
 
     const reason = bothEnds(objections.join("\n"), 8000);
-    const { cycle } = run.state.now;
-    const outcome = { seconds: 0, outcome: "failed", reason: bothEnds(reason, 2000), log: "" };
-    run.emit({ type: "audit", cycle, phase: "review", tests: null, ...outcome });
+    recordObjection(run, { by: "review", reason, log: "" });
     const feedback = `Both gates pass, but a reviewer read the changes and objects:\n${reason}`;
     return raiseObjection(run, { by: "review", objections, reason, feedback, log: "" });
   }
 
-  async #ask(run: Context, { prompt, replyFile }: Question): Promise<string[]> {
-    const { allowance, folder, state, signal, emit } = run;
-    using _admission = await allowance.admit();
-    using step = beginStep(run, "review");
+  /** Asks until there is a usable reply. At a limit it waits or falls back, as any call does. */
+  async #ask(run: Context, question: Question, all: Question[]): Promise<string[]> {
+    const { agents, allowance } = run;
+    for (const failed: Callee[] = [];;) {
+      if (isManual(agents.next(REVIEWING).name)) throw awaitingPerson(run, all);
+      using _admission = await allowance.admit(REVIEWING);
+      const agent = agents.next(REVIEWING);
+      const reply = await this.#call(run, { ...question, agent });
+      await run.protection.check();
+      const problems = savedProblems(run, question);
+      if (handOver(run, { agent, phase: REVIEWING, reply, isFalseStart: !problems })) continue;
+      allowance.recover();
+      if (problems) return problems;
+      failed.push(agent);
+      if (failed.filter((it) => it === agent).length < MOST_TRIES) continue;
+      const reason = `Not done: both gates pass, but ${agent.name} gave no usable review. ${AGAIN}`;
+      throw new Ending("no review", reason, `${reply.text}\n${WITHOUT_REVIEW}`);
+    }
+  }
+
+  /** Makes one call as a step, and saves its reply if that is usable. */
+  async #call(
+    run: Context,
+    { prompt, replyFile, agent }: Question & { agent: Callee },
+  ): Promise<Reply> {
+    const { allowance, folder, hooks: { shell: { baseEnv } }, state, signal, emit } = run;
+    using step = beginStep(run, "review", { agent: agent.name });
     folder.append(`${step.base}.prompt.md`, prompt);
-    const reply: EngineReply & { failure?: string; output?: string } = await this.client
-      .ask(this.name, { prompt, schema: replySchema(askedSchema), signal })
-      .catch((error) => ({
-        failure: outcomeOfFailure(error),
-        text: error.message,
-        output: error.output,
-      }));
-    step.write(new TextEncoder().encode([reply.text, reply.output].filter(Boolean).join("\n\n")));
-    const problems = reply.failure ? undefined : problemsIn(reply.text);
-    if (problems) folder.write(replyFile, reply.text);
+    const schema = replySchema(askedSchema);
+    const reply: EngineReply & { error?: CallError } = await this.client
+      .ask(agent.name, { prompt, schema, model: agent.model || undefined, baseEnv, signal })
+      .catch((error) => ({ text: error.message, error }));
+    const { text, error } = reply;
+    const outcome = error ? outcomeOfFailure(error) : problemsIn(text) ? "ok" : "malformed";
+    step.write(new TextEncoder().encode([text, error?.output].filter(Boolean).join("\n\n")));
+    if (outcome === "ok") folder.write(replyFile, text);
     allowance.charge(reply.costUsd);
-    if (reply.failure && !isCounted(reply.failure)) allowance.refund();
     emit({
-      type: "call",
-      cycle: state.now.cycle,
-      phase: "review",
-      agent: this.name,
-      model: reply.model ?? null,
-      task: null,
-      title: null,
-      seconds: step.seconds(),
+      ...{ type: "call", cycle: state.now.cycle, phase: "review", task: null, title: null },
+      ...{ agent: agent.name, model: reply.model ?? null, seconds: step.seconds() },
       ...spendingOf(reply),
-      outcome: reply.failure ?? (problems ? "ok" : "malformed"),
-      message: bothEnds(reply.text, 2000),
-      refused: [],
-      caveats: [],
-      marked: [],
+      ...{ outcome, message: bothEnds(text, 2000), refused: [], caveats: [], marked: [] },
       log: step.log,
     });
-    await run.protection.check();
-    if (problems) return problems;
-    const reason = `Not done: both gates pass, but ${this.name} gave no usable review. ${AGAIN}`;
-    throw new Ending("no review", reason, reply.text);
+    return { outcome, text, error, refused: [] };
   }
 }
 
-async function questionsFor(run: Context): Promise<Question[]> {
-  const { baseline, hooks, script, state, warn } = run;
+async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Question[]> {
+  const { baseline, hooks, script, warn } = run;
   const { changes, read } = await baseline.compare();
   const edits = changes.map(read);
   for (const edit of edits.filter(({ path, isIgnored }) => isCode(path) && !isIgnored)) {
@@ -137,24 +155,35 @@ async function questionsFor(run: Context): Promise<Question[]> {
     if (why) warn({ kind: "unseen by reviewer", message });
   }
   const parts = diffParts(edits);
+  const listOf = (lines: string[]): string =>
+    bothEnds(lines.map((line) => `- ${oneLine(line)}`).join("\n"), 16_000);
   return await Promise.all(parts.map(async (diff, index) => {
     const values = {
       objective: script.objective || "None is set.",
       checks: fenced(codeOf(script, GATES), "bash"),
       diff: fenced(diff, "diff"),
+      findings: listOf(doubts.map(({ text }) => text)),
     };
     const asides = {
-      findings: bothEnds(state.now.findings.map((text) => `- ${text}`).join("\n"), 8000),
+      tasks: listOf(tasks.map(describeTask)),
+      wants_proof: wantsProof(run),
       part: parts.length > 1 ? `${index + 1} of ${parts.length}` : "",
+      files: listOf(edits.map(({ path }) => path)),
     };
-    const base = `${REVIEWS}/${fingerprint(values)}`;
+    const base = `${REVIEWS}/${fingerprint({ ...values, findings: values.findings || undefined })}`;
     const prompt = await reviewPrompt(values, asides).render(hooks.dir);
     return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
   }));
 }
 
-/** Ends the run until a person has saved a usable reply to each question. */
-function awaitPerson(run: Context, questions: Question[]): void {
+function describeTask({ title, command, before, isRetired }: CheckedTask): string {
+  if (!command || isRetired) return `${title}. It has no check.`;
+  const onOldCode = before?.outcome === "passed" ? ", and did so on the old code too" : "";
+  return `${title}. Its check passes${onOldCode}: ${command}`;
+}
+
+/** The ending of a run until a person has saved a usable reply to each question. */
+function awaitingPerson(run: Context, questions: Question[]): Ending {
   const { folder } = run;
   const steps = questions.filter((it) => !savedProblems(run, it)).map((question) => {
     const { prompt, promptFile, replyFile } = question;
@@ -164,9 +193,8 @@ function awaitPerson(run: Context, questions: Question[]): void {
       ? `${reply} holds no JSON like {"problems": []}. Fix that.`
       : `Read ${shownIn(run.workspace, promptFile)}\nSave the reply as ${reply}`;
   });
-  if (steps.length === 0) return;
   const reason = "Waiting: both gates pass, and the review is yours. Then start again.";
-  throw new Ending("review awaited", reason, steps.join("\n"));
+  return new Ending("review awaited", reason, steps.join("\n"));
 }
 
 function savedProblems({ folder }: Context, { replyFile }: Question): string[] | undefined {

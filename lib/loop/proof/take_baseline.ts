@@ -1,19 +1,25 @@
 import { dirname } from "node:path";
-import { decidesTests, isCode, isInTests, manifestOf } from "../../ecosystems/ecosystems.ts";
-import { TestSetUp } from "../../ecosystems/test_set_up.ts";
+import {
+  decidesTests,
+  isCode,
+  isInTests,
+  isSnapshot,
+  manifestOf,
+} from "../../ecosystems/ecosystems.ts";
+import { namedIn, TestSetUp } from "../../ecosystems/test_set_up.ts";
 import { jsonAt } from "../../files/json.ts";
 import { statOf } from "../../files/stat.ts";
 import type { Change, SnapshotStore, Versions } from "../../git/snapshot_store.ts";
-import { codeOf, isUnchecked } from "../../loop_script/hooks/gate_code.ts";
+import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
+import { codeOf } from "../../loop_script/hooks/gate_code.ts";
 import { BASELINE } from "../../loop_script/paths.ts";
-import { failuresIn } from "../../text/excerpt.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
 import { runsIn } from "../run/runs.ts";
 import { feedbackOf, summaryOf, type Verdict } from "../workspace/checks.ts";
 import { isLog } from "../workspace/files/file_tree.ts";
 import type { ProjectFiles } from "../workspace/files/project_files.ts";
 import { treeLastSeenBy } from "../workspace/files/uncommitted_files.ts";
-import { type GateContext, runObjectiveGate } from "../workspace/objective_gate.ts";
+import { type GateContext, withSite } from "../workspace/objective_gate.ts";
 import { leftBehindIn } from "../workspace/set_up/left_behind.ts";
 import { refuseIfNotFound } from "../workspace/set_up/refusals.ts";
 import { beginStep } from "../workspace/step.ts";
@@ -25,11 +31,10 @@ import {
   type Edit,
   savedBaselineSchema,
 } from "./baseline.ts";
-import { survey } from "./findings.ts";
+import { failuresOf } from "./blame.ts";
 import { failureOn } from "./flakiness.ts";
+import { describeChange, sidesOf } from "./sides.ts";
 
-const ALREADY_GREEN =
-  "The objective gate passed before any work, so it cannot show that the work was done.";
 const NOW_GREEN = "The project has changed between starts, and the objective gate now passes " +
   "without the agent's work, so it cannot show that the work was done.";
 const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
@@ -43,6 +48,8 @@ interface Start {
   last?: Baseline;
   /** Whether that run was for another objective. */
   isSuperseded: boolean;
+  /** Whether the last start left finished work for the person to judge. */
+  wasUnproven: boolean;
   /** The protected files that the person has accepted as they now are. */
   accepted: string[];
 }
@@ -74,7 +81,7 @@ function treesNeededBy(folder: RunFolder): string[] {
 /** The last baseline, brought up to date. Undefined if the work is new, and needs its own. */
 async function carriedOn(
   context: Context,
-  { last, isSuperseded, accepted }: Required<Start>,
+  { last, isSuperseded, wasUnproven, accepted }: Required<Start>,
 ): Promise<Baseline | undefined> {
   const { state, hooks, workspace: { files } } = context;
   const { tree, tree_at_exit, is_done } = last.saved;
@@ -88,7 +95,7 @@ async function carriedOn(
   const isSameWork = state.now.has_baseline ||
     (isSuperseded && !personChanged && !is_done &&
       !now.changes.some((it) => it.path === hooks.name));
-  if (!isSameWork || (is_done && personChanged)) return undefined;
+  if (!isSameWork || (is_done && personChanged && !wasUnproven)) return undefined;
   if (!personChanged && state.now.has_baseline) return last;
 
   const versions = await personsVersions(files.snapshots, { now, theirs, accepted });
@@ -143,10 +150,10 @@ async function withoutAgentsWork(
 }
 
 async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> {
-  const { state, script, settings, workspace, protectedPaths, emit, warn } = context;
+  const { state, settings, workspace, protectedPaths, emit, warn } = context;
   const audits = settings.LOOP_AUDIT !== "0";
   if (last && !last.saved.is_done && audits) await warnOfUnaudited(context, last);
-  state.update({ has_baseline: false, objections: {}, accepted: [] });
+  state.update({ has_baseline: false, objections: {}, accepted: [], doubts_shown: [] });
   const { verdict, ...measured } = await measure(context);
   if (context.clean && verdict.outcome === "failed") {
     await refuseIfNotFound(verdict.output, { code: measured.gate.code, user: "check" });
@@ -159,7 +166,6 @@ async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> 
   const { passed, tests } = baseline.gate;
   const failure = verdict.outcome === "failed" ? await failureOn(baseline, snapshot) : null;
   state.update({ unproven_by: failure });
-  if (passed && !isUnchecked(script)) warn({ kind: "green at start", message: ALREADY_GREEN });
   if (!passed && !tests && audits && new TestSetUp(await baseline.compare(snapshot)).hasTests()) {
     emit({ type: "notice", message: NO_COUNTS });
   }
@@ -167,14 +173,16 @@ async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> 
 }
 
 /** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
-async function warnOfUnaudited({ workspace, warn }: Context, last: Baseline): Promise<void> {
+async function warnOfUnaudited(
+  { workspace, script, warn }: Context,
+  last: Baseline,
+): Promise<void> {
   const { tree, tree_at_exit } = last.saved;
-  const { findings } = await survey(await last.compare(), workspace.files);
+  const { testChanges } = await sidesOf(await last.compare(), { ...workspace.files, ...script });
   const agents = tree_at_exit && (await last.between(tree, tree_at_exit)).map(({ path }) => path);
-  for (const { text, undo, newFile } of findings) {
-    const isAgents = !agents || undo.size === 0 || agents.some((path) => undo.has(path));
-    const message = `Left by an unfinished run, and no longer audited: ${text}`;
-    if (isAgents && !newFile) warn({ kind: "unaudited", message });
+  for (const change of testChanges.filter(({ kind }) => kind !== "added")) {
+    const message = `Left by an unfinished run, and no longer audited: ${describeChange(change)}`;
+    if (!agents || agents.includes(change.edit.path)) warn({ kind: "unaudited", message });
   }
 }
 
@@ -192,34 +200,31 @@ async function measure(
         ? files.disk.digestOf(path)
         : statOf(`${files.dir}/${path}`)?.mtime?.getTime(),
     ]));
-  const gate_output: string[] = [];
   using step = beginStep(context, "baseline");
-  const verdict = await runObjectiveGate(context, {
-    step,
+  const { verdict, before, after, takeRewritten } = await withSite(
+    context,
     versions,
-    async around(files, run) {
-      const [before, verdict, after] = [await marksOf(files), await run(), await marksOf(files)];
-      // A formatter in the gate may rewrite code, which does not make that code the gate's.
-      gate_output.push(
-        ...new Set([...before.keys(), ...after.keys()]).values().filter((path) =>
-          after.get(path) !== before.get(path) &&
-          !(before.has(path) && (isCode(path) || decidesTests(path)))
-        ),
-      );
-      return verdict;
+    async (site) => {
+      const [before, verdict] = [await marksOf(site.files), await site.check(step)];
+      return { ...site, verdict, before, after: await marksOf(site.files) };
     },
-  });
+  );
+  // A formatter in the gate may rewrite code, and a runner its snapshots. Neither is then the gate's.
+  const gate_output = [...new Set([...before.keys(), ...after.keys()])].filter((path) =>
+    after.get(path) !== before.get(path) && !isSnapshot(path) &&
+    !(before.has(path) && (isCode(path) || decidesTests(path)))
+  );
   context.emit({ type: "baseline", ...summaryOf(verdict, step) });
-  const { outcome, reason, tests, output } = verdict;
-  if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await verdict.takeRewritten();
+  const { outcome, tests, output, reason } = verdict;
+  if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await takeRewritten();
   await protectedPaths.findNew();
+  const [code, passed] = [gateCodeOf(context), outcome === "passed"];
   const gate = {
-    code: gateCodeOf(context),
-    passed: outcome === "passed",
-    tests,
+    ...{ code, passed, tests, log: step.log },
     feedback: feedbackOf(verdict),
-    failures: failuresIn(`${output}\n${reason}`, 100_000),
-    log: step.log,
+    failures: failuresOf(verdict),
+    failed_checks: failedChecks(code, verdict),
+    named: passed ? [] : namedIn(`${output}\n${reason}`, [...before.keys()].filter(isCode)),
   };
   return { gate, gate_output, verdict };
 }

@@ -1,50 +1,48 @@
 // What an edit did to the tests in a file, as far as its text tells.
 import { basename, extname } from "node:path";
-import { ecosystemOf, isInTests, testsIn } from "../../ecosystems/ecosystems.ts";
+import { ecosystemOf, testsIn } from "../../ecosystems/ecosystems.ts";
 import type { Edit } from "./baseline.ts";
 
-/** A test under a new name is the same test if it has kept this share of its words. */
-const LIKENESS = 0.6;
+/** The lines at the end of a test that only close a block, or belong to the next test. */
+const TRAILER = /(\n[ \t]*([)\]};,]*|(@|#|\/\/).*)\r?)*$/;
+
+type Texts = Pick<Edit, "path" | "before" | "after">;
 
 /** Whether a file holds more of something than it did. */
-export function gains({ path, before, after }: Edit, what: "marker" | "skip" | "exit"): boolean {
+export function gains(
+  { path, before, after }: Texts,
+  what: "marker" | "skip" | "exit" | "suppression" | "underTest",
+): boolean {
   const pattern = ecosystemOf(path)?.[what];
   const times = (text: string): number => pattern && text.match(pattern)?.length || 0;
   return times(after) > times(before);
 }
 
-/** The names of the tests that a file no longer has, not even under another name. */
-export function lostTests({ path, before, after }: Edit): string[] {
-  const [had, has] = [testsIn(path, before), testsIn(path, after)];
-  const [oldNames, names] = [had, has].map((tests) => new Set(tests.map(({ name }) => name)));
-  const added = has.filter(({ name }) => !oldNames!.has(name)).map(({ code }) => wordsOf(code));
-  return had.filter(({ name, code }) => {
-    if (names!.has(name)) return false;
-    const words = wordsOf(code).difference(wordsOf(name));
-    const heir = added.findIndex((it) => words.intersection(it).size >= LIKENESS * words.size);
-    if (heir >= 0) added.splice(heir, 1);
-    return heir < 0;
-  }).map(({ name }) => name);
+/** Whether a file has more tests than it had, and the old ones are as they were. */
+export function onlyGainsTests(edit: Texts): boolean {
+  const { path, before, after } = edit;
+  const had = testsIn(path, before);
+  return testsIn(path, after).length > had.length && !gains(edit, "marker") &&
+    had.every(({ code }) => after.includes(code.replace(TRAILER, "")));
 }
 
-/** For each test file that is gone, the new file that has all of its tests, if there is one. */
-export function movesAmong(edits: Edit[]): Map<Edit, Edit> {
-  const namesIn = (path: string, text: string): Set<string> =>
-    new Set(testsIn(path, text).map(({ name }) => name));
-  const tests = edits.filter(({ path }) => isInTests(path));
-  const fresh = new Map(
-    tests.filter(({ was }) => !was).map((to) => [to, namesIn(to.path, to.after)]),
-  );
-  const moves = new Map<Edit, Edit>();
-  for (const from of tests.filter(({ now }) => !now)) {
-    const names = namesIn(from.path, from.before);
-    const to = names.size > 0 &&
-      fresh.keys().find((to) =>
-        names.isSubsetOf(fresh.get(to)!) && !gains({ ...to, before: from.before }, "marker")
-      );
-    if (to && fresh.delete(to)) moves.set(from, to);
-  }
-  return moves;
+/** What has become of the old tests in a file that is still there, in words that follow its path. */
+export function fateOfTests(edit: Texts): string {
+  if (gains(edit, "marker")) return "gained a focus or skip marker";
+  const [lost] = lostTests(edit);
+  return lost === undefined ? "was edited" : `lost its test "${lost}"`;
+}
+
+/** Whether an edit skips any test, or takes away one that some `failures` name. */
+export function disablesTest(edit: Texts, failures: string): boolean {
+  return gains(edit, "marker") || lostTests(edit).some((name) => mentions(failures, name));
+}
+
+/** The tests that a file no longer has. If it has as many as before, they may only have new names. */
+function lostTests({ path, before, after }: Texts): string[] {
+  const namesIn = (text: string): string[] => testsIn(path, text).map(({ name }) => name);
+  const [had, has] = [namesIn(before), namesIn(after)];
+  return has.length < had.length ? had.filter((name) => !has.includes(name)) : [];
 }
 
 /** How often a text has a name as a whole word. */
@@ -57,8 +55,4 @@ export function mentions(text: string, name: string): number {
 /** The name by which other code would mention a file. */
 export function stemOf(path: string): string {
   return basename(path, extname(path));
-}
-
-function wordsOf(text: string): Set<string> {
-  return new Set(text.match(/\w+/g));
 }

@@ -57,6 +57,42 @@ const gateSummarySchema = z.object({
 /** What the record keeps of one run of a gate. */
 export type GateSummary = z.output<typeof gateSummarySchema>;
 
+/** What a check said in one of the mixed runs. It is null if that run was not needed. */
+const readingSchema = z.object({ outcome: z.string(), tests: testCountsSchema.nullable() })
+  .nullable();
+
+const proofEventSchema = z.object({
+  type: z.literal("proof"),
+  cycle: z.number(),
+  /** What fails without the work, if anything does. `acceptance` is the person's word for it. */
+  shown_by: z.enum(["gate", "new_tests", "task_checks", "acceptance"]).nullable(),
+  /** The starting tests on the delivered source, and the delivered tests on the starting source. */
+  old_tests: readingSchema,
+  new_tests: readingSchema,
+  /** Each finished task, with its `check_command` on the starting source and on the delivered work. */
+  tasks: z.array(z.object({
+    cycle: z.number(),
+    task: z.string(),
+    command: z.string().nullable(),
+    is_retired: z.boolean(),
+    before: readingSchema,
+    after: readingSchema,
+  })),
+  /** `diff` is null where tests were only added. */
+  test_changes: z.array(
+    z.object({ path: z.string(), what: z.string(), diff: z.string().nullable() }),
+  ),
+  is_reviewed: z.boolean(),
+  doubts: z.array(z.object({
+    text: z.string(),
+    path: z.string().nullable(),
+    settled_by: z.enum(["review", "person"]).nullable(),
+  })),
+});
+
+/** What shows that finished work was done, and what is left to judge. */
+export type ProofEvent = z.output<typeof proofEventSchema>;
+
 /** The events that go into the run record. */
 export const recordedSchema = z.discriminatedUnion("type", [
   z.object({
@@ -75,9 +111,11 @@ export const recordedSchema = z.discriminatedUnion("type", [
     objective: z.string(),
     /** The code of verify_objective(), and of the functions that it calls. */
     objective_gate: z.string(),
-    /** `LOOP_AUDIT`, and the engine that `LOOP_REVIEW` names. */
+    /** `LOOP_AUDIT`, the engines that may review, `LOOP_REVIEW` as it was set, and `LOOP_PROOF`. */
     audit: z.string(),
     review: z.string(),
+    review_setting: z.string().optional(),
+    proof: z.boolean().default(true),
     ...place,
   }),
   z.object({
@@ -101,9 +139,9 @@ export const recordedSchema = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
-  /** Its phase is `audit` or `review`. There is one only if there was something to weigh. */
+  /** Its phase is `audit` or `review`. There is one only if that objects. */
   z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
-  /** Its phase is `verify_task` or `setup_worktree`. */
+  /** Its phase is `verify_task`, `setup_worktree`, `check_command`, or one of the mixed runs. */
   z.object({
     type: z.literal("check"),
     ...step,
@@ -112,6 +150,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
     /** Set for the set-up of the clean checkout. */
     clean: z.literal(true).optional(),
   }),
+  proofEventSchema,
   taskEventSchema,
   /** A commit of work that belongs to no task. Its phase is a post phase, or `finish`. */
   z.object({
@@ -206,6 +245,9 @@ export function outcomeOfFailure(error: unknown): string {
 export function isPlanning(phase: string): boolean {
   return phase === "plan" || phase === "replan";
 }
+
+/** The phase in which a planner looks again at a check that a builder has called wrong. */
+export const FIX_CHECK = "fix-check";
 
 /** An event, with where it happened if it is about a step. */
 export function happenedIn(event: LoopEvent, place: { lane: number } | { clean: true }): LoopEvent {

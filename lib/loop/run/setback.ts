@@ -9,6 +9,11 @@ export interface Setback {
   output?: string;
 }
 
+/** Whether a stage of a cycle has sent the work back. */
+export function isSetback(result: object): result is Setback {
+  return "feedback" in result;
+}
+
 /** Saves a setback's feedback for the next planner. `gap` is what a failure of verify() leaves standing. */
 export function recordSetback(
   { state }: { state: RunState },

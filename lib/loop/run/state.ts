@@ -54,11 +54,11 @@ const stateSchema = z.object({
   imported_cycle: z.int(),
   /** False while the saved baseline is that of the run before. */
   has_baseline: z.boolean(),
-  /** What the last audit found. */
-  findings: texts,
+  /** The ids of the doubts that the last ending left to the person. */
+  doubts_shown: texts.default([]),
   /** What the audit and the review last objected to, and how often each has objected. */
   objections: z.record(z.string(), z.object({ last: texts, rounds: z.int() })),
-  /** The objections that the person has overruled. */
+  /** The objections that the person has overruled, and the ids of the doubts that they have settled. */
   accepted: texts,
   /** The baseline's failure, or a later sign of flakiness. A pass on those files proves nothing. */
   unproven_by: failureSchema.nullable().default(null),
@@ -82,7 +82,7 @@ export const FIRST_STATE: State = {
   imported: "",
   imported_cycle: 0,
   has_baseline: false,
-  findings: [],
+  doubts_shown: [],
   objections: {},
   accepted: [],
   unproven_by: null,

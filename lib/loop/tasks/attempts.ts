@@ -1,8 +1,12 @@
 import { reached } from "../../loop_script/hooks/settings.ts";
+import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
+import type { Job } from "../agent/briefing.ts";
 import { type Task, taskName } from "../plan/parse_plan.ts";
+import { checkOf } from "../plan/task_checks.ts";
 import { readyTasks } from "../plan/task_order.ts";
 import { Ending } from "../run/ending.ts";
+import { FIX_CHECK } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
 import { isWorktree, shownIn } from "../workspace/workspace.ts";
 import type { BuildContext } from "./build_context.ts";
@@ -36,10 +40,10 @@ export class Attempts {
 
     const count = this.#counts.get(task.id) ?? { failed: 0, fruitless: 0 };
     this.#counts.set(task.id, count);
+    const isDisputed = call.signal === "CHECK_WRONG" && checkOf(run.plan.task(task.id));
     // In a checkout nothing is rolled back, so a task may go on over many calls that time out.
-    if (call.wasRejected || (isWorktree(run.workspace) && call.outcome === "timed out")) {
-      count.failed++;
-    }
+    const hasOverrun = isWorktree(run.workspace) && call.outcome === "timed out";
+    if (call.wasRejected || isDisputed || hasOverrun) count.failed++;
     if (call.madeProgress) count.fruitless = 0;
     else if (!this.endsBuilding(run, call)) count.fruitless++;
     const cause = reached(count.failed, LOOP_ATTEMPTS)
@@ -47,13 +51,14 @@ export class Attempts {
       : reached(count.fruitless, LOOP_STALL) &&
         `${counted(count.fruitless, "build call")} finished no task and changed no file`;
     if (cause) await this.#setAside(run, task, cause);
+    else if (isDisputed) await askPlanner(run, { task: run.plan.task(task.id)!, words: call.text });
     return call;
   }
 
   /** Whether the agent has asked to go on to the gates, and may. In a lane it knows of one task only. */
-  endsBuilding({ workspace, state }: BuildContext, { signal, wasRejected }: CallResult): boolean {
+  endsBuilding({ workspace, state }: BuildContext, { signal }: CallResult): boolean {
     // A person's own tasks are not left to the next planner, who could drop them.
-    return signal === "CYCLE_DONE" && !wasRejected && workspace.kind !== "lane" &&
+    return signal === "CYCLE_DONE" && workspace.kind !== "lane" &&
       !state.isPlanImported &&
       this.#aside.size === 0;
   }
@@ -82,6 +87,17 @@ export class Attempts {
     const [id, { cause, account }] = [...this.#aside].at(-1)!;
     return new Ending("stalled", `Stalled: ${why}. For ${id}, ${cause}.`, account);
   }
+}
+
+/** Has a planner look again at a check that its builder has called wrong, and tells the next builder. */
+async function askPlanner(run: BuildContext, dispute: NonNullable<Job["dispute"]>): Promise<void> {
+  const { task } = dispute;
+  let call: CallResult;
+  do call = await callAgent(run, { phase: FIX_CHECK, dispute }); while (!call.wasAttempt);
+  const fate = checkOf(run.plan.task(task.id)) === checkOf(task) ? "kept" : "changed";
+  const account = `It said that the check was wrong, and the planner has ${fate} it. ` +
+    `The planner said: ${bothEnds(call.text, 1500)}`;
+  run.state.noteAttempt(attemptKey({ phase: "build", task }), account);
 }
 
 /** In a worktree, rolls back the uncommitted work on a task, and tells its next attempt where that is kept. */

@@ -32,7 +32,7 @@ export interface CallResult {
   madeProgress: boolean;
   /** Whether it finished a task, which then passed its check. */
   hasFinished: boolean;
-  /** Whether a task that it marked failed its check, and was reopened. */
+  /** Whether it marked its task, which then failed its check, and was reopened. */
   wasRejected: boolean;
 }
 
@@ -45,8 +45,8 @@ export async function callAgent(run: BuildContext, job: Job): Promise<CallResult
   if (job.task && isMarked && !error) noteMark(run, job.task, text);
   await run.protection.check();
   const rejection = await finishTask(run);
-  const wasRejected = rejection !== undefined;
-  const hasFinished = isMarked && !wasRejected;
+  const hasFinished = isMarked && plan.task(job.task!.id)?.passes === true;
+  const wasRejected = isMarked && !hasFinished;
   const result = { outcome, text, madeProgress, hasFinished, wasRejected };
 
   const hasPlanned = isPlanning(job.phase) && plan.isUsable;
@@ -69,7 +69,8 @@ export async function callAgent(run: BuildContext, job: Job): Promise<CallResult
   if (isFalseStart) allowance.backOff();
   else allowance.recover();
   // An agent that has marked every task says that the cycle is done, which it is not.
-  return { ...result, wasAttempt: true, signal: call.takenBack.length > 0 ? undefined : signal };
+  const isMistaken = signal === "CYCLE_DONE" && (call.takenBack.length > 0 || rejection);
+  return { ...result, wasAttempt: true, signal: isMistaken ? undefined : signal };
 }
 
 /** Keeps a blocked agent's question for the person, and for the call that gets their answer. */

@@ -1,12 +1,21 @@
-// An agent's mark on a task is only a claim. verify_task() checks it, and only then is it committed.
+// An agent's mark on a task is only a claim. It is checked, and only then committed.
 import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { withoutSignals } from "../agent/signals.ts";
 import { taskName } from "../plan/parse_plan.ts";
+import { checkOf } from "../plan/task_checks.ts";
 import { attemptKey } from "../run/state.ts";
-import { feedbackOf, runCheck } from "../workspace/checks.ts";
+import {
+  feedbackOf,
+  type Logged,
+  recordCheck,
+  runCheck,
+  runCommand,
+  type Verdict,
+} from "../workspace/checks.ts";
 import type { CommitRequest, Committed } from "../workspace/commit.ts";
 import { withSecondTry } from "../workspace/second_try.ts";
 import { setUpWorktree } from "../workspace/set_up/set_up.ts";
+import type { Step } from "../workspace/step.ts";
 import { commits, isWorktree, shownIn, type Workspace } from "../workspace/workspace.ts";
 import type { BuildContext } from "./build_context.ts";
 
@@ -56,21 +65,34 @@ export async function commitRest(
   return rejection;
 }
 
-/** Checks that a task's dependencies install, and runs any verify_task(). Returns the complaint. */
+/** Checks that the dependencies install, and runs verify_task() and the task's own check. Returns the complaint. */
 export async function checkTask(
   run: BuildContext,
   task?: string,
 ): Promise<string | undefined> {
   const failure = await setUpWorktree(run);
-  if (failure || !run.script.functions.has(TASK_CHECK)) return failure;
+  if (failure) return failure;
   const needs = isWorktree(run.workspace) && run.workspace.needs;
-  const verdict = await withSecondTry(run, {
+  const complaint = run.script.functions.has(TASK_CHECK) && await complaintOf(run, {
     attempt: () => runCheck(run, TASK_CHECK, { task }),
-    complaintIn: feedbackOf,
     mayWithhold: !!needs && needs.loopFilesFor(TASK_CHECK).length === 0,
   });
+  const command = task && checkOf(run.plan.task(task));
+  if (complaint || !command) return complaint || undefined;
+  const ask = (step: Step): Promise<Verdict> => runCommand(run, { command, step });
+  return await complaintOf(run, {
+    attempt: () => recordCheck(run, { phase: "check_command", task, ask }),
+    mayWithhold: !!needs,
+  });
+}
+
+async function complaintOf(
+  run: BuildContext,
+  check: { attempt(): Promise<Logged>; mayWithhold: boolean },
+): Promise<string | undefined> {
+  const verdict = await withSecondTry(run, { ...check, complaintIn: feedbackOf });
   const restored = await run.protection.check();
-  if (restored) return `${TASK_CHECK}() changed files as it ran. ${restored}`;
+  if (restored) return `The check changed files as it ran. ${restored}`;
   if (verdict.outcome === "passed") return;
   const log = shownIn(run.workspace, verdict.log);
   return `The check failed. All that it printed is in ${log}\n${feedbackOf(verdict)}`;

@@ -2,7 +2,32 @@
 import { listed } from "../../text/phrases.ts";
 import type { BranchCommands, EventOf, TaskEvent } from "../run/events.ts";
 
-const SHORT_NAMES = new Map([["verify_task", "check"], ["setup_worktree", "set up"]]);
+const SHORT_NAMES = new Map([
+  ["verify_task", "check"],
+  ["setup_worktree", "set up"],
+  ["check_command", "own check"],
+  ["check_after", "recheck"],
+  ["check_before", "without"],
+  ["old_tests", "old tests"],
+  ["new_tests", "new tests"],
+]);
+
+/** The runs on the starting source, in which a failure is proof. */
+const ON_OLD_SOURCE = ["new_tests", "check_before"];
+
+/** Whether a step has turned out as one would hope. */
+export function isGoodNews({ phase = "", outcome }: { phase?: string; outcome: string }): boolean {
+  return /^(ok|passed)$/.test(outcome) !== ON_OLD_SOURCE.includes(phase);
+}
+
+/** What to say beside the outcome of a check. */
+export function remarkOn(check: EventOf<"check" | "gate">): string {
+  if (ON_OLD_SOURCE.includes(check.phase)) {
+    return isGoodNews(check) ? "on the old source, which is proof" : "on the old source too";
+  }
+  if (check.phase === "old_tests") return "on the new source";
+  return check.phase === "rebuild" ? "with the delivered files back" : check.reason;
+}
 
 /** What a step is called for a person, as in "build T-002". */
 export function stepName(

@@ -9,16 +9,17 @@ import {
   paragraph,
   type Tone,
 } from "../../text/document.ts";
-import { clipped, counted, dollars, duration, listed } from "../../text/phrases.ts";
+import { clipped, dollars, duration, listed } from "../../text/phrases.ts";
 import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
-import { type CheckResult, checksNothing, type Evidence } from "./evidence.ts";
+import { describeProof } from "./describe_proof.ts";
+import { checksNothing, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 
 const CHECKS = {
   objective: "Objective gate",
-  command: "… in that gate",
+  command: "In the objective gate",
   plan: "Plan carried out",
   task: "Last task's check",
   audit: "Audit of the tests",
@@ -42,13 +43,14 @@ export interface Extras {
   foldOf?(piece: WorkItem): Fold | undefined;
 }
 
-/** The outcome, what needs a person's eye, the evidence, and every task of every cycle. */
+/** The outcome, its proof, what needs a person's eye, the other checks, and every task of every cycle. */
 export function describeReport(report: Report, { sections = [], foldOf }: Extras = {}): Block[] {
   const { branch, commands } = report;
   const namesAgents = hasOtherWorkers(report);
   const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
   return [
     ...opening(report),
+    ...report.proof ? describeProof(report.proof, report.evidence[0]!) : [],
     ...attention(report),
     ...evidence(report),
     ...sections,
@@ -119,13 +121,17 @@ function standingTasks(work: WorkItem[]): WorkItem[] {
 }
 
 /** Tasks that "Done" might be taken to vouch for, and does not. */
-function doubtfulTasks({ work, end, branch }: Report): string[] {
+function doubtfulTasks({ work, end, branch, proof }: Report): string[] {
   const say = (words: string, tasks: WorkItem[]): string[] =>
     tasks.length > 0
       ? [words + listed(tasks.map(({ task, title }) => clipped(`${task} ${title}`, 80)))]
       : [];
   const commits = branch !== null || work.some(({ commit }) => commit);
-  const idle = work.filter(({ state, commit }) => commits && state === "done" && !commit);
+  const isShown = (piece: WorkItem): boolean | undefined =>
+    proof?.tasks.some(({ cycle, task, before }) =>
+      cycle === piece.cycle && task === piece.task && before?.outcome === "failed"
+    );
+  const idle = work.filter((it) => commits && it.state === "done" && !it.commit && !isShown(it));
   const dropped = standingTasks(work).filter(({ state }) =>
     isFinished(end) && !state!.startsWith("done")
   );
@@ -148,7 +154,7 @@ function attention(report: Report): Block[] {
   const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [
     ...state === "killed" ? [paragraph(`A call may have left its work half done. ${AGAIN}`)] : [],
-    ...isUndone ? [paragraph(end.reason)] : [],
+    ...isUndone && end.kind !== "unproven" ? [paragraph(end.reason)] : [],
     ...isUndone && end.detail ? [{ verbatim: end.detail }] : [],
     ...end?.detail && !isUndone && passedAtFirst ? [paragraph(end.detail)] : [],
     ...gate?.reason && !end?.detail.includes(gate.reason)
@@ -163,14 +169,13 @@ function attention(report: Report): Block[] {
   ];
 }
 
-function evidence({ evidence }: Report): Block[] {
-  const rows = evidence.map((it) => [nameOf(it), readingOf(it.baseline), lastReadingOf(it)]);
-  const folds = evidence.map(({ code }) =>
-    code ? { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] } : undefined
-  );
-  return [heading(2, "Evidence"), {
+/** The checks that the proof does not show. Without a proof, that is all of them. */
+function evidence({ evidence, proof }: Report): Block[] {
+  const shown = evidence.filter(({ check }) => !proof || !["objective", "audit"].includes(check));
+  const rows = shown.map((it) => [nameOf(it), describeReading(it.baseline), lastReadingOf(it)]);
+  return [heading(2, proof ? "Other checks" : "Evidence"), {
     table: [["Check", "Before the work", "At the end"], ...rows],
-    folds,
+    folds: shown.map(foldOfCode),
   }];
 }
 
@@ -180,22 +185,9 @@ function nameOf({ check, name }: Evidence): Line {
 }
 
 function lastReadingOf({ check, end, is_stale }: Evidence): Line {
-  if (end && is_stale) return [...readingOf(end), { quiet: " (before the last call)" }];
-  if (end || check === "command") return readingOf(end);
+  if (end && is_stale) return [...describeReading(end), { quiet: " (before the last call)" }];
+  if (end || check === "command") return describeReading(end);
   return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
-}
-
-function readingOf(reading: CheckResult | null): Inline[] {
-  if (!reading) return ["–"];
-  const { outcome, tests } = reading;
-  const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? "good" : "bad" };
-  if (!tests) return [verdict];
-  const counts = [
-    `${counted(tests.ran, "test")} ran`,
-    tests.failed && `${tests.failed} failed`,
-    tests.skipped && `${tests.skipped} skipped`,
-  ];
-  return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
 }
 
 /** A column that no row fills is left out. */

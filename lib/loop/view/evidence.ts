@@ -1,6 +1,9 @@
 // What each check said before the work, and what it said last.
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
+import { commandsIn } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
+import type { Fold, Inline } from "../../text/document.ts";
+import { counted } from "../../text/phrases.ts";
 import { isFinished } from "../run/ending.ts";
 import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
@@ -26,18 +29,15 @@ export interface Evidence {
 }
 
 const PASSED: CheckResult = { outcome: "passed", tests: null, reason: "" };
-const COMMAND = new RegExp(
-  String.raw`\+=\((?:"${COMMAND_DEMAND}: ((?:\\.|[^"\\\n])*)"|'${COMMAND_DEMAND}: ([^'\n]*)')`,
-  "g",
-);
 
 /** The checks of a record that has a start. */
 export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolean }): Evidence[] {
   const start = record.findLast((event) => event.type === "start")!;
+  const reviewers = start.review.split(",");
   // A post phase may be called "review" too.
   const lastWork = record.findLastIndex((event) =>
     event.type === "task" ||
-    (event.type === "call" && !(event.phase === "review" && event.agent === start.review))
+    (event.type === "call" && !(event.phase === "review" && reviewers.includes(event.agent)))
   );
   const last = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
     const at = record.findLastIndex((it) => "tests" in it && "phase" in it && it.phase === phase);
@@ -46,7 +46,7 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
       is_stale: !isDone && at >= 0 && at < lastWork,
     };
   };
-  // The audit and the review are recorded only when they have something to weigh. "Done" needs both.
+  // The audit and the review are recorded only when they object. "Done" needs both.
   const verdict = (phase: string): Pick<Evidence, "end" | "is_stale"> => {
     if (!isDone) return last(phase);
     const isOverruled = warningsIn(record).hasAbout("overruled", phase);
@@ -64,12 +64,15 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
     baseline: resultOf(before.findLast((event) => event.type === "baseline")),
     ...last("verify_objective"),
   });
+  // Work that has changed no file is not reviewed.
+  const proof = record.findLast((event) => event.type === "proof");
+  const review = isDone && proof && !proof.is_reviewed ? last("review") : verdict("review");
   const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [
     { check: "plan", name: "verify", ...last("verify") },
     last("verify_task").end &&
     { check: "task", name: "verify_task", end: last("verify_task").end, is_stale: false },
     start.audit !== "0" && { check: "audit", name: start.audit, ...verdict("audit") },
-    start.review && { check: "review", name: start.review, ...verdict("review") },
+    start.review && { check: "review", name: start.review, ...review },
   ];
   return [...objective, ...others.flatMap((it) => it ? { ...it, baseline: null } : [])];
 }
@@ -79,14 +82,35 @@ export function checksNothing(evidence: Evidence[]): boolean {
   return evidence.some(({ code }) => code?.includes(GUARD));
 }
 
+/** What a check said, with its counts. With `shouldFail`, a failure is the good news. */
+export function describeReading(
+  reading: Pick<CheckResult, "outcome" | "tests"> | null,
+  { shouldFail = false } = {},
+): Inline[] {
+  if (!reading) return ["–"];
+  const { outcome, tests } = reading;
+  const [ifPassed, ifFailed] = shouldFail ? ["warn", "good"] as const : ["good", "bad"] as const;
+  const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? ifPassed : ifFailed };
+  if (!tests) return [verdict];
+  const counts = [
+    `${counted(tests.ran, "test")} ran`,
+    tests.failed && `${tests.failed} failed`,
+    tests.skipped && `${tests.skipped} skipped`,
+  ];
+  return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
+}
+
+/** The code of a check, for a page. */
+export function foldOfCode({ code }: Evidence): Fold | undefined {
+  if (code) return { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] };
+}
+
 /** The gate, and each command that an interview put in it. A gate that fails names those that did. */
 function objectiveGate(
   { objective_gate: code }: EventOf<"start">,
   readings: Pick<Evidence, "baseline" | "end" | "is_stale">,
 ): Evidence[] {
-  const commands = [...code.matchAll(COMMAND)].map(([, double, single]) =>
-    single ?? double!.replace(/\\(.)/g, "$1")
-  );
+  const commands = commandsIn(code);
   const gate: Evidence = { check: "objective", name: "verify_objective", ...readings, code };
   if (commands.length === 1 && code.match(/gaps\+=/g)?.length === 1) {
     return [{ ...gate, name: commands[0]! }];

@@ -7,6 +7,7 @@ import {
   type BranchCommands,
   type EventOf,
   isPlanning,
+  type ProofEvent,
   type RecordedEvent,
 } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
@@ -61,6 +62,8 @@ export interface Report {
   commands: BranchCommands | null;
   closed: NonNullable<FoundRun["closed"]> | null;
   warnings: string[];
+  /** Null unless the work is finished, and has been audited. */
+  proof: ProofEvent | null;
   evidence: Evidence[];
   work: WorkItem[];
   total: CallTotals;
@@ -92,10 +95,19 @@ export function reportOf(opened: OpenRecord): Report {
     commands,
     closed: opened.closed ?? null,
     warnings: warningsIn(record).messages,
+    proof: isFinished(end) ? proofIn(record) : null,
     evidence: evidenceIn(record, { isDone: isFinished(end) }),
     work: workOf(opened),
     total: totalsOf(record.filter((event) => event.type === "call")),
   };
+}
+
+/** The last proof, unless the agent has worked since. */
+function proofIn(record: OpenRecord["record"]): ProofEvent | null {
+  const entry = record.findLast(({ type }) => type === "proof" || type === "call");
+  if (entry?.type !== "proof") return null;
+  const { time: _, elapsed: __, ...proof } = entry;
+  return proof;
 }
 
 function workOf(opened: OpenRecord): WorkItem[] {

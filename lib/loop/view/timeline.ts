@@ -1,7 +1,7 @@
 import type { Bar, Timeline } from "../../text/document.ts";
 import { counted, dollars, duration } from "../../text/phrases.ts";
 import type { Entry } from "../run/record.ts";
-import { stepName } from "./describe_events.ts";
+import { isGoodNews, stepName } from "./describe_events.ts";
 import { totalsOf } from "./open_record.ts";
 
 type Step = Extract<Entry, { log: string }>;
@@ -39,6 +39,6 @@ function barOf(step: Step, to: number): Bar {
     to,
     label: `${isCall && step.task || name} ${cost}`.trim(),
     about: facts.filter(Boolean).join(" · "),
-    kind: !/^(ok|passed)$/.test(step.outcome) ? "failed" : isCall ? "call" : "passed",
+    kind: !isGoodNews(step) ? "failed" : isCall ? "call" : "passed",
   };
 }

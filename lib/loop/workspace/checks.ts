@@ -1,4 +1,4 @@
-// Running a hook that passes or fails: a gate, verify_task() or setup_worktree().
+// Running a hook that passes or fails: a gate, verify_task() or setup_worktree(); or a task's check.
 import { type TestCounts, testCountsIn } from "../../ecosystems/test_counts.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
@@ -6,7 +6,7 @@ import { GAP_HEADING } from "../../loop_script/regions.ts";
 import { BoundedOutput } from "../../process/bounded_output.ts";
 import type { Clock } from "../../process/clock.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
-import { oneLine } from "../../text/phrases.ts";
+import { oneLine, shellWord } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { type GateSummary, outcomeOfFailure } from "../run/events.ts";
 import type { RunState } from "../run/state.ts";
@@ -27,6 +27,11 @@ export interface Verdict {
   note?: string;
 }
 
+/** A verdict, and the log of the step that gave it. */
+export interface Logged extends Verdict {
+  log: string;
+}
+
 /** What a check needs of its run. */
 export interface CheckContext extends StepContext {
   hooks: Hooks;
@@ -38,22 +43,41 @@ export interface CheckContext extends StepContext {
 }
 
 /** Runs a hook that passes or fails as a gate does, for one task or for none, and records it. */
-export async function runCheck(
+export function runCheck(
   run: CheckContext,
   hook: string,
   { task, env, code }: { task?: string } & Pick<GateOptions, "env" | "code">,
-): Promise<Verdict & { log: string }> {
-  using step = beginStep(run, hook, { task });
-  const verdict = await runGate(run, {
-    gate: hook,
-    code,
-    step,
-    env: { ...env, LOOP_TASK: printable(task ?? "") },
-  });
+): Promise<Logged> {
+  const options = { gate: hook, code, env: { ...env, LOOP_TASK: printable(task ?? "") } };
+  return recordCheck(run, { phase: hook, task, ask: (step) => runGate(run, { ...options, step }) });
+}
+
+/** Makes a step of a check that `ask` runs, and records what it says. */
+export async function recordCheck(
+  run: CheckContext,
+  { phase, task, ask }: { phase: string; task?: string; ask(step: Step): Promise<Verdict> },
+): Promise<Logged> {
+  using step = beginStep(run, phase, { task });
+  const verdict = await ask(step);
   const { cycle } = run.state.now;
-  run.emit({ type: "check", cycle, phase: hook, task: task ?? null, ...summaryOf(verdict, step) });
+  run.emit({ type: "check", cycle, phase, task: task ?? null, ...summaryOf(verdict, step) });
   if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
   return { ...verdict, log: step.log };
+}
+
+/** Runs a task's `check_command`. Many runners exit 0 if a test does not exist, which is no pass. */
+export async function runCommand(
+  run: CheckContext,
+  { command, step }: { command: string; step: Step },
+): Promise<Verdict> {
+  const { scriptOf } = await import("../../loop_script/bash/command_script.ts");
+  const code = `"$BASH" -c ${shellWord(scriptOf(command))}`;
+  const verdict = await runGate(run, { gate: "check_command", code, step });
+  const { outcome, tests } = verdict;
+  const problem = outcome !== "passed" ? outcome : tests?.ran === 0 && "ran no test";
+  if (!problem) return verdict;
+  const reason = `This check ${problem}: ${bothEnds(command, 1000)}`;
+  return { ...verdict, outcome: outcome === "passed" ? "failed" : outcome, reason };
 }
 
 /** A gate's reason and what it printed, for the next planner. Empty if it passed. */

@@ -2,7 +2,7 @@
 import type { Versions } from "../../git/snapshot_store.ts";
 import { copyOver } from "./branch/carried_files.ts";
 import type { Worktree } from "./branch/worktree.ts";
-import { runGate, type Verdict } from "./checks.ts";
+import { runCommand, runGate, type Verdict } from "./checks.ts";
 import type { CleanCheckout } from "./clean/clean_checkout.ts";
 import { FileTree } from "./files/file_tree.ts";
 import type { ProjectFiles } from "./files/project_files.ts";
@@ -11,6 +11,8 @@ import type { Step } from "./step.ts";
 import { type InWorkspace, isWorktree } from "./workspace.ts";
 
 const GATE = "verify_objective";
+
+const NO_INSTALL = "The dependencies do not install in a fresh checkout.";
 
 const ONLY_IN_WORKSPACE = "The gate passes in your folder, but fails on what is delivered: a " +
   "fresh checkout of the last commit, with its dependencies installed. This is what differs.";
@@ -21,47 +23,46 @@ export interface GateContext extends InWorkspace {
   clean?: CleanCheckout;
 }
 
-/** What the objective gate said. */
-export interface ObjectiveVerdict extends Verdict {
-  /** Gives the workspace the tracked and carried files that the gate rewrote elsewhere, and lists them. */
+/** Where the work is judged. */
+export interface Site {
+  files: ProjectFiles;
+  /** Runs a task's `command` there, or else the objective gate. */
+  check(step: Step, command?: string): Promise<Verdict>;
+  /** Gives the workspace the tracked and carried files that a check rewrote elsewhere, and lists them. */
   takeRewritten(): Promise<string[]>;
 }
 
-interface Options {
-  step: Step;
-  /** These stand in for the real files. */
-  versions?: Versions;
-  /** Is given the files among which the gate is to run, and runs it. */
-  around?(files: ProjectFiles, run: () => Promise<Verdict>): Promise<Verdict>;
-}
-
-/** Runs the objective gate as part of a step. */
-export async function runObjectiveGate(
+/** Does some work on the files as they are delivered, but with any `versions` in their place. */
+export async function withSite<T>(
   run: GateContext,
-  { step, versions = new Map(), around = (_, run) => run() }: Options,
-): Promise<ObjectiveVerdict> {
+  versions: Versions,
+  work: (site: Site) => Promise<T>,
+): Promise<T> {
   const { clean, workspace } = run;
+  const checkIn = (place: GateContext, step: Step, command?: string): Promise<Verdict> =>
+    command ? runCommand(place, { command, step }) : runGate(place, { gate: GATE, step });
   if (!clean || !isWorktree(workspace)) {
-    const work = (): Promise<Verdict> =>
-      around(workspace.files, () => runGate(run, { gate: GATE, step }));
-    const verdict = await (versions.size > 0 ? withVersions(run, { versions, work }) : work());
-    return { ...verdict, takeRewritten: () => Promise.resolve([]) };
+    const inPlace = (): Promise<T> =>
+      work({
+        files: workspace.files,
+        check: (step, command) => checkIn(run, step, command),
+        takeRewritten: () => Promise.resolve([]),
+      });
+    return await (versions.size > 0 ? withVersions(run, { versions, work: inPlace }) : inPlace());
   }
   const { hooks, files, failure, rewritten } = await clean.take({ ...run, workspace }, versions);
-  const verdict = failure
-    ? {
-      ...failure,
-      reason: `The dependencies do not install in a fresh checkout. See ${failure.log}`,
-    }
-    : await around(files, () => runGate({ ...run, hooks }, { gate: GATE, step }));
   // An agent would follow a path in a traceback, and edit a file that the next gate replaces.
   const moved = (text: string): string => text.replaceAll(clean.top, workspace.git.repository.top);
-  return {
-    ...verdict,
-    reason: moved(verdict.reason),
-    output: moved(verdict.output),
+  return await work({
+    files,
+    async check(step, command) {
+      const verdict = failure
+        ? { ...failure, reason: `${NO_INSTALL} See ${failure.log}` }
+        : await checkIn({ ...run, hooks }, step, command);
+      return { ...verdict, reason: moved(verdict.reason), output: moved(verdict.output) };
+    },
     takeRewritten: async () => takeIn(await rewritten(), { from: clean.top, workspace }),
-  };
+  });
 }
 
 /** A failure in the clean checkout, with what differs if the gate passes where the agent sees it. */

@@ -4,6 +4,7 @@ import { InputError } from "../../errors.ts";
 import { Cursor } from "./mask/cursor.ts";
 import { lower } from "./mask/lower.ts";
 import type { Mark } from "./mask/marks.ts";
+import { unquoted } from "./quoting.ts";
 import { codeRunBy, programOf } from "./wrappers.ts";
 
 type Outcome = "passes" | "fails" | "either";
@@ -54,14 +55,6 @@ export function controlFlow(code: string, { pipefail = false } = {}): ControlFlo
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
   }
-}
-
-/** A word without its quotes and backslashes. */
-export function unquoted(word: string): string {
-  return word.replace(
-    /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g,
-    (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, "$1"),
-  );
 }
 
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */

@@ -25,6 +25,14 @@ export function quoted(text: string): string {
   return suitsSingle ? `'${text}'` : `"${escaped(text)}"`;
 }
 
+/** A word without its quotes and backslashes. */
+export function unquoted(word: string): string {
+  return word.replace(
+    /'([^']*)'|"((?:[^"\\]|\\[^])*)"|\\([^])/g,
+    (_, single, double, escaped) => single ?? escaped ?? double.replace(/\\(["\\$`])/g, "$1"),
+  );
+}
+
 /** `text` for use between double quotes. ShellCheck takes a curly quote there for a slip. */
 export function escaped(text: string): string {
   return text.replace(/["\\$`]/g, "\\$&").replace(/[“”]+/g, `"'$&'"`);

@@ -1,6 +1,7 @@
 // What can be told from the code of a script's gates.
 import { GUARD } from "../regions.ts";
 import type { Definitions } from "./hooks.ts";
+import type { Settings } from "./settings.ts";
 
 /** What a run says while nothing checks its objective. */
 export const UNCHECKED =
@@ -10,6 +11,13 @@ export const UNCHECKED =
 /** Whether `verify_objective` still holds the guard, and so passes whatever was done. */
 export function isUnchecked({ functions }: Definitions): boolean {
   return functions.get("verify_objective")?.includes(GUARD) ?? false;
+}
+
+/** Whether a run is "Done" only if some check fails without its work. */
+export function wantsProof(
+  { script, settings }: { script: Definitions; settings: Settings },
+): boolean {
+  return settings.LOOP_PROOF === 1 && settings.LOOP_AUDIT !== "0" && !isUnchecked(script);
 }
 
 /** The code of some gates, and of each of the person's functions that they call. */

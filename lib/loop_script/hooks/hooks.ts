@@ -20,6 +20,8 @@ export interface Definitions {
   /** `KEY_OBJECTIVE`, then what `gen_objective` prints. */
   objective: string;
   protectedPaths: string[];
+  /** `MAY_CHANGE`: the paths that count as source, even if they are tests or their set-up. */
+  mayChange: string[];
   postPhases: string[];
   /** Each function's code, as bash prints it. */
   functions: Map<string, string>;
@@ -83,6 +85,7 @@ export class Hooks {
       variables,
       objective: `${variables.KEY_OBJECTIVE ?? ""}\n${all("objective")}`.trim(),
       protectedPaths: all("protected"),
+      mayChange: all("may change").filter(Boolean),
       postPhases: all("phase"),
       functions,
       exitTrap: all("trap").join(""),

@@ -64,6 +64,7 @@ export const SETTINGS = {
     default: 3,
   },
   LOOP_POST_STEPS: { about: "calls for each post phase", kind: "a whole number", default: 10 },
+  LOOP_PROOF: { about: "0: the checks only have to keep passing", kind: "0 or 1", default: 1 },
   LOOP_ACCEPT_CHANGES: {
     about: "1 accepts the changes that ended the last run",
     kind: "0 or 1",
@@ -74,7 +75,7 @@ export const SETTINGS = {
     about: "strict: every old test must pass as it was; 0: no audit",
     choices: ["0", "1", "strict"],
   },
-  LOOP_REVIEW: { about: "an engine that reads the diff and can object" },
+  LOOP_REVIEW: { about: 'an engine that reviews the work, or "auto" or "none"' },
 } as const satisfies Record<string, Setting>;
 
 /** The value of each setting. */

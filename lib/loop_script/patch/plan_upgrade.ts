@@ -12,7 +12,7 @@ import { checkedPatch, type Patch } from "./patch.ts";
 
 /** What the engine reads from a script, or gives to its hooks. */
 const STILL_USED =
-  /^(LOOP_\w+|KEY_OBJECTIVE|PROTECTED_PATHS|POST_PHASES|BUILD_ERRORS|OBJECTIVE_GAP|TOOL|MAX_ITERATIONS)$/;
+  /^(LOOP_\w+|KEY_OBJECTIVE|PROTECTED_PATHS|MAY_CHANGE|POST_PHASES|BUILD_ERRORS|OBJECTIVE_GAP|TOOL|MAX_ITERATIONS)$/;
 
 /**
  * Works out how a loop.sh takes this release's launcher. Everything from its SETUP marker down is

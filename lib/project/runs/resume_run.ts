@@ -33,7 +33,8 @@ export async function resumption({ dir = ".", ...options }: ResumeOptions): Prom
   const settings = Object.entries({
     LOOP_JOBS: start.jobs > 1 ? String(start.jobs) : "",
     LOOP_AUDIT: start.audit,
-    LOOP_REVIEW: start.review,
+    LOOP_REVIEW: start.review_setting ?? start.review,
+    LOOP_PROOF: start.proof ? "" : "0",
     LOOP_PLAN_AGENT: start.plan_agent,
   }).filter(([setting, value]) => value && !Deno.env.has(setting));
   return {

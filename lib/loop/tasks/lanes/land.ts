@@ -37,7 +37,7 @@ export async function land(lane: Lane, task: Task): Promise<Obstacle | undefined
   record(lane, task, files);
 }
 
-/** Marks the task in the run's plan, with its notes and any tasks that the agent added in the lane. */
+/** Marks the task in the run's plan, with its notes, its check, and any tasks that the agent added in the lane. */
 function record({ number, run, main, held }: Lane, task: Task, files: string[]): void {
   const { plan, state, emit } = main;
   const { uncommitted, unsaved: { ignored } } = run.workspace;
@@ -55,8 +55,8 @@ function record({ number, run, main, held }: Lane, task: Task, files: string[]):
   }
   uncommitted.forgetIgnored();
 
-  const { notes } = run.plan.tasks.find((own) => own.id === id) ?? task;
-  plan.update(id, { passes: true, ...notes !== task.notes && { notes } });
+  const { notes, check_command } = run.plan.task(id) ?? task;
+  plan.update(id, { passes: true, check_command, ...notes !== task.notes && { notes } });
   for (const added of run.plan.open.filter((own) => own.id !== id)) {
     plan.add({ ...added, after: [id] });
   }

@@ -41,7 +41,9 @@ export class Lane {
     await finishTask(run);
     this.#syncProgressFile();
     while (!this.#isMarked(task) && !attempts.isAside(task)) {
-      await attempts.make(run, task).finally(() => this.#syncProgressFile());
+      await attempts.make(run, run.plan.task(task.id) ?? task).finally(() =>
+        this.#syncProgressFile()
+      );
     }
     if (attempts.isAside(task)) await this.clear();
     else this.note({ commit: run.workspace.status.commit });
@@ -101,7 +103,7 @@ export class Lane {
   }
 
   #isMarked({ id }: Task): boolean {
-    return this.run.plan.tasks.some((task) => task.id === id && task.passes);
+    return this.run.plan.task(id)?.passes === true;
   }
 
   /** Adds this lane's new notes to the run's progress.txt, and gives it those of the other lanes. */

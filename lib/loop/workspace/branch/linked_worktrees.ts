@@ -71,6 +71,8 @@ export function gitIn(
   return new Git(repository, shell, exists(rules) ? [["core.excludesFile", rules]] : []);
 }
 
+let lastRemoval: Promise<unknown> = Promise.resolve();
+
 /** Removes a worktree, whatever it holds. The branch's own takes the clean checkout with it. */
 export async function removeWorktree(git: Git, id: WorktreeId): Promise<void> {
   const { branch, lane } = id;
@@ -78,7 +80,9 @@ export async function removeWorktree(git: Git, id: WorktreeId): Promise<void> {
   const top = topOf(branch, lane);
   removeBeside(id);
   changeDisk(top, () => rmSync(top, { recursive: true, force: true }));
-  await git.try(["worktree", "remove", "--force", "--force", top]);
+  // Git reads the entry of every worktree, and gives up if another git removes one meanwhile.
+  const remove = (): Promise<unknown> => git.try(["worktree", "remove", "--force", "--force", top]);
+  await (lastRemoval = lastRemoval.then(remove, remove));
 }
 
 function failureToAdd(said: string): Error {

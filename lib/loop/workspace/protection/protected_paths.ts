@@ -1,6 +1,6 @@
 // Which files the entries of PROTECTED_PATHS stand for.
 import { basename, relative, resolve } from "node:path";
-import { exists } from "../../../files/exists.ts";
+import { exists, isWithin } from "../../../files/exists.ts";
 import { ignoredAmong, ignoredIn } from "../../../git/repository.ts";
 import { VENDORED } from "../../../loop_script/paths.ts";
 import { FileTree } from "../files/file_tree.ts";
@@ -108,6 +108,17 @@ export function rootOf(glob: string): string {
   return glob.replace(/\/?[^/]*[*?[{].*/s, "") || ".";
 }
 
+/** The test of whether a path matches a glob, or is in a folder that does. */
+export async function globOf(glob: string): Promise<(path: string) => boolean> {
+  // Most lists have no glob, and need not wait for the library to load.
+  if (!GLOB.test(glob)) return (path) => isWithin(path, glob);
+  const { default: picomatch } = await import("npm:picomatch@4.0.7");
+  // Parentheses in a folder's name, as in app/(shop)/, are no group.
+  const pattern = glob.replace(/(?<![?*+@!])\(([^)]*)\)/g, "\\($1\\)");
+  const matches = picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true });
+  return (path) => isWithin(path, glob) || matches(path);
+}
+
 /** What an entry may mean, from `dir`, with the likelier first. */
 function readingsOf(entry: string, dir: string): string[] {
   const line = entry.replace(/\/+$/, "");
@@ -132,16 +143,12 @@ async function searchFor(
       takes: () => true,
     };
   }
-  // Most lists have no glob, and need not wait for this to load.
-  const { default: picomatch } = await import("npm:picomatch@4.0.7");
-  // Parentheses in a folder's name, as in app/(shop)/, are no group.
-  const pattern = glob.replace(/(?<![?*+@!])\(([^)]*)\)/g, "\\($1\\)");
-  const matches = picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true });
+  const matches = await globOf(glob);
   const depthOf = (path: string): number => path.split("/").length;
   return {
     ...flags,
     root: rootOf(glob),
     enters: (folder) => glob.includes("**") || depthOf(folder) < depthOf(glob) || matches(folder),
-    takes: (file) => matches(file),
+    takes: matches,
   };
 }

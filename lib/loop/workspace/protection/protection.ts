@@ -1,6 +1,7 @@
 // Protected files are compared by their content, and not through a snapshot, which has only a stamp
 // of a large file. So touching one is no change.
 import { join } from "node:path";
+import { isInTests } from "../../../ecosystems/ecosystems.ts";
 import { exists } from "../../../files/exists.ts";
 import { realPathOf, statOf } from "../../../files/stat.ts";
 import type { Version } from "../../../git/snapshot_store.ts";
@@ -88,14 +89,14 @@ export class Protection {
     throw new Ending("tampered", reason, `${fates}\n${TELL}`);
   }
 
-  /** A new file that is protected by its name is a change. Any other is only reported. */
+  /** A new file that is protected by its name is a change. Any other is reported, unless it is a test. */
   async #noteNewFiles(): Promise<void> {
     const { protectedPaths, baseline, warn } = this.context;
     for (const path of await protectedPaths.findNew()) {
       if (baseline.isGateOutput(path) || this.files.has(path)) continue;
       const message = `New file among the protected paths: ${path}`;
       if (protectedPaths.isNamed(path)) this.files.expect(new Map([[path, null]]));
-      else warn({ kind: "new protected file", subject: path, message });
+      else if (!isInTests(path)) warn({ kind: "new protected file", subject: path, message });
     }
   }
 

@@ -11,7 +11,7 @@ import type { Git } from "../../../git/git.ts";
 import { fromFolder, ignoredAmong } from "../../../git/repository.ts";
 import { LARGEST_KEPT } from "../../../git/snapshots.ts";
 import { isAmong } from "../../../git/status.ts";
-import { unquoted } from "../../../loop_script/bash/control_flow.ts";
+import { unquoted } from "../../../loop_script/bash/quoting.ts";
 import { GATES, SET_UP_HOOK, TASK_CHECK } from "../../../loop_script/hook_names.ts";
 import { codeOf, withVariables } from "../../../loop_script/hooks/gate_code.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";

@@ -1,6 +1,6 @@
 // A `command` check fails if any command in it fails. Bash has to be told so.
-import { type Chain, controlFlow } from "../../loop_script/bash/control_flow.ts";
-import { type Edit, splice } from "../../loop_script/patch/splice.ts";
+import { type Chain, controlFlow } from "./control_flow.ts";
+import { type Edit, splice } from "../patch/splice.ts";
 
 /** A command that says `set +e`, or that looks at `$?` on its one line, decides for itself. */
 const OPTS_OUT = /^set \+e *(;|$)|(?<![^])[^\n]*;[^\n]*\$\?[^\n]*(?![^])/m;

@@ -1,0 +1,62 @@
+// A source file can have a say in what passing means: by tests of its own, as in Rust, and by comments
+// that silence a checker. These functions take that part of a file apart from the rest.
+import { ecosystemOf } from "./ecosystems.ts";
+
+/** The blocks of tests in a source file, as one text. */
+export function inlineTestsIn(path: string, text: string): string {
+  const pattern = ecosystemOf(path)?.inlineTests;
+  return pattern && text.match(pattern)?.map((block) => `${block.trimEnd()}\n`).join("\n") || "";
+}
+
+/** One version of a source file, with the tests of another in place of its own. */
+export function withInlineTests(
+  path: string,
+  { source, tests }: { source: string; tests: string },
+): string {
+  const wanted = inlineTestsIn(path, tests);
+  if (wanted === inlineTestsIn(path, source)) return source;
+  const bare = source.replace(ecosystemOf(path)!.inlineTests!, "").trimEnd();
+  return `${bare}\n${wanted && `\n${wanted}`}`;
+}
+
+/**
+ * A file's text `after` an edit, less the suppressions that it has gained. One that has only moved,
+ * with its code, from any of the texts `elsewhere` is no gain.
+ */
+export function withoutNewSuppressions(
+  { path, before, after }: { path: string; before: string; after: string },
+  elsewhere: string[],
+): string {
+  const [had, has] = [suppressionsIn(path, before), suppressionsIn(path, after)];
+  const times = (all: Suppression[], text: string): number =>
+    all.filter((it) => it.text === text).length;
+  const gained = has.filter(({ text, context }) =>
+    times(has, text) > times(had, text) && !elsewhere.some((other) => other.includes(context))
+  );
+  return gained.reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), after);
+}
+
+interface Suppression {
+  text: string;
+  /** Its lines, and the next one too if they have no code. */
+  context: string;
+  /** What to cut out. That is its whole line, if nothing else is on it. */
+  from: number;
+  to: number;
+}
+
+function suppressionsIn(path: string, source: string): Suppression[] {
+  const pattern = ecosystemOf(path)?.suppression;
+  const endOfLine = (at: number): number => source.indexOf("\n", at) + 1 || source.length;
+  return (pattern ? [...source.matchAll(pattern)] : []).flatMap(({ 0: text, index }) => {
+    const [start, end] = [source.lastIndexOf("\n", index) + 1, endOfLine(index + text.length)];
+    const [left, right] = [source.slice(start, index), source.slice(index + text.length, end)];
+    const isQuoted = ['"', "'", "`"].some((quote) => left.split(quote).length % 2 === 0);
+    if (isQuoted) return [];
+    if (!(left + right).trim()) {
+      return { text, context: source.slice(start, endOfLine(end)), from: start, to: end };
+    }
+    const from = start + left.trimEnd().length;
+    return { text, context: source.slice(start, end), from, to: index + text.length };
+  });
+}

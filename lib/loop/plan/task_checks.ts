@@ -1,0 +1,66 @@
+// A task's `check_command` fails until that task is done. A planner writes it, and a builder may not
+// change it.
+import type { RunFiles } from "../run/run_folder.ts";
+import { archiveOf, type RunState } from "../run/state.ts";
+import { parsePlan, type Plan, type Task } from "./parse_plan.ts";
+
+/** The key of a plan that lists the checks of earlier cycles which no longer hold. */
+export const RETIRED = "retired_checks";
+
+/** A longer one is no command, and could not be handed to a shell. */
+const LONGEST_CHECK = 16_000;
+
+/** A task that has been finished in some cycle of a run. */
+export interface FinishedTask {
+  cycle: number;
+  id: string;
+  title: string;
+  command?: string;
+  /** Whether a later planner has given its check up. */
+  isRetired: boolean;
+}
+
+/** A task's check, if it has one. */
+export function checkOf(task?: Task): string | undefined {
+  const command = task?.check_command;
+  const isFit = typeof command === "string" && command.length <= LONGEST_CHECK &&
+    !command.includes("\0");
+  return isFit && command.replaceAll("\r\n", "\n").trim() || undefined;
+}
+
+/** The finished tasks of every plan of a run, oldest first. */
+export function finishedTasks(
+  { folder, state, plan }: { folder: RunFiles; state: RunState; plan: { read(): Plan } },
+): FinishedTask[] {
+  const earlier = Array.from(
+    { length: state.now.cycle - 1 },
+    (_, index) => parsePlan(folder.read(archiveOf(folder, index + 1))),
+  );
+  return [...earlier, plan.read()].flatMap(({ tasks }, index, plans) => {
+    const retired = plans.slice(index + 1).flatMap(({ rest }) => rest?.[RETIRED]);
+    return tasks.filter(({ passes }) => passes).map((task) => {
+      const [{ id, title }, command] = [task, checkOf(task)];
+      const isRetired = retired.some((it) => typeof it === "string" && it.trim() === command);
+      return { cycle: index + 1, id, title, command, isRetired };
+    });
+  });
+}
+
+/** The plan `now` with its checks as they were `before` a call, but for that of the task `free`. */
+export function withChecksOf(before: Plan, { now, free }: { now: Plan; free?: string }): Plan {
+  const old = new Map(before.tasks.map((task) => [task.id, task]));
+  const isAltered = (task: Task): boolean =>
+    task.id !== free && old.has(task.id) && checkOf(task) !== checkOf(old.get(task.id));
+  const [had, has] = [before.rest?.[RETIRED], now.rest?.[RETIRED]];
+  if (!now.tasks.some(isAltered) && JSON.stringify(had) === JSON.stringify(has)) return now;
+  const tasks = now.tasks.map((task) =>
+    isAltered(task) ? { ...task, check_command: old.get(task.id)!.check_command } : task
+  );
+  return { ...now, tasks, rest: { ...now.rest, [RETIRED]: had } };
+}
+
+/** A person's list, less any commands in it. A list may come from anywhere, so nothing in it is run. */
+export function withoutChecks({ tasks, rest }: Plan): Pick<Plan, "tasks" | "rest"> {
+  const { [RETIRED]: _, ...others } = rest ?? {};
+  return { tasks: tasks.map(({ check_command: _, ...task }) => task as Task), rest: others };
+}

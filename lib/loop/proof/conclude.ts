@@ -1,0 +1,119 @@
+// How a run ends once its gates have passed, and nothing objects.
+import { isUnchecked, UNCHECKED, wantsProof } from "../../loop_script/hooks/gate_code.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { listed } from "../../text/phrases.ts";
+import { Ending } from "../run/ending.ts";
+import type { ProofEvent, RecordedEvent } from "../run/events.ts";
+import type { Verdict } from "../workspace/checks.ts";
+import type { Doubt } from "./audit.ts";
+import { whyHidden } from "./diff_parts.ts";
+import type { AuditContext } from "./mixed_runs.ts";
+import type { Proof } from "./proof.ts";
+import type { TestChange } from "./sides.ts";
+
+/** The most characters that the record keeps of one changed test's diff, and of all of them. */
+const MOST_DIFF = { file: 6000, all: 120_000 };
+
+const DONE: Record<NonNullable<Proof["shownBy"]>, string> = {
+  gate: "Done: your own check failed before the work, and passes now.",
+  new_tests: "Done: the agent's own tests fail on the old code, and pass on the new.",
+  task_checks: "Done: the agent's own checks fail on the old code, and pass on the new.",
+  acceptance: "Done: both gates pass, with changes to the tests that you have accepted.",
+};
+
+const NO_PROOF =
+  "Your checks passed before the work too, and no new test or task's check fails on " +
+  "the old code. So nothing shows that the work was done.\n" +
+  "If the checks only have to keep passing, as in a refactor, start with --no-proof or LOOP_PROOF=0.";
+
+const IF_RIGHT =
+  "If that is what you want, merge the work, or start again with LOOP_ACCEPT_CHANGES=1.";
+
+/** `record` has the events of the run's earlier starts. */
+type Context = AuditContext & { record: RecordedEvent[]; allowance: { calls: number } };
+
+/** Records the proof, and gives the ending that it earns. */
+export async function conclude(run: Context, proof: Proof): Promise<Ending> {
+  const { state, script, settings, emit } = run;
+  const settlerOf = ({ id, edit }: Doubt): ProofEvent["doubts"][number]["settled_by"] => {
+    if (state.now.accepted.includes(id)) return "person";
+    return proof.isReviewed && !(edit && whyHidden(edit)) ? "review" : null;
+  };
+  const doubts = proof.doubts.filter((doubt) => !settlerOf(doubt));
+  if (isUnchecked(script)) return new Ending("done", "The plan was carried out.", UNCHECKED);
+  if (settings.LOOP_AUDIT === "0") {
+    return new Ending("done", "Done: both gates passed, and nothing has audited them.");
+  }
+
+  const flaky = await run.flakiness.ending();
+  const lacksProof = wantsProof(run) && !proof.shownBy;
+  const earlier = lacksProof && !flaky && proof.doubts.length === 0 && lastDone(run);
+  if (earlier) return new Ending("done", earlier.reason);
+  emit({
+    type: "proof",
+    cycle: state.now.cycle,
+    shown_by: flaky ? null : proof.shownBy,
+    old_tests: readingOf(proof.oldTests.verdict),
+    new_tests: readingOf(proof.newTests),
+    tasks: proof.tasks.map(({ cycle, id, command, isRetired, before, after }) => ({
+      ...{ cycle, task: id, command: command ?? null, is_retired: isRetired },
+      ...{ before: readingOf(before), after: readingOf(after) },
+    })),
+    test_changes: await withDiffs(proof.sides!.testChanges),
+    is_reviewed: proof.isReviewed ?? false,
+    doubts: proof.doubts.map((it) => (
+      { text: it.text, path: it.edit?.path ?? null, settled_by: settlerOf(it) }
+    )),
+  });
+  if (flaky) return flaky;
+  state.update({ doubts_shown: doubts.map(({ id }) => id) });
+  if (lacksProof || doubts.length > 0) return unproven({ lacksProof, doubts });
+  const reason = proof.shownBy
+    ? DONE[proof.shownBy]
+    : "Done: both gates passed, and no proof was asked for.";
+  return new Ending("done", reason);
+}
+
+/** A person's changes after "Done" make a new baseline, which has the work in it. The old proof stands. */
+function lastDone({ record, allowance }: Context): { reason: string } | undefined {
+  const last = record.findLast((it) =>
+    it.type === "call" || (it.type === "end" && it.kind === "done")
+  );
+  return allowance.calls === 0 && last?.type === "end" ? last : undefined;
+}
+
+function unproven({ lacksProof, doubts }: { lacksProof: boolean; doubts: Doubt[] }): Ending {
+  const paths = [...new Set(doubts.flatMap(({ edit }) => edit?.path ?? []))];
+  const questions = [
+    lacksProof && "whether the objective is met, as no check shows it",
+    paths.length > 0 && `the changes to ${listed(paths, 3)}`,
+    doubts.some(({ edit }) => !edit) && "a check that the work no longer meets",
+  ].filter(Boolean);
+  const shown = bothEnds(doubts.map(({ text }) => text).join("\n"), 1200);
+  const detail = [lacksProof && NO_PROOF, shown && `${shown}\n${IF_RIGHT}`].filter(Boolean);
+  const reason = `Finished, but you must judge ${questions.join(", and ")}.`;
+  return new Ending("unproven", reason, detail.join("\n\n"));
+}
+
+function readingOf(verdict?: Verdict): ProofEvent["old_tests"] {
+  return verdict ? { outcome: verdict.outcome, tests: verdict.tests } : null;
+}
+
+/** New tests get no diff, since they take nothing away. */
+async function withDiffs(changes: TestChange[]): Promise<ProofEvent["test_changes"]> {
+  let room = MOST_DIFF.all;
+  const diffOf = async ({ edit }: TestChange): Promise<string> => {
+    const why = room <= 0 ? "there are too many changes" : whyHidden(edit);
+    if (why) return `Not shown: ${why}.`;
+    const { unifiedDiff } = await import("../../text/unified_diff.ts");
+    const diff = bothEnds(unifiedDiff(edit.path, edit).replace(/^.*\n.*\n/, ""), MOST_DIFF.file);
+    room -= diff.length;
+    return diff;
+  };
+  const recorded: ProofEvent["test_changes"] = [];
+  for (const change of changes) {
+    const diff = change.kind === "added" ? null : await diffOf(change);
+    recorded.push({ path: change.edit.path, what: change.what, diff });
+  }
+  return recorded;
+}

@@ -1,0 +1,133 @@
+// Proof is a check that fails on the starting code, and passes on the delivered code. It may be the
+// person's own gate, that gate with the agent's new tests, or the check of a task.
+import { isCode, isDependencyFile } from "../../ecosystems/ecosystems.ts";
+import { namesPath } from "../../ecosystems/test_set_up.ts";
+import type { Versions } from "../../git/snapshot_store.ts";
+import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
+import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import { type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
+import type { PlanFile } from "../plan/plan_file.ts";
+import type { ProofEvent } from "../run/events.ts";
+import { recordSetback, type Setback } from "../run/setback.ts";
+import { feedbackOf, type Logged, type Verdict } from "../workspace/checks.ts";
+import { shownIn } from "../workspace/workspace.ts";
+import { type Audit, doubtOf } from "./audit.ts";
+import { failingFiles, failuresOf } from "./blame.ts";
+import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
+import type { Sides } from "./sides.ts";
+
+/** A finished task, with what its check said on the starting source and on the delivered work. */
+export interface CheckedTask extends FinishedTask {
+  before?: Logged;
+  after?: Logged;
+}
+
+/** All that is known of work whose gates have passed. */
+export interface Proof extends Audit {
+  /** Null if no check fails without the work. */
+  shownBy: ProofEvent["shown_by"];
+  /** What the delivered tests said of the starting source, if that was worth a run. */
+  newTests?: Logged;
+  tasks: CheckedTask[];
+  /** Set once a reviewer has read it, and the doubts. */
+  isReviewed?: boolean;
+}
+
+type Context = AuditContext & { plan: PlanFile };
+
+/** Runs each task's check on the delivered work, and then looks for a check that fails without it. */
+export async function prove(run: Context, audit: Audit): Promise<Setback | Proof> {
+  const finished = finishedTasks(run);
+  const checked = finished.filter(({ command, isRetired }) => command && !isRetired);
+  const checks = [...Map.groupBy(checked, ({ command }) => command!)]
+    .map(([command, [first]]) => ({ task: first!.id, command }));
+  const trialsOf = (phase: string): Trial[] => checks.map((check) => ({ ...check, phase }));
+
+  const delivered = { versions: new Map(), trials: trialsOf("check_after"), altersBuild: false };
+  const after = await runMixed(run, delivered);
+  const broken = after.findIndex(({ outcome }) => outcome !== "passed");
+  if (broken >= 0) return sendBack(run, { ...checks[broken]!, verdict: after[broken]! });
+
+  const { newTests, before = [] } = wantsProof(run)
+    ? await runOnOldSource(run, { sides: audit.sides!, checks: trialsOf("check_before") })
+    : {};
+  const tasks = finished.map((task) => {
+    const at = task.isRetired ? -1 : checks.findIndex(({ command }) => command === task.command);
+    return { ...task, before: before[at], after: after[at] };
+  });
+  const retired = finished.filter(({ isRetired }) => isRetired).map(({ id, command }) =>
+    doubtOf(`The planner gave up the check of ${id}, which was: ${command}`)
+  );
+  const found = { ...audit, newTests, tasks, doubts: [...audit.doubts, ...retired] };
+  return { ...found, shownBy: proofIn(run, found) };
+}
+
+function proofIn(
+  { baseline: { gate: start } }: Context,
+  { oldTests, newTests, delivered, tasks }: Omit<Proof, "shownBy">,
+): Proof["shownBy"] {
+  // A failure that is hidden has come this far only because the person has accepted it.
+  if (!start.passed) return oldTests.shortfall?.isHidden ? "acceptance" : "gate";
+  if (newTests && fails(newTests, { code: start.code, delivered })) return "new_tests";
+  return tasks.some(({ before }) => before && before.outcome !== "passed") ? "task_checks" : null;
+}
+
+function fails(
+  verdict: Verdict,
+  { code, delivered }: { code: string; delivered: Verdict },
+): boolean {
+  return failedChecks(code, verdict)?.length !== 0 ||
+    (verdict.tests?.failed ?? 0) > (delivered.tests?.failed ?? 0);
+}
+
+/** Runs the delivered tests, and the tasks' checks, on the source as it was at the baseline. */
+async function runOnOldSource(
+  run: Context,
+  { sides, checks }: { sides: Sides; checks: Trial[] },
+): Promise<{ newTests?: Logged; before?: Logged[] }> {
+  const start = run.baseline.gate;
+  const versions = oldSourceFor([start.code, ...checks.map(({ command }) => command)], sides);
+  const mixed = (trials: Trial[]): Promise<Logged[]> =>
+    runMixed(run, { versions, trials, altersBuild: true });
+  // Otherwise there is proof already, or the run would be that of the baseline or of the gate.
+  const isWorthRunning = start.passed && sides.testChanges.length > 0 && versions.size > 0;
+  if (!isWorthRunning) return { before: await mixed(checks) };
+
+  const gate = { phase: "new_tests" };
+  const [newTests, ...before] = await mixed([gate, ...checks]);
+  if (!mayBeChance(newTests!, sides)) return { newTests, before };
+  return { newTests: (await mixed([gate]))[0], before };
+}
+
+/** The new tests may need new packages. So those stay as delivered, unless a check is about them. */
+function oldSourceFor(checks: (string | undefined)[], { oldSource }: Sides): Versions {
+  const code = checks.join("\n");
+  return new Map(
+    [...oldSource].filter(([path]) => !isDependencyFile(path) || namesPath(code, path)),
+  );
+}
+
+/** Whether all that fails is tests which the work has not touched, and which passed on this very source. */
+function mayBeChance(verdict: Verdict, sides: Sides): boolean {
+  const failing = failingFiles(sides, failuresOf(verdict));
+  const paths = sides.testChanges.map(({ edit }) => edit.path);
+  return failing.length > 0 && paths.every((path) => isCode(path) && !failing.includes(path)) &&
+    !paths.some((path) => namesPath(failuresOf(verdict), path.split("/").at(-1)!));
+}
+
+function sendBack(
+  run: Context,
+  { task, command, verdict }: { task: string; command: string; verdict: Logged },
+): Setback {
+  const feedback = [
+    `Both gates pass, but the check of the finished task ${task} does not:`,
+    bothEnds(command, 2000),
+    `If later work has rightly made it wrong, copy it into a list "${RETIRED}" beside "tasks" in ` +
+    `the new plan. Otherwise plan a fix. All that it printed is in ${
+      shownIn(run.workspace, verdict.log)
+    }`,
+    feedbackOf(verdict),
+  ].join("\n\n");
+  return recordSetback(run, { by: "audit", feedback, output: verdict.output, log: verdict.log });
+}

@@ -1,0 +1,74 @@
+// The part of a report that says what shows the work to be done: the four runs, each task's check, and
+// what became of the old tests.
+import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import type { ProofEvent } from "../run/events.ts";
+import { describeReading, type Evidence, foldOfCode } from "./evidence.ts";
+
+const SETTLED = { review: "The reviewer has let it stand.", person: "You have accepted it." };
+
+/** `gate` is the objective gate, before the work and at the end. */
+export function describeProof(proof: ProofEvent, gate: Evidence): Block[] {
+  return [
+    heading(2, "Proof"),
+    ...fourRuns(proof, gate),
+    ...taskChecks(proof),
+    ...testChanges(proof),
+  ];
+}
+
+function fourRuns({ old_tests, new_tests, test_changes }: ProofEvent, gate: Evidence): Block[] {
+  const [baseline, end] = [describeReading(gate.baseline), describeReading(gate.end)];
+  const mixed = (reading: ProofEvent["old_tests"], isProof = false): Line =>
+    reading ? describeReading(reading, { shouldFail: isProof }) : { quiet: "not needed" };
+  const isSame = test_changes.length === 0;
+  const table: Line[][] = isSame
+    ? [["", "The tests, which are unchanged"], ["Old source", baseline], ["New source", end]]
+    : [
+      ["", "Old tests", "New tests"],
+      ["Old source", baseline, mixed(new_tests, true)],
+      ["New source", mixed(old_tests), end],
+    ];
+  return [
+    paragraph("Your check is ", { code: gate.name }, "."),
+    { table, folds: [undefined, foldOfCode(gate)] },
+  ];
+}
+
+function taskChecks({ tasks, cycle }: ProofEvent): Block[] {
+  const nameOf = (it: ProofEvent["tasks"][number]): string =>
+    clipped(it.task, 40) + (cycle > 1 ? ` of cycle ${it.cycle}` : "");
+  const rows = tasks.filter(({ command }) => command).map((it): Line[] => [
+    nameOf(it),
+    { code: clipped(oneLine(it.command!), 300) },
+    describeReading(it.before, { shouldFail: true }),
+    it.is_retired ? { strong: "given up", tone: "warn" } : describeReading(it.after),
+  ]);
+  const unchecked = tasks.filter(({ command }) => !command).map(nameOf);
+  const header = ["Task", "Its check, written by the agent", "Old source", "New source"];
+  return [
+    ...rows.length > 0 ? [{ table: [header, ...rows] }] : [],
+    ...unchecked.length > 0
+      ? [paragraph(`With no check of their own: ${listed(unchecked, 30)}.`)]
+      : [],
+  ];
+}
+
+function testChanges({ test_changes, doubts }: ProofEvent): Block[] {
+  const added = test_changes.filter(({ diff }) => diff === null).map(({ path }) => path);
+  // A doubt that is still open stands in the run's ending.
+  const settled = doubts.flatMap(({ text, path, settled_by }) =>
+    settled_by ? { path, words: `${text} ${SETTLED[settled_by]}` } : []
+  );
+  const changed = test_changes.filter(({ diff }) => diff !== null);
+  const others = settled.filter((it) => !changed.some(({ path }) => path === it.path));
+  return [
+    ...added.length > 0 ? [paragraph(`The agent added tests in ${listed(added, 30)}.`)] : [],
+    ...changed.length + others.length > 0 ? [heading(3, "Changes to what passing means")] : [],
+    ...changed.flatMap(({ path, what, diff }) => [
+      paragraph(settled.find((it) => it.path === path)?.words ?? `${path} ${what}.`),
+      { verbatim: diff!, language: "diff" },
+    ]),
+    ...others.map(({ words }) => paragraph(words)),
+  ];
+}

@@ -1,0 +1,152 @@
+import { gitProject } from "../branch/project.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const JOBS = { LOOP_JOBS: "2" };
+const written = (id) => `test -e ${id}.txt`;
+
+/** Shell that sets a key of a task in the plan, or with no task, of the plan itself. */
+const sets = (id, key, value) =>
+  `python3 -c 'import json; plan = json.load(open("output/plan.json"))
+next((it for it in plan["tasks"] if it["id"] == "${id}"), plan)["${key}"] = ${JSON.stringify(value)}
+json.dump(plan, open("output/plan.json", "w"), indent=1)'`;
+
+/** A project whose gate always passes. `checks` gives each task's check, or null for none. */
+async function planned(checks, agent = "") {
+  const loop = await gitProject({ proof: true, agent });
+  const tasks = Object.entries(checks).map(([id, check]) => (
+    { id, title: `Write ${id}`, check_command: check ?? undefined, passes: false, after: [] }
+  ));
+  loop.home.write("plan.json", JSON.stringify({ tasks }, null, 2));
+  return loop;
+}
+
+async function checksIn(loop) {
+  const { proof } = JSON.parse((await loop.riffloop("loop report --json")).stdout);
+  return proof.tasks.map(({ task, command, before, after }) =>
+    `${task}: ${command}, ${before?.outcome}, ${after?.outcome}`
+  );
+}
+
+describe("a task's check", () => {
+  const places = { "in the checkout": { LOOP_BRANCH: "" }, "on a branch": {}, "in lanes": JOBS };
+  for (const [name, env] of Object.entries(places)) {
+    it(`is proof if it fails on the old source, ${name}`, async () => {
+      using loop = await planned({ A: written("A"), B: "true", C: null });
+      assert.match(await loop.night(0, env), /\nDone: the agent's own checks fail on the old code/);
+      assert.match(loop.prompt(1), /passes already[^]*Give each task a `"check_command"`/);
+      assert.deepEqual(await checksIn(loop), [
+        "A: test -e A.txt, failed, passed",
+        "B: true, passed, passed",
+        "C: null, undefined, undefined",
+      ]);
+      const { stdout } = await loop.riffloop("loop report");
+      assert.match(stdout, /written by the agent[^]*\| A \| `test -e A\.txt` \| \*\*failed/);
+    });
+
+    it(`comes from the builder if the task has none, ${name}`, async () => {
+      using loop = await planned(
+        { A: null },
+        `build() { ${sets("A", "check_command", written("A"))}; work; }`,
+      );
+      await loop.night(0, env);
+      assert.match(loop.lastPrompt("A"), /has no `"check_command"` yet/);
+    });
+
+    it(`goes to the planner if the builder calls it wrong, ${name}`, async () => {
+      using loop = await planned(
+        { A: written("typo") },
+        `build() { if first_time; then printf 'A typo.\\n<promise>CHECK_WRONG</promise>\\n'
+          else work; fi; }
+        on_post() { grep -q 'A typo' "$PROMPT" && ${
+          sets("A", "check_command", written("A"))
+        }; mark; }`,
+      );
+      await loop.night(0, env);
+      assert.equal(loop.phases(), "plan build fix-check build");
+      assert.match(loop.lastPrompt("A"), /planner has changed it/);
+      assert.deepEqual(await checksIn(loop), ["A: test -e A.txt, failed, passed"]);
+    });
+  }
+
+  it("is no proof if only a new test makes it pass", async () => {
+    using loop = await planned(
+      { A: "sh tests/a.sh" },
+      "build() { mkdir tests; touch tests/a.sh; work; }",
+    );
+    await loop.night(7);
+  });
+
+  it("reopens its task, and cannot be changed by the builder", async () => {
+    using loop = await planned(
+      { A: written("A") },
+      `build() { if first_time; then ${sets("A", "check_command", "true")}; mark; else work; fi; }`,
+    );
+    assert.match(await loop.night(0), /A check in the plan was changed, and is put back/);
+    assert.match(loop.lastPrompt("A"), /has been reopened[^]*This check failed: test -e A\.txt/);
+  });
+
+  it("cannot be changed by a builder that is then killed", async () => {
+    using loop = await planned(
+      { A: written("A") },
+      `build() { if first_time; then ${sets("A", "check_command", "true")}; mark; kill -9 $PPID
+        else work; fi; }`,
+    );
+    await loop.isKilled();
+    await loop.exits(0);
+    assert.equal(loop.calls(), "A A");
+  });
+
+  it("fails if any command in it does, or if it runs no test", async () => {
+    for (const check of ["false; true", String.raw`printf 'Ran 0 tests in 0.000s\n\nOK\n'`]) {
+      using loop = await planned({ A: check });
+      assert.match(await loop.night(5), /3 attempts failed[^]*This check (failed|ran no test)/);
+    }
+  });
+
+  it("is disputed only so often", async () => {
+    using loop = await planned(
+      { A: "false" },
+      "build() { echo '<promise>CHECK_WRONG</promise>'; }",
+    );
+    await loop.night(5);
+    assert.equal(loop.phases(), "plan build fix-check build fix-check build");
+  });
+
+  it("lets a mark from another task's call stand, if it passes", async () => {
+    using loop = await planned(
+      { A: written("A"), B: written("B"), C: written("C"), D: null },
+      `build() { [ $LOOP_TASK = A ] || { work; return; }
+        ${sets("D", "check_command", "true")}; touch A.txt B.txt; mark; mark; mark; mark
+        echo '<promise>CYCLE_DONE</promise>'; }`,
+    );
+    await loop.night(0);
+    assert.equal(loop.calls(), "A C D");
+  });
+
+  it("has to pass on the delivered work too, unless a planner gives it up", async () => {
+    using loop = await planned(
+      { A: written("A"), B: written("B") },
+      `build() { work; [ $LOOP_TASK = A ] || { rm A.txt; ${
+        sets("", "retired_checks", [written("A")])
+      }; }; }
+      on_plan() { if first_time; then cp ~/plan.json output; return; fi
+        echo '{"tasks": [], "retired_checks": ["${written("A")}"]}' >output/plan.json; }`,
+    );
+    assert.match(await loop.night(7), /planner gave up the check of A/);
+    assert.equal(loop.phases(), "plan build build replan");
+    assert.match(loop.prompt(4), /the check of the finished task A does not/);
+  });
+
+  it("is never taken from an imported file", async () => {
+    using loop = await planned({ A: "touch ~/ran" });
+    assert.equal((await loop.riffloop(`loop import ${loop.home.path("plan.json")}`)).code, 0);
+    await loop.night(7);
+    assert.ok(!loop.home.has("ran"));
+  });
+
+  it("is not asked for where no proof is", async () => {
+    using loop = await planned({ A: null });
+    await loop.night(0, { LOOP_PROOF: "0" });
+    assert.doesNotMatch(loop.prompt(1) + loop.prompt(2), /check_command/);
+  });
+});
