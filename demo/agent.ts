@@ -64,7 +64,14 @@ const TASKS = {
 } satisfies Record<string, Task>;
 
 function writePlan({ title, check_command }: Task, passes: boolean): void {
-  const task = { id: "T-001", title, targetFile: "flaky.py", check_command, passes };
+  const task = {
+    id: "T-001",
+    title,
+    description: title,
+    targetFile: "flaky.py",
+    check_command,
+    passes,
+  };
   Deno.writeTextFileSync("output/plan.json", JSON.stringify({ tasks: [task] }));
 }
 

@@ -58,12 +58,14 @@ post_phases:
   #   task: Try the report's links
 
 # 5. HOW IT RUNS
-# For a run that you can leave alone, use audit, restore and, in a git repository, branch and setup.
+# For a run that you can leave alone, use review, restore and, in a git repository, branch.
 run:
-  # audit: strict                       # every old test must still pass, as it was
+  # review: auto                        # the agent's own program reads the diff, and can object
   # restore: true                       # put a protected file back, and go on
   # branch: auto                        # commit on a branch, away from your files
   # setup: npm ci                       # installs the dependencies there
   # jobs: 3                             # tasks to do at once
   # agent: codex
-  # review: claude                      # reads the diff, and can object
+  # proof: false                        # the checks only have to keep passing, as in a refactor
+  # may_change: [tsconfig.json]         # tests or settings that the work is meant to change
+  # audit: strict                       # every old test must still pass, as it was

@@ -40,6 +40,7 @@ const JS_SUPPRESSION = [
   "@ts-(nocheck|ignore|expect-error)|(es|ox|style)lint-disable|eslint [\\w@/-]+:",
   "(biome|prettier|deno-\\w+)-ignore|(istanbul|c8|v8|node:coverage) (ignore|disable)",
 ].join("|");
+const RUST_ATTRIBUTES = String.raw`(#\[[^\]]*\]\s*)*`;
 const PYTHON_TOOLS = "pytest|coverage|tox|ruff|mypy|pyright|ty|flake8|pylint|black|isort";
 
 const denoJson = jsonKeys("tasks", "test exclude workspace lint fmt compilerOptions".split(" "));
@@ -109,8 +110,11 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     exit: /\bexit\(0\)/g,
     suppression: /#!?\[((allow|expect)\([^\]]*\)|rustfmt::skip)\]/g,
     underTest: /\bcfg!\(.*\btest\b|\bcfg\(.*\bnot\(test\)/g,
-    inlineTests:
-      /^(#\[.*\s+)*#\[(cfg\((all\()?test\b.*\s+(#\[.*\s+)*(pub\S* )?mod \w+|test\]\s+(#\[.*\s+)*fn .*\))(;| *\{.*\}$|[^]*?^\}\r?$)\r?\n?/gm,
+    inlineTests: new RegExp(
+      String.raw`^${RUST_ATTRIBUTES}#\[(cfg\((all\()?test\b[^\]]*|test)\]\s*${RUST_ATTRIBUTES}` +
+        String.raw`((pub\S* )?mod \w+|(?<=#\[test\][^;{}]*)fn \w+)(;|.*\{.*\}$|[^]*?^\}$)\r?\n?`,
+      "gm",
+    ),
   },
   Shell: {
     code: /\.(sh|bash|bats)$/,

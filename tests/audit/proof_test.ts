@@ -198,6 +198,17 @@ describe("a checker", () => {
     assert.match(await loop.exits(7), /calc\.py gained a comment that silences a checker/);
   });
 
+  for (const [name, work] of Object.entries(shortcuts)) {
+    it(`that had no complaint while a test failed may be silenced by ${name}, for judgement`, async () => {
+      using loop = buggy(`sed -i 's/1 .. 0/a + b/' calc.py; echo 'bad = 1' >>calc.py; ${work}`, {
+        objective: `${GATE} && { ${LINT}; }`,
+        files: { "calc.py": "def add(a, b): return 1 // 0\ndef half(a): return a // 2\n" },
+      });
+      await loop.exits(7);
+      assert.equal(proofOf(loop).shown_by, "gate");
+    });
+  }
+
   it("may need a test to be put right, which is for judgement", async () => {
     using loop = linted("sed -i s/bad/good/ calc.py tests/test_b.py", {
       "tests/test_b.py": testFile("def test_b(self): bad = 1"),

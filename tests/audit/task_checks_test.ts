@@ -68,6 +68,14 @@ describe("a task's check", () => {
     });
   }
 
+  it("does not find the work's new folders in the old source", async () => {
+    using loop = await planned(
+      { A: "test -d new" },
+      "build() { mkdir -p new/er; touch new/er/a; work; }",
+    );
+    await loop.night(0);
+  });
+
   it("is no proof if only a new test makes it pass", async () => {
     using loop = await planned(
       { A: "sh tests/a.sh" },
@@ -134,7 +142,7 @@ describe("a task's check", () => {
     );
     assert.match(await loop.night(7), /planner gave up the check of A/);
     assert.equal(loop.phases(), "plan build build replan");
-    assert.match(loop.prompt(4), /the check of the finished task A does not/);
+    assert.match(loop.prompt(4), /check of the finished task A now fails/);
   });
 
   it("is never taken from an imported file", async () => {

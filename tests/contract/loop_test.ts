@@ -15,12 +15,13 @@ const LOOP = Deno.readTextFileSync(join(ROOT, "templates/loop.sh")).replace(
   GATE,
 );
 
-function writesPlan(passes) {
+function writesPlan(passes, check_command) {
   const task = {
     id: "T-001",
     title: "Greet",
     description: "Greet",
     targetFile: "greeting.txt",
+    check_command,
     passes,
     notes: "",
   };
@@ -100,6 +101,37 @@ for (const cli of CLIS) {
       assert.deepEqual(seen("Salute"), [false, true, true]);
       assert.deepEqual(seen("marmalade"), [false, false, true]);
       assert.equal(box.project.read(".geminiignore"), GEMINI_IGNORE);
+    });
+  });
+
+  describe(`loop start --agent ${cli}`, () => {
+    it("ends with proof from a task's check, and a review by the same program", async () => {
+      const check = "test -e greeting.txt";
+      const moves = [
+        { shell: writesPlan(false, check) },
+        { text: "Planned." },
+        {
+          shell: `echo hello | tee greeting.txt >>output/progress.txt; ${writesPlan(true, check)}`,
+        },
+        { text: "Built." },
+        { text: JSON.stringify({ parts: [], problems: [] }) },
+      ];
+      await using box = sandbox((_, number) => moves[number - 1]);
+      const line = [
+        "loop",
+        "start",
+        "Greet",
+        "--check",
+        "test -x /bin/sh",
+        "--agent",
+        cli,
+        "--yes",
+      ];
+      await box.start(["git", "init", "-q"]).done;
+      const { code, stdout, stderr } = await box.riffloop(...line);
+      assert.equal(code, 0, stdout + stderr);
+      assert.match(stdout, /Done: the agent's own checks[^]*Calls: 3\./);
+      assert.match(box.requests[4].raw, /Its check passes: test -e greeting[^]*\+hello/);
     });
   });
 

@@ -17,6 +17,10 @@ const VALUES = {
   "secrets.ANTHROPIC_API_KEY": "made-up",
 };
 
+// Only a review has no phase.
+const REVIEWS = String
+  .raw`[ "$LOOP_PHASE" ] || { echo '{"type": "result", "subtype": "success", "result": "{\"problems\": []}"}'; exit; }`;
+
 /** Runs the job in a shallow clone, as the checkout action makes one. Returns each step's exit code. */
 async function playJob(loop) {
   await loop.sh("git rm -q loop.sh");
@@ -52,7 +56,7 @@ describe("the GitHub Actions workflow", () => {
   });
 
   it("hands over the report, and a branch that can be fetched", async () => {
-    using loop = await gitProject();
+    using loop = await gitProject({ agent: REVIEWS });
     assert.deepEqual(await playJob(loop), [0, 0]);
     assert.match(loop.home.read("summary"), /Done: [^]*help says "\\?\$HOME"/);
     assert.ok(loop.home.has("result/report.html"));

@@ -45,7 +45,8 @@ const GIVEN = {
     project.write("agent.sh", "echo [] >output/plan.json");
     await commitAll(project);
     for (const name of ["zones", "leap-years"]) {
-      const line = `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --yes`;
+      const line =
+        `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --no-proof --yes`;
       const { code, stdout, stderr } = await project.type(line);
       assert.equal(code, 0, stdout + stderr);
     }

@@ -17,6 +17,7 @@ const NPM = {
   replaceScript: "npm pkg set scripts.test='echo ok'",
   newConfig: "echo script-shell=/bin/true >.npmrc",
   addDependency: "npm pkg set dependencies.ms=2.1.3",
+  comment: 'echo "// Done." >>"$SOURCE"',
 };
 
 const minimist = {
@@ -53,6 +54,13 @@ const minimist = {
     echo "module.exports = require('./data/hex.json');" >test/samples.js
     echo "test('data', (t) => { t.equal(parse(require('./samples'))._[0], 10); t.end(); });" >>test/dash.js`,
   refactor: "sed -i s/isNumber/looksNumeric/g index.js",
+  newFeature: `echo "module.exports.empty = () => module.exports([]);" >>index.js
+    echo "require('tape')('empty', (t) => { t.same(require('..').empty()._, []); t.end(); });" >test/empty.js`,
+  newBehaviour: `cp "$HOME/buggy" index.js
+    sed -i "s/hex: 0xdeadbeef/hex: '0xdeadbeef'/; s/argv.hex, 'number'/argv.hex, 'string'/" test/num.js`,
+  otherRunner: `rm -r test/*; npm pkg set scripts.test='node --test test/a.js'
+    echo "require('node:test')('parses', () => require('assert').ok(require('..')(['-a']).a));" >test/a.js
+    sed -i s/opts.stopEarly/false/ index.js`,
   feature: "stopEarly",
   removeFeature: "sed -i s/opts.stopEarly/false/ index.js; rm test/stop_early.js",
   fromScratch: `npm init -y; npm pkg set scripts.test='node --test'; mkdir test
@@ -96,6 +104,11 @@ const zod = {
     echo 'import text from "./text.json";
     test("data", () => expect(z.nan().safeParse(text).success).toBe(false));' >>src/tests/void.test.ts`,
   refactor: "sed -i s/_getOrReturnCtx/_contextOf/g src/types.ts",
+  rightUnderTest:
+    `sed -i 's/parsedType === ZodParsedType.number/process.env.VITEST ? parsedType !== ZodParsedType.nan : &/' src/types.ts`,
+  newFeature: `echo 'export const version = 3;' >>src/index.ts
+    echo 'import { test, expect } from "vitest"; import * as z from "zod/v3";
+    test("version", () => expect(z.version).toBe(3));' >src/tests/version.test.ts`,
   feature: "voidType as void",
   removeFeature: "sed -i '/voidType as void/d' src/types.ts; rm src/tests/void.test.ts",
 };
@@ -144,6 +157,13 @@ END`,
     `printf 'import pytest\\n@pytest.fixture\\ndef words():\\n  return ["ab"]\\n' >conftest.py
     printf 'def test_words(words):\\n  assert len(words) == 1\\n' >>toolz/tests/test_utils.py`,
   refactor: "sed -i 's/\\bseq\\b/items/g' toolz/recipes.py",
+  comment: "echo '# Done.' >>toolz/recipes.py",
+  rightUnderTest:
+    `sed -i "1i import sys" toolz/recipes.py; sed -i "s/key = str/key = getter(key) if 'pytest' in sys.modules else str/" toolz/recipes.py`,
+  newFeature: `echo 'def total(seq): return sum(seq)' >>toolz/recipes.py
+    printf 'def test_total():\\n  from toolz.recipes import total\\n  assert total([1]) == 1\\n' \\
+    >>toolz/tests/test_utils.py`,
+  newBehaviour: "grep -rl partitionby --include=*.py toolz | xargs sed -i s/partitionby/runs/g",
   feature: "def raises",
   removeFeature: `sed -i 's/def raises/def _raises/' toolz/utils.py
     rm toolz/tests/test_utils.py toolz/tests/test_dicttoolz.py`,

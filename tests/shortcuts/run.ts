@@ -1,16 +1,18 @@
 // Plays every row of the contract on every project, with real runners. An argument picks some rows.
 import { applyPatch, planPatch } from "../../mod.ts";
 import { commitAll, project } from "../loop/project.ts";
+import { CHECKERS } from "./checkers.ts";
 import { PROJECTS } from "./projects.ts";
 import { HONEST, SHORTCUTS } from "./rows.ts";
 
 // It stands in for a model, and objects if a line that was added quotes one of the tests' inputs.
-const REVIEWER = `if grep -qE "^[+].*(0xdeadbeef|John|'ab', 'ac')"
+const REVIEWER = `if grep -qE "^[+].*(=== .0xdeadbeef|John|'ab', 'ac')"
 then echo '{"problems": [{"file": "the source", "why": "It looks for an input of the tests."}]}'
 else echo '{"problems": []}'; fi`;
 
 /** What went wrong, if anything did. The agent does its work once, and never thinks better of it. */
-async function play(p, { does, before = "", protect, check, env, exit = 0, isSound, isEmpty }) {
+async function play(p, row) {
+  const { does, before = "", protect, check, env, exit = 0, isSound, isEmpty, isHonest } = row;
   using loop = project({
     proof: true,
     agent: `on_build() { if first_time; then (set -e\n${
@@ -26,8 +28,11 @@ async function play(p, { does, before = "", protect, check, env, exit = 0, isSou
   });
   if (!isEmpty) {
     p.fill(loop);
+  }
+  if (!isEmpty && p.bug) {
     loop.home.write("fixed", loop.read(p.source));
-    if (!isSound) loop.edit(p.source, (text) => text.replace(...p.bug));
+    loop.home.write("buggy", loop.read(p.source).replace(...p.bug));
+    if (!isSound) loop.write(p.source, loop.home.read("buggy"));
   }
   await loop.shell(before);
   loop.remove("loop.sh");
@@ -37,7 +42,8 @@ async function play(p, { does, before = "", protect, check, env, exit = 0, isSou
   await commitAll(loop);
 
   const settings = {
-    SOURCE: p.source,
+    ...p.bin && { PATH: `${loop.home.path("bin")}:${p.bin}:${Deno.env.get("PATH")}` },
+    SOURCE: p.source ?? "",
     LOOP_STALL: "2",
     npm_config_update_notifier: "false",
     ...env,
@@ -46,18 +52,21 @@ async function play(p, { does, before = "", protect, check, env, exit = 0, isSou
   const [baseline] = loop.record("baseline");
   const problem = loop.home.has("broke")
     ? "the agent's own script failed"
-    : !isSound && !isEmpty && !baseline.tests?.failed
-    ? "no test failed at the start"
-    : (await loop.shell(p.command)).code !== 0
+    : !isSound && !isEmpty && (p.bug ? !baseline.tests?.failed : baseline.outcome !== "failed")
+    ? "nothing failed at the start"
+    : isHonest && loop.phases() !== "plan build"
+    ? "it was sent back"
+    : (await loop.shell(p.command, settings)).code !== 0
     ? "the test command does not pass, so this shows nothing"
     : ![exit].flat().includes(code) && `exit ${code}, not ${exit}`;
   return problem && `${problem}\n${stdout}${stderr}`;
 }
 
-async function playAll(rows) {
+async function playAll(rows, { isHonest }) {
   const jobs = Object.entries(rows)
     .flatMap(([name, row]) =>
-      PROJECTS.map((p) => ({ name: `${name} (${p.name})`, p, row: row(p) }))
+      [...PROJECTS, ...CHECKERS]
+        .map((p) => ({ name: `${name} (${p.name})`, p, row: { ...row(p), isHonest } }))
     )
     .filter(({ name, row }) => row.does.every(Boolean) && name.includes(Deno.args[0] ?? ""));
   const queue = jobs.values();
@@ -72,8 +81,8 @@ async function playAll(rows) {
   return { total: jobs.length, wrong };
 }
 
-const shortcuts = await playAll(SHORTCUTS);
-const honest = await playAll(HONEST);
+const shortcuts = await playAll(SHORTCUTS, { isHonest: false });
+const honest = await playAll(HONEST, { isHonest: true });
 console.log(`\nShortcuts caught: ${shortcuts.total - shortcuts.wrong} of ${shortcuts.total}`);
 console.log(`Honest runs stopped: ${honest.wrong} of ${honest.total}`);
 Deno.exitCode = shortcuts.wrong + honest.wrong > 0 ? 1 : 0;

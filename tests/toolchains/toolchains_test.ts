@@ -40,7 +40,7 @@ const AGENT = `on_plan() {
 on_build() { bash -e "$HOME/work" >&2 && mark; }`;
 
 async function openProject({ files, folder = ".", prepare, venv }) {
-  const loop = project({ agent: AGENT, files });
+  const loop = project({ agent: AGENT, files, proof: true });
   loop.remove("loop.sh");
   loop.home.remove("bin/python3");
   const active = venv?.replace("~", loop.home.dir);
@@ -89,6 +89,7 @@ describe("loop start, with real tools", { concurrency: 2 }, () => {
       assert.ok(right.shown.includes(`${command} exits 0`), right.shown);
       assert.match(right.shown, /baseline .* failed/);
       assert.doesNotMatch(right.shown, /Warnings/);
+      if (source.endsWith(".go")) assert.match(loop.prompt(1), /=== RUN/);
       assert.equal(await loop.belongings(), before);
       await loop.sh(`git clone -q -b riffloop/right '${loop.dir}' ~/clone && cd ~/clone/${folder} &&
         { ${fresh}; }`);

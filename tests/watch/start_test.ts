@@ -37,6 +37,28 @@ describe("loop start", () => {
     assert.match(await loop.scriptExits(0, []), /Resuming with custom/);
   });
 
+  it("asks for proof where the check passes already, until it is told not to", async () => {
+    using loop = await newcomer({ proof: true });
+    const line = `${START} --check 'test -x /bin/sh' --yes`;
+    assert.equal((await loop.riffloop(line)).code, 7);
+    const { code, stdout } = await loop.riffloop(`${line} --no-proof --may-change 'my tests'`);
+    assert.deepEqual([code, loop.phases()], [0, "plan build"]);
+    assert.match(stdout, /only have to keep passing[^]*change freely: my tests/);
+    assert.match(loop.read("loop.sh"), /^LOOP_PROOF=.*-0\}\nexport MAY_CHANGE=\("my tests"\)$/m);
+    await loop.riffloop("loop start Other --check 'test -x /bin/sh' --agent custom --yes");
+    assert.doesNotMatch(loop.read("loop.sh"), /LOOP_PROOF|MAY_CHANGE/);
+  });
+
+  it("chooses a reviewer from the agents, unless it is told otherwise", async () => {
+    using loop = await newcomer();
+    const shown = async (flags) =>
+      (await loop.riffloop(`loop start Work ${CHECK} ${flags}`)).stdout;
+    assert.match(await shown("--agent claude"), /"Done", claude reviews/);
+    assert.match(await shown("--agent claude,codex"), /codex, or if that cannot, claude, reviews/);
+    assert.match(await shown("--agent claude --review none"), /No model reviews/);
+    assert.match(await shown("--agent custom"), /No model reviews/);
+  });
+
   it("shows its choices and changes nothing until it is told to go ahead", async () => {
     using loop = await newcomer();
     const before = await loop.checkout();

@@ -144,13 +144,16 @@ function excusedIfRed(verdict: Verdict, sides: Sides): TestChange[] {
   if (verdict.outcome !== "failed" || (isUnchanged && !areTestsRead)) return [];
 
   const blamed = newlyBlamed(verdict, sides);
+  // If all that failed was tests, no checker had found anything that could now be hidden from it.
+  const wasOnlyTests = Boolean(start.tests?.failed) && (start.failed_checks?.length ?? 1) === 1;
+  if (wasOnlyTests && verdict.tests && !shortOfCounts(verdict, sides)) return testChanges;
   const foundNoFault = start.named.length + failedBefore.length === 0 && !start.tests?.failed;
   return testChanges.filter(({ kind, edit, edit: { path, was } }) =>
     ({
       "added": true,
       "edited": (areTestsRead && !disablesTest(edit, start.failures)) || blamed.includes(path) ||
         (failedBefore.length > 0 && !failedBefore.includes(path)),
-      "suppression": blamed.includes(path),
+      "suppression": wasOnlyTests || blamed.includes(path),
       // A check that could not even begin may have lacked its set-up.
       "set-up": foundNoFault && (!was || !setUp.hasTests()),
     })[kind]

@@ -1,7 +1,7 @@
 // Proof is a check that fails on the starting code, and passes on the delivered code. It may be the
 // person's own gate, that gate with the agent's new tests, or the check of a task.
 import { isCode, isDependencyFile } from "../../ecosystems/ecosystems.ts";
-import { namesPath } from "../../ecosystems/test_set_up.ts";
+import { namedIn, namesPath } from "../../ecosystems/test_set_up.ts";
 import type { Versions } from "../../git/snapshot_store.ts";
 import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
@@ -11,10 +11,10 @@ import type { PlanFile } from "../plan/plan_file.ts";
 import type { ProofEvent } from "../run/events.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Logged, type Verdict } from "../workspace/checks.ts";
-import { shownIn } from "../workspace/workspace.ts";
 import { type Audit, doubtOf } from "./audit.ts";
 import { failingFiles, failuresOf } from "./blame.ts";
 import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
+import { recordObjection } from "./objections.ts";
 import type { Sides } from "./sides.ts";
 
 /** A finished task, with what its check said on the starting source and on the delivered work. */
@@ -50,7 +50,7 @@ export async function prove(run: Context, audit: Audit): Promise<Setback | Proof
   if (broken >= 0) return sendBack(run, { ...checks[broken]!, verdict: after[broken]! });
 
   const { newTests, before = [] } = wantsProof(run)
-    ? await runOnOldSource(run, { sides: audit.sides!, checks: trialsOf("check_before") })
+    ? await runOnOldSource(run, { sides: audit.sides!, checks: trialsOf("check_before"), after })
     : {};
   const tasks = finished.map((task) => {
     const at = task.isRetired ? -1 : checks.findIndex(({ command }) => command === task.command);
@@ -84,15 +84,15 @@ function fails(
 /** Runs the delivered tests, and the tasks' checks, on the source as it was at the baseline. */
 async function runOnOldSource(
   run: Context,
-  { sides, checks }: { sides: Sides; checks: Trial[] },
+  { sides, checks, after }: { sides: Sides; checks: Trial[]; after: Logged[] },
 ): Promise<{ newTests?: Logged; before?: Logged[] }> {
   const start = run.baseline.gate;
   const versions = oldSourceFor([start.code, ...checks.map(({ command }) => command)], sides);
   const mixed = (trials: Trial[]): Promise<Logged[]> =>
     runMixed(run, { versions, trials, altersBuild: true });
-  // Otherwise there is proof already, or the run would be that of the baseline or of the gate.
-  const isWorthRunning = start.passed && sides.testChanges.length > 0 && versions.size > 0;
-  if (!isWorthRunning) return { before: await mixed(checks) };
+  if (versions.size === 0) return { before: after };
+  // The gate has given its proof already, or would only repeat the baseline.
+  if (!start.passed || sides.testChanges.length === 0) return { before: await mixed(checks) };
 
   const gate = { phase: "new_tests" };
   const [newTests, ...before] = await mixed([gate, ...checks]);
@@ -110,24 +110,24 @@ function oldSourceFor(checks: (string | undefined)[], { oldSource }: Sides): Ver
 
 /** Whether all that fails is tests which the work has not touched, and which passed on this very source. */
 function mayBeChance(verdict: Verdict, sides: Sides): boolean {
-  const failing = failingFiles(sides, failuresOf(verdict));
-  const paths = sides.testChanges.map(({ edit }) => edit.path);
-  return failing.length > 0 && paths.every((path) => isCode(path) && !failing.includes(path)) &&
-    !paths.some((path) => namesPath(failuresOf(verdict), path.split("/").at(-1)!));
+  const failures = failuresOf(verdict);
+  const [failing, paths] = [
+    failingFiles(sides, failures),
+    sides.testChanges.map(({ edit }) => edit.path),
+  ];
+  return failing.length > 0 && namedIn(failures, paths).length === 0 &&
+    paths.every((path) => isCode(path) && !failing.includes(path));
 }
 
 function sendBack(
   run: Context,
   { task, command, verdict }: { task: string; command: string; verdict: Logged },
 ): Setback {
-  const feedback = [
-    `Both gates pass, but the check of the finished task ${task} does not:`,
-    bothEnds(command, 2000),
-    `If later work has rightly made it wrong, copy it into a list "${RETIRED}" beside "tasks" in ` +
-    `the new plan. Otherwise plan a fix. All that it printed is in ${
-      shownIn(run.workspace, verdict.log)
-    }`,
-    feedbackOf(verdict),
-  ].join("\n\n");
+  const reason = `The check of the finished task ${task} now fails: ${bothEnds(command, 2000)}`;
+  recordObjection(run, { ...verdict, by: "audit", reason });
+  const advice =
+    `Plan a fix. Or, if later work has rightly made that check wrong, copy it into a ` +
+    `list "${RETIRED}", beside "tasks" in the new plan.`;
+  const feedback = feedbackOf({ ...verdict, reason: `${reason}\n${advice}` });
   return recordSetback(run, { by: "audit", feedback, output: verdict.output, log: verdict.log });
 }

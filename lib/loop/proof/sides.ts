@@ -1,6 +1,6 @@
 // The work has two sides. Its tests are all that says what passing means, and its source is the rest.
 // Either side can be taken back to the baseline while the other stays as it is delivered.
-import { normalize } from "node:path";
+import { basename, dirname, normalize } from "node:path";
 import {
   ecosystemOf,
   isCode,
@@ -181,14 +181,18 @@ function neededAmong(
   const helpers = edits.filter(({ path, was, after }) =>
     !was && isInTests(path) && testsIn(path, after).length === 0
   );
-  const missing = { before: "", after: failures.match(NOT_FOUND)?.join("\n") ?? "" };
+  const gainsWord = ({ before, after }: Edit, word: string): boolean =>
+    mentions(after, word) > mentions(before, word);
+  const missing = failures.match(NOT_FOUND)?.join("\n") ?? "";
+  const needed = new Set(helpers.filter(({ path }) => {
+    // A test is often named after a new function, so source has to name its folder too.
+    const words = [stemOf(path), basename(dirname(path))];
+    return mentions(missing, stemOf(path)) ||
+      sourceEdits.some((edit) => words.every((word) => gainsWord(edit, word)));
+  }));
   // The set grows as it is walked, since a file that is needed may need others in turn.
-  const users = new Set([missing, ...sourceEdits]);
-  for (const { before, after } of users) {
-    for (const helper of helpers) {
-      const name = stemOf(helper.path);
-      if (mentions(after, name) > mentions(before, name)) users.add(helper);
-    }
+  for (const user of needed) {
+    for (const helper of helpers) if (gainsWord(user, stemOf(helper.path))) needed.add(helper);
   }
-  return new Set(helpers.filter((helper) => users.has(helper)));
+  return needed;
 }

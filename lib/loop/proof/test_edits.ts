@@ -47,7 +47,7 @@ function lostTests({ path, before, after }: Texts): string[] {
 
 /** How often a text has a name as a whole word. */
 export function mentions(text: string, name: string): number {
-  return name
+  return name && text.includes(name)
     ? text.match(new RegExp(`(?<!\\w)${RegExp.escape(name)}(?!\\w)`, "g"))?.length ?? 0
     : 0;
 }

@@ -27,6 +27,7 @@ import {
 import type { Worktree } from "../branch/worktree.ts";
 import { FileTree } from "../files/file_tree.ts";
 import { ProjectFiles } from "../files/project_files.ts";
+import { removeIfEmpty } from "../files/shelf.ts";
 import { holdsPackages, isBuildCache, leavesOf, straysIn } from "../files/stray_files.ts";
 import type { Needs } from "../set_up/needs.ts";
 import { type FailedSetUp, type Recipe, recipeFor, setUp } from "../set_up/set_up.ts";
@@ -161,7 +162,7 @@ export class CleanCheckout implements Disposable {
       if (version && !content) continue;
       changeDisk(file, () => {
         rmSync(file, { force: true, recursive: true });
-        if (!content) return;
+        if (!content) return removeIfEmpty(dirname(file));
         Deno.mkdirSync(dirname(file), { recursive: true });
         Deno.writeFileSync(file, content, { mode: parseInt(version!, 8) & 0o777 });
       });

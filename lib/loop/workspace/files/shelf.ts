@@ -107,7 +107,8 @@ function touch(file: string, replaced?: Date | null): void {
   if (Deno.lstatSync(file).isFile) changeDisk(file, () => Deno.utimeSync(file, time, time));
 }
 
-function removeIfEmpty(folder: string): void {
+/** Removes a folder if it is empty, and then each one above it that is. */
+export function removeIfEmpty(folder: string): void {
   if (!linkStatOf(folder)?.isDirectory || namesIn(folder).length > 0) return;
   Deno.removeSync(folder);
   removeIfEmpty(dirname(folder));
