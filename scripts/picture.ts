@@ -22,7 +22,7 @@ await runTool([
   "--no-sandbox",
   "--host-resolver-rules=MAP * ~NOTFOUND",
   "--hide-scrollbars",
-  "--window-size=900,596",
+  "--window-size=980,612",
   `--user-data-dir=${join(scratch.path, "browser")}`,
   `--screenshot=${picture}`,
   pathToFileURL(join(project, "page.html")).href,

@@ -41,6 +41,12 @@ describe("LOOP_REVIEW", () => {
   it("exits 3 if an objection stands, pays for a diff once, and can be overruled", async () => {
     using loop = reviewed(LOOKUP, READS);
     assert.match(await loop.exits(3), /review still objects[^]*It looks up 2/);
+    const { stdout: objected } = await loop.riffloop("loop report");
+    assert.deepEqual(
+      objected.match(/still objects|It looks up|Audit.*passed/g).length,
+      3,
+      objected,
+    );
     await loop.exits(0, ["custom"], { LOOP_ACCEPT_CHANGES: "1" });
     assert.equal(reviews(loop).length, 1);
     const { stdout } = await loop.riffloop("loop report");

@@ -104,7 +104,7 @@ export function project({ agent = "", files = {}, proof = false, ...regions } = 
       ELAPSED: home.path("elapsed"),
       ...ENGINE_ENV,
       LOOP_AGENT: "agent",
-      LOOP_PROOF: proof ? "" : "0",
+      ...!proof && { LOOP_PROOF: "0" },
       ...env,
     },
   });

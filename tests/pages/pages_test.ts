@@ -40,12 +40,16 @@ const EXPECTED = {
     assert.deepEqual([diffs, bars], [5, 5]);
     assert.match(
       text,
-      /Done: both gates[^]*offsets with seconds[^]*Lane 3[^]*\+It parses ISO dates/,
+      /Done: your own[^]*offsets with seconds[^]*Lane 3[^]*\+It parses ISO dates/,
     );
   },
   failed: ({ text }) => {
     assert.match(text, /^\s*Not done\. Stalled/);
     for (const start of ["T1 ", "+", "on T1: "]) assert.ok(text.includes(start + HOSTILE), start);
+  },
+  judged: ({ text }) => {
+    assert.match(text, /^\s*Finished, but you must judge the changes to tests\/expected/);
+    for (const start of ["message # ", "+"]) assert.ok(text.includes(start + HOSTILE), start);
   },
   large: ({ diffs, bars }) => assert.deepEqual([diffs, bars], [200, 201]),
   riff: ({ text, cards }) => {

@@ -24,11 +24,12 @@ const WRITES = String.raw`
 write() { mkdir -p src; printf 'export function part%s(text) {\n  return text.trim();\n}\n' $1 >src/part_$1.js; }
 `;
 
-async function pageOf({ titles, after, exit, env, ...options }) {
+async function pageOf({ titles, after, check, exit, env, ...options }) {
   using loop = await gitProject({ ...options, agent: AS_CLAUDE + WRITES + options.agent });
   const tasks = titles.map((title, n) => ({
     id: `T${n + 1}`,
     title,
+    check_command: check,
     passes: false,
     after: after?.(n),
   }));
@@ -70,6 +71,18 @@ export const PAGES = {
       agent: String.raw`on_build() { printf '%s\n' "$HOSTILE" "$LONG" >"<b>$LOOP_TASK.html"; mark
         reply "Caveat: $HOSTILE $LONG"; }`,
       exit: 5,
+    }),
+
+  judged: () =>
+    pageOf({
+      titles: ["Change the message"],
+      check: `test -s message # ${HOSTILE} ${LONG}`,
+      objective: "cmp message tests/expected",
+      files: { "message": "", "tests/expected": "" },
+      proof: true,
+      agent:
+        `on_build() { echo "$HOSTILE $LONG" | tee message >tests/expected; mark; reply Done.; }`,
+      exit: 7,
     }),
 
   large: () =>

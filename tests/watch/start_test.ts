@@ -44,7 +44,10 @@ describe("loop start", () => {
     const { code, stdout } = await loop.riffloop(`${line} --no-proof --may-change 'my tests'`);
     assert.deepEqual([code, loop.phases()], [0, "plan build"]);
     assert.match(stdout, /only have to keep passing[^]*change freely: my tests/);
-    assert.match(loop.read("loop.sh"), /^LOOP_PROOF=.*-0\}\nexport MAY_CHANGE=\("my tests"\)$/m);
+    assert.match(
+      loop.read("loop.sh"),
+      /^LOOP_PROOF=.*-0\}$[^]*^export MAY_CHANGE=\("my tests"\)$/m,
+    );
     await loop.riffloop("loop start Other --check 'test -x /bin/sh' --agent custom --yes");
     assert.doesNotMatch(loop.read("loop.sh"), /LOOP_PROOF|MAY_CHANGE/);
   });

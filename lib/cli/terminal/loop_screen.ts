@@ -6,6 +6,7 @@ import {
   fateOf,
   nextSteps,
   remarkOn,
+  warningsBeyond,
 } from "../../loop/view/describe_events.ts";
 import { LOGS, OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { counted, dollars, duration, joinedLines, oneLine } from "../../text/phrases.ts";
@@ -197,7 +198,7 @@ function summaryOf({ exit, reason, detail, calls, seconds, cost, warnings }: Loo
     "",
     reason,
     ...detail ? [detail.replace(/^(?=.)/gm, "  ")] : [],
-    ...warningLines(warnings),
+    ...warningLines(warningsBeyond(detail, warnings)),
     `${spent} Exit code: ${exit}.`,
     ...calls > 0 ? ["For the evidence, and each task's work: riffloop loop report"] : [],
   ].join("\n");

@@ -11,8 +11,8 @@ import { type InWorkspace, shownIn } from "../workspace/workspace.ts";
 /** The run ends at this many objections, even if each is a new one. */
 const MOST_ROUNDS = 3;
 
-const WAYS_ON = "If the work is right, start with LOOP_ACCEPT_CHANGES=1. If not, undo those\n" +
-  "changes, or tell the agent what to do with `riffloop loop note`, and start again.";
+const WAYS_ON = "If the work is right, start again with LOOP_ACCEPT_CHANGES=1.\n" +
+  "If not, tell the agent what to do with `riffloop loop note`, and start again.";
 
 interface Objection {
   by: "audit" | "review";

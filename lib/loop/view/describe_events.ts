@@ -1,5 +1,5 @@
 // The words for a run's events, which the screen, the logs and the report share.
-import { listed } from "../../text/phrases.ts";
+import { listed, oneLine } from "../../text/phrases.ts";
 import type { BranchCommands, EventOf, TaskEvent } from "../run/events.ts";
 
 const SHORT_NAMES = new Map([
@@ -59,6 +59,12 @@ export function hasOtherWorkers(
 /** An agent's name for the line of its call, unless it is the run's only one. */
 export function agentTag(agent: string | undefined, start?: EventOf<"start">): string {
   return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;
+}
+
+/** The warnings that tell of something which the detail of an ending does not. */
+export function warningsBeyond(detail: string, warnings: string[]): string[] {
+  const said = oneLine(detail);
+  return warnings.filter((text) => !said.includes(oneLine(text).replace(/^The .*?: |…$/g, "")));
 }
 
 /** What became of a task, in words that follow its id. */

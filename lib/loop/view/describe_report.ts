@@ -12,7 +12,7 @@ import {
 import { clipped, dollars, duration, listed } from "../../text/phrases.ts";
 import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
-import { agentsOf, hasOtherWorkers } from "./describe_events.ts";
+import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts";
 import { describeProof } from "./describe_proof.ts";
 import { checksNothing, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
@@ -108,9 +108,13 @@ function headlineOf({ state, end, evidence }: Report): Inline {
   if (end.kind === "done") {
     return { strong: end.reason, tone: checksNothing(evidence) ? "warn" : "good" };
   }
-  const reason = end.reason.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
+  const reason = firstSentenceOf(end.reason);
   const strong = SELF_EXPLAINING.includes(end.kind) ? reason : `Not done. ${reason}`;
   return { strong, tone: end.exit === EXIT.blocked || isFinished(end) ? "warn" : "bad" };
+}
+
+function firstSentenceOf(text: string): string {
+  return text.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
 }
 
 /** The tasks of all cycles, less any that a later cycle has again. */
@@ -148,13 +152,17 @@ function attention(report: Report): Block[] {
   const caveats = work.flatMap(({ task, phase, caveats }) =>
     caveats.map((text): Line => [{ strong: `The agent, on ${task ?? phase}:` }, ` ${text}`])
   );
-  const list = [...warnings, ...doubtfulTasks(report), ...caveats];
+  const list = [
+    ...warningsBeyond(end?.detail ?? "", warnings),
+    ...doubtfulTasks(report),
+    ...caveats,
+  ];
   const isUndone = end !== null && end.kind !== "done";
   // A finished run's detail says that the gate needed no work. That is false if it failed at first.
   const passedAtFirst = evidence[0]!.baseline?.outcome !== "failed";
   const blocks: Block[] = [
     ...state === "killed" ? [paragraph(`A call may have left its work half done. ${AGAIN}`)] : [],
-    ...isUndone && end.kind !== "unproven" ? [paragraph(end.reason)] : [],
+    ...isUndone && end.reason !== firstSentenceOf(end.reason) ? [paragraph(end.reason)] : [],
     ...isUndone && end.detail ? [{ verbatim: end.detail }] : [],
     ...end?.detail && !isUndone && passedAtFirst ? [paragraph(end.detail)] : [],
     ...gate?.reason && !end?.detail.includes(gate.reason)

@@ -67,11 +67,14 @@ export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolea
   // Work that has changed no file is not reviewed.
   const proof = record.findLast((event) => event.type === "proof");
   const review = isDone && proof && !proof.is_reviewed ? last("review") : verdict("review");
+  // Only work that the audit has let through is reviewed.
+  const objector = record.findLast((event) => event.type === "audit")?.phase;
+  const audit = !isDone && objector === "review" ? { ...review, end: PASSED } : verdict("audit");
   const others: (Omit<Evidence, "baseline"> | false | null | "")[] = [
     { check: "plan", name: "verify", ...last("verify") },
     last("verify_task").end &&
     { check: "task", name: "verify_task", end: last("verify_task").end, is_stale: false },
-    start.audit !== "0" && { check: "audit", name: start.audit, ...verdict("audit") },
+    start.audit !== "0" && { check: "audit", name: start.audit, ...audit },
     start.review && { check: "review", name: start.review, ...review },
   ];
   return [...objective, ...others.flatMap((it) => it ? { ...it, baseline: null } : [])];
