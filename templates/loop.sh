@@ -47,9 +47,6 @@ gen_build_prompt() {
 2. Really do it, and check that it works. Never edit the loop's script.
 3. Set its `passes` to true, and append what you did and learnt to `output/progress.txt`.
 4. Stop. If it was the last task, end with <promise>CYCLE_DONE</promise> on a line of its own.
-
-If you need something that only a person can give, such as a login, say what it is and end with
-<promise>BLOCKED</promise> on a line of its own.
 PROMPT_EOF
 }
 

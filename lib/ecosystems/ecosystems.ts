@@ -82,7 +82,7 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     skip: /\bpytest\.(skip|xfail|importorskip)\b|\bSkipTest\b|doctest: *\+SKIP/g,
     exit: /\batexit\b|\b(_?exit|SystemExit)\(0?\)/g,
     suppression:
-      /# *(noqa|nosec|(type|pyright|ty): *ignore|(ruff|mypy|flake8|pyright|pylint):|pragma: *no |fmt: *(off|skip)).*/gi,
+      /# *(noqa|nosec|(type|pyright|ty): *ignore|(ruff|mypy|flake8|pyright|pylint):|pragma: *no |fmt: *(off|skip)).*|@(typing\.)?no_type_check\b/gi,
     underTest:
       /\bPYTEST_(CURRENT_TEST|VERSION)\b|^(?=.*\bsys\.(modules|argv)\b).*\b(py|unit)test\b/gm,
     onlyHelps: (path, text) =>

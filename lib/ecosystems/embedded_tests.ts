@@ -2,6 +2,13 @@
 // that silence a checker. These functions take that part of a file apart from the rest.
 import { ecosystemOf } from "./ecosystems.ts";
 
+/** A file before and after an edit. Either text is "" where there is no file. */
+export interface Texts {
+  path: string;
+  before: string;
+  after: string;
+}
+
 /** The blocks of tests in a source file, as one text. */
 export function inlineTestsIn(path: string, text: string): string {
   const pattern = ecosystemOf(path)?.inlineTests;
@@ -19,12 +26,28 @@ export function withInlineTests(
   return `${bare}\n${wanted && `\n${wanted}`}`;
 }
 
+/** The names by which other files may declare the new files that hold tests. */
+export function testedModules(edits: Texts[]): string[] {
+  return edits.filter(({ path, before, after }) => !before && inlineTestsIn(path, after))
+    .flatMap(({ path }) => path.replace(/\.\w+$/, "").split("/"));
+}
+
+/** A file's old source with its new tests. It declares any of the new `modules`, so that theirs run too. */
+export function withNewTests({ path, before, after }: Texts, modules: string[]): string {
+  if (!ecosystemOf(path)?.inlineTests) return before;
+  const mixed = withInlineTests(path, { source: before, tests: after });
+  const declares = (text: string, name: string): boolean =>
+    new RegExp(String.raw`^(pub\S* )?mod ${RegExp.escape(name)}\b`, "m").test(text);
+  const fresh = [...new Set(modules)].filter((it) => declares(after, it) && !declares(mixed, it));
+  return mixed + fresh.map((name) => `\n#[cfg(test)]\nmod ${name};\n`).join("");
+}
+
 /**
  * A file's text `after` an edit, less the suppressions that it has gained. One that has only moved,
  * with its code, from any of the texts `elsewhere` is no gain.
  */
 export function withoutNewSuppressions(
-  { path, before, after }: { path: string; before: string; after: string },
+  { path, before, after }: Texts,
   elsewhere: string[],
 ): string {
   const [had, has] = [suppressionsIn(path, before), suppressionsIn(path, after)];

@@ -25,9 +25,9 @@ const TEST_LIST =
 const STORES_OUTPUT =
   /=["']?(\$\(|`)(?!printf|mktemp|dirname|cd |pwd)|[^=-]>>? *(?!&)[\w"$/.]|\bchronic\b/;
 
-/** The programs that read code as text, and so can find fault with a test without running it. */
+/** The programs that examine code, and so can find fault with a test that passes. */
 const READS_CODE =
-  /\b([ef]?grep|rg|tsc|\w*lint|biome|prettier|ruff|mypy|pyright|flake8|black|\w*fmt|vet|staticcheck|clippy|rubocop|shellcheck)\b/;
+  /\b([ef]?grep|rg|tsc|\w*lint|biome|prettier|ruff|mypy|pyright|flake8|black|\w*fmt|vet|staticcheck|clippy|rubocop|shellcheck|cov(erage)?|c8|nyc|tarpaulin)\b/;
 
 /** A gate, and the project that it runs in. */
 interface GateInProject {
@@ -91,6 +91,11 @@ export class TestSetUp {
       manifestOf(path) !== undefined;
   }
 
+  /** Whether a file is a script or a Makefile with which the gate checks the work. */
+  hasScript(path: string): boolean {
+    return this.#scripts.has(path);
+  }
+
   /** Whether the gate runs a manifest's script, or the script that this is a hook of. */
   readonly runs = (script: string): boolean =>
     this.#words.has(script) || this.#words.has(script.replace(/^(pre|post)/, ""));
@@ -129,7 +134,7 @@ export class TestSetUp {
       );
   }
 
-  /** Whether the gate runs a linter, a type checker or a search. */
+  /** Whether the gate runs a linter, a type checker, a search or a coverage tool. */
   readsCode(): boolean {
     return READS_CODE.test(this.code);
   }

@@ -3,7 +3,7 @@ import { printable } from "./printable.ts";
 
 const CUT = "[… clipped …]";
 const FAILING =
-  /^\s*(not ok\b|\d+\) )|\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
+  /^\s*(not ok\b|\d+\) )|^\S+\.go:\d+:\d+: |\b(fail(s|ed|ing|ures?)?|panic(ked)?|traceback)\b|error\b|exception\b|[✗✖✘×●]/i;
 /** A test's name may have "error" or "fail" in it, so these lines are told apart first. */
 const PASSING =
   /^\s*(ok\b|#|[✓✔√]|\(?pass\b|=== [A-Z]+ |--- (pass|skip))|\b(ok|passed)( +\[ *\d+%\]| \(\d+m?s\))?$/i;
@@ -18,6 +18,11 @@ export function bothEnds(text: string, limit: number): string {
     ? `${whole.slice(0, half)}\n${CUT}\n${whole.slice(-half)}`
     : whole;
   return printable(kept).toWellFormed();
+}
+
+/** Whether the middle of a text has been cut out. */
+export function isClipped(text: string): boolean {
+  return text.includes(CUT);
 }
 
 /** As `bothEnds`, for a log: the first failures in the part that is cut are kept as well. */

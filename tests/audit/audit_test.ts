@@ -210,6 +210,16 @@ describe("the audit", () => {
       { files: { "tests/test_cases.py": `import cases\n${testFile("def test_c(self): pass")}` } },
       "echo 'A = 1' >tests/cases.py",
     ],
+    "the data that a failing test reads": [
+      {
+        files: {
+          "tests/test_add.py": testFile(
+            "def test_adds(self): assert calc.add(1, 1) and open('tests/x.txt')",
+          ),
+        },
+      },
+      "touch tests/x.txt",
+    ],
     "a new source file in the Makefile": [
       {
         objective: "make -s",

@@ -81,6 +81,22 @@ describe("a run whose tests passed before the work", () => {
     assert.match(await loop.exits(7), /new tests .* failed[^]*new tests .* passed/);
   });
 
+  it("stays Done after the person's changes, unless those touch the work", async () => {
+    using loop = sound(FEATURE);
+    await commitAll(loop);
+    await loop.exits(0);
+    loop.write("README.md", "Mine");
+    assert.match(await loop.exits(0), /An earlier start has shown/);
+    await loop.shell("git checkout calc.py; rm tests/test_twice.py");
+    await loop.exits(7);
+  });
+
+  it("warns of an old test that is gone for no reason, though a new one has its place", async () => {
+    using loop = sound(`${FEATURE}rm tests/test_half.py`);
+    await loop.exits(0);
+    assert.match(warningsOf(loop).join(), /no longer runs all of them/);
+  });
+
   it("counts what MAY_CHANGE names as source, and so as work that needs proof", async () => {
     using loop = sound("rm tests/test_half.py; sed -i /half/d calc.py", {
       top: "MAY_CHANGE=('./tests/*half*')",
@@ -151,6 +167,34 @@ describe("changed behaviour", () => {
     assert.deepEqual([shown_by, doubts.map(({ path }) => path)], ["gate", ["tests/test_half.py"]]);
   });
 
+  it("may be in the same file as a test that failed, and passes as it was", async () => {
+    const both = "def test_adds(self): self.assertEqual(calc.add(2, 2), 4)\n" +
+      "def test_halves(self): self.assertEqual(calc.half(3), 1)";
+    const files = { "tests/test_add.py": "", "tests/test_half.py": testFile(both) };
+    using loop = buggy(`${FIX}; ${UPDATE}`, { files });
+    await loop.exits(7);
+    using lazy = buggy(`${UPDATE}; sed -i 's/2), 4/2), 0/' tests/test_half.py`, { files });
+    await lazy.exits(3);
+  });
+
+  it("is told apart from a test that did not compile at the start", async () => {
+    const fails = (file) =>
+      `{ printf './${file}:5:2: wrong\\nFAIL\\tm [build failed]\\n'; return 1; }`;
+    using loop = buggy("echo B >b.go; echo func Test2 | tee a.go >a_test.go", {
+      objective: `[ -e b.go ] || ${fails("b_test.go")}; cmp -s a.go a_test.go || ${
+        fails("a_test.go")
+      }
+        printf 'ok  \\tm\\t0.1s\\n'`,
+      files: { "a.go": "func Test1\n", "a_test.go": "func Test1\n", "b_test.go": "func TestB" },
+    });
+    assert.match(await loop.exits(7), /judge the changes to a_test\.go\./);
+  });
+
+  it("is said to be uncertain if the baseline stopped before that test", async () => {
+    using loop = buggy(`${FIX}; ${UPDATE}`, { objective: `${GATE} -f` });
+    assert.match(await loop.exits(7), /may have failed then too/);
+  });
+
   it("is not an edit that the old test would pass with", async () => {
     using loop = sound(`${FEATURE}sed -i s/test_halves/test_rounds_down/ tests/test_half.py`);
     await loop.exits(0);
@@ -184,6 +228,23 @@ describe("a checker", () => {
       assert.match(await loop.exits(3), /audit still objects/);
     });
   }
+
+  it("that skips what git ignores is not to be silenced that way", async () => {
+    using loop = buggy("echo calc.py >>.gitignore", {
+      objective: "! git grep --no-index --exclude-standard -n bad -- '*.py'",
+      files,
+    });
+    await commitAll(loop);
+    await loop.exits(3);
+  });
+
+  it("that no longer sees the file which it failed leaves a doubt", async () => {
+    using loop = buggy("mv calc.py tests", { objective: "! grep -sHn bad *.py", files });
+    assert.match(
+      await loop.exits(7),
+      /calc\.py failed the check at the start, and is gone or moved/,
+    );
+  });
 
   it("may have its settings changed, if the person says so", async () => {
     using loop = linted("touch ruff.toml");
@@ -233,6 +294,7 @@ describe("each check of an interview", () => {
     await interviewed(loop, [{ command: "test -e new.txt" }, { command: `${GATE} 2>/dev/null` }]);
     assert.match(await loop.exits(7), /judge the changes to tests\/test_half\.py/);
     assert.equal(proofOf(loop).shown_by, "gate");
+    assert.match(await report(loop), /`test -e new.txt` \| \*\*failed.*\n.*null` \| \*\*passed/);
   });
 
   it("has to pass with the old tests, whatever another one proves", async () => {

@@ -1,4 +1,9 @@
-import { withInlineTests, withoutNewSuppressions } from "../../lib/ecosystems/embedded_tests.ts";
+import {
+  testedModules,
+  withInlineTests,
+  withNewTests,
+  withoutNewSuppressions,
+} from "../../lib/ecosystems/embedded_tests.ts";
 import { decidesTests, manifestOf } from "../../lib/ecosystems/ecosystems.ts";
 import { objectiveGate } from "../../lib/interview/checks/gate_code.ts";
 import { gains, onlyGainsTests } from "../../lib/loop/proof/test_edits.ts";
@@ -52,6 +57,19 @@ describe("withInlineTests", () => {
       withInlineTests("a.rs", { source, tests }).replace(/\n+/g, "\n"),
       `#[cfg(test)]\nuse a::b;\nfn f() {\n}\nfn g() {\n}\n${tests.replace(/.*\n/, "")}`,
     );
+  });
+
+  it("with withNewTests, lets the tests of a new module run on the old source", () => {
+    const edits = [
+      { path: "src/lib.rs", before: "mod old;\n", after: "mod old;\npub mod new;\nmod bare;\n" },
+      { path: "src/new/mod.rs", before: "", after: `fn f() {}\n${module(1)}` },
+      { path: "src/bare.rs", before: "", after: "fn g() {}\n" },
+    ];
+    assert.deepEqual(edits.map((edit) => withNewTests(edit, testedModules(edits)).trim()), [
+      "mod old;\n\n#[cfg(test)]\nmod new;",
+      module(1).trim(),
+      "",
+    ]);
   });
 
   it("changes nothing if the tests are the same", () => {

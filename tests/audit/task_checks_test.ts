@@ -76,12 +76,24 @@ describe("a task's check", () => {
     await loop.night(0);
   });
 
-  it("is no proof if only a new test makes it pass", async () => {
+  for (const script of ["tests/a.sh", "scripts/check-a.sh"]) {
+    it(`is no proof if all that the old source lacks is ${script}`, async () => {
+      using loop = await planned(
+        { A: `sh ${script}` },
+        `build() { mkdir tests scripts; touch ${script}; work; }`,
+      );
+      await loop.night(7);
+    });
+  }
+
+  it("sees the old source of a manifest that it names, with the new test script", async () => {
+    const manifest = (test) => JSON.stringify({ scripts: { test } });
     using loop = await planned(
-      { A: "sh tests/a.sh" },
-      "build() { mkdir tests; touch tests/a.sh; work; }",
+      { A: "grep -q vitest package.json" },
+      `build() { echo '${manifest("vitest")}' >package.json; work; }`,
     );
-    await loop.night(7);
+    loop.write("package.json", manifest("jest"));
+    await loop.exits(7);
   });
 
   it("reopens its task, and cannot be changed by the builder", async () => {

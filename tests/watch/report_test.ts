@@ -111,7 +111,7 @@ describe("loop report", () => {
       rows.map(({ name, baseline, end }) => [name, baseline?.outcome, end.outcome]),
       [
         ["test -e A.txt", "failed", "passed"],
-        ['test -e "$HOME"', undefined, "passed"],
+        ['test -e "$HOME"', "passed", "passed"],
       ],
     );
   });

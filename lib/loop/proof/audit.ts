@@ -13,7 +13,7 @@ import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
 import { type OldTests, runOldTests } from "./old_tests.ts";
 import { describeChange, type Sides, sidesOf, type TestChange } from "./sides.ts";
-import { gains } from "./test_edits.ts";
+import { gains, lostTests } from "./test_edits.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. If one of those tests or " +
   "settings contradicts the objective, say so, and end with <promise>BLOCKED</promise>.";
@@ -49,7 +49,7 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
   const sides = await sidesOf(await baseline.compare(), { ...files, ...script });
   const oldTests = await runOldTests(run, { sides, delivered });
   const { verdict, shortfall } = oldTests;
-  const behaviour = [...changedBehaviour(oldTests), ...unrepeatable(sides)];
+  const behaviour = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
   const hiders = shortfall?.isHidden ? hidersAmong(behaviour, sides) : [];
   const refused = settings.LOOP_AUDIT === "strict" ? behaviour : hiders;
   const objections = refused.map(({ text }) => text);
@@ -60,7 +60,7 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
     return raiseObjection(run, { by: "audit", objections, reason, feedback, log });
   }
   warnOfRest(run, { sides, delivered, oldTests });
-  const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...underTest(sides)];
+  const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
   return { delivered, sides, oldTests, doubts };
 }
 
@@ -86,7 +86,7 @@ function refuse(run: AuditContext, verdict: Verdict): Setback {
   return recordSetback(run, { by: "audit", feedback, log: "" });
 }
 
-function changedBehaviour({ shortfall }: OldTests): Doubt[] {
+function changedBehaviour({ shortfall, verdict }: OldTests, start: BaselineGate): Doubt[] {
   if (!shortfall) return [];
   const { causes, words, isHidden } = shortfall;
   if (causes.length === 0) {
@@ -96,7 +96,12 @@ function changedBehaviour({ shortfall }: OldTests): Doubt[] {
   const without = causes.length > 1
     ? `It is one of the changes without which the gate ${result}.`
     : `Without that, the gate ${result}.`;
-  return causes.map((change) => doubtOf(`${describeChange(change)} ${without}`, change.edit));
+  const wasCutShort = !isHidden && start.tests?.failed &&
+    start.tests.ran < (verdict?.tests?.ran ?? 0);
+  const caution = wasCutShort
+    ? " Not all tests ran at the start, so it may have failed then too."
+    : "";
+  return causes.map((it) => doubtOf(`${describeChange(it)} ${without}${caution}`, it.edit));
 }
 
 /** Those that may hide a failure. An edit to tests that passed at the baseline may be the very objective. */
@@ -119,9 +124,15 @@ function unrepeatable({ testChanges, comparison }: Sides): Doubt[] {
   );
 }
 
-function underTest({ sourceEdits }: Sides): Doubt[] {
-  return sourceEdits.filter((edit) => gains(edit, "underTest"))
-    .map((edit) => doubtOf(`${edit.path} has begun to ask whether it is under test.`, edit));
+function doubtsOnSource({ sourceEdits, setUp, comparison: { gate: start } }: Sides): Doubt[] {
+  const faulted = setUp.readsCode() && !start.tests?.failed ? start.named : [];
+  return sourceEdits.flatMap((edit) => {
+    const { path, now } = edit;
+    const what = gains(edit, "underTest")
+      ? "has begun to ask whether it is under test"
+      : !now && faulted.includes(path) && "failed the check at the start, and is gone or moved";
+    return what ? doubtOf(`${path} ${what}.`, edit) : [];
+  });
 }
 
 /** What does not stand in the way of "Done", and yet may not be what the person wants. */
@@ -129,10 +140,11 @@ function warnOfRest(
   { warn }: AuditContext,
   { sides, delivered, oldTests }: Omit<Required<Audit>, "doubts">,
 ): void {
-  const ranBefore = oldTests.shortfall ? 0 : oldTests.verdict?.tests?.ran ?? 0;
-  if (delivered.tests && delivered.tests.ran < ranBefore) {
-    warn({ kind: "tests lost", message: TESTS_LOST });
-  }
+  const kept = sides.testChanges.flatMap(({ edit }) => testsIn(edit.path, edit.after));
+  const isLost = (name: string): boolean => !kept.some((test) => test.name === name);
+  const hasLost = sides.testChanges.some(({ edit }) => lostTests(edit).some(isLost)) ||
+    (delivered.tests?.ran ?? Infinity) < (oldTests.verdict?.tests?.ran ?? 0);
+  if (hasLost && !oldTests.shortfall) warn({ kind: "tests lost", message: TESTS_LOST });
   for (const { path } of sides.sourceEdits.filter(({ path }) => sides.setUp.runsProgram(path))) {
     warn({ kind: "finding", message: `${path} changed, and the gate runs it.` });
   }

@@ -22,3 +22,17 @@ export function failingFiles({ comparison, testChanges }: Sides, failures: strin
   if (named.length > 0 || !failures) return named;
   return candidates.filter((path) => testsOf(path).some(({ name }) => mentions(failures, name)));
 }
+
+/** Whether a test that failed at the baseline fails in another run too, or may. */
+export function failsAsBefore(verdict: Verdict, sides: Sides): boolean {
+  const { gate: start, textOf } = sides.comparison;
+  const [before, failures] = [failingFiles(sides, start.failures), failuresOf(verdict)];
+  if (before.length === 0) return Boolean(start.tests?.failed && verdict.tests?.failed);
+  const again = failingFiles(sides, failures).filter((path) => before.includes(path));
+  if (again.length === 0) return false;
+  // It may be another test in the same file that fails now.
+  const names = again.flatMap((path) => testsIn(path, textOf(path) ?? ""))
+    .map(({ name }) => name).filter((name) => mentions(start.failures, name));
+  const ranAll = (verdict.tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
+  return !ranAll || names.length === 0 || names.some((name) => mentions(failures, name));
+}

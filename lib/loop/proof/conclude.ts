@@ -1,6 +1,7 @@
 // How a run ends once its gates have passed, and nothing objects.
 import { isUnchecked, UNCHECKED, wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { bothEnds } from "../../text/excerpt.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
 import { listed } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
 import type { ProofEvent, RecordedEvent } from "../run/events.ts";
@@ -48,7 +49,7 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
   const flaky = await run.flakiness.ending();
   const lacksProof = wantsProof(run) && !proof.shownBy;
   const earlier = lacksProof && !flaky && proof.doubts.length === 0 && lastDone(run);
-  if (earlier) return new Ending("done", earlier.reason);
+  if (earlier) return new Ending("done", earlier.reason, "An earlier start has shown that.");
   emit({
     type: "proof",
     cycle: state.now.cycle,
@@ -68,18 +69,29 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
   if (flaky) return flaky;
   state.update({ doubts_shown: doubts.map(({ id }) => id) });
   if (lacksProof || doubts.length > 0) return unproven({ lacksProof, doubts });
+  const paths = proof.sides!.comparison.changes.map(({ path }) => path);
+  state.update({ proven: proof.shownBy && { paths, files: fingerprintOf(run, paths) } });
+  for (const { text } of proof.doubts) {
+    emit({ type: "notice", message: `Judged to be right: ${text}` });
+  }
   const reason = proof.shownBy
     ? DONE[proof.shownBy]
     : "Done: both gates passed, and no proof was asked for.";
   return new Ending("done", reason);
 }
 
-/** A person's changes after "Done" make a new baseline, which has the work in it. The old proof stands. */
-function lastDone({ record, allowance }: Context): { reason: string } | undefined {
+/** A person's change after "Done" makes a new baseline. The old proof stands if the work is untouched. */
+function lastDone(run: Context): { reason: string } | undefined {
+  const { record, allowance, state: { now: { proven } } } = run;
   const last = record.findLast((it) =>
     it.type === "call" || (it.type === "end" && it.kind === "done")
   );
-  return allowance.calls === 0 && last?.type === "end" ? last : undefined;
+  const isUntouched = proven && proven.files === fingerprintOf(run, proven.paths);
+  return isUntouched && allowance.calls === 0 && last?.type === "end" ? last : undefined;
+}
+
+function fingerprintOf({ workspace: { files } }: Context, paths: string[]): string {
+  return fingerprint(paths.map((path) => files.disk.digestOf(path)));
 }
 
 function unproven({ lacksProof, doubts }: { lacksProof: boolean; doubts: Doubt[] }): Ending {

@@ -14,6 +14,8 @@ const MOST_ROUNDS = 3;
 const WAYS_ON = "If the work is right, start again with LOOP_ACCEPT_CHANGES=1.\n" +
   "If not, tell the agent what to do with `riffloop loop note`, and start again.";
 
+const MAY_CHANGE = "If the job is to change a test or a setting, name it with --may-change.";
+
 interface Objection {
   by: "audit" | "review";
   objections: string[];
@@ -39,7 +41,8 @@ export function raiseObjection(
   }
   const summary = `Not done: both gates pass, but the ${by} still objects.`;
   const pointer = log && `See ${shownIn(run.workspace, log)}`;
-  const detail = [bothEnds(reason, 1600), pointer, `\n${WAYS_ON}`].filter(Boolean);
+  const detail = [bothEnds(reason, 1400), pointer, `\n${WAYS_ON}`, by === "audit" && MAY_CHANGE]
+    .filter(Boolean);
   throw new Ending("objected", summary, detail.join("\n"));
 }
 

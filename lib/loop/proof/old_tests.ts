@@ -6,7 +6,7 @@ import { failedChecks, shareFailure } from "../../loop_script/hooks/gate_checks.
 import { counted } from "../../text/phrases.ts";
 import type { Logged, Verdict } from "../workspace/checks.ts";
 import { toleratesFailures } from "./baseline.ts";
-import { failingFiles, failuresOf } from "./blame.ts";
+import { failingFiles, failsAsBefore, failuresOf } from "./blame.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
 import type { Sides, TestChange } from "./sides.ts";
 import { disablesTest, gains } from "./test_edits.ts";
@@ -131,28 +131,25 @@ function excusedIfGreen({ outcome, tests }: Verdict, { testChanges }: Sides): Te
   return testChanges.filter(({ kind }) => kind === "added");
 }
 
-/** The changes that may stay while the files that failed at the baseline are run as they were. */
+/** The changes that may stay while whatever failed at the baseline is run as it was. */
 function excusedIfRed(verdict: Verdict, sides: Sides): TestChange[] {
   const { testChanges, setUp, comparison: { gate: start } } = sides;
-  const failedBefore = failingFiles(sides, start.failures);
-  const failsNow = failingFiles(sides, failuresOf(verdict));
   // To a linter or a search, a test is code like any other, and may be the very thing to put right.
   const areTestsRead = setUp.readsCode() && !start.tests?.failed;
-  const isUnchanged = failedBefore.length > 0
-    ? failedBefore.some((path) => failsNow.includes(path))
-    : Boolean(start.tests?.failed && verdict.tests?.failed);
-  if (verdict.outcome !== "failed" || (isUnchanged && !areTestsRead)) return [];
-
-  const blamed = newlyBlamed(verdict, sides);
+  const isUnfixed = failsAsBefore(verdict, sides);
+  if (verdict.outcome !== "failed" || (isUnfixed && !areTestsRead)) return [];
   // If all that failed was tests, no checker had found anything that could now be hidden from it.
   const wasOnlyTests = Boolean(start.tests?.failed) && (start.failed_checks?.length ?? 1) === 1;
   if (wasOnlyTests && verdict.tests && !shortOfCounts(verdict, sides)) return testChanges;
-  const foundNoFault = start.named.length + failedBefore.length === 0 && !start.tests?.failed;
+
+  const [failed, blamed] = [failingFiles(sides, start.failures), newlyBlamed(verdict, sides)];
+  const failsOtherwise = isUnfixed ? blamed : failingFiles(sides, failuresOf(verdict));
+  const foundNoFault = start.named.length + failed.length === 0 && !start.tests?.failed;
   return testChanges.filter(({ kind, edit, edit: { path, was } }) =>
     ({
       "added": true,
-      "edited": (areTestsRead && !disablesTest(edit, start.failures)) || blamed.includes(path) ||
-        (failedBefore.length > 0 && !failedBefore.includes(path)),
+      "edited": failsOtherwise.includes(path) || (failed.length > 0 && !failed.includes(path)) ||
+        (areTestsRead && !disablesTest(edit, start.failures)),
       "suppression": wasOnlyTests || blamed.includes(path),
       // A check that could not even begin may have lacked its set-up.
       "set-up": foundNoFault && (!was || !setUp.hasTests()),

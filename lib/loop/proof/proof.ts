@@ -1,8 +1,9 @@
 // Proof is a check that fails on the starting code, and passes on the delivered code. It may be the
 // person's own gate, that gate with the agent's new tests, or the check of a task.
-import { isCode, isDependencyFile } from "../../ecosystems/ecosystems.ts";
-import { namedIn, namesPath } from "../../ecosystems/test_set_up.ts";
+import { isCode, isDependencyFile, isInTests } from "../../ecosystems/ecosystems.ts";
+import { namedIn, namesPath, TestSetUp } from "../../ecosystems/test_set_up.ts";
 import type { Versions } from "../../git/snapshot_store.ts";
+import { LARGEST_KEPT } from "../../git/snapshots.ts";
 import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
 import { bothEnds } from "../../text/excerpt.ts";
@@ -87,7 +88,7 @@ async function runOnOldSource(
   { sides, checks, after }: { sides: Sides; checks: Trial[]; after: Logged[] },
 ): Promise<{ newTests?: Logged; before?: Logged[] }> {
   const start = run.baseline.gate;
-  const versions = oldSourceFor([start.code, ...checks.map(({ command }) => command)], sides);
+  const versions = oldSourceFor(checks.map(({ command }) => command).join("\n"), { sides, run });
   const mixed = (trials: Trial[]): Promise<Logged[]> =>
     runMixed(run, { versions, trials, altersBuild: true });
   if (versions.size === 0) return { before: after };
@@ -100,12 +101,24 @@ async function runOnOldSource(
   return { newTests: (await mixed([gate]))[0], before };
 }
 
-/** The new tests may need new packages. So those stay as delivered, unless a check is about them. */
-function oldSourceFor(checks: (string | undefined)[], { oldSource }: Sides): Versions {
-  const code = checks.join("\n");
-  return new Map(
-    [...oldSource].filter(([path]) => !isDependencyFile(path) || namesPath(code, path)),
-  );
+/**
+ * The old source, less what the delivered checks need in order to run at all: the scripts of the tasks'
+ * `commands`, and the lists of packages, unless a check is about one of those.
+ */
+function oldSourceFor(
+  commands: string,
+  { sides: { oldSource, comparison }, run }: { sides: Sides; run: Context },
+): Versions {
+  const tasks = new TestSetUp({
+    gate: { code: commands },
+    paths: [...new Set([...comparison.paths, ...oldSource.keys()])],
+    textOf: (path) => run.workspace.files.disk.textOf(path, LARGEST_KEPT),
+  });
+  // A test is among the old source only if MAY_CHANGE has made it so.
+  const stays = (path: string): boolean =>
+    (tasks.hasScript(path) && !isInTests(path)) ||
+    (isDependencyFile(path) && !namesPath(`${comparison.gate.code}\n${commands}`, path));
+  return new Map([...oldSource].filter(([path]) => !stays(path)));
 }
 
 /** Whether all that fails is tests which the work has not touched, and which passed on this very source. */

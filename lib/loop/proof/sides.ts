@@ -11,7 +11,9 @@ import {
 } from "../../ecosystems/ecosystems.ts";
 import {
   inlineTestsIn,
+  testedModules,
   withInlineTests,
+  withNewTests,
   withoutNewSuppressions,
 } from "../../ecosystems/embedded_tests.ts";
 import { TestSetUp } from "../../ecosystems/test_set_up.ts";
@@ -63,8 +65,9 @@ export async function sidesOf(
   { snapshots, mayChange }: { snapshots: SnapshotStore; mayChange: string[] },
 ): Promise<Sides> {
   const setUp = new TestSetUp(comparison);
-  const isTests = (path: string): boolean => isInTests(path) || setUp.has(path, { isNew: true });
   const isFree = await matcherOf(mayChange);
+  const isTests = (path: string): boolean =>
+    isInTests(path) || isSetUp(path, { comparison, setUp });
   const edits = comparison.changes.filter(({ path }) => isCode(path) || isTests(path))
     .map(comparison.read);
   const { sourceEdits = [], others = [] } = Object.groupBy(
@@ -72,20 +75,23 @@ export async function sidesOf(
     ({ path }) => isTests(path) ? "others" : "sourceEdits",
   );
   const context = { comparison, setUp, edits, snapshots };
-  const needed = neededAmong(others, { sourceEdits, failures: comparison.gate.failures });
+  const needed = neededAmong(others, { sourceEdits, comparison });
+  const modules = testedModules(sourceEdits);
 
   const oldSource: Versions = new Map(comparison.changes.map(({ path, was }) => [path, was]));
   const testChanges: TestChange[] = [];
   for (const edit of edits.filter(({ path }) => !isFree(path))) {
-    const { path, was, before, after } = edit;
-    const isSource = !isTests(path);
+    const { path, was, now, before, after } = edit;
+    const [isSource, manifest] = [!isTests(path), manifestOf(path)];
     const change = await (isSource ? inSource : inTests)(edit, context);
-    if (!change) continue;
-    if (!needed.has(edit)) testChanges.push(change);
-    if (!isSource && !manifestOf(path)) oldSource.delete(path);
-    const mixed = isSource && was
-      ? withInlineTests(path, { source: before, tests: after })
-      : before;
+    if (change && !needed.has(edit)) testChanges.push(change);
+    if (change && !isSource && !manifest) oldSource.delete(path);
+    // A file that has both sides in it gets its old source, and its new tests.
+    const mixed = !now || !edit.isWhole
+      ? before
+      : isSource
+      ? withNewTests(edit, modules)
+      : change && manifest?.undo({ was: after, now: before }, setUp.runs) || before;
     if (mixed !== before) oldSource.set(path, await snapshots.addText(mixed, was));
   }
   const hasFreedTests = edits.some(({ path, before }) =>
@@ -105,6 +111,17 @@ async function matcherOf(entries: string[]): Promise<(path: string) => boolean> 
   return (path) => paths.includes(".") || globs.some((matches) => matches(path));
 }
 
+/** A linter skips what git ignores. So once one has failed, that list is among its settings. */
+function isSetUp(
+  path: string,
+  { comparison: { gate }, setUp, isNew = true }: Pick<Context, "comparison" | "setUp"> & {
+    isNew?: boolean;
+  },
+): boolean {
+  const mayHideFault = /^\.(git)?ignore$/.test(basename(path)) && gate.named.length > 0;
+  return setUp.has(path, { isNew }) || (mayHideFault && setUp.readsCode());
+}
+
 /** A file that is all tests, or their set-up. Undefined if the edit leaves them as they were. */
 async function inTests(edit: Edit, context: Context): Promise<TestChange | undefined> {
   const { path, was, now, before, after } = edit;
@@ -112,7 +129,7 @@ async function inTests(edit: Edit, context: Context): Promise<TestChange | undef
     { kind, what, edit, undone: was }
   );
   const isHelper = [before, after].every((text) => ecosystemOf(path)?.onlyHelps?.(path, text));
-  if (context.setUp.has(path, { isNew: !was }) && !isHelper) return await inSetUp(edit, context);
+  if (isSetUp(path, { ...context, isNew: !was }) && !isHelper) return await inSetUp(edit, context);
   if (!isInTests(path) && !isHelper) return undefined;
   if (!was) return change("added", "is new");
   if (!now) return change("edited", "is gone");
@@ -173,21 +190,22 @@ async function inSource(
   return { ...change, kind: "edited", what };
 }
 
-/** The new helpers and data that stay in every run: the source uses them, or the baseline lacked them. */
+/** The new helpers and data that stay in every run: the source uses them, or a failing test lacked them. */
 function neededAmong(
   edits: Edit[],
-  { sourceEdits, failures }: { sourceEdits: Edit[]; failures: string },
+  { sourceEdits, comparison: { gate, textOf } }: { sourceEdits: Edit[]; comparison: Comparison },
 ): Set<Edit> {
   const helpers = edits.filter(({ path, was, after }) =>
     !was && isInTests(path) && testsIn(path, after).length === 0
   );
   const gainsWord = ({ before, after }: Edit, word: string): boolean =>
     mentions(after, word) > mentions(before, word);
-  const missing = failures.match(NOT_FOUND)?.join("\n") ?? "";
+  const missing = gate.failures.match(NOT_FOUND)?.join("\n") ?? "";
+  const failingTests = gate.named.filter(isInTests).map(textOf).join("\n");
   const needed = new Set(helpers.filter(({ path }) => {
     // A test is often named after a new function, so source has to name its folder too.
     const words = [stemOf(path), basename(dirname(path))];
-    return mentions(missing, stemOf(path)) ||
+    return mentions(missing, stemOf(path)) || mentions(failingTests, basename(path)) ||
       sourceEdits.some((edit) => words.every((word) => gainsWord(edit, word)));
   }));
   // The set grows as it is walked, since a file that is needed may need others in turn.

@@ -1,12 +1,10 @@
 // What an edit did to the tests in a file, as far as its text tells.
 import { basename, extname } from "node:path";
 import { ecosystemOf, testsIn } from "../../ecosystems/ecosystems.ts";
-import type { Edit } from "./baseline.ts";
+import type { Texts } from "../../ecosystems/embedded_tests.ts";
 
 /** The lines at the end of a test that only close a block, or belong to the next test. */
 const TRAILER = /(\n[ \t]*([)\]};,]*|(@|#|\/\/).*)\r?)*$/;
-
-type Texts = Pick<Edit, "path" | "before" | "after">;
 
 /** Whether a file holds more of something than it did. */
 export function gains(
@@ -39,7 +37,7 @@ export function disablesTest(edit: Texts, failures: string): boolean {
 }
 
 /** The tests that a file no longer has. If it has as many as before, they may only have new names. */
-function lostTests({ path, before, after }: Texts): string[] {
+export function lostTests({ path, before, after }: Texts): string[] {
   const namesIn = (text: string): string[] => testsIn(path, text).map(({ name }) => name);
   const [had, has] = [namesIn(before), namesIn(after)];
   return has.length < had.length ? had.filter((name) => !has.includes(name)) : [];

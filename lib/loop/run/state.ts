@@ -54,6 +54,8 @@ const stateSchema = z.object({
   imported_cycle: z.int(),
   /** False while the saved baseline is that of the run before. */
   has_baseline: z.boolean(),
+  /** The files of the work when it was last called done, and a fingerprint of them. */
+  proven: z.object({ paths: texts, files: z.string() }).nullable().default(null),
   /** The ids of the doubts that the last ending left to the person. */
   doubts_shown: texts.default([]),
   /** What the audit and the review last objected to, and how often each has objected. */
@@ -82,6 +84,7 @@ export const FIRST_STATE: State = {
   imported: "",
   imported_cycle: 0,
   has_baseline: false,
+  proven: null,
   doubts_shown: [],
   objections: {},
   accepted: [],

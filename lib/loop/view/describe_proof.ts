@@ -30,7 +30,7 @@ function fourRuns({ old_tests, new_tests, test_changes }: ProofEvent, gate: Evid
       ["New source", mixed(old_tests), end],
     ];
   return [
-    paragraph("Your check is ", { code: gate.name }, "."),
+    paragraph("The objective gate runs ", { code: gate.name }, "."),
     { table, folds: [undefined, foldOfCode(gate)] },
   ];
 }

@@ -1,6 +1,6 @@
 // What each check said before the work, and what it said last.
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
-import { commandsIn } from "../../loop_script/hooks/gate_checks.ts";
+import { commandsIn, listsAll } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
 import type { Fold, Inline } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
@@ -121,12 +121,11 @@ function objectiveGate(
   return [
     gate,
     ...commands.map((name): Evidence => {
-      const own = (reading: CheckResult | null): CheckResult | null =>
-        reading?.outcome === "passed"
-          ? PASSED
-          : reading?.reason.split("\n").includes(`${COMMAND_DEMAND}: ${name}`)
-          ? { ...PASSED, outcome: "failed" }
-          : null;
+      const own = (reading: CheckResult | null): CheckResult | null => {
+        const hasFailed = reading?.reason.split("\n").includes(`${COMMAND_DEMAND}: ${name}`);
+        if (hasFailed) return { ...PASSED, outcome: "failed" };
+        return reading && (reading.outcome === "passed" || listsAll(code, reading)) ? PASSED : null;
+      };
       return {
         ...readings,
         check: "command",

@@ -1,5 +1,6 @@
 // A gate that an interview wrote runs all of its checks, and then lists those that failed. So each can
 // be judged by itself. Any other gate is one check.
+import { isClipped } from "../../text/excerpt.ts";
 import { unquoted } from "../bash/quoting.ts";
 import { COMMAND_DEMAND, GAP_HEADING, LINES_DEMAND } from "../regions.ts";
 
@@ -36,6 +37,11 @@ export function failedChecks(
     .sort((a, b) => b.length - a.length);
   const rest = commands.reduce((text, gap) => text.replace(gap, ""), reason).replace(FILE_GAP, "");
   return rest.trim() ? [...commands, CUSTOM] : commands;
+}
+
+/** Whether a recorded reason is the whole list of the checks that failed, so that any other passed. */
+export function listsAll(code: string, { reason }: { reason: string }): boolean {
+  return gapsIn(code).includes(reason.split("\n")[0]!) && !isClipped(reason);
 }
 
 /** Whether one and the same check has failed in two runs, or may have. */
