@@ -107,6 +107,16 @@ describe("a run whose tests passed before the work", () => {
   });
 });
 
+describe("a failure at the baseline", () => {
+  it("is tried again if only comments have changed, and is proof only if it comes back", async () => {
+    const comment = "echo '# Done' >>calc.py";
+    using flaky = sound(comment, { objective: '! mkdir "$HOME/warm" 2>/dev/null' });
+    assert.match(await flaky.exits(7), /both failed and passed/);
+    using real = sound(comment, { objective: "grep -q Done calc.py" });
+    await real.exits(0);
+  });
+});
+
 describe("changed behaviour", () => {
   const changes = {
     "a test that is updated": [UPDATE],

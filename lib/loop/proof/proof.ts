@@ -18,6 +18,8 @@ import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
 import { recordObjection } from "./objections.ts";
 import type { Sides } from "./sides.ts";
 
+const COMMENT = /(\/\/|#).*|\/\*.*\*\//g;
+
 /** A finished task, with what its check said on the starting source and on the delivered work. */
 export interface CheckedTask extends FinishedTask {
   before?: Logged;
@@ -92,12 +94,14 @@ async function runOnOldSource(
   const mixed = (trials: Trial[]): Promise<Logged[]> =>
     runMixed(run, { versions, trials, altersBuild: true });
   if (versions.size === 0) return { before: after };
-  // The gate has given its proof already, or would only repeat the baseline.
-  if (!start.passed || sides.testChanges.length === 0) return { before: await mixed(checks) };
+  // Otherwise the gate has given its proof already, or would only repeat the baseline.
+  const isWorthRunning = start.passed ? sides.testChanges.length > 0 : changesOnlyComments(sides);
+  if (!isWorthRunning) return { before: await mixed(checks) };
 
   const gate = { phase: "new_tests" };
   const [newTests, ...before] = await mixed([gate, ...checks]);
-  if (!mayBeChance(newTests!, sides)) return { newTests, before };
+  if (!start.passed && newTests!.outcome === "passed") run.flakiness.see();
+  if (!start.passed || !mayBeChance(newTests!, sides)) return { newTests, before };
   return { newTests: (await mixed([gate]))[0], before };
 }
 
@@ -119,6 +123,13 @@ function oldSourceFor(
     (tasks.hasScript(path) && !isInTests(path)) ||
     (isDependencyFile(path) && !namesPath(`${comparison.gate.code}\n${commands}`, path));
   return new Map([...oldSource].filter(([path]) => !stays(path)));
+}
+
+/** Such work seldom puts a failure right, so the one at the baseline may have been chance. */
+function changesOnlyComments({ comparison, sourceEdits, testChanges }: Sides): boolean {
+  const codeIn = (text: string): string => text.replace(COMMENT, "").replace(/\s+/g, "");
+  return testChanges.length === 0 && sourceEdits.length === comparison.changes.length &&
+    sourceEdits.every(({ before, after }) => codeIn(before) === codeIn(after));
 }
 
 /** Whether all that fails is tests which the work has not touched, and which passed on this very source. */
