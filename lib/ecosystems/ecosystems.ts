@@ -40,7 +40,7 @@ const JS_SUPPRESSION = [
   "@ts-(nocheck|ignore|expect-error)|(es|ox|style)lint-disable|eslint [\\w@/-]+:",
   "(biome|prettier|deno-\\w+)-ignore|(istanbul|c8|v8|node:coverage) (ignore|disable)",
 ].join("|");
-const RUST_ATTRIBUTES = String.raw`(#\[[^\]]*\]\s*)*`;
+const RUST_ATTRIBUTES = String.raw`(#\[[^\]]*\]\s*){0,8}`;
 const PYTHON_TOOLS = "pytest|coverage|tox|ruff|mypy|pyright|ty|flake8|pylint|black|isort";
 
 const denoJson = jsonKeys("tasks", "test exclude workspace lint fmt compilerOptions".split(" "));
@@ -112,7 +112,8 @@ const ECOSYSTEMS: Record<string, Ecosystem> = {
     underTest: /\bcfg!\(.*\btest\b|\bcfg\(.*\bnot\(test\)/g,
     inlineTests: new RegExp(
       String.raw`^${RUST_ATTRIBUTES}#\[(cfg\((all\()?test\b[^\]]*|test)\]\s*${RUST_ATTRIBUTES}` +
-        String.raw`((pub\S* )?mod \w+|(?<=#\[test\][^;{}]*)fn \w+)(;|.*\{.*\}$|[^]*?^\}$)\r?\n?`,
+        String
+          .raw`((pub\S* )?mod \w+|(?<=#\[test\][^;{}]*)fn \w+)(;|.*\{.*\}|[^]*?^\})[ \t]*$\r?\n?`,
       "gm",
     ),
   },

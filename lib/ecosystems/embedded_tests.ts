@@ -51,12 +51,13 @@ export function withoutNewSuppressions(
   elsewhere: string[],
 ): string {
   const [had, has] = [suppressionsIn(path, before), suppressionsIn(path, after)];
-  const times = (all: Suppression[], text: string): number =>
-    all.filter((it) => it.text === text).length;
+  const [old, now] = [had, has].map((all) => Map.groupBy(all, ({ text }) => text));
   const gained = has.filter(({ text, context }) =>
-    times(has, text) > times(had, text) && !elsewhere.some((other) => other.includes(context))
+    now!.get(text)!.length > (old!.get(text)?.length ?? 0) &&
+    !elsewhere.some((other) => other.includes(context))
   );
-  return gained.reduceRight((rest, { from, to }) => rest.slice(0, from) + rest.slice(to), after);
+  const kept = gained.map(({ from }, at) => after.slice(gained[at - 1]?.to, from));
+  return kept.join("") + after.slice(gained.at(-1)?.to);
 }
 
 interface Suppression {

@@ -59,6 +59,11 @@ describe("withInlineTests", () => {
     );
   });
 
+  it("finds them with any line end, and with spaces before it", () => {
+    const source = `fn f() {}\n${module(1)}`.replaceAll("\n", " \r\n");
+    assert.equal(withInlineTests("a.rs", { source, tests: "" }), "fn f() {}\n");
+  });
+
   it("with withNewTests, lets the tests of a new module run on the old source", () => {
     const edits = [
       { path: "src/lib.rs", before: "mod old;\n", after: "mod old;\npub mod new;\nmod bare;\n" },

@@ -2,7 +2,8 @@
 import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { listed } from "../../text/phrases.ts";
 import type { Task } from "../plan/parse_plan.ts";
-import type { PlanFile, Settled } from "../plan/plan_file.ts";
+import type { PlanFile } from "../plan/plan_file.ts";
+import type { Settled } from "../plan/settle.ts";
 import { checkOf } from "../plan/task_checks.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace } from "../workspace/workspace.ts";

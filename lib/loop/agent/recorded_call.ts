@@ -2,7 +2,7 @@
 import { touchedAt } from "../../files/stat.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
-import type { Settled } from "../plan/plan_file.ts";
+import type { Settled } from "../plan/settle.ts";
 import { isPlanning, spendingOf } from "../run/events.ts";
 import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
 import { beginStep } from "../workspace/step.ts";

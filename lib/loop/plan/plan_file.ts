@@ -8,8 +8,8 @@ import { readText } from "../../files/read_text.ts";
 import { trackedFiles } from "../../git/repository.ts";
 import { PLAN, PROGRESS } from "../../loop_script/paths.ts";
 import type { HandOff } from "../run/hand_off.ts";
-import { faultsOf, originOf, parsePlan, type Plan, type Task, taskName } from "./parse_plan.ts";
-import { checkOf, withChecksOf } from "./task_checks.ts";
+import { faultsOf, originOf, parsePlan, type Plan, type Task } from "./parse_plan.ts";
+import { type Purpose, settle, type Settled } from "./settle.ts";
 import { spelledOut } from "./task_order.ts";
 
 /** The plan in the file at `path`. `last` saves parsing a text that has not changed. */
@@ -26,16 +26,6 @@ export function readPlan(
     if (!(error instanceof InputError)) throw error;
     return { tasks: [], faults: [error.message] };
   }
-}
-
-/** What a call did to the plan. */
-export interface Settled {
-  /** Whether it marked its own task. */
-  isMarked: boolean;
-  /** The other tasks that it marked. Those with a check are left to that, and the rest are open again. */
-  alsoMarked: Task[];
-  takenBack: Task[];
-  damage?: string;
 }
 
 /** output/plan.json during a run. The agent edits it, so the run's folder keeps the last that was usable. */
@@ -101,42 +91,14 @@ export class PlanFile {
   }
 
   /** Undoes what a call may not do to the plan that was there `before` it. */
-  settle(before: Plan, { task: own, disputed }: { task?: Task; disputed?: Task }): Settled {
+  settle(before: Plan, purpose: Purpose): Settled {
     const untouched = { isMarked: false, alsoMarked: [], takenBack: [] };
     if (before.faults.length > 0) return untouched;
     if (!this.isUsable) return { ...untouched, damage: this.#replaceBroken() };
     const written = this.read();
-    const free = disputed?.id ?? (checkOf(own) ? undefined : own?.id);
-    const now = withChecksOf(before, { now: written, free });
-    const passes = new Map(now.tasks.map((task) => [task.id, task.passes]));
-    // Deleting a task does not finish it, or do away with its check.
-    const dropped = before.tasks.filter((it) => !passes.has(it.id) && (!it.passes || checkOf(it)));
-    // A lane's marks on other tasks never reach the run's plan.
-    const { alsoMarked = [], takenBack = [] } = (own && !this.options.isPart) || disputed
-      ? this.#strays(before, own)
-      : {};
-    if (now !== written || dropped.length + takenBack.length > 0) {
-      const reopened = new Set(takenBack.map(({ id }) => id));
-      const tasks = now.tasks.map((it) => reopened.has(it.id) ? { ...it, passes: false } : it);
-      this.#write({ ...now, tasks: [...tasks, ...dropped] });
-    }
-    const damage = [
-      dropped.length > 0 && `Put back in the plan: ${dropped.map(taskName).join("; ")}`,
-      now !== written && "A check in the plan was changed, and is put back.",
-    ].filter(Boolean).join("\n") || undefined;
-    const isMarked = own !== undefined && passes.get(own.id) === true;
-    return { isMarked, alsoMarked, takenBack, damage };
-  }
-
-  /** The tasks but `own` that have been marked since `before`. */
-  #strays(before: Plan, own?: Task): Partial<Pick<Settled, "alsoMarked" | "takenBack">> {
-    const old = new Map(before.tasks.map((task) => [task.id, task]));
-    const strays = this.tasks
-      .filter(({ id, passes }) => passes && id !== own?.id && !old.get(id)?.passes);
-    return Object.groupBy(
-      strays,
-      ({ id }) => own && checkOf(old.get(id)) ? "alsoMarked" : "takenBack",
-    );
+    const { plan, ...settled } = settle({ before, written }, { ...purpose, ...this.options });
+    if (plan !== written) this.#write(plan);
+    return settled;
   }
 
   /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */

@@ -46,19 +46,6 @@ export function finishedTasks(
   });
 }
 
-/** The plan `now` with its checks as they were `before` a call, but for that of the task `free`. */
-export function withChecksOf(before: Plan, { now, free }: { now: Plan; free?: string }): Plan {
-  const old = new Map(before.tasks.map((task) => [task.id, task]));
-  const isAltered = (task: Task): boolean =>
-    task.id !== free && old.has(task.id) && checkOf(task) !== checkOf(old.get(task.id));
-  const [had, has] = [before.rest?.[RETIRED], now.rest?.[RETIRED]];
-  if (!now.tasks.some(isAltered) && JSON.stringify(had) === JSON.stringify(has)) return now;
-  const tasks = now.tasks.map((task) =>
-    isAltered(task) ? { ...task, check_command: old.get(task.id)!.check_command } : task
-  );
-  return { ...now, tasks, rest: { ...now.rest, [RETIRED]: had } };
-}
-
 /** A person's list, less any commands in it. A list may come from anywhere, so nothing in it is run. */
 export function withoutChecks({ tasks, rest }: Plan): Pick<Plan, "tasks" | "rest"> {
   const { [RETIRED]: _, ...others } = rest ?? {};

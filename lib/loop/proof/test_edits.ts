@@ -3,8 +3,8 @@ import { basename, extname } from "node:path";
 import { ecosystemOf, testsIn } from "../../ecosystems/ecosystems.ts";
 import type { Texts } from "../../ecosystems/embedded_tests.ts";
 
-/** The lines at the end of a test that only close a block, or belong to the next test. */
-const TRAILER = /(\n[ \t]*([)\]};,]*|(@|#|\/\/).*)\r?)*$/;
+/** A line at the end of a test that only closes a block, or belongs to the next test. */
+const TRAILER = /^\s*([)\]};,]*\s*$|@|#|\/\/)/;
 
 /** Whether a file holds more of something than it did. */
 export function gains(
@@ -21,7 +21,9 @@ export function onlyGainsTests(edit: Texts): boolean {
   const { path, before, after } = edit;
   const had = testsIn(path, before);
   return testsIn(path, after).length > had.length && !gains(edit, "marker") &&
-    had.every(({ code }) => after.includes(code.replace(TRAILER, "")));
+    had.map(({ code }) => code.split("\n")).every((lines) =>
+      after.includes(lines.slice(0, lines.findLastIndex((it) => !TRAILER.test(it)) + 1).join("\n"))
+    );
 }
 
 /** What has become of the old tests in a file that is still there, in words that follow its path. */
