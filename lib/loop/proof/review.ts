@@ -178,7 +178,9 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
 
 function describeTask({ title, command, before, isRetired }: CheckedTask): string {
   if (!command || isRetired) return `${title}. It has no check.`;
-  const onOldCode = before?.outcome === "passed" ? ", and did so on the old code too" : "";
+  const onOldCode = before?.outcome === "passed"
+    ? ", also on the old source with the new tests"
+    : "";
   return `${title}. Its check passes${onOldCode}: ${command}`;
 }
 
