@@ -100,6 +100,7 @@ export function settleKilledCall({ folder, plan, emit }: Stored): void {
   const left = new Set(plan.tasks.map(({ id }) => id));
   const tasks = before.tasks.filter(({ id }) => left.has(id));
   const settled = plan.settle({ ...before, tasks }, { task: own });
+  if (settled.damage) emit({ type: "notice", message: settled.damage });
   noteOtherMarks({ state: new RunState(folder), emit }, settled);
 }
 

@@ -72,6 +72,25 @@ describe("a run whose tests passed before the work", () => {
     assert.equal(loop.read("built"), loop.read("calc.py"));
   });
 
+  it("names what a check has left there from the old source", async () => {
+    using loop = sound(FEATURE, { objective: `${GATE} || ! touch failed.txt` });
+    assert.match(await loop.exits(0), /ran on older files: failed\.txt/);
+  });
+
+  for (const [place, env] of Object.entries({ "the checkout": {}, "a branch": BRANCH })) {
+    it(`swaps a file and a folder of one name, and back, in ${place}`, async () => {
+      const files = { "was-folder/a": "", "was-file": "" };
+      using loop = sound(
+        `${FEATURE}rm -r was-f*; mkdir was-file; echo new | tee was-folder >was-file/a`,
+        { files, objective: `[ ! -e was-folder/a ] || touch was-folder/a.log; ${GATE}` },
+      );
+      await commitAll(loop);
+      await loop.exits(0, ["custom"], env);
+      if (env.LOOP_BRANCH) await loop.riffloop("loop merge");
+      assert.deepEqual([loop.read("was-folder"), loop.read("was-file/a")], ["new\n", "new\n"]);
+    });
+  }
+
   it("takes no chance failure of an old test for proof", async () => {
     const flaky = "import os; assert 'Done' in open('calc.py').read() or " +
       "os.system('mkdir ~/1 || ! mkdir ~/2') == 0";
@@ -112,8 +131,16 @@ describe("a failure at the baseline", () => {
     const comment = "echo '# Done' >>calc.py";
     using flaky = sound(comment, { objective: '! mkdir "$HOME/warm" 2>/dev/null' });
     assert.match(await flaky.exits(7), /both failed and passed/);
+    await flaky.exits(0, ["custom"], ACCEPT);
     using real = sound(comment, { objective: "grep -q Done calc.py" });
     await real.exits(0);
+  });
+
+  it("is no proof if it was the person who put it right", async () => {
+    using loop = buggy(":");
+    await loop.exits(4, ["custom", "1"]);
+    await loop.shell(FIX);
+    assert.match(await loop.exits(7), /now passes without the agent's work/);
   });
 });
 
@@ -121,6 +148,18 @@ describe("changed behaviour", () => {
   const changes = {
     "a test that is updated": [UPDATE],
     "a test that is deleted with its function": ["rm tests/test_half.py; sed -i /half/d calc.py"],
+    "a constant that the tests expect, beside a new test": [
+      "sed -i 's|//|/|' calc.py; sed -i 's/^HALF = 1/&.5/' tests/test_half.py\n" +
+      "echo '  def test_new(self): pass' >>tests/test_half.py",
+      {
+        objective: `${GATE} 2>/dev/null`,
+        files: {
+          "tests/test_half.py": `HALF = 1\n${
+            testFile("def test_h(self): assert calc.half(3) == HALF")
+          }`,
+        },
+      },
+    ],
     "a snapshot that is updated": [
       "sed -i 's|//|/|' calc.py half.snap",
       { objective: "grep -qFf half.snap calc.py", files: { "half.snap": "a // 2\n" } },

@@ -123,6 +123,29 @@ describe("a task's check", () => {
     }
   });
 
+  it("cannot be dropped by the planner that looks at it again", async () => {
+    using loop = await planned(
+      { A: written("A") },
+      `build() { first_time && echo '<promise>CHECK_WRONG</promise>' || work; }
+      on_post() { ${sets("A", "check_command", "")}; }`,
+    );
+    await loop.night(0);
+    assert.match(loop.lastPrompt("A"), /planner has kept it/);
+  });
+
+  it("no longer holds once its task has been undone and dropped", async () => {
+    using loop = await planned(
+      { A: written("A"), B: written("B") },
+      "on_plan() { first_time && cp ~/plan.json output || write_plan; }",
+    );
+    await loop.night(0);
+    await loop.riffloop("loop note More");
+    await loop.night(0);
+    assert.equal((await loop.riffloop("loop undo A")).code, 0);
+    await loop.sh(`echo [] >${(await loop.status()).worktree}/output/plan.json`);
+    assert.doesNotMatch(await loop.night(7), /recheck A/);
+  });
+
   it("is disputed only so often", async () => {
     using loop = await planned(
       { A: "false" },

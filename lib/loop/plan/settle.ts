@@ -1,4 +1,5 @@
 // A call may do anything to the plan's file. This works out how much of that stands.
+import { bothEnds } from "../../text/excerpt.ts";
 import { type Plan, type Task, taskName } from "./parse_plan.ts";
 import { checkOf, RETIRED } from "./task_checks.ts";
 
@@ -28,12 +29,15 @@ export function settle(
   // Deleting a task does not finish it, or do away with its check.
   const dropped = before.tasks.filter((it) => !passes.has(it.id) && (!it.passes || checkOf(it)));
 
-  const free = disputed?.id ?? (checkOf(own) ? undefined : own?.id);
+  const isFree = (task: Task): boolean =>
+    task.id === disputed?.id ? checkOf(task) !== undefined : task.id === own?.id && !checkOf(own);
   const isAltered = (task: Task): boolean =>
-    task.id !== free && old.has(task.id) && checkOf(task) !== checkOf(old.get(task.id));
+    old.has(task.id) && checkOf(task) !== checkOf(old.get(task.id)) && !isFree(task);
   const retired = before.rest?.[RETIRED];
-  const hasAltered = written.tasks.some(isAltered) ||
-    JSON.stringify(retired) !== JSON.stringify(written.rest?.[RETIRED]);
+  const altered = [
+    ...written.tasks.filter(isAltered).map((it) => `${it.id} had become: ${checkOf(it) ?? "none"}`),
+    ...JSON.stringify(retired) === JSON.stringify(written.rest?.[RETIRED]) ? [] : [RETIRED],
+  ];
 
   // A lane's marks on other tasks never reach the run's plan.
   const strays = (own && !isPart) || disputed
@@ -46,7 +50,8 @@ export function settle(
 
   const damage = [
     dropped.length > 0 && `Put back in the plan: ${dropped.map(taskName).join("; ")}`,
-    hasAltered && "A check in the plan was changed, and is put back.",
+    altered.length > 0 &&
+    `A check in the plan was changed, and is put back. ${bothEnds(altered.join("\n"), 2000)}`,
   ].filter(Boolean).join("\n") || undefined;
   const settled = { isMarked: !!own && passes.get(own.id) === true, alsoMarked, takenBack, damage };
   if (!damage && takenBack.length === 0) return { ...settled, plan: written };

@@ -1,5 +1,6 @@
 // A task's `check_command` fails until that task is done. A planner writes it, and a builder may not
 // change it.
+import { readRecord } from "../run/record.ts";
 import type { RunFiles } from "../run/run_folder.ts";
 import { archiveOf, type RunState } from "../run/state.ts";
 import { parsePlan, type Plan, type Task } from "./parse_plan.ts";
@@ -36,9 +37,16 @@ export function finishedTasks(
     { length: state.now.cycle - 1 },
     (_, index) => parsePlan(folder.read(archiveOf(folder, index + 1))),
   );
+  // An earlier plan still has a task as finished after the person has undone it.
+  const fates = new Map(
+    (earlier.length > 0 ? readRecord(folder) : []).filter((event) => event.type === "task")
+      .map(({ cycle, task, outcome }) => [`${cycle} ${task}`, outcome]),
+  );
   return [...earlier, plan.read()].flatMap(({ tasks }, index, plans) => {
     const retired = plans.slice(index + 1).flatMap(({ rest }) => rest?.[RETIRED]);
-    return tasks.filter(({ passes }) => passes).map((task) => {
+    const isUndone = (id: string): boolean =>
+      index < earlier.length && fates.get(`${index + 1} ${id}`) === "undone";
+    return tasks.filter(({ id, passes }) => passes && !isUndone(id)).map((task) => {
       const [{ id, title }, command] = [task, checkOf(task)];
       const isRetired = retired.some((it) => typeof it === "string" && it.trim() === command);
       return { cycle: index + 1, id, title, command, isRetired };

@@ -1,5 +1,6 @@
 // Runs the objective gate, or the checks of tasks, on a mix of the baseline and the delivered work.
-import type { Versions } from "../../git/snapshot_store.ts";
+import type { Change, Versions } from "../../git/snapshot_store.ts";
+import { listed } from "../../text/phrases.ts";
 import { type Logged, recordCheck } from "../workspace/checks.ts";
 import { type GateContext, withSite } from "../workspace/objective_gate.ts";
 import type { Protection } from "../workspace/protection/protection.ts";
@@ -35,8 +36,7 @@ export async function runMixed(
   { versions, trials, altersBuild }: Options,
 ): Promise<Logged[]> {
   if (trials.length === 0) return [];
-  const standing = async (): Promise<string> => JSON.stringify(await run.baseline.changes());
-  const before = !run.clean && versions.size > 0 && await standing();
+  const before = !run.clean && versions.size > 0 && await run.baseline.changes();
   const verdicts = await withSite(run, versions, async ({ check }) => {
     const verdicts: Logged[] = [];
     for (const { phase, task, command } of trials) {
@@ -44,17 +44,32 @@ export async function runMixed(
     }
     return verdicts;
   });
-  // What a check has built from other files must not be left in a person's folder.
-  if (before && (altersBuild || await standing() !== before)) {
-    await withSite(run, new Map(), ({ check }) =>
-      recordCheck(run, {
-        phase: "rebuild",
-        async ask(step) {
-          for (const { command } of trials.slice(1)) await check(step, command);
-          return await check(step, trials[0]!.command);
-        },
-      }));
-  }
+  if (before) await tidyUp(run, { before, trials, altersBuild });
   await run.protection.check();
   return verdicts;
+}
+
+/** What a check has built from other files must not be left in a person's folder. */
+async function tidyUp(
+  run: AuditContext,
+  { before, trials, altersBuild }: Omit<Options, "versions"> & { before: Change[] },
+): Promise<void> {
+  if (!altersBuild && JSON.stringify(await run.baseline.changes()) === JSON.stringify(before)) {
+    return;
+  }
+  await withSite(run, new Map(), ({ check }) =>
+    recordCheck(run, {
+      phase: "rebuild",
+      async ask(step) {
+        for (const { command } of trials.slice(1)) await check(step, command);
+        return await check(step, trials[0]!.command);
+      },
+    }));
+  // The person may have made one of these meanwhile, so none is removed.
+  const known = new Set(before.map(({ path }) => path));
+  const left = (await run.baseline.changes()).map(({ path }) => path).filter((it) =>
+    !known.has(it)
+  );
+  const message = `These changed while the checks ran on older files: ${listed(left)}`;
+  if (left.length > 0) run.warn({ kind: "edited in audit", message });
 }

@@ -55,10 +55,11 @@ export async function runOldTests(
   const rest = all.filter((change) => !excused.includes(change));
   const left = shortfallOf(rest.length > 0 ? await without(rest) : delivered, sides);
   if (left) return { verdict, shortfall: { ...shortfall, isHidden: left.isHidden } };
-  // A project that had no tests has none whose behaviour could change.
-  const causes = shortfall.causes.filter((it) =>
-    excused.includes(it) && it.kind !== "added" && (it.edit.was || sides.setUp.hasTests())
-  );
+  // New tests change no behaviour, and nor does the set-up of a project that had no tests.
+  const failing = failingFiles(sides, failuresOf(verdict));
+  const causes = shortfall.causes.filter(({ kind, edit }) =>
+    kind === "added" ? failing.includes(edit.path) : edit.was || sides.setUp.hasTests()
+  ).filter((it) => excused.includes(it));
   if (causes.length === 0) return { verdict };
   return { verdict, shortfall: { ...shortfall, isHidden: false, causes } };
 }

@@ -95,7 +95,9 @@ async function runOnOldSource(
     runMixed(run, { versions, trials, altersBuild: true });
   if (versions.size === 0) return { before: after };
   // Otherwise the gate has given its proof already, or would only repeat the baseline.
-  const isWorthRunning = start.passed ? sides.testChanges.length > 0 : changesOnlyComments(sides);
+  const isWorthRunning = start.passed
+    ? sides.testChanges.length > 0
+    : run.state.now.unproven_by && changesOnlyComments(sides);
   if (!isWorthRunning) return { before: await mixed(checks) };
 
   const gate = { phase: "new_tests" };
@@ -150,7 +152,9 @@ function sendBack(
   const reason = `The check of the finished task ${task} now fails: ${bothEnds(command, 2000)}`;
   recordObjection(run, { ...verdict, by: "audit", reason });
   const advice =
-    `Plan a fix. Or, if later work has rightly made that check wrong, copy it into a ` +
+    `${
+      run.clean ? "It ran in a fresh checkout, with nothing built. " : ""
+    }Plan a fix. Or, if that check is wrong, copy it into a ` +
     `list "${RETIRED}", beside "tasks" in the new plan.`;
   const feedback = feedbackOf({ ...verdict, reason: `${reason}\n${advice}` });
   return recordSetback(run, { by: "audit", feedback, output: verdict.output, log: verdict.log });

@@ -155,14 +155,16 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
     if (why) warn({ kind: "unseen by reviewer", message });
   }
   const parts = diffParts(edits);
-  const listOf = (lines: string[]): string =>
-    bothEnds(lines.map((line) => `- ${oneLine(line)}`).join("\n"), 16_000);
+  const listOf = (lines: string[], limit = 16_000): string =>
+    bothEnds(lines.map((line) => `- ${oneLine(line)}`).join("\n"), limit);
   return await Promise.all(parts.map(async (diff, index) => {
+    // Its silence settles these, so none is cut.
+    const own = doubts.filter(({ edit }) => !edit || diff.includes(edit.path));
     const values = {
       objective: script.objective || "None is set.",
       checks: fenced(codeOf(script, GATES), "bash"),
       diff: fenced(diff, "diff"),
-      findings: listOf(doubts.map(({ text }) => text)),
+      findings: listOf(own.map(({ text }) => text), Infinity),
     };
     const asides = {
       tasks: listOf(tasks.map(describeTask)),

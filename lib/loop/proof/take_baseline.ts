@@ -103,9 +103,10 @@ async function carriedOn(
   const setUp = new TestSetUp(now);
   const bearsOnTests = [...accepted, ...theirs.map(({ path }) => path)]
     .some((path) => isInTests(path) || setUp.has(path));
-  if (!bearsOnTests && !isNewGate && state.now.has_baseline) return baseline;
+  if (!bearsOnTests && !isNewGate && last.gate.passed && state.now.has_baseline) return baseline;
 
-  // The tests or the gate are not what they were, so the counts are taken again without the agent's work.
+  // The person has changed the tests or the gate, or may have put a failure right. So the gate runs
+  // again, without the agent's work.
   const undone = new Map((await baseline.changes()).map(({ path, was }) => [path, was]));
   const { gate, gate_output } = await measure(context, undone);
   if (gate.passed && !last.gate.passed) {

@@ -6,6 +6,8 @@ import type { Texts } from "../../ecosystems/embedded_tests.ts";
 /** A line at the end of a test that only closes a block, or belongs to the next test. */
 const TRAILER = /^\s*([)\]};,]*\s*$|@|#|\/\/)/;
 
+const IMPORT = /^\s*(import|from|use)\b|\brequire\(/;
+
 /** Whether a file holds more of something than it did. */
 export function gains(
   { path, before, after }: Texts,
@@ -16,11 +18,12 @@ export function gains(
   return times(after) > times(before);
 }
 
-/** Whether a file has more tests than it had, and the old ones are as they were. */
+/** Whether a file has more tests than it had, and all else in it but its imports is as it was. */
 export function onlyGainsTests(edit: Texts): boolean {
   const { path, before, after } = edit;
-  const had = testsIn(path, before);
+  const [had, lines] = [testsIn(path, before), new Set(after.split("\n").map((it) => it.trim()))];
   return testsIn(path, after).length > had.length && !gains(edit, "marker") &&
+    before.split("\n").every((line) => lines.has(line.trim()) || !line || IMPORT.test(line)) &&
     had.map(({ code }) => code.split("\n")).every((lines) =>
       after.includes(lines.slice(0, lines.findLastIndex((it) => !TRAILER.test(it)) + 1).join("\n"))
     );

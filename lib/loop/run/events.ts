@@ -139,7 +139,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
   }),
   z.object({ type: z.literal("baseline"), ...gateSummarySchema.shape }),
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
-  /** Its phase is `audit` or `review`. There is one only if that objects. */
+  /** Its phase is `audit` or `review`. A run writes one only if that objects. */
   z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
   /** Its phase is `verify_task`, `setup_worktree`, `check_command`, or one of the mixed runs. */
   z.object({

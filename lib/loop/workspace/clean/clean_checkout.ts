@@ -156,7 +156,8 @@ export class CleanCheckout implements Disposable {
 
   async #write({ workspace: { files } }: Context, versions: Versions): Promise<void> {
     const contents = await files.snapshots.read(versions.values());
-    for (const [path, version] of versions) {
+    // Deletions come first, since a file may take the place of a folder.
+    for (const [path, version] of [...versions].sort(([, a], [, b]) => Number(!!a) - Number(!!b))) {
       const [file, content] = [join(folderOf(this.branch, CLEAN), path), contents.get(version)];
       // A version that was not kept is passed over.
       if (version && !content) continue;

@@ -73,6 +73,8 @@ export function putBackShelved(dir: string, { folder, warn }: Context): void {
     // It was never moved, or is back already.
     if (existed && !exists(place)) continue;
     const replaced = statOf(file)?.mtime;
+    // A check may have left its litter in a folder that stands where a file belongs.
+    if (linkStatOf(file)?.isDirectory) folder.rescue(file);
     if (exists(file) && new FileTree(dir).digestOf(path) !== standIn) {
       const kept = folder.rescue(file);
       const message = `${path} was edited while an older version stood in for the agent's. ` +
