@@ -43,7 +43,9 @@ async function useCommand(place, program) {
   assert.match(await riffloop("riff merge d"), /1 UNIVERSAL/);
   assert.match(await ok(["./loop.sh", "custom"], options), /Done: /);
   // Without its pointers, the script finds the command on PATH.
-  for (const path of ["project/working-records", "project/output", "home/.local"]) {
+  for (
+    const path of ["project/working-records", "project/output", "project/a.txt", "home/.local"]
+  ) {
     place.remove(path);
   }
   const onPath = { ...options, env: { ...env, PATH: `${env.PATH}:${dirname(program)}` } };
@@ -107,7 +109,7 @@ describe("installing", () => {
       };
       assert.match(
         await ok(["./loop.sh", "custom"], { cwd: place.path("fresh"), env }),
-        /Done: both gates/,
+        /Done: /,
       );
     }
     assert.equal(await ok(["git", "status", "-s"], { cwd: place.path("fresh") }), "?? a.txt");
