@@ -1,4 +1,4 @@
-// What the audit knows of each language's tests. The runners' summaries are in test_counts.ts.
+// What the audit knows of each language's tests. The runners' summaries are in test_runners.ts.
 import { basename } from "node:path";
 import { jsonKeys, type Manifest, sections } from "./manifests.ts";
 

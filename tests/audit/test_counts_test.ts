@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { namesIn } from "../../lib/files/exists.ts";
-import { testCountsIn } from "../../lib/ecosystems/test_counts.ts";
+import { testCountsIn } from "../../lib/ecosystems/test_runners.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

@@ -1,7 +1,7 @@
 import { deliverableSchema, postPhaseSchema } from "../../interview/answers/answers.ts";
 import { describeCheck, describeRun } from "../../interview/answers/describe_answers.ts";
 import { doubtOnObjective } from "../../interview/answers/doubts.ts";
-import { safeRun } from "../../interview/answers/run_answers.ts";
+import { safeRun, unlessUsual } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import type { PartialAnswers } from "../../interview/partial_answers.ts";
@@ -163,7 +163,7 @@ async function askPostPhases({ draft, save }: Form): Promise<void> {
 async function askRun({ file, draft, save }: Form): Promise<void> {
   const safe = await safeRun(file);
   const given = Object.entries(draft.run ?? safe)
-    .filter(([key, value]) => key === "proof" ? !value : value && `${value}`);
+    .filter(([key, value]) => unlessUsual(key, value) !== undefined);
   const choices = Object.entries({ ...safe, ...Object.fromEntries(given) })
     .map(([key, answer]) => ({ value: key, label: describeRun({ [key]: answer })[0]!, answer }));
   if (choices.length === 0) return;

@@ -7,6 +7,9 @@ import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import type { RunAnswers } from "./answers.ts";
 
+/** The value of one answer under `run`. */
+export type RunAnswer = RunAnswers[keyof RunAnswers];
+
 /** The symbol in loop.sh for each answer. */
 export const RUN_SYMBOLS = {
   agent: "LOOP_DEFAULT_AGENT",
@@ -19,6 +22,12 @@ export const RUN_SYMBOLS = {
   restore: "LOOP_RESTORE",
   setup: "setup_worktree",
 } as const satisfies Record<keyof RunAnswers, string>;
+
+/** An answer that asks for no more than the default needs no line in the script. */
+export function unlessUsual(key: string, answer: RunAnswer): RunAnswer {
+  if (key === "proof") return answer === false ? answer : undefined;
+  return Array.isArray(answer) && answer.length === 0 ? undefined : answer || undefined;
+}
 
 /** The answers that make a run of `file` safe to leave alone, less any that a person has set there by hand. */
 export async function safeRun(file: string): Promise<RunAnswers> {

@@ -7,14 +7,12 @@ import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
 import { engineKnows } from "../../migrate/own_engine.ts";
 import { type Answers, asWritten, type RunAnswers } from "../answers/answers.ts";
-import { RUN_SYMBOLS } from "../answers/run_answers.ts";
+import { RUN_SYMBOLS, type RunAnswer, unlessUsual } from "../answers/run_answers.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
 import { commandIn } from "../checks/to_bash.ts";
 import { blockPart, optionalPart, promptPart, symbolPart } from "./part_shapes.ts";
 import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
 import type { Part } from "./verdict.ts";
-
-type RunAnswer = RunAnswers[keyof RunAnswers];
 
 /** The parts of `script` that follow from `answers`, in the order of the file. */
 export function partsOf(script: LoopScript, answers: Answers): Part[] {
@@ -140,12 +138,6 @@ function runParts(script: LoopScript, { run = {} }: Answers): Part[] {
     const code = answers === undefined ? undefined : settingCode(name, answers);
     return optionalPart(script, name, { region, answers, code, after });
   });
-}
-
-/** An answer that asks for no more than the default needs no line in the script. */
-function unlessUsual(key: string, answer: RunAnswer): RunAnswer {
-  if (key === "proof") return answer === false ? answer : undefined;
-  return Array.isArray(answer) && answer.length === 0 ? undefined : answer || undefined;
 }
 
 function settingCode(name: string, answer: NonNullable<RunAnswer>): Code {

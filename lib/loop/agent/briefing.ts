@@ -109,19 +109,21 @@ export async function promptFor(
 function rulesFor(run: Turn, { phase, task, dispute }: Job): Values {
   const { script, settings: { LOOP_AUDIT }, baseline: { gate }, agents } = run;
   const isAudited = LOOP_AUDIT !== "0" && !isUnchecked(script);
+  const needsProof = wantsProof(run);
   const writesChecks = isPlanning(phase) || dispute !== undefined;
+  const lacksCheck = task !== undefined && !checkOf(task);
   return {
     red: isAudited && !gate.passed,
-    green: wantsProof(run) && gate.passed,
-    keeps_passing: isAudited && !wantsProof(run) && gate.passed,
+    green: needsProof && gate.passed,
+    keeps_passing: isAudited && !needsProof && gate.passed,
     lenient: isAudited && LOOP_AUDIT !== "strict",
     strict: isAudited && LOOP_AUDIT === "strict",
     may_change: isAudited && script.mayChange.map((path) => `\`${path}\``).join(", "),
     reviewed: agents.reviewers.length > 0,
-    plans_checks: wantsProof(run) && isPlanning(phase),
+    plans_checks: needsProof && isPlanning(phase),
     has_check: checkOf(task) !== undefined,
-    lacks_check: wantsProof(run) && task !== undefined && !checkOf(task),
-    good_checks: wantsProof(run) && (writesChecks || (task !== undefined && !checkOf(task))),
+    lacks_check: needsProof && lacksCheck,
+    good_checks: needsProof && (writesChecks || lacksCheck),
   };
 }
 

@@ -8,7 +8,7 @@ import { counted } from "../../text/phrases.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Verdict } from "../workspace/checks.ts";
 import { type BaselineGate, type Edit, toleratesFailures } from "./baseline.ts";
-import { failingFiles } from "./blame.ts";
+import { failingFiles, mayFaultCode } from "./blame.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
 import { type OldTests, runOldTests } from "./old_tests.ts";
@@ -55,9 +55,16 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
   const objections = refused.map(({ text }) => text);
   if (unaccepted(run, objections).length > 0) {
     const [reason, log] = [bothEnds(objections.join("\n"), 3000), verdict?.log ?? ""];
-    recordObjection(run, { by: "audit", reason, log, tests: (verdict ?? delivered).tests });
-    const feedback = feedbackOf({ ...verdict ?? delivered, reason: `${reason}\n${ADVICE}` });
-    return raiseObjection(run, { by: "audit", objections, reason, feedback, log });
+    const last = verdict ?? delivered;
+    const feedback = feedbackOf({ ...last, reason: `${reason}\n${ADVICE}` });
+    return raiseObjection(run, {
+      by: "audit",
+      objections,
+      reason,
+      feedback,
+      log,
+      tests: last.tests,
+    });
   }
   warnOfRest(run, { sides, delivered, oldTests });
   const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
@@ -124,9 +131,9 @@ function unrepeatable({ testChanges, comparison }: Sides): Doubt[] {
   );
 }
 
-function doubtsOnSource({ sourceEdits, setUp, comparison: { gate: start } }: Sides): Doubt[] {
-  const faulted = setUp.readsCode() && !start.tests?.failed ? start.named : [];
-  return sourceEdits.flatMap((edit) => {
+function doubtsOnSource(sides: Sides): Doubt[] {
+  const faulted = mayFaultCode(sides) ? sides.comparison.gate.named : [];
+  return sides.sourceEdits.flatMap((edit) => {
     const { path, now } = edit;
     const what = gains(edit, "underTest")
       ? "has begun to ask whether it is under test"

@@ -33,6 +33,16 @@ export function failsAsBefore(verdict: Verdict, sides: Sides): boolean {
   // It may be another test in the same file that fails now.
   const names = again.flatMap((path) => testsIn(path, textOf(path) ?? ""))
     .map(({ name }) => name).filter((name) => mentions(start.failures, name));
-  const ranAll = (verdict.tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
-  return !ranAll || names.length === 0 || names.some((name) => mentions(failures, name));
+  return !ranAllTests(verdict, sides) || names.length === 0 ||
+    names.some((name) => mentions(failures, name));
+}
+
+/** Whether a run is known to have got through as many tests as the baseline's did. */
+export function ranAllTests({ tests }: Verdict, { comparison: { gate: start } }: Sides): boolean {
+  return (tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
+}
+
+/** Whether what failed at the baseline may be a linter or a search, to which a test is code like any other. */
+export function mayFaultCode({ setUp, comparison: { gate: start } }: Sides): boolean {
+  return setUp.readsCode() && !start.tests?.failed;
 }

@@ -24,13 +24,15 @@ interface Objection {
   /** For the planner. */
   feedback: string;
   log: string;
+  tests?: TestCounts | null;
 }
 
-/** Sends the work back, or ends the run if that has been tried. */
+/** Records an objection, and sends the work back, or ends the run if that has been tried. */
 export function raiseObjection(
-  run: Pick<InWorkspace, "workspace" | "state" | "warn">,
-  { by, objections, reason, feedback, log }: Objection,
+  run: Pick<InWorkspace, "workspace" | "state" | "warn" | "emit">,
+  { by, objections, reason, feedback, log, tests }: Objection,
 ): Setback {
+  recordObjection(run, { by, reason, log, tests });
   const { state, warn } = run;
   const { last = [], rounds = 0 } = state.now.objections[by] ?? {};
   const now = { last: objections, rounds: rounds + 1 };
@@ -49,9 +51,7 @@ export function raiseObjection(
 /** Records that the audit or the review objects. */
 export function recordObjection(
   { state, emit }: Pick<InWorkspace, "state" | "emit">,
-  { by, reason, log, tests = null }: Pick<Objection, "by" | "reason" | "log"> & {
-    tests?: TestCounts | null;
-  },
+  { by, reason, log, tests = null }: Pick<Objection, "by" | "reason" | "log" | "tests">,
 ): void {
   const step = { cycle: state.now.cycle, phase: by, seconds: 0, outcome: "failed", log };
   emit({ type: "audit", ...step, reason: bothEnds(reason, 2000), tests });

@@ -6,7 +6,7 @@ import { failedChecks, shareFailure } from "../../loop_script/hooks/gate_checks.
 import { counted } from "../../text/phrases.ts";
 import type { Logged, Verdict } from "../workspace/checks.ts";
 import { toleratesFailures } from "./baseline.ts";
-import { failingFiles, failsAsBefore, failuresOf } from "./blame.ts";
+import { failingFiles, failsAsBefore, failuresOf, mayFaultCode, ranAllTests } from "./blame.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
 import type { Sides, TestChange } from "./sides.ts";
 import { disablesTest, gains } from "./test_edits.ts";
@@ -42,9 +42,12 @@ export async function runOldTests(
   const verdict = await without(all);
   const shortfall = shortfallOf(verdict, sides);
   if (!shortfall) return { verdict };
-  if (mayBeChance(verdict, sides)) {
+  if (mayBeChance(verdict, { sides, isHidden: shortfall.isHidden })) {
     const again = await without(all);
-    if (!shortfallOf(again, sides)) return run.flakiness.see(), { verdict: again };
+    if (!shortfallOf(again, sides)) {
+      run.flakiness.see();
+      return { verdict: again };
+    }
   }
 
   // A check such as coverage needs the new tests, and a failure may be in a test that used to pass.
@@ -96,9 +99,9 @@ function shortOfCounts({ tests }: Verdict, sides: Sides): string | false {
 
 /** The changes that a shortfall may be down to. A test that has run, and not failed, is not among them. */
 function causesOf(verdict: Verdict, sides: Sides): TestChange[] {
-  const { testChanges, comparison: { gate: start } } = sides;
+  const { testChanges } = sides;
   const failing = failingFiles(sides, failuresOf(verdict));
-  const ranAll = failing.length > 0 && (verdict.tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
+  const ranAll = failing.length > 0 && ranAllTests(verdict, sides);
   const isCleared = ({ kind, edit: { path, before } }: TestChange): boolean =>
     !failing.includes(path) &&
     (kind === "added" || (kind === "edited" && ranAll && testsIn(path, before).length > 0));
@@ -107,11 +110,14 @@ function causesOf(verdict: Verdict, sides: Sides): TestChange[] {
 }
 
 /** Whether the work would be blamed for a failure that nothing in it accounts for. */
-function mayBeChance(verdict: Verdict, sides: Sides): boolean {
+function mayBeChance(
+  verdict: Verdict,
+  { sides, isHidden }: { sides: Sides; isHidden: boolean },
+): boolean {
   const { testChanges, comparison: { gate: start } } = sides;
   const edited = testChanges.filter(({ kind }) => kind !== "added").map(({ edit }) => edit.path);
   if (verdict.outcome !== "failed") return false;
-  return shortfallOf(verdict, sides)!.isHidden
+  return isHidden
     ? !newlyBlamed(verdict, sides).some((path) => edited.includes(path))
     : edited.length === 0 && (!start.tests || Boolean(verdict.tests?.failed));
 }
@@ -135,8 +141,8 @@ function excusedIfGreen({ outcome, tests }: Verdict, { testChanges }: Sides): Te
 /** The changes that may stay while whatever failed at the baseline is run as it was. */
 function excusedIfRed(verdict: Verdict, sides: Sides): TestChange[] {
   const { testChanges, setUp, comparison: { gate: start } } = sides;
-  // To a linter or a search, a test is code like any other, and may be the very thing to put right.
-  const areTestsRead = setUp.readsCode() && !start.tests?.failed;
+  // A test may then be the very thing to put right.
+  const areTestsRead = mayFaultCode(sides);
   const isUnfixed = failsAsBefore(verdict, sides);
   if (verdict.outcome !== "failed" || (isUnfixed && !areTestsRead)) return [];
   // If all that failed was tests, no checker had found anything that could now be hidden from it.

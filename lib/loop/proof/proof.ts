@@ -20,6 +20,9 @@ import type { Sides } from "./sides.ts";
 
 const COMMENT = /(\/\/|#).*|\/\*.*\*\//g;
 
+const ADVICE = "Plan a fix. Or, if that check is wrong, copy it into a " +
+  `list "${RETIRED}", beside "tasks" in the new plan.`;
+
 /** A finished task, with what its check said on the starting source and on the delivered work. */
 export interface CheckedTask extends FinishedTask {
   before?: Logged;
@@ -103,7 +106,7 @@ async function runOnOldSource(
   const gate = { phase: "new_tests" };
   const [newTests, ...before] = await mixed([gate, ...checks]);
   if (!start.passed && newTests!.outcome === "passed") run.flakiness.see();
-  if (!start.passed || !mayBeChance(newTests!, sides)) return { newTests, before };
+  if (!start.passed || !failsOnlyUntouched(newTests!, sides)) return { newTests, before };
   return { newTests: (await mixed([gate]))[0], before };
 }
 
@@ -134,13 +137,11 @@ function changesOnlyComments({ comparison, sourceEdits, testChanges }: Sides): b
     sourceEdits.every(({ before, after }) => codeIn(before) === codeIn(after));
 }
 
-/** Whether all that fails is tests which the work has not touched, and which passed on this very source. */
-function mayBeChance(verdict: Verdict, sides: Sides): boolean {
+/** Whether all that fails is tests which the work has not touched. They passed on this source, so it may be chance. */
+function failsOnlyUntouched(verdict: Verdict, sides: Sides): boolean {
   const failures = failuresOf(verdict);
-  const [failing, paths] = [
-    failingFiles(sides, failures),
-    sides.testChanges.map(({ edit }) => edit.path),
-  ];
+  const failing = failingFiles(sides, failures);
+  const paths = sides.testChanges.map(({ edit }) => edit.path);
   return failing.length > 0 && namedIn(failures, paths).length === 0 &&
     paths.every((path) => isCode(path) && !failing.includes(path));
 }
@@ -151,11 +152,7 @@ function sendBack(
 ): Setback {
   const reason = `The check of the finished task ${task} now fails: ${bothEnds(command, 2000)}`;
   recordObjection(run, { ...verdict, by: "audit", reason });
-  const advice =
-    `${
-      run.clean ? "It ran in a fresh checkout, with nothing built. " : ""
-    }Plan a fix. Or, if that check is wrong, copy it into a ` +
-    `list "${RETIRED}", beside "tasks" in the new plan.`;
-  const feedback = feedbackOf({ ...verdict, reason: `${reason}\n${advice}` });
+  const place = run.clean ? "It ran in a fresh checkout, with nothing built. " : "";
+  const feedback = feedbackOf({ ...verdict, reason: `${reason}\n${place}${ADVICE}` });
   return recordSetback(run, { by: "audit", feedback, output: verdict.output, log: verdict.log });
 }

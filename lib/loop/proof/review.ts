@@ -29,7 +29,7 @@ import { beginStep } from "../workspace/step.ts";
 import { shownIn } from "../workspace/workspace.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
 import type { AuditContext } from "./mixed_runs.ts";
-import { raiseObjection, recordObjection, unaccepted } from "./objections.ts";
+import { raiseObjection, unaccepted } from "./objections.ts";
 import type { CheckedTask, Proof } from "./proof.ts";
 
 const reviewPrompt = template("loop-review", reviewText);
@@ -92,7 +92,6 @@ export class Reviewer {
     if (objections.length === 0) return { ...proof, isReviewed: questions.length > 0 };
 
     const reason = bothEnds(objections.join("\n"), 8000);
-    recordObjection(run, { by: "review", reason, log: "" });
     const feedback = `Both gates pass, but a reviewer read the changes and objects:\n${reason}`;
     return raiseObjection(run, { by: "review", objections, reason, feedback, log: "" });
   }

@@ -86,10 +86,9 @@ export async function sidesOf(
     const change = await (isSource ? inSource : inTests)(edit, context);
     if (change && !needed.has(edit)) testChanges.push(change);
     if (change && !isSource && !manifest) oldSource.delete(path);
+    if (!now || !edit.isWhole) continue;
     // A file that has both sides in it gets its old source, and its new tests.
-    const mixed = !now || !edit.isWhole
-      ? before
-      : isSource
+    const mixed = isSource
       ? withNewTests(edit, modules)
       : change && manifest?.undo({ was: after, now: before }, setUp.runs) || before;
     if (mixed !== before) oldSource.set(path, await snapshots.addText(mixed, was));

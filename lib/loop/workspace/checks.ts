@@ -1,8 +1,9 @@
 // Running a hook that passes or fails: a gate, verify_task() or setup_worktree(); or a task's check.
-import { type TestCounts, testCountsIn } from "../../ecosystems/test_counts.ts";
+import type { TestCounts } from "../../ecosystems/test_counts.ts";
+import { testCountsIn } from "../../ecosystems/test_runners.ts";
+import { gapHeadingFor } from "../../loop_script/hooks/gate_checks.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
-import { GAP_HEADING } from "../../loop_script/regions.ts";
 import { BoundedOutput } from "../../process/bounded_output.ts";
 import type { Clock } from "../../process/clock.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
@@ -99,7 +100,7 @@ export function summaryOf(verdict: Verdict, step: Step): GateSummary {
 
 /** A gate that an interview wrote ends by printing its reason, which is not to be told twice. */
 function outputLessReason({ reason, output }: Verdict): string {
-  const at = output.lastIndexOf(`${GAP_HEADING} ${reason.split("\n")[0]}`);
+  const at = output.lastIndexOf(gapHeadingFor(reason));
   return at < 0 ? output : output.slice(0, at);
 }
 

@@ -31,7 +31,7 @@ export function failedChecks(
   if (outcome === "passed") return [];
   const gaps = gapsIn(code);
   // A line that a person has added may have ended the gate before some of its checks.
-  if (gaps.length === 0 || !output.includes(`${GAP_HEADING} ${reason.split("\n")[0]}`)) return null;
+  if (gaps.length === 0 || !output.includes(gapHeadingFor(reason))) return null;
   const commands = gaps.filter((gap) => [COMMAND_DEMAND, LINES_DEMAND].includes(gap.split(":")[0]!))
     .filter((gap) => `\n${reason}\n`.includes(`\n${gap}\n`))
     .sort((a, b) => b.length - a.length);
@@ -52,4 +52,9 @@ export function shareFailure(a: FailedChecks, b: FailedChecks): boolean {
 
 function gapsIn(code: string): string[] {
   return [...code.matchAll(GAP)].map(([, word]) => unquoted(word!));
+}
+
+/** The line with which such a gate begins to print its `reason`. */
+export function gapHeadingFor(reason: string): string {
+  return `${GAP_HEADING} ${reason.split("\n")[0]}`;
 }
