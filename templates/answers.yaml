@@ -64,6 +64,7 @@ run:
   # restore: true                       # put a protected file back, and go on
   # branch: auto                        # commit on a branch, away from your files
   # setup: npm ci                       # installs the dependencies there
+  # writable: [~/datasets]              # other places where the agent and the checks may write
   # jobs: 3                             # tasks to do at once
   # agent: codex
   # proof: false                        # the checks only have to keep passing, as in a refactor

@@ -11,6 +11,7 @@ import type { Check } from "../interview/checks/check.ts";
 import { cycleGateChecks } from "../interview/checks/gate_code.ts";
 import type { TaskList } from "../loop/plan/task_list.ts";
 import { loopFolder } from "../loop/workspace/find_run.ts";
+import { describeSandbox } from "../loop/workspace/sandbox/sandbox.ts";
 import { SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";
 import { callLimit, MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import type { Start } from "../project/start_loop.ts";
@@ -26,6 +27,7 @@ export function describeStart(start: Start): Block[] {
   const how: Line[] = [
     ...list ? [`The plan is ${describeList(list)}`] : [],
     ...describeSettings(start),
+    describeSandbox(start.sandbox),
     ...describeConstraints(constraints),
     ...script.postPhases.length > 0 ? [`Then come the phases ${listed(script.postPhases)}`] : [],
     ...describeBranch(start),

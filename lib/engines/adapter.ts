@@ -1,4 +1,5 @@
 // What riffloop needs of a program in order to drive it. Each file in adapters/ provides this.
+import type { Environment } from "../process/environment.ts";
 import type { ProgramOptions } from "../process/run_program.ts";
 import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
 
@@ -30,9 +31,11 @@ export function totalUsage(usages: Usage[]): Usage {
 }
 
 /** A call in which the agent may edit files and run commands in `cwd`. */
-export interface WorkRequest
-  extends
-    Pick<ProgramOptions, "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit"> {
+export interface WorkRequest extends
+  Pick<
+    ProgramOptions,
+    "signal" | "baseEnv" | "env" | "owner" | "onOutput" | "outputLimit" | "spawn" | "filter"
+  > {
   prompt: string;
   cwd: string;
   /** The person's own folder, if `cwd` is in a worktree that stands in for it. */
@@ -46,6 +49,8 @@ export interface WorkRequest
   args: string[];
   /** Whether to open the network, for a program whose sandbox shuts it. */
   network: boolean;
+  /** The folders outside `cwd` that the person lets it write to, for a program with its own sandbox. */
+  writable?: string[];
   /** The most that this call may cost. */
   budgetUsd?: number;
   onActivity(activity: Activity): void;
@@ -62,6 +67,12 @@ export interface Adapter extends Pick<Engine, "ask"> {
   program?: string;
   /** The files and folders of a project that it takes rules from. A worktree gets any uncommitted ones. */
   ruleFiles?: string[];
+  /** The folders in which it keeps its sign-in and its state. A confined run makes them, and lets it write there. */
+  ownFolders?(environment: Environment): string[];
+  /** Any other places that it writes to on some systems. They are not made. */
+  alsoWrites?(environment: Environment): string[];
+  /** Whether it confines itself under these flags. Its sandbox would not start inside riffloop's. */
+  hasOwnSandbox?(args: string[]): boolean;
   /** Set for a person's own command, whose tools riffloop cannot take away. */
   isCommand?: boolean;
   /** Set if its replies say what they cost. */

@@ -1,12 +1,11 @@
+import { suspectsInEnvironment } from "../secrets/recognise.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
 import type { Adapter } from "./adapter.ts";
 import { CallError, FAILURES, reasonOf } from "./failure.ts";
 
 const CAUSE_LENGTH = 300;
-
-const SECRET_NAME = /key|token|secret|passw|credential|auth|cookie/i;
-const SHORTEST_SECRET = 8;
 
 const KEY_SHAPE = /\b(?:sk-|AIza|ya29\.|eyJ|gh[opsu]_)[\w*.-]{12,}|(?<=\bBearer )[\w.~+/=-]{8,}/g;
 const IN_URL = /(?<=:\/\/)[^\s/]{1,999}(?=@)|(?<=[?&][\w-]{0,20}(?:key|token)=)[^\s&]+/gi;
@@ -52,11 +51,7 @@ export function redacted(text: string): string {
 
 /** Text without its secrets, or the home folder, whose last part is the person's name. */
 function masked(text: string): string {
-  const secrets = Object.entries(Deno.env.toObject())
-    .filter(([name, value]) => SECRET_NAME.test(name) && value.trim().length >= SHORTEST_SECRET)
-    .map(([, value]) => value.trim())
-    .sort((a, b) => b.length - a.length);
-  const safe = secrets.reduce((rest, secret) => rest.replaceAll(secret, "***"), text)
+  const safe = new Secrets(suspectsInEnvironment(Deno.env.toObject())).mask(text)
     .replace(KEY_SHAPE, "***").replace(IN_URL, "***");
   const home = Deno.env.get("HOME") ?? "";
   return home.length > 1 ? safe.replaceAll(home, "~") : safe;

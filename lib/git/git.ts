@@ -12,7 +12,9 @@ import { type GitStatus, parseStatus, STATUS } from "./status.ts";
 /** The environment of git's processes, and the run that owns them. */
 export type GitShell = Pick<ProgramOptions, "baseEnv" | "owner">;
 
-interface Options extends Pick<ProgramOptions, "env" | "input" | "signal" | "onOutput"> {
+/** How to run a git command. */
+export interface GitOptions
+  extends Pick<ProgramOptions, "env" | "input" | "signal" | "onOutput" | "spawn" | "filter"> {
   /** What the command applies to. Each is taken literally, and there may be any number. */
   paths?: string[];
   /** Whether the project's hooks run. */
@@ -29,7 +31,7 @@ const PLAIN = [
 const ALWAYS = ["-c", "maintenance.auto=false", "-c", "core.splitIndex=false"];
 
 const READS =
-  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree|cat-file|grep)$/;
+  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree|cat-file)$/;
 
 /** While one of these is set, a commit would conclude a merge or the like. */
 const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
@@ -50,7 +52,7 @@ export class Git {
   /** Runs a command that may fail. */
   async try(
     args: string[],
-    { paths, runsHooks, ...options }: Options = {},
+    { paths, runsHooks, ...options }: GitOptions = {},
   ): Promise<ProgramResult> {
     const { top } = this.repository;
     const isRead = READS.test(commandIn(args));
@@ -60,7 +62,7 @@ export class Git {
     const all = [...ALWAYS, ...runsHooks ? [] : PLAIN, ...settings, ...args, ...pathspec];
     const input = paths ? asInput(paths.map((path) => `:(literal)${path}`)) : options.input;
     // What changes nothing of the project's needs no reaper, which costs more than git itself.
-    if (!runsHooks && (isRead || options.env?.GIT_INDEX_FILE)) {
+    if (!runsHooks && !options.signal && (isRead || options.env?.GIT_INDEX_FILE)) {
       return await askGit(top, all, { input, env: { ...this.#env, ...options.env } });
     }
     const shell = { ...this.shell, baseEnv: this.#env };
@@ -68,7 +70,7 @@ export class Git {
   }
 
   /** Runs a command that must succeed, and returns what it printed. */
-  async run(args: string[], options: Options = {}): Promise<string> {
+  async run(args: string[], options: GitOptions = {}): Promise<string> {
     // With no path at all, git would apply the command to every file.
     if (options.paths?.length === 0) return "";
     return succeeded(await this.try(args, options), { args, dir: this.repository.top }).stdout;
@@ -79,7 +81,7 @@ export class Git {
   }
 
   /** The entries that a command lists. It must be given `-z`. */
-  async list(args: string[], options?: Options): Promise<string[]> {
+  async list(args: string[], options?: GitOptions): Promise<string[]> {
     return entriesOf(await this.run(args, options));
   }
 
@@ -90,7 +92,7 @@ export class Git {
   async status(): Promise<GitStatus> {
     const [entries, isBlind] = await Promise.all([
       this.list(STATUS),
-      this.#isOn("core.ignorestat"),
+      this.isOn("core.ignorestat"),
     ]);
     if (!isBlind) return parseStatus(entries);
     using index = await this.privateIndex();
@@ -103,7 +105,7 @@ export class Git {
     const env = { GIT_INDEX_FILE: join(folder.path, "index") };
     if (exists(real)) cpSync(real, env.GIT_INDEX_FILE, { preserveTimestamps: true });
     // Under this setting, git marks every file as one that it need not look at.
-    if (await this.#isOn("core.ignorestat")) {
+    if (await this.isOn("core.ignorestat")) {
       const input = await this.run(["ls-files", "-z"], { env });
       await this.try(["update-index", "--no-assume-unchanged", "-z", "--stdin"], { input, env });
     }
@@ -143,7 +145,7 @@ export class Git {
    */
   async stage(
     paths: string[],
-    { env, isUnwanted }: Pick<Options, "env"> & { isUnwanted?(path: string): boolean } = {},
+    { env, isUnwanted }: Pick<GitOptions, "env"> & { isUnwanted?(path: string): boolean } = {},
   ): Promise<string[]> {
     const groups = Object.groupBy(
       paths,
@@ -184,15 +186,18 @@ export class Git {
 
   /** Settings that switch off the hooks which are defined in the config, and the writing of CRLF. */
   async overrides(): Promise<Setting[]> {
-    const hooks = (await this.settings()).flatMap(({ name }) =>
-      /^hook\..+(?=\.event$)/.exec(name) ?? []
-    );
-    const all = hooks.map((hook): Setting => [`${hook}.enabled`, "false"]);
+    const all = (await this.hooksInSettings()).map((hook): Setting => [`${hook}.enabled`, "false"]);
     // A script that runs in the person's checkout would not run with CRLF in a worktree.
-    return await this.#isOn("core.autocrlf") ? [...all, ["core.autocrlf", "input"]] : all;
+    return await this.isOn("core.autocrlf") ? [...all, ["core.autocrlf", "input"]] : all;
   }
 
-  async #isOn(name: string): Promise<boolean> {
+  /** The hooks that are defined in the config, each as in `hook.NAME`. */
+  async hooksInSettings(): Promise<string[]> {
+    return (await this.settings()).flatMap(({ name }) => /^hook\..+(?=\.event$)/.exec(name) ?? []);
+  }
+
+  /** Whether a setting is true. Its name is in lower case. */
+  async isOn(name: string): Promise<boolean> {
     return TRUE.test(await this.setting(name));
   }
 

@@ -75,6 +75,16 @@ export async function ignoredIn(dir: string): Promise<Set<string>> {
   return new Set(paths.map((path) => path.replace(/\/$/, "")));
 }
 
+/** Those of some one-line texts that are in a file of a commit. */
+export async function textsInCommit(
+  dir: string,
+  { commit, texts }: { commit: string; texts: string[] },
+): Promise<string[]> {
+  const search = ["grep", "--no-color", "-hoIF", "-f", "-", commit, "--", ":/"];
+  const found = await printed(dir, search, texts.join("\n"));
+  return texts.filter((text) => found.includes(text));
+}
+
 /** What a git command printed. Nothing if it failed, or if there is no git. */
 async function printed(dir: string, args: string[], input?: string): Promise<string> {
   try {

@@ -9,7 +9,8 @@ import { stampOf, statOf } from "../files/stat.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
 import { renameAtExit } from "../process/reaper.ts";
 import { asInput, entriesOf } from "./ask_git.ts";
-import type { Git } from "./git.ts";
+import type { ProgramResult } from "../process/run_program.ts";
+import type { Git, GitOptions } from "./git.ts";
 import { formatSettings, hashSettings, layOutGitDir, type Setting } from "./git_dir.ts";
 import { STAND_IN } from "./repository.ts";
 import type { GitStatus } from "./status.ts";
@@ -102,6 +103,26 @@ export class StandIn implements Disposable {
     });
     this.#shown = { commit, index: stampOf(Deno.statSync(index)) };
     this.#leadTo(this.dir);
+  }
+
+  /**
+   * Runs a `git commit` here, with the person's hooks, which so never reach the real repository. If that
+   * succeeds, the real one has the commit as FETCH_HEAD.
+   */
+  async rehearseCommit(args: string[], options: GitOptions): Promise<ProgramResult> {
+    const { git, dir } = this;
+    const flags = [];
+    for (const hook of await git.hooksInSettings()) {
+      flags.push("-c", `${hook}.enabled=${await git.setting(`${hook}.enabled`) || "true"}`);
+    }
+    const env = { ...options.env, GIT_DIR: dir };
+    const result = await git.try([...flags, ...args, "--no-gpg-sign"], {
+      ...options,
+      env,
+      runsHooks: true,
+    });
+    if (result.code === 0) await git.run([...FETCH, dir, "HEAD"]);
+    return result;
   }
 
   /** Takes in what a call has done to the stand-in, as far as the files on disk do not show it. */

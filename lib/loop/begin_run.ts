@@ -12,6 +12,7 @@ import type { BuildContext } from "./tasks/build_context.ts";
 import { placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { Protection } from "./workspace/protection/protection.ts";
+import { describeSandbox } from "./workspace/sandbox/sandbox.ts";
 import { setUpWorktree, unusable } from "./workspace/set_up/set_up.ts";
 import { branchOf, isWorktree } from "./workspace/workspace.ts";
 
@@ -37,24 +38,29 @@ export async function beginRun(run: OpenRun): Promise<Run> {
     audit: settings.LOOP_AUDIT || "1",
     review_setting: settings.LOOP_REVIEW,
     proof: settings.LOOP_PROOF === 1,
+    confined: run.sandbox.isConfined,
     ...placeOf(branchOf(workspace)),
   });
   run.plan.follow((tasks) =>
     emit({ type: "plan", tasks: tasks.map(({ id, title, passes }) => ({ id, title, passes })) })
   );
-  const confined = agents.all.find(({ adapter }) => adapter.blocksNetwork);
+  const offline = agents.all.find(({ adapter }) => adapter.blocksNetwork);
   const notices = [
     opening.superseded,
     opening.imported,
     ...protectedPaths.unmatched.map((entry) => `Nothing matches the protected path ${entry}`),
     ...run.inbox.tracked.map((file) => `Git tracks ${file}, so the loop leaves it alone.`),
     isUnchecked(script) && UNCHECKED,
-    confined && !settings.LOOP_NETWORK &&
-    `The sandbox of ${confined.name} blocks the network, which breaks installs and end-to-end tests.\n` +
+    offline && !settings.LOOP_NETWORK &&
+    `The sandbox of ${offline.name} blocks the network, which breaks installs and end-to-end tests.\n` +
       "LOOP_NETWORK=1 opens it.",
   ];
   for (const message of notices) if (message) emit({ type: "notice", message });
 
+  const { choice } = run.sandbox;
+  if (choice.isWanted && !choice.confiner) {
+    run.warn({ kind: "unconfined", message: `${describeSandbox(choice)}.` }, { atOnce: true });
+  }
   if (settings.LOOP_ACCEPT_CHANGES) acceptObjections(run);
   for (const warning of opening.warnings) run.warn(warning, { atOnce: true });
   await setUpWorktrees(run);

@@ -31,6 +31,7 @@ export async function endRun(
     run.warn({ kind: "note undelivered", message });
   }
   await warnOfUncommitted(run, isDone);
+  if ("baseline" in run) await warnOfSecrets(run);
   run.clean?.[Symbol.dispose]();
   if (isWorktree(workspace)) await workspace.close({ isDone });
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
@@ -43,13 +44,25 @@ export async function endRun(
   }
   emit({ type: "end", ...result });
   handOff.sync();
-  return result;
+  return run.secrets.maskData(result);
 }
 
 /** The result of a start that has spent nothing, with where its work is. */
 export function resultOf(ending: Ending, branch?: Branch): LoopResult {
   const commands = branch ? commandsFor(branch) : null;
   return { ...unspentResult(ending), ...placeOf(branch), commands };
+}
+
+/** No commit can add a secret, but uncommitted work can have one. A report's page then leaves that file out. */
+async function warnOfSecrets({ baseline, secrets, warn }: Run): Promise<void> {
+  if (secrets.all.length === 0) return;
+  const { changes, read } = await baseline.compare();
+  for (const { path, before, after, isIgnored } of changes.map(read)) {
+    const secret = !isIgnored && secrets.foundIn(`${after}\n${before}`);
+    const message = secret &&
+      `The changes to ${path} show the secret ${secret.name}. Do not commit it.`;
+    if (message) warn({ kind: "holds secret", subject: path, message });
+  }
 }
 
 async function warnOfUncommitted(

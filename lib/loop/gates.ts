@@ -4,7 +4,7 @@ import { unlessUnlisted } from "./proof/unlisted_imports.ts";
 import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { commitRest } from "./tasks/finish.ts";
-import { feedbackOf, runGate, summaryOf, type Verdict } from "./workspace/checks.ts";
+import { feedbackOf, runGate, summaryOf, type Verdict, warnOf } from "./workspace/checks.ts";
 import { explained, withSite } from "./workspace/objective_gate.ts";
 import { beginStep, type Step } from "./workspace/step.ts";
 
@@ -71,7 +71,7 @@ async function recordGate(
   { gate, verdict, step, gap }: { gate: Gate; verdict: Verdict; step: Step; gap?: string },
 ): Promise<Setback | undefined> {
   run.emit({ type: "gate", cycle: run.state.now.cycle, phase: gate, ...summaryOf(verdict, step) });
-  if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
+  warnOf(verdict, run);
   // A gate that has changed its own tests has not passed them.
   const restored = await run.protection.check();
   const feedback = restored

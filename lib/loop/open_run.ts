@@ -21,7 +21,7 @@ import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { ProtectedPaths } from "./workspace/protection/protected_paths.ts";
 import { Turns } from "./workspace/second_try.ts";
 import type { Needs } from "./workspace/set_up/needs.ts";
-import { openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
+import { isWorktree, openCheckout, openCommittingCheckout } from "./workspace/workspace.ts";
 
 /** A run that is ready to begin. */
 export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "protection"> {
@@ -100,6 +100,9 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   );
   return {
     ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
+    sandbox: isWorktree(workspace)
+      ? prepared.sandbox.in(workspace.git.repository)
+      : prepared.sandbox,
     ...{ workspace, clean, protectedPaths, lastBaseline, maxCalls, turns: new Turns() },
     opening: { resumed, retriesGate, superseded, imported, warnings: entered?.warnings ?? [] },
     allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),

@@ -12,6 +12,8 @@ import {
 } from "../loop_script/hooks/settings.ts";
 import type { Clock } from "../process/clock.ts";
 import { isOnPath } from "../process/find_program.ts";
+import { possibleSecrets, unpublished } from "../secrets/find_secrets.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { Agents } from "./agent/agents.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
@@ -20,6 +22,7 @@ import type { LoopEvent } from "./run/events.ts";
 import { nameFor } from "./run/runs.ts";
 import { chooseRun } from "./workspace/choose_run.ts";
 import { type KnownRun, type Place, placeAt } from "./workspace/find_run.ts";
+import { Sandbox } from "./workspace/sandbox/sandbox.ts";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {
@@ -47,6 +50,9 @@ export interface LoopOptions {
 export interface Prepared extends OpenScript {
   settings: Settings;
   agents: Agents;
+  /** That of the checkout. Whoever has prepared the run disposes of it. */
+  sandbox: Sandbox;
+  secrets: Secrets;
   maxCalls?: number;
   /** The script's folder, the name for a new run, and any run that was asked for. */
   here: Place;
@@ -77,7 +83,10 @@ export async function prepareRun(
       "Cannot start: git is not on PATH. Install it: snapshots are made with it.",
     );
   }
-  const repository = await repositoryOf(hooks.dir);
+  const [repository, possible] = await Promise.all([
+    repositoryOf(hooks.dir),
+    possibleSecrets(hooks.dir, { ...Deno.env.toObject(), ...script.env }),
+  ]);
   const here = placeAt(hooks.dir, { repository, env: hooks.shell.baseEnv });
   const { branch, known } = await chooseRun(here, {
     ...options,
@@ -98,11 +107,14 @@ export async function prepareRun(
   const reviewer = agents.reviewers.length > 0
     ? await (await import("./proof/review.ts")).Reviewer.open(agents, hooks.dir)
     : undefined;
+  const adapters = agents.all.map(({ adapter }) => adapter);
   return {
     hooks,
     script,
     settings,
     agents,
+    sandbox: await Sandbox.open({ hooks, script }, { agents: adapters, repository }),
+    secrets: await unpublished(possible, { dir: hooks.dir, branch }),
     reviewer,
     maxCalls,
     here,

@@ -47,6 +47,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
       clock,
       onEvent: follow,
     });
+    using _sandbox = prepared.sandbox;
     return result = await runAnywhere(prepared, launcher?.pid);
   } catch (error) {
     hasBegun &&= !(error instanceof Unworkable);

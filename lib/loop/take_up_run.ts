@@ -29,7 +29,7 @@ export interface Stored extends Recorder {
 /** Opens those parts. The caller holds the run's lock. */
 export function storedIn(
   { handOff, record }: Pick<Claim, "handOff" | "record">,
-  { clock, onEvent }: Pick<Prepared, "clock" | "onEvent">,
+  { clock, secrets, onEvent }: Pick<Prepared, "clock" | "secrets" | "onEvent">,
 ): Stored {
   const { folder } = handOff;
   const journal = new Journal(folder);
@@ -37,7 +37,7 @@ export function storedIn(
     onEvent?.(event);
     journal.note(event);
   };
-  const recorder = openRecorder(folder, { record, clock, onEvent: tell });
+  const recorder = openRecorder(folder, { record, clock, secrets, onEvent: tell });
   const say = (message: string): void => recorder.emit({ type: "notice", message });
   return { ...recorder, record, folder, handOff, plan: new PlanFile(handOff, { say }) };
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { repositoryOf } from "../git/repository.ts";
 import { readScript } from "../loop_script/bash/read_script.ts";
 import { type Gate, GATES } from "../loop_script/hook_names.ts";
 import { isUnchecked, UNCHECKED } from "../loop_script/hooks/gate_code.ts";
@@ -10,6 +11,7 @@ import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { readPlan } from "./plan/plan_file.ts";
 import { askGate, feedbackOf } from "./workspace/checks.ts";
+import { Sandbox } from "./workspace/sandbox/sandbox.ts";
 
 /** What one gate said. */
 export interface GateResult {
@@ -19,7 +21,7 @@ export interface GateResult {
   feedback: string;
 }
 
-/** Runs a loop.sh's gates once, under its gate timeout. It calls no agent and keeps no record. */
+/** Runs a loop.sh's gates once, in its sandbox and under its gate timeout. It calls no agent and keeps no record. */
 export async function tryGates(
   file: string,
   { only, signal }: { only?: Gate; signal?: AbortSignal } = {},
@@ -30,10 +32,18 @@ export async function tryGates(
   const hooks = new Hooks(resolve(file), sourced, { bash: "bash" });
   const script = await hooks.describe(signal);
   const seconds = readSettings(script.variables).LOOP_GATE_TIMEOUT;
+  const repository = await repositoryOf(hooks.dir);
+  using sandbox = await Sandbox.open({ hooks, script }, { agents: [], repository });
   const results: GateResult[] = [];
   for (const gate of only ? [only] : GATES) {
     const planFaults = faultsOf(readPlan(join(hooks.dir, PLAN)));
-    const verdict = await askGate(hooks, { gate, planFaults, seconds, signal });
+    const verdict = await askGate(hooks, {
+      gate,
+      planFaults,
+      seconds,
+      signal,
+      spawn: sandbox.spawn,
+    });
     const unchecked = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
     const feedback = feedbackOf(verdict) || verdict.warning || unchecked;
     results.push({ gate, passed: verdict.outcome === "passed", feedback });

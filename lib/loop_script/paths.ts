@@ -1,6 +1,6 @@
 // Where a loop keeps its files, from the script's folder.
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { environmentFrom } from "../process/environment.ts";
 
 /** What a project's loop is called, unless `--file` names another. */
 export const LOOP_SH = "loop.sh";
@@ -79,6 +79,6 @@ export function scriptCopyPath(digest: string): string {
 }
 
 /** The folder for what riffloop keeps on this machine, outside any project. */
-export function stateFolder(env: Record<string, string> = Deno.env.toObject()): string {
-  return join(env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local/state"), "riffloop");
+export function stateFolder(env?: Record<string, string>): string {
+  return join(environmentFrom(env).xdg.state, "riffloop");
 }

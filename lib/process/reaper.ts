@@ -7,6 +7,7 @@
 import script from "../../templates/engines/reaper.sh" with { type: "text" };
 import { exists } from "../files/exists.ts";
 import { textIfAny } from "../files/read_text.ts";
+import { type Child, type Spawn, spawnFreely } from "./spawn.ts";
 
 const [SETSID, PRLIMIT] = ["/usr/bin/setsid", "/usr/bin/prlimit"];
 const CAN_MARK = exists(SETSID) && exists(PRLIMIT) &&
@@ -43,18 +44,20 @@ export class ProcessTree implements AsyncDisposable {
   }
 
   /** Starts the program, in a session of its own. `watched` resolves once the standby knows of it. */
-  spawn(
+  async start(
     command: string[],
-    options: Deno.CommandOptions,
-  ): { child: Deno.ChildProcess; watched: Promise<void> } {
+    { spawn = spawnFreely, ...options }: Deno.CommandOptions & { spawn?: Spawn },
+  ): Promise<{ child: Child; watched: Promise<void> }> {
     const marking = CAN_MARK ? [PRLIMIT, `--locks=${this.#target.mark}:`, "--"] : [];
-    const child = inOwnSession([...marking, ...command], options);
-    this.#target.leader = child.pid;
     running.add(this.#target);
+    // Another thread may start it, and riffloop may be killed before it hears of that.
+    if (spawn !== spawnFreely) await standby!.reaper.aim([...running]);
+    const child = await spawn(...inOwnSession([...marking, ...command], options));
+    this.#target.leader = child.pid;
     return { child, watched: standby!.reaper.aim([...running]) };
   }
 
-  /** Ends the tree, and resolves when it is gone. */
+  /** Ends the tree once it has started, and resolves when it is gone. */
   readonly end = (): Promise<void> => this.#ended ??= endIfAlive(this.#target, this.#older);
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -124,24 +127,21 @@ function digitsFor(name: string): string {
   return String([...name].reduce((sum, char) => (sum * 131 + char.charCodeAt(0)) % 9e9, 0) + 1e9);
 }
 
-/** Starts a program where the Ctrl-C that ends riffloop does not reach it. */
-function inOwnSession(command: string[], options: Deno.CommandOptions): Deno.ChildProcess {
+/** How to start a program where the Ctrl-C that ends riffloop does not reach it. */
+function inOwnSession(command: string[], options: Deno.CommandOptions): Parameters<Spawn> {
   // For `detached`, Deno forks all of its memory, which takes longer than starting setsid does.
-  const [program, ...args] = CAN_MARK ? [SETSID, ...command] : command;
-  const child = new Deno.Command(program!, { ...options, args, detached: !CAN_MARK }).spawn();
-  child.ref();
-  return child;
+  return CAN_MARK ? [[SETSID, ...command], options] : [command, { ...options, detached: true }];
 }
 
 function startReaper(): Reaper {
-  const reaper = inOwnSession(["/bin/sh", "-c", script, "riffloop-reaper"], {
+  const reaper = spawnFreely(...inOwnSession(["/bin/sh", "-c", script, "riffloop-reaper"], {
     cwd: "/",
     clearEnv: true,
     env: { PATH: `/usr/bin:/bin:${Deno.env.get("PATH")}` },
     stdin: "piped",
     stdout: "null",
     stderr: "null",
-  });
+  }));
   const input = reaper.stdin.getWriter();
   const tell = (lines: string[]): Promise<void> =>
     input.write(new TextEncoder().encode(`${lines.join("\n")}\n`)).catch(() => {});

@@ -2,6 +2,7 @@ import { LIMITS } from "../files/limits.ts";
 import { findProgram } from "./find_program.ts";
 import { readOutput } from "./read_output.ts";
 import { ProcessTree } from "./reaper.ts";
+import type { Spawn } from "./spawn.ts";
 
 // A process that the reaper could not find may hold the pipes open for ever.
 const DRAIN_MS = 1000;
@@ -19,6 +20,10 @@ export interface ProgramOptions {
   env?: Record<string, string>;
   /** Whose program it is, for `endLeftovers`. */
   owner?: string;
+  /** How to start it, if it is to be confined. */
+  spawn?: Spawn;
+  /** Changes each of its outputs, before anything else sees that. */
+  filter?(output: ReadableStream<Uint8Array>): ReadableStream<Uint8Array>;
   /** The most bytes to accept on stdout. */
   outputLimit?: number;
   /** Sees the output as it arrives. */
@@ -41,15 +46,15 @@ export async function runProgram(
   command: string[],
   options: ProgramOptions,
 ): Promise<ProgramResult> {
-  const { signal, input = "", cwd, baseEnv, onOutput, onLine } = options;
+  const { signal, input = "", cwd, baseEnv, spawn, filter, onOutput, onLine } = options;
   signal?.throwIfAborted();
   const path = findProgram(command[0]!, { cwd, baseEnv });
   await using tree = new ProcessTree(options.owner);
   const pipes = new AbortController();
   let drain: ReturnType<typeof setTimeout> | undefined;
-  signal?.addEventListener("abort", tree.end);
   try {
-    const { child, watched } = tree.spawn([path, ...command.slice(1)], {
+    const { child, watched } = await tree.start([path, ...command.slice(1)], {
+      spawn,
       cwd,
       clearEnv: baseEnv !== undefined,
       env: { ...baseEnv, ...options.env, ...(cwd && { PWD: cwd }) },
@@ -57,6 +62,8 @@ export async function runProgram(
       stdout: "piped",
       stderr: "piped",
     });
+    signal?.addEventListener("abort", tree.end);
+    if (signal?.aborted) tree.end();
     // It gets no work until the reaper knows of it, in case riffloop is killed in between. It may
     // also exit without reading its input; its exit code then tells the story.
     watched.then(() => new Blob([input]).stream().pipeTo(child.stdin))
@@ -68,7 +75,7 @@ export async function runProgram(
       return code;
     });
     const read = (channel: Channel, limit?: number): Promise<string> =>
-      readOutput(child[channel], {
+      readOutput(filter?.(child[channel]) ?? child[channel], {
         limit,
         isStreamed: channel === "stdout" && options.streamsStdout,
         signal: pipes.signal,

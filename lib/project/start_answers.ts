@@ -1,8 +1,8 @@
 // Turns the line of `loop start` into the answers that an interview would have got.
-import { dirname, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { testCommand } from "../ecosystems/test_command.ts";
 import { InputError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
+import { exists, isWithin } from "../files/exists.ts";
 import {
   type Answers,
   checkedAnswers,
@@ -16,6 +16,7 @@ import { installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
+import { environmentFrom } from "../process/environment.ts";
 
 /** What a person typed. The current folder is the project's. */
 export interface StartRequest {
@@ -25,6 +26,7 @@ export interface StartRequest {
   taskChecks: string[];
   protect: string[];
   mayChange: string[];
+  writable: string[];
   /** False if the checks only have to keep passing. */
   proof?: boolean;
   /** The word "auto" goes back to the install that the project's files imply. */
@@ -70,6 +72,8 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
   );
   const run = { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) };
   if (run.setup === "auto") delete run.setup;
+  const writable = [...new Set([...last?.run?.writable ?? [], ...request.writable.map(portable)])];
+  if (writable.length > 0) run.writable = writable;
   const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];
   return checkedAnswers({
     ...same,
@@ -83,6 +87,12 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
       : last?.constraints,
     run,
   });
+}
+
+/** The shell has spelt out a `~`, and the script is for other people's machines too. */
+function portable(path: string): string {
+  const [full, { home }] = [resolve(path), environmentFrom()];
+  return isWithin(full, home) ? join("~", relative(home, full)) : full;
 }
 
 /** A safe run, with the agent and the install command that were used last. */

@@ -12,6 +12,7 @@ import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import { chooseRun } from "../loop/workspace/choose_run.ts";
 import { findPlace, findRun, runsAround } from "../loop/workspace/find_run.ts";
+import { chooseSandbox, type SandboxChoice } from "../loop/workspace/sandbox/sandbox.ts";
 import { type Definitions, Hooks } from "../loop_script/hooks/hooks.ts";
 import {
   branchAskedBy,
@@ -39,6 +40,7 @@ export interface Start {
   reviewers: string[];
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
+  sandbox: SandboxChoice;
   /** What the script will define, and by name the text of what a person has written in it. */
   script: Definitions;
   byHand: Map<string, string>;
@@ -106,6 +108,7 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     : undefined;
   return {
     ...{ file, answers, consent, patch, agent, reviewers, settings, script, branch, worktree },
+    sandbox: await chooseSandbox({ hooks, script }),
     byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
   };

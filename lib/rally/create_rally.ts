@@ -35,7 +35,7 @@ export async function createRally(request: RallyRequest, options: StartOptions):
   const dir = resolve(options.dir ?? ".");
   const client = openClient(dir, options);
   const defaults = client.config.rally;
-  const { names, files } = copyContext(readContextFiles(dir, request.context));
+  const { names, files } = copyContext(await readContextFiles(dir, request.context));
   const asked = validate({
     ...request,
     rounds: request.rounds ?? defaults.rounds,

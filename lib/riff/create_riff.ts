@@ -37,7 +37,7 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
   const defaults = client.config.riff;
   const source = request.from === undefined ? undefined : findSession(dir, request.from);
   const seed = source ? await (await import("./seed.ts")).seedFrom(source, dir) : undefined;
-  const given = readContextFiles(dir, request.context);
+  const given = await readContextFiles(dir, request.context);
   const { names, files } = copyContext([...given, ...newContext(seed?.context ?? [], given)]);
   const settings = validate({
     ...request,

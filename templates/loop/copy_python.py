@@ -46,7 +46,7 @@ def write_moved(source, destination):
 
 
 def copy_venv():
-    shutil.copytree(sys.prefix, target, symlinks=True)
+    shutil.copytree(sys.prefix, target, symlinks=True, dirs_exist_ok=True)
     for link in filter(Path.is_symlink, list(Path(target).rglob("*"))):
         place = os.fsencode(os.readlink(link))
         if moved(place) != place and not link.name.startswith("python"):

@@ -24,6 +24,7 @@ _loop_describe() {
   done
   for _loop_name in "${PROTECTED_PATHS[@]}"; do printf 'protected\0%s\0' "$_loop_name"; done
   for _loop_name in "${MAY_CHANGE[@]}"; do printf 'may change\0%s\0' "$_loop_name"; done
+  for _loop_name in "${LOOP_WRITABLE[@]}"; do printf 'writable\0%s\0' "$_loop_name"; done
   for _loop_name in "${POST_PHASES[@]}"; do printf 'phase\0%s\0' "$_loop_name"; done
   declare -F | while IFS=' ' read -r _ _loop_flags _loop_name; do
     printf 'function\0' && declare -f "$_loop_name" && printf '\0'

@@ -231,7 +231,7 @@ describe("a branch's commits", () => {
   });
 
   const sentBack = {
-    "a secret from a copied .env": ["cp .env a", /a holds the secret API_KEY from .env/],
+    "a secret from a copied .env": ["cp .env a", /a holds the secret \w+ from .env/],
     "the password in one of its addresses": ["echo pa55word >a", /secret DATABASE/],
     "a password that is only words": ["echo correcthorsebattery >a", /secret DB_PASSWORD/],
     "a random text under any name": ["echo /Zx81kqPw7mN2Zx81 >a", /secret HOOK/],

@@ -9,7 +9,7 @@ describe("an agent that exits 0 with output of an unknown shape", () => {
       using box = machine({ [name]: prints(event) }, { env: { MY_KEY: "made-up-key" } });
       const { kind, output } = await box.ask(name);
       assert.match(kind, /malformed|empty/);
-      assert.deepEqual(JSON.parse(output), { ...event, key: "***" });
+      assert.deepEqual(JSON.parse(output), { ...event, key: "[MY_KEY]" });
     });
   }
 });

@@ -77,7 +77,7 @@ describe("claude", () => {
   it("never has a key from the environment repeated in a failure", async () => {
     const env = { ANTHROPIC_API_KEY: "made-up-0123456789" };
     using box = machine({ claude: 'echo "bad $ANTHROPIC_API_KEY in $HOME" >&2; exit 1' }, { env });
-    assert.match((await box.ask("claude")).message, /: bad \*\*\* in ~\. /);
+    assert.match((await box.ask("claude")).message, /: bad \[ANTHROPIC_API_KEY\] in ~\. /);
   });
 
   it("gives its install command when it is missing", async () => {

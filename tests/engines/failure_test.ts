@@ -101,7 +101,7 @@ describe("redacted", () => {
     for (const [name, value] of Object.entries(secrets)) Deno.env.set(name, value);
     const masked = redacted("Refused first-part-and-more");
     for (const name of Object.keys(secrets)) Deno.env.delete(name);
-    assert.equal(masked, "Refused ***");
+    assert.equal(masked, "Refused [RIFFLOOP_B_TOKEN]");
   });
 
   it("leaves addresses, relative paths and commands alone", () => {

@@ -30,6 +30,7 @@ const LAYERS = [
   ["session"],
   ["engines"],
   ["migrate"],
+  ["secrets"],
   ["git"],
   ["process"],
   ["files"],
@@ -73,11 +74,10 @@ describe("this repository", () => {
   it("imports each package in one file, in full, at the version in deno.json", () => {
     const { imports } = JSON.parse(read("deno.json"));
     const packages = sources.flatMap(([, text]) => importsOf(text))
-      .filter((name) => !/^(\.|node:(?!util))/.test(name));
+      .filter((name) => !/^(\.|node:)/.test(name));
     assert.deepEqual(packages, [...new Set(packages)]);
-    assert.deepEqual(packages.filter((name) => !Object.values(imports).includes(name)), [
-      "node:util",
-    ]);
+    assert.deepEqual(packages.filter((name) => !Object.values(imports).includes(name)), []);
+    assert.equal(sources.filter(([, text]) => /\bparseArgs\b/.test(text)).length, 1);
   });
 
   it("loads no package to import mod.ts or to print help", () => {

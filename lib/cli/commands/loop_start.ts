@@ -21,6 +21,7 @@ export async function start(invocation: Invocation): Promise<Output> {
     ...{ file, name, agent, tasks: value("tasks"), review: value("review"), setup: value("setup") },
     ...{ checks: values("check"), taskChecks: values("task-check"), protect: values("protect") },
     mayChange: values("may-change"),
+    writable: values("writable"),
     proof: invocation.has("no-proof") ? false : undefined,
     objective: invocation.args.join(" "),
     jobs: jobs

@@ -50,6 +50,7 @@ export const LOOP_COMMANDS: Record<string, Command> = {
       "task-check": { value: "COMMAND", takes: "many", about: "each task must pass this" },
       protect: { value: "PATH", takes: "many", about: "the agent may not change this" },
       "may-change": { value: "PATH", takes: "many", about: "a test or setting that is to change" },
+      writable: { value: "PATH", takes: "many", about: "a place outside that may be written" },
       "no-proof": { about: "the checks only have to keep passing" },
       setup: { value: "COMMAND", about: "installs dependencies (default: by lock files)" },
       name: { value: "NAME", about: "call the run this, and its branch riffloop/NAME" },

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
@@ -47,6 +48,7 @@ export const agy: Adapter = {
   install: "curl -fsSL https://antigravity.google/cli/install.sh | bash",
   oldestVersion: "1.5.0",
   signIn: "agy",
+  ownFolders: ({ home }) => [join(home, ".gemini")],
   retriesItself: true,
   escape: escapeAttachments,
   // Asked a question while signed out, it would open a browser and wait for a minute.

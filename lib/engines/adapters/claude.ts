@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
@@ -78,6 +79,8 @@ export const claude: Adapter = {
     ...["settings.json", "settings.local.json", "CLAUDE.md"].map((name) => `.claude/${name}`),
     ...["rules", "hooks", "agents", "skills", "commands"].map((name) => `.claude/${name}`),
   ],
+  ownFolders: ({ env, home }) => [env.CLAUDE_CONFIG_DIR || join(home, ".claude")],
+  alsoWrites: ({ home }) => [join(home, ".claude.lock"), join(home, "Library/Keychains")],
   reportsCost: true,
   retriesItself: true,
   // Turning attachments off would also hide a subfolder's CLAUDE.md, path rules and skills. Only an

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { exists, isWithin } from "../../files/exists.ts";
 import { isMapping } from "../../files/fields.ts";
@@ -7,6 +6,7 @@ import { textIfAny } from "../../files/read_text.ts";
 import { realPathOf } from "../../files/stat.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { type Environment, environmentFrom } from "../../process/environment.ts";
 import { type Channel, type ProgramResult, runProgram } from "../../process/run_program.ts";
 import { duration } from "../../text/phrases.ts";
 import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
@@ -60,6 +60,9 @@ export const codex: Adapter = {
       .map((name) => `.codex/${name}`),
   ],
   retriesItself: true,
+  ownFolders: (environment) => [homeOf(environment)],
+  hasOwnSandbox: (args) =>
+    !args.some((arg) => /bypass-approvals-and-sandbox|--yolo|danger-full-access/.test(arg)),
   blocksNetwork: true,
   isSignedIn,
   async ask(request) {
@@ -82,6 +85,10 @@ export const codex: Adapter = {
   },
 };
 
+function homeOf({ env, home }: Environment): string {
+  return env.CODEX_HOME || join(home, ".codex");
+}
+
 function logging({ RUST_LOG } = Deno.env.toObject()): Record<string, string> {
   return { RUST_LOG: `${RUST_LOG || "error"},${RETRY_LOG}` };
 }
@@ -100,19 +107,23 @@ function askCommand({ model, repo }: EngineRequest, flags: string[]): string[] {
   ].flat();
 }
 
-function workCommand({ model, network, args }: WorkRequest, flags: string[]): string[] {
+function workCommand(
+  { model, network, writable = [], args }: WorkRequest,
+  flags: string[],
+): string[] {
   return [
     [...EXEC, ...NEVER_ASK, "-s", "workspace-write", "--disable", "unbounded_connection_retries"],
     model ? ["-m", model] : [],
     network ? ["-c", "sandbox_workspace_write.network_access=true"] : [],
+    writable.flatMap((folder) => ["--add-dir", folder]),
     [...flags, ...args, "-"],
   ].flat();
 }
 
 /** Repeats, for the worktree, what the person has decided about the checkout's folders and hooks. */
-async function trustFlags({ worktree, checkout, env, home }: Places): Promise<string[]> {
+async function trustFlags({ worktree, checkout, ...environment }: Places): Promise<string[]> {
   const { tablesIn } = await import("../../files/toml.ts");
-  const text = textIfAny(join(env.CODEX_HOME || join(home, ".codex"), "config.toml"));
+  const text = textIfAny(join(homeOf(environment), "config.toml"));
   const { projects, hooks } = trustSchema.parse(tablesIn(text));
   // A hook's key is the path of its file, and then its place there.
   const moved = (table: z.output<typeof tables>, top: string): [string, object][] =>
@@ -205,8 +216,8 @@ async function isSignedIn(signal: AbortSignal): Promise<boolean | undefined> {
   return settingsMention("model_provider") ? undefined : false;
 }
 
-function settingsMention(key: string, { CODEX_HOME, HOME } = Deno.env.toObject()): boolean {
-  return [CODEX_HOME || join(HOME || homedir(), ".codex"), "/etc/codex"]
+function settingsMention(key: string, env?: Record<string, string>): boolean {
+  return [homeOf(environmentFrom(env)), "/etc/codex"]
     .map((folder) => join(folder, "config.toml"))
     .some((path) => exists(path) && Deno.readTextFileSync(path).includes(key));
 }

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { jsonAt, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import type { Environment } from "../../process/environment.ts";
 import type { ProgramResult } from "../../process/run_program.ts";
 import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
@@ -48,6 +49,7 @@ export const copilot: Adapter = {
   install: "npm install -g @github/copilot",
   oldestVersion: "1.0.83",
   signIn: "copilot login",
+  ownFolders: (environment) => [homeOf(environment)],
   ruleFiles: [
     ...["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".mcp.json", ".agents/skills"],
     ...[".claude/settings.json", ".claude/settings.local.json", ".claude/hooks"],
@@ -80,10 +82,14 @@ export const copilot: Adapter = {
   },
 };
 
+function homeOf({ env, home }: Environment): string {
+  return env.COPILOT_HOME || join(home, ".copilot");
+}
+
 /** Has Copilot trust the worktree, and so load its hooks and settings, if it trusts the checkout. */
 async function trustVariables(places: Places): Promise<Record<string, string>> {
-  const { worktree, checkout, env, home } = places;
-  const file = join(env.COPILOT_HOME || join(home, ".copilot"), "config.json");
+  const { worktree, checkout, env } = places;
+  const file = join(homeOf(places), "config.json");
   const folders = (await settingsAt(file, configSchema))?.trustedFolders ?? [];
   const trustedAbove = (dir: string): string | undefined =>
     nearestDecision(dir, folders.map((folder) => [folder, folder]));

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join } from "node:path";
 import askPolicy from "../../../templates/engines/gemini_ask.toml" with { type: "text" };
 import readPolicy from "../../../templates/engines/gemini_read.toml" with { type: "text" };
@@ -10,6 +9,7 @@ import { readText } from "../../files/read_text.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
+import { environmentFrom } from "../../process/environment.ts";
 import { type Channel, exitCause, type ProgramResult } from "../../process/run_program.ts";
 import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
@@ -22,7 +22,7 @@ import {
   withoutAttachments,
 } from "./common/prompt_text.ts";
 import { placesOf } from "./common/trust.ts";
-import { ownPolicies, trustVariables } from "./gemini_settings.ts";
+import { homeFile, ownPolicies, trustVariables } from "./gemini_settings.ts";
 import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
 
 /** The models that a question tries, in order, unless riffloop.yaml gives others. */
@@ -67,6 +67,7 @@ export const gemini: Adapter = {
   install: "npm install -g @google/gemini-cli",
   oldestVersion: "0.58.0",
   signIn: "gemini",
+  ownFolders: (environment) => [homeFile(".", environment)],
   ruleFiles: [
     ...["GEMINI.md", ".geminiignore", ".agents/skills"],
     ...["settings.json", "system.md", "policies", "hooks", "agents", "skills"]
@@ -122,7 +123,7 @@ function unignore({ cwd, ignoredFolders }: WorkRequest): DisposableStack {
 /** Gemini keeps a record for each folder that it runs in, so every call shares this one. */
 function workspace(): string {
   const folder = join(
-    Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"),
+    environmentFrom().xdg.cache,
     "riffloop/gemini",
   );
   writeText(join(folder, ".gemini/settings.json"), formatJson(SETTINGS));

@@ -4,14 +4,9 @@ import { formatJson } from "../../files/json.ts";
 import { realPathOf } from "../../files/stat.ts";
 import { writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
+import type { Environment } from "../../process/environment.ts";
 import type { WorkRequest } from "../adapter.ts";
-import {
-  type Environment,
-  environmentOf,
-  nearestDecision,
-  type Places,
-  settingsAt,
-} from "./common/trust.ts";
+import { environmentOf, nearestDecision, type Places, settingsAt } from "./common/trust.ts";
 
 const trustSchema = z.record(z.string(), z.enum(["TRUST_FOLDER", "TRUST_PARENT", "DO_NOT_TRUST"]));
 const folderTrust = z.object({ enabled: z.boolean().optional() }).optional();
@@ -73,7 +68,8 @@ function isListedAsTrusted(dir: string, levels: z.output<typeof trustSchema>): b
   return nearestDecision(dir, decisions) ?? false;
 }
 
-function homeFile(name: string, { env, home }: Environment): string {
+/** A path in Gemini's own folder. */
+export function homeFile(name: string, { env, home }: Environment): string {
   return join(env.GEMINI_CLI_HOME || home, ".gemini", name);
 }
 

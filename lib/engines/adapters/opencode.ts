@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { jsonIn, jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
@@ -64,6 +65,7 @@ export const opencode: Adapter = {
   install: "npm install -g opencode-ai",
   oldestVersion: "1.18.14",
   signIn: "opencode auth login",
+  ownFolders: ({ xdg }) => Object.values(xdg).map((folder) => join(folder, "opencode")),
   ruleFiles: ["AGENTS.md", "CLAUDE.md", "opencode.json", "opencode.jsonc", ".opencode"],
   reportsCost: true,
   retriesItself: true,

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { jsonLinesIn } from "../../files/json.ts";
 import { tempFolder } from "../../files/temp_folder.ts";
 import * as z from "../../files/zod.ts";
+import { type Environment, withHome } from "../../process/environment.ts";
 import { type ProgramResult, runProgram } from "../../process/run_program.ts";
 import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
@@ -66,6 +67,7 @@ export const pi: Adapter = {
   install: "npm install -g @earendil-works/pi-coding-agent",
   oldestVersion: "0.85.1",
   signIn: "pi auth login PROVIDER",
+  ownFolders: (environment) => [homeOf(environment)],
   ruleFiles: [
     ...["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".agents/skills"],
     ...["settings.json", "mcp.json", "SYSTEM.md", "APPEND_SYSTEM.md", "extensions", "skills"]
@@ -91,13 +93,17 @@ export const pi: Adapter = {
   },
 };
 
+function homeOf({ env, home }: Environment): string {
+  return withHome(env.PI_CODING_AGENT_DIR || "~/.pi/agent", home);
+}
+
 function command({ model }: { model?: string }): string[] {
   return ["pi", "-p", "--mode", "json", "--no-session", ...model ? ["--model", model] : []];
 }
 
 /** Has pi trust the worktree as it does the checkout. Where the two agree already, it is left to decide. */
-async function trustFlags({ worktree, checkout, env, home }: Places): Promise<string[]> {
-  const folder = env.PI_CODING_AGENT_DIR?.replace(/^~(?=\/|$)/, home) || join(home, ".pi/agent");
+async function trustFlags({ worktree, checkout, ...environment }: Places): Promise<string[]> {
+  const folder = homeOf(environment);
   const saved = await settingsAt(join(folder, "trust.json"), trustSchema) ?? {};
   const trustsAll = await settingsAt(join(folder, "settings.json"), trustsAllSchema);
   const decisions = Object.entries(saved).filter(([, decision]) => decision !== null);

@@ -78,6 +78,10 @@ const runSchema = orNone(mapping({
     "How many tasks to do at once",
   ),
   restore: flag().optional().describe("Whether to put a protected file back and go on"),
+  writable: list(
+    refusing(text(), (path) => /[:\n]/.test(path) && "cannot have a colon or a line break in it."),
+  )
+    .optional().describe("Places outside the workspace where the agent and the checks may write"),
   setup: code().optional().describe("The command that installs the dependencies in a worktree"),
 }));
 

@@ -49,7 +49,8 @@ export function describeAnswers(answers: Answers): Block[] {
 
 /** The answers under `run`, each in plain words. */
 export function describeRun(
-  { agent, review, proof, may_change = [], audit, branch, jobs, restore, setup }: RunAnswers,
+  { agent, review, proof, may_change = [], audit, branch, jobs, restore, writable = [], setup }:
+    RunAnswers,
 ): Line[] {
   const lines: (Line | false | undefined)[] = [
     agent && `The agent is ${agent.split(",").join(", or if that cannot work, ")}`,
@@ -66,6 +67,7 @@ export function describeRun(
     audit && AUDITS[audit],
     may_change.length > 0 &&
     `These count as source, and may change freely: ${may_change.join(", ")}`,
+    writable.length > 0 && `It may also write to ${writable.join(", ")}`,
     restore && "The agent's edits to the script, or to paths that you protect, are put back",
     review && describeReview(review),
   ];

@@ -20,6 +20,7 @@ export const RUN_SYMBOLS = {
   branch: "LOOP_BRANCH",
   jobs: "LOOP_JOBS",
   restore: "LOOP_RESTORE",
+  writable: "LOOP_WRITABLE",
   setup: "setup_worktree",
 } as const satisfies Record<keyof RunAnswers, string>;
 

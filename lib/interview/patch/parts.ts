@@ -141,6 +141,10 @@ function runParts(script: LoopScript, { run = {} }: Answers): Part[] {
 }
 
 function settingCode(name: string, answer: NonNullable<RunAnswer>): Code {
+  if (Array.isArray(answer) && name === RUN_SYMBOLS.writable) {
+    // A path in the environment joins these, as a person sets one to allow more.
+    return [`${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
+  }
   if (Array.isArray(answer)) {
     // Without `export`, ShellCheck takes it for unused.
     const [open, ...rest] = arrayOf(answer);

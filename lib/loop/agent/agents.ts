@@ -34,6 +34,11 @@ export interface Agent extends Callee {
   args: string[];
 }
 
+/** Whether an agent confines itself, in place of the run's sandbox. */
+export function hasOwnSandbox({ adapter, args }: Agent): boolean {
+  return adapter.hasOwnSandbox?.(args) ?? false;
+}
+
 /** The time that an agent is left alone, after its service has turned it away. */
 interface Rest {
   /** How often that has happened in a row. */

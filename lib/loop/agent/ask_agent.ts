@@ -2,15 +2,17 @@
 import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
 import { causeOf } from "../../engines/explain_failure.ts";
 import { CallError } from "../../engines/failure.ts";
+import { isFolder } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";
 import { withinDeadline } from "../../process/deadline.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { outcomeOfFailure } from "../run/events.ts";
+import { adviceOnWrite, refusedWriteIn } from "../workspace/sandbox/refused_write.ts";
 import type { Step } from "../workspace/step.ts";
 import { type InWorkspace, isWorktree } from "../workspace/workspace.ts";
-import type { Agent } from "./agents.ts";
+import { type Agent, hasOwnSandbox } from "./agents.ts";
 import type { Admission } from "./allowance.ts";
 
 /** Who is called, with what, and on whose allowance. */
@@ -33,7 +35,7 @@ export interface Reply {
 
 /** A call that fails gives a reply too. Only an interruption is thrown. */
 export async function askAgent(
-  { workspace, hooks, settings, folder, signal, clock, emit }: InWorkspace,
+  { workspace, hooks, sandbox, secrets, settings, folder, signal, clock, emit, warn }: InWorkspace,
   { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = folder.openLog(`${step.base}.err`);
@@ -65,6 +67,9 @@ export async function askAgent(
     model: agent.model,
     args: agent.args,
     network: settings.LOOP_NETWORK === 1,
+    spawn: hasOwnSandbox(agent) ? undefined : sandbox.spawn,
+    writable: sandbox.choice.added.filter(isFolder),
+    filter: secrets.maskOutput,
     budgetUsd: admission.budgetUsd,
     outputLimit: LIMITS.log,
     onOutput: (bytes: Uint8Array, channel: string) =>
@@ -82,6 +87,9 @@ export async function askAgent(
     return { outcome, text, model: reply.model, usage: reply, refused: [...refused] };
   } catch (error) {
     const outcome = outcomeOfFailure(error);
+    const path = refusedWriteIn((error as Error).message, { sandbox, dir: hooks.dir });
+    const message = path && `${agent.name} failed, as it writes to ${adviceOnWrite(path)}`;
+    if (message) warn({ kind: "write refused", message }, { atOnce: true });
     const text = causeOf(error) + (outcome === "timed out" ? " (LOOP_TIMEOUT)" : "");
     return { outcome, text, error, usage, refused: [...refused] };
   }

@@ -19,7 +19,7 @@ import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
-import type { Agent, Agents } from "./agents.ts";
+import { type Agent, type Agents, hasOwnSandbox } from "./agents.ts";
 import { withoutSignals } from "./signals.ts";
 
 const briefing = template("loop-briefing", briefingText);
@@ -96,13 +96,15 @@ export async function promptFor(
     clean: isWorktree(workspace) ? "yes" : "",
     carried: inert(run, listed(carried, 30)),
     constraints: CONSTRAINTS.test(prompt) ? "" : await constraintsOf(run),
+    writable: writableFor(run),
+    has_secrets: run.secrets.all.length > 0,
     protected: [hooks.name, ...script.protectedPaths].map((path) => `- \`${path}\``).join("\n"),
     standing_notes: inert(run, now.standing_notes.join("\n\n")),
     question: quoted(now.question),
     notes: job.notes.trim(),
   };
   const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
-  return handOff.attach(text, { run: folder, shownIn: shownIn(workspace, ".") });
+  return handOff.attach(run.secrets.mask(text), { run: folder, shownIn: shownIn(workspace, ".") });
 }
 
 /** Which of the briefing's rules hold for a call. */
@@ -127,6 +129,18 @@ function rulesFor(run: Turn, { phase, task, dispute }: Job): Values {
   };
 }
 
+/** Where the agent may write, as a list. It is empty if that is anywhere. */
+function writableFor(run: Turn): string {
+  const { sandbox, workspace, agent } = run;
+  if (!sandbox.isConfined) return "";
+  return [
+    workspace.files.git ? "this project, as it is checked out here" : "this folder",
+    "the temporary folders",
+    ...hasOwnSandbox(agent) ? [] : ["the caches of package managers and compilers"],
+    ...sandbox.choice.added.map((path) => `\`${inert(run, path)}\``),
+  ].map((place) => `- ${place}`).join("\n");
+}
+
 /** What a phase's prompt hook prints. */
 async function printedBy(run: Turn, phase: string): Promise<string> {
   const { hooks, settings, state: { now }, signal, clock, emit } = run;
@@ -135,6 +149,7 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
   const args = phase === "replan" ? [String(now.cycle), ...feedback] : [];
   const { ran, stdout, stderr } = await hooks.run(["prompt", ...feedback, hook, ...args], {
     planFaults: run.plan.faults,
+    filter: run.secrets.maskOutput,
     seconds: settings.LOOP_GATE_TIMEOUT,
     signal,
     clock,

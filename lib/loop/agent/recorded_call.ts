@@ -66,6 +66,7 @@ async function recordedCall(
   async function settle(): Promise<Settled & Pick<Aftermath, "deleted">> {
     const deleted = step.readBack();
     const settled = plan.settle(before, { task, disputed: dispute?.task });
+    maskTitles(run);
     noteOtherMarks(run, settled);
     if (settled.damage) run.emit({ type: "notice", message: settled.damage });
     await watched.end();
@@ -107,6 +108,13 @@ async function recordedCall(
   }
   warnIfUnpriced(run, request, reply);
   return { ...settled, agent, reply, seconds, madeProgress: isMarked || hasChanged };
+}
+
+/** A report takes each task's title from the plan, when the secrets may no longer be known. */
+function maskTitles({ plan, secrets }: CallContext): void {
+  for (const { id, title } of secrets.all.length > 0 ? plan.tasks : []) {
+    if (secrets.mask(title) !== title) plan.update(id, { title: secrets.mask(title) });
+  }
 }
 
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */

@@ -128,9 +128,10 @@ export class Reviewer {
     const reply: EngineReply & { error?: CallError } = await this.client
       .ask(agent.name, { prompt, schema, model: agent.model || undefined, baseEnv, signal })
       .catch((error) => ({ text: error.message, error }));
-    const { text, error } = reply;
+    const [text, { error }] = [run.secrets.mask(reply.text), reply];
     const outcome = error ? outcomeOfFailure(error) : problemsIn(text) ? "ok" : "malformed";
-    step.write(new TextEncoder().encode([text, error?.output].filter(Boolean).join("\n\n")));
+    const printed = [text, error?.output && run.secrets.mask(error.output)];
+    step.write(new TextEncoder().encode(printed.filter(Boolean).join("\n\n")));
     if (outcome === "ok") folder.write(replyFile, text);
     allowance.charge(reply.costUsd);
     emit({
@@ -145,9 +146,9 @@ export class Reviewer {
 }
 
 async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Question[]> {
-  const { baseline, hooks, script, warn } = run;
+  const { baseline, hooks, script, secrets, warn } = run;
   const { changes, read } = await baseline.compare();
-  const edits = changes.map(read);
+  const edits = secrets.maskData(changes.map(read));
   for (const edit of edits.filter(({ path, isIgnored }) => isCode(path) && !isIgnored)) {
     const why = whyHidden(edit);
     const message = `The reviewer was not shown ${edit.path}: ${why}.`;
@@ -172,7 +173,7 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
       files: listOf(edits.map(({ path }) => path)),
     };
     const base = `${REVIEWS}/${fingerprint({ ...values, findings: values.findings || undefined })}`;
-    const prompt = await reviewPrompt(values, asides).render(hooks.dir);
+    const prompt = secrets.mask(await reviewPrompt(values, asides).render(hooks.dir));
     return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
   }));
 }

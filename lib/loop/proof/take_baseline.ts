@@ -21,7 +21,7 @@ import type { ProjectFiles } from "../workspace/files/project_files.ts";
 import { treeLastSeenBy } from "../workspace/files/uncommitted_files.ts";
 import { type GateContext, withSite } from "../workspace/objective_gate.ts";
 import { leftBehindIn } from "../workspace/set_up/left_behind.ts";
-import { refuseIfNotFound } from "../workspace/set_up/refusals.ts";
+import { refuseIfConfined, refuseIfNotFound } from "../workspace/set_up/refusals.ts";
 import { beginStep } from "../workspace/step.ts";
 import {
   Baseline,
@@ -216,6 +216,7 @@ async function measure(
     !(before.has(path) && (isCode(path) || decidesTests(path)))
   );
   context.emit({ type: "baseline", ...summaryOf(verdict, step) });
+  refuseIfConfined(verdict, "check");
   const { outcome, tests, output, reason } = verdict;
   if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await takeRewritten();
   await protectedPaths.findNew();

@@ -116,6 +116,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     review: z.string(),
     review_setting: z.string().optional(),
     proof: z.boolean().default(true),
+    /** Whether writes are confined. It is null in a record from before they could be. */
+    confined: z.boolean().nullable().default(null),
     ...place,
   }),
   z.object({

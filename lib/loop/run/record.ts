@@ -5,6 +5,7 @@ import { shownPath } from "../../files/shown_path.ts";
 import * as z from "../../files/zod.ts";
 import { RECORD } from "../../loop_script/paths.ts";
 import { type Clock, stopwatch, SYSTEM_CLOCK } from "../../process/clock.ts";
+import { Secrets } from "../../secrets/secrets.ts";
 import {
   isRecorded,
   type LoopEvent,
@@ -54,7 +55,7 @@ export function commitsIn(record: RecordedEvent[]): TaskEvent[] {
 
 /** The way in which a run tells of what happens. */
 export interface Recorder {
-  /** Passes an event on, and records it. */
+  /** Passes an event on, and records it, without any secret. */
   emit(event: LoopEvent): void;
   /** Emits a warning, unless it stands already. With `atOnce` it is shown now, as well as at the end. */
   warn(warning: Warning, options?: { atOnce: boolean }): void;
@@ -72,8 +73,9 @@ export function mendRecord(folder: RunFolder): Entry[] {
 /** Opens a run's record, to add to the `record` so far. The caller holds the run's lock. */
 export function openRecorder(
   folder: RunFolder,
-  { record, clock = SYSTEM_CLOCK, onEvent }: {
+  { record, clock = SYSTEM_CLOCK, secrets = new Secrets(), onEvent }: {
     record: Entry[];
+    secrets?: Secrets;
     clock?: Clock;
     onEvent(event: LoopEvent): void;
   },
@@ -81,7 +83,8 @@ export function openRecorder(
   const warnings = warningsIn(record);
   const elapsed = stopwatch(clock);
 
-  function emit(event: LoopEvent): void {
+  function emit(unmasked: LoopEvent): void {
+    const event = secrets.maskData(unmasked);
     noteWarning(event, warnings);
     onEvent(event);
     // A run whose script was killed is on record as any other that was: it has no end.
@@ -92,7 +95,7 @@ export function openRecorder(
   }
 
   function warn(warning: Warning, { atOnce } = { atOnce: false }): void {
-    if (warnings.has(warning)) return;
+    if (warnings.has(secrets.maskData(warning))) return;
     if (atOnce) emit({ type: "notice", message: warning.message });
     emit({ type: "warning", ...warning });
   }

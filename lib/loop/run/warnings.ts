@@ -11,11 +11,15 @@ const PASSING = [
   "ignored on branch",
   "branch behind",
   "left out",
+  "write refused",
+  "holds secret",
 ] as const;
 
 /** These are part of the run's history. */
 const LASTING = [
   "agent refused",
+  "unconfined",
+  "checkout changed",
   "no price",
   "changes taken over",
   "changes in the way",
@@ -39,7 +43,7 @@ const LASTING = [
 /** The fields of a warning. */
 export const warningSchema = z.object({
   kind: z.enum([...PASSING, ...LASTING]),
-  /** The path of a `new protected file`, or the check that was `overruled`. */
+  /** The path of a `new protected file` or of one that `holds secret`, or the check that was `overruled`. */
   subject: z.string().optional(),
   message: z.string(),
 });

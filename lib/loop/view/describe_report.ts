@@ -79,7 +79,7 @@ export function describeRefusal({ exit, reason, detail }: LoopResult): Block[] {
 }
 
 function opening(report: Report): Block[] {
-  const { objective, started, seconds, total, work, end, branch, closed } = report;
+  const { objective, started, seconds, total, work, end, branch, closed, confined } = report;
   const tasks = standingTasks(work);
   const done = tasks.filter(({ state }) => state?.startsWith("done")).length;
   const figures = Object.entries({
@@ -94,11 +94,12 @@ function opening(report: Report): Block[] {
     branch && `on the branch ${branch}${closed ? ` (${closed} since)` : ""}`,
     started && `from ${started.slice(0, 16).replace("T", " ")} UTC`,
   ].filter(Boolean).join(", ");
+  const sandbox = confined === null ? "" : ` Writes were ${confined ? "" : "not "}confined.`;
   return [
     heading(1, headlineOf(report)),
     ...objective ? [{ quote: objective }] : [],
     { table: [figures.map(([name]) => name), figures.map(([, value]) => value)], look: "figures" },
-    paragraph({ quiet: `${facts}.${end ? ` Exit code ${end.exit}.` : ""}` }),
+    paragraph({ quiet: `${facts}.${sandbox}${end ? ` Exit code ${end.exit}.` : ""}` }),
   ];
 }
 

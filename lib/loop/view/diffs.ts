@@ -11,7 +11,9 @@ import { clipped } from "../../text/phrases.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
 import { savedBaselineSchema } from "../proof/baseline.ts";
 import { whyHidden } from "../proof/diff_parts.ts";
+import { warningsIn } from "../run/record.ts";
 import type { FoundRun } from "../workspace/find_run.ts";
+import type { OpenRecord } from "./open_record.ts";
 
 /** The most lines of one file's diff, and of all diffs, that a page holds. */
 const MOST_LINES = { file: 500, page: 50_000 };
@@ -33,7 +35,7 @@ export interface FileDiff {
 export class Diffs {
   #room = MOST_LINES.page;
 
-  constructor(private readonly opened: FoundRun) {}
+  constructor(private readonly opened: OpenRecord) {}
 
   /** Undefined if git no longer has the commit. */
   async ofCommit(commit: string): Promise<FileDiff[] | undefined> {
@@ -57,6 +59,7 @@ export class Diffs {
   async sinceBaseline(): Promise<FileDiff[]> {
     const edits = await editsAtExit(this.opened);
     const ignored = await ignoredAmong(this.opened.dir, edits.map(({ path }) => path));
+    const warnings = warningsIn(this.opened.record);
     return edits.map(({ path, before, after }) => {
       const isWhole = before !== undefined && after !== undefined;
       const edit = {
@@ -66,7 +69,8 @@ export class Diffs {
         isWhole,
         isIgnored: ignored.has(path),
       };
-      const why = whyHidden(edit);
+      const why = whyHidden(edit) ??
+        (warnings.hasAbout("holds secret", path) ? "it holds a secret" : undefined);
       return this.#fitted(path, why ? "" : unifiedDiff(path, edit), why);
     });
   }

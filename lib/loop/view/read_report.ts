@@ -61,6 +61,8 @@ export interface Report {
   branch: string | null;
   commands: BranchCommands | null;
   closed: NonNullable<FoundRun["closed"]> | null;
+  /** Whether writes were confined in every start. Null for a run from before they could be. */
+  confined: boolean | null;
   warnings: string[];
   /** Null unless the work is finished, and has been audited. */
   proof: ProofEvent | null;
@@ -94,6 +96,7 @@ export function reportOf(opened: OpenRecord): Report {
     branch: branch?.name ?? null,
     commands,
     closed: opened.closed ?? null,
+    confined: start.confined && record.every((it) => it.type !== "start" || it.confined),
     warnings: warningsIn(record).messages,
     proof: isFinished(end) ? proofIn(record) : null,
     evidence: evidenceIn(record, { isDone: isFinished(end) }),

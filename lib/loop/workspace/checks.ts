@@ -6,11 +6,14 @@ import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
 import { BoundedOutput } from "../../process/bounded_output.ts";
 import type { Clock } from "../../process/clock.ts";
+import type { ProgramOptions } from "../../process/run_program.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { oneLine, shellWord } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { type GateSummary, outcomeOfFailure } from "../run/events.ts";
 import type { RunState } from "../run/state.ts";
+import { adviceOnWrite, refusedWriteIn } from "./sandbox/refused_write.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Turns } from "./second_try.ts";
 import { beginStep, type Step, type StepContext } from "./step.ts";
 
@@ -26,6 +29,8 @@ export interface Verdict {
   warning?: string;
   /** What riffloop has found out about a failure. */
   note?: string;
+  /** Set if it failed, and says that it could not write to this path outside the sandbox. */
+  refusedWrite?: string;
 }
 
 /** A verdict, and the log of the step that gave it. */
@@ -36,6 +41,7 @@ export interface Logged extends Verdict {
 /** What a check needs of its run. */
 export interface CheckContext extends StepContext {
   hooks: Hooks;
+  sandbox: Sandbox;
   settings: Settings;
   state: RunState;
   /** What `validate_plan` prints. */
@@ -62,8 +68,19 @@ export async function recordCheck(
   const verdict = await ask(step);
   const { cycle } = run.state.now;
   run.emit({ type: "check", cycle, phase, task: task ?? null, ...summaryOf(verdict, step) });
-  if (verdict.warning) run.warn({ kind: "gate in doubt", message: verdict.warning });
+  warnOf(verdict, run);
   return { ...verdict, log: step.log };
+}
+
+/** Tells the person what they should know of a verdict, whether or not it is a pass. */
+export function warnOf(
+  { warning, refusedWrite }: Verdict,
+  { warn }: Pick<CheckContext, "warn">,
+): void {
+  if (warning) warn({ kind: "gate in doubt", message: warning });
+  if (refusedWrite) {
+    warn({ kind: "write refused", message: `A check writes to ${adviceOnWrite(refusedWrite)}` });
+  }
 }
 
 /** Runs a task's `check_command`. Many runners exit 0 if a test does not exist, which is no pass. */
@@ -109,7 +126,7 @@ export async function runGate(
   run: CheckContext,
   { step, ...hook }: Pick<GateOptions, "gate" | "env" | "code"> & { step: Step },
 ): Promise<Verdict> {
-  const { hooks, settings, plan, signal, clock } = run;
+  const { hooks, sandbox, secrets, settings, plan, signal, clock } = run;
   const [planFaults, seconds] = [plan.faults, settings.LOOP_GATE_TIMEOUT];
   const verdict = await askGate(hooks, {
     ...hook,
@@ -117,14 +134,20 @@ export async function runGate(
     seconds,
     signal,
     clock,
+    spawn: sandbox.spawn,
+    filter: secrets.maskOutput,
     onOutput: step.write,
   });
   // The plan is read again before the step ends.
   step.readBack();
-  return verdict;
+  const refusedWrite = verdict.outcome !== "passed" &&
+    refusedWriteIn(`${verdict.reason}\n${verdict.output}`, { sandbox, dir: hooks.dir });
+  if (!refusedWrite) return verdict;
+  const note = `It was refused a write to ${refusedWrite}, which is outside the sandbox.`;
+  return { ...verdict, refusedWrite, note };
 }
 
-interface GateOptions {
+interface GateOptions extends Pick<ProgramOptions, "spawn" | "filter"> {
   gate: string;
   /** Bash to run in place of the function of that name. */
   code?: string;

@@ -10,10 +10,11 @@ import { printable } from "../../text/printable.ts";
 import { Ending } from "../run/ending.ts";
 import { outcomeOfFailure } from "../run/events.ts";
 import type { Worktree } from "./branch/worktree.ts";
+import { commitWithHooks } from "./commit_hooks.ts";
 import { commitMessage } from "./commit_message.ts";
-import { obstacleTo } from "./obstacles.ts";
+import { obstacleTo, secretsAmong } from "./obstacles.ts";
+import { adviceOnWrite, refusedWriteIn } from "./sandbox/refused_write.ts";
 import { withSecondTry } from "./second_try.ts";
-import { masked } from "./set_up/secrets.ts";
 import { beginStep, type Step } from "./step.ts";
 import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "./workspace.ts";
 
@@ -42,6 +43,8 @@ interface GitResult {
   files: string[];
   /** The project's hook that refused it, if one did. */
   hook?: string;
+  /** Set if it was not tried, as it would have added a secret. */
+  leak?: string;
 }
 
 type Context = InWorkspace<CommittingCheckout | Worktree>;
@@ -68,7 +71,8 @@ export async function commitWork(run: Context, request: CommitRequest): Promise<
     complaintIn: ({ hook, output }) => hook === "pre-commit" ? output || hook : "",
     mayWithhold: isWorktree(workspace),
   });
-  const { outcome, files } = result;
+  const { outcome, files, leak } = result;
+  if (leak) return { rejection: leak };
   if (outcome !== "ok") return refused(run, { ...result, title: request.title });
   await workspace.git.run(["reset", "-q"], { paths: [...new Set([...paths, ...files])] });
   const { commit } = await workspace.uncommitted.refresh();
@@ -91,11 +95,10 @@ async function tryCommit(
   run: Context,
   request: CommitRequest & { step: Step },
 ): Promise<GitResult> {
-  const { workspace, settings, state, signal, clock } = run;
+  const { workspace, secrets, settings, state, signal, clock } = run;
   const { git } = workspace;
-  const [{ commit, files: dirty, ignored }, identity, busy] = await Promise.all([
+  const [{ commit, files: dirty, ignored }, busy] = await Promise.all([
     git.status(),
-    git.identity(),
     git.underWay(),
   ]);
   if (busy) return { outcome: `would interfere with your ${busy}`, output: "", files: [] };
@@ -110,31 +113,26 @@ async function tryCommit(
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
 
-  const secrets = isWorktree(workspace) && workspace.needs?.secrets || [];
-  const [title, words] = [masked(request.title, secrets), masked(request.words, secrets)];
+  const leak = secretsAmong(files, { top: git.repository.top, secrets });
+  if (leak) return { outcome: "would add a secret", output: "", files, leak };
+
+  const [title, words] = [secrets.mask(request.title), secrets.mask(request.words)];
   const message = commitMessage({ ...request, title, words }, {
     prefix: settings.LOOP_COMMIT_PREFIX,
     cycle: state.now.cycle,
   });
-  const hooks = isWorktree(workspace) ? await workspace.hookFlags() : [];
-  const args = [...identity, ...hooks, "commit", "-qm", message];
   // Git's exit code is the same whichever hook refuses. Its trace tells them apart.
   using folder = tempFolder();
   const trace = join(folder.path, "trace");
   const options = {
-    runsHooks: true,
-    // A hook that drops GIT_DIR, as lint-staged does, would write what it stages into the stand-in.
-    env: {
-      ...env,
-      ...isWorktree(workspace) &&
-        { GIT_OBJECT_DIRECTORY: join(git.repository.commonDir, "objects") },
-      GIT_TRACE2_EVENT: trace,
-    },
+    message,
+    env: { ...env, GIT_TRACE2_EVENT: trace },
+    filter: secrets.maskOutput,
     onOutput: request.step.write,
   };
   try {
     const { code, stdout, stderr } = await withinDeadline(
-      (signal) => git.try(args, { ...options, signal }),
+      (signal) => commitWithHooks(run, { ...options, signal }),
       { seconds: settings.LOOP_GATE_TIMEOUT, signal, clock },
     );
     if (code === 0) return { outcome: "ok", output: "", files };
@@ -159,6 +157,11 @@ function failedHookIn(trace: string): string | undefined {
 function refused(run: Context, failure: GitResult & { title: string; log: string }): Committed {
   const { outcome, output, hook, title } = failure;
   const log = shownIn(run.workspace, failure.log);
+  const path = hook && refusedWriteIn(output, { ...run, dir: run.workspace.git.repository.top });
+  if (path) {
+    const message = `The project's ${hook} hook writes to ${adviceOnWrite(path)}`;
+    run.warn({ kind: "write refused", message }, { atOnce: true });
+  }
   if (hook === "pre-commit") {
     return {
       rejection:

@@ -50,7 +50,10 @@ export async function withSite<T>(
       });
     return await (versions.size > 0 ? withVersions(run, { versions, work: inPlace }) : inPlace());
   }
-  const { hooks, files, failure, rewritten } = await clean.take({ ...run, workspace }, versions);
+  const { hooks, sandbox, files, failure, rewritten } = await clean.take(
+    { ...run, workspace },
+    versions,
+  );
   // An agent would follow a path in a traceback, and edit a file that the next gate replaces.
   const moved = (text: string): string => text.replaceAll(clean.top, workspace.git.repository.top);
   return await work({
@@ -58,7 +61,7 @@ export async function withSite<T>(
     async check(step, command) {
       const verdict = failure
         ? { ...failure, reason: `${NO_INSTALL} See ${failure.log}` }
-        : await checkIn({ ...run, hooks }, step, command);
+        : await checkIn({ ...run, hooks, sandbox }, step, command);
       return { ...verdict, reason: moved(verdict.reason), output: moved(verdict.output) };
     },
     takeRewritten: async () => takeIn(await rewritten(), { from: clean.top, workspace }),

@@ -2,9 +2,10 @@
 import { basename, dirname, join } from "node:path";
 import { marksProject } from "../../ecosystems/ecosystems.ts";
 import { isWithin } from "../../files/exists.ts";
-import { attempt } from "../../files/stat.ts";
-import type { Git } from "../../git/git.ts";
+import { attempt, linkStatOf } from "../../files/stat.ts";
+import { textsInCommit } from "../../git/repository.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { FileTree } from "./files/file_tree.ts";
 import { isRepository, ownWorkIn } from "./set_up/submodules.ts";
@@ -24,6 +25,20 @@ export async function obstacleTo(path: string, run: InWorkspace): Promise<string
     : await inContent(path, workspace);
 }
 
+/** The obstacle of any secret in some files, however large they are and whoever wrote them. */
+export function secretsAmong(
+  paths: string[],
+  { top, secrets }: { top: string; secrets: Secrets },
+): string {
+  return (secrets.all.length > 0 ? paths : []).flatMap((path) => {
+    const file = join(top, path);
+    const secret = linkStatOf(file)?.isFile && secrets.foundIn(Deno.readFileSync(file));
+    return secret
+      ? `${path} holds the secret ${secret.name} from ${secret.source}. Take that out.`
+      : [];
+  }).join("\n");
+}
+
 async function inSubmodule(
   path: string,
   { workspace, folder, warn }: InWorkspace<Worktree>,
@@ -38,7 +53,7 @@ async function inSubmodule(
 }
 
 async function inContent(path: string, workspace: Worktree): Promise<string | undefined> {
-  const { git, branch: { home }, needs } = workspace;
+  const { git, branch: { home } } = workspace;
   const { top } = git.repository;
   const text = attempt(() => Deno.readLinkSync(join(top, path))) ??
     new FileTree(top).textOf(path, LARGEST_KEPT) ?? "";
@@ -49,15 +64,7 @@ async function inContent(path: string, workspace: Worktree): Promise<string | un
   }
   const ways = marksProject(path) ? text.match(/(\.\.\/)+[\w.@/-]*/g) ?? [] : [];
   for (const way of ways.filter((it) => isWithin(join(dirname(path), it), ".."))) {
-    if (await isCommitted(git, way)) continue;
+    if ((await textsInCommit(top, { commit: await git.head(), texts: [way] })).length > 0) continue;
     return `${path} leads out of the repository, to ${way}, which no other checkout has there.`;
   }
-  for (const { name, value, file } of needs?.secrets ?? []) {
-    if (!text.includes(value) || await isCommitted(git, value)) continue;
-    return `${path} holds the secret ${name} from ${file}. Take that out.`;
-  }
-}
-
-async function isCommitted(git: Git, text: string): Promise<boolean> {
-  return (await git.try(["grep", "-qFf", "-", "HEAD"], { input: text })).code === 0;
 }

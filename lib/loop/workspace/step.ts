@@ -1,4 +1,5 @@
 import { type Clock, stopwatch } from "../../process/clock.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import type { HandOff } from "../run/hand_off.ts";
 import type { Recorder } from "../run/record.ts";
 import type { RunFolder } from "../run/run_folder.ts";
@@ -8,6 +9,7 @@ export interface StepContext extends Recorder {
   folder: RunFolder;
   /** The output/ where the step works. */
   handOff: HandOff;
+  secrets: Secrets;
   clock: Clock;
   signal?: AbortSignal;
 }

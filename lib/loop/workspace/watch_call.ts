@@ -1,5 +1,6 @@
 import { listed } from "../../text/phrases.ts";
 import { madeProgress } from "./files/progress.ts";
+import { watchCheckout } from "./sandbox/watch_checkout.ts";
 import { commits, type InWorkspace, isWorktree } from "./workspace.ts";
 
 /** A call that is under way in a workspace. */
@@ -12,18 +13,35 @@ export interface WatchedCall {
 
 /** Begins to watch what a call does. Where nothing is committed, a snapshot waits until it is needed. */
 export async function watchCall(
-  { workspace, warn }: Pick<InWorkspace, "workspace" | "warn">,
+  { workspace, sandbox, warn }: Pick<InWorkspace, "workspace" | "sandbox" | "warn">,
   task?: string,
 ): Promise<WatchedCall> {
   const { files } = workspace;
-  if (commits(workspace)) await workspace.uncommitted.beginCall(task);
+  const checkout = isWorktree(workspace) && workspace.needs?.checkout;
+  const [changesInCheckout] = await Promise.all([
+    checkout && sandbox.allows(checkout.repository.top) ? watchCheckout(checkout) : undefined,
+    commits(workspace) && workspace.uncommitted.beginCall(task),
+  ]);
   const before = files.latest ?? await files.wideSnapshot();
   return {
     async end() {
       if (isWorktree(workspace)) await workspace.standIn.readBack();
-      const takenOver = commits(workspace) && listed(await workspace.uncommitted.endCall());
-      const message = `Your uncommitted changes in ${takenOver} are now part of the agent's work.`;
-      if (takenOver) warn({ kind: "changes taken over", message });
+      const [takenOver = [], changed = []] = await Promise.all([
+        commits(workspace) ? workspace.uncommitted.endCall() : undefined,
+        changesInCheckout?.(),
+      ]);
+      if (takenOver.length > 0) {
+        const message = `Your uncommitted changes in ${
+          listed(takenOver)
+        } are now part of the agent's work.`;
+        warn({ kind: "changes taken over", message });
+      }
+      if (changed.length > 0) {
+        const message = `Changed in your checkout during a call, by you or by the agent: ${
+          listed(changed, 100)
+        }`;
+        warn({ kind: "checkout changed", message }, { atOnce: true });
+      }
     },
     async madeProgress(call) {
       const after = commits(workspace) ? files.latest! : await files.wideSnapshot();

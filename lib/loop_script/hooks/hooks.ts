@@ -22,6 +22,8 @@ export interface Definitions {
   protectedPaths: string[];
   /** `MAY_CHANGE`: the paths that count as source, even if they are tests or their set-up. */
   mayChange: string[];
+  /** The entries of `LOOP_WRITABLE`, as they are written. */
+  writable: string[];
   postPhases: string[];
   /** Each function's code, as bash prints it. */
   functions: Map<string, string>;
@@ -40,7 +42,8 @@ export interface HookResult extends ProgramResult {
 }
 
 interface HookOptions
-  extends Pick<ProgramOptions, "signal" | "onOutput" | "streamsStdout" | "env"> {
+  extends
+    Pick<ProgramOptions, "signal" | "onOutput" | "streamsStdout" | "env" | "spawn" | "filter"> {
   /** The time limit. 0 is none. */
   seconds?: number;
   clock?: Clock;
@@ -86,6 +89,9 @@ export class Hooks {
       objective: `${variables.KEY_OBJECTIVE ?? ""}\n${all("objective")}`.trim(),
       protectedPaths: all("protected"),
       mayChange: all("may change").filter(Boolean),
+      writable: all("writable").flatMap((it) => it.split(/[:\n]/)).map((it) => it.trim()).filter(
+        Boolean,
+      ),
       postPhases: all("phase"),
       functions,
       exitTrap: all("trap").join(""),

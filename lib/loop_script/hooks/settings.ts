@@ -30,6 +30,11 @@ export const SETTINGS = {
   LOOP_AGENT: { about: 'the command behind "custom"; the prompt is on stdin' },
   LOOP_MODEL: { about: "the model" },
   LOOP_AGENT_ARGS: { about: "more flags for the agent" },
+  LOOP_SANDBOX: {
+    about: "confine writes: auto where it can be done, 1 or 0",
+    choices: ["auto", "1", "0"],
+  },
+  LOOP_WRITABLE: { about: "more paths that may be written, with colons between" },
   LOOP_NETWORK: { about: "1 opens the network in Codex's sandbox", kind: "0 or 1", default: 0 },
   LOOP_COMMIT: { about: "1 commits after each finished task", kind: "0 or 1", default: 0 },
   LOOP_COMMIT_PREFIX: { about: 'what each commit\'s subject starts with, such as "feat:"' },

@@ -21,7 +21,7 @@ const NO_ENGINE: Block[] = [
 ];
 
 /** A diagnosis for a person: what is there, what to fix, and what could be added. */
-export function describeDiagnosis({ config, engines, tools, loop }: Diagnosis): Block[] {
+export function describeDiagnosis({ config, engines, tools, loop, sandbox }: Diagnosis): Block[] {
   const findings = [...engines, ...tools];
   const toFix = [
     ...config.problems.map((problem) => [paragraph(problem)]),
@@ -38,6 +38,11 @@ export function describeDiagnosis({ config, engines, tools, loop }: Diagnosis): 
         ? `There is no ${config.file}, so the defaults apply.`
         : `${config.file} is ${config.state}.`,
       ` ${SCRIPT_ENGINES[loop.engine]}`,
+    ),
+    paragraph(
+      sandbox.confined
+        ? `A loop's writes are confined, by ${sandbox.by}.`
+        : `A loop's writes are not confined, since ${sandbox.why}.`,
     ),
     ...section("Optional", toAdd),
     ...section("To fix", toFix),

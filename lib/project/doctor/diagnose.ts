@@ -7,6 +7,7 @@ import { CONFIG_FILE, isManual } from "../../engines/engine_name.ts";
 import { Registry } from "../../engines/registry.ts";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { confinementUnder } from "../../process/confine.ts";
 import { type Dependency, examine, type Finding } from "./examine.ts";
 import { engineOfScript, type ScriptEngine } from "./script_engine.ts";
 
@@ -21,6 +22,8 @@ export interface Diagnosis {
   engines: Finding[];
   tools: Finding[];
   loop: { engine: ScriptEngine };
+  /** What confines a loop's writes here, or else why nothing does. It goes by the environment's `LOOP_SANDBOX`. */
+  sandbox: { confined: true; by: string } | { confined: false; why: string };
 }
 
 /** Checks a project's settings, its engines and what loop.sh needs. It spends no tokens. */
@@ -52,7 +55,21 @@ export async function diagnose(dir: string): Promise<Diagnosis> {
   const state = problems.length ? "invalid" : exists(join(dir, CONFIG_FILE)) ? "valid" : "absent";
   const ok = !problems.length && loop.engine !== "missing" &&
     [...engines, ...tools].every((finding) => finding.ok);
-  return { ok, config: { file: CONFIG_FILE, state, problems }, engines, tools, loop };
+  return {
+    ok,
+    config: { file: CONFIG_FILE, state, problems },
+    engines,
+    tools,
+    loop,
+    sandbox: await sandboxHere(),
+  };
+}
+
+async function sandboxHere(): Promise<Diagnosis["sandbox"]> {
+  const found = await confinementUnder(Deno.env.get("LOOP_SANDBOX"));
+  return found.confiner
+    ? { confined: true, by: found.confiner.name }
+    : { confined: false, why: found.whyNot };
 }
 
 /** The engines that the settings choose or define. Tuning a built-in does not make it needed. */

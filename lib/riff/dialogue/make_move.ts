@@ -43,7 +43,7 @@ export async function makeMove(
   const before = readMoves(files);
   saveMove(files, {
     ...explicitMove(move, riff),
-    ...addContext(files, { ...options, paths, riff }),
+    ...await addContext(files, { ...options, paths, riff }),
   });
 
   // A move that was deleted by hand has left its replies. They serve only if it is made again.
@@ -75,11 +75,11 @@ function explicitMove(move: Move, riff: Riff): Move {
 }
 
 /** Copies into the session the files that its prompts do not hold yet. */
-function addContext(
+async function addContext(
   files: SessionFiles,
   { dir, paths, riff }: { dir: string; paths?: string[]; riff: Riff },
-): Pick<Move, "context"> {
-  const added = newContext(readContextFiles(dir, paths), savedContext(files, riff.context));
+): Promise<Pick<Move, "context">> {
+  const added = newContext(await readContextFiles(dir, paths), savedContext(files, riff.context));
   const { names, files: copies } = copyContext(added, files.namesIn("context"));
   for (const [path, text] of Object.entries(copies)) files.write(path, text);
   return names.length > 0 ? { context: names } : {};

@@ -5,6 +5,7 @@ import { list, text } from "../../files/fields.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import type * as z from "../../files/zod.ts";
+import { isPrivate, noteFor, noteNameFor, NOTES_TRACKED, privateFiles } from "./private_context.ts";
 import type { SessionFiles } from "./session_files.ts";
 
 /** Names of files in the session's `context/` folder. */
@@ -22,13 +23,21 @@ export const contextSetting: z.ZodType<string[]> = contextNames.default([]);
 export interface ContextFile {
   name: string;
   text: string;
+  /** The real text of a file that must stay out of git. `text` is then a note of where it is kept. */
+  privateText?: string;
 }
 
 /** Reads the files that a person named, relative to the project folder. */
-export function readContextFiles(dir: string, paths: readonly string[] = []): ContextFile[] {
-  return [...new Set(paths.map((path) => resolve(dir, path)))].map((path) => ({
-    name: basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-"),
-    text: readText(path, { limit: LIMITS.context }),
+export function readContextFiles(
+  dir: string,
+  paths: readonly string[] = [],
+): Promise<ContextFile[]> {
+  return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
+    const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-");
+    const text = readText(path, { limit: LIMITS.context });
+    return await isPrivate(path)
+      ? { name, text: noteFor(text), privateText: text }
+      : { name, text };
   }));
 }
 
@@ -44,12 +53,14 @@ export function copyContext(
 ): { names: string[]; files: Record<string, string> } {
   const names: string[] = [];
   const files: Record<string, string> = {};
-  for (const { name: wanted, text } of context) {
+  for (const { name: given, text, privateText } of context) {
+    const wanted = privateText === undefined ? given : noteNameFor(given);
     let name = wanted;
     const taken = (): boolean =>
       [...used, ...names].some((other) => other.toLowerCase() === name.toLowerCase());
     for (let count = 2; taken(); count++) name = `${count}-${wanted}`;
     names.push(name);
+    if (privateText !== undefined) Object.assign(files, privateFiles(privateText), NOTES_TRACKED);
     files[`context/${name}`] = text;
   }
   return { names, files };

@@ -4,6 +4,7 @@ import { LIMITS } from "../../files/limits.ts";
 import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
+import { privateFiles } from "../folder/private_context.ts";
 import { REPLACED, type SessionFiles } from "../folder/session_files.ts";
 import type { Usage, Waiting } from "../session_state.ts";
 
@@ -44,7 +45,7 @@ export class CallLog {
   /** The calls' names, listed again only after a change, since a replay asks at every turn. */
   #called?: string[];
 
-  constructor(private readonly files: SessionFiles) {}
+  constructor(readonly files: SessionFiles) {}
 
   paths(name: string): Waiting {
     if (!/^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,179}$/u.test(name)) {
@@ -101,6 +102,13 @@ export class CallLog {
     const path = `calls/${name}.${fingerprint(output)}.output.txt`;
     this.files.write(path, output);
     return path;
+  }
+
+  /** Saves a prompt that has private files in it, where git does not see it. Returns it as shown. */
+  keepPrivately(prompt: string): string {
+    const files = Object.entries(privateFiles(prompt, `${fingerprint(prompt)}.prompt.md`));
+    for (const [path, text] of files) this.files.write(path, text);
+    return this.files.shown(files.at(-1)![0]);
   }
 
   /** Copies a prompt that a person has typed in, as their reply may be there. Returns the copy. */

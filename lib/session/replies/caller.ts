@@ -3,9 +3,11 @@ import type { Engine } from "../../engines/engine.ts";
 import { CallError } from "../../engines/failure.ts";
 import { EngineError, RiffloopError } from "../../errors.ts";
 import type { BuiltInQuestion } from "../built_in_flow.ts";
+import { reveal, type Revealed } from "../folder/private_context.ts";
 import type { Failure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";
 import type { CallLog, CallRecord } from "./call_log.ts";
+import { type ReplyMask, replyMaskFor } from "./mask_reply.ts";
 
 /** What making calls depends on. */
 export interface CallerOptions {
@@ -29,6 +31,7 @@ export class Caller {
   /** A message for each reply that could not be saved, with the reply in it. */
   readonly #unsaved: string[] = [];
   #client?: Promise<EngineClient>;
+  #mask?: ReplyMask;
 
   constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
 
@@ -43,26 +46,44 @@ export class Caller {
     onEvent?.({ type: "asking", call: name, engine });
     const started = performance.now();
     const { prompt } = request;
-    const answer = await client.ask(engine, { ...request, signal }).catch((error) => {
-      if (error instanceof EngineError) return error;
-      throw error;
-    });
+    const { prompt: whole, texts } = this.reveal(prompt);
+    const mask = this.#mask ??= replyMaskFor(this.options.dir);
+    const answer = await client.ask(engine, { ...request, prompt: whole, signal }).catch(
+      (error) => {
+        if (error instanceof EngineError) return error;
+        throw error;
+      },
+    );
     const milliseconds = Math.round(performance.now() - started);
 
     if (answer instanceof EngineError) {
       const { kind } = answer;
       const output = answer instanceof CallError && answer.output;
-      const kept = output ? ` What it printed is in ${this.log.keepOutput(name, output)}` : "";
-      const message = answer.message + kept;
+      const kept = output
+        ? ` What it printed is in ${this.log.keepOutput(name, await mask(output, texts))}`
+        : "";
+      const message = await mask(answer.message, texts) + kept;
       onEvent?.({ type: "failed", call: name, engine, kind, message });
       if (this.log.reply(name) !== undefined) return { call: name, engine, kind, message };
       this.log.save(name, { prompt, record: { engine, inputs, failure: { kind, message } } });
       return;
     }
-    const { text: reply, model, inputTokens, outputTokens, costUsd } = answer;
+    const reply = await mask(answer.text, texts);
+    const { model, inputTokens, outputTokens, costUsd } = answer;
     const record = { engine, model, inputs, milliseconds, inputTokens, outputTokens, costUsd };
     this.#saveReply(name, { prompt, record, reply });
     onEvent?.({ type: "replied", call: name, engine, milliseconds });
+  }
+
+  /** Puts the private files into a prompt, and says so of any that this clone lacks. */
+  reveal(prompt: string): Revealed {
+    const revealed = reveal(prompt, this.log.files);
+    for (const file of revealed.lacking) {
+      const message =
+        `This call goes without a private --context file, as ${file} is not in this clone.`;
+      this.options.onEvent?.({ type: "notice", message });
+    }
+    return revealed;
   }
 
   /** Throws one error that holds every unsaved reply. The flow would report only the first. */

@@ -1,6 +1,5 @@
 // An agent keeps what a person has decided about a project, such as whether to trust it, under the
 // project's path. A worktree has another path, so each adapter looks that up and passes it on.
-import { homedir } from "node:os";
 import { basename, dirname, resolve } from "node:path";
 import { isWithin } from "../../../files/exists.ts";
 import { jsonIn } from "../../../files/json.ts";
@@ -8,13 +7,8 @@ import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import type * as z from "../../../files/zod.ts";
 import { repositoryOf } from "../../../git/repository.ts";
+import { type Environment, environmentFrom } from "../../../process/environment.ts";
 import type { WorkRequest } from "../../adapter.ts";
-
-/** The variables that a program starts with, and its home folder. They say where its settings are. */
-export interface Environment {
-  env: Record<string, string | undefined>;
-  home: string;
-}
 
 /** Where a call in a worktree takes place, and what that stands in for. No path has a symlink. */
 export interface Places extends Environment {
@@ -39,8 +33,7 @@ export async function placesOf(request: WorkRequest): Promise<Places | undefined
 }
 
 export function environmentOf(request: WorkRequest): Environment {
-  const env = { ...request.baseEnv ?? Deno.env.toObject(), ...request.env };
-  return { env, home: env.HOME || homedir() };
+  return environmentFrom({ ...request.baseEnv ?? Deno.env.toObject(), ...request.env });
 }
 
 /** What is decided for `dir`, or else for the nearest folder above it that has a decision. */

@@ -40,7 +40,18 @@ export async function openLane(
   const plan = new PlanFile(handOff, { say, isPart: true });
   plan.repair();
   const protectedPaths = await ProtectedPaths.ofScript(disk, script);
-  const context = { ...main, workspace, hooks, script, handOff, plan, emit, protectedPaths };
+  const sandbox = main.sandbox.in(workspace.git.repository);
+  const context = {
+    ...main,
+    workspace,
+    sandbox,
+    hooks,
+    script,
+    handOff,
+    plan,
+    emit,
+    protectedPaths,
+  };
   const protection = new Protection(context, main.protection);
   held.defer(() => protection.files.keepOnlyChanged());
   return new Lane(number, { ...context, protection }, main);

@@ -1,4 +1,4 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { isDependencyFile } from "../../../ecosystems/ecosystems.ts";
 import { exists } from "../../../files/exists.ts";
 import { tempFolder } from "../../../files/temp_folder.ts";
@@ -110,29 +110,26 @@ export class Worktree implements Id, Disposable {
     return { files: [...files].filter(isEdited), ignored: ignored.filter(isEdited) };
   }
 
+  /** The top of the person's checkout. */
+  get checkoutTop(): string {
+    return this.options.checkout.repository.top;
+  }
+
   /** The person's folder that it stands in for. */
   get checkout(): string {
-    return join(this.options.checkout.repository.top, this.branch.prefix, ".");
+    return join(this.checkoutTop, this.branch.prefix, ".");
   }
 
   /** Those of the uncommitted `files` that git tracks, and that an install or a check has rewritten. */
   rewrittenAmong(files: Status["files"]): string[] {
     const [{ carried }, edited] = [this, new Set(this.uncommitted.edited)];
     const own = new FileTree(this.git.repository.top);
-    const theirs = new FileTree(this.options.checkout.repository.top);
+    const theirs = new FileTree(this.checkoutTop);
     // Lanes that each rewrote a report would conflict. A copy of the person's own file may hold a secret.
     const isWanted = (path: string): boolean =>
       isDependencyFile(path) || (!this.lane && own.digestOf(path) !== theirs.digestOf(path));
     return [...files].flatMap(([path, isUntracked]) => isUntracked || edited.has(path) ? [] : path)
       .filter((path) => !carried.has(path) && own.digestOf(path) && isWanted(path));
-  }
-
-  /** Flags for a commit. Husky keeps hooks in an ignored folder, which a worktree may lack. */
-  async hookFlags(): Promise<string[]> {
-    const path = await this.git.setting("core.hookspath");
-    const theirs = resolve(this.options.checkout.repository.top, path);
-    const isLacking = !exists(resolve(this.git.repository.top, path)) && exists(theirs);
-    return isLacking ? ["-c", `core.hooksPath=${theirs}`] : [];
   }
 
   /** Undoes the changes to these files. Returns where they are kept: a patch, and what none can hold. */

@@ -29,6 +29,7 @@ import { FileTree } from "../files/file_tree.ts";
 import { ProjectFiles } from "../files/project_files.ts";
 import { removeIfEmpty } from "../files/shelf.ts";
 import { holdsPackages, isBuildCache, leavesOf, straysIn } from "../files/stray_files.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Needs } from "../set_up/needs.ts";
 import { type FailedSetUp, type Recipe, recipeFor, setUp } from "../set_up/set_up.ts";
 import type { InWorkspace } from "../workspace.ts";
@@ -50,6 +51,7 @@ interface Installed {
 
 /** The clean checkout, as it is ready for a gate. */
 export interface Ready extends OpenScript {
+  sandbox: Sandbox;
   files: ProjectFiles;
   failure?: FailedSetUp;
   /** The tracked and carried files that have been changed or deleted since, from the top. */
@@ -114,7 +116,10 @@ export class CleanCheckout implements Disposable {
       this.#sweep(known);
     }
     await this.#write(run, versions);
-    const opened = await scriptIn(folderOf(this.branch, CLEAN), run, { env: git.shell.baseEnv });
+    const opened = {
+      ...await scriptIn(folderOf(this.branch, CLEAN), run, { env: git.shell.baseEnv }),
+      sandbox: run.sandbox.in(git.repository),
+    };
     const { failure, changed }: Installed = isSetUp
       ? { changed: [] }
       : await this.#install({ ...run, ...opened }, { git, recipe, extras });

@@ -20,7 +20,6 @@ import { shellWord } from "../../../text/phrases.ts";
 import { FileTree, isClutter } from "../files/file_tree.ts";
 import { type Status, withoutIncidental } from "../files/project_files.ts";
 import { PythonEnvironments, venvsIn } from "./python_environments.ts";
-import { type Secret, secretsIn } from "./secrets.ts";
 
 /** A test of whether a file is there, such as the interview writes for each deliverable. */
 const FILE_TEST = /\[ (?:! )?-[defs] ("(?:[^"\\]|\\.)*"|'[^']*'|[^\s"']+) \]/g;
@@ -40,7 +39,6 @@ export class Needs {
   /** The person's checkout, as far as git tracks it. */
   readonly tree: ProjectTree;
   readonly python: PythonEnvironments;
-  readonly secrets: Secret[];
   readonly #reaches = new Map<string, TestSetUp>();
 
   private constructor(
@@ -51,7 +49,6 @@ export class Needs {
     const [files, reach] = [survey.tracked.filter(isDependencyFile), this.reachOf()];
     const { ignored } = survey.status;
     const tree = this.tree = new ProjectTree(checkout.repository.top, { files, ignored });
-    this.secrets = secretsIn(tree.top, survey.included);
     this.python = new PythonEnvironments(tree, {
       folders: this.#foldersIn(tree),
       env: original.script.env,

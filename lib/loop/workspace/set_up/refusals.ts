@@ -8,6 +8,8 @@ import { isWithin } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { SET_UP_HOOK } from "../../../loop_script/hook_names.ts";
+import type { Verdict } from "../checks.ts";
+import { adviceOnWrite } from "../sandbox/refused_write.ts";
 import type { Needs } from "./needs.ts";
 
 /** The refusal of a start that could come to no good end. */
@@ -83,6 +85,11 @@ export async function refuseIfNotFound(
   const programs = names.length > 0 ? await programsRunBy(code) : [];
   const name = names.find((it) => programs.includes(it));
   if (name) throw missing(name, user);
+}
+
+/** Refuses a start whose install or first check has failed for a write that the sandbox stopped. */
+export function refuseIfConfined({ refusedWrite }: Verdict, user: User): void {
+  if (refusedWrite) throw new Unworkable(`the ${user} writes to ${adviceOnWrite(refusedWrite)}`);
 }
 
 async function refuseMissing(needs: Needs, command: string, user: User): Promise<void> {

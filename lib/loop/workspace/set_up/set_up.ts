@@ -3,6 +3,7 @@ import { join } from "node:path";
 import copyPython from "../../../../templates/loop/copy_python.py" with { type: "text" };
 import { installsFromSource, marksProject } from "../../../ecosystems/ecosystems.ts";
 import { isRequirementsFile, withIncluded } from "../../../ecosystems/requirements.ts";
+import { isWithin } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { tempFolder } from "../../../files/temp_folder.ts";
 import type { Git } from "../../../git/git.ts";
@@ -21,7 +22,7 @@ import { withSecondTry } from "../second_try.ts";
 import { type InWorkspace, isWorktree, shownIn } from "../workspace.ts";
 import { leftBehindIn } from "./left_behind.ts";
 import type { Needs } from "./needs.ts";
-import { refuseIfNotFound } from "./refusals.ts";
+import { refuseIfConfined, refuseIfNotFound } from "./refusals.ts";
 import { setUpSubmodules, submodulesIn } from "./submodules.ts";
 
 /** What a worktree's set-up is to do, as its files now are. */
@@ -108,6 +109,8 @@ export async function setUp(
   Deno.writeTextFileSync(copier, copyPython);
   // A version manager picks the Python by the folder that it is started in.
   const copies = needs.python.copiesIn(top).map(({ python, target }) => {
+    // A confined program could not make one that is beside the worktree.
+    if (!isWithin(target, top)) Deno.mkdirSync(target, { recursive: true });
     const words = [python, "-B", copier, checkout, top, target].map(shellWord).join(" ");
     return orFail(`(cd "$LOOP_CHECKOUT" && ${words})`, `the copy of ${python}`);
   });
@@ -124,12 +127,13 @@ export async function setUp(
   return verdict.outcome === "passed" ? undefined : { ...verdict, install: recipe.install };
 }
 
-/** The ending of a run whose worktree at `top` cannot be set up. If a program is missing, it throws that. */
+/** The ending of a run whose worktree at `top` cannot be set up. If it lacks a program or a permission, it throws that. */
 export async function unusable(
   context: InWorkspace,
   { failure, ...place }: { top: string; needs: Needs; failure: FailedSetUp },
 ): Promise<Ending> {
   const own = codeOf(place.needs.original.script, [SET_UP_HOOK]);
+  refuseIfConfined(failure, "install");
   await refuseIfNotFound(failure.output, { code: own || failure.install, user: "install" });
   const way = leftBehindIn(failure.output, place) ||
     `If it needs a file that git ignores, list that in ${INCLUDE_LIST}. To install in another ` +
