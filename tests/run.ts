@@ -26,6 +26,8 @@ function isRamDiskUsable() {
 
 const ignored = APART.filter((path) => !Deno.args.some((arg) => arg.startsWith(path)));
 const temp = Deno.makeTempDirSync({ dir: isRamDiskUsable() ? RAM_DISK : undefined });
+// Some tests run as another user.
+Deno.chmodSync(temp, 0o755);
 // A real process starts sooner from a bundle, which is also what people install.
 await writeBundle(join(temp, "riffloop"), "engine");
 // Ctrl-C reaches the tests too. This process stays, to clear up.

@@ -67,3 +67,9 @@ export function cachesIn({ env, home, xdg }: Environment): Cache[] {
     },
   ];
 }
+
+/** The variables that move into a cache what a tool would keep among the person's settings. */
+export function redirectionsIn({ xdg }: Environment): Record<string, string> {
+  // Even a headless Chromium makes a profile beside the person's own, and does not start if it cannot.
+  return { CHROME_CONFIG_HOME: join(xdg.cache, "riffloop/chrome") };
+}

@@ -27,6 +27,7 @@ async function timeTasks(command, { seconds, ref, tools }) {
     `  - { title: ${title}, completed: false, parallel_group: 1 }\n`
   );
   using loop = project({
+    isOutOfReach: true,
     top: "LOOP_JOBS=4 LOOP_BRANCH=night",
     objective: `[ "$(ls | grep -c txt)" = ${seconds.length} ]`,
     files: { "tasks.yaml": `tasks:\n${yaml.join("")}`, ".gitignore": "output/\n" },

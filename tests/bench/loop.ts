@@ -17,7 +17,7 @@ echo '{"type":"result","is_error":false,"result":"Done.","usage":{"input_tokens"
 `;
 
 /** Milliseconds for `command` to finish `count` tasks in a new git repository. `before` more are finished. */
-async function timeTasks(command, { count, before = 0, tools }) {
+async function timeTasks(command, { count, before = 0, tools, env }) {
   const numbers = Array.from({ length: count }, (_, index) => index + 1);
   const tasks = numbers.map((n) =>
     JSON.stringify({ id: `T-${n}`, title: `Write ${n}`, targetFile: `${n}.txt`, passes: false })
@@ -32,13 +32,13 @@ async function timeTasks(command, { count, before = 0, tools }) {
     "PRD.md": numbers.map((n) => `- [ ] Write ${n}\n`).join(""),
     ".gitignore": "output/\n",
   };
-  using loop = project({ objective: needs(`${count}.txt`), files });
+  using loop = project({ objective: needs(`${count}.txt`), files, isOutOfReach: true });
   await commitAll(loop);
   loop.home.write("bin/claude", CLAUDE);
   loop.home.write("count", "0");
   loop.home.write("plan.json", `{"tasks": [\n${tasks.join(",\n")}\n]}\n`);
   const started = performance.now();
-  await output(command, tools.optionsFor(loop));
+  await output(command, tools.optionsFor(loop, env));
   const elapsed = performance.now() - started;
   if (loop.home.read("count") !== `${count}\n`) {
     throw new Error(`Cannot time ${command[0]}: it did not do the ${count} tasks`);
@@ -71,16 +71,23 @@ async function noisyRun(work, { noise, tools }) {
 
 export default async function () {
   using tools = await installedTools();
-  const loop = (count, before) => () =>
-    timeTasks(["/bin/bash", "loop.sh", "claude", "0"], { count, before, tools });
-  const ten = await medians([
+  const loop = (count, before, LOOP_SANDBOX = "1") => () =>
+    timeTasks(["/bin/bash", "loop.sh", "claude", "0"], {
+      count,
+      before,
+      tools,
+      env: { LOOP_SANDBOX },
+    });
+  const [ten, unconfined, ralphy] = await medians([
     loop(10),
+    loop(10, 0, "0"),
     () => timeTasks([tools.ralphy, "--fast", "--no-commit"], { count: 10, tools }),
   ], { selfTimed: true });
   const many = await medians([loop(500), loop(50)], { selfTimed: true, rounds: 5 });
   const long = await medians([loop(5, 1995), loop(5, 195)], { selfTimed: true, rounds: 7 });
   return [
-    ratio(`loop.sh, ten tasks and both gates, against ${RALPHY} with no gates`, ten, 2),
+    ratio(`loop.sh, ten tasks and both gates, against ${RALPHY} with no gates`, [ten, ralphy], 2),
+    ratio("the same ten tasks, confined against not", [ten, unconfined], 1.15),
     ratio("loop.sh, 500 tasks against 50", many, 12),
     ratio("loop.sh, five calls in a plan of 2,000 tasks against one of 200", long, 3),
     await noisyRun("a run whose gate prints 1 GB", {

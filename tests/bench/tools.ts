@@ -25,13 +25,15 @@ export async function installedTools() {
   return {
     ralphy,
     /** How to run either tool in a scripted project. */
-    optionsFor: ({ dir, home }) => ({
+    optionsFor: ({ dir, home, person }, env) => ({
       cwd: dir,
       clearEnv: true,
       env: {
         // Deno keeps compiled code there, as it does in a real home after the first run.
         DENO_DIR: root.path("cache"),
         HOME: home.dir,
+        XDG_STATE_HOME: person.path(".local/state"),
+        ...env,
         PATH: `${home.path("bin")}:${root.path("bin")}:${node}:/usr/bin:/bin`,
       },
     }),

@@ -19,10 +19,10 @@ const PATH = [...await installClis(), Deno.env.get("PATH")].join(":");
 const CACHES = await sharedCaches();
 
 /** A project, a throw-away home and a mock, with every real CLI pointed at the mock alone. */
-export function sandbox(play, files = {}) {
+export function sandbox(play, files = {}, { within } = {}) {
   const mock = mockProvider(play);
-  const project = scratch(files, { prefix: "riffloop-test,é-" });
-  const home = scratch(homeFiles(mock.url));
+  const project = scratch(files, { prefix: "riffloop-test,é-", within });
+  const home = scratch(homeFiles(mock.url), { within });
   Deno.mkdirSync(home.path(".cache"));
   Deno.symlinkSync(join(CACHES, "copilot"), home.path(".cache/copilot"));
   const env = { ...envOf(home.dir, mock.url), NODE_COMPILE_CACHE: join(CACHES, "node") };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as host from "../support/host.ts";
 import { isRunning, until } from "../support/processes.ts";
 import { printedOnce, PYTHON, run, start } from "../support/run.ts";
-import { ROOT, scratch } from "../support/scratch.ts";
+import { OUT_OF_REACH, ROOT, scratch } from "../support/scratch.ts";
 import { assert } from "../support/testing.ts";
 
 export const TEMPLATE = Deno.readTextFileSync(join(ROOT, "templates/loop.sh"));
@@ -81,11 +81,18 @@ async function shownBy(running, expected) {
 /**
  * A project folder. Its agent is also on PATH under the name of each built-in one. Most tests have a
  * gate that always passes, so "Done" needs proof, as it does by default, only with `proof`.
+ *
+ * The agent keeps its notes in `home`, a temporary folder. With `isOutOfReach`, the project is where a
+ * confined run cannot write, and so is the person's real home, `person`, which the agent has as $PERSON.
  */
-export function project({ agent = "", files = {}, proof = false, ...regions } = {}) {
-  const folder = scratch({ "loop.sh": loopScript(regions), ...files });
+export function project({ agent = "", files = {}, proof = false, isOutOfReach, ...regions } = {}) {
+  const within = isOutOfReach ? OUT_OF_REACH : undefined;
+  const folder = scratch({ "loop.sh": loopScript(regions), ...files }, { within });
   const home = scratch({ phases: "", pids: "" });
-  const script = `#!${BASH}\nprintf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
+  const person = within ? scratch({}, { within }) : home;
+  const script = `#!${BASH}\n${
+    within ? `PERSON=$HOME HOME=${home.dir}\n` : ""
+  }printf '%s\\n' "$@" >"$HOME/args"${AGENT}${agent}\nact\n`;
   home.write("bin/agent", script, { mode: 0o755 });
   for (const name of ["claude", "codex", "gemini", "agy", "opencode", "copilot", "pi"]) {
     Deno.symlinkSync("agent", home.path("bin", name));
@@ -100,7 +107,7 @@ export function project({ agent = "", files = {}, proof = false, ...regions } = 
     clearEnv: true,
     env: {
       PATH,
-      HOME: home.dir,
+      HOME: person.dir,
       ELAPSED: home.path("elapsed"),
       ...ENGINE_ENV,
       LOOP_AGENT: "agent",
@@ -112,6 +119,7 @@ export function project({ agent = "", files = {}, proof = false, ...regions } = 
   const loop = {
     ...folder,
     home,
+    person,
     /** Starts the script itself. */
     start: (args = ["custom"], env = {}) => start([BASH, "loop.sh", ...args], options(env)),
     shell: (command, env = {}) => run([BASH, "-c", command], options(env)),
@@ -143,8 +151,7 @@ export function project({ agent = "", files = {}, proof = false, ...regions } = 
     /** Those of the processes listed in `$HOME/pids` that still exist. */
     survivors: () => lines(home.read("pids")).map(Number).filter(isRunning),
     [Symbol.dispose]() {
-      folder[Symbol.dispose]();
-      home[Symbol.dispose]();
+      for (const it of new Set([folder, home, person])) it[Symbol.dispose]();
     },
   };
   return loop;

@@ -1,10 +1,8 @@
 // Installs real programs, once, into a cache outside the source tree.
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { run } from "./run.ts";
-
-const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "riffloop-tests");
+import { CACHE } from "./scratch.ts";
 
 /** The node_modules folder that holds these npm packages. */
 export async function installPackages(packages) {

@@ -1,13 +1,24 @@
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /** The repository's root. */
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Where the tests keep what they install. */
+export const CACHE = join(
+  Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"),
+  "riffloop-tests",
+);
+
+/** A confined run may write to the temporary folders. Under another HOME, it may not write here. */
+export const OUT_OF_REACH = join(CACHE, "scratch");
+
 /** A throw-away folder holding `files`. Declare it with `using` and it is removed afterwards. */
-export function scratch(files = {}, { prefix = "riffloop-test-" } = {}) {
-  const dir = Deno.realPathSync(Deno.makeTempDirSync({ prefix }));
+export function scratch(files = {}, { prefix = "riffloop-test-", within } = {}) {
+  if (within) Deno.mkdirSync(within, { recursive: true });
+  const dir = Deno.realPathSync(Deno.makeTempDirSync({ prefix, dir: within }));
   const folder = {
     dir,
     path: (...parts) => join(dir, ...parts),

@@ -1,4 +1,4 @@
-// Takes a project of each kind through `loop start`, with its real tools and no --setup.
+// Takes a project of each kind through `loop start`, confined, with its real tools and no --setup.
 import { join } from "node:path";
 import { commitAll, project } from "../loop/project.ts";
 import { installFromConda, installPackages } from "../support/install.ts";
@@ -37,16 +37,17 @@ const OFFLINE = {
 const AGENT = `on_plan() {
   if [ "$LOOP_PHASE" = plan ]; then write_plan 1; else echo '<promise>BLOCKED</promise>'; fi
 }
-on_build() { bash -e "$HOME/work" >&2 && mark; }`;
+on_build() { env HOME="$PERSON" bash -e "$HOME/work" >&2 && mark; }`;
 
 async function openProject({ files, folder = ".", prepare, venv }) {
-  const loop = project({ agent: AGENT, files, proof: true });
+  const loop = project({ agent: AGENT, files, proof: true, isOutOfReach: true });
   loop.remove("loop.sh");
   loop.home.remove("bin/python3");
-  const active = venv?.replace("~", loop.home.dir);
+  const active = venv?.replace("~", loop.person.dir);
   const path = [active && `${active}/bin`, loop.home.path("bin"), conda, join(npm, ".bin")];
   const env = {
     ...OFFLINE,
+    LOOP_SANDBOX: "1",
     ...active && { VIRTUAL_ENV: active },
     PATH: [...path.filter(Boolean), Deno.env.get("PATH")].join(":"),
   };

@@ -8,11 +8,11 @@ import type { Sandbox } from "./sandbox.ts";
 import { resolved } from "./writable.ts";
 
 const REFUSAL = /permission ?denied|not permitted|\bEACCES\b|\bEPERM\b|AccessDenied/i;
-/** A path in quotes, one that a shell sets off with colons, or any word with a slash in it. */
+/** A path in quotes, one that a shell sets off with colons, or a word with a slash that ends its phrase. */
 const PATH =
-  /(?<=['"`‘])[^'"`‘’\n]*\/[^'"`‘’\n]*(?=['"`’])|(?<=: )\/[^:'"\n]+(?=: )|[^\s:'"`‘’(),]*\/[^\s:'"`‘’(),]+/g;
-/** Where a message says that it comes from, as in `run.sh: line 3` or `db.js:40`. */
-const SOURCE = /[^\s:]+(: line |: ?)\d+\b/g;
+  /(?<=['"`‘])[^'"`‘’\n]*\/[^'"`‘’\n]*(?=['"`’])|(?<=: )\/[^:'"\n]+(?=: )|[^\s:'"`‘’(),]*\/[^\s:'"`‘’(),]+(?=:| \(|$)/g;
+/** An address, or the place that a message comes from, as in `run.sh: line 3` or `db.js:40`. */
+const NO_TARGET = /\w+:\/\/\S+|[^\s:]+(: line |: ?)\d+\b/g;
 /** Rust's tools name the path first, and the cause some lines below it. */
 const CAUSE = /\s*\n\s*Caused by:\s*/g;
 const LONGEST_LINE = 2000;
@@ -26,7 +26,7 @@ export function refusedWriteIn(
   const lines = printable(printed).replace(CAUSE, ": ").split("\n")
     .filter((line) => line.length < LONGEST_LINE && REFUSAL.test(line));
   return lines.values()
-    .flatMap((line) => line.replace(SOURCE, "").match(PATH)?.reverse() ?? [])
+    .flatMap((line) => line.replace(NO_TARGET, "").match(PATH)?.reverse() ?? [])
     .map((path) => resolved(resolve(dir, path)))
     .find((path) => !sandbox.allows(path) && isPersonsToWrite(path));
 }

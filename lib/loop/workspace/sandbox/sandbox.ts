@@ -1,12 +1,14 @@
 // What the agent, the checks, the installs and the project's git hooks may write to. One list of places
 // feeds whichever confiner the system has.
 import { join } from "node:path";
+import { redirectionsIn } from "../../../ecosystems/caches.ts";
 import type { Adapter } from "../../../engines/adapter.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { type Repository, STAND_IN } from "../../../git/repository.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
 import { readSettings } from "../../../loop_script/hooks/settings.ts";
 import { type Confinement, confinementUnder } from "../../../process/confine.ts";
+import { environmentFrom } from "../../../process/environment.ts";
 import type { Spawn } from "../../../process/spawn.ts";
 import { cannotStart } from "../../run/ending.ts";
 import { OUTER_VENV } from "../branch/linked_worktrees.ts";
@@ -75,7 +77,11 @@ export class Sandbox implements Disposable {
   get spawn(): Spawn | undefined {
     // Workspaces that are all inside one shared place can then share the confiner's work.
     const own = this.own.filter((path) => !isInside(path, this.shared));
-    return this.choice.confiner?.allowing([...new Set([...this.shared, ...own])]);
+    const spawn = this.choice.confiner?.allowing([...new Set([...this.shared, ...own])]);
+    return spawn && ((command, options) => {
+      const env = { ...redirectionsIn(environmentFrom(options.env)), ...options.env };
+      return spawn(command, { ...options, env });
+    });
   }
 
   /** Whether a program in it can write at a path. */

@@ -1,0 +1,103 @@
+import { Buffer } from "node:buffer";
+import * as fc from "fast-check";
+import { secretsInEnvironment, secretsInFile } from "../../lib/secrets/recognise.ts";
+import { Secrets } from "../../lib/secrets/secrets.ts";
+import { assert, describe, it } from "../support/testing.ts";
+
+const valuesIn = (text) => secretsInFile(text, ".env").map(({ value }) => value);
+const known = (...values) => new Secrets(values.map((value, at) => ({ name: `S${at}`, value })));
+
+describe("secretsInFile", () => {
+  const secret = {
+    "export API_KEY='sekret123' # Mine": "sekret123",
+    "stripe_secret_key = sk_test_abc": "sk_test_abc",
+    'DB_PASSWORD="correct horse#1"': "correct horse#1",
+    "PGPASSWORD=hunter-two": "hunter-two",
+    "AWS_SECRET=/Zx81+kqPw": "/Zx81+kqPw",
+    "SIGNING_KEY=a1b2c3d4": "a1b2c3d4",
+    "DATABASE=db://me:pa55word@host": "pa55word",
+    "HOOK=https://example.com/T0/Zx81kqPw7mN2": "Zx81kqPw7mN2",
+    'PRIVATE_KEY="-----BEGIN KEY-----\nMIIEv4IBADAN\n-----END KEY-----"': "MIIEv4IBADAN",
+  };
+  for (const [line, value] of Object.entries(secret)) {
+    it(`finds the secret in ${JSON.stringify(line)}, with any line ends`, () => {
+      assert.deepEqual(valuesIn(line), [value]);
+      assert.deepEqual(valuesIn(`\n# Keys\n${line}\n\n`.replaceAll("\n", "\r\n")), [value]);
+    });
+  }
+
+  it("leaves alone what is short or plain, or public by its name", () => {
+    const lines = [
+      ...[
+        "TOKEN=abc123",
+        "PASSWORD=changeme",
+        "SECRET=1234567890",
+        "TOKEN_FILE=/run/secrets/a1b2c3d4e5f6",
+      ],
+      ...[
+        "URL=http://localhost:3000",
+        "MODEL=gpt-4o-mini",
+        "REGION=eu-west-1",
+        "CACHE_KEY=my-app-v2",
+      ],
+      ...["CLIENT_ID=a1b2c3d4e5f6a7b8", "PUBLIC_KEY=a1b2c3d4e5f6a7b8", "MAIL=a1@example.com"],
+    ];
+    assert.deepEqual(valuesIn(lines.join("\n")), []);
+  });
+});
+
+describe("secretsInEnvironment", () => {
+  it("goes by the name, and takes no session's id or folder for a secret", () => {
+    const env = {
+      GITHUB_TOKEN: "ghp_made_up",
+      npm_config__authToken: "npm_made_up",
+      REDIS_URL: "redis://:pa55word@host",
+      PWD: "/tmp/a1b2c3d4e5f6",
+      SSH_AUTH_SOCK: "/tmp/ssh-a1b2c3d4e5f6/agent.1",
+      TERM_SESSION: "a1b2c3d4e5f6a7b8",
+      GIT_AUTHOR_NAME: "A Person",
+    };
+    const names = secretsInEnvironment(env).map(({ name }) => name);
+    assert.deepEqual(names, ["GITHUB_TOKEN", "npm_config__authToken", "REDIS_URL"]);
+  });
+});
+
+describe("Secrets", () => {
+  it("masks a value as it is, in JSON and in an address", () => {
+    const value = 'p@ss "$&" wörd';
+    const text = `${value} ${JSON.stringify({ value })} ?a=${encodeURIComponent(value)}`;
+    assert.equal(known(value).mask(text), '[S0] {"value":"[S0]"} ?a=[S0]');
+  });
+
+  it("masks output alike however it is split, and keeps every other byte", async () => {
+    const secrets = known("sëcret-one", "sëcret-one-and-more", "one-sësame");
+    const words = fc.constantFrom("sëcret-one", "-and-more", "së", "one-sësame", "one", "\n", " ");
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(words, { maxLength: 12 }),
+        fc.integer({ min: 1, max: 9 }),
+        async (parts, size) => {
+          const bytes = Buffer.concat([Buffer.from(parts.join("")), Buffer.from([0xff])]);
+          const chunks = Array.from(
+            { length: bytes.length / size + 1 },
+            (_, at) => bytes.subarray(at * size, (at + 1) * size),
+          );
+          const masked = Buffer.concat(
+            await Array.fromAsync(secrets.maskOutput(ReadableStream.from(chunks))),
+          );
+          assert.deepEqual(
+            masked,
+            Buffer.concat([Buffer.from(secrets.mask(parts.join(""))), Buffer.from([0xff])]),
+          );
+        },
+      ),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  it("holds no output back that cannot be part of a secret", async () => {
+    const open = new ReadableStream({ start: (it) => it.enqueue(Buffer.from("Working…\nsec")) });
+    const { value } = await known("secret-one").maskOutput(open).getReader().read();
+    assert.equal(String(value), "Working…\n");
+  });
+});
