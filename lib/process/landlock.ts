@@ -1,9 +1,10 @@
 // Confinement on Linux. Landlock binds the thread that asks for it, and all that this thread starts. So
 // each set of places gets a thread of its own to start programs from, and riffloop itself stays free.
 import { Buffer } from "node:buffer";
-import threadCode from "../../templates/engines/landlock_thread.js" with { type: "text" };
+import { existsSync } from "node:fs";
 import { statOf } from "../files/stat.ts";
-import type { Child, Confiner, Spawn } from "./spawn.ts";
+import { LandlockThread } from "./landlock_thread.ts";
+import type { Confiner, Spawn } from "./spawn.ts";
 
 /** From the kernel's headers. They are the same on x86-64 and on Arm. */
 const [CREATE_RULESET, ADD_RULE] = [444n, 445n];
@@ -26,7 +27,7 @@ export class Landlock implements Confiner {
   readonly #libc = libc();
   /** The rights that concern one file. Before version 3, truncating cannot be refused. */
   readonly #changeFile: bigint;
-  readonly #threads = new Map<string, Worker>();
+  readonly #threads = new Map<string, LandlockThread>();
 
   /** Throws if the kernel lacks it. */
   constructor() {
@@ -40,14 +41,15 @@ export class Landlock implements Confiner {
   allowing(writable: string[]): Spawn {
     return (command, options) => {
       // A rule is for an inode, so a folder that has been made anew needs new rules.
-      const key = writable.map((path) => `${statOf(path)?.ino} ${path}`).join("\0");
-      const start = (): Worker => startThread(this.#rulesFor(writable));
-      return spawnFrom(this.#threads.getOrInsertComputed(key, start), command, options);
+      const places = writable.filter((path) => existsSync(path));
+      const key = places.map((path) => `${statOf(path)?.ino} ${path}`).join("\0");
+      const start = (): LandlockThread => new LandlockThread(this.#rulesFor(places));
+      return this.#threads.getOrInsertComputed(key, start).spawn(command, options);
     };
   }
 
   [Symbol.dispose](): void {
-    for (const thread of this.#threads.values()) thread.terminate();
+    for (const thread of this.#threads.values()) thread[Symbol.dispose]();
     this.#threads.clear();
   }
 
@@ -66,33 +68,6 @@ export class Landlock implements Confiner {
     }
     return rules;
   }
-}
-
-/** What a thread says of one program: first that it has started or failed to, and then how it ended. */
-type Message = { child: Omit<Child, "status"> } | { error: Error } | { status: Deno.CommandStatus };
-
-/** Starts a thread that binds itself by the rules with this file descriptor. */
-function startThread(rules: number): Worker {
-  const url = `data:text/javascript,${encodeURIComponent(threadCode)}`;
-  return new Worker(url, { type: "module", name: String(rules) });
-}
-
-function spawnFrom(
-  thread: Worker,
-  command: string[],
-  options: Deno.CommandOptions,
-): Promise<Child> {
-  const started = Promise.withResolvers<Child>();
-  const ended = Promise.withResolvers<Deno.CommandStatus>();
-  const { port1: ours, port2: theirs } = new MessageChannel();
-  ours.onmessage = ({ data }: MessageEvent<Message>) => {
-    if ("child" in data) return started.resolve({ ...data.child, status: ended.promise });
-    if ("error" in data) started.reject(data.error);
-    else ended.resolve(data.status);
-    ours.close();
-  };
-  thread.postMessage({ command, options }, [theirs]);
-  return started.promise;
 }
 
 let opened: Deno.DynamicLibrary<typeof LIBC> | undefined;

@@ -1,5 +1,8 @@
 /** What riffloop needs of a program that has started. */
-export type Child = Pick<Deno.ChildProcess, "pid" | "stdin" | "stdout" | "stderr" | "status">;
+export interface Child extends Pick<Deno.ChildProcess, "pid" | "stdin" | "status"> {
+  stdout: ReadableStream<Uint8Array>;
+  stderr: ReadableStream<Uint8Array>;
+}
 
 /** A way to start a program. */
 export type Spawn = (command: string[], options: Deno.CommandOptions) => Child | Promise<Child>;

@@ -1,5 +1,5 @@
-// A thread that binds itself by Landlock, and then starts programs for lib/process/landlock.ts. Its name
-// is the file descriptor of its rules.
+// A thread that binds itself by Landlock, and then starts programs for lib/process/landlock_thread.ts.
+// Its name is the file descriptor of its rules.
 const [SET_NO_NEW_PRIVS, RESTRICT_SELF] = [38, 446];
 const { prctl, syscall, close } = Deno.dlopen("libc.so.6", {
   prctl: { parameters: ["i32", "u64", "u64", "u64", "u64"], result: "i32" },
@@ -12,13 +12,39 @@ const rules = Number(self.name);
 const isBound = prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0) === 0 && syscall(RESTRICT_SELF, rules, 0) === 0;
 close(rules);
 
-self.onmessage = async ({ data: { command: [program, ...args], options }, ports: [port] }) => {
-  try {
+/** What has not ended yet of each program, by a name such as "123 stdout". */
+const parts = new Map();
+
+function take(name) {
+  const part = parts.get(name);
+  parts.delete(name);
+  return part;
+}
+
+const JOBS = {
+  spawn([program, ...args], options) {
     if (!isBound) throw new Error("Landlock refused the rules. To do without, set LOOP_SANDBOX=0.");
     const { pid, stdin, stdout, stderr, status } = new Deno.Command(program, { ...options, args }).spawn();
-    port.postMessage({ child: { pid, stdin, stdout, stderr } }, [stdin, stdout, stderr]);
-    port.postMessage({ status: await status });
+    parts.set(`${pid} status`, status).set(`${pid} stdin`, stdin.getWriter());
+    parts.set(`${pid} stdout`, stdout.getReader()).set(`${pid} stderr`, stderr.getReader());
+    return pid;
+  },
+  status: take,
+  write: (name, bytes) => parts.get(name).write(bytes),
+  close: (name) => take(name).close(),
+  cancel: (name) => take(name)?.cancel(),
+  async read(name) {
+    const { value, done } = await parts.get(name).read();
+    if (done) take(name);
+    return value;
+  },
+};
+
+self.onmessage = async ({ data: { id, job, args } }) => {
+  try {
+    const result = await JOBS[job](...args);
+    self.postMessage({ id, result }, result?.buffer ? [result.buffer] : []);
   } catch (error) {
-    port.postMessage({ error });
+    self.postMessage({ id, error });
   }
 };

@@ -1,15 +1,19 @@
 // The places outside its workspace where a confined program may write.
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path";
 import { cachesIn } from "../../../ecosystems/caches.ts";
 import type { Adapter } from "../../../engines/adapter.ts";
 import { BUILT_INS } from "../../../engines/built_ins.ts";
-import { exists, isWithin } from "../../../files/exists.ts";
+import { exists, isWithin, namesIn } from "../../../files/exists.ts";
 import { attempt, realPathOf } from "../../../files/stat.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
 import { type Environment, environmentFrom, withHome } from "../../../process/environment.ts";
 import { isOnPath } from "../../../process/find_program.ts";
 import { cannotStart } from "../../run/ending.ts";
+
+/** Those that hold no data, the terminals, and the graphics cards. */
+const HARMLESS_DEVICE = /^(null|zero|full|u?random|tty|ptmx|pts|mqueue|kvm|kfd|dri|nvidia.*)$/;
 
 /** The paths in a script's `LOOP_WRITABLE`, in full. */
 export function addedBy({ hooks, script }: OpenScript): string[] {
@@ -49,7 +53,7 @@ export function openSharedPlaces(
 
 /** A path without symlinks, even if its last parts are not there. */
 export function resolved(path: string): string {
-  return exists(path) ? realPathOf(path) : join(resolved(dirname(path)), basename(path));
+  return existsSync(path) ? realPathOf(path) : join(resolved(dirname(path)), basename(path));
 }
 
 /** Whether a path is one of some places, or is inside one. */
@@ -65,10 +69,7 @@ function temporaryFolders({ env }: Environment): (string | undefined)[] {
 /** Chromium's own sandbox writes to /proc. There and in /dev, only root could do harm. */
 function devices(): string[] {
   if (Deno.uid() !== 0) return ["/dev", "/proc"];
-  return [...Deno.readDirSync("/dev")].map(({ name }) => join("/dev", name)).filter((path) => {
-    const stat = attempt(() => Deno.lstatSync(path));
-    return stat?.isCharDevice || stat?.isDirectory;
-  });
+  return namesIn("/dev").filter((name) => HARMLESS_DEVICE.test(name)).map((it) => `/dev/${it}`);
 }
 
 function absolute(paths: (string | undefined)[]): string[] {
