@@ -20,7 +20,14 @@ const NOT_COPIED =
   /^(include|includeif|extensions)\.|^core\.(repositoryformatversion|bare|worktree)$|\.pushurl$/;
 /** A place to which every push fails. */
 export const NO_PUSHING = "/dev/null/a-run-does-not-push";
-const FETCH = ["fetch", "-q", "--no-tags", "--no-recurse-submodules"];
+const FETCH = [
+  "-c",
+  "protocol.file.allow=always",
+  "fetch",
+  "-q",
+  "--no-tags",
+  "--no-recurse-submodules",
+];
 const COPIED_FILES = ["info/exclude", "info/attributes", "shallow"];
 /** What git leaves of a merge, a rebase or a write that was not finished. */
 const UNFINISHED_WORK = /_HEAD$|^rebase-|^sequencer$|\.lock$/;
@@ -107,9 +114,12 @@ export class StandIn implements Disposable {
 
   /**
    * Runs a `git commit` here, with the person's hooks, which so never reach the real repository. If that
-   * succeeds, the real one has the commit as FETCH_HEAD.
+   * succeeds, it gives the commit, which the real one then has too.
    */
-  async rehearseCommit(args: string[], options: GitOptions): Promise<ProgramResult> {
+  async rehearseCommit(
+    args: string[],
+    options: GitOptions,
+  ): Promise<ProgramResult & { commit?: string }> {
     const { git, dir } = this;
     const flags = [];
     for (const hook of await git.hooksInSettings()) {
@@ -121,8 +131,9 @@ export class StandIn implements Disposable {
       env,
       runsHooks: true,
     });
-    if (result.code === 0) await git.run([...FETCH, dir, "HEAD"]);
-    return result;
+    if (result.code !== 0) return result;
+    await git.run([...FETCH, dir, "HEAD"]);
+    return { ...result, commit: (await git.run(["rev-parse", "FETCH_HEAD"])).trim() };
   }
 
   /** Takes in what a call has done to the stand-in, as far as the files on disk do not show it. */

@@ -13,6 +13,8 @@ import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { branchOf, commits, isWorktree } from "./workspace/workspace.ts";
 
 const NOTHING_CHANGED = "Nothing changed: every file in this folder is as it was.";
+const MAY_BE_SANDBOX = "If a check fails here and not for you, it may write outside the project. " +
+  "Allow that with LOOP_WRITABLE.";
 
 /** Leaves the run fit to be resumed, warns of what is left over, and records the result. */
 export async function endRun(
@@ -42,6 +44,9 @@ export async function endRun(
   if (isDone && wasIdle && !isUnchecked(script)) {
     result.detail = `${NOTHING_CHANGED}\n${result.detail}`.trim();
   }
+  if (ending.kind === "stalled" && run.sandbox.isConfined) {
+    result.detail = `${result.detail}\n\n${MAY_BE_SANDBOX}`.trim();
+  }
   emit({ type: "end", ...result });
   handOff.sync();
   return run.secrets.maskData(result);
@@ -53,14 +58,14 @@ export function resultOf(ending: Ending, branch?: Branch): LoopResult {
   return { ...unspentResult(ending), ...placeOf(branch), commands };
 }
 
-/** No commit can add a secret, but uncommitted work can have one. A report's page then leaves that file out. */
+/** Work that riffloop has not committed can hold a secret. A report's page then leaves that file out. */
 async function warnOfSecrets({ baseline, secrets, warn }: Run): Promise<void> {
   if (secrets.all.length === 0) return;
   const { changes, read } = await baseline.compare();
   for (const { path, before, after, isIgnored } of changes.map(read)) {
     const secret = !isIgnored && secrets.foundIn(`${after}\n${before}`);
     const message = secret &&
-      `The changes to ${path} show the secret ${secret.name}. Do not commit it.`;
+      `The changes to ${path} show the secret ${secret.name}. Take it out before you share them.`;
     if (message) warn({ kind: "holds secret", subject: path, message });
   }
 }

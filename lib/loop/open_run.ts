@@ -1,5 +1,7 @@
 // Gathers the parts of a run, once its workspace is locked.
 import { MAX_CALLS } from "../loop_script/hooks/settings.ts";
+import { unpublished } from "../secrets/find_secrets.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { Allowance } from "./agent/allowance.ts";
 import { refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
@@ -8,7 +10,7 @@ import { Baseline } from "./proof/baseline.ts";
 import { Ending } from "./run/ending.ts";
 import { Inbox } from "./run/inbox.ts";
 import { type Branch, infoOf } from "./run/run_folder.ts";
-import { RunState } from "./run/state.ts";
+import { readState, RunState } from "./run/state.ts";
 import type { Warning } from "./run/warnings.ts";
 import { reopenLastCycle, settleKilledCall, type Stored, storedIn, takeUp } from "./take_up_run.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
@@ -56,7 +58,8 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   const { settings, git, hooks: { dir: checkout } } = prepared;
   const { claim, onBranch, held, signal } = options;
   const { dir } = claim.handOff;
-  const last = storedIn(claim, prepared);
+  const { secrets, first_commit } = await secretsOf(prepared, options);
+  const last = storedIn(claim, { ...prepared, secrets });
   putBackShelved(dir, last);
   const entered = await enter(prepared, options);
   const { hooks, script } = entered ?? prepared;
@@ -70,10 +73,12 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
     ...prepared,
     hooks,
     script,
+    secrets,
     claim,
   });
   const { folder, handOff, plan, emit } = stored;
   const state = new RunState(folder);
+  if (!state.now.first_commit) state.update({ first_commit });
   await readChecklistAtPlan(plan, { handOff, say: (message) => emit({ type: "notice", message }) });
   refuseBrokenPlan(dir, "start");
 
@@ -99,7 +104,7 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
     new (await import("./workspace/clean/clean_checkout.ts")).CleanCheckout(onBranch),
   );
   return {
-    ...{ ...prepared, ...stored, hooks, script, state, inbox, signal },
+    ...{ ...prepared, ...stored, hooks, script, state, inbox, secrets, signal },
     sandbox: isWorktree(workspace)
       ? prepared.sandbox.in(workspace.git.repository)
       : prepared.sandbox,
@@ -108,6 +113,26 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
     allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),
     cycle: { hasProgressed: false, repeats: 0 },
   };
+}
+
+/**
+ * The secrets that no commit of the person's has. In their checkout an agent can commit too, so there
+ * the commit counts that the run first started from.
+ */
+async function secretsOf(
+  { possibleSecrets, git, hooks: { dir } }: Prepared,
+  { claim, onBranch }: Options,
+): Promise<{ secrets: Secrets; first_commit: string }> {
+  const saved = claim.isResumable && readState(claim.handOff.folder).first_commit;
+  const head = async (): Promise<string> =>
+    git && possibleSecrets.length > 0
+      ? (await git.try(["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim()
+      : "";
+  const first_commit = saved || await head();
+  const commits = onBranch
+    ? ["HEAD", `refs/heads/${onBranch.branch.name}`]
+    : [first_commit].filter(Boolean);
+  return { first_commit, secrets: await unpublished(possibleSecrets, { dir, commits }) };
 }
 
 /** Moves into the branch's worktree, if the run has one. */

@@ -1,7 +1,7 @@
 // Settles what a run is to do, from its options and its script, before anything is locked or written.
 import { RiffloopError } from "../errors.ts";
 import { Git } from "../git/git.ts";
-import { repositoryOf } from "../git/repository.ts";
+import { type Repository, repositoryOf } from "../git/repository.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
   branchAskedBy,
@@ -12,8 +12,8 @@ import {
 } from "../loop_script/hooks/settings.ts";
 import type { Clock } from "../process/clock.ts";
 import { isOnPath } from "../process/find_program.ts";
-import { possibleSecrets, unpublished } from "../secrets/find_secrets.ts";
-import type { Secrets } from "../secrets/secrets.ts";
+import { possibleSecrets } from "../secrets/find_secrets.ts";
+import type { Secret } from "../secrets/recognise.ts";
 import type { Agents } from "./agent/agents.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
@@ -23,6 +23,7 @@ import { nameFor } from "./run/runs.ts";
 import { chooseRun } from "./workspace/choose_run.ts";
 import { type KnownRun, type Place, placeAt } from "./workspace/find_run.ts";
 import { Sandbox } from "./workspace/sandbox/sandbox.ts";
+import { listedForWorktrees } from "./workspace/set_up/include_list.ts";
 
 /** What to run, and how to follow it. */
 export interface LoopOptions {
@@ -52,7 +53,8 @@ export interface Prepared extends OpenScript {
   agents: Agents;
   /** That of the checkout. Whoever has prepared the run disposes of it. */
   sandbox: Sandbox;
-  secrets: Secrets;
+  /** A commit may have some of these already. Which commit counts is known once the run is. */
+  possibleSecrets: Secret[];
   maxCalls?: number;
   /** The script's folder, the name for a new run, and any run that was asked for. */
   here: Place;
@@ -83,10 +85,8 @@ export async function prepareRun(
       "Cannot start: git is not on PATH. Install it: snapshots are made with it.",
     );
   }
-  const [repository, possible] = await Promise.all([
-    repositoryOf(hooks.dir),
-    possibleSecrets(hooks.dir, { ...Deno.env.toObject(), ...script.env }),
-  ]);
+  const repository = await repositoryOf(hooks.dir);
+  const finding = secretsAround({ hooks, script }, repository);
   const here = placeAt(hooks.dir, { repository, env: hooks.shell.baseEnv });
   const { branch, known } = await chooseRun(here, {
     ...options,
@@ -114,7 +114,7 @@ export async function prepareRun(
     settings,
     agents,
     sandbox: await Sandbox.open({ hooks, script }, { agents: adapters, repository }),
-    secrets: await unpublished(possible, { dir: hooks.dir, branch }),
+    possibleSecrets: await finding,
     reviewer,
     maxCalls,
     here,
@@ -126,4 +126,14 @@ export async function prepareRun(
     clock,
     onEvent,
   };
+}
+
+/** Whatever may be a secret, in the files and the environment that a script's programs get. */
+export async function secretsAround(
+  { hooks, script }: OpenScript,
+  repository?: Repository,
+): Promise<Secret[]> {
+  const files = repository && await listedForWorktrees(repository.top);
+  const env = { ...Deno.env.toObject(), ...script.env };
+  return await possibleSecrets(hooks.dir, { repository, env, files });
 }

@@ -5,6 +5,7 @@ import { LOOP_SH } from "../loop_script/paths.ts";
 import { type Clock, stopwatch, SYSTEM_CLOCK } from "../process/clock.ts";
 import { type Deadline, deadline } from "../process/deadline.ts";
 import { endLeftovers, holdStandby } from "../process/reaper.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { beginRun, type Run } from "./begin_run.ts";
 import { runCycles } from "./cycle.ts";
 import { endRun, resultOf } from "./end_run.ts";
@@ -36,6 +37,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
   await using _standby = holdStandby();
   const { hooks, script } = await openScript(file, options);
   let [result, hasBegun]: [LoopResult?, boolean?] = [];
+  let secrets = new Secrets();
   const follow = (event: LoopEvent): void => {
     hasBegun ||= event.type === "start";
     onEvent?.(event);
@@ -48,6 +50,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
       onEvent: follow,
     });
     using _sandbox = prepared.sandbox;
+    secrets = new Secrets(prepared.possibleSecrets);
     return result = await runAnywhere(prepared, launcher?.pid);
   } catch (error) {
     hasBegun &&= !(error instanceof Unworkable);
@@ -55,7 +58,8 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
     result = unspentResult(new Ending(kind, Object(error).message ?? String(error)));
     throw error;
   } finally {
-    const say = (message: string): void => onEvent?.({ type: "notice", message });
+    const say = (message: string): void =>
+      onEvent?.({ type: "notice", message: secrets.mask(message) });
     // A launcher's own shell fires the script's EXIT trap.
     const firesTrap = !launcher;
     await runLastHooks({ hooks, script }, { result: result!, hasBegun, firesTrap, clock, say });

@@ -2,6 +2,7 @@
 import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { PLAN, PROGRESS, RECORD } from "../loop_script/paths.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { noteOtherMarks } from "./agent/marks.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { PlanFile, readPlan } from "./plan/plan_file.ts";
@@ -29,7 +30,7 @@ export interface Stored extends Recorder {
 /** Opens those parts. The caller holds the run's lock. */
 export function storedIn(
   { handOff, record }: Pick<Claim, "handOff" | "record">,
-  { clock, secrets, onEvent }: Pick<Prepared, "clock" | "secrets" | "onEvent">,
+  { clock, secrets, onEvent }: Pick<Prepared, "clock" | "onEvent"> & { secrets: Secrets },
 ): Stored {
   const { folder } = handOff;
   const journal = new Journal(folder);
@@ -45,7 +46,7 @@ export function storedIn(
 /** The workspace's `last` run, or an earlier one that was asked for, or a new one if the work is new. */
 export async function takeUp(
   last: Stored,
-  start: Prepared & { claim: Claim },
+  start: Prepared & { claim: Claim; secrets: Secrets },
 ): Promise<{ stored: Stored; carriesOn: boolean; superseded?: string }> {
   const { claim, known, isOwnScript } = start;
   if (known?.replacedBy && known.run instanceof RunFolder) {

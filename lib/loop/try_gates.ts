@@ -8,8 +8,10 @@ import { readSettings } from "../loop_script/hooks/settings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { PLAN } from "../loop_script/paths.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
+import { Secrets } from "../secrets/secrets.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { readPlan } from "./plan/plan_file.ts";
+import { secretsAround } from "./prepare_run.ts";
 import { askGate, feedbackOf } from "./workspace/checks.ts";
 import { Sandbox } from "./workspace/sandbox/sandbox.ts";
 
@@ -34,6 +36,7 @@ export async function tryGates(
   const seconds = readSettings(script.variables).LOOP_GATE_TIMEOUT;
   const repository = await repositoryOf(hooks.dir);
   using sandbox = await Sandbox.open({ hooks, script }, { agents: [], repository });
+  const { maskOutput: filter } = new Secrets(await secretsAround({ hooks, script }, repository));
   const results: GateResult[] = [];
   for (const gate of only ? [only] : GATES) {
     const planFaults = faultsOf(readPlan(join(hooks.dir, PLAN)));
@@ -43,6 +46,7 @@ export async function tryGates(
       seconds,
       signal,
       spawn: sandbox.spawn,
+      filter,
     });
     const unchecked = gate === "verify_objective" && isUnchecked(script) ? UNCHECKED : "";
     const feedback = feedbackOf(verdict) || verdict.warning || unchecked;

@@ -104,7 +104,7 @@ export async function startFlow<Settings, Result>(
   options: StartOptions & { settings: Settings },
 ): Promise<Session<Result>> {
   const { createOwnSession } = await import("./sessions.ts");
-  return await sessionAt(createOwnSession(flow, options), { ...options, flow });
+  return await sessionAt(await createOwnSession(flow, options), { ...options, flow });
 }
 
 /**

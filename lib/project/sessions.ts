@@ -25,7 +25,7 @@ const RESERVED = ["rally", "riff", "interview"];
 export function createOwnSession<Settings>(
   { kind, settings: schema }: Flow<Settings>,
   { settings, dir = ".", ...options }: StartOptions & { settings: Settings },
-): string {
+): Promise<string> {
   if (!/^[a-z][a-z0-9-]{0,39}$/.test(kind) || RESERVED.includes(kind)) {
     throw new InputError(
       `Cannot start a flow of kind "${kind}": use lower-case letters, digits and dashes, ` +

@@ -16,7 +16,7 @@ import { installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
-import { environmentFrom } from "../process/environment.ts";
+import { environmentFrom, withHome } from "../process/environment.ts";
 
 /** What a person typed. The current folder is the project's. */
 export interface StartRequest {
@@ -72,8 +72,7 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
   );
   const run = { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) };
   if (run.setup === "auto") delete run.setup;
-  const writable = [...new Set([...last?.run?.writable ?? [], ...request.writable.map(portable)])];
-  if (writable.length > 0) run.writable = writable;
+  if (request.writable.length > 0) run.writable = [...new Set(request.writable.map(portable))];
   const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];
   return checkedAnswers({
     ...same,
@@ -89,19 +88,20 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
   });
 }
 
-/** The shell has spelt out a `~`, and the script is for other people's machines too. */
+/** A path in the home starts with `~`, since the script is for other people's machines too. */
 function portable(path: string): string {
-  const [full, { home }] = [resolve(path), environmentFrom()];
+  const { home } = environmentFrom();
+  const full = resolve(withHome(path, home));
   return isWithin(full, home) ? join("~", relative(home, full)) : full;
 }
 
-/** A safe run, with the agent and the install command that were used last. */
+/** A safe run, with the agent, the writable paths and the install command that were used last. */
 async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers> {
   const safe = await safeRun(file);
   // If none is installed, the run says how to install the default.
   const [installed] = installedAgents(await registryOf(".", { isNeeded: false }));
-  const { agent = installed, setup } = last;
-  return withoutHandWritten({ ...safe, agent, setup }, file);
+  const { agent = installed, writable, setup } = last;
+  return withoutHandWritten({ ...safe, agent, writable, setup }, file);
 }
 
 /** The constraints are kept by way of the last interview's session, which a clone may lack. */

@@ -3,43 +3,57 @@ import { join } from "node:path";
 import { namesIn } from "../files/exists.ts";
 import { textIfAny } from "../files/read_text.ts";
 import { statOf } from "../files/stat.ts";
-import { gitList, textsInCommit } from "../git/repository.ts";
+import { gitList, type Repository, repositoryOf, textsInCommit } from "../git/repository.ts";
+import { parseStatus, STATUS } from "../git/status.ts";
 import { isEnvFile, type Secret, secretsInEnvironment, secretsInFile } from "./recognise.ts";
 import { Secrets } from "./secrets.ts";
 
-/** Every file of a repository, but for those in folders of which git tracks nothing. */
-const LIST_FILES = ["ls-files", "-z", "--cached", "--others", "--directory", "--", ":/"];
+interface Project {
+  repository?: Repository;
+  env: Record<string, string>;
+  /** Any files to look at that are in a folder which git ignores. They are from the repository's top. */
+  files?: string[];
+}
 
 /** Whatever may be a secret, for the project in `dir`. */
-export async function possibleSecrets(dir: string, env: Record<string, string>): Promise<Secret[]> {
-  const paths = new Set([...namesIn(dir), ...await gitList(dir, LIST_FILES)]);
+export async function possibleSecrets(
+  dir: string,
+  { repository, env, files = [] }: Project,
+): Promise<Secret[]> {
+  const top = repository?.top ?? dir;
+  const { files: uncommitted, ignored } = parseStatus(repository ? await gitList(top, STATUS) : []);
+  const beside = namesIn(dir).map((name) => join(repository?.prefix ?? "", name));
+  const paths = new Set([...beside, ...uncommitted.keys(), ...ignored, ...files]);
   // A password manager may serve one through a pipe, and reading that would wait for a person.
-  const envFiles = [...paths].filter((it) => isEnvFile(it) && statOf(join(dir, it))?.isFile);
+  const envFiles = [...paths].filter((it) => isEnvFile(it) && statOf(join(top, it))?.isFile);
   return [
-    ...envFiles.flatMap((path) => secretsInFile(textIfAny(join(dir, path)), path)),
+    ...envFiles.flatMap((path) => secretsInFile(textIfAny(join(top, path)), path)),
     ...secretsInEnvironment(env),
   ].filter(({ value }) => !dir.includes(value));
 }
 
-/** The same, less those that are committed already: on `branch` if there is one, or else at HEAD. */
+/** The same, less those that one of some commits has made public already. */
 export async function unpublished(
   possible: Secret[],
-  { dir, branch }: { dir: string; branch?: string },
+  { dir, commits }: { dir: string; commits: string[] },
 ): Promise<Secrets> {
   if (possible.length === 0) return new Secrets();
-  const [tip = "HEAD"] = branch
-    ? await gitList(dir, [
-      "log",
-      "-1",
-      "-z",
-      "--no-show-signature",
-      "--format=%H",
-      `refs/heads/${branch}`,
-    ])
-    : [];
-  const published = await textsInCommit(dir, {
-    commit: tip,
-    texts: possible.map((it) => it.value),
-  });
-  return new Secrets(possible.filter(({ value }) => !published.includes(value)));
+  const texts = possible.map(({ value }) => value);
+  const found = await Promise.all(commits.map((commit) => textsInCommit(dir, { commit, texts })));
+  return new Secrets(possible.filter(({ value }) => !found.flat().includes(value)));
+}
+
+/** Finds the secrets that a text quotes: those of a project, and any `more`. */
+export type SecretFinder = (text: string, more?: Secret[]) => Promise<Secrets>;
+
+/** The finder for the project in `dir`. It begins to look at once, and reads HEAD only if a text makes that matter. */
+export function secretFinderFor(dir: string): SecretFinder {
+  const possible = repositoryOf(dir)
+    .then((repository) => possibleSecrets(dir, { repository, env: Deno.env.toObject() }));
+  return async (text, more = []) => {
+    const quoted = [...await possible, ...more].filter((it) =>
+      new Secrets([it]).mask(text) !== text
+    );
+    return await unpublished(quoted, { dir, commits: ["HEAD"] });
+  };
 }

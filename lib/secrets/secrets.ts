@@ -2,6 +2,9 @@
 import { Buffer } from "node:buffer";
 import type { Secret } from "./recognise.ts";
 
+const ESCAPE = "\x1b";
+const COLOUR = new RegExp(`${ESCAPE}\\[[0-9;]*[mK]`, "g");
+
 /** One way in which a secret may be written. */
 interface Spelling {
   secret: Secret;
@@ -24,7 +27,7 @@ export class Secrets {
 
   /** A text without them. */
   mask(text: string): string {
-    return this.#spellings.reduce((rest, it) => rest.replaceAll(it.text, labelOf(it)), text);
+    return this.#replace(text, (it) => it.text);
   }
 
   /** Some JSON data without them. */
@@ -54,20 +57,24 @@ export class Secrets {
 
   /** The first of them that is in some content. */
   foundIn(content: Uint8Array | string): Secret | undefined {
-    const bytes = Buffer.from(content);
+    const bytes = Buffer.isBuffer(content) ? content : Buffer.from(content);
     return this.#spellings.find((it) => bytes.includes(it.bytes))?.secret;
   }
 
   #maskBytes(bytes: Buffer): Buffer {
+    if (!bytes.includes(ESCAPE) && !this.foundIn(bytes)) return bytes;
     // In Latin-1 each byte is one character, so output that is not UTF-8 stays as it is.
-    const spell = (it: Buffer | string): string => Buffer.from(it).toString("latin1");
-    const found = this.#spellings.filter((it) => bytes.includes(it.bytes));
-    if (found.length === 0) return bytes;
-    const masked = found.reduce(
-      (rest, it) => rest.replaceAll(spell(it.bytes), spell(labelOf(it))),
-      spell(bytes),
-    );
-    return Buffer.from(masked, "latin1");
+    const spelt = (it: Spelling): string => it.bytes.toString("latin1");
+    return Buffer.from(this.#replace(bytes.toString("latin1"), spelt), "latin1");
+  }
+
+  /** A search may colour a part of a secret, which a screen or a report would show whole. */
+  #replace(text: string, spelt: (spelling: Spelling) => string): string {
+    const replaced = (text: string): string =>
+      this.#spellings.reduce((rest, it) => rest.replaceAll(spelt(it), labelOf(it)), text);
+    const masked = replaced(text);
+    const plain = masked.replace(COLOUR, "");
+    return plain === masked || replaced(plain) === plain ? masked : replaced(plain);
   }
 
   /** Where a secret may begin that the next bytes complete. If none may, that is at the end. */

@@ -147,6 +147,7 @@ describe("a git hook that the agent has edited", IF_CONFINED, () => {
 
   it("shapes the message of a commit that is still signed", async () => {
     using loop = await guarded();
+    await loop.sh("git config protocol.file.allow never");
     loop.hook("commit-msg", 'echo "Hooked: yes" >>"$1"');
     // The signer writes to the home, as gpg does.
     loop.person.write("sign", '#!/bin/sh\ntouch ~/signed && exec ssh-keygen "$@"\n', {

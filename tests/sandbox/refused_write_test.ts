@@ -41,6 +41,11 @@ describe("a write that is refused later", IF_CONFINED, () => {
     assert.match(shown, /A check writes to \S+\/late[^]*LOOP_WRITABLE/);
   });
 
+  it("is pointed to when the run stalls, if no program names it", async () => {
+    using loop = await guarded({ objective: "touch ~/late 2>/dev/null" });
+    assert.match(await loop.night(5), /it may write outside the project/);
+  });
+
   it("is named if the agent's own program fails for it", async () => {
     using loop = await guarded({ agent: 'mkdir "$PERSON/.my-agent" || exit' });
     assert.match(
@@ -73,7 +78,8 @@ describe("LOOP_WRITABLE", IF_CONFINED, () => {
       files: { ".gitignore": "output/\ndata\n" },
     });
     await loop.sh("mkdir ~/store; ln -s ~/store data");
-    assert.ok((await loop.night(2)).includes(loop.person.path("store/x")));
+    const store = loop.person.path("store");
+    assert.match(await loop.night(2), new RegExp(String.raw`${store}/x,[^]*add\s+${store}\s`));
     await loop.night(0, { LOOP_WRITABLE: "data" });
   });
 
@@ -96,7 +102,7 @@ describe("LOOP_WRITABLE", IF_CONFINED, () => {
       );
     const { code, stdout, stderr } = await start(
       "One",
-      `--writable ${loop.person.path("a")} --yes`,
+      `--writable ${loop.person.path("a")} --writable=~/a --yes`,
     );
     assert.equal(code, 0, stdout + stderr);
     assert.match(loop.read("loop.sh"), /^LOOP_WRITABLE=.*"~\/a"$/m);
@@ -126,6 +132,8 @@ describe("refusedWriteIn", () => {
     "HOME/lib.sh: line 3: ./run.sh: Permission denied",
     "FAIL GET /api/users/1 returns permission denied",
     "403 Permission denied: http://localhost:3000/admin/users",
+    "GET /admin/users: permission denied",
+    "POST '/api/items' -> 403 PermissionDenied",
     "No such file: HOME/a",
   ];
   function pathIn(text) {

@@ -36,7 +36,7 @@ describe("a secret that programs print", () => {
     it(`is in no prompt, log, event, commit message or report, ${where}`, async () => {
       using loop = await withSecrets({
         objective: `echo Refused: ${BOTH}; ${needs("A.txt")}`,
-        top: 'on_finish() { cp "$LOOP_REPORT" ~/finished; }',
+        top: 'on_finish() { cp "$LOOP_REPORT" ~/finished; echo "$DEPLOY_TOKEN"; }',
         agent: `on_plan() { sed "s/Write A/Use $DEPLOY_TOKEN/" ~/plan.json >output/plan.json; }
           build() { work; echo ${BOTH} >&2; echo Caveat: I used ${BOTH}; }`,
       });
@@ -45,8 +45,9 @@ describe("a secret that programs print", () => {
       const shown = await loop.exits(0, ["custom", "--json"], { ...ENV, ...env });
       const kept = await loop.sh(`cat ${loop.home.path("prompt-*")} ~/finished; git log --all
         cd .git/riffloop/runs/* && cat loop.jsonl journal.jsonl logs/*`);
+      const tried = (await loop.riffloop("loop check --gates", { env: ENV })).stdout;
       const reports = await reportsOf(loop);
-      assert.doesNotMatch(shown + kept + reports, EITHER);
+      assert.doesNotMatch(shown + kept + tried + reports, EITHER);
       assert.match(loop.prompt(1), /Refused: \[API_KEY\]\s+\[DEPLOY_TOKEN\]/);
       assert.match(reports, /I used \[API_KEY\]/);
     });
@@ -75,6 +76,30 @@ describe("a secret that programs print", () => {
     assert.match(loop.prompt(1), /\[MAIL_PASSWORD\]\nSESSION_SECRET=\[SESSION_SECRET\]/);
   });
 
+  const copies = {
+    "in a folder of which git tracks nothing": ["config/.env", {}],
+    "in an ignored folder that .worktreeinclude lists": ["local/app.env.dev", {
+      ".gitignore": "output/\nlocal/\n",
+      ".worktreeinclude": "local/",
+    }],
+  };
+  for (const [where, [path, files]] of Object.entries(copies)) {
+    it(`is known if its file is ${where}`, async () => {
+      using loop = await withSecrets({ files, objective: `cat ${path}; ${needs("A.txt")}` });
+      loop.write(path, `OTHER_KEY=${IN_ENV}`);
+      await loop.night(0);
+      assert.match(loop.prompt(1), /OTHER_KEY=\[OTHER_KEY\]/);
+    });
+  }
+
+  it("stays secret after a resume, though the agent has committed it in the checkout", async () => {
+    const agent = `echo "$DEPLOY_TOKEN" | tee config; git add config; git commit -qm Own`;
+    using loop = await withSecrets({ agent });
+    await loop.exits(4, ["custom", "1"], ENV);
+    assert.match(await loop.exits(0, ["custom"], ENV), /The changes to config show the secret/);
+    assert.doesNotMatch(loop.read("working-records/loop.jsonl"), EITHER);
+  });
+
   it("is left alone, and may be committed, if the starting commit has it", async () => {
     using loop = await withSecrets({
       files: { example: IN_ENV },
@@ -94,23 +119,43 @@ describe("a secret that programs print", () => {
 describe("a secret that the agent writes in a file", () => {
   const ways = {
     "": 'echo "$DEPLOY_TOKEN" >config',
+    ", in its name": 'touch "config-$DEPLOY_TOKEN"',
     ", however large the file": '{ head -c 3000000 /dev/zero; echo "$DEPLOY_TOKEN"; } >config',
   };
   for (const [where, env] of Object.entries(PLACES).slice(0, 3)) {
     for (const [how, code] of Object.entries(ways)) {
       it(`has its task sent back, ${where}${how}`, async () => {
         using loop = await withSecrets({
-          agent: `build() { rm -f config; first_time && ${code}; work; }`,
+          agent: `build() { rm -f config*; first_time && ${code}; work; }`,
         });
         await loop.exits(0, ["custom"], { ...ENV, ...env });
         assert.match(
           loop.lastPrompt("A"),
-          /config holds the secret DEPLOY_TOKEN from the environment/,
+          /config\S* holds the secret DEPLOY_TOKEN from the environment/,
         );
         assert.deepEqual(await loop.commits(env.LOOP_BRANCH ?? "HEAD"), ["A: Write A A.txt"]);
       });
     }
   }
+
+  for (const [where, env] of Object.entries(PLACES).slice(0, 3)) {
+    it(`is not committed if a git hook adds it, ${where}`, async () => {
+      using loop = await withSecrets({});
+      loop.hook("pre-commit", 'echo "$DEPLOY_TOKEN" >made; git add made; rm made');
+      assert.match(
+        await loop.exits(5, ["custom"], { ...ENV, ...env }),
+        /git hooks, the commit holds the secret/,
+      );
+      assert.deepEqual(await loop.commits(env.LOOP_BRANCH ?? "HEAD"), []);
+    });
+  }
+
+  it("is committed once the person has committed it, as it is then no secret", async () => {
+    using loop = await withSecrets({ agent: 'build() { echo "$DEPLOY_TOKEN" >A.txt; mark; }' });
+    await loop.night(5, ENV);
+    await loop.sh(`echo ${IN_ENV} >example; git add example; git commit -qm Example`);
+    await loop.night(0, ENV);
+  });
 
   it("is not committed if a check puts it in a tracked file", async () => {
     using loop = await withSecrets({

@@ -95,9 +95,11 @@ describe("a --context file that git ignores", () => {
 
   it("may be reached by a link, or be in another repository", async () => {
     using other = await inGit(scratch(FILES));
-    using p = await inGit(project());
+    using p = await inGit(project({}, { ".gitignore": "clone/\n", "clone/a.md": "A quince." }));
+    await git(p, "git init -q clone");
     Deno.symlinkSync(other.path("secret plans.md"), p.path("plans.md"));
-    await (await p.rally({ context: [other.path(".env"), "plans.md"], rounds: 1 })).run();
+    await (await p.rally({ context: [other.path(".env"), "plans.md", "clone/a.md"], rounds: 1 }))
+      .run();
     assert.match(p.calls[0].prompt, /Zx81kq[^]*quince/);
     assert.doesNotMatch(await staged(p), PRIVATE);
   });
@@ -112,4 +114,31 @@ it("a reply that quotes the project's .env is saved without its secrets", async 
   await (await p.rally({ repo: true, rounds: 1 })).run();
   assert.match(p.read("sessions/s/report.md"), /API.{1,2}KEY/);
   assert.doesNotMatch(await staged(p), PRIVATE);
+});
+
+describe("a secret of the project that a person gives to a session", () => {
+  it("makes a --context file private", async () => {
+    using elsewhere = scratch({ "error.txt": "The key Zx81kqPw7mN2 was refused." });
+    using p = await inGit(project({}, FILES));
+    await (await p.rally({ context: [elsewhere.path("error.txt")], rounds: 1 })).run();
+    assert.match(p.calls[0].prompt, /Zx81kqPw7mN2 was refused/);
+    assert.doesNotMatch(await staged(p), PRIVATE);
+  });
+
+  it("is refused in a topic, a move or a check, and nothing is saved", async () => {
+    using p = await inGit(cliProject(FILES));
+    await p.riffloop("riff --theme Jam --engines a --judge none --name s");
+    for (
+      const line of [
+        "rally --topic Why Zx81kqPw7mN2 fails --host a --backend b",
+        "riff reply s Try Zx81kqPw7mN2",
+        "loop start Ship --check 'grep -q Zx81kqPw7mN2 a' --agent a --yes",
+      ]
+    ) {
+      const { code, stderr } = await p.riffloop(line);
+      assert.equal(code, 2, line);
+      assert.match(stderr, /secret API_KEY from \.env/);
+    }
+    assert.doesNotMatch(await staged(p), PRIVATE);
+  });
 });

@@ -18,35 +18,41 @@ describe("createSession", () => {
     ["x".repeat(300)]: /^x{28}$/,
   };
   for (const [title, slug] of Object.entries(slugs)) {
-    it(`gives ${title.slice(0, 22)} a safe folder`, () => {
+    it(`gives ${title.slice(0, 22)} a safe folder`, async () => {
       using project = scratch();
-      const folder = create(project, { title });
+      const folder = await create(project, { title });
       assert.equal(dirname(folder), project.path("sessions"));
       assert.match(basename(folder).replace(/^\d{4}-\d\d-\d\d-rally-/, ""), slug);
     });
   }
 
-  it("numbers a folder whose name is taken", () => {
+  it("numbers a folder whose name is taken", async () => {
     using project = scratch();
-    const [first, ...later] = [1, 2, 3].map(() => create(project));
+    const [first, ...later] = await Array.fromAsync([1, 2, 3], () => create(project));
     assert.deepEqual(later, [`${first}-2`, `${first}-3`]);
   });
 
-  it("refuses a name that is taken or is a path, and leaves nothing behind", () => {
+  it("refuses a name that is taken or is a path, and leaves nothing behind", async () => {
     using project = scratch();
-    create(project, { name: "mine" });
-    assert.throws(() => create(project, { name: "mine" }), /sessions\/mine exists/);
+    await create(project, { name: "mine" });
+    await assert.rejects(create(project, { name: "mine" }), /sessions\/mine exists/);
     for (const name of ["../x", "a/b", "a\\b", "..", ".hidden", "-x", "a:b", ""]) {
-      assert.throws(() => create(project, { name }), { name: "InputError", message: /not a path/ });
+      await assert.rejects(create(project, { name }), {
+        name: "InputError",
+        message: /not a path/,
+      });
     }
     assert.deepEqual(Object.keys(filesIn(project.dir)), ["sessions/mine/session.md"]);
   });
 });
 
 describe("findSession", () => {
-  it("takes a name, a path or a unique part, and explains the rest", () => {
+  it("takes a name, a path or a unique part, and explains the rest", async () => {
     using project = scratch();
-    const [short, long] = ["cache", "cache-two"].map((name) => create(project, { name }));
+    const [short, long] = await Array.fromAsync(
+      ["cache", "cache-two"],
+      (name) => create(project, { name }),
+    );
     const find = (reference) => findSession(project.dir, reference);
     assert.deepEqual(["cache", "sessions/cache/", `${short}/session.md`].map(find), [
       short,
@@ -58,25 +64,26 @@ describe("findSession", () => {
     assert.throws(() => find("cahce"), /Did you mean "cache"/);
   });
 
-  it("takes a word of the topic, or last, unless a name matches", () => {
+  it("takes a word of the topic, or last, unless a name matches", async () => {
     using project = scratch();
     const titles = { one: "Should we drop Kafka?", two: "One big queue", three: "A queue each" };
-    const [one, two] = Object.entries(titles).map(([name, title]) =>
-      create(project, { name, title })
+    const [one, two] = await Array.fromAsync(
+      Object.entries(titles),
+      ([name, title]) => create(project, { name, title }),
     );
     const find = (reference) => findSession(project.dir, reference);
     Deno.utimeSync(`${two}/session.md`, new Date(), new Date(Date.now() + 60_000));
     assert.deepEqual(["KAFKA", "one", "last", "big queue"].map(find), [one, one, two, two]);
     assert.throws(() => find("queue"), /Give more of its name:\n {2}three\n {2}two/);
     assert.throws(() => find("afk"), /Cannot find/);
-    assert.equal(create(project, { name: "at-last" }), find("last"));
+    assert.equal(await create(project, { name: "at-last" }), find("last"));
   });
 
-  it("takes the riff, where one is needed and the rally before it fits as well", () => {
+  it("takes the riff, where one is needed and the rally before it fits as well", async () => {
     using project = scratch();
     const title = "Slow builds in the monorepo that we all share";
-    const riff = createSession({ kind: "riff", title, settings: { theme: title } }, project);
-    create(project, { title });
+    const riff = await createSession({ kind: "riff", title, settings: { theme: title } }, project);
+    await create(project, { title });
     for (const reference of ["builds", "share", "last"]) {
       assert.equal(findSession(project.dir, reference, { kind: "riff" }), riff);
     }
@@ -86,7 +93,7 @@ describe("findSession", () => {
 describe("a script", () => {
   it("opens only the session that it names, if it asks for exact", async () => {
     using p = scratch();
-    const folder = create(p, { name: "pr-12" });
+    const folder = await create(p, { name: "pr-12" });
     const open = async (name, exact) => (await openSession(name, { dir: p.dir, exact })).folder;
     assert.deepEqual([await open("pr-1"), await open("pr-12", true)], [folder, folder]);
     for (const name of ["pr-1", "last"]) await assert.rejects(open(name, true), /Cannot find/);

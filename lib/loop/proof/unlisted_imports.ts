@@ -21,7 +21,7 @@ const UNLISTED = "The gate passes only thanks to packages that are on this machi
 
 /** The objective gate's pass, or a failure if the work imports a package that the project does not list. */
 export async function unlessUnlisted(
-  { clean, workspace, hooks, baseline, signal }: GateContext & { baseline: Baseline },
+  { clean, workspace, hooks, sandbox, baseline, signal }: GateContext & { baseline: Baseline },
   pass: Verdict,
 ): Promise<Verdict> {
   if (!clean || !isWorktree(workspace)) return pass;
@@ -48,7 +48,14 @@ export async function unlessUnlisted(
   for (const python of pythons.filter((it) => exists(it))) {
     const { baseEnv, owner } = hooks.shell;
     const command = [python, "-IB", "-X", "utf8", "-c", finder];
-    const result = await runProgram(command, { input, cwd: top, baseEnv, owner, signal });
+    const result = await runProgram(command, {
+      input,
+      cwd: top,
+      baseEnv,
+      owner,
+      signal,
+      spawn: sandbox.spawn,
+    });
     if (result.code !== 0) throw new RiffloopError(`Cannot read the imports: ${exitCause(result)}`);
     const found = result.stdout.trim();
     if (found) return { ...pass, outcome: "failed", reason: `${UNLISTED}\n${found}`, output: "" };

@@ -54,6 +54,8 @@ const stateSchema = z.object({
   imported_cycle: z.int(),
   /** False while the saved baseline is that of the run before. */
   has_baseline: z.boolean(),
+  /** The commit that the run began on, if it had secrets to look for there. */
+  first_commit: z.string().default(""),
   /** The files of the work when it was last called done, and a fingerprint of them. */
   proven: z.object({ paths: texts, files: z.string() }).nullable().default(null),
   /** The ids of the doubts that the last ending left to the person. */
@@ -84,6 +86,7 @@ export const FIRST_STATE: State = {
   imported: "",
   imported_cycle: 0,
   has_baseline: false,
+  first_commit: "",
   proven: null,
   doubts_shown: [],
   objections: {},

@@ -11,8 +11,9 @@ import { Ending } from "../run/ending.ts";
 import { outcomeOfFailure } from "../run/events.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { commitWithHooks } from "./commit_hooks.ts";
+import { leaksInFiles } from "./commit_leaks.ts";
 import { commitMessage } from "./commit_message.ts";
-import { obstacleTo, secretsAmong } from "./obstacles.ts";
+import { obstacleTo } from "./obstacles.ts";
 import { adviceOnWrite, refusedWriteIn } from "./sandbox/refused_write.ts";
 import { withSecondTry } from "./second_try.ts";
 import { beginStep, type Step } from "./step.ts";
@@ -43,11 +44,13 @@ interface GitResult {
   files: string[];
   /** The project's hook that refused it, if one did. */
   hook?: string;
-  /** Set if it was not tried, as it would have added a secret. */
+  /** Set if it would have added a secret. */
   leak?: string;
 }
 
 type Context = InWorkspace<CommittingCheckout | Worktree>;
+
+const LEAKS = "would add a secret";
 
 const traceSchema = z.object({
   event: z.string(),
@@ -113,8 +116,8 @@ async function tryCommit(
   const files = await git.stage(paths, { env, isUnwanted: (path) => isAmong(path, ignored) });
   if (files.length === 0) return { outcome: "ok", output: "", files };
 
-  const leak = secretsAmong(files, { top: git.repository.top, secrets });
-  if (leak) return { outcome: "would add a secret", output: "", files, leak };
+  const leak = leaksInFiles(files, { git, secrets });
+  if (leak) return { outcome: LEAKS, output: "", files, leak };
 
   const [title, words] = [secrets.mask(request.title), secrets.mask(request.words)];
   const message = commitMessage({ ...request, title, words }, {
@@ -131,10 +134,11 @@ async function tryCommit(
     onOutput: request.step.write,
   };
   try {
-    const { code, stdout, stderr } = await withinDeadline(
+    const { code, stdout, stderr, leak } = await withinDeadline(
       (signal) => commitWithHooks(run, { ...options, signal }),
       { seconds: settings.LOOP_GATE_TIMEOUT, signal, clock },
     );
+    if (leak) return { outcome: LEAKS, output: "", files, leak };
     if (code === 0) return { outcome: "ok", output: "", files };
     const output = printable(excerpt(`${stdout}${stderr}`, 4000));
     return { outcome: "failed", output, files, hook: failedHookIn(trace) };

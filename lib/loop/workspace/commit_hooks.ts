@@ -5,42 +5,70 @@ import type { GitOptions } from "../../git/git.ts";
 import { environmentFrom, withHome } from "../../process/environment.ts";
 import type { ProgramResult } from "../../process/run_program.ts";
 import type { Worktree } from "./branch/worktree.ts";
+import { leaksInCommit } from "./commit_leaks.ts";
 import { type CommittingCheckout, type InWorkspace, isWorktree } from "./workspace.ts";
 
-type Context = Pick<InWorkspace<CommittingCheckout | Worktree>, "workspace" | "sandbox">;
+type Context<Kind extends CommittingCheckout | Worktree = CommittingCheckout | Worktree> = Pick<
+  InWorkspace<Kind>,
+  "workspace" | "sandbox" | "secrets"
+>;
+
+/** How to run git. `commit` is the start of its arguments. */
+type Options = GitOptions & { commit: string[]; message: string };
+
+/** How git ended. With a `leak`, there is no commit, since a hook had put a secret in it. */
+type Result = ProgramResult & { leak?: string };
 
 /** Commits what is staged in the index that `options` name, if the project's hooks let it. */
 export async function commitWithHooks(
-  { workspace, sandbox }: Context,
-  { message, ...options }: GitOptions & { message: string },
-): Promise<ProgramResult> {
-  const { git } = workspace;
+  run: Context,
+  options: Omit<Options, "commit">,
+): Promise<Result> {
+  const { workspace, workspace: { git } } = run;
   const commit = [...await git.identity(), "commit", "-q"];
   const folder = await hooksFolderOf(workspace);
   const hasHooks = namesIn(folder).some((name) => !name.endsWith(".sample")) ||
     (await git.hooksInSettings()).length > 0;
-  if (!hasHooks) return await git.try([...commit, "-m", message], options);
+  if (!hasHooks) return await git.try([...commit, "-m", options.message], options);
+  return isWorktree(workspace)
+    ? await byWayOfStandIn({ ...run, workspace }, { ...options, commit, folder })
+    : await inCheckout({ ...run, workspace }, { ...options, commit });
+}
 
-  if (!isWorktree(workspace)) {
-    const { env, home } = environmentFrom(git.shell.baseEnv);
-    const keys = env.GNUPGHOME || join(home, ".gnupg");
-    const { spawn } = await git.isOn("commit.gpgsign") ? sandbox.with(keys) : sandbox;
-    return await git.try([...commit, "-m", message], { ...options, spawn, runsHooks: true });
-  }
-  // Git cannot commit to a repository that it may not write to. So the hooks shape a commit in the
-  // stand-in, and that is then made again, and signed, without them.
-  workspace.standIn.showAt(workspace.status);
+/**
+ * Git cannot commit to a repository that it may not write to. So the hooks shape a commit in the
+ * stand-in, and that is then made again, and signed, without them.
+ */
+async function byWayOfStandIn(
+  { workspace: { git, standIn, status }, sandbox: { spawn }, secrets }: Context<Worktree>,
+  { commit, message, folder, ...options }: Options & { folder: string },
+): Promise<Result> {
+  standIn.showAt(status);
   const args = ["-c", `core.hooksPath=${folder}`, ...commit, "-m", message];
-  const rehearsal = await workspace.standIn.rehearseCommit(args, {
-    ...options,
-    spawn: sandbox.spawn,
-  });
-  if (rehearsal.code !== 0) return rehearsal;
-  await git.run(["read-tree", "--reset", "FETCH_HEAD"], { env: options.env });
+  const trial = await standIn.rehearseCommit(args, { ...options, spawn });
+  if (!trial.commit) return trial;
+  const leak = await leaksInCommit(trial.commit, { git, secrets });
+  if (leak) return { ...trial, leak };
+  await git.run(["read-tree", "--reset", trial.commit], { env: options.env });
   return await git.try(
-    [...commit, "--allow-empty", "--cleanup=verbatim", "-C", "FETCH_HEAD"],
+    [...commit, "--allow-empty", "--cleanup=verbatim", "-C", trial.commit],
     options,
   );
+}
+
+/** Here git signs inside the sandbox, and gpg has to lock its keys for that. */
+async function inCheckout(
+  { workspace: { git }, sandbox, secrets }: Context<CommittingCheckout>,
+  { commit, message, ...options }: Options,
+): Promise<Result> {
+  const { env, home } = environmentFrom(git.shell.baseEnv);
+  const keys = env.GNUPGHOME || join(home, ".gnupg");
+  const { spawn } = await git.isOn("commit.gpgsign") ? sandbox.with(keys) : sandbox;
+  const before = (await git.try(["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
+  const result = await git.try([...commit, "-m", message], { ...options, spawn, runsHooks: true });
+  const leak = result.code === 0 ? await leaksInCommit("HEAD", { git, secrets }) : "";
+  if (leak) await git.run(["update-ref", ...before ? ["HEAD", before] : ["-d", "HEAD"]]);
+  return { ...result, leak };
 }
 
 async function hooksFolderOf(workspace: Context["workspace"]): Promise<string> {

@@ -2,10 +2,9 @@
 import { basename, dirname, join } from "node:path";
 import { marksProject } from "../../ecosystems/ecosystems.ts";
 import { isWithin } from "../../files/exists.ts";
-import { attempt, linkStatOf } from "../../files/stat.ts";
+import { attempt } from "../../files/stat.ts";
 import { textsInCommit } from "../../git/repository.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
-import type { Secrets } from "../../secrets/secrets.ts";
 import type { Worktree } from "./branch/worktree.ts";
 import { FileTree } from "./files/file_tree.ts";
 import { isRepository, ownWorkIn } from "./set_up/submodules.ts";
@@ -23,20 +22,6 @@ export async function obstacleTo(path: string, run: InWorkspace): Promise<string
   return isRepository(join(workspace.git.repository.top, path))
     ? await inSubmodule(path, { ...run, workspace })
     : await inContent(path, workspace);
-}
-
-/** The obstacle of any secret in some files, however large they are and whoever wrote them. */
-export function secretsAmong(
-  paths: string[],
-  { top, secrets }: { top: string; secrets: Secrets },
-): string {
-  return (secrets.all.length > 0 ? paths : []).flatMap((path) => {
-    const file = join(top, path);
-    const secret = linkStatOf(file)?.isFile && secrets.foundIn(Deno.readFileSync(file));
-    return secret
-      ? `${path} holds the secret ${secret.name} from ${secret.source}. Take that out.`
-      : [];
-  }).join("\n");
 }
 
 async function inSubmodule(

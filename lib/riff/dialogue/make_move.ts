@@ -7,6 +7,7 @@ import {
   readContextFiles,
   savedContext,
 } from "../../session/folder/context_files.ts";
+import { refuseSecrets } from "../../session/folder/private_context.ts";
 import { lockSession } from "../../session/folder/lock.ts";
 import { REPLACED, SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
@@ -28,6 +29,7 @@ export async function makeMove(
     schema: moveSchema,
     action: "make that move",
   });
+  await refuseSecrets(move, { dir: options.dir, action: "make that move" });
   using _lock = await lockSession(folder, options);
   const session = savedSession(folder, riffFlow);
   const read = async (): Promise<SessionState<Riff>> =>

@@ -35,7 +35,7 @@ export function readContextFiles(
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
     const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-");
     const text = readText(path, { limit: LIMITS.context });
-    return await isPrivate(path)
+    return await isPrivate(path, { dir, text })
       ? { name, text: noteFor(text), privateText: text }
       : { name, text };
   }));

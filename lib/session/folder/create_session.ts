@@ -8,6 +8,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
 import type { StartOptions } from "../options.ts";
+import { refuseSecrets } from "./private_context.ts";
 import { formatSessionMd, readSessionMd } from "./session_md.ts";
 import { topicOf } from "./session_topic.ts";
 
@@ -26,16 +27,19 @@ export interface NewSession {
 }
 
 /** Makes a session's folder, whole or not at all, and returns its path. */
-export function createSession(
+export async function createSession(
   session: NewSession,
   options: StartOptions & { dir: string },
-): string {
+): Promise<string> {
   const { kind, title, settings, files, identity = [settings, files] } = session;
   const request = options.reuse ? `asked-${fingerprint(identity)}` : undefined;
   const sessionMd = formatSessionMd({ ...session, request });
   if (Buffer.byteLength(sessionMd) > LIMITS.data) {
     throw new InputError(`Cannot start ${kind}: its settings are over ${inMebibytes(LIMITS.data)}`);
   }
+  // The text of a private file is kept beside the session.
+  const own = Object.entries(files ?? {}).filter(([path]) => !path.startsWith("../"));
+  await refuseSecrets([settings, own], { dir: options.dir, action: `start ${kind}` });
   const stem = `${kind}-${slug(title)}`;
   // Without the date, the same request has the same name on any day.
   const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);

@@ -2,9 +2,11 @@
 // place of such a file's text, and the text joins a prompt only on its way to the engine. Since the
 // replies are saved under the note, a clone that lacks the text replays them.
 import { basename, dirname } from "node:path";
+import { InputError } from "../../errors.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { realPathOf } from "../../files/stat.ts";
 import { ignoredAmong, trackedFiles } from "../../git/repository.ts";
+import { secretFinderFor } from "../../secrets/find_secrets.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { SessionFiles } from "./session_files.ts";
@@ -17,14 +19,38 @@ const NOTE =
 /** The rule that has git ignore a file might also hide its note, which a clone needs. */
 export const NOTES_TRACKED: Record<string, string> = { "context/.gitignore": "!*.note\n" };
 
-/** Whether a file must stay out of git: one that git ignores, or a .env that it does not track. */
-export async function isPrivate(path: string): Promise<boolean> {
+/**
+ * Whether a file must stay out of git: one that git ignores, a .env that it does not track, or one whose
+ * text holds a secret of the project in `dir`.
+ */
+export async function isPrivate(
+  path: string,
+  { dir, text }: { dir: string; text: string },
+): Promise<boolean> {
   for (const file of new Set([path, realPathOf(path)])) {
-    const [dir, name] = [dirname(file), basename(file)];
-    if ((await ignoredAmong(dir, [`./${name}`])).size > 0) return true;
-    if (isEnvFile(name) && (await trackedFiles(dir, name)).length === 0) return true;
+    // Its folder may be in another repository than the project's, and either may ignore it.
+    const [folder, name] = [dirname(file), basename(file)];
+    const rules = await Promise.all([
+      ignoredAmong(dir, [file]),
+      ignoredAmong(folder, [`./${name}`]),
+    ]);
+    if (rules.some(({ size }) => size > 0)) return true;
+    if (isEnvFile(name) && (await trackedFiles(folder, name)).length === 0) return true;
   }
-  return false;
+  return (await secretFinderFor(dir)(text)).all.length > 0;
+}
+
+/** Refuses what a person has typed for a session, if that holds a secret of the project in `dir`. */
+export async function refuseSecrets(
+  typed: unknown,
+  { dir, action }: { dir: string; action: string },
+): Promise<void> {
+  const [secret] = (await secretFinderFor(dir)(JSON.stringify(typed))).all;
+  if (!secret) return;
+  throw new InputError(
+    `Cannot ${action}: that would save the secret ${secret.name} from ${secret.source} in ` +
+      `sessions/, which is meant to be committed. Write $${secret.name} in its place.`,
+  );
 }
 
 /** What a session holds in place of a private text. */
@@ -60,9 +86,10 @@ export function reveal(saved: string, files: SessionFiles): Revealed {
   const [texts, lacking]: [string[], string[]] = [[], []];
   const prompt = saved.replace(NOTE, (note, name) => {
     const file = `${STORE}/${name}`;
-    if (!files.has(file)) return lacking.push(files.shown(file)), note;
-    texts.push(files.read(file, LIMITS.context));
-    return texts.at(-1)!.trimEnd();
+    const text = files.has(file) ? files.read(file, LIMITS.context) : undefined;
+    if (text === undefined) lacking.push(files.shown(file));
+    else texts.push(text);
+    return text?.trimEnd() ?? note;
   });
   return { prompt, texts, lacking };
 }

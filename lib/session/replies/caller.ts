@@ -2,12 +2,13 @@ import type { EngineClient } from "../../engines/client.ts";
 import type { Engine } from "../../engines/engine.ts";
 import { CallError } from "../../engines/failure.ts";
 import { EngineError, RiffloopError } from "../../errors.ts";
+import { type SecretFinder, secretFinderFor } from "../../secrets/find_secrets.ts";
 import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { reveal, type Revealed } from "../folder/private_context.ts";
 import type { Failure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";
 import type { CallLog, CallRecord } from "./call_log.ts";
-import { type ReplyMask, replyMaskFor } from "./mask_reply.ts";
+import { maskReply } from "./mask_reply.ts";
 
 /** What making calls depends on. */
 export interface CallerOptions {
@@ -31,7 +32,7 @@ export class Caller {
   /** A message for each reply that could not be saved, with the reply in it. */
   readonly #unsaved: string[] = [];
   #client?: Promise<EngineClient>;
-  #mask?: ReplyMask;
+  #findSecrets?: SecretFinder;
 
   constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
 
@@ -47,7 +48,8 @@ export class Caller {
     const started = performance.now();
     const { prompt } = request;
     const { prompt: whole, texts } = this.reveal(prompt);
-    const mask = this.#mask ??= replyMaskFor(this.options.dir);
+    const find = this.#findSecrets ??= secretFinderFor(this.options.dir);
+    const mask = (text: string): Promise<string> => maskReply(text, { texts, find });
     const answer = await client.ask(engine, { ...request, prompt: whole, signal }).catch(
       (error) => {
         if (error instanceof EngineError) return error;
@@ -60,15 +62,15 @@ export class Caller {
       const { kind } = answer;
       const output = answer instanceof CallError && answer.output;
       const kept = output
-        ? ` What it printed is in ${this.log.keepOutput(name, await mask(output, texts))}`
+        ? ` What it printed is in ${this.log.keepOutput(name, await mask(output))}`
         : "";
-      const message = await mask(answer.message, texts) + kept;
+      const message = await mask(answer.message) + kept;
       onEvent?.({ type: "failed", call: name, engine, kind, message });
       if (this.log.reply(name) !== undefined) return { call: name, engine, kind, message };
       this.log.save(name, { prompt, record: { engine, inputs, failure: { kind, message } } });
       return;
     }
-    const reply = await mask(answer.text, texts);
+    const reply = await mask(answer.text);
     const { model, inputTokens, outputTokens, costUsd } = answer;
     const record = { engine, model, inputs, milliseconds, inputTokens, outputTokens, costUsd };
     this.#saveReply(name, { prompt, record, reply });

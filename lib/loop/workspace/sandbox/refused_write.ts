@@ -1,8 +1,9 @@
 // The system does not tell riffloop of a write that it refuses. The program that tried usually does.
 import { accessSync, constants } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
-import { exists, isFolder } from "../../../files/exists.ts";
-import { attempt } from "../../../files/stat.ts";
+import { exists, isFolder, isWithin } from "../../../files/exists.ts";
+import { attempt, realPathOf } from "../../../files/stat.ts";
 import { printable } from "../../../text/printable.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { resolved } from "./writable.ts";
@@ -14,7 +15,9 @@ const PATH =
 /** An address, or the place that a message comes from, as in `run.sh: line 3` or `db.js:40`. */
 const NO_TARGET = /\w+:\/\/\S+|[^\s:]+(: line |: ?)\d+\b/g;
 /** Rust's tools name the path first, and the cause some lines below it. */
-const CAUSE = /\s*\n\s*Caused by:\s*/g;
+const CAUSE = /\n\n?Caused by:\s*/g;
+/** A path such as /api/users may be in an address. Only a line about files makes it one at the root. */
+const ABOUT_FILES = /mkdir|create|touch|open|EACCES|errno|: line \d/i;
 const LONGEST_LINE = 2000;
 
 /** A path outside the sandbox that a program in `dir` says it could not write to, and otherwise could. */
@@ -25,22 +28,36 @@ export function refusedWriteIn(
   if (!sandbox.isConfined || !REFUSAL.test(printed)) return;
   const lines = printable(printed).replace(CAUSE, ": ").split("\n")
     .filter((line) => line.length < LONGEST_LINE && REFUSAL.test(line));
-  return lines.values()
-    .flatMap((line) => line.replace(NO_TARGET, "").match(PATH)?.reverse() ?? [])
-    .map((path) => resolved(resolve(dir, path)))
-    .find((path) => !sandbox.allows(path) && isPersonsToWrite(path));
+  for (const line of lines) {
+    const paths = line.replace(NO_TARGET, "").match(PATH)?.map((it) => resolved(resolve(dir, it)));
+    const isPlausible = (path: string): boolean =>
+      nearestTo(path) !== "/" || ABOUT_FILES.test(line);
+    const path = paths?.findLast((it) =>
+      !sandbox.allows(it) && isPlausible(it) && isPersonsToWrite(it)
+    );
+    if (path) return path;
+  }
 }
 
 /** What a person can do about such a write. */
 export function adviceOnWrite(path: string): string {
-  return `${path}, which is outside the sandbox. To allow that, add it or its folder to ` +
-    "LOOP_WRITABLE, or give loop start a --writable.";
+  // Most programs replace a file by way of another beside it. All of the home would be too much to allow.
+  const isOwnPlace = isFolder(path) || isWithin(realPathOf(homedir()), dirname(path));
+  const first = isOwnPlace && !exists(path) ? " If it is a file, make it first." : "";
+  return `${path}, which is outside the sandbox. To allow that, add ` +
+    `${
+      isOwnPlace ? "it" : dirname(path)
+    } to LOOP_WRITABLE, or give that to loop start --writable.${first}`;
 }
 
 /** A program that is named on such a line is the one that complains. */
 function isPersonsToWrite(path: string): boolean {
-  const may = (path: string, mode: number): boolean =>
-    attempt(() => (accessSync(path, mode), true)) ?? false;
-  if (!exists(path)) return isPersonsToWrite(dirname(path));
-  return may(path, constants.W_OK) && (isFolder(path) || !may(path, constants.X_OK));
+  const nearest = nearestTo(path);
+  const may = (mode: number): boolean => attempt(() => (accessSync(nearest, mode), true)) ?? false;
+  return may(constants.W_OK) && (isFolder(nearest) || !may(constants.X_OK));
+}
+
+/** A path if it is there, or else the first folder above it that is. */
+function nearestTo(path: string): string {
+  return exists(path) ? path : nearestTo(dirname(path));
 }

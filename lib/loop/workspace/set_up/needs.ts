@@ -15,10 +15,11 @@ import { unquoted } from "../../../loop_script/bash/quoting.ts";
 import { GATES, SET_UP_HOOK, TASK_CHECK } from "../../../loop_script/hook_names.ts";
 import { codeOf, withVariables } from "../../../loop_script/hooks/gate_code.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
-import { INCLUDE_LIST, OUTPUT, PLAN, PROGRESS, RECORDS } from "../../../loop_script/paths.ts";
+import { OUTPUT, PLAN, PROGRESS, RECORDS } from "../../../loop_script/paths.ts";
 import { shellWord } from "../../../text/phrases.ts";
 import { FileTree, isClutter } from "../files/file_tree.ts";
 import { type Status, withoutIncidental } from "../files/project_files.ts";
+import { listedForWorktrees } from "./include_list.ts";
 import { PythonEnvironments, venvsIn } from "./python_environments.ts";
 
 /** A test of whether a file is there, such as the interview writes for each deliverable. */
@@ -140,16 +141,13 @@ export class Needs {
   }
 }
 
-/** Packages are left out whatever the list says, as they are installed. */
 async function includedIn(checkout: Git, { files, ignored }: Status): Promise<string[]> {
-  const { top } = checkout.repository;
-  if (!exists(join(top, INCLUDE_LIST))) {
+  const named = await listedForWorktrees(checkout.repository.top);
+  if (!named) {
     const untracked = files.keys().filter((path) => files.get(path));
     return [...ignored, ...untracked]
       .filter((path) => basename(path).startsWith(".env") && !path.endsWith("/"));
   }
-  const flags = ["-z", "--others", "--ignored", `--exclude-from=${INCLUDE_LIST}`];
-  const named = await checkout.list(["ls-files", ...flags, ":(exclude,glob)**/node_modules/**"]);
   return named.filter((path) => files.has(path) || isAmong(path, ignored));
 }
 
