@@ -15,13 +15,13 @@ const MIXED = /^[^/]*(?<![a-z\d])(?=[a-z\d]{8})[a-z\d]*([a-z]\d|\d[a-z])/i;
 const SUSPECT_NAME = /key|token|secret|passw|credential|auth|cookie/i;
 const PUBLIC_NAME = /public|(^|[_.-])(id|sha|hash|digest|version|model|sock|dir|path|file)$/i;
 
+/** A path, or the name of a file. */
+const PATH = /^(\.\.?|~)?\/[A-Z]?[a-z_.-]*(\/.*)?$|^[\w./-]+\.(json|ya?ml|txt|pem|key|crt|p12)$/;
 /** Too short to be a secret, or something that honest work may well write. */
 const PLAIN = [
   /^(.{0,7}|\d+)$/,
   // A word or two, or the first of a private key's file.
   /^([A-Za-z]{1,15}|[a-z_-]{1,10}|-----BEGIN)$/,
-  // A path, or the name of a file.
-  /^(\.\.?|~)?\/[A-Z]?[a-z_.-]*(\/.*)?$|^[\w./-]+\.(json|ya?ml|txt|pem|key|crt|p12)$/,
   // Another variable, or a blank that is still to be filled in.
   /^\$(\{.*\}|\(.*|[A-Z_]+$)|^<.*>$|^your[_-]|change.?(me|this)|placeholder|x{6}/i,
 ];
@@ -80,7 +80,7 @@ export function suspectsInEnvironment(env: Record<string, string>): Secret[] {
 /** A value if it is secret, and each part of it that a program may print by itself. */
 function secretsOf(variable: Secret, { mayBeRandom }: { mayBeRandom: boolean }): Secret[] {
   const { name, value } = variable;
-  if (isPlain(value)) return [];
+  if (PATH.test(value)) return [];
   const isNamed = (pattern: RegExp): boolean =>
     pattern.test(name) || pattern.test(name.replace(VARIANT, ""));
   const isPublic = PUBLIC_NAME.test(name);
@@ -92,17 +92,13 @@ function secretsOf(variable: Secret, { mayBeRandom }: { mayBeRandom: boolean }):
   const whole = lines.length > 1 ? lines.filter((line) => /^[\w+/=]{12,}$/.test(line)) : lines;
   const isWhole = isMarked || (runs.length > 0 && passwords.length === 0);
   return [...new Set([...isWhole ? whole : [], ...runs, ...passwords])]
-    .filter((part) => !isPlain(part))
+    .filter((part) => !PLAIN.some((pattern) => pattern.test(part)))
     .map((value) => ({ ...variable, value }));
-}
-
-function isPlain(text: string): boolean {
-  return PLAIN.some((pattern) => pattern.test(text));
 }
 
 /** Long runs of letters and digits, mixed. A host's name is public, and so is the start of a JSON web token. */
 function randomRunsIn(value: string): string[] {
-  const runs = value.replace(/:\/\/[^/?]*/g, " ").match(/[a-z\d]{12,}/gi) ?? [];
+  const runs = value.replace(/:\/\/([^/?]*@)?[^/?]*/g, " $1 ").match(/[a-z\d]{12,}/gi) ?? [];
   return runs.filter((run) => /\d[a-z]+\d/i.test(run) && !run.startsWith("eyJ"));
 }
 

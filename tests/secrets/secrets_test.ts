@@ -16,6 +16,8 @@ describe("secretsInFile", () => {
     "db.password: hunter-2-two": ["hunter-2-two"],
     '{"apiKey": "hunter-2-two", "user": "someone-1"}': ["hunter-2-two"],
     "# GPG_PASSPHRASE=hunter-2-two\nGPG_PASSPHRASE=hunter-3-two": ["hunter-3-two", "hunter-2-two"],
+    "DSN=https://Zx81kqPw7mN2@host": ["https://Zx81kqPw7mN2@host", "Zx81kqPw7mN2"],
+    "TOKEN=${TOKEN:-Zx81kqPw7mN2}": ["Zx81kqPw7mN2"],
     "MYSQL_PW=hunter-2-two": ["hunter-2-two"],
     "AWS_SECRET=/Zx81+kqPw": ["/Zx81+kqPw"],
     "SIGNING_KEY=a1b2c3d4": ["a1b2c3d4"],
