@@ -28,6 +28,7 @@ export class Landlock implements Confiner {
   /** The rights that concern one file. Before version 3, truncating cannot be refused. */
   readonly #changeFile: bigint;
   readonly #threads = new Map<string, LandlockThread>();
+  #spare?: LandlockThread;
 
   /** Throws if the kernel lacks it. */
   constructor() {
@@ -38,18 +39,24 @@ export class Landlock implements Confiner {
     this.#changeFile = version < 3 ? WRITE_FILE : WRITE_FILE | TRUNCATE;
   }
 
+  warmUp(): void {
+    this.#spare ??= new LandlockThread();
+  }
+
   allowing(writable: string[]): Spawn {
-    return (command, options) => {
-      // A rule is for an inode, so a folder that has been made anew needs new rules.
-      const places = writable.filter((path) => existsSync(path));
-      const key = places.map((path) => `${statOf(path)?.ino} ${path}`).join("\0");
-      const start = (): LandlockThread => new LandlockThread(this.#rulesFor(places));
-      return this.#threads.getOrInsertComputed(key, start).spawn(command, options);
-    };
+    // A rule is for an inode, so a folder that has been made anew needs new rules.
+    const places = writable.filter((path) => existsSync(path));
+    const key = places.map((path) => `${statOf(path)?.ino} ${path}`).join("\0");
+    const thread = this.#threads.getOrInsertComputed(key, () => {
+      const unbound = this.#spare ?? new LandlockThread();
+      this.#spare = undefined;
+      return unbound.bind(this.#rulesFor(places));
+    });
+    return (command, options) => thread.spawn(command, options);
   }
 
   [Symbol.dispose](): void {
-    for (const thread of this.#threads.values()) thread[Symbol.dispose]();
+    for (const thread of [this.#spare, ...this.#threads.values()]) thread?.[Symbol.dispose]();
     this.#threads.clear();
   }
 

@@ -3,22 +3,27 @@
 import code from "../../templates/engines/landlock_thread.js" with { type: "text" };
 import type { Child } from "./spawn.ts";
 
-/** A thread that is bound by some Landlock rules, and starts programs under them. */
+/** A thread that starts programs under some Landlock rules. It starts none until it is bound. */
 export class LandlockThread implements Disposable {
   readonly #worker: Worker;
   readonly #waiting = new Map<number, PromiseWithResolvers<never>>();
   #asked = 0;
 
-  /** `rules` is a file descriptor, which the thread closes. */
-  constructor(rules: number) {
+  constructor() {
     const url = `data:text/javascript,${encodeURIComponent(code)}`;
-    this.#worker = new Worker(url, { type: "module", name: String(rules) });
+    this.#worker = new Worker(url, { type: "module" });
     this.#worker.onmessage = ({ data: { id, result, error } }) => {
       const { resolve, reject } = this.#waiting.get(id)!;
       this.#waiting.delete(id);
       if (error) reject(error);
       else resolve(result);
     };
+  }
+
+  /** Binds it for good. `rules` is a file descriptor, which the thread closes. */
+  bind(rules: number): this {
+    this.#ask("bind", rules);
+    return this;
   }
 
   /** Starts a program whose three streams are all piped. */

@@ -11,6 +11,8 @@ export type Spawn = (command: string[], options: Deno.CommandOptions) => Child |
 export interface Confiner extends Disposable {
   /** What the system calls it. */
   name: string;
+  /** Begins any slow preparation, so that the first program need not wait for it. */
+  warmUp?(): void;
   /** How to start a program that may write only to these files and folders. None has a symlink. */
   allowing(writable: string[]): Spawn;
 }

@@ -1,5 +1,4 @@
 // A thread that binds itself by Landlock, and then starts programs for lib/process/landlock_thread.ts.
-// Its name is the file descriptor of its rules.
 const [SET_NO_NEW_PRIVS, RESTRICT_SELF] = [38, 446];
 const { prctl, syscall, close } = Deno.dlopen("libc.so.6", {
   prctl: { parameters: ["i32", "u64", "u64", "u64", "u64"], result: "i32" },
@@ -7,10 +6,11 @@ const { prctl, syscall, close } = Deno.dlopen("libc.so.6", {
   close: { parameters: ["i32"], result: "i32" },
 }).symbols;
 
-const rules = Number(self.name);
-// The kernel binds only a thread that has given up gaining privileges, as sudo would.
-const isBound = prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0) === 0 && syscall(RESTRICT_SELF, rules, 0) === 0;
-close(rules);
+// Deno loads these when they are first named. Now, nobody is waiting for that.
+const { Command } = Deno;
+new TransformStream();
+
+let isBound = false;
 
 /** What has not ended yet of each program, by a name such as "123 stdout". */
 const parts = new Map();
@@ -22,9 +22,14 @@ function take(name) {
 }
 
 const JOBS = {
+  bind(rules) {
+    // The kernel binds only a thread that has given up gaining privileges, as sudo would.
+    isBound = prctl(SET_NO_NEW_PRIVS, 1, 0, 0, 0) === 0 && syscall(RESTRICT_SELF, rules, 0) === 0;
+    close(rules);
+  },
   spawn([program, ...args], options) {
     if (!isBound) throw new Error("Landlock refused the rules. To do without, set LOOP_SANDBOX=0.");
-    const { pid, stdin, stdout, stderr, status } = new Deno.Command(program, { ...options, args }).spawn();
+    const { pid, stdin, stdout, stderr, status } = new Command(program, { ...options, args }).spawn();
     parts.set(`${pid} status`, status).set(`${pid} stdin`, stdin.getWriter());
     parts.set(`${pid} stdout`, stdout.getReader()).set(`${pid} stderr`, stderr.getReader());
     return pid;

@@ -44,10 +44,9 @@ export function adviceOnWrite(path: string): string {
   // Most programs replace a file by way of another beside it. All of the home would be too much to allow.
   const isOwnPlace = isFolder(path) || isWithin(realPathOf(homedir()), dirname(path));
   const first = isOwnPlace && !exists(path) ? " If it is a file, make it first." : "";
-  return `${path}, which is outside the sandbox. To allow that, add ` +
-    `${
-      isOwnPlace ? "it" : dirname(path)
-    } to LOOP_WRITABLE, or give that to loop start --writable.${first}`;
+  const place = isOwnPlace ? "it" : dirname(path);
+  return `${path}, which is outside the sandbox. To allow that, add ${place} to LOOP_WRITABLE, ` +
+    `or give that to loop start --writable.${first}`;
 }
 
 /** A program that is named on such a line is the one that complains. */

@@ -54,6 +54,7 @@ export class Sandbox implements Disposable {
     const shared = choice.confiner
       ? openSharedPlaces(opened.script.env, { ...choice, agents })
       : [];
+    choice.confiner?.warmUp?.();
     const own = repository ? [repository.top, repository.commonDir] : [opened.hooks.dir];
     return new Sandbox(choice, shared, own.map(realPathOf));
   }
