@@ -13,7 +13,9 @@ export const CACHE = join(
 );
 
 /** A confined run may write to the temporary folders. Under another HOME, it may not write here. */
-export const OUT_OF_REACH = join(CACHE, "scratch");
+export const OUT_OF_REACH = /^(\/var)?\/tmp\//.test(CACHE)
+  ? "/var/cache/riffloop-tests"
+  : join(CACHE, "scratch");
 
 /** A throw-away folder holding `files`. Declare it with `using` and it is removed afterwards. */
 export function scratch(files = {}, { prefix = "riffloop-test-", within } = {}) {
