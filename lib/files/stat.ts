@@ -1,4 +1,5 @@
 // Files come and go while an agent works, and some cannot be read. None of these throws for that.
+import { accessSync, constants } from "node:fs";
 import { dirname } from "node:path";
 
 /** What a path leads to, if anything. */
@@ -14,6 +15,12 @@ export function linkStatOf(path: string): Deno.FileInfo | undefined {
 /** A path without its symlinks. One that leads nowhere stays as it is. */
 export function realPathOf(path: string): string {
   return attempt(() => Deno.realPathSync(path)) ?? path;
+}
+
+/** Whether the permissions of a file or folder let this process do something with it. */
+export function isPermitted(path: string, action: "read" | "write" | "run"): boolean {
+  const mode = { read: constants.R_OK, write: constants.W_OK, run: constants.X_OK }[action];
+  return attempt(() => (accessSync(path, mode), true)) ?? false;
 }
 
 /** Numbers that differ once a file has been touched. A program can set an mtime back, but not a ctime. */

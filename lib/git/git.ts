@@ -89,6 +89,11 @@ export class Git {
     return (await this.run(["rev-parse", "HEAD"])).trim();
   }
 
+  /** The id of what a name such as "HEAD" stands for, or "" if there is no such thing. */
+  async idOf(name: string): Promise<string> {
+    return (await this.try(["rev-parse", "-q", "--verify", name])).stdout.trim();
+  }
+
   async status(): Promise<GitStatus> {
     const [entries, isBlind] = await Promise.all([
       this.list(STATUS),

@@ -1,7 +1,7 @@
 // Taking snapshots. A private index remembers each file, so that git reads only those that were touched.
-import { accessSync, constants, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { attempt, realPathOf, stampOf, statOf } from "../files/stat.ts";
+import { isPermitted, realPathOf, stampOf, statOf } from "../files/stat.ts";
 import { asInput, entriesOf } from "./ask_git.ts";
 import {
   BORROWS_NOTHING,
@@ -66,7 +66,9 @@ export class Snapshots extends SnapshotStore {
       const [path, file] = [pathOf(name), join(dir, pathOf(name))];
       const stat = statOf(file);
       if (!stat?.isFile) versions.set(name, null);
-      else if (stat.size > LARGEST_KEPT || Number(stat.mtime) > busyAfter || !isReadable(file)) {
+      else if (
+        stat.size > LARGEST_KEPT || Number(stat.mtime) > busyAfter || !isPermitted(file, "read")
+      ) {
         versions.set(name, this.versionOfStamp(stampOf(stat)));
       } else if (name !== path || realPathOf(file) !== file) ways["through a link"].push(path);
       else ways[uncommitted?.has(path) ? "copied" : "borrowed"].push(path);
@@ -99,8 +101,4 @@ export class Snapshots extends SnapshotStore {
       rmSync(join(this.options.store, name), { force: true });
     }
   }
-}
-
-function isReadable(file: string): boolean {
-  return attempt(() => (accessSync(file, constants.R_OK), true)) ?? false;
 }

@@ -124,11 +124,7 @@ async function secretsOf(
   { claim, onBranch }: Options,
 ): Promise<{ secrets: Secrets; first_commit: string }> {
   const saved = claim.isResumable && readState(claim.handOff.folder).first_commit;
-  const head = async (): Promise<string> =>
-    git && possibleSecrets.length > 0
-      ? (await git.try(["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim()
-      : "";
-  const first_commit = saved || await head();
+  const first_commit = saved || (git && possibleSecrets.length > 0 ? await git.idOf("HEAD") : "");
   const commits = onBranch
     ? ["HEAD", `refs/heads/${onBranch.branch.name}`]
     : [first_commit].filter(Boolean);

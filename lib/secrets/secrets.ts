@@ -56,8 +56,8 @@ export class Secrets {
   };
 
   /** The first of them that is in some content. */
-  foundIn(content: Uint8Array | string): Secret | undefined {
-    const bytes = Buffer.isBuffer(content) ? content : Buffer.from(content);
+  foundIn(content: Buffer | string): Secret | undefined {
+    const bytes = typeof content === "string" ? Buffer.from(content) : content;
     return this.#spellings.find((it) => bytes.includes(it.bytes))?.secret;
   }
 
@@ -74,7 +74,9 @@ export class Secrets {
       this.#spellings.reduce((rest, it) => rest.replaceAll(spelt(it), labelOf(it)), text);
     const masked = replaced(text);
     const plain = masked.replace(COLOUR, "");
-    return plain === masked || replaced(plain) === plain ? masked : replaced(plain);
+    if (plain === masked) return masked;
+    const maskedAgain = replaced(plain);
+    return maskedAgain === plain ? masked : maskedAgain;
   }
 
   /** Where a secret may begin that the next bytes complete. If none may, that is at the end. */

@@ -112,7 +112,8 @@ async function recordedCall(
 
 /** A report takes each task's title from the plan, when the secrets may no longer be known. */
 function maskTitles({ plan, secrets }: CallContext): void {
-  for (const { id, title } of secrets.all.length > 0 ? plan.tasks : []) {
+  if (secrets.all.length === 0) return;
+  for (const { id, title } of plan.tasks) {
     if (secrets.mask(title) !== title) plan.update(id, { title: secrets.mask(title) });
   }
 }

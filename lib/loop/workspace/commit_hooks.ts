@@ -64,7 +64,7 @@ async function inCheckout(
   const { env, home } = environmentFrom(git.shell.baseEnv);
   const keys = env.GNUPGHOME || join(home, ".gnupg");
   const { spawn } = await git.isOn("commit.gpgsign") ? sandbox.with(keys) : sandbox;
-  const before = (await git.try(["rev-parse", "-q", "--verify", "HEAD"])).stdout.trim();
+  const before = await git.idOf("HEAD");
   const result = await git.try([...commit, "-m", message], { ...options, spawn, runsHooks: true });
   const leak = result.code === 0 ? await leaksInCommit("HEAD", { git, secrets }) : "";
   if (leak) await git.run(["update-ref", ...before ? ["HEAD", before] : ["-d", "HEAD"]]);

@@ -1,4 +1,5 @@
 // No commit of a run may add a secret. Each function gives what the agent must put right, or "".
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { linkStatOf } from "../../files/stat.ts";
 import type { Git } from "../../git/git.ts";
@@ -15,10 +16,11 @@ interface Options {
 
 /** The secrets in the names or the content of some files, however large those are. */
 export function leaksInFiles(paths: string[], { git, secrets }: Options): string {
-  return (secrets.all.length > 0 ? paths : []).flatMap((path) => {
+  if (secrets.all.length === 0) return "";
+  return paths.flatMap((path) => {
     const file = join(git.repository.top, path);
     const secret = secrets.foundIn(path) ??
-      (linkStatOf(file)?.isFile && secrets.foundIn(Deno.readFileSync(file)));
+      (linkStatOf(file)?.isFile && secrets.foundIn(readFileSync(file)));
     return secret ? complaint(secrets.mask(path), secret) : [];
   }).join("\n");
 }

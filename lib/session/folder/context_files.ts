@@ -5,6 +5,7 @@ import { list, text } from "../../files/fields.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import type * as z from "../../files/zod.ts";
+import { secretFinderFor } from "../../secrets/find_secrets.ts";
 import { isPrivate, noteFor, noteNameFor, NOTES_TRACKED, privateFiles } from "./private_context.ts";
 import type { SessionFiles } from "./session_files.ts";
 
@@ -32,10 +33,12 @@ export function readContextFiles(
   dir: string,
   paths: readonly string[] = [],
 ): Promise<ContextFile[]> {
+  if (paths.length === 0) return Promise.resolve([]);
+  const find = secretFinderFor(dir);
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
     const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-");
     const text = readText(path, { limit: LIMITS.context });
-    return await isPrivate(path, { dir, text })
+    return await isPrivate(path, { dir, text, find })
       ? { name, text: noteFor(text), privateText: text }
       : { name, text };
   }));

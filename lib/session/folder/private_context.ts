@@ -6,7 +6,7 @@ import { InputError } from "../../errors.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { realPathOf } from "../../files/stat.ts";
 import { ignoredAmong, trackedFiles } from "../../git/repository.ts";
-import { secretFinderFor } from "../../secrets/find_secrets.ts";
+import { type SecretFinder, secretFinderFor } from "../../secrets/find_secrets.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { SessionFiles } from "./session_files.ts";
@@ -25,7 +25,7 @@ export const NOTES_TRACKED: Record<string, string> = { "context/.gitignore": "!*
  */
 export async function isPrivate(
   path: string,
-  { dir, text }: { dir: string; text: string },
+  { dir, text, find }: { dir: string; text: string; find: SecretFinder },
 ): Promise<boolean> {
   for (const file of new Set([path, realPathOf(path)])) {
     // Its folder may be in another repository than the project's, and either may ignore it.
@@ -37,7 +37,7 @@ export async function isPrivate(
     if (rules.some(({ size }) => size > 0)) return true;
     if (isEnvFile(name) && (await trackedFiles(folder, name)).length === 0) return true;
   }
-  return (await secretFinderFor(dir)(text)).all.length > 0;
+  return (await find(text)).all.length > 0;
 }
 
 /** Refuses what a person has typed for a session, if that holds a secret of the project in `dir`. */

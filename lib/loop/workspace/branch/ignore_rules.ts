@@ -4,6 +4,7 @@ import { rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { textIfAny } from "../../../files/read_text.ts";
 import { writeText } from "../../../files/write_text.ts";
+import { environmentFrom, withHome } from "../../../process/environment.ts";
 import type { Branch } from "../../run/run_folder.ts";
 import type { Needs } from "../set_up/needs.ts";
 import { ignoreRulesOf, topOf } from "./branches.ts";
@@ -20,9 +21,9 @@ export async function writeIgnoreRules(branch: Branch, { checkout, survey }: Nee
       .map((line) => fromTop(line, dirname(path)));
   });
   if (rules.length === 0) return rmSync(ignoreRulesOf(branch), { force: true });
-  const { HOME = "", XDG_CONFIG_HOME } = checkout.shell.baseEnv ?? {};
-  const global = (await checkout.setting("core.excludesfile")).replace(/^~/, HOME) ||
-    join(XDG_CONFIG_HOME || join(HOME, ".config"), "git/ignore");
+  const { home, xdg } = environmentFrom(checkout.shell.baseEnv);
+  const global = withHome(await checkout.setting("core.excludesfile"), home) ||
+    join(xdg.config, "git/ignore");
   writeText(ignoreRulesOf(branch), [textIfAny(global), ...rules, ""].join("\n"));
 }
 

@@ -105,7 +105,7 @@ async function branchNamed(
 }
 
 async function createBranch(name: string, checkout: Git): Promise<void> {
-  if (!await checkout.succeeds(["rev-parse", "-q", "--verify", "HEAD"])) {
+  if (!await checkout.idOf("HEAD")) {
     throw cannotStart(
       "a branch starts from a commit, and this repository has none. Make one first.",
     );

@@ -1,9 +1,8 @@
 // The system does not tell riffloop of a write that it refuses. The program that tried usually does.
-import { accessSync, constants } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { exists, isFolder, isWithin } from "../../../files/exists.ts";
-import { attempt, realPathOf } from "../../../files/stat.ts";
+import { isPermitted, realPathOf } from "../../../files/stat.ts";
+import { environmentFrom } from "../../../process/environment.ts";
 import { printable } from "../../../text/printable.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { resolved } from "./writable.ts";
@@ -42,7 +41,7 @@ export function refusedWriteIn(
 /** What a person can do about such a write. */
 export function adviceOnWrite(path: string): string {
   // Most programs replace a file by way of another beside it. All of the home would be too much to allow.
-  const isOwnPlace = isFolder(path) || isWithin(realPathOf(homedir()), dirname(path));
+  const isOwnPlace = isFolder(path) || isWithin(realPathOf(environmentFrom().home), dirname(path));
   const first = isOwnPlace && !exists(path) ? " If it is a file, make it first." : "";
   const place = isOwnPlace ? "it" : dirname(path);
   return `${path}, which is outside the sandbox. To allow that, add ${place} to LOOP_WRITABLE, ` +
@@ -52,8 +51,7 @@ export function adviceOnWrite(path: string): string {
 /** A program that is named on such a line is the one that complains. */
 function isPersonsToWrite(path: string): boolean {
   const nearest = nearestTo(path);
-  const may = (mode: number): boolean => attempt(() => (accessSync(nearest, mode), true)) ?? false;
-  return may(constants.W_OK) && (isFolder(nearest) || !may(constants.X_OK));
+  return isPermitted(nearest, "write") && (isFolder(nearest) || !isPermitted(nearest, "run"));
 }
 
 /** A path if it is there, or else the first folder above it that is. */

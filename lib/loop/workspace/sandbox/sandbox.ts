@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { redirectionsIn } from "../../../ecosystems/caches.ts";
 import type { Adapter } from "../../../engines/adapter.ts";
+import { isWithin } from "../../../files/exists.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { type Repository, STAND_IN } from "../../../git/repository.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
@@ -12,7 +13,7 @@ import { environmentFrom } from "../../../process/environment.ts";
 import type { Spawn } from "../../../process/spawn.ts";
 import { cannotStart } from "../../run/ending.ts";
 import { OUTER_VENV } from "../branch/linked_worktrees.ts";
-import { addedBy, isInside, openSharedPlaces, resolved } from "./writable.ts";
+import { addedBy, openSharedPlaces, resolved } from "./writable.ts";
 
 /** Whether a script's runs are confined, and what it lets them write to besides the usual. */
 export type SandboxChoice = Confinement & { added: string[]; isWanted: boolean };
@@ -93,4 +94,8 @@ export class Sandbox implements Disposable {
   [Symbol.dispose](): void {
     this.choice.confiner?.[Symbol.dispose]();
   }
+}
+
+function isInside(path: string, places: string[]): boolean {
+  return places.some((place) => isWithin(path, place));
 }

@@ -5,7 +5,7 @@ import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path
 import { cachesIn } from "../../../ecosystems/caches.ts";
 import type { Adapter } from "../../../engines/adapter.ts";
 import { BUILT_INS } from "../../../engines/built_ins.ts";
-import { exists, isWithin, namesIn } from "../../../files/exists.ts";
+import { exists, namesIn } from "../../../files/exists.ts";
 import { attempt, realPathOf } from "../../../files/stat.ts";
 import type { OpenScript } from "../../../loop_script/hooks/open_script.ts";
 import { type Environment, environmentFrom, withHome } from "../../../process/environment.ts";
@@ -54,11 +54,6 @@ export function openSharedPlaces(
 /** A path without symlinks, even if its last parts are not there. */
 export function resolved(path: string): string {
   return existsSync(path) ? realPathOf(path) : join(resolved(dirname(path)), basename(path));
-}
-
-/** Whether a path is one of some places, or is inside one. */
-export function isInside(path: string, places: string[]): boolean {
-  return places.some((place) => isWithin(path, place));
 }
 
 function temporaryFolders({ env }: Environment): (string | undefined)[] {

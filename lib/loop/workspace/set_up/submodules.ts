@@ -61,7 +61,7 @@ export async function ownWorkIn(
   { path, folder }: { path: string; folder: RunFolder },
 ): Promise<{ bundle?: string } | undefined> {
   const [dir, env] = [join(git.repository.top, path), git.shell.baseEnv];
-  const recorded = (await git.try(["rev-parse", "-q", "--verify", `HEAD:${path}`])).stdout.trim();
+  const recorded = await git.idOf(`HEAD:${path}`);
   const known = ["--not", "--remotes", ...recorded ? [recorded] : []];
   const own = await printed(dir, ["rev-list", "--ignore-missing", "-1", "HEAD", ...known], env);
   if (own) {
