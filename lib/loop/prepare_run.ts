@@ -86,7 +86,6 @@ export async function prepareRun(
     );
   }
   const repository = await repositoryOf(hooks.dir);
-  const finding = secretsAround({ hooks, script }, repository);
   const here = placeAt(hooks.dir, { repository, env: hooks.shell.baseEnv });
   const { branch, known } = await chooseRun(here, {
     ...options,
@@ -113,8 +112,8 @@ export async function prepareRun(
     script,
     settings,
     agents,
+    possibleSecrets: await secretsAround({ hooks, script }, repository),
     sandbox: await Sandbox.open({ hooks, script }, { agents: adapters, repository }),
-    possibleSecrets: await finding,
     reviewer,
     maxCalls,
     here,

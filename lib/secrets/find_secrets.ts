@@ -46,14 +46,24 @@ export async function unpublished(
 /** Finds the secrets that a text quotes: those of a project, and any `more`. */
 export type SecretFinder = (text: string, more?: Secret[]) => Promise<Secrets>;
 
-/** The finder for the project in `dir`. It begins to look at once, and reads HEAD only if a text makes that matter. */
+/** The finder for the project in `dir`. It looks when it is first asked, and reads HEAD only if a text makes that matter. */
 export function secretFinderFor(dir: string): SecretFinder {
-  const possible = repositoryOf(dir)
-    .then((repository) => possibleSecrets(dir, { repository, env: Deno.env.toObject() }));
+  let possible: Promise<Secret[]> | undefined;
   return async (text, more = []) => {
+    possible ??= possibleAround(dir);
     const quoted = [...await possible, ...more].filter((it) =>
       new Secrets([it]).mask(text) !== text
     );
     return await unpublished(quoted, { dir, commits: ["HEAD"] });
   };
+}
+
+/** All the secrets of the project in `dir`, for a caller that cannot wait when it has a text. */
+export async function projectSecrets(dir: string): Promise<Secrets> {
+  return await unpublished(await possibleAround(dir), { dir, commits: ["HEAD"] });
+}
+
+async function possibleAround(dir: string): Promise<Secret[]> {
+  const repository = await repositoryOf(dir);
+  return await possibleSecrets(dir, { repository, env: Deno.env.toObject() });
 }

@@ -85,6 +85,40 @@ describe("on a terminal", () => {
     assert.ok(raw.includes(`]52;c;${Buffer.from(call("1-host.prompt")).toString("base64")}\x07`));
   });
 
+  it("the manual engine copies a prompt with its private file, and saves a paste without the secret", async () => {
+    using p = cliProject({ ".env": "API_KEY=Zx81kqPw7mN2\n" });
+    const { raw } = await type(
+      p,
+      "rally --topic x --host manual --backend manual --context .env --name s --wait",
+      [
+        ["Ctrl-D", "\x1b[200~ANSWER: Zx81kqPw7mN2\rQUESTION: Why?\x1b[201~"],
+        ["2 lines", ENTER],
+        ["round-1-backend.reply.md", "\x04"],
+      ],
+    );
+    assert.match(
+      String(Buffer.from(/\]52;c;([\w+/=]+)/.exec(raw)[1], "base64")),
+      /API_KEY=Zx81kqPw7mN2/,
+    );
+    assert.equal(
+      p.read("sessions/s/calls/round-1-host.reply.md"),
+      "ANSWER: [API_KEY]\nQUESTION: Why?\n",
+    );
+  });
+
+  it("an interview refuses an answer that holds a secret, and keeps the earlier ones", async () => {
+    using p = cliProject({ Makefile: "test:\n", ".env": "API_KEY=Zx81kqPw7mN2\n" });
+    const { code, screen } = await type(p, "interview --name s", [
+      ["One observable sentence", `It is done${ENTER}`],
+      ["What kind of work", `${DOWN}${ENTER}`],
+      ["make test", ENTER],
+      ["Which command?", `${CLEAR}grep -q Zx81kqPw7mN2 a${ENTER}`],
+    ]);
+    assert.equal(code, 2, screen);
+    assert.match(screen, /secret API_KEY from \.env/);
+    assert.equal(p.read("sessions/s/answers.yaml"), "objective: It is done\nkind: generate\n");
+  });
+
   it("an interview overwrites a hand edit only when told to", async () => {
     using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
     await p.riffloop("init");

@@ -109,6 +109,19 @@ describe("a secret that programs print", () => {
     assert.match(await loop.sh("git log -1 -p night"), /Qr55ty[^]*\+env-Qr55ty/);
   });
 
+  it("is masked in the reports of a run that did not know it", async () => {
+    using loop = await gitProject({
+      agent: `build() { echo ${IN_ENV} >A.txt; mark; echo Caveat: ${IN_ENV}; }`,
+    });
+    await loop.night(0);
+    const report = (flags) => loop.riffloop(`loop report ${flags}`, { env: ENV });
+    const { stdout } = await report(`--json --html ${loop.home.path("page.html")}`);
+    for (const text of [stdout, loop.home.read("page.html"), (await report("")).stdout]) {
+      assert.match(text, /DEPLOY.{1,2}TOKEN/);
+      assert.doesNotMatch(text, EITHER);
+    }
+  });
+
   it("does not wait for a .env that is a pipe", async () => {
     using loop = await gitProject();
     await loop.sh("mkfifo .env");

@@ -109,11 +109,15 @@ export async function stop(invocation: Invocation): Promise<Output> {
 export async function report(invocation: Invocation): Promise<Output> {
   const { reportOf } = await import("../../loop/view/read_report.ts");
   const run = await openRecord(loopFolder("."), chosenRun(invocation));
-  const [report, page] = [reportOf(run), invocation.value("html")];
+  // The run may not have known a secret: it is from an earlier release, or the variable was not set.
+  const find = (await import("../../secrets/find_secrets.ts")).secretFinderFor(loopFolder("."));
+  const masked = async <T>(data: T): Promise<T> =>
+    (await find(JSON.stringify(data))).maskData(data);
+  const [report, page] = [await masked(reportOf(run)), invocation.value("html")];
   if (page) {
     const { describePage } = await import("../../loop/view/describe_page.ts");
     const { writePage } = await import("../write_page.ts");
-    return { json: report, blocks: writePage(page, await describePage(report, run)) };
+    return { json: report, blocks: writePage(page, await masked(await describePage(report, run))) };
   }
   const { describeReport } = await import("../../loop/view/describe_report.ts");
   return { json: report, blocks: [{ markdown: toMarkdown(describeReport(report)) }] };

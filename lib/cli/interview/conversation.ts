@@ -12,7 +12,10 @@ import { cleanableRecords } from "../../interview/patch/earlier_runs.ts";
 import { tryGates } from "../../loop/try_gates.ts";
 import type { Patch } from "../../loop_script/patch/patch.ts";
 import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
+import { projectSecrets } from "../../secrets/find_secrets.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import { command } from "../../session/command_line.ts";
+import { refuseKnown } from "../../session/folder/private_context.ts";
 import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
@@ -28,8 +31,8 @@ import { type Stage, STAGES } from "./stages.ts";
 const PROGRESS = "stage.json";
 const SLOW_GATE_MILLISECONDS = 120_000;
 
-/** The script, and the session that holds the answers for it. */
-type InterviewFiles = { file: string; files: SessionFiles };
+/** The script, the session that holds the answers for it, and what no answer may hold. */
+type InterviewFiles = { file: string; files: SessionFiles; secrets: Secrets };
 
 type Next = Stage | "proceed" | "later";
 
@@ -47,9 +50,10 @@ export async function converse(invocation: Invocation, folder: string): Promise<
   const yes = invocation.has("yes") && !isDrafting;
   const unanswered = state.waiting.some(({ reply }) => reply.endsWith(ANSWERS));
   const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
-  if (from || unanswered) await runStages({ file, files }, from ?? 1);
+  const secrets = await projectSecrets(Deno.cwd());
+  if (from || unanswered) await runStages({ file, files, secrets }, from ?? 1);
 
-  const consent = await confirmation(invocation, { file, files, yes });
+  const consent = await confirmation(invocation, { file, files, secrets, yes });
   if (!consent) return leftForLater(invocation, folder);
   const patched = await play(
     savedSession(folder, interviewFlow(consent)),
@@ -69,28 +73,34 @@ export async function converse(invocation: Invocation, folder: string): Promise<
 }
 
 /** Notes each stage as it begins, so that an interview that is stopped skips no question. */
-async function runStages({ file, files }: InterviewFiles, from: number): Promise<void> {
+async function runStages({ file, files, secrets }: InterviewFiles, from: number): Promise<void> {
   for (const stage of STAGES.slice(from - 1)) {
     files.writeJson(PROGRESS, { stage: STAGES.indexOf(stage) + 1 });
-    await runStage(stage, { file, files });
+    await runStage(stage, { file, files, secrets });
   }
   files.remove(PROGRESS);
 }
 
-async function runStage({ title, ask }: Stage, { file, files }: InterviewFiles): Promise<void> {
+async function runStage(
+  { title, ask }: Stage,
+  { file, files, secrets }: InterviewFiles,
+): Promise<void> {
   const draft = readPartialAnswers(files);
   remark(title, "step");
   await ask({
     file,
     draft,
-    save: (answers) => savePartialAnswers(files, Object.assign(draft, answers)),
+    save(answers) {
+      refuseKnown(answers, { secrets, action: "take that answer" });
+      savePartialAnswers(files, Object.assign(draft, answers));
+    },
   });
 }
 
 /** Shows the proposal until the person agrees to the very diff on the screen, or leaves. */
 async function confirmation(
   invocation: Invocation,
-  { file, files, yes }: InterviewFiles & { yes: boolean },
+  { file, files, secrets, yes }: InterviewFiles & { yes: boolean },
 ): Promise<Consent | undefined> {
   while (true) {
     const { force, ...shown } = await proposalFor(file, files);
@@ -102,7 +112,7 @@ async function confirmation(
     const next = await nextFor(invocation, { file, force });
     if (next === "later") return;
     if (next !== "proceed") {
-      await runStage(next, { file, files });
+      await runStage(next, { file, files, secrets });
       continue;
     }
     const cleanRecords = await askToClean(dirname(file));

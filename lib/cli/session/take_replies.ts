@@ -1,11 +1,15 @@
 // `--wait`: the manual engine offers each prompt, and takes its reply as a paste or as a file.
 import { Buffer } from "node:buffer";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { writeText } from "../../files/write_text.ts";
+import { secretFinderFor } from "../../secrets/find_secrets.ts";
+import { reveal } from "../../session/folder/private_context.ts";
+import { SessionFiles } from "../../session/folder/session_files.ts";
+import { maskReply } from "../../session/replies/mask_reply.ts";
 import type { SessionState } from "../../session/session_state.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import type { Invocation } from "../command.ts";
@@ -21,7 +25,13 @@ export async function takeReplies(
   { waiting }: SessionState,
 ): Promise<boolean> {
   let hasTaken = false;
-  for (const { prompt, text, replies } of byPrompt(waiting)) {
+  const find = secretFinderFor(Deno.cwd());
+  for (const { prompt, text: saved, replies } of byPrompt(waiting)) {
+    const { prompt: text, texts } = reveal(
+      saved,
+      new SessionFiles(dirname(dirname(prompt)), false),
+    );
+    const mask = (reply: string): Promise<string> => maskReply(reply, { texts, find });
     const copied = offerToClipboard(text) ? ", and on your clipboard if the terminal allows" : "";
     const takers = replies.length > 1
       ? ` It needs ${counted(replies.length, "reply", "replies")}.`
@@ -33,7 +43,7 @@ export async function takeReplies(
     }
     invocation.progress.say(`\nThe prompt is in this file${copied}.${takers}\n  ${prompt}`);
     for (const file of replies) {
-      if (!await takeReply(invocation, { file, prompt: text })) return hasTaken;
+      if (!await takeReply(invocation, { file, prompt: text, mask })) return hasTaken;
       invocation.progress.say(`✓ ${basename(file, ".reply.md")}`);
       hasTaken = true;
     }
@@ -49,13 +59,13 @@ function offerToClipboard(text: string): boolean {
 
 async function takeReply(
   { progress, signal }: Invocation,
-  { file, prompt }: { file: string; prompt: string },
+  { file, prompt, mask }: { file: string; prompt: string; mask(reply: string): Promise<string> },
 ): Promise<boolean> {
   while (!savedIn(file)) {
     progress.say(`Paste the reply, or save it as:\n  ${file}`);
     const pasted = (await untilPastedOrSaved(file, signal))?.trim();
     if (!pasted) break;
-    if (oneLine(pasted) !== oneLine(prompt)) writeText(file, `${pasted}\n`);
+    if (oneLine(pasted) !== oneLine(prompt)) writeText(file, `${await mask(pasted)}\n`);
     else progress.say("That is the prompt itself, so it was not saved.");
   }
   return savedIn(file) !== "";

@@ -41,7 +41,7 @@ export function describeDiagnosis({ config, engines, tools, loop, sandbox }: Dia
     ),
     paragraph(
       sandbox.confined
-        ? `A loop's writes are confined, by ${sandbox.by}.`
+        ? `A loop's writes are confined, by ${sandbox.by}, unless its script sets LOOP_SANDBOX=0.`
         : `A loop's writes are not confined, since ${sandbox.why}.`,
     ),
     ...section("Optional", toAdd),

@@ -33,7 +33,6 @@ export function readContextFiles(
   dir: string,
   paths: readonly string[] = [],
 ): Promise<ContextFile[]> {
-  if (paths.length === 0) return Promise.resolve([]);
   const find = secretFinderFor(dir);
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
     const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-");

@@ -8,6 +8,7 @@ import { realPathOf } from "../../files/stat.ts";
 import { ignoredAmong, trackedFiles } from "../../git/repository.ts";
 import { type SecretFinder, secretFinderFor } from "../../secrets/find_secrets.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { SessionFiles } from "./session_files.ts";
 
@@ -45,7 +46,15 @@ export async function refuseSecrets(
   typed: unknown,
   { dir, action }: { dir: string; action: string },
 ): Promise<void> {
-  const [secret] = (await secretFinderFor(dir)(JSON.stringify(typed))).all;
+  refuseKnown(typed, { secrets: await secretFinderFor(dir)(JSON.stringify(typed)), action });
+}
+
+/** The same, given the secrets. */
+export function refuseKnown(
+  typed: unknown,
+  { secrets, action }: { secrets: Secrets; action: string },
+): void {
+  const secret = secrets.foundIn(JSON.stringify(typed));
   if (!secret) return;
   throw new InputError(
     `Cannot ${action}: that would save the secret ${secret.name} from ${secret.source} in ` +
