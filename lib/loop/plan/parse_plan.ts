@@ -15,7 +15,7 @@ import {
 import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { inPriorityOrder, listIn } from "./json_lists.ts";
+import { inPriorityOrder, listIn } from "./lists/json_lists.ts";
 import { orderProblems } from "./task_order.ts";
 
 /** The fault of a file that is JSON, but holds no list of tasks. */

@@ -10,7 +10,7 @@ import { type HandOff, isHandedOut } from "../run/hand_off.ts";
 import type { RunFiles } from "../run/run_folder.ts";
 import { archiveOf, type RunState } from "../run/state.ts";
 import { placeAt, runIn } from "../workspace/find_run.ts";
-import { startsAsJson } from "./json_lists.ts";
+import { startsAsJson } from "./lists/json_lists.ts";
 import { NO_LIST, originOf, type Task } from "./parse_plan.ts";
 import { type PlanFile, readPlan } from "./plan_file.ts";
 
@@ -80,7 +80,7 @@ export async function readChecklistAtPlan(
   const path = join(handOff.dir, PLAN);
   const { text } = readPlan(path);
   if (!text || startsAsJson(text)) return;
-  const { readChecklist } = await import("./checklist.ts");
+  const { readChecklist } = await import("./lists/checklist.ts");
   const { tasks, rest, notes } = readChecklist(text, PLAN);
   if (tasks.length === 0) return;
   const kept = handOff.folder.rescue(path, "checklist.md");

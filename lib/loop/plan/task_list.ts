@@ -7,8 +7,8 @@ import { shownPath } from "../../files/shown_path.ts";
 import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { shellWord } from "../../text/phrases.ts";
-import { readChecklist } from "./checklist.ts";
-import { startsAsJson } from "./json_lists.ts";
+import { readChecklist } from "./lists/checklist.ts";
+import { startsAsJson } from "./lists/json_lists.ts";
 import { NO_LIST, parsePlan, type Plan } from "./parse_plan.ts";
 import { withoutChecks } from "./task_checks.ts";
 

@@ -1,8 +1,8 @@
 // Finds the boxes of a Markdown checklist, and the text around them.
 import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
-import { InputError } from "../../errors.ts";
-import { clipped, counted, oneLine } from "../../text/phrases.ts";
-import { printable } from "../../text/printable.ts";
+import { InputError } from "../../../errors.ts";
+import { clipped, counted, oneLine } from "../../../text/phrases.ts";
+import { printable } from "../../../text/printable.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =

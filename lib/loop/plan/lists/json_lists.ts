@@ -1,6 +1,6 @@
 // Other tools keep their tasks in JSON too: user stories, and feature lists. Their items differ from
 // a plan's tasks only in a few keys, and all the others are kept for the agent to read.
-import { isMapping, tidyKeys } from "../../files/fields.ts";
+import { isMapping, tidyKeys } from "../../../files/fields.ts";
 
 const LIST = /^(tasks|user[ _-]?stories|features)$/i;
 const DEPENDENCIES = ["after", "dependencies", "dependsOn"];

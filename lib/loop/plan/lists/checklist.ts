@@ -1,7 +1,7 @@
 // Reads the boxes of a Markdown checklist as tasks. spec-kit's tasks.md is one, with ids and [P] marks.
-import { clipped } from "../../text/phrases.ts";
-import { type Box, boxesIn, type Section } from "./boxes.ts";
-import { idAt, type Plan, type Task } from "./parse_plan.ts";
+import { clipped } from "../../../text/phrases.ts";
+import { type Box, boxesIn, type Section } from "./markdown.ts";
+import { idAt, type Plan, type Task } from "../parse_plan.ts";
 
 const ID =
   /^[[*_`]{0,3}(T-?\d+[a-z]?(?:\.\d+)*(?!\w)|[A-Z]+-\d+[a-z]?(?=[\]*_`]{0,3}:))[\]*_`:.]{0,4}\s*/i;
