@@ -1,21 +1,14 @@
 // Reads output/plan.json as models write it. Only slips whose meaning is plain are forgiven: a plan
 // that is cut short is a fault, because repairing it would drop tasks.
 import { flag, isMapping, list, text } from "../../files/fields.ts";
-import { formatJson, jsonIn } from "../../files/json.ts";
+import { formatJson } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import {
-  findNodeAtLocation,
-  getNodeValue,
-  type ParseError,
-  parseTree,
-  printParseErrorCode,
-} from "../../text/jsonc.ts";
-import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { inPriorityOrder, listIn } from "./lists/json_lists.ts";
+import { asTasks, inPriorityOrder, listIn } from "./lists/json_lists.ts";
+import { parseLoosely } from "./loose_json.ts";
 import { orderProblems } from "./task_order.ts";
 
 /** The fault of a file that is JSON, but holds no list of tasks. */
@@ -49,6 +42,12 @@ export interface Plan {
   wasLoose?: boolean;
 }
 
+/** What is wrong with the task at `index` of a list. */
+export interface Problem {
+  index: number;
+  what: string;
+}
+
 const originSchema = z.object({ from: z.string(), id: z.string() });
 
 /** Where a plan was imported from. It says so only until a run takes it up. */
@@ -57,59 +56,52 @@ export function originOf({ rest }: Plan): z.output<typeof originSchema> | undefi
 }
 
 /**
- * Parses `source`, which is undefined if `file` is missing. With `isPart`, as in a lane, `after` may
+ * Parses `source`, which is undefined if the file is missing. With `isPart`, as in a lane, `after` may
  * name tasks that are not in the plan.
  */
-export function parsePlan(source: string | undefined, { isPart = false, file = PLAN } = {}): Plan {
-  if (source === undefined) return { tasks: [], faults: [`${file} was not written`] };
+export function parsePlan(source: string | undefined, { isPart = false } = {}): Plan {
+  if (source === undefined) return { tasks: [], faults: [`${PLAN} was not written`] };
   try {
-    const plan = planIn(source, { isPart, file });
+    const plan = planIn(source, { isPart });
     // One that overflows the stack here could not be written again.
     formatJson(plan);
     return plan;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    return { tasks: [], faults: [`${file}: it is nested too deeply`] };
+    return { tasks: [], faults: [`${PLAN}: it is nested too deeply`] };
   }
 }
 
-function planIn(source: string, { isPart, file }: { isPart: boolean; file: string }): Plan {
-  const strict = jsonIn(source, z.unknown());
-  const json = strict === undefined ? withoutFence(source) : source;
-  const errors: ParseError[] = [];
-  const tree = () => parseTree(json, errors, { allowTrailingComma: true, disallowComments: true });
-  const fault = (offset = 0, what: string): string =>
-    `${file}, line ${lineAt(json, offset)}: ${what}`;
+function planIn(source: string, { isPart }: { isPart: boolean }): Plan {
+  const parsed = parseLoosely(source, PLAN);
+  if ("fault" in parsed) return { tasks: [], faults: [parsed.fault] };
+  const found = listIn(parsed.value);
+  if (!found) return { tasks: [], faults: [`${PLAN}, line 1: ${NO_LIST}`] };
 
-  const root = strict === undefined ? tree() : undefined;
-  if (errors[0]) {
-    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
-    return { tasks: [], faults: [fault(errors[0].offset, `it is not valid JSON (${cause})`)] };
-  }
-  const value = root ? getNodeValue(root) : strict;
-  const found = listIn(value);
-  if (!found) return { tasks: [], faults: [fault(0, NO_LIST)] };
-
-  const { key, items: written, rest } = found;
-  const { tasks: inFile, problems } = readTasks(written);
+  const { key, items, rest } = found;
+  const { tasks: inFile, problems } = readTasks(asTasks(found));
   const tasks = key === "tasks" ? inFile : inPriorityOrder(inFile);
   if (problems.length === 0 && !isPart) {
     problems.push(
       ...orderProblems(tasks).map((it) => ({ ...it, index: inFile.indexOf(tasks[it.index]!) })),
     );
   }
-  if (problems.length > 0) {
-    const list = findNodeAtLocation(root ?? tree()!, key ? [key] : []);
-    const faults = problems.slice(0, 20).map(({ index, what }) =>
-      fault(list?.children?.[index]?.offset, `task ${index + 1} ${what}`)
-    );
-    return { tasks: [], faults };
-  }
-  const isAsWritten = (task: Task, index: number): boolean =>
-    ["id", "title", "passes", "notes"].every((key) => task[key] === value.tasks[index][key]) &&
-    JSON.stringify(task.after) === JSON.stringify(value.tasks[index].after);
-  const wasLoose = strict === undefined || key !== "tasks" || !tasks.every(isAsWritten);
+  const faults = faultsFrom(problems, (index) => parsed.placeOf(key ? [key, index] : [index]));
+  if (faults.length > 0) return { tasks: [], faults };
+  const isAsWritten = (task: Task, index: number): boolean => {
+    const written = items[index] as Task;
+    return ["id", "title", "passes", "notes"].every((key) => task[key] === written[key]) &&
+      JSON.stringify(task.after) === JSON.stringify(written.after);
+  };
+  const wasLoose = parsed.wasLoose || key !== "tasks" || !tasks.every(isAsWritten);
   return { tasks, faults: [], rest, wasLoose };
+}
+
+/** The first few problems, each after the place of its task. */
+export function faultsFrom(problems: Problem[], placeOf: (index: number) => string): string[] {
+  return problems.slice(0, 20).map(({ index, what }) =>
+    `${placeOf(index)}: task ${index + 1} ${what}`
+  );
 }
 
 /** What `validate_plan` prints: the faults, and each unfinished task. Empty if there is none. */
@@ -129,14 +121,6 @@ export function taskName({ id, title }: Task): string {
   return clipped(oneLine(printable(`${id}: ${title}`)), 200);
 }
 
-/** Blanks a Markdown fence and any words around it, so that every line keeps its number. */
-function withoutFence(source: string): string {
-  const [opening, closing] = [/^ *```\w* *$/gm, /^ *``` *$/gm];
-  const from = closing.lastIndex = opening.test(source) ? opening.lastIndex : source.length;
-  const to = closing.exec(source)?.index;
-  return to ? source.slice(0, from).replace(/[^\n]/g, "") + source.slice(from, to) : source;
-}
-
 /** A long plan is read after every call, and nearly all of its tasks need no forgiving. */
 function isTidy(item: Record<string, unknown>): item is Task {
   const isText = (value: unknown): boolean =>
@@ -145,9 +129,8 @@ function isTidy(item: Record<string, unknown>): item is Task {
     item.notes !== null && item.after === undefined;
 }
 
-function readTasks(
-  written: unknown[],
-): { tasks: Task[]; problems: { index: number; what: string }[] } {
+/** Checks items that are spelt as tasks, and gives each an id and a title. */
+export function readTasks(written: unknown[]): { tasks: Task[]; problems: Problem[] } {
   const tasks = new Map<string, Task>();
   const problems = written.flatMap((item, index) => {
     if (!isMapping(item)) return { index, what: "must be an object" };

@@ -15,7 +15,16 @@ import { NO_LIST, originOf, type Task } from "./parse_plan.ts";
 import { type PlanFile, readPlan } from "./plan_file.ts";
 
 /** The keys that say what a task is. A checklist's ids shift when a line is added. */
-const TASK_WORDS = ["title", "description", "part_of", "section", "acceptanceCriteria", "steps"];
+const TASK_WORDS = [
+  "title",
+  "description",
+  "part_of",
+  "section",
+  "acceptanceCriteria",
+  "steps",
+  "details",
+  "subtasks",
+];
 
 /** Makes a plan that was imported in `checkout` this run's own, and returns what to tell the person. */
 export function takeImported(
@@ -31,7 +40,9 @@ export function takeImported(
   if (!origin) return;
 
   const old = isElsewhere && plan.exists ? state.endCycle(plan, "_replaced") : "";
-  const tasks = withProgress(offered.tasks, { run: handOff.folder, state });
+  const tasks = isSameFile(origin.id, state.now.imported)
+    ? withProgress(offered.tasks, { run: handOff.folder, state })
+    : offered.tasks;
   const afresh = { marks: {}, lanes: {}, attempts: {}, phases_done: [] };
   state.update({ ...afresh, imported: origin.id, imported_cycle: state.now.cycle });
   // The note also satisfies verify(), if every task is finished already.
@@ -60,16 +71,25 @@ export function adoptPlan(
   say(`The plan is a copy of your ${PLAN}`);
 }
 
-/** A person's file is never ticked. So what their last list for this objective finished stays finished. */
+/** The id of a list ends in a colon and a hash of its path. One with no such end may be from any file. */
+function isSameFile(id: string, lastId: string): boolean {
+  const [file, lastFile] = [id, lastId].map((it) => it.split(":")[1]);
+  return lastId !== "" && (!lastFile || file === lastFile);
+}
+
+/** A person's file is never ticked. So what was finished since it was last imported stays finished. */
 function withProgress(
   tasks: Task[],
   { run, state }: { run: RunFiles; state: RunState },
 ): Task[] {
-  if (!state.now.imported) return tasks;
   const last = readPlan(run.path(archiveOf(run, state.now.imported_cycle)));
   const wordsOf = (task: Task): string => JSON.stringify(task, TASK_WORDS);
-  const finished = new Set(last.tasks.filter(({ passes }) => passes).map(wordsOf));
-  return tasks.map((task) => ({ ...task, passes: task.passes || finished.has(wordsOf(task)) }));
+  // Tasks with the same words are paired in order, so that one does not finish the others.
+  const earlier = Map.groupBy(last.tasks, wordsOf);
+  return tasks.map((task) => {
+    const same = earlier.get(wordsOf(task))?.shift();
+    return { ...task, passes: task.passes || !!same?.passes };
+  });
 }
 
 /** Turns a Markdown checklist that was saved as output/plan.json into a plan. The original is kept. */

@@ -1,72 +1,111 @@
-// Reads the boxes of a Markdown checklist as tasks. spec-kit's tasks.md is one, with ids and [P] marks.
-import { clipped } from "../../../text/phrases.ts";
-import { type Box, boxesIn, type Section } from "./markdown.ts";
+// Reads a Markdown file as tasks: its task headings if it has any, or else its boxes.
+// spec-kit's tasks.md is a file of boxes, with ids and [P] marks.
+import { clipped, counted } from "../../../text/phrases.ts";
 import { idAt, type Plan, type Task } from "../parse_plan.ts";
+import { inGroups } from "./groups.ts";
+import { firstLine, notesOn } from "./left_out.ts";
+import { type Item, type Markdown, pathTo, readMarkdown, type Section } from "./markdown.ts";
+import { type HeadingTask, taskHeadingsIn, textOf } from "./task_headings.ts";
 
 const ID =
   /^[[*_`]{0,3}(T-?\d+[a-z]?(?:\.\d+)*(?!\w)|[A-Z]+-\d+[a-z]?(?=[\]*_`]{0,3}:))[\]*_`:.]{0,4}\s*/i;
 const MARKS = /^(\[\w+\]\s+)*/;
 const [TITLE_LENGTH, CONTEXT_LENGTH] = [120, 1000];
-/** Each task names all of the group before it, so larger groups would swell the plan. */
-const LARGEST_GROUP = 50;
 
-/** The tasks of a checklist. All its other text goes under the plan's key `about`. */
+/** Tasks, all the text that is in none of them, and what to tell the person. */
+interface Reading {
+  tasks: Task[];
+  about: string;
+  notes: string[];
+}
+
+/** The tasks of a Markdown file. All its other text goes under the plan's key `about`. */
 export function readChecklist(
   source: string,
   file: string,
 ): Pick<Plan, "tasks" | "rest"> & { notes: string[] } {
-  const { boxes, sections, notes } = boxesIn(source, file);
-  const about = sections.filter(({ prose }) => prose)
-    .map(({ heading, prose }) => `${heading && `# ${heading}\n`}${prose}`).join("\n");
-  return { tasks: ordered(boxes, tasksOf(boxes)), rest: about ? { about } : {}, notes };
+  const markdown = readMarkdown(source, `import ${file}`);
+  const headings = taskHeadingsIn(markdown, `import ${file}`);
+  const { tasks, about, notes } = headings.tasks.length > 0
+    ? fromHeadings(headings, markdown)
+    : fromBoxes(markdown);
+  return { tasks, rest: about ? { about } : {}, notes: [...markdown.notes, ...notes] };
 }
 
-function tasksOf(boxes: Box[]): Task[] {
+function fromHeadings(
+  { tasks: headings, others }: { tasks: HeadingTask[]; others: Section[] },
+  { items }: Markdown,
+): Reading {
+  const wanted = headings.filter(({ section }) => !section.whyLeftOut);
+  const tasks = wanted.map(({ title, text, steps, section, isFinished }, index) => ({
+    id: idAt(index),
+    title: clipped(title, TITLE_LENGTH),
+    description: text,
+    steps: steps.map(({ text }) => firstLine(text)),
+    ...placeOf(section.above!),
+    passes: isFinished,
+  }));
+  const outside = new Set(others);
+  const leftOut = [
+    ...headings.map(({ title, section }) => ({ name: title, why: section.whyLeftOut })),
+    ...items.filter(({ box }) => box).map(({ text, section, whyLeftOut }) => ({
+      name: text,
+      why: whyLeftOut ?? (outside.has(section) ? "as boxes under no task's heading" : undefined),
+    })),
+  ];
+  return { tasks, about: textOf(others), notes: notesOn(leftOut) };
+}
+
+function fromBoxes({ items, sections, boxless }: Markdown): Reading {
+  const boxes = items.filter(({ box }) => box);
+  const wanted = boxes.filter(({ whyLeftOut }) => !whyLeftOut);
+  const about = sections.filter(({ prose }) => prose)
+    .map(({ heading, prose }) => `${heading && `# ${heading}\n`}${prose}`).join("\n");
+  const notes = notesOn(boxes.map(({ text, whyLeftOut }) => ({ name: text, why: whyLeftOut })));
+  if (boxless > 0) notes.push(`No task was made of ${counted(boxless, "list item")} with no box.`);
+  return { tasks: ordered(wanted, tasksOf(wanted)), about, notes };
+}
+
+function tasksOf(boxes: Item[]): Task[] {
   const written = boxes.map(({ text }) => ID.exec(text)?.[1]);
   const [reserved, taken] = [new Set(written), new Set<string>()];
-  return boxes.map(({ text, parent, section, isTicked }, index) => {
+  return boxes.map(({ text, parent, section, box }, index) => {
     const wanted = written[index] ?? idAt(index);
     const isFree = !taken.has(wanted) && (written[index] || !reserved.has(wanted));
     const id = isFree ? wanted : `${wanted}.${index + 1}`;
     taken.add(id);
-    const path = pathTo(section);
     return {
       id,
       title: titleOf(text),
       description: text,
-      part_of: parent && titleOf(parent),
-      section: path.flatMap(({ heading }) => heading || []).join(" > ") || undefined,
-      context: path.map(({ prose }) => clipped(prose, CONTEXT_LENGTH)).join("").trim() || undefined,
-      passes: isTicked,
+      part_of: parent && titleOf(parent.text),
+      ...placeOf(section),
+      passes: box === "ticked",
     };
   });
 }
 
 function titleOf(text: string): string {
-  const line = text.split("\n", 1)[0]!;
+  const line = firstLine(text);
   return clipped(line.replace(ID, "").replace(MARKS, "").trim() || line, TITLE_LENGTH);
 }
 
-/** A section, after all those that hold it. */
-function pathTo(section?: Section): Section[] {
-  return section ? [...pathTo(section.above), section] : [];
+/** The headings that a task stands under, and the start of what each says. */
+function placeOf(section: Section): { section?: string; context?: string } {
+  const path = pathTo(section);
+  return {
+    section: path.flatMap(({ heading }) => heading || []).join(" > ") || undefined,
+    context: path.map(({ prose }) => clipped(prose, CONTEXT_LENGTH)).join("").trim() || undefined,
+  };
 }
 
-/**
- * Tasks run in the file's order, but neighbours under one heading that are all marked [P] may run
- * together, unless one names another. Each such group comes after the whole of the group before it.
- */
-function ordered(boxes: Box[], tasks: Task[]): Task[] {
+/** Neighbours under one heading that are all marked [P] may run together, unless one names another. */
+function ordered(boxes: Item[], tasks: Task[]): Task[] {
   const isParallel = boxes.map(({ text }) => /\[P\]/i.test(MARKS.exec(text.replace(ID, ""))![0]));
   if (!isParallel.includes(true)) return tasks;
-  let [before, group]: [string[], string[]] = [[], []];
-  return tasks.map((task, index) => {
+  return inGroups(tasks, (index, group) => {
     const { section, text } = boxes[index]!;
-    const joins = isParallel[index] && isParallel[index - 1] && group.length < LARGEST_GROUP &&
-      section === boxes[index - 1]!.section &&
+    return isParallel[index]! && isParallel[index - 1]! && section === boxes[index - 1]!.section &&
       !text.match(/[\w-]+/g)?.some((word) => group.includes(word));
-    if (!joins) [before, group] = [group, []];
-    group.push(task.id);
-    return { ...task, after: before };
   });
 }

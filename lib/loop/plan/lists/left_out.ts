@@ -1,0 +1,47 @@
+// What a list holds and does not ask for, and how to tell the person of it.
+import { clipped, listed, oneLine } from "../../../text/phrases.ts";
+import { printable } from "../../../text/printable.ts";
+
+const OPTIONAL = /^[*_]*(optional[*_]*:|[(\[]optional[)\]])|[(\[]optional[)\]][*_.:]*$/i;
+const THINGS = "work|tasks|items|ideas|plans|features|goals|steps|scope|roadmap|phases?|" +
+  "releases?|versions?|enhancements?|improvements?|extensions?|considerations?|follow ups?";
+const NOT_NOW = new RegExp(
+  "^(out of scope|not in scope|non goals?|not planned|won t (do|fix|have)|nice to haves?|someday|" +
+    `stretch goals?|post mvp|(future|later|deferred|optional)(( \\w+)? (${THINGS}))?)` +
+    "( (for|in|of) .*)?$",
+);
+
+/** Something in a list. If it is left out, `why` follows "Left out, ", as in "as optional". */
+export interface LeftOut {
+  name: string;
+  why?: string;
+}
+
+/** A note for each reason, which names what was left out for it. */
+export function notesOn(leftOut: LeftOut[]): string[] {
+  return [...Map.groupBy(leftOut.filter(({ why }) => why), ({ why }) => why)].map(([why, all]) =>
+    `Left out, ${why}: ${listed(all.map(({ name }) => quoted(name)))}.`
+  );
+}
+
+/** Why all that stands under a heading is left out, if it is one like "Phase 4: Future work". */
+export function whyUnder(heading: string): string | undefined {
+  const isNotNow = heading.toLowerCase().split(/[:()[\]/&,–—]| - | and /)
+    .some((part) => NOT_NOW.test(part.replace(/[^\p{L}]+/gu, " ").trim()));
+  return isNotNow ? `under ${quoted(heading)}` : undefined;
+}
+
+/** Why an item is left out, if its first line starts or ends with a label such as "(optional)". */
+export function whyOptional(text: string): string | undefined {
+  return OPTIONAL.test(firstLine(text)) ? "as optional" : undefined;
+}
+
+/** The start of a text, as a message quotes it. */
+export function quoted(text: string): string {
+  return `"${clipped(oneLine(printable(firstLine(text))), 60)}"`;
+}
+
+/** The first line of a text. */
+export function firstLine(text: string): string {
+  return text.split("\n", 1)[0]!.trim();
+}
