@@ -49,6 +49,39 @@ describe("loop import", () => {
     assert.match(await loop.night(2), /plan.json, line \d+: it is not valid JSON/);
   });
 
+  it("keeps a task finished only if it is from the same file", async () => {
+    const list = "- [ ] T001 Set up\n";
+    using loop = await gitProject({ files: { "a/tasks.md": list, "b/tasks.md": list } });
+    for (const file of ["a/tasks.md", "b/tasks.md", "./b/../b/tasks.md"]) {
+      await loop.riffloop(`loop import ${file}`);
+      await loop.night(0);
+    }
+    assert.equal(loop.calls(), "T001 T001");
+  });
+
+  it("does a task that is added in the same words as a finished one", async () => {
+    using loop = await gitProject({ files: { "todo.md": "- [x] Tidy up\n" } });
+    await loop.riffloop("loop import todo.md");
+    await loop.exits(0);
+    loop.edit("todo.md", (text) => `${text}- [ ] Tidy up\n`);
+    await loop.riffloop("loop import todo.md");
+    await loop.exits(0);
+    assert.equal(loop.calls(), "T-002");
+  });
+
+  it("works through another tool's list, and says what it left out", async () => {
+    const issues = [
+      { id: "A", title: "Last", status: "open", dependencies: [{ depends_on_id: "B" }] },
+      { id: "B", title: "First", status: "open" },
+      { id: "C", title: "Some day", status: "deferred" },
+    ].map((issue) => JSON.stringify(issue));
+    using loop = await gitProject({ files: { "issues.jsonl": issues.join("\n") } });
+    const { stdout } = await loop.riffloop("loop import issues.jsonl");
+    assert.match(stdout, /Left out, as "deferred": "C: Some day"/);
+    await loop.exits(0);
+    assert.equal(loop.calls(), "B A");
+  });
+
   it("goes straight to the gates if every task is finished", async () => {
     using loop = await gitProject({ files: { "todo.md": "- [x] Old" } });
     await loop.riffloop("loop import todo.md");

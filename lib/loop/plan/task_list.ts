@@ -1,6 +1,5 @@
 import { Buffer } from "node:buffer";
 import { relative } from "node:path";
-import { InputError } from "../../errors.ts";
 import { formatJson } from "../../files/json.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
@@ -11,11 +10,9 @@ import { shellWord } from "../../text/phrases.ts";
 import { loopFolder } from "../workspace/find_run.ts";
 import { readChecklist } from "./lists/checklist.ts";
 import { readDataList, syntaxOf } from "./lists/data_list.ts";
+import { refusal, refuseIfOver } from "./lists/refusal.ts";
 import type { Plan } from "./parse_plan.ts";
 import { withoutChecks } from "./task_checks.ts";
-
-/** The most tasks that are imported. */
-const MOST_TASKS = 2000;
 
 /** A person's own list of tasks, as a plan. */
 export interface TaskList extends Pick<Plan, "tasks" | "rest"> {
@@ -31,17 +28,14 @@ export function readTaskList(path: string): TaskList {
   // Trackers keep their whole history in these, and JSON is quick to read.
   const text = readText(path, { limit: /\.jsonl?$/i.test(path) ? LIMITS.json : LIMITS.data });
   refuseConflictMarkers(text, file);
-  const refusal = (cause: string): InputError => new InputError(`Cannot import ${file}: ${cause}`);
-  const refuseIfOver = (count: number): void => {
-    if (count > MOST_TASKS) throw refusal(`it has over ${MOST_TASKS} tasks. Split it.`);
-  };
-
+  const action = `import ${file}`;
   const syntax = syntaxOf(file, text);
   const { tag, notes, ...plan } = syntax
-    ? readDataList(text, { file, syntax, refuseIfOver })
+    ? readDataList(text, { file, syntax })
     : { ...readChecklist(text, file), tag: undefined };
   if (plan.tasks.length === 0) {
     throw refusal(
+      action,
       [
         'it has no tasks, such as "- [ ] Parse the dates" or a "userStories" list.',
         ...notes,
@@ -49,10 +43,10 @@ export function readTaskList(path: string): TaskList {
       ].join(" ") + `  riffloop interview --draft claude --from ${shellWord(file)}`,
     );
   }
-  refuseIfOver(plan.tasks.length);
+  refuseIfOver(action, "tasks", plan.tasks.length);
   const list = withoutChecks({ ...plan, faults: [] });
   if (Buffer.byteLength(formatJson(list)) > LIMITS.json / 2) {
-    throw refusal("its plan would be too large. Split it.");
+    throw refusal(action, "its plan would be too large. Split it.");
   }
   const id = `${fingerprint(list.tasks)}:${fingerprint([relative(loopFolder("."), path), tag])}`;
   return { ...list, file, id, notes };

@@ -6,10 +6,12 @@ const OPTIONAL = /^[*_]*(optional[*_]*:|[(\[]optional[)\]])|[(\[]optional[)\]][*
 const THINGS = "work|tasks|items|ideas|plans|features|goals|steps|scope|roadmap|phases?|" +
   "releases?|versions?|enhancements?|improvements?|extensions?|considerations?|follow ups?";
 const NOT_NOW = new RegExp(
-  "^(out of scope|not in scope|non goals?|not planned|won t (do|fix|have)|nice to haves?|someday|" +
+  "^(explicitly )?(out of scope|not in scope|non goals?|not planned|won t (do|fix|have)|nice to haves?|someday|" +
     `stretch goals?|post mvp|(future|later|deferred|optional)(( \\w+)? (${THINGS}))?)` +
     "( (for|in|of) .*)?$",
 );
+/** A dash in brackets divides nothing, so spec-kit's "(OPTIONAL - only if …)" is no label. */
+const BETWEEN_PARTS = /[:()[\]]|(?:[–—]| - )(?![^(]{0,80}\))/;
 
 /** Something in a list. If it is left out, `why` follows "Left out, ", as in "as optional". */
 export interface LeftOut {
@@ -26,8 +28,10 @@ export function notesOn(leftOut: LeftOut[]): string[] {
 
 /** Why all that stands under a heading is left out, if it is one like "Phase 4: Future work". */
 export function whyUnder(heading: string): string | undefined {
-  const isNotNow = heading.toLowerCase().split(/[:()[\]/&,–—]| - | and /)
-    .some((part) => NOT_NOW.test(part.replace(/[^\p{L}]+/gu, " ").trim()));
+  const isLabel = (words: string): boolean => NOT_NOW.test(words.replace(/\P{L}+/gu, " ").trim());
+  // "Out of scope / Future" counts, but not "Goals and non-goals".
+  const isNotNow = heading.toLowerCase().split(BETWEEN_PARTS)
+    .some((part) => part.split(/[/&,]| and | or /).every(isLabel));
   return isNotNow ? `under ${quoted(heading)}` : undefined;
 }
 

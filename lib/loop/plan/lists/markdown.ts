@@ -1,9 +1,10 @@
 // Finds the list items and boxes of a Markdown file, and the text around them.
 import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
-import { InputError } from "../../../errors.ts";
+import type { InputError } from "../../../errors.ts";
 import { counted } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
 import { firstLine, quoted, whyOptional, whyUnder } from "./left_out.ts";
+import { refusal, refuseIfOver } from "./refusal.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =
@@ -14,13 +15,13 @@ const FENCED = /^[ \t>]*(`{3,}|~{3,}(?!~))[^`\n]*$[^]*?(?:^[ \t>]*\1[`~]*[ \t]*$
 const FENCED_OR_BOX = new RegExp(`${FENCED.source}|${BOX.source}`, "gim");
 /** Settings at the top of a file. With a box between them, the two lines of dashes are rules. */
 const FRONT_MATTER = /^---\n([\w-]+:.*\n(?:(?!.*\[[ x]\]).+\n)*?)---(?=\n)/i;
-/** A line on its own that is in bold, or ends in a colon. */
-const LABEL = /^(\*\*.*\*\*|.*:)$/;
+/** A short line that is in bold, or ends in a colon, such as "**Out of scope**". It serves as a heading. */
+const LABEL = /^(\*\*.{1,60}\*\*|.{1,60}:)$/;
 /** How people say without a box that something is not to be done: ✅, ~~this~~, "(done)" or "- DONE". */
 const STATUS_MARK =
-  /^[*_]*[✅✔✓☑❌]|[✅✔✓☑❌]\W{0,9}$|^~~.*~~$|(^|[(\[]|[-–—:✅] )[*_]{0,2}(done|completed?|finished|skipped|cancell?ed|deferred|blocked)[*_]{0,2}([)\]]|$)/i;
-/** Past these, the Markdown reader would take minutes, or run out of stack. */
-const [MOST_LINES, DEEPEST_INDENT] = [20_000, 200];
+  /^[*_]*[✅✔✓☑❌]|[✅✔✓☑❌]\W{0,9}$|^~~.*~~$|(^|[(\[]|[-–—:✅] )[*_]{0,2}(done|completed?|finished|skipped|cancell?ed|deferred|blocked)[*_]{0,2}([)\]:]|$)/i;
+/** Past this, the Markdown reader would run out of stack. */
+const DEEPEST_INDENT = 200;
 
 /** A list item, or a heading with a box. */
 export interface Item {
@@ -69,13 +70,13 @@ export function readMarkdown(source: string, action: string): Markdown {
   let [boxes, boxless, hidden] = [0, 0, tidy.match(BOX)?.length ?? 0];
 
   function visitAll(tokens: Token[], within: Within): void {
-    let label = "";
+    let whyLeftOut = within.whyLeftOut;
     for (const token of tokens) {
-      // A line such as "**Out of scope:**" serves as a heading to the list after it.
-      visit(token, { ...within, whyLeftOut: within.whyLeftOut ?? whyUnder(label) });
+      visit(token, { ...within, whyLeftOut });
       if (tokens === blocks && token.type !== "heading") sections.at(-1)!.text += token.raw;
       if (token.type === "space") continue;
-      label = /^(paragraph|text)$/.test(token.type) && token.raw.trim().match(LABEL)?.[0] || "";
+      whyLeftOut = within.whyLeftOut ??
+        (token.type === "paragraph" ? whyAfter(token.text) : undefined);
     }
   }
 
@@ -118,7 +119,7 @@ export function readMarkdown(source: string, action: string): Markdown {
     const [, mark = "", words = line] = TIDY_BOX.exec(`${line} `) ?? [];
     const [text, section] = [words.trim(), sections.at(-1)!];
     const box = mark ? BOXES[mark] ?? "unclear" : undefined;
-    whyLeftOut = section.whyLeftOut ?? whyLeftOut ?? whyOptional(text);
+    whyLeftOut = section.whyLeftOut ?? whyLeftOut ?? whyOptional(text) ?? whyAfter(firstLine(text));
     if (box) boxes++;
     if (box && !whyLeftOut) {
       if (!text) throw refusal(action, `box ${boxes} has no text. Fill it in, or delete it.`);
@@ -149,7 +150,12 @@ export function refuseIfMarked(text: string, action: string): void {
   if (STATUS_MARK.test(firstLine(text))) throw unclear(action, text);
 }
 
-function unclear(action: string, line: string): InputError {
+function whyAfter(line: string): string | undefined {
+  return LABEL.test(line.trim()) ? whyUnder(line) : undefined;
+}
+
+/** The refusal of a `line` that may be finished, or not. */
+export function unclear(action: string, line: string): InputError {
   return refusal(
     action,
     `it is not clear whether ${quoted(line)} is finished. ` +
@@ -159,9 +165,7 @@ function unclear(action: string, line: string): InputError {
 
 function refuseIfTooLarge(source: string, action: string): void {
   const lines = source.split("\n");
-  if (lines.length > MOST_LINES) {
-    throw refusal(action, `it has over ${MOST_LINES} lines. Split it.`);
-  }
+  refuseIfOver(action, "lines", lines.length);
   const deep = lines.findIndex((line) =>
     /^(?:[\s>]|[-*+] |\d+[.)] )*/.exec(line)![0].length > DEEPEST_INDENT && line.trim()
   );
@@ -184,8 +188,4 @@ function tidied(source: string): string {
 
 function blocksOf(text: string): Token[] {
   return new Lexer({ gfm: false }).blockTokens(text, []);
-}
-
-function refusal(action: string, cause: string): InputError {
-  return new InputError(`Cannot ${action}: ${cause}`);
 }

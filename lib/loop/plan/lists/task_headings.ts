@@ -1,10 +1,17 @@
 // In ralphex's plans, and in many of Claude's, a heading such as "Task 3: Parse dates" is the task.
-import { firstLine } from "./left_out.ts";
-import { type Item, type Markdown, pathTo, refuseIfMarked, type Section } from "./markdown.ts";
+import {
+  type Item,
+  type Markdown,
+  pathTo,
+  refuseIfMarked,
+  type Section,
+  unclear,
+} from "./markdown.ts";
+import { statusOf } from "./status.ts";
 
 const TASK =
-  /^(?:\[.\] )?\P{L}{0,9}?(?:task|iteration) +(?:#?\d[\w.]*|[a-z]{1,3}-?[\d.]*\w?(?=[*_]*:))/iu;
-const STEP = /^\P{L}{0,9}?step +\d/iu;
+  /^(?:\[.\] )?\P{L}{0,9}?(?:task|iteration) +(?:#?\d[\w.]*|[a-z](?:[a-z]*-?\d[\w.]*)?(?=[*_]*:))/iu;
+const STATUS_LINE = /^(?:[-*] )?[*_]*Status[*_]*:(.+)/m;
 
 /** A heading that is a task. */
 export interface HeadingTask {
@@ -23,12 +30,8 @@ export function taskHeadingsIn(
   { sections, items }: Markdown,
   action: string,
 ): { tasks: HeadingTask[]; others: Section[] } {
-  const boxes = items.filter(({ box }) => box);
-  const boxesUnder = Map.groupBy(boxes, ({ section }) => section);
-  const matching = (pattern: RegExp): Section[] =>
-    sections.filter((it) => pattern.test(it.heading));
-  let found = matching(TASK);
-  if (found.length === 0 && boxes.length === 0) found = matching(STEP);
+  const boxesUnder = Map.groupBy(items.filter(({ box }) => box), ({ section }) => section);
+  const found = sections.filter(({ heading }) => TASK.test(heading));
 
   // Neither the file's title is a task, nor a heading that only gathers other tasks.
   const tops = sections.filter(({ depth }) => depth === 1);
@@ -49,8 +52,8 @@ export function taskHeadingsIn(
     const title = headingBox?.text ?? section.heading;
     if (!isFinished && !section.whyLeftOut) {
       refuseIfMarked(title, action);
-      const status = /^\W*status\W(.*)/i.exec(firstLine(section.text.trim()))?.[1];
-      if (status) refuseIfMarked(`${title}: ${status.replace(/^[*_: ]+/, "")}`, action);
+      const [line, status] = STATUS_LINE.exec(section.prose) ?? [];
+      if (statusOf({ status }).standing !== "open") throw unclear(action, `${line}, in ${title}`);
     }
     return { section, title, text: textOf(parts.get(section)!), steps, isFinished };
   });
