@@ -47,7 +47,7 @@ describe("readObjectives", () => {
   });
 
   it("reads a file as Windows saves it", () => {
-    assert.deepEqual(read("\ufeff- A\r\n  b\r\n\r\n* [X] C\r\n- D").objectives, ["A\nb", "D"]);
+    assert.deepEqual(read("\ufeff- A \r\n  b\r\n\r\n* [X] C\r\n- D").objectives, ["A\nb", "D"]);
   });
 
   it("gives none if all are ticked, and up to 200", () => {

@@ -234,6 +234,7 @@ Only words.
       ["## Task 1: All\n### Task 1.1: A\n### Task 1.2: B", "o Task 1.1: A,o Task 1.2: B"],
       ["## Task 1: All\n- [x] A\n### Task 1a: B", "x Task 1: All,o Task 1a: B"],
       ["## Task 1: A ✅\n- [x] B\n## Task 2: C\nStatus: pending", "x Task 1: A ✅,o Task 2: C"],
+      ["### Task 1: A\n- [x] B\n### Tests\n- [ ] C", "o Task 1: A"],
       ["# Task 7: The title\n- [ ] A\n- [x] B", "o A,x B"],
       ["## Task list\n- [ ] A\n## Task API: v2\n- [x] B", "o A,x B"],
     ]
@@ -242,7 +243,9 @@ Only words.
       assert.equal(`${states(read("a.md", text))}`, expected));
   }
 
-  for (const rest of ["A ✅", "A (done)", "A - SKIPPED", "A\n**Status:** nearly", "A\n- [~] B"]) {
+  for (
+    const rest of ["A ✅", "✅ A", "A (done)", "A - SKIPPED", "A\n**Status:** nearly", "A\n- [~] B"]
+  ) {
     it(`refuses the mark in ${JSON.stringify(rest)}`, () => {
       assert.throws(() => read("a.md", `## Task 1: ${rest}`), /not clear whether/);
     });

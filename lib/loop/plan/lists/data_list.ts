@@ -19,13 +19,14 @@ import { refusal, refuseIfOver } from "./refusal.ts";
 import { sift, unclearIn } from "./sift.ts";
 import { statusOf } from "./status.ts";
 
-const GROUP = number();
-
 type Syntax = "json" | "lines" | "yaml";
 
 /** What a file is written in, by its name or else by how it starts. Undefined for Markdown. */
 export function syntaxOf(file: string, text: string): Syntax | undefined {
-  if (/\.(jsonl|ndjson)$/i.test(file) || /^\s*\{.*\}\s*\n *\{/.test(text)) return "lines";
+  const isLines = /\.(jsonl|ndjson)$/i.test(file)
+    ? !/^\s*\[/.test(text)
+    : /^\s*\{.*\}\s*\n *\{/.test(text);
+  if (isLines) return "lines";
   if (/\.jsonc?$/i.test(file) || startsAsJson(text)) return "json";
   if (/\.(md|markdown)$/i.test(file)) return;
   if (/\.ya?ml$/i.test(file) || /^tasks:\s+- +(id|title): /im.test(text)) return "yaml";
@@ -36,11 +37,13 @@ export function readDataList(
   text: string,
   { file, syntax }: { file: string; syntax: Syntax },
 ): Pick<Plan, "tasks" | "rest"> & { notes: string[]; tag?: string } {
+  const action = `import ${file}`;
+  if (syntax !== "json") refuseIfOver(action, "lines", text.split("\n").length);
   const { value, placeOf } = parsed(text, { file, syntax });
   const { tag, otherTags } = tagIn(value, file);
   const list = listIn(tag === undefined ? value : Object(value)[tag]);
   if (!list) return { tasks: [], notes: [] };
-  refuseIfOver(`import ${file}`, "tasks", list.items.length);
+  refuseIfOver(action, "tasks", list.items.length);
   const refuseAny = (problems: Problem[]): void => {
     const path = [tag, list.key].filter((key) => key !== undefined);
     const faults = faultsFrom(problems, (index) => placeOf([...path, index]));
@@ -104,7 +107,7 @@ function tagIn(value: unknown, file: string): { tag?: string; otherTags: LeftOut
 
 /** In ralphy's lists, neighbours with the same `parallel_group` above 0 may run together. */
 function withParallelGroups(tasks: Task[]): Task[] {
-  const groups = tasks.map(({ parallel_group }) => GROUP.safeParse(parallel_group).data ?? 0);
+  const groups = tasks.map(({ parallel_group }) => number().safeParse(parallel_group).data ?? 0);
   if (tasks.some(({ after }) => after) || !groups.some((group) => group > 0)) return tasks;
   return inGroups(tasks, (index) => groups[index]! > 0 && groups[index] === groups[index - 1]);
 }

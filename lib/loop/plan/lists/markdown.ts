@@ -19,7 +19,7 @@ const FRONT_MATTER = /^---\n([\w-]+:.*\n(?:(?!.*\[[ x]\]).+\n)*?)---(?=\n)/i;
 const LABEL = /^(\*\*.{1,60}\*\*|.{1,60}:)$/;
 /** How people say without a box that something is not to be done: ✅, ~~this~~, "(done)" or "- DONE". */
 const STATUS_MARK =
-  /^[*_]*[✅✔✓☑❌]|[✅✔✓☑❌]\W{0,9}$|^~~.*~~$|(^|[(\[]|[-–—:✅] )[*_]{0,2}(done|completed?|finished|skipped|cancell?ed|deferred|blocked)[*_]{0,2}([)\]:]|$)/i;
+  /(?<![a-z] )[✅✔✓☑❌]|[✅✔✓☑❌](?!\ufe0f? [a-z])|^~~.*~~$|(^|[(\[]|[-–—:✅] )[*_]{0,2}(done|completed?|finished|skipped|cancell?ed|deferred|blocked)[*_]{0,2}([)\]:]|$)/i;
 /** Past this, the Markdown reader would run out of stack. */
 const DEEPEST_INDENT = 200;
 

@@ -1,6 +1,6 @@
 import { InputError } from "../../../errors.ts";
 
-/** The most that a list may have of each. More lines would take the Markdown reader minutes. */
+/** The most that a list may have of each. More lines of Markdown or YAML would be slow to read. */
 const MOST = { tasks: 2000, objectives: 200, lines: 20_000 };
 
 /** "Cannot import todo.md: …", for the `action` "import todo.md". */

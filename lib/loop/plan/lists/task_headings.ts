@@ -41,7 +41,13 @@ export function taskHeadingsIn(
       (it.depth > 1 || tops.length > 1) && (!holders.has(it) || boxesUnder.has(it))
     ),
   );
-  const parts = Map.groupBy(sections, (it) => pathTo(it).findLast((one) => headings.has(one)));
+  let owner: Section | undefined;
+  const parts = Map.groupBy(sections, (it) => {
+    // As in ralphex, "### Notes" after "### Task 1" is still part of that task.
+    const goesOn = owner && it.depth > 2 && it.depth >= owner.depth && !TASK.test(it.heading);
+    if (!goesOn) owner = pathTo(it).findLast((one) => headings.has(one));
+    return owner;
+  });
 
   const tasks = [...headings].map((section) => {
     const own = parts.get(section)!.flatMap((it) => boxesUnder.get(it) ?? []);
@@ -62,8 +68,7 @@ export function taskHeadingsIn(
 
 /** Sections as they were written. */
 export function textOf(sections: Section[]): string {
-  return sections.map(({ depth, heading, text }) =>
-    `${"#".repeat(depth)} ${heading}\n\n${text.trim()}`.trim()
-  )
-    .join("\n\n").trim();
+  const written = ({ depth, heading, text }: Section): string =>
+    `${"#".repeat(depth)} ${heading}\n\n${text.trim()}`.trim();
+  return sections.map(written).join("\n\n").trim();
 }
