@@ -17,11 +17,43 @@ import { callLimit, MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import type { Start } from "../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../text/document.ts";
 import { bothEnds } from "../text/excerpt.ts";
-import { counted, dollars, listed, shellWord } from "../text/phrases.ts";
+import { counted, dollars, duration, listed, shellWord } from "../text/phrases.ts";
 
 /** All that a start has chosen. */
-export function describeStart(start: Start): Block[] {
-  const { file, answers, script, list } = start;
+export function describeStart(start: Start, { publishes }: { publishes: boolean }): Block[] {
+  const { file, answers, script, branch } = start;
+  const above = relative(".", loopFolder("."));
+  const where: Line[] = [
+    ...branch
+      ? [["The branch is ", { code: branch }, ", and the gate tests a fresh checkout of it"]]
+      : [],
+    ...publishes ? ["Once it has finished, it is pushed, and gets a draft pull request"] : [],
+  ];
+  const notes = [
+    doubtOnObjective(answers.objective),
+    above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
+    ...start.list?.notes ?? [],
+    ...start.patch.notes,
+  ];
+  const name = { code: shellWord(`./${file}`) };
+  return [
+    paragraph({ strong: "Objective" }),
+    { quote: start.byHand.has("KEY_OBJECTIVE") ? script.objective : answers.objective },
+    ...describeChoices(start, { where, notes: notes.flatMap((note) => note || []) }),
+    paragraph(
+      "These choices go in sessions/, and in ",
+      name,
+      ", which you can edit and run again.",
+    ),
+  ];
+}
+
+/** The checks and settings of a start, with some lines on `where` its work goes, and any `notes`. */
+export function describeChoices(
+  start: Start,
+  { where, notes }: { where: Line[]; notes: string[] },
+): Block[] {
+  const { answers, script, list } = start;
   const open = list?.tasks.filter(({ passes }) => !passes).length ?? 0;
   const constraints = { ...answers.constraints, protect: script.protectedPaths };
   const how: Line[] = [
@@ -30,27 +62,20 @@ export function describeStart(start: Start): Block[] {
     describeSandbox(start.sandbox),
     ...describeConstraints(constraints),
     ...script.postPhases.length > 0 ? [`Then come the phases ${listed(script.postPhases)}`] : [],
-    ...describeBranch(start),
-    `It stops after ${callLimit(script.variables) ?? MAX_CALLS + open} calls. ` +
+    ...where,
+    ...describeWorktree(start),
+    `A run stops after ${callLimit(script.variables) ?? MAX_CALLS + open} calls. ` +
     "The same line carries on from there",
   ];
-  const notes = notesOn(start);
-  const name = { code: shellWord(`./${file}`) };
+  const all = [...answers.objective_checks.flatMap((it) => doubtOnCheck(it) || []), ...notes];
   return [
-    paragraph({ strong: "Objective" }),
-    { quote: start.byHand.has("KEY_OBJECTIVE") ? script.objective : answers.objective },
     ...section("It is not done until", [
       ...checksIn(start, "verify_objective", answers.objective_checks),
       ...checksIn(start, "verify", cycleGateChecks(answers)),
     ]),
     ...section("No task is finished until", checksIn(start, TASK_CHECK, answers.task_checks)),
     ...section("How it runs", [{ list: how }]),
-    ...section("Note", notes.length > 0 ? [{ list: notes }] : []),
-    paragraph(
-      "These choices go in sessions/, and in ",
-      name,
-      ", which you can edit and run again.",
-    ),
+    ...section("Note", all.length > 0 ? [{ list: all }] : []),
   ];
 }
 
@@ -60,7 +85,8 @@ export function describeList({ file, tasks }: TaskList): string {
   return `${counted(tasks.length, "task")} from ${file}, ${finished} of them finished already`;
 }
 
-function section(title: string, blocks: Block[]): Block[] {
+/** Some blocks under a title, if there are any. */
+export function section(title: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [paragraph({ strong: title }), ...blocks] : [];
 }
 
@@ -91,32 +117,23 @@ function describeSettings({ agent, reviewers, script, settings, branch }: Start)
     ...Number.isFinite(settings.LOOP_BUDGET_USD)
       ? [`Its budget is ${dollars(settings.LOOP_BUDGET_USD)}`]
       : [],
+    ...settings.LOOP_MAX_TIME
+      ? [`Its time limit is ${duration(settings.LOOP_MAX_TIME * 1000)}`]
+      : [],
     ...branch ? [] : [`It edits the files in this folder, and ${inPlace}`],
   ];
 }
 
-function describeBranch({ branch, worktree, answers, byHand }: Start): Line[] {
+function describeWorktree({ worktree, answers, byHand }: Start): Line[] {
   if (!worktree) return [];
   const { install, pythons, carried, leftOut } = worktree;
   const own = byHand.has(SET_UP_HOOK) ? `your ${SET_UP_HOOK}()` : answers.run?.setup;
   const names = (words: string, paths: string[]): Line[] =>
     paths.length > 0 ? [`${words}: ${listed(paths, 20)}`] : [];
   return [
-    ["The branch is ", { code: branch }, ", and the gate tests a fresh checkout of it"],
     ...names("It works with a copy of each Python, and changes none of yours", pythons),
     ...describeRun({ setup: install === SET_UP_HOOK ? own : install }),
     ...names("These files are copied there, and never committed", carried),
     ...names("These are left out, as you have not committed them", leftOut),
   ];
-}
-
-function notesOn({ answers, patch, list }: Start): string[] {
-  const above = relative(".", loopFolder("."));
-  return [
-    doubtOnObjective(answers.objective),
-    ...answers.objective_checks.map(doubtOnCheck),
-    above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
-    ...list?.notes ?? [],
-    ...patch.notes,
-  ].flatMap((note) => note || []);
 }

@@ -9,7 +9,9 @@ import { type Audit, audit } from "./proof/audit.ts";
 import { conclude } from "./proof/conclude.ts";
 import { type Proof, prove } from "./proof/proof.ts";
 import type { Reviewer } from "./proof/review.ts";
+import { takeUpRequests } from "./revise.ts";
 import { AGAIN, Ending } from "./run/ending.ts";
+import { Revised } from "./run/requests.ts";
 import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import { build } from "./tasks/build.ts";
 import { callAgent } from "./tasks/call_agent.ts";
@@ -21,6 +23,17 @@ const TELL_AFTER = 3;
 
 /** Plans, builds and verifies until both gates pass, and nothing else stands in the way. */
 export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> {
+  while (true) {
+    await takeUpRequests(run);
+    try {
+      return await cycleUntilDone(run, reviewer);
+    } catch (error) {
+      if (!(error instanceof Revised)) throw error;
+    }
+  }
+}
+
+async function cycleUntilDone(run: Run, reviewer?: Reviewer): Promise<Ending> {
   const stopIfStalled = stallWatch(run);
   for (let isRetry = run.opening.retriesGate;; isRetry = false) {
     run.emit({ type: "cycle", cycle: run.state.now.cycle });
@@ -28,6 +41,7 @@ export async function runCycles(run: Run, reviewer?: Reviewer): Promise<Ending> 
     run.cycle.hasProgressed = false;
     await build(run);
     const result = await judge(run, reviewer);
+    run.allowance.yieldToRequests();
     if (!isSetback(result)) return await conclude(run, result);
     run.state.endCycle(run.plan, result.by === "verify" ? "" : "_objective_gap");
     // Neither a gate's second try nor a person's note is the agent's failure.
@@ -45,7 +59,7 @@ async function plan(run: Run): Promise<void> {
   run.plan.noteIfEmpty();
   if (!run.settings.LOOP_PLAN_ONLY || !run.plan.isUsable) return;
   const file = shownIn(run.workspace, PLAN);
-  const detail = `Read or edit ${file}\nThen start again, without LOOP_PLAN_ONLY.`;
+  const detail = `Read or edit ${file}\nThen start again, without --plan-only or LOOP_PLAN_ONLY.`;
   throw new Ending(
     "planned",
     `Planned: ${counted(run.plan.open.length, "task")} to do.`,

@@ -4,8 +4,9 @@ import { isUnchecked } from "../loop_script/hooks/gate_code.ts";
 import { listed } from "../text/phrases.ts";
 import type { Run } from "./begin_run.ts";
 import type { OpenRun } from "./open_run.ts";
-import { type Ending, isFinished } from "./run/ending.ts";
+import { AGAIN, Ending, isFinished } from "./run/ending.ts";
 import { type LoopResult, unspentResult } from "./run/events.ts";
+import { waitingRequests } from "./run/requests.ts";
 import type { Branch } from "./run/run_folder.ts";
 import type { Warning } from "./run/warnings.ts";
 import { commandsFor, placeOf } from "./workspace/branch/branches.ts";
@@ -13,6 +14,7 @@ import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { branchOf, commits, isWorktree } from "./workspace/workspace.ts";
 
 const NOTHING_CHANGED = "Nothing changed: every file in this folder is as it was.";
+const LATE_REQUEST = new Ending("stopped", `A request came as the run was ending. ${AGAIN}`);
 const MAY_BE_SANDBOX = "If a check fails here and not for you, it may write outside the project. " +
   "Allow that with LOOP_WRITABLE.";
 
@@ -37,8 +39,12 @@ export async function endRun(
   run.clean?.[Symbol.dispose]();
   if (isWorktree(workspace)) await workspace.close({ isDone });
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
+  const waiting = waitingRequests(folder);
+  for (const { number } of waiting) {
+    run.warn({ kind: "request waiting", message: `Request ${number} has not been planned yet.` });
+  }
   const result = {
-    ...resultOf(ending, branchOf(workspace)),
+    ...resultOf(isDone && waiting.length > 0 ? LATE_REQUEST : ending, branchOf(workspace)),
     ...{ run: folder.name, calls, seconds, cost, warnings: run.warnings.messages },
   };
   if (isDone && wasIdle && !isUnchecked(script)) {

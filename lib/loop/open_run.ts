@@ -3,12 +3,14 @@ import { MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import { unpublished } from "../secrets/find_secrets.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { Allowance } from "./agent/allowance.ts";
+import { Budget } from "./agent/budget.ts";
 import { refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
 import type { Prepared } from "./prepare_run.ts";
 import { Baseline } from "./proof/baseline.ts";
 import { Ending } from "./run/ending.ts";
 import { Inbox } from "./run/inbox.ts";
+import { addRequest } from "./run/requests.ts";
 import { type Branch, infoOf } from "./run/run_folder.ts";
 import { readState, RunState } from "./run/state.ts";
 import type { Warning } from "./run/warnings.ts";
@@ -55,7 +57,7 @@ interface Options {
 
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
 export async function openRun(prepared: Prepared, options: Options): Promise<OpenRun | Ending> {
-  const { settings, git, hooks: { dir: checkout } } = prepared;
+  const { settings, git, assignment, request, queue, hooks: { dir: checkout } } = prepared;
   const { claim, onBranch, held, signal } = options;
   const { dir } = claim.handOff;
   const { secrets, first_commit } = await secretsOf(prepared, options);
@@ -90,16 +92,20 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
     : openCheckout(dir, { git, folder });
   const protectedPaths = await ProtectedPaths.ofScript(workspace.files.disk, script);
   const isTaken = state.now.has_baseline;
-  const lastBaseline = await Baseline.read({ folder, workspace, protectedPaths }, isTaken);
+  const lastBaseline = await Baseline.read({ folder, workspace, protectedPaths }, { isTaken });
 
   // Runs are ordered by this time, so it must not go back with the clock.
   const started = Math.max(Date.now(), infoOf(folder).started);
   folder.updateInfo({ goal: { script: hooks.name, objective: script.objective }, started });
+  if (assignment) folder.updateInfo({ assignment });
+  if (request) addRequest(folder, request);
   handOff.sync();
-  const imported = takeImported(checkout, { handOff, plan, state });
+  // A plan in the checkout is for the run that the person starts next by itself.
+  const imported = queue || request ? undefined : takeImported(checkout, { handOff, plan, state });
   const retriesGate = reopenLastCycle(stored, { state, carriesOn });
   const maxCalls = prepared.maxCalls ?? MAX_CALLS + (state.isPlanImported ? plan.open.length : 0);
   const inbox = await Inbox.open(folder, { workspace: dir, checkout });
+  const budget = queue?.budget ?? new Budget(settings.LOOP_BUDGET_USD);
   const clean = onBranch && held.use(
     new (await import("./workspace/clean/clean_checkout.ts")).CleanCheckout(onBranch),
   );
@@ -110,7 +116,7 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
       : prepared.sandbox,
     ...{ workspace, clean, protectedPaths, lastBaseline, maxCalls, turns: new Turns() },
     opening: { resumed, retriesGate, superseded, imported, warnings: entered?.warnings ?? [] },
-    allowance: new Allowance({ ...prepared, maxCalls, inbox, emit, signal }),
+    allowance: new Allowance({ ...prepared, folder, budget, maxCalls, inbox, emit, signal }),
     cycle: { hasProgressed: false, repeats: 0 },
   };
 }
@@ -144,7 +150,7 @@ async function enter(
   const options = { needs, isOwnScript, ruleFiles, claim, held, say, signal };
   const entered = await enterBranch(branch, options);
   const { repository } = needs.checkout;
-  if (!claim.isResumable && !isOwnScript) {
+  if (!claim.isResumable && !isOwnScript && !original.queue) {
     adoptPlan(hooks.dir, { dir: entered.hooks.dir, repository, say });
   }
   return entered;

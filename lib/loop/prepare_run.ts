@@ -2,7 +2,7 @@
 import { RiffloopError } from "../errors.ts";
 import { Git } from "../git/git.ts";
 import { type Repository, repositoryOf } from "../git/repository.ts";
-import type { OpenScript } from "../loop_script/hooks/open_script.ts";
+import type { Launcher, OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
   branchAskedBy,
   callLimit,
@@ -14,11 +14,14 @@ import type { Clock } from "../process/clock.ts";
 import { isOnPath } from "../process/find_program.ts";
 import { possibleSecrets } from "../secrets/find_secrets.ts";
 import type { Secret } from "../secrets/recognise.ts";
-import type { Agents } from "./agent/agents.ts";
+import type { Agents, Rests } from "./agent/agents.ts";
+import type { Budget } from "./agent/budget.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { cannotStart } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
+import type { NewRequest } from "./run/requests.ts";
+import type { Assignment } from "./run/run_folder.ts";
 import { nameFor } from "./run/runs.ts";
 import { chooseRun } from "./workspace/choose_run.ts";
 import { type KnownRun, type Place, placeAt } from "./workspace/find_run.ts";
@@ -47,8 +50,24 @@ export interface LoopOptions {
   onEvent?(event: LoopEvent): void;
 }
 
+/** The options that only riffloop's own callers have. */
+export interface StartOptions extends LoopOptions {
+  launcher?: Launcher;
+  clock?: Clock;
+  /** The script to use, whatever `file` says now. With `run`, it is that run's own copy. */
+  source?: string;
+  /** Settings that hold whatever the script assigns. */
+  settings?: Record<string, string>;
+  assignment?: Assignment;
+  /** A change to ask for, before anything else is done. */
+  request?: NewRequest;
+  /** Set for a run of a queue: what it shares with the others, and any branch that it is stacked on. */
+  queue?: { budget: Budget; rests: Rests; base?: string };
+}
+
 /** A run that has passed every check that needs no lock. */
-export interface Prepared extends OpenScript {
+export interface Prepared
+  extends OpenScript, Pick<StartOptions, "assignment" | "request" | "queue"> {
   settings: Settings;
   agents: Agents;
   /** That of the checkout. Whoever has prepared the run disposes of it. */
@@ -72,14 +91,15 @@ export interface Prepared extends OpenScript {
 /** Checks the settings, and finds the agents and the reviewer. */
 export async function prepareRun(
   { hooks, script }: OpenScript,
-  options: LoopOptions & { clock: Clock; isOwnScript: boolean },
+  options: StartOptions & { clock: Clock },
 ): Promise<Prepared & { reviewer?: Reviewer }> {
-  const { signal, clock, onEvent } = options;
+  const { signal, clock, onEvent, assignment, request, queue } = options;
+  const isOwnScript = options.source !== undefined && options.run !== undefined;
   const given = readSettings(script.variables);
   const agent = options.agent ?? defaultAgent(script.variables);
   const maxCalls = callLimit(script.variables, options.maxCalls);
 
-  const agents = await chooseAgents(agent, { hooks, settings: given, clock });
+  const agents = await chooseAgents(agent, { hooks, settings: given, clock, rests: queue?.rests });
   if (!isOnPath("git", hooks.shell)) {
     throw new RiffloopError(
       "Cannot start: git is not on PATH. Install it: snapshots are made with it.",
@@ -89,6 +109,7 @@ export async function prepareRun(
   const here = placeAt(hooks.dir, { repository, env: hooks.shell.baseEnv });
   const { branch, known } = await chooseRun(here, {
     ...options,
+    isOwnScript,
     goal: { script: hooks.name, objective: script.objective },
     branch: options.branch || branchAskedBy(given),
   });
@@ -119,7 +140,7 @@ export async function prepareRun(
     here,
     name: options.name ?? nameFor(script.objective, { name: branch }),
     known,
-    isOwnScript: options.isOwnScript,
+    ...{ isOwnScript, assignment, request, queue },
     git: repository && new Git(repository, { baseEnv: hooks.shell.baseEnv }),
     signal,
     clock,

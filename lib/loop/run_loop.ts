@@ -1,8 +1,8 @@
 // One start of a run, from its script to its result. The loop itself is in cycle.ts.
 import { InputError, RiffloopError } from "../errors.ts";
-import { type Launcher, openScript } from "../loop_script/hooks/open_script.ts";
+import { openScript } from "../loop_script/hooks/open_script.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
-import { type Clock, stopwatch, SYSTEM_CLOCK } from "../process/clock.ts";
+import { stopwatch, SYSTEM_CLOCK } from "../process/clock.ts";
 import { type Deadline, deadline } from "../process/deadline.ts";
 import { endLeftovers, holdStandby } from "../process/reaper.ts";
 import { Secrets } from "../secrets/secrets.ts";
@@ -11,7 +11,7 @@ import { runCycles } from "./cycle.ts";
 import { endRun, resultOf } from "./end_run.ts";
 import { runLastHooks } from "./last_hooks.ts";
 import { openRun } from "./open_run.ts";
-import { type LoopOptions, type Prepared, prepareRun } from "./prepare_run.ts";
+import { type Prepared, prepareRun, type StartOptions } from "./prepare_run.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { AGAIN, Ending, interrupted } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
@@ -20,14 +20,6 @@ import { claimWorkspace } from "./workspace/claim_workspace.ts";
 import { runOn } from "./workspace/find_run.ts";
 import type { Needs } from "./workspace/set_up/needs.ts";
 import { refuseUnworkable, Unworkable } from "./workspace/set_up/refusals.ts";
-
-/** The options that only riffloop's own callers have. */
-export interface StartOptions extends LoopOptions {
-  launcher?: Launcher;
-  clock?: Clock;
-  /** The run's own copy of the script, to use whatever `file` says now. */
-  source?: string;
-}
 
 type Ready = Prepared & { reviewer?: Reviewer };
 
@@ -43,12 +35,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
     onEvent?.(event);
   };
   try {
-    const prepared = await prepareRun({ hooks, script }, {
-      ...options,
-      isOwnScript: options.source !== undefined,
-      clock,
-      onEvent: follow,
-    });
+    const prepared = await prepareRun({ hooks, script }, { ...options, clock, onEvent: follow });
     using _sandbox = prepared.sandbox;
     secrets = new Secrets(prepared.possibleSecrets);
     return result = await runAnywhere(prepared, launcher?.pid);
@@ -73,7 +60,12 @@ async function runAnywhere(prepared: Ready, pid?: number): Promise<LoopResult> {
   const { openBranch } = await import("./workspace/branch/open_branch.ts");
   const needs = await (await import("./workspace/set_up/needs.ts")).Needs.of(checkout, prepared);
   await refuseUnworkable(needs);
-  const options = { ...prepared, checkout, objective: script.objective };
+  const options = {
+    ...prepared,
+    checkout,
+    objective: script.objective,
+    base: prepared.queue?.base,
+  };
   const onBranch = { ...await openBranch(settings.LOOP_BRANCH, options), needs };
   let abandon = onBranch.abandon;
   const onBegun = (): void => abandon = undefined;
@@ -131,7 +123,12 @@ async function runLocked(
 }
 
 /** A signal that aborts with `signal`, or with an ending once `LOOP_MAX_TIME` has passed. */
-function timeLimit({ settings: { LOOP_MAX_TIME: seconds }, signal, clock }: Prepared): Deadline {
+export function timeLimit(
+  { settings: { LOOP_MAX_TIME: seconds }, signal, clock }: Pick<
+    Prepared,
+    "settings" | "signal" | "clock"
+  >,
+): Deadline {
   const reason = `Out of time: LOOP_MAX_TIME is ${seconds} s. ${AGAIN}`;
   return deadline({ seconds, signal, clock, reason: new Ending("out of time", reason) });
 }

@@ -76,7 +76,7 @@ export function reopenLastCycle(
   { state, carriesOn }: { state: RunState; carriesOn: boolean },
 ): boolean {
   if (plan.exists) return false;
-  const check = record.findLast(({ type }) => type === "gate" || type === "audit");
+  const check = record.findLast(({ type }) => ["gate", "audit", "request"].includes(type));
   const hasFailed = carriesOn && check?.type === "gate" && check.outcome !== "passed";
   const cycle = state.now.cycle - 1;
   const archive = archiveOf(folder, cycle);

@@ -39,6 +39,10 @@ export const REVIEWS = `${RECORDS}/reviews`;
 /** These are in a run's own folder, and have no link. */
 export const RUN_INFO = "run.json";
 export const RUN_STATE = "state.json";
+export const REQUESTS = "requests.json";
+/** The project and its objective gate, as they were when the latest request was taken up. */
+export const REQUEST_BASELINE = "request-baseline.json";
+export const PULL_REQUEST = "pull-request.json";
 export const LANES = "lanes";
 export const STEERING = "steering";
 export const SNAPSHOTS = "snapshots";

@@ -9,6 +9,8 @@ import type { Move } from "../riff/dialogue/moves.ts";
 import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
 import type { SessionOptions, StartOptions } from "../session/options.ts";
+import type { QueueOptions } from "./queue/plan_queue.ts";
+import type { QueueResult } from "./queue/queue_result.ts";
 import type { RunSummary } from "./runs/list_runs.ts";
 import type { ResumeOptions } from "./runs/resume_run.ts";
 import { type Session, sessionAt } from "./session_handle.ts";
@@ -206,4 +208,23 @@ export async function listRuns(options: { dir?: string } = {}): Promise<RunSumma
 export async function resumeLoop(options: ResumeOptions = {}): Promise<LoopResult> {
   const { resumption } = await import("./runs/resume_run.ts");
   return await (await import("../loop/run_loop.ts")).runLoop(await resumption(options));
+}
+
+/**
+ * Has one run for each of several objectives, as `loop queue --yes` does, and says how each stands.
+ * Called again, it carries on, and repeats nothing. It throws only if no run can begin.
+ *
+ * @example
+ * ```ts
+ * import { queueLoops } from "@riffloop/riffloop";
+ * import { rejects } from "node:assert/strict";
+ *
+ * const objectives = ["Read time zones", "Refuse the 30th of February"];
+ * const dir = Deno.makeTempDirSync();
+ * await rejects(queueLoops({ dir, objectives, checks: ["npm test"] }), /git repository/);
+ * ```
+ */
+export async function queueLoops(options: QueueOptions): Promise<QueueResult> {
+  const queue = await (await import("./queue/plan_queue.ts")).planQueue(options);
+  return await (await import("./queue/run_queue.ts")).runQueue(queue, options);
 }

@@ -18,25 +18,39 @@ import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { environmentFrom, withHome } from "../process/environment.ts";
 
-/** What a person typed. The current folder is the project's. */
-export interface StartRequest {
-  file: string;
-  objective: string;
-  checks: string[];
-  taskChecks: string[];
-  protect: string[];
-  mayChange: string[];
-  writable: string[];
+/** How a run is to be set up. Most are the flag of `loop start` that has the same name. */
+export interface StartChoices {
+  /** The project's folder. The default is the current one. */
+  dir?: string;
+  /** The script. The default is `loop.sh`. */
+  file?: string;
+  /** Commands that must exit 0. The default is the project's test command. */
+  checks?: string[];
+  taskChecks?: string[];
+  protect?: string[];
+  mayChange?: string[];
+  writable?: string[];
   /** False if the checks only have to keep passing. */
   proof?: boolean;
   /** The word "auto" goes back to the install that the project's files imply. */
   setup?: string;
   name?: string;
-  tasks?: string;
   agent?: string;
   review?: string;
   jobs?: number;
-  force: boolean;
+  force?: boolean;
+  /** Settings such as `LOOP_BUDGET_USD`, which hold whatever the script assigns. */
+  settings?: Record<string, string>;
+  /** More environment variables. */
+  env?: Record<string, string>;
+}
+
+/** What one start asks for. */
+export interface StartRequest extends StartChoices {
+  /** It is from the current folder, and not from `dir`. */
+  file: string;
+  objective: string;
+  tasks?: string;
   /** False if the choices are only to be shown, which needs no agent to be installed. */
   mayRun: boolean;
 }
@@ -46,23 +60,12 @@ const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 
 /** The last interview's rules for the agent still hold. Its other answers hold only for the same objective. */
 export async function answersFor(request: StartRequest): Promise<Answers> {
-  const {
-    file,
-    objective,
-    checks,
-    taskChecks,
-    protect,
-    mayChange,
-    agent,
-    review,
-    proof,
-    jobs,
-    setup,
-  } = request;
+  const { file, objective, agent, review, proof, jobs, setup } = request;
+  const { checks = [], taskChecks = [], protect = [], mayChange = [], writable = [] } = request;
   if ((jobs || setup) && !await canBranch(file)) {
     throw cannotStart(`${jobs ? "--jobs" : "--setup"} needs a git repository that has a commit.`);
   }
-  const last = earlierAnswers(file);
+  const last = earlierAnswers(request);
   const same = last?.objective === objective.trim() ? last : undefined;
   const may_change = mayChange.length > 0
     ? [...new Set([...same?.run?.may_change ?? [], ...mayChange])]
@@ -70,9 +73,9 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
   const given = Object.entries({ agent, review, proof, may_change, jobs, setup }).filter(([, it]) =>
     it !== undefined
   );
-  const run = { ...await usualRun(file, last?.run), ...same?.run, ...Object.fromEntries(given) };
+  const run = { ...await usualRun(request, last?.run), ...same?.run, ...Object.fromEntries(given) };
   if (run.setup === "auto") delete run.setup;
-  if (request.writable.length > 0) run.writable = [...new Set(request.writable.map(portable))];
+  if (writable.length > 0) run.writable = [...new Set(writable.map(portable))];
   const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];
   return checkedAnswers({
     ...same,
@@ -96,10 +99,13 @@ function portable(path: string): string {
 }
 
 /** A safe run, with the agent, the writable paths and the install command that were used last. */
-async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers> {
+async function usualRun(
+  { file, dir = "." }: StartRequest,
+  last: RunAnswers = {},
+): Promise<RunAnswers> {
   const safe = await safeRun(file);
   // If none is installed, the run says how to install the default.
-  const [installed] = installedAgents(await registryOf(".", { isNeeded: false }));
+  const [installed] = installedAgents(await registryOf(dir, { isNeeded: false }));
   const { agent = installed, writable, setup } = last;
   return withoutHandWritten({ ...safe, agent, writable, setup }, file);
 }
@@ -107,11 +113,12 @@ async function usualRun(file: string, last: RunAnswers = {}): Promise<RunAnswers
 /** The constraints are kept by way of the last interview's session, which a clone may lack. */
 export async function refuseLostConstraints(
   patch: Patch,
-  { answers, request: { file, protect } }: { answers: Answers; request: StartRequest },
+  { answers, request }: { answers: Answers; request: StartRequest },
 ): Promise<void> {
+  const { file, protect = [] } = request;
   // The paths that the line adds are meant to change those symbols.
   const { before, after } = protect.length > 0
-    ? await planPatch(file, { ...answers, constraints: earlierAnswers(file)?.constraints })
+    ? await planPatch(file, { ...answers, constraints: earlierAnswers(request)?.constraints })
     : patch;
   const codeIn = (source: string): string =>
     CONSTRAINTS.flatMap((name) => new LoopScript(source, file).definitionsOf(name))
@@ -124,7 +131,9 @@ export async function refuseLostConstraints(
   );
 }
 
-async function checksFor({ file, checks }: StartRequest): Promise<Answers["objective_checks"]> {
+async function checksFor(
+  { file, checks = [] }: StartRequest,
+): Promise<Answers["objective_checks"]> {
   const commands = checks.length > 0
     ? checks
     : [await testCommand(dirname(resolve(file))) ?? []].flat();
@@ -135,9 +144,11 @@ async function checksFor({ file, checks }: StartRequest): Promise<Answers["objec
   );
 }
 
-function earlierAnswers(file: string): Answers | undefined {
+function earlierAnswers({ file, dir = "." }: StartRequest): Answers | undefined {
   try {
-    return exists(file) ? parseAnswers(lastAnswers(Deno.cwd(), file), file) : undefined;
+    return exists(file)
+      ? parseAnswers(lastAnswers(resolve(dir), relative(dir, file)), file)
+      : undefined;
   } catch (error) {
     // Without an earlier interview, they are the blank form.
     if (!(error instanceof InputError)) throw error;

@@ -55,7 +55,7 @@ export interface Start {
 export async function planStart(typed: StartRequest): Promise<Start> {
   // An interview records its script by the path from the project folder.
   const request = { ...typed, file: relative(".", typed.file) };
-  const { file, force } = request;
+  const { file, force = false } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
@@ -75,10 +75,10 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     );
   }
   if (!force) await refuseLostConstraints(patch, { answers, request });
-  const shell = { bash: "bash", baseEnv: Deno.env.toObject() };
+  const shell = { bash: "bash", baseEnv: { ...Deno.env.toObject(), ...request.env } };
   const script = await new Hooks(resolve(file), patch.after, shell).describe();
   const { variables, env, objective: read } = script;
-  const settings = readSettings(variables);
+  const settings = readSettings({ ...variables, ...request.settings });
   const agent = request.agent ?? defaultAgent(variables);
   // The top of the script may put the agent on PATH.
   const hooks = new Hooks(resolve(file), patch.after, { ...shell, baseEnv: env });
@@ -112,6 +112,12 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
   };
+}
+
+/** The text that the script would have for a request. */
+export async function scriptFor(request: StartRequest): Promise<string> {
+  const { file, force } = request;
+  return (await planPatch(file, await answersFor(request), { force, keepOutput: true })).after;
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */

@@ -58,6 +58,11 @@ export function secretFinderFor(dir: string): SecretFinder {
   };
 }
 
+/** Data with the secrets of the project in `dir` masked. Whatever made it may not have known them all. */
+export async function withoutSecrets<T>(data: T, dir: string): Promise<T> {
+  return (await secretFinderFor(dir)(JSON.stringify(data))).maskData(data);
+}
+
 /** All the secrets of the project in `dir`, for a caller that cannot wait when it has a text. */
 export async function projectSecrets(dir: string): Promise<Secrets> {
   return await unpublished(await possibleAround(dir), { dir, commits: ["HEAD"] });

@@ -1,6 +1,8 @@
 import { skippingClock } from "../support/skipping_clock.ts";
 import { Agents } from "../../lib/loop/agent/agents.ts";
 import { Allowance } from "../../lib/loop/agent/allowance.ts";
+import { Budget } from "../../lib/loop/agent/budget.ts";
+import { RunFolder } from "../../lib/loop/run/run_folder.ts";
 import { readSettings } from "../../lib/loop_script/hooks/settings.ts";
 import { until } from "../support/processes.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -260,6 +262,8 @@ describe("across lanes", () => {
   const allowanceWith = (variables, emit, agents) =>
     new Allowance({
       inbox: { isAskedToStop: false },
+      folder: new RunFolder("/nowhere"),
+      budget: new Budget(readSettings(variables).LOOP_BUDGET_USD),
       agents,
       clock,
       maxCalls: 0,
@@ -268,7 +272,8 @@ describe("across lanes", () => {
     });
 
   it("calls are never given more than the budget between them", async () => {
-    const allowance = Object.assign(allowanceWith({ LOOP_BUDGET_USD: "6" }), { callers: 3 });
+    const allowance = allowanceWith({ LOOP_BUDGET_USD: "6" });
+    allowance.expectCallers(3);
     const calls = [await allowance.admit(), await allowance.admit(), await allowance.admit()];
     assert.deepEqual(calls.map(({ budgetUsd }) => budgetUsd), [2, 2, 2]);
     allowance.charge(0.5);

@@ -78,7 +78,12 @@ describe("loop start", () => {
     });
     const line = `${START} --check 'test -e T2.txt' --tasks todo.md --yes`;
     assert.equal((await loop.riffloop(line)).code, 3);
-    assert.equal((await loop.riffloop(line)).code, 0);
+    // An earlier release stored only the first part of a list's id.
+    await loop.sh(
+      String.raw`sed -i -E 's/("imported": "\w+):\w+/\1/' .git/riffloop/runs/*/state.json`,
+    );
+    const { code, stdout } = await loop.riffloop(line);
+    assert.deepEqual([code, stdout.includes("The plan is from")], [0, false]);
     assert.deepEqual([loop.calls(), await loop.sh("ls sessions | wc -l")], ["T1 T2 T2", "1"]);
   });
 
@@ -220,5 +225,45 @@ describe("loop start", () => {
     const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
     assert.deepEqual([code, await loop.checkout()], [1, before]);
     assert.match(stderr, /your edits[^]*--force/);
+  });
+});
+
+describe("loop start's objective and limits", () => {
+  const FLAGS = `--agent custom ${CHECK} --yes`;
+
+  it("takes the objective from a file, however that was saved", async () => {
+    using loop = await newcomer();
+    loop.write("job.md", "\ufeff\r\n# Write A\r\n\r\nIt says `$(done)`.\r\n");
+    assert.equal((await loop.riffloop(`loop start --from job.md ${FLAGS}`)).code, 0);
+    assert.match(loop.prompt(1), /objective\n\n# Write A\n\nIt says `\$\(done\)`.\n/);
+  });
+
+  it("refuses two objectives, or none", async () => {
+    using loop = await newcomer();
+    loop.write("empty.md", "\n");
+    loop.write("long.md", "word ".repeat(30_000));
+    for (
+      const words of [
+        "",
+        "Work --from long.md",
+        "--from empty.md",
+        "--from long.md",
+        "--from no.md",
+      ]
+    ) {
+      assert.equal((await loop.riffloop(`loop start ${words} ${FLAGS}`)).code, 2, words);
+    }
+    assert.equal(loop.has("loop.sh"), false);
+  });
+
+  it("holds its flags over the script's settings, for that start alone", async () => {
+    using loop = await newcomer({ agent: "build() { first_time slow && overrun 100; work; }" });
+    assert.equal((await loop.riffloop(`loop start Work ${FLAGS} --plan-only`)).code, 3);
+    assert.equal(loop.phases(), "plan");
+    loop.edit("loop.sh", (text) => text.replace("\n", "\nLOOP_MAX_TIME=0\n"));
+    const { code, stdout } = await loop.riffloop(`loop start Work ${FLAGS} --max-time 1m30s`);
+    assert.equal(code, 4);
+    assert.match(stdout, /time limit is 1 min 30 s[^]*LOOP_MAX_TIME is 90 s/);
+    assert.equal((await loop.riffloop(`loop start Work ${FLAGS}`)).code, 0);
   });
 });

@@ -1,12 +1,16 @@
 import { InputError } from "../../errors.ts";
+import type { StartOptions } from "../../loop/prepare_run.ts";
 import { EXIT } from "../../loop/run/ending.ts";
-import { runLoop, type StartOptions } from "../../loop/run_loop.ts";
+import type { LoopResult } from "../../loop/run/events.ts";
+import { runLoop } from "../../loop/run_loop.ts";
 import { assignments } from "../../loop_script/hooks/hooks.ts";
 import type { Launcher } from "../../loop_script/hooks/open_script.ts";
 import { checkedNumber } from "../../loop_script/hooks/settings.ts";
 import { isAlive } from "../../process/reaper.ts";
 import { chosenRun } from "../chosen_run.ts";
-import type { Invocation, Output } from "../command.ts";
+import type { Invocation, Output, Typed } from "../command.ts";
+import { settingsIn } from "../start_flags.ts";
+import { streamOf } from "../terminal/print.ts";
 import { LoopScreen } from "../terminal/loop_screen.ts";
 
 /** loop.sh sets this to its pid and then its settings, with the unit separator between them. */
@@ -22,17 +26,30 @@ export async function run(invocation: Invocation): Promise<Output> {
 /** `riffloop loop resume` */
 export async function resume(invocation: Invocation): Promise<Output> {
   const { resumption } = await import("../../project/runs/resume_run.ts");
-  const [run, agent] = [invocation.args[0], invocation.value("agent")];
-  const maxCalls = callLimitIn(invocation.value("max-calls"));
-  return await runOnScreen(invocation, await resumption({ run, agent, maxCalls }));
+  const options = { ...resumeOptionsIn(invocation), run: invocation.args[0] };
+  return await runOnScreen(invocation, await resumption(options));
+}
+
+/** What the flags say of how a run is to carry on. */
+export function resumeOptionsIn(
+  typed: Typed,
+): Pick<StartOptions, "agent" | "maxCalls" | "settings"> {
+  const { value } = typed;
+  return {
+    agent: value("agent"),
+    maxCalls: callLimitIn(value("max-calls")),
+    settings: settingsIn(typed),
+  };
 }
 
 /** Runs a loop to its end, and shows it as it goes. */
-export async function runOnScreen(invocation: Invocation, options: StartOptions): Promise<Output> {
+export async function runOnScreen(
+  invocation: Invocation,
+  options: StartOptions,
+): Promise<Output & { json: LoopResult }> {
   const launcher = takeLauncher();
   const stop = new AbortController();
-  const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
-  using screen = new LoopScreen(stream, () => stop.abort({ exitCode: SIGPIPE_EXIT }));
+  using screen = new LoopScreen(streamOf(invocation), () => stop.abort({ exitCode: SIGPIPE_EXIT }));
   using _watch = launcher && whenKilled(launcher, () => stop.abort({ exitCode: EXIT.killed }));
   const result = await runLoop({
     ...options,

@@ -1,49 +1,70 @@
+import { readText } from "../../files/read_text.ts";
+import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { readTaskList } from "../../loop/plan/task_list.ts";
+import { cannotStart } from "../../loop/run/ending.ts";
+import type { Assignment } from "../../loop/run/run_folder.ts";
 import { loopFolder } from "../../loop/workspace/find_run.ts";
-import { checkedNumber } from "../../loop_script/hooks/settings.ts";
 import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
+import { GitHub } from "../../project/github/github.ts";
+import { issueNumbered } from "../../project/github/issues.ts";
 import { importTasks } from "../../project/runs/import_tasks.ts";
 import { applyStart, planStart } from "../../project/start_loop.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeList, describeStart } from "../describe_start.ts";
 import { mentionProject } from "../session/locate.ts";
-import { askYes } from "../terminal/ask.ts";
-import { print } from "../terminal/print.ts";
-import { draw } from "../terminal/screen.ts";
+import { choicesIn } from "../start_flags.ts";
+import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { runOnScreen } from "./loop_run.ts";
+
+/** The most bytes in a file that holds an objective. Every prompt has all of it. */
+const LONGEST_OBJECTIVE = 2 ** 17;
 
 /** `riffloop loop start` */
 export async function start(invocation: Invocation): Promise<Output> {
-  const { value, values } = invocation;
-  const [file = LOOP_SH, name, agent, jobs] = ["file", "name", "agent", "jobs"].map(value);
-  const chosen = await planStart({
-    ...{ file, name, agent, tasks: value("tasks"), review: value("review"), setup: value("setup") },
-    ...{ checks: values("check"), taskChecks: values("task-check"), protect: values("protect") },
-    mayChange: values("may-change"),
-    writable: values("writable"),
-    proof: invocation.has("no-proof") ? false : undefined,
-    objective: invocation.args.join(" "),
-    jobs: jobs
-      ? checkedNumber(jobs, { name: "--jobs", kind: "a whole number above 0" })
-      : undefined,
-    force: invocation.has("force"),
-    mayRun: invocation.interactive || invocation.has("yes"),
-  });
-  mentionProject(invocation);
-  const stream = invocation.has("json") ? Deno.stderr : Deno.stdout;
-  draw(stream, describeStart(chosen));
-  print(stream, "\n");
-  if (!invocation.has("yes") && !(invocation.interactive && await askYes("Start?"))) {
-    const way = invocation.interactive ? "" : " To go ahead, add --yes.";
-    return {
-      json: { started: false, answers: chosen.answers },
-      blocks: [paragraph(`Nothing has been changed.${way}`)],
-      exitCode: 3,
-    };
+  const { args, has, value, interactive, signal } = invocation;
+  if ([args.length > 0, has("from"), has("issue")].filter(Boolean).length !== 1) {
+    throw cannotStart(
+      'give one objective: as in "Read time zones", or with --from FILE or --issue N.',
+    );
   }
+  const { file = LOOP_SH, ...choices } = choicesIn(invocation);
+  const github = has("issue") || has("pr") ? await GitHub.open({ dir: ".", signal }) : undefined;
+  const assignment = await assignmentIn(invocation, github);
+  const chosen = await planStart({
+    ...{ ...choices, file, objective: assignment.text, tasks: value("tasks") },
+    mayRun: interactive || has("yes"),
+  });
+  if (has("pr") && !chosen.branch) throw cannotStart("--pr needs a run on a branch.");
+  mentionProject(invocation);
+  drawAhead(invocation, describeStart(chosen, { publishes: has("pr") }));
+  const declined = await unlessAgreed(invocation, { answers: chosen.answers });
+  if (declined) return declined;
+
   await applyStart(chosen);
-  return await runOnScreen(invocation, { file, name, agent });
+  const { name, agent, settings } = choices;
+  const ended = await runOnScreen(invocation, { file, name, agent, settings, assignment });
+  if (!has("pr")) return ended;
+  return await (await import("./loop_follow_up.ts")).withPullRequest(ended, {
+    github: github!,
+    signal,
+  });
+}
+
+async function assignmentIn(invocation: Invocation, github?: GitHub): Promise<Assignment> {
+  const [typed, file] = [invocation.value("issue"), invocation.value("from")];
+  if (typed) {
+    const { text, issue } = await issueNumbered(github!, {
+      typed,
+      confirm: confirmerFor(invocation),
+    });
+    return { text, issue };
+  }
+  if (!file) return { text: invocation.args.join(" ") };
+  const text = readText(file, { limit: LONGEST_OBJECTIVE }).trim();
+  refuseConflictMarkers(text, file);
+  if (!text) throw cannotStart(`${file} is empty. Write the objective in it.`);
+  return { text };
 }
 
 /** `riffloop loop import` */

@@ -86,7 +86,10 @@ export async function note(invocation: Invocation): Promise<Output> {
   const next = isForRun ? `the run ${found.name}` : "the next start";
   const who = running ? "The next call" : `No loop is running. The first call of ${next}`;
   const said = `${who} gets the note, and so does every later one for this objective.`;
-  return { json: { note: text, running }, blocks: [paragraph(said)] };
+  const hint = paragraph({
+    quiet: "A note leaves the plan as it is. To change that, use riffloop loop revise.",
+  });
+  return { json: { note: text, running }, blocks: [paragraph(said), hint] };
 }
 
 /** `riffloop loop stop` */
@@ -109,10 +112,8 @@ export async function stop(invocation: Invocation): Promise<Output> {
 export async function report(invocation: Invocation): Promise<Output> {
   const { reportOf } = await import("../../loop/view/read_report.ts");
   const run = await openRecord(loopFolder("."), chosenRun(invocation));
-  // The run may not have known a secret: it is from an earlier release, or the variable was not set.
-  const find = (await import("../../secrets/find_secrets.ts")).secretFinderFor(loopFolder("."));
-  const masked = async <T>(data: T): Promise<T> =>
-    (await find(JSON.stringify(data))).maskData(data);
+  const { withoutSecrets } = await import("../../secrets/find_secrets.ts");
+  const masked = <T>(data: T): Promise<T> => withoutSecrets(data, loopFolder("."));
   const [report, page] = [await masked(reportOf(run)), invocation.value("html")];
   if (page) {
     const { describePage } = await import("../../loop/view/describe_page.ts");

@@ -4,6 +4,7 @@ import {
   agentsOf,
   agentTag,
   fateOf,
+  gistOf,
   nextSteps,
   remarkOn,
   warningsBeyond,
@@ -80,6 +81,8 @@ export class LoopScreen implements Disposable {
         return this.#end(event, event.outcome === "ok" ? undefined : `see ${event.log}`);
       case "task":
         return this.#say(this.#fitted(`  ${oneLine(printable(event.task))} `, fateOf(event)));
+      case "request":
+        return this.#say(this.#wrapped(`\n${gistOf(event)}`));
       case "wait":
         return this.#say(
           `  Waiting until ${timeIn(event.seconds)} to try again`,

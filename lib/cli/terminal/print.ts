@@ -4,6 +4,11 @@ import { CONTROL, unicodeEscape } from "../../text/printable.ts";
 /** Standard output or standard error. */
 export type Stream = typeof Deno.stdout | typeof Deno.stderr;
 
+/** Where a command tells of its work. Under `--json`, standard output is for the result alone. */
+export function streamOf({ has }: { has(flag: string): boolean }): Stream {
+  return has("json") ? Deno.stderr : Deno.stdout;
+}
+
 /** Writes all of `text`. False if the reader has gone, as `head` or a closed terminal does. */
 export function print(stream: Stream, text: string): boolean {
   const bytes = new TextEncoder().encode(text);

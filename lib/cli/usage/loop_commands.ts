@@ -7,6 +7,38 @@ const RUN: Flags = {
   branch: { value: "NAME", about: "the run on exactly this branch" },
 };
 
+const LIMITS: Flags = {
+  "plan-only": { about: "stop once there is a plan" },
+  "max-time": { value: "TIME", about: "stop after this long, as in 8h or 90m" },
+  budget: { value: "USD", about: "the most to spend (claude, opencode and pi)" },
+};
+
+const PR: Flags = { pr: { about: "push finished work, for a draft pull request" } };
+
+const START: Flags = {
+  check: { value: "COMMAND", takes: "many", about: "must exit 0 (default: the project's tests)" },
+  "task-check": { value: "COMMAND", takes: "many", about: "each task must pass this" },
+  protect: { value: "PATH", takes: "many", about: "the agent may not change this" },
+  "may-change": { value: "PATH", takes: "many", about: "a test or setting that is to change" },
+  writable: { value: "PATH", takes: "many", about: "a place outside that may be written" },
+  "no-proof": { about: "the checks only have to keep passing" },
+  setup: { value: "COMMAND", about: "installs dependencies (default: by lock files)" },
+  agent: { value: "AGENT", about: "default: the last used, or the first installed" },
+  review: { value: "ENGINE", about: "default: the agent's own program; or none" },
+  jobs: { value: "N", about: "tasks to do at once" },
+  ...LIMITS,
+  ...PR,
+  ...FILE,
+  yes: { about: "start without asking" },
+  ...FORCE,
+};
+
+const RESUME: Flags = {
+  agent: { value: "AGENT", about: "default: the one that it last had" },
+  "max-calls": { value: "N", about: "the limit on calls; 0 lifts it" },
+  ...LIMITS,
+};
+
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
 AGENT is claude (the default), codex, gemini, agy, opencode, copilot, pi,
 custom, or one in riffloop.yaml. AGENT@MODEL picks a model. With a list, such
@@ -33,6 +65,7 @@ Exit: 0 done, 1 error, 2 bad usage, 3 blocked, stopped or objected to,
 const loop = () => import("../commands/loop.ts");
 const loopWatch = () => import("../commands/loop_watch.ts");
 const loopStart = () => import("../commands/loop_start.ts");
+const loopFollowUp = () => import("../commands/loop_follow_up.ts");
 const loopGit = () => import("../commands/loop_git.ts");
 
 /** The commands under `riffloop loop`. */
@@ -40,35 +73,38 @@ export const LOOP_COMMANDS: Record<string, Command> = {
   "loop start": {
     about: "set up a safe loop for an objective, and run it",
     job: "Run a loop",
-    args: ["OBJECTIVE…"],
+    args: ["[OBJECTIVE…]"],
     flags: {
-      check: {
-        value: "COMMAND",
-        takes: "many",
-        about: "must exit 0 (default: the project's tests)",
-      },
-      "task-check": { value: "COMMAND", takes: "many", about: "each task must pass this" },
-      protect: { value: "PATH", takes: "many", about: "the agent may not change this" },
-      "may-change": { value: "PATH", takes: "many", about: "a test or setting that is to change" },
-      writable: { value: "PATH", takes: "many", about: "a place outside that may be written" },
-      "no-proof": { about: "the checks only have to keep passing" },
-      setup: { value: "COMMAND", about: "installs dependencies (default: by lock files)" },
+      from: { value: "FILE", about: "take the objective from this file" },
+      issue: { value: "N", about: "take it from this GitHub issue" },
       name: { value: "NAME", about: "call the run this, and its branch riffloop/NAME" },
       tasks: { value: "FILE", about: "take this task list for the plan" },
-      agent: { value: "AGENT", about: "default: the last used, or the first installed" },
-      review: { value: "ENGINE", about: "default: the agent's own program; or none" },
-      jobs: { value: "N", about: "tasks to do at once" },
-      ...FILE,
-      yes: { about: "start without asking" },
-      ...FORCE,
+      ...START,
     },
     load: async () => (await loopStart()).start,
+  },
+  "loop queue": {
+    about: "have one run for each of several objectives",
+    job: "Run a loop",
+    args: ["[FILE]"],
+    flags: {
+      label: { value: "LABEL", about: "take the open GitHub issues that have this label" },
+      parallel: { value: "N", about: "runs to have under way at once" },
+      stack: { about: "start each run from the one before" },
+      "dry-run": { about: "list the objectives, and start nothing" },
+      name: { value: "NAME", about: "call the runs NAME-1, NAME-2 and so on" },
+      ...START,
+    },
+    details: `FILE is Markdown, and each top-level item of its lists is one objective.
+The budget and the time are for the whole queue. The same line carries on.`,
+    load: async () => (await import("../commands/loop_queue.ts")).queue,
   },
   "loop import": {
     about: "make a task list the plan of the next run",
     job: "Run a loop",
     args: ["FILE"],
-    details: "FILE is a Markdown checklist, spec-kit's tasks, user stories or a feature list.",
+    details: `FILE is a Markdown checklist or plan, user stories, a feature list, or the tasks
+of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
     load: async () => (await loopStart()).importList,
   },
   "loop run": {
@@ -87,11 +123,26 @@ export const LOOP_COMMANDS: Record<string, Command> = {
     about: "carry on with a run, whatever loop.sh says now",
     job: "Run a loop",
     args: ["[RUN]"],
-    flags: {
-      agent: { value: "AGENT", about: "default: the one that it last had" },
-      "max-calls": { value: "N", about: "the limit on calls; 0 lifts it" },
-    },
+    flags: RESUME,
     load: async () => (await import("../commands/loop_run.ts")).resume,
+  },
+  "loop revise": {
+    about: "ask a run for a change, during its work or after",
+    job: "Finish a run",
+    args: ["[RUN]", "[TEXT]"],
+    flags: {
+      "from-pr": { about: "ask for what its pull request's comments and checks do" },
+      "no-proof": { about: "no check has to show this change" },
+      ...PR,
+      ...RESUME,
+    },
+    load: async () => (await loopFollowUp()).revise,
+  },
+  "loop pr": {
+    about: "push a run, and open or update its pull request",
+    job: "Finish a run",
+    args: ["[RUN]"],
+    load: async () => (await loopFollowUp()).pr,
   },
   "loop merge": {
     about: "merge a run's branch into HEAD, and remove it",

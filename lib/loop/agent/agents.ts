@@ -48,12 +48,15 @@ interface Rest {
   said: string;
 }
 
+/** By name, the agents that are resting. The runs of a queue share them. */
+export type Rests = Map<string, Rest>;
+
 /** The agents of a run. All of its lanes share them. */
 export class Agents {
   readonly #builders: Agent[];
   readonly #planners: Agent[];
   readonly reviewers: Callee[];
-  readonly #rests = new Map<Callee, Rest>();
+  readonly #rests: Rests;
   /** Those turned away since a call last went through. Any other is asked before they are again. */
   readonly #tried = new Set<Callee>();
   readonly #dismissed = new Set<Callee>();
@@ -61,14 +64,16 @@ export class Agents {
   readonly #falseStarts = new Map<Callee, number>();
 
   constructor(
-    { builders, planners, reviewers }: {
+    { builders, planners, reviewers, rests = new Map() }: {
       builders: Agent[];
       planners: Agent[];
       reviewers: Callee[];
+      rests?: Rests;
     },
     private readonly clock: Clock,
   ) {
     [this.#builders, this.#planners, this.reviewers] = [builders, planners, reviewers];
+    this.#rests = rests;
   }
 
   get all(): Agent[] {
@@ -96,7 +101,7 @@ export class Agents {
   next(phase: typeof REVIEWING): Callee;
   next(phase: string): Agent;
   next(phase: string): Callee {
-    const ends = (agent: Callee): number => this.#rests.get(agent)!.ends;
+    const ends = (agent: Callee): number => this.#rests.get(agent.name)?.ends ?? 0;
     return this.free(phase) ?? this.#listFor(phase).toSorted((a, b) => ends(a) - ends(b))[0]!;
   }
 
@@ -107,26 +112,28 @@ export class Agents {
     this.#tried.clear();
     // It is never nothing, so that agents which are slow to fail cannot take turns for ever.
     const seconds = Math.max(this.secondsLeft(agent), 1);
-    return { seconds, agent: agent.name, said: this.#rests.get(agent)!.said };
+    return { seconds, agent: agent.name, said: this.#rests.get(agent.name)?.said ?? "" };
   }
 
   /** What is left of an agent's rest. */
   secondsLeft(agent: Callee): number {
-    return Math.ceil(Math.max((this.#rests.get(agent)?.ends ?? 0) - this.clock.now(), 0) / 1000);
+    return Math.ceil(
+      Math.max((this.#rests.get(agent.name)?.ends ?? 0) - this.clock.now(), 0) / 1000,
+    );
   }
 
   /** Leaves an agent alone until its limit is reset or, if that is not known, for a while. */
   rest(agent: Callee, { said, resetsAt = 0 }: { said: string; resetsAt?: number }): void {
-    const failuresInARow = (this.#rests.get(agent)?.failuresInARow ?? 0) + 1;
+    const failuresInARow = (this.#rests.get(agent.name)?.failuresInARow ?? 0) + 1;
     const untilReset = Math.ceil(resetsAt - Date.now() / 1000);
     const seconds = untilReset > 0 ? untilReset : pauseAfter(failuresInARow);
-    this.#rests.set(agent, { failuresInARow, said, ends: this.clock.now() + seconds * 1000 });
+    this.#rests.set(agent.name, { failuresInARow, said, ends: this.clock.now() + seconds * 1000 });
     this.#tried.add(agent);
   }
 
   /** A call of this agent went through. */
   recover(agent: Callee): void {
-    this.#rests.delete(agent);
+    this.#rests.delete(agent.name);
     this.#tried.clear();
   }
 

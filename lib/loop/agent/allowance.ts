@@ -4,24 +4,21 @@ import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { AGAIN, Ending } from "../run/ending.ts";
 import type { LoopEvent } from "../run/events.ts";
 import type { Inbox } from "../run/inbox.ts";
+import { Revised, waitingRequests } from "../run/requests.ts";
+import type { RunFiles } from "../run/run_folder.ts";
 import { type Agents, pauseAfter, type Wait } from "./agents.ts";
+import type { Admission, Budget } from "./budget.ts";
 
 interface Options {
   inbox: Pick<Inbox, "isAskedToStop">;
+  folder: RunFiles;
   agents: Agents;
+  budget: Budget;
   maxCalls: number;
   settings: Settings;
   clock: Clock;
   signal?: AbortSignal;
   emit(event: LoopEvent): void;
-}
-
-/** Permission for one call. Disposing of it frees whatever part of its budget is not spent. */
-export interface Admission extends Disposable {
-  /** The dollars that it may spend, if there is a budget. */
-  budgetUsd?: number;
-  /** Whether it may spend more than `dollars`. It gets more if other calls have left some over. */
-  covers(dollars: number): boolean;
 }
 
 /** The calls, money and waiting that a run may spend. All of its lanes draw on the same one. */
@@ -30,9 +27,7 @@ export class Allowance {
   calls = 0;
   /** Null until a call reports one. */
   cost: number | null = null;
-  /** How many tasks are under way, and so share what is left of the budget. */
-  callers = 1;
-  readonly #admitted = new Set<Admission>();
+  #callers = 1;
   #closed?: Ending;
   #failuresInARow = 0;
   #waited = 0;
@@ -42,6 +37,17 @@ export class Allowance {
   #waitEnds = 0;
 
   constructor(private readonly options: Options) {}
+
+  /** Says how many tasks are under way, and so share what is left of the budget. */
+  expectCallers(count: number): void {
+    this.options.budget.callers += count - this.#callers;
+    this.#callers = count;
+  }
+
+  /** Throws `Revised` if a request is waiting, since the plan may no longer be wanted. */
+  yieldToRequests(): void {
+    if (waitingRequests(this.options.folder).length > 0) throw new Revised();
+  }
 
   /** Waits out any pause, and for an agent of `phase` to be free, unless no other call may follow. */
   async ready(phase?: string): Promise<void> {
@@ -56,25 +62,15 @@ export class Allowance {
   async admit(phase?: string): Promise<Admission> {
     await this.ready(phase);
     // This waits for other calls to end, which no clock can hurry.
-    await this.#waitWhile(() => this.#admitted.size > 0 && this.#share() === 0, SYSTEM_CLOCK);
+    await this.#waitWhile(() => this.options.budget.isTiedUp, SYSTEM_CLOCK);
     this.options.signal?.throwIfAborted();
     if (this.options.inbox.isAskedToStop) {
       throw new Ending("stopped", `Stopped by ${STOP}. ${AGAIN}`);
     }
     this.#stopIfSpent();
+    this.yieldToRequests();
     this.calls++;
-    const admission: Admission = {
-      budgetUsd: this.#share(),
-      covers: (dollars) => {
-        while (dollars >= (admission.budgetUsd ?? Infinity) && this.#share()) {
-          admission.budgetUsd! += this.#share()!;
-        }
-        return dollars < (admission.budgetUsd ?? Infinity);
-      },
-      [Symbol.dispose]: () => void this.#admitted.delete(admission),
-    };
-    this.#admitted.add(admission);
-    return admission;
+    return this.options.budget.admit();
   }
 
   /** One lane has met an ending, so no other may begin a call. */
@@ -83,7 +79,9 @@ export class Allowance {
   }
 
   charge(cost?: number): void {
-    if (cost !== undefined) this.cost = Number(((this.cost ?? 0) + cost).toFixed(6));
+    if (cost === undefined) return;
+    this.cost = Number(((this.cost ?? 0) + cost).toFixed(6));
+    this.options.budget.charge(cost);
   }
 
   /** A service turned a call away, so it is not counted. */
@@ -102,25 +100,12 @@ export class Allowance {
   }
 
   #stopIfSpent(): void {
-    const { maxCalls, settings } = this.options;
+    const { maxCalls, budget } = this.options;
     if (this.#closed) throw this.#closed;
     if (reached(this.calls, maxCalls)) {
       throw new Ending("out of calls", `Out of calls: the limit is ${maxCalls}. ${AGAIN}`);
     }
-    if (this.#admitted.size > 0 || this.#share() !== 0) return;
-    throw new Ending(
-      "out of budget",
-      `Out of budget: LOOP_BUDGET_USD is ${settings.LOOP_BUDGET_USD}. ${AGAIN}`,
-    );
-  }
-
-  /** The dollars for one more call, if there is a budget. Calls that are under way keep theirs. */
-  #share(): number | undefined {
-    const held = [...this.#admitted].reduce((sum, { budgetUsd = 0 }) => sum + budgetUsd, 0);
-    const free = this.options.settings.LOOP_BUDGET_USD - (this.cost ?? 0) - held;
-    const share = free / Math.max(this.callers - this.#admitted.size, 1);
-    if (!Number.isFinite(share)) return undefined;
-    return Math.max(0, Number(share.toFixed(4)) || Number(free.toFixed(4)));
+    if (budget.ending) throw budget.ending;
   }
 
   /** Lanes that meet the same limit share one wait, which counts once. */

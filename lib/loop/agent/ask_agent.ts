@@ -13,10 +13,10 @@ import { adviceOnWrite, refusedWriteIn } from "../workspace/sandbox/refused_writ
 import type { Step } from "../workspace/step.ts";
 import { type InWorkspace, isWorktree } from "../workspace/workspace.ts";
 import { type Agent, hasOwnSandbox } from "./agents.ts";
-import type { Admission } from "./allowance.ts";
+import type { Admission } from "./budget.ts";
 
 /** Who is called, with what, and on whose allowance. */
-export interface Request {
+export interface Errand {
   agent: Agent;
   prompt: string;
   admission: Admission;
@@ -36,7 +36,7 @@ export interface Reply {
 /** A call that fails gives a reply too. Only an interruption is thrown. */
 export async function askAgent(
   { workspace, hooks, sandbox, secrets, settings, folder, signal, clock, emit, warn }: InWorkspace,
-  { agent, prompt, admission, env, step }: Request & { env: Record<string, string>; step: Step },
+  { agent, prompt, admission, env, step }: Errand & { env: Record<string, string>; step: Step },
 ): Promise<Reply> {
   using stderr = folder.openLog(`${step.base}.err`);
   const refused = new Set<string>();

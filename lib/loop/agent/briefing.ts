@@ -20,6 +20,7 @@ import { isPlanning, outcomeOfFailure } from "../run/events.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
 import { type Agent, type Agents, hasOwnSandbox } from "./agents.ts";
+import { briefRequests } from "./brief_requests.ts";
 import { withoutSignals } from "./signals.ts";
 
 const briefing = template("loop-briefing", briefingText);
@@ -69,7 +70,7 @@ export async function promptFor(
     throw new Ending("error", `Cannot call the agent: gen_${phase}_prompt printed nothing.`);
   }
   const unseen = [now.errors, now.gap].filter((text) => !prompt.includes(inert(run, text)));
-  const archived = phase === "replan" && now.archive
+  const archived = isPlanning(phase) && now.archive
     ? parsePlan(folder.read(now.archive)).tasks
     : [];
   const open = archived.filter((task) => !task.passes).map((task) => `- ${taskName(task)}`);
@@ -82,11 +83,11 @@ export async function promptFor(
     ...rulesFor(run, job),
     last_attempt: quoted(now.attempts[attemptKey(job)]),
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
-    baseline: phase === "plan" ? quoted(baseline.gate.feedback) : "",
+    baseline: phase === "plan" && !now.requests_taken ? quoted(baseline.gate.feedback) : "",
     baseline_log: baseline.gate.log,
     repeats: phase === "replan" && run.cycle.repeats ? String(run.cycle.repeats) : "",
     gate_log: now.gate_log,
-    archive: phase === "replan" ? now.archive : "",
+    archive: isPlanning(phase) ? now.archive : "",
     open_tasks: inert(run, bothEnds(open.join("\n"), 4000)),
     checks: quoted(bothEnds(codeOf(script, GATES), 8000), "bash"),
     task_check: quoted(bothEnds(codeOf(script, [TASK_CHECK]), 4000), "bash"),
@@ -103,7 +104,9 @@ export async function promptFor(
     question: quoted(now.question),
     notes: job.notes.trim(),
   };
-  const text = `${prompt}\n\n${(await briefing(values).render(hooks.dir)).trim()}\n`;
+  const requests = inert(run, await briefRequests(run, phase)).trim();
+  const rules = (await briefing(values).render(hooks.dir)).trim();
+  const text = `${[prompt, requests, rules].filter(Boolean).join("\n\n")}\n`;
   return handOff.attach(run.secrets.mask(text), { run: folder, shownIn: shownIn(workspace, ".") });
 }
 

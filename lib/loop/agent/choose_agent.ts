@@ -13,7 +13,7 @@ import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { findProgram, isOnPath, type Place } from "../../process/find_program.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
 import { cannotStart } from "../run/ending.ts";
-import { type Agent, Agents } from "./agents.ts";
+import { type Agent, Agents, type Rests } from "./agents.ts";
 
 const CUSTOM = "custom";
 
@@ -25,9 +25,9 @@ interface Context {
 /** The agents of a run: those in `list`, such as `claude,codex`, and those of `LOOP_PLAN_AGENT`. */
 export async function chooseAgents(
   list: string,
-  context: Context & { clock?: Clock },
+  context: Context & { clock?: Clock; rests?: Rests },
 ): Promise<Agents> {
-  const { settings, hooks, clock = SYSTEM_CLOCK } = context;
+  const { settings, hooks, rests, clock = SYSTEM_CLOCK } = context;
   const builders = namesIn(list);
   const planners = settings.LOOP_PLAN_AGENT.trim() ? namesIn(settings.LOOP_PLAN_AGENT) : builders;
   const names = [...new Set([...builders, ...planners])];
@@ -49,7 +49,10 @@ export async function chooseAgents(
   const named = (names: string[]): Agent[] => names.map((name) => agents.get(name)!);
   const reviewers = reviewersAmong(builders, { setting: settings.LOOP_REVIEW, registry })
     .map((name) => agents.get(name) ?? { name });
-  return new Agents({ builders: named(builders), planners: named(planners), reviewers }, clock);
+  return new Agents(
+    { builders: named(builders), planners: named(planners), reviewers, rests },
+    clock,
+  );
 }
 
 /**

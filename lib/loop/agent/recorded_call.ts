@@ -4,12 +4,12 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { printable } from "../../text/printable.ts";
 import type { Settled } from "../plan/settle.ts";
 import { isPlanning, spendingOf } from "../run/events.ts";
-import { type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
+import { eachNoteIn, type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
 import { beginStep } from "../workspace/step.ts";
 import { watchCall } from "../workspace/watch_call.ts";
 import type { Agent } from "./agents.ts";
 import type { Allowance } from "./allowance.ts";
-import { askAgent, type Reply, type Request } from "./ask_agent.ts";
+import { askAgent, type Errand, type Reply } from "./ask_agent.ts";
 import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
 import { noteMark, noteOtherMarks } from "./marks.ts";
 import { caveatsIn } from "./signals.ts";
@@ -43,8 +43,8 @@ export async function admittedCall(
   const delivered = { notes: inbox.waiting(), question: state.now.question };
   const prompt = await promptFor(run, { ...job, agent, notes: textOf(delivered.notes) });
   if (job.task) noteMark(run, job.task);
-  const request = { agent, prompt, admission };
-  const { result: call } = await run.turns.together(() => recordedCall(run, job, request));
+  const errand = { agent, prompt, admission };
+  const { result: call } = await run.turns.together(() => recordedCall(run, job, errand));
   if (!call.reply.error) clearDelivered(run, delivered);
   return call;
 }
@@ -53,14 +53,14 @@ export async function admittedCall(
 async function recordedCall(
   run: CallContext,
   { phase, task, dispute }: Job,
-  request: Request,
+  errand: Errand,
 ): Promise<Aftermath> {
   const { folder, plan, state, allowance, cycle } = run;
-  const { agent } = request;
+  const { agent } = errand;
   const before = plan.read();
   const watched = await watchCall(run, task?.id);
   using step = beginStep(run, phase, { task: task?.id, agent: agent.name });
-  folder.append(`${step.base}.prompt.md`, request.prompt);
+  folder.append(`${step.base}.prompt.md`, errand.prompt);
   const began = touchedAt(folder.path(`${step.base}.prompt.md`));
   const env = { LOOP_PHASE: phase, LOOP_TASK: printable(task?.id ?? "") };
   async function settle(): Promise<Settled & Pick<Aftermath, "deleted">> {
@@ -72,7 +72,7 @@ async function recordedCall(
     await watched.end();
     return { ...settled, deleted };
   }
-  const reply = await askAgent(run, { ...request, env, step }).catch(async (error) => {
+  const reply = await askAgent(run, { ...errand, env, step }).catch(async (error) => {
     await settle();
     throw error;
   });
@@ -106,7 +106,7 @@ async function recordedCall(
   for (const action of reply.refused) {
     run.warn({ kind: "agent refused", message: `The agent was refused: ${action}` });
   }
-  warnIfUnpriced(run, request, reply);
+  warnIfUnpriced(run, errand, reply);
   return { ...settled, agent, reply, seconds, madeProgress: isMarked || hasChanged };
 }
 
@@ -121,7 +121,7 @@ function maskTitles({ plan, secrets }: CallContext): void {
 /** A program works out its cost from a price list, and says 0 for a model that is not on it. */
 function warnIfUnpriced(
   { warn }: CallContext,
-  { agent, admission }: Request,
+  { agent, admission }: Errand,
   { usage }: Reply,
 ): void {
   const message = `${agent.name} gives its model no price, so LOOP_BUDGET_USD does not limit it.`;
@@ -131,7 +131,7 @@ function warnIfUnpriced(
 
 /** Takes what a call was told out of the state. Notes that were added during the call stay. */
 function clearDelivered(
-  { inbox, state }: CallContext,
+  { inbox, state, emit }: CallContext,
   { notes, question }: { notes: Notes[]; question: string },
 ): void {
   const delivered = textOf(notes);
@@ -142,6 +142,7 @@ function clearDelivered(
   const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
   const lasting = isAnswer ? [answer] : standingNotesIn(delivered);
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, ...lasting])] });
+  for (const text of eachNoteIn(delivered)) emit({ type: "note", text: bothEnds(text, 4000) });
   inbox.clear(notes);
 }
 

@@ -29,23 +29,34 @@ export function checkOf(task?: Task): string | undefined {
   return isFit && command.replaceAll("\r\n", "\n").trim() || undefined;
 }
 
-/** The finished tasks of every plan of a run, oldest first. */
-export function finishedTasks(
-  { folder, state, plan }: { folder: RunFiles; state: RunState; plan: { read(): Plan } },
-): FinishedTask[] {
+/** The parts of a run that say what was planned. */
+export interface Planning {
+  folder: RunFiles;
+  state: Pick<RunState, "now">;
+  plan: { read(): Plan };
+}
+
+/** The plan of each cycle of a run, in order. */
+export function everyPlan({ folder, state, plan }: Planning): Plan[] {
   const earlier = Array.from(
     { length: state.now.cycle - 1 },
     (_, index) => parsePlan(folder.read(archiveOf(folder, index + 1))),
   );
+  return [...earlier, plan.read()];
+}
+
+/** The finished tasks of every plan of a run, oldest first. */
+export function finishedTasks(run: Planning): FinishedTask[] {
+  const plans = everyPlan(run);
   // An earlier plan still has a task as finished after the person has undone it.
   const fates = new Map(
-    (earlier.length > 0 ? readRecord(folder) : []).filter((event) => event.type === "task")
+    (plans.length > 1 ? readRecord(run.folder) : []).filter((event) => event.type === "task")
       .map(({ cycle, task, outcome }) => [`${cycle} ${task}`, outcome]),
   );
-  return [...earlier, plan.read()].flatMap(({ tasks }, index, plans) => {
+  return plans.flatMap(({ tasks }, index) => {
     const retired = plans.slice(index + 1).flatMap(({ rest }) => rest?.[RETIRED]);
     const isUndone = (id: string): boolean =>
-      index < earlier.length && fates.get(`${index + 1} ${id}`) === "undone";
+      index < plans.length - 1 && fates.get(`${index + 1} ${id}`) === "undone";
     return tasks.filter(({ id, passes }) => passes && !isUndone(id)).map((task) => {
       const [{ id, title }, command] = [task, checkOf(task)];
       const isRetired = retired.some((it) => typeof it === "string" && it.trim() === command);

@@ -26,6 +26,8 @@ export interface Doubt {
   text: string;
   /** The change that it is about, if it is about one file. */
   edit?: Edit;
+  /** Set if it is about a comment on the pull request. */
+  comment?: string;
   /** It differs once that file does, so that a person accepts only what they were shown. */
   id: string;
 }
@@ -69,6 +71,17 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
   warnOfRest(run, { sides, delivered, oldTests });
   const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
   return { delivered, sides, oldTests, doubts };
+}
+
+/**
+ * The same against the baseline of a request, which may change what earlier work has tested. So this
+ * sends nothing back. A test that was failing then was half written, and is no standard.
+ */
+export async function auditRequest(run: AuditContext, delivered: Verdict): Promise<Audit> {
+  const { baseline, script, workspace: { files } } = run;
+  const sides = await sidesOf(await baseline.compare(), { ...files, ...script });
+  const oldTests = baseline.gate.passed ? await runOldTests(run, { sides, delivered }) : {};
+  return { delivered, sides, oldTests, doubts: changedBehaviour(oldTests, baseline.gate) };
 }
 
 /** A doubt that is about one file, or else about the work as a whole. */

@@ -88,11 +88,14 @@ export class Baseline {
     this.#gateOutput = new Set(saved.gate_output);
   }
 
-  /** The one that is saved. There may be none, unless the run knows that it `isTaken`. */
-  static async read(context: BaselineContext, isTaken: boolean): Promise<Baseline | undefined> {
+  /** The one that is saved in `file`. There may be none, unless the run knows that it `isTaken`. */
+  static async read(
+    context: BaselineContext,
+    { file = BASELINE, isTaken = false },
+  ): Promise<Baseline | undefined> {
     const { folder, workspace: { files } } = context;
-    if (!isTaken && !folder.has(BASELINE)) return undefined;
-    const saved = readRunJson(folder, { file: BASELINE, schema: savedBaselineSchema });
+    if (!isTaken && !folder.has(file)) return undefined;
+    const saved = readRunJson(folder, { file, schema: savedBaselineSchema });
     const versions = await files.snapshots.filesIn(saved.tree).catch(() => {
       throw damaged(`Cannot read ${shownPath(folder.path(SNAPSHOTS))}: it lacks the baseline.`);
     });

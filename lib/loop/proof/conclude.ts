@@ -4,12 +4,13 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { listed } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
-import type { ProofEvent, RecordedEvent } from "../run/events.ts";
+import type { RecordedEvent } from "../run/events.ts";
+import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { Doubt } from "./audit.ts";
 import { whyHidden } from "./diff_parts.ts";
 import type { AuditContext } from "./mixed_runs.ts";
-import type { Proof } from "./proof.ts";
+import type { Findings, Proof } from "./proof.ts";
 import type { TestChange } from "./sides.ts";
 
 /** The most characters that the record keeps of one changed test's diff, and of all of them. */
@@ -26,6 +27,11 @@ const NO_PROOF =
   "Your checks passed before the work too, and no new test or task's check fails on " +
   "the old code. So nothing shows that the work was done.\n" +
   "If the checks only have to keep passing, as in a refactor, start with --no-proof or LOOP_PROOF=0.";
+
+const NO_PROOF_OF_REQUEST =
+  "Your checks passed when you made the request too, and no new test or " +
+  "task's check fails on the code as it was then. So nothing shows that the change was made.\n" +
+  "If no check could tell, read the work, and merge it if it is right.";
 
 const IF_RIGHT =
   "If that is what you want, merge the work, or start again with LOOP_ACCEPT_CHANGES=1.";
@@ -47,20 +53,21 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
   }
 
   const flaky = await run.flakiness.ending();
-  const lacksProof = wantsProof(run) && !proof.shownBy;
+  const { request } = proof;
+  const isRequestDecisive = request && state.now.request_needs_proof;
+  const { shownBy } = isRequestDecisive ? request : proof;
+  const lacksProof = wantsProof(run) && !shownBy;
   const earlier = lacksProof && !flaky && proof.doubts.length === 0 && lastDone(run);
   if (earlier) return new Ending("done", earlier.reason, "An earlier start has shown that.");
   emit({
     type: "proof",
     cycle: state.now.cycle,
-    shown_by: flaky ? null : proof.shownBy,
-    old_tests: readingOf(proof.oldTests.verdict),
-    new_tests: readingOf(proof.newTests),
-    tasks: proof.tasks.map(({ cycle, id, command, isRetired, before, after }) => ({
-      ...{ cycle, task: id, command: command ?? null, is_retired: isRetired },
-      ...{ before: readingOf(before), after: readingOf(after) },
-    })),
-    test_changes: await withDiffs(proof.sides!.testChanges),
+    ...await recorded(proof),
+    ...flaky && { shown_by: null },
+    request: request && {
+      ...await recorded(request),
+      gate: { outcome: request.gate.passed ? "passed" : "failed", tests: request.gate.tests },
+    },
     is_reviewed: proof.isReviewed ?? false,
     doubts: proof.doubts.map((it) => (
       { text: it.text, path: it.edit?.path ?? null, settled_by: settlerOf(it) }
@@ -68,16 +75,15 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
   });
   if (flaky) return flaky;
   state.update({ doubts_shown: doubts.map(({ id }) => id) });
-  if (lacksProof || doubts.length > 0) return unproven({ lacksProof, doubts });
+  const lack = lacksProof && (isRequestDecisive ? "request" : "objective");
+  if (lack || doubts.length > 0) return unproven({ lack, doubts });
   const paths = proof.sides!.comparison.changes.map(({ path }) => path);
-  state.update({ proven: proof.shownBy && { paths, files: fingerprintOf(run, paths) } });
+  state.update({ proven: shownBy && { paths, files: fingerprintOf(run, paths) } });
   for (const { text } of proof.doubts) {
     emit({ type: "notice", message: `Judged to be right: ${text}` });
   }
-  const reason = proof.shownBy
-    ? DONE[proof.shownBy]
-    : "Done: both gates passed, and no proof was asked for.";
-  return new Ending("done", reason);
+  if (!shownBy) return new Ending("done", "Done: both gates passed, and no proof was asked for.");
+  return new Ending("done", DONE[shownBy]);
 }
 
 /** A person's change after "Done" makes a new baseline. The old proof stands if the work is untouched. */
@@ -94,17 +100,36 @@ function fingerprintOf({ workspace: { files } }: Context, paths: string[]): stri
   return fingerprint(paths.map((path) => files.disk.digestOf(path)));
 }
 
-function unproven({ lacksProof, doubts }: { lacksProof: boolean; doubts: Doubt[] }): Ending {
+/** `lack` is what no check has shown to be met. */
+function unproven(
+  { lack, doubts }: { lack: "objective" | "request" | false; doubts: Doubt[] },
+): Ending {
+  const comments = doubts.flatMap(({ comment }) => comment ?? []);
   const paths = [...new Set(doubts.flatMap(({ edit }) => edit?.path ?? []))];
   const questions = [
-    lacksProof && "whether the objective is met, as no check shows it",
+    lack && `whether the ${lack} is met, as no check shows it`,
     paths.length > 0 && `the changes to ${listed(paths, 3)}`,
-    doubts.some(({ edit }) => !edit) && "a check that the work no longer meets",
+    doubts.some((it) => !it.edit && !it.comment) && "a check that the work no longer meets",
+    comments.length > 0 && `whether ${listed(comments)} can be left as it is`,
   ].filter(Boolean);
   const shown = bothEnds(doubts.map(({ text }) => text).join("\n"), 1200);
-  const detail = [lacksProof && NO_PROOF, shown && `${shown}\n${IF_RIGHT}`].filter(Boolean);
+  const why = lack && { objective: NO_PROOF, request: NO_PROOF_OF_REQUEST }[lack];
+  const detail = [why, shown && `${shown}\n${IF_RIGHT}`].filter(Boolean);
   const reason = `Finished, but you must judge ${questions.join(", and ")}.`;
   return new Ending("unproven", reason, detail.join("\n\n"));
+}
+
+async function recorded(findings: Findings): Promise<RecordedFindings> {
+  return {
+    shown_by: findings.shownBy,
+    old_tests: readingOf(findings.oldTests.verdict),
+    new_tests: readingOf(findings.newTests),
+    tasks: findings.tasks.map(({ cycle, id, command, isRetired, before, after }) => ({
+      ...{ cycle, task: id, command: command ?? null, is_retired: isRetired },
+      ...{ before: readingOf(before), after: readingOf(after) },
+    })),
+    test_changes: await withDiffs(findings.sides!.testChanges),
+  };
 }
 
 function readingOf(verdict?: Verdict): ProofEvent["old_tests"] {
@@ -122,10 +147,10 @@ async function withDiffs(changes: TestChange[]): Promise<ProofEvent["test_change
     room -= diff.length;
     return diff;
   };
-  const recorded: ProofEvent["test_changes"] = [];
+  const shown: ProofEvent["test_changes"] = [];
   for (const change of changes) {
     const diff = change.kind === "added" ? null : await diffOf(change);
-    recorded.push({ path: change.edit.path, what: change.what, diff });
+    shown.push({ path: change.edit.path, what: change.what, diff });
   }
-  return recorded;
+  return shown;
 }

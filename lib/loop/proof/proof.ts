@@ -6,13 +6,17 @@ import type { Versions } from "../../git/snapshot_store.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
 import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
+import { REQUEST_BASELINE } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
+import { fateOf } from "../plan/comment_fates.ts";
+import { everyPlan, type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
-import type { ProofEvent } from "../run/events.ts";
+import type { ProofEvent } from "../run/proof_event.ts";
+import { takenRequests } from "../run/requests.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Logged, type Verdict } from "../workspace/checks.ts";
-import { type Audit, doubtOf } from "./audit.ts";
+import { type Audit, auditRequest, type Doubt, doubtOf } from "./audit.ts";
+import { Baseline, type BaselineContext, type BaselineGate } from "./baseline.ts";
 import { failingFiles, failuresOf } from "./blame.ts";
 import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
 import { recordObjection } from "./objections.ts";
@@ -29,50 +33,95 @@ export interface CheckedTask extends FinishedTask {
   after?: Logged;
 }
 
-/** All that is known of work whose gates have passed. */
-export interface Proof extends Audit {
+/** What the checks say of the work since one baseline. */
+export interface Findings extends Audit {
   /** Null if no check fails without the work. */
   shownBy: ProofEvent["shown_by"];
   /** What the delivered tests said of the starting source, if that was worth a run. */
   newTests?: Logged;
   tasks: CheckedTask[];
+}
+
+/** All that is known of work whose gates have passed. */
+export interface Proof extends Findings {
+  /** The findings on the work since the latest request, and what the gate said at that time. */
+  request?: Findings & { gate: BaselineGate };
   /** Set once a reviewer has read it, and the doubts. */
   isReviewed?: boolean;
 }
 
-type Context = AuditContext & { plan: PlanFile };
+type Context = AuditContext & BaselineContext & { plan: PlanFile };
 
 /** Runs each task's check on the delivered work, and then looks for a check that fails without it. */
 export async function prove(run: Context, audit: Audit): Promise<Setback | Proof> {
   const finished = finishedTasks(run);
-  const checked = finished.filter(({ command, isRetired }) => command && !isRetired);
-  const checks = [...Map.groupBy(checked, ({ command }) => command!)]
-    .map(([command, [first]]) => ({ task: first!.id, command }));
-  const trialsOf = (phase: string): Trial[] => checks.map((check) => ({ ...check, phase }));
+  const trials = trialsOf(finished, "check_after");
+  const verdicts = await runMixed(run, { versions: new Map(), trials, altersBuild: false });
+  const broken = verdicts.findIndex(({ outcome }) => outcome !== "passed");
+  if (broken >= 0) return sendBack(run, { ...trials[broken]!, verdict: verdicts[broken]! });
 
-  const delivered = { versions: new Map(), trials: trialsOf("check_after"), altersBuild: false };
-  const after = await runMixed(run, delivered);
-  const broken = after.findIndex(({ outcome }) => outcome !== "passed");
-  if (broken >= 0) return sendBack(run, { ...checks[broken]!, verdict: after[broken]! });
-
-  const { newTests, before = [] } = wantsProof(run)
-    ? await runOnOldSource(run, { sides: audit.sides!, checks: trialsOf("check_before"), after })
-    : {};
-  const tasks = finished.map((task) => {
-    const at = task.isRetired ? -1 : checks.findIndex(({ command }) => command === task.command);
-    return { ...task, before: before[at], after: after[at] };
-  });
+  const tasks = finished.map((it) => ({ ...it, after: verdicts[indexOf(it, trials)] }));
+  const whole = await findingsOn(run, { ...audit, tasks });
+  const request = await findingsOnRequest(run, { ...audit, tasks });
   const retired = finished.filter(({ isRetired }) => isRetired).map(({ id, command }) =>
     doubtOf(`The planner gave up the check of ${id}, which was: ${command}`)
   );
-  const found = { ...audit, newTests, tasks, doubts: [...audit.doubts, ...retired] };
+  const doubts = [...audit.doubts, ...request?.doubts ?? [], ...retired, ...doubtsOnComments(run)];
+  return { ...whole, request, doubts: [...new Map(doubts.map((it) => [it.id, it])).values()] };
+}
+
+/** Work that has been audited, with its finished tasks. */
+type Work = Audit & Pick<Findings, "tasks">;
+
+async function findingsOn(run: Context, work: Work): Promise<Findings> {
+  const checks = trialsOf(work.tasks, "check_before");
+  const after = checks.map(({ command }) =>
+    work.tasks.find((it) => it.after && it.command === command)!.after!
+  );
+  const { newTests, before = [] } = wantsProof(run)
+    ? await runOnOldSource(run, { sides: work.sides!, checks, after })
+    : {};
+  const tasks = work.tasks.map((it) => ({ ...it, before: before[indexOf(it, checks)] }));
+  const found = { ...work, newTests, tasks };
   return { ...found, shownBy: proofIn(run, found) };
+}
+
+async function findingsOnRequest(whole: Context, work: Work): Promise<Proof["request"]> {
+  const baseline = work.sides && await Baseline.read(whole, { file: REQUEST_BASELINE });
+  if (!baseline) return undefined;
+  const run = { ...whole, baseline };
+  const tasks = work.tasks.filter(({ cycle }) => cycle >= run.state.now.request_cycle);
+  const findings = await findingsOn(run, { ...await auditRequest(run, work.delivered), tasks });
+  return { ...findings, gate: baseline.gate };
+}
+
+/** One run of each check that holds for some tasks. */
+function trialsOf(tasks: FinishedTask[], phase: string): Required<Trial>[] {
+  const checked = tasks.filter(({ command, isRetired }) => command && !isRetired);
+  return [...Map.groupBy(checked, ({ command }) => command!)]
+    .map(([command, [first]]) => ({ phase, task: first!.id, command }));
+}
+
+function indexOf(task: FinishedTask, trials: Trial[]): number {
+  return task.isRetired ? -1 : trials.findIndex(({ command }) => command === task.command);
+}
+
+/** Whether a comment needs no change is a matter of judgement. */
+function doubtsOnComments(run: Context): Doubt[] {
+  const comments = takenRequests(run.folder).flatMap((it) => it.comments);
+  const plans = comments.length > 0 ? everyPlan(run) : [];
+  return comments.flatMap((comment) => {
+    const { id, about, fate, reply } = fateOf(comment, plans);
+    const what = fate === "open" ? "No finished task names it." : `The planner replied: ${reply}`;
+    const text = `Nothing was changed for ${id}, ${about}. ${what}`;
+    return fate === "changed" ? [] : { ...doubtOf(text), comment: id };
+  });
 }
 
 function proofIn(
   { baseline: { gate: start } }: Context,
-  { oldTests, newTests, delivered, tasks }: Omit<Proof, "shownBy">,
-): Proof["shownBy"] {
+  { oldTests, newTests, delivered, tasks }: Omit<Findings, "shownBy">,
+): Findings["shownBy"] {
   // A failure that is hidden has come this far only because the person has accepted it.
   if (!start.passed) return oldTests.shortfall?.isHidden ? "acceptance" : "gate";
   if (newTests && fails(newTests, { code: start.code, delivered })) return "new_tests";

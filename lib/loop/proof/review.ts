@@ -24,6 +24,7 @@ import { handOver } from "../agent/hand_over.ts";
 import type { CallContext } from "../agent/recorded_call.ts";
 import { AGAIN, cannotStart, Ending } from "../run/ending.ts";
 import { outcomeOfFailure, spendingOf } from "../run/events.ts";
+import { takenRequests, wordsOf } from "../run/requests.ts";
 import type { Setback } from "../run/setback.ts";
 import { beginStep } from "../workspace/step.ts";
 import { shownIn } from "../workspace/workspace.ts";
@@ -33,6 +34,10 @@ import { raiseObjection, unaccepted } from "./objections.ts";
 import type { CheckedTask, Proof } from "./proof.ts";
 
 const reviewPrompt = template("loop-review", reviewText);
+
+const SINCE =
+  "The person has since made these requests, which are part of the objective. Where one " +
+  "differs from what comes before it, it prevails.";
 
 const WITHOUT_REVIEW = "To do without a review, start with --review none or LOOP_REVIEW=none.";
 
@@ -159,9 +164,11 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
     bothEnds(lines.map((line) => `- ${oneLine(line)}`).join("\n"), limit);
   return await Promise.all(parts.map(async (diff, index) => {
     // Its silence settles these, so none is cut.
-    const own = doubts.filter(({ edit }) => !edit || diff.includes(edit.path));
+    const own = doubts.filter(({ edit }) =>
+      !edit || diff.includes(edit.path) || !edits.some(({ path }) => path === edit.path)
+    );
     const values = {
-      objective: script.objective || "None is set.",
+      objective: objectiveOf(run),
       checks: fenced(codeOf(script, GATES), "bash"),
       diff: fenced(diff, "diff"),
       findings: listOf(own.map(({ text }) => text), Infinity),
@@ -176,6 +183,11 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
     const prompt = secrets.mask(await reviewPrompt(values, asides).render(hooks.dir));
     return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
   }));
+}
+
+function objectiveOf({ script, folder }: Context): string {
+  const requests = wordsOf(takenRequests(folder));
+  return (script.objective || "None is set.") + (requests && `\n\n${SINCE}\n\n${requests}`);
 }
 
 function describeTask({ title, command, before, isRetired }: CheckedTask): string {

@@ -7,12 +7,12 @@ import {
   manifestOf,
 } from "../../ecosystems/ecosystems.ts";
 import { namedIn, TestSetUp } from "../../ecosystems/test_set_up.ts";
-import { jsonAt } from "../../files/json.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
 import { statOf } from "../../files/stat.ts";
 import type { Change, SnapshotStore, Versions } from "../../git/snapshot_store.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
 import { codeOf } from "../../loop_script/hooks/gate_code.ts";
-import { BASELINE } from "../../loop_script/paths.ts";
+import { BASELINE, REQUEST_BASELINE } from "../../loop_script/paths.ts";
 import { infoOf, type RunFolder } from "../run/run_folder.ts";
 import { runsIn } from "../run/runs.ts";
 import { feedbackOf, summaryOf, type Verdict } from "../workspace/checks.ts";
@@ -29,6 +29,7 @@ import {
   type BaselineGate,
   type Comparison,
   type Edit,
+  type SavedBaseline,
   savedBaselineSchema,
 } from "./baseline.ts";
 import { failuresOf } from "./blame.ts";
@@ -69,12 +70,29 @@ export async function takeBaseline(context: Context, start: Start): Promise<Base
   return baseline;
 }
 
+/** Saves how the work stands as a request is taken up, and returns what the gate says of it. */
+export async function takeRequestBaseline(
+  context: Context & { baseline: Baseline },
+): Promise<BaselineGate> {
+  const { baseline, folder } = context;
+  const { gate, gate_output } = await measure(context, { isForRequest: true });
+  const saved: SavedBaseline = {
+    gate,
+    tree: (await baseline.snapshot()).tree,
+    gate_output: [...new Set([...baseline.saved.gate_output, ...gate_output])],
+    tree_at_exit: null,
+    is_done: false,
+  };
+  folder.write(REQUEST_BASELINE, formatJson(saved));
+  return gate;
+}
+
 /** The snapshots of a workspace pass from run to run, and any of those may yet be resumed. */
 function treesNeededBy(folder: RunFolder): string[] {
-  const trees = runsIn(dirname(folder.dir), infoOf(folder).workspace).flatMap((run) => {
-    const saved = jsonAt(run.path(BASELINE), savedBaselineSchema);
-    return [saved?.tree, saved?.tree_at_exit];
-  });
+  const trees = runsIn(dirname(folder.dir), infoOf(folder).workspace)
+    .flatMap((run) => [BASELINE, REQUEST_BASELINE].map((file) => run.path(file)))
+    .map((path) => jsonAt(path, savedBaselineSchema))
+    .flatMap((saved) => [saved?.tree, saved?.tree_at_exit]);
   return [...trees, treeLastSeenBy(folder)].flatMap((tree) => tree ?? []);
 }
 
@@ -108,7 +126,7 @@ async function carriedOn(
   // The person has changed the tests or the gate, or may have put a failure right. So the gate runs
   // again, without the agent's work.
   const undone = new Map((await baseline.changes()).map(({ path, was }) => [path, was]));
-  const { gate, gate_output } = await measure(context, undone);
+  const { gate, gate_output } = await measure(context, { versions: undone });
   if (gate.passed && !last.gate.passed) {
     context.warn({ kind: "green at start", message: NOW_GREEN });
   }
@@ -155,6 +173,7 @@ async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> 
   const audits = settings.LOOP_AUDIT !== "0";
   if (last && !last.saved.is_done && audits) await warnOfUnaudited(context, last);
   state.update({ has_baseline: false, objections: {}, accepted: [], doubts_shown: [] });
+  context.folder.remove(REQUEST_BASELINE);
   const { verdict, ...measured } = await measure(context);
   if (context.clean && verdict.outcome === "failed") {
     await refuseIfNotFound(verdict.output, { code: measured.gate.code, user: "check" });
@@ -190,7 +209,7 @@ async function warnOfUnaudited(
 /** Runs the gate, with any `versions` in place of the real files, and notes what it wrote. */
 async function measure(
   context: Context,
-  versions: Versions = new Map(),
+  { versions = new Map(), isForRequest }: { versions?: Versions; isForRequest?: boolean } = {},
 ): Promise<{ gate: BaselineGate; gate_output: string[]; verdict: Verdict }> {
   const { protectedPaths } = context;
   // A log may be written again with the same text. A file that is protected by name has to change.
@@ -201,7 +220,8 @@ async function measure(
         ? files.disk.digestOf(path)
         : statOf(`${files.dir}/${path}`)?.mtime?.getTime(),
     ]));
-  using step = beginStep(context, "baseline");
+  const phase = isForRequest ? "request_baseline" : "baseline";
+  using step = beginStep(context, phase);
   const { verdict, before, after, takeRewritten } = await withSite(
     context,
     versions,
@@ -215,11 +235,16 @@ async function measure(
     after.get(path) !== before.get(path) && !isSnapshot(path) &&
     !(before.has(path) && (isCode(path) || decidesTests(path)))
   );
-  context.emit({ type: "baseline", ...summaryOf(verdict, step) });
-  refuseIfConfined(verdict, "check");
   const { outcome, tests, output, reason } = verdict;
-  if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await takeRewritten();
-  await protectedPaths.findNew();
+  const summary = summaryOf(verdict, step);
+  if (isForRequest) {
+    context.emit({ type: "check", cycle: context.state.now.cycle, phase, task: null, ...summary });
+  } else {
+    context.emit({ type: "baseline", ...summary });
+    refuseIfConfined(verdict, "check");
+    if (versions.size === 0 && /^(passed|failed)$/.test(outcome)) await takeRewritten();
+    await protectedPaths.findNew();
+  }
   const [code, passed] = [gateCodeOf(context), outcome === "passed"];
   const gate = {
     ...{ code, passed, tests, log: step.log },

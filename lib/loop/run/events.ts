@@ -7,6 +7,8 @@ import { EngineError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { type Ending, type EndingKind, EXIT } from "./ending.ts";
+import { proofEventSchema } from "./proof_event.ts";
+import { requestSchema } from "./requests.ts";
 import { warningSchema } from "./warnings.ts";
 
 const step = {
@@ -56,42 +58,6 @@ const gateSummarySchema = z.object({
 
 /** What the record keeps of one run of a gate. */
 export type GateSummary = z.output<typeof gateSummarySchema>;
-
-/** What a check said in one of the mixed runs. It is null if that run was not needed. */
-const readingSchema = z.object({ outcome: z.string(), tests: testCountsSchema.nullable() })
-  .nullable();
-
-const proofEventSchema = z.object({
-  type: z.literal("proof"),
-  cycle: z.number(),
-  /** What fails without the work, if anything does. `acceptance` is the person's word for it. */
-  shown_by: z.enum(["gate", "new_tests", "task_checks", "acceptance"]).nullable(),
-  /** The starting tests on the delivered source, and the delivered tests on the starting source. */
-  old_tests: readingSchema,
-  new_tests: readingSchema,
-  /** Each finished task, with its `check_command` on the starting source and on the delivered work. */
-  tasks: z.array(z.object({
-    cycle: z.number(),
-    task: z.string(),
-    command: z.string().nullable(),
-    is_retired: z.boolean(),
-    before: readingSchema,
-    after: readingSchema,
-  })),
-  /** `diff` is null where tests were only added. */
-  test_changes: z.array(
-    z.object({ path: z.string(), what: z.string(), diff: z.string().nullable() }),
-  ),
-  is_reviewed: z.boolean(),
-  doubts: z.array(z.object({
-    text: z.string(),
-    path: z.string().nullable(),
-    settled_by: z.enum(["review", "person"]).nullable(),
-  })),
-});
-
-/** What shows that finished work was done, and what is left to judge. */
-export type ProofEvent = z.output<typeof proofEventSchema>;
 
 /** The events that go into the run record. */
 export const recordedSchema = z.discriminatedUnion("type", [
@@ -143,7 +109,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
   /** Its phase is `audit` or `review`. A run writes one only if that objects. */
   z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
-  /** Its phase is `verify_task`, `setup_worktree`, `check_command`, or one of the mixed runs. */
+  /** Its phase is `verify_task`, `setup_worktree`, `check_command`, `request_baseline` or a mixed run. */
   z.object({
     type: z.literal("check"),
     ...step,
@@ -162,6 +128,15 @@ export const recordedSchema = z.discriminatedUnion("type", [
     commit: z.string(),
     files: z.array(z.string()),
   }),
+  /** A request has joined the objective. `commit` is the one that its workspace was then on. */
+  z.object({
+    type: z.literal("request"),
+    cycle: z.number(),
+    commit: z.string().nullable(),
+    ...requestSchema.shape,
+  }),
+  /** A call has been given a person's note. */
+  z.object({ type: z.literal("note"), text: z.string() }),
   z.object({ type: z.literal("warning"), ...warningSchema.shape }),
   z.object({
     type: z.literal("end"),

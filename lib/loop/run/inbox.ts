@@ -8,7 +8,7 @@ import { trackedFiles } from "../../git/repository.ts";
 import { NOTES, STOP } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 import type { HandOff } from "./hand_off.ts";
-import { type RunFiles, textAt } from "./run_folder.ts";
+import { holdFolder, type RunFiles, textAt } from "./run_folder.ts";
 
 const LABEL = "Standing note: ";
 const STANDING = new RegExp(`^${LABEL}(.*(?:\\n {2}.*)*)`, "gim");
@@ -56,7 +56,7 @@ export class Inbox {
   /** Removes notes that a call has been given. Any that were added since stay. */
   clear(delivered: Notes[]): void {
     for (const { path, text } of delivered.filter(({ path }) => exists(path))) {
-      using _held = holdNotes(path);
+      using _held = holdFolder(dirname(path));
       const now = textAt(path);
       if (now.startsWith(text)) writeText(path, now.slice(text.length));
     }
@@ -94,21 +94,19 @@ export function addStandingNote(path: string, text: string): void {
 /** Adds text to the notes at `path`. */
 function appendNotes(path: string, text: string): void {
   changeDisk(path, () => {
-    using _held = holdNotes(path);
+    using _held = holdFolder(dirname(path));
     Deno.writeTextFileSync(path, text, { append: true });
   });
+}
+
+/** The notes in the text of NOTES.md: the standing ones, and all the rest as one more. */
+export function eachNoteIn(notes: string): string[] {
+  const rest = notes.replaceAll("\r", "").replace(STANDING, "").trim();
+  return [...standingNotesIn(notes), rest].filter(Boolean);
 }
 
 /** The standing notes in the text of NOTES.md. */
 export function standingNotesIn(notes: string): string[] {
   return [...notes.replaceAll("\r", "").matchAll(STANDING)]
     .map(([, text]) => text!.replaceAll("\n  ", "\n"));
-}
-
-/** Keeps others from changing the notes at `path`, so that none is lost between a read and a write. */
-function holdNotes(path: string): Disposable {
-  Deno.mkdirSync(dirname(path), { recursive: true });
-  const folder = Deno.openSync(dirname(path));
-  folder.lockSync(true);
-  return folder;
 }

@@ -7,9 +7,12 @@ import {
   BACKUPS,
   LANES,
   LOCK,
+  PULL_REQUEST,
   PUT_AWAY,
   RECORDS,
   RECORDS_IGNORE,
+  REQUEST_BASELINE,
+  REQUESTS,
   RUN_FILES,
   RUN_INFO,
   RUN_STATE,
@@ -23,6 +26,7 @@ import { RunFolder } from "./run_folder.ts";
 /** These are riffloop's own business, or have their place in output/. */
 const UNLINKED = [
   ...[RUN_INFO, RUN_STATE, LANES, STEERING, SNAPSHOTS, SHELF, BACKUPS, PUT_AWAY],
+  ...[REQUESTS, REQUEST_BASELINE, PULL_REQUEST],
   ...WORKTREE_FILES,
   ...RUN_FILES,
 ]

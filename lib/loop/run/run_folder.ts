@@ -27,10 +27,21 @@ const branchSchema = z.object({
   home: z.string(),
   /** False if the branch was there before any run. */
   is_own: z.boolean(),
+  /** The branch that it was made from, if riffloop made it from one. */
+  base: z.string().optional(),
 });
 
 /** The branch that a run commits to. */
 export type Branch = z.output<typeof branchSchema>;
+
+const assignmentSchema = z.object({
+  /** The objective, as it was given. */
+  text: z.string(),
+  issue: z.object({ number: z.int(), url: z.string() }).optional(),
+});
+
+/** The item of a queue, or the issue, that a run is for. */
+export type Assignment = z.output<typeof assignmentSchema>;
 
 const infoSchema = z.object({
   format: z.literal(RUN_FORMAT, `must be ${RUN_FORMAT}. If it is higher, update riffloop`),
@@ -39,6 +50,7 @@ const infoSchema = z.object({
   branch: branchSchema.nullable(),
   /** The script's name, and what it sets out to do. Null until a script has started on the run. */
   goal: z.object({ script: z.string(), objective: z.string() }).nullable(),
+  assignment: assignmentSchema.optional(),
   /** When it last started, in milliseconds. It is 0 if every start was refused. */
   started: z.number(),
   /** Set once its branch and worktrees have been given up. */
@@ -177,4 +189,12 @@ export class RunFolder implements RunFiles {
 /** A file's text, or "" if there is none. Bytes that are not UTF-8 do not end a night's run. */
 export function textAt(path: string): string {
   return existsSync(path) ? new TextDecoder().decode(Deno.readFileSync(path)) : "";
+}
+
+/** Keeps out all others who hold this folder, so that no change is lost between a read and a write. */
+export function holdFolder(dir: string): Disposable {
+  Deno.mkdirSync(dir, { recursive: true });
+  const folder = Deno.openSync(dir);
+  folder.lockSync(true);
+  return folder;
 }

@@ -9,7 +9,14 @@ import { UNFINISHED } from "../../files/write_text.ts";
 import { RUN_INFO, RUN_STATE, stateFolder } from "../../loop_script/paths.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
-import { type Branch, infoOf, RUN_FORMAT, RunFolder, type RunInfo } from "./run_folder.ts";
+import {
+  type Branch,
+  holdFolder,
+  infoOf,
+  RUN_FORMAT,
+  RunFolder,
+  type RunInfo,
+} from "./run_folder.ts";
 import { FIRST_STATE } from "./state.ts";
 
 /** The folder of a repository's runs. All of its worktrees share it. */
@@ -85,8 +92,7 @@ export async function addRun(
   draft.updateInfo({ workspace, branch });
 
   // A run in another workspace may want the same name.
-  using all = Deno.openSync(runsFolder);
-  all.lockSync(true);
+  using _held = holdFolder(runsFolder);
   let dir = join(runsFolder, name);
   for (let number = 2; exists(dir); number++) dir = join(runsFolder, `${name}-${number}`);
   const wanted = new RunFolder(join(runsFolder, name));

@@ -49,6 +49,10 @@ const stateSchema = z.object({
   question: z.string(),
   /** What every call is told. */
   standing_notes: texts,
+  /** How many requests have joined the objective, and the first cycle that was planned for the latest. */
+  requests_taken: z.int().default(0),
+  request_cycle: z.int().default(0),
+  request_needs_proof: z.boolean().default(false),
   /** The id of the task list that was last imported, and the cycle that it was the plan of. */
   imported: z.string(),
   imported_cycle: z.int(),
@@ -83,6 +87,9 @@ export const FIRST_STATE: State = {
   lanes: {},
   question: "",
   standing_notes: [],
+  requests_taken: 0,
+  request_cycle: 0,
+  request_needs_proof: false,
   imported: "",
   imported_cycle: 0,
   has_baseline: false,

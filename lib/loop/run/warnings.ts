@@ -5,6 +5,7 @@ import * as z from "../../files/zod.ts";
 const PASSING = [
   "agent dismissed",
   "note undelivered",
+  "request waiting",
   "task set aside",
   "uncommitted",
   "commit failed",

@@ -15,9 +15,10 @@ export async function build(run: BuildContext): Promise<void> {
     await (await import("./lanes/build_in_lanes.ts")).buildInLanes({ ...run, workspace }, attempts);
   } else {
     for (let task; (task = await nextTask(run, attempts));) {
-      if (attempts.endsBuilding(run, await attempts.make(run, task))) return;
+      if (attempts.endsBuilding(run, await attempts.make(run, task))) break;
     }
   }
+  run.allowance.yieldToRequests();
   attempts.stopIfAnyLeft(run);
 }
 

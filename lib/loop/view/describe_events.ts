@@ -1,11 +1,13 @@
 // The words for a run's events, which the screen, the logs and the report share.
-import { listed, oneLine } from "../../text/phrases.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import type { BranchCommands, EventOf, TaskEvent } from "../run/events.ts";
+import type { Request } from "../run/requests.ts";
 
 const SHORT_NAMES = new Map([
   ["verify_task", "check"],
   ["setup_worktree", "set up"],
   ["check_command", "own check"],
+  ["request_baseline", "baseline"],
   ["check_after", "recheck"],
   ["check_before", "without"],
   ["old_tests", "old tests"],
@@ -25,6 +27,7 @@ export function remarkOn(check: EventOf<"check" | "gate">): string {
   if (ON_OLD_SOURCE.includes(check.phase)) {
     return isGoodNews(check) ? "on the old source, which is proof" : "on the old source too";
   }
+  if (check.phase === "request_baseline") return "before your request";
   if (check.phase === "old_tests") return "on the new source";
   return check.phase === "rebuild" ? "with the delivered files back" : check.reason;
 }
@@ -74,6 +77,13 @@ export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
   return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
 }
 
+/** A request in a line. */
+export function gistOf({ number, text, comments }: Request): string {
+  const more = comments.length > 0 &&
+    `From the pull request: ${listed(comments.map(({ id }) => id))}.`;
+  return `Request ${number}: ${[clipped(oneLine(text), 200), more].filter(Boolean).join(" ")}`;
+}
+
 /** What a person can do next with a run on a branch, each command under a comment that says what. */
 export function nextSteps(
   run: string,
@@ -81,6 +91,7 @@ export function nextSteps(
 ): string {
   return [
     `# To review it:\n${commands.review}`,
+    ...isDone ? [`# To ask for a change:\nriffloop loop revise ${run} "…"`] : [],
     isDone
       ? `# To merge it:\nriffloop loop merge ${run}`
       : `# To carry on:\nriffloop loop resume ${run}`,

@@ -2,40 +2,51 @@
 // what became of the old tests.
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
-import type { ProofEvent } from "../run/events.ts";
+import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
 import { describeReading, type Evidence, foldOfCode } from "./evidence.ts";
 
 const SETTLED = { review: "The reviewer has let it stand.", person: "You have accepted it." };
 
 /** `gate` is the objective gate, before the work and at the end. */
 export function describeProof(proof: ProofEvent, gate: Evidence): Block[] {
-  return [
+  const { request, cycle, doubts } = proof;
+  const isOnRequest = ({ path }: ProofEvent["doubts"][number]): boolean =>
+    request?.test_changes.some((it) => it.diff !== null && it.path === path) ?? false;
+  const whole = [
     heading(2, "Proof"),
-    ...fourRuns(proof, gate),
+    paragraph("The objective gate runs ", { code: gate.name }, "."),
+    { table: fourRuns(proof, gate), folds: [undefined, foldOfCode(gate)] },
     ...taskChecks(proof),
-    ...testChanges(proof),
+    ...testChanges({ ...proof, doubts: doubts.filter((it) => !isOnRequest(it)) }),
+  ];
+  return !request ? whole : [
+    ...whole,
+    heading(2, "Proof of the latest request"),
+    paragraph('Here "old" is the work as it was when that was made.'),
+    { table: fourRuns(request, { baseline: request.gate, end: gate.end }) },
+    ...taskChecks({ ...request, cycle }),
+    ...testChanges({ ...request, doubts: doubts.filter(isOnRequest) }),
   ];
 }
 
-function fourRuns({ old_tests, new_tests, test_changes }: ProofEvent, gate: Evidence): Block[] {
+function fourRuns(
+  { old_tests, new_tests, test_changes }: RecordedFindings,
+  gate: Record<"baseline" | "end", ProofEvent["old_tests"]>,
+): Line[][] {
   const [baseline, end] = [describeReading(gate.baseline), describeReading(gate.end)];
   const mixed = (reading: ProofEvent["old_tests"], isProof = false): Line =>
     reading ? describeReading(reading, { shouldFail: isProof }) : { quiet: "not needed" };
   const isSame = test_changes.length === 0;
-  const table: Line[][] = isSame
+  return isSame
     ? [["", "The tests, which are unchanged"], ["Old source", baseline], ["New source", end]]
     : [
       ["", "Old tests", "New tests"],
       ["Old source", baseline, mixed(new_tests, true)],
       ["New source", mixed(old_tests), end],
     ];
-  return [
-    paragraph("The objective gate runs ", { code: gate.name }, "."),
-    { table, folds: [undefined, foldOfCode(gate)] },
-  ];
 }
 
-function taskChecks({ tasks, cycle }: ProofEvent): Block[] {
+function taskChecks({ tasks, cycle }: Pick<ProofEvent, "tasks" | "cycle">): Block[] {
   const nameOf = (it: ProofEvent["tasks"][number]): string =>
     clipped(it.task, 40) + (cycle > 1 ? ` of cycle ${it.cycle}` : "");
   const rows = tasks.filter(({ command }) => command).map((it): Line[] => [
@@ -54,7 +65,9 @@ function taskChecks({ tasks, cycle }: ProofEvent): Block[] {
   ];
 }
 
-function testChanges({ test_changes, doubts }: ProofEvent): Block[] {
+function testChanges(
+  { test_changes, doubts }: Pick<ProofEvent, "test_changes" | "doubts">,
+): Block[] {
   const added = test_changes.filter(({ diff }) => diff === null).map(({ path }) => path);
   // A doubt that is still open stands in the run's ending.
   const settled = doubts.flatMap(({ text, path, settled_by }) =>

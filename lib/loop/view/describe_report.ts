@@ -16,6 +16,7 @@ import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts"
 import { describeProof } from "./describe_proof.ts";
 import { checksNothing, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
+import { describeRequests } from "./requests.ts";
 
 const CHECKS = {
   objective: "Objective gate",
@@ -50,6 +51,7 @@ export function describeReport(report: Report, { sections = [], foldOf }: Extras
   const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
   return [
     ...opening(report),
+    ...describeRequests(report),
     ...report.proof ? describeProof(report.proof, report.evidence[0]!) : [],
     ...attention(report),
     ...evidence(report),

@@ -5,7 +5,7 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { dollars, duration } from "../../text/phrases.ts";
 import type { EventOf, LoopEvent } from "../run/events.ts";
 import type { RunFolder } from "../run/run_folder.ts";
-import { agentsOf, fateOf, stepName } from "./describe_events.ts";
+import { agentsOf, fateOf, gistOf, stepName } from "./describe_events.ts";
 
 const LONGEST_TEXT = 4000;
 
@@ -54,6 +54,8 @@ export class Journal {
         return event.outcome === "ok" ? void this.#steps.delete(event.log) : this.#end(event, "");
       case "task":
         return this.#write(`${event.task} ${fateOf(event)}`);
+      case "request":
+        return this.#write(gistOf(event));
       case "wait":
         return this.#write(`Waiting ${duration(event.seconds * 1000)} to try again.`);
       case "notice":

@@ -1,7 +1,9 @@
 // Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
 import { FAILURES, type Reason } from "../../engines/failure.ts";
+import { isFinished } from "../run/ending.ts";
 import { type BranchCommands, type EventOf, isCounted } from "../run/events.ts";
 import { type Entry, readRecord } from "../run/record.ts";
+import { waitingRequests } from "../run/requests.ts";
 import { commandsFor } from "../workspace/branch/branches.ts";
 import { findRun, type FoundRun, isRunning, type RunChoice } from "../workspace/find_run.ts";
 
@@ -44,6 +46,11 @@ export function standingOf(
     ? { kind: last.kind, exit: last.exit, reason: last.reason, detail: last.detail }
     : null;
   return { state: isRunning ? "running" : end ? "ended" : last ? "killed" : "not started", end };
+}
+
+/** Whether a run has no work left to do, and so may be merged. */
+export function hasFinished(found: FoundRun): boolean {
+  return isFinished(standingOf(recordOf(found)).end) && waitingRequests(found.run!).length === 0;
 }
 
 export function totalsOf(calls: EventOf<"call">[]): CallTotals {

@@ -7,9 +7,9 @@ import {
   type BranchCommands,
   type EventOf,
   isPlanning,
-  type ProofEvent,
   type RecordedEvent,
 } from "../run/events.ts";
+import type { ProofEvent } from "../run/proof_event.ts";
 import { warningsIn } from "../run/record.ts";
 import { archiveOf, readState } from "../run/state.ts";
 import { type FoundRun, planPathOf, type RunChoice } from "../workspace/find_run.ts";
@@ -23,6 +23,7 @@ import {
   totalsOf,
   workersIn,
 } from "./open_record.ts";
+import { type RequestReport, requestsOf } from "./requests.ts";
 import { taskStates } from "./task_states.ts";
 import { timelineOf } from "./timeline.ts";
 
@@ -51,6 +52,9 @@ export interface Report {
   state: ReturnType<typeof standingOf>["state"];
   end: End | null;
   objective: string;
+  /** The changes that the person has asked for since, and the notes that calls were given. */
+  requests: RequestReport[];
+  notes: string[];
   agent: string;
   /** Empty unless planning had its own agent. */
   plan_agent: string;
@@ -89,6 +93,8 @@ export function reportOf(opened: OpenRecord): Report {
     state,
     end,
     objective: start.objective,
+    requests: requestsOf(opened),
+    notes: [...new Set(record.flatMap((it) => it.type === "note" ? it.text : []))],
     agent: start.agent,
     plan_agent: start.plan_agent,
     started: record[0]!.time,

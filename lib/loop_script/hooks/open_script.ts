@@ -28,6 +28,8 @@ interface OpenOptions {
   launcher?: Launcher;
   /** A text to use in place of the file's. */
   source?: string;
+  /** Settings that hold whatever the script assigns. */
+  settings?: Record<string, string>;
   signal?: AbortSignal;
 }
 
@@ -57,7 +59,7 @@ export async function openScript(file: string, options: OpenOptions): Promise<Op
     hooks,
     script: {
       ...script,
-      variables,
+      variables: { ...variables, ...options.settings },
       isCopy: options.source !== undefined && source !== textIfAny(path),
     },
   };

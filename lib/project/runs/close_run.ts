@@ -6,9 +6,8 @@ import { exists } from "../../files/exists.ts";
 import { move } from "../../files/move.ts";
 import { Git } from "../../git/git.ts";
 import { mergeBranch } from "../../git/merge.ts";
-import { isFinished } from "../../loop/run/ending.ts";
 import type { Branch, RunInfo } from "../../loop/run/run_folder.ts";
-import { recordOf, standingOf } from "../../loop/view/open_record.ts";
+import { hasFinished } from "../../loop/view/open_record.ts";
 import { lanesOf, topOf } from "../../loop/workspace/branch/branches.ts";
 import {
   hasWorktree,
@@ -72,7 +71,7 @@ async function unfinishedOn({ id, git: { repository } }: OnBranch): Promise<stri
   const byGoal = Map.groupBy(all.filter((it) => it.id === id), ({ goal }) => goal?.objective);
   if (byGoal.size > 1) byGoal.delete(undefined);
   return [...byGoal.values()].map(([latest]) => latest!)
-    .find((it) => !isFinished(standingOf(recordOf(it)).end))?.name;
+    .find((it) => !hasFinished(it))?.name;
 }
 
 async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {

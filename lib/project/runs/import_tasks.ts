@@ -31,7 +31,10 @@ export function isTakenUp(
   { list, objective }: { list: TaskList; objective: string },
 ): boolean {
   if (!run || (exists(workspace) && !isHandedOut(run, workspace))) return false;
-  return readState(run).imported === list.id && infoOf(run).goal?.objective === objective;
+  // A stored id may lack the part that says which file it is from.
+  const { imported } = readState(run);
+  return imported !== "" && list.id.startsWith(imported) &&
+    infoOf(run).goal?.objective === objective;
 }
 
 async function setPlanAside(dir: string): Promise<string> {

@@ -21,23 +21,25 @@ export interface RunSummary {
 /** The runs of the loop in `dir`, and those on any branch of its repository, from the one that started last. */
 export async function listRuns(dir: string): Promise<RunSummary[]> {
   const all = await runsAround(await findPlace(loopFolder(dir)));
-  return all.flatMap((known): RunSummary | [] => {
-    const { name, branch, closed, goal } = known;
-    const opened = recordOf(known);
-    const { record } = opened;
-    // A start that was refused leaves nothing in a checkout that a person could act on.
-    if (record.length === 0 && !branch) return [];
-    const { state, end } = standingOf(opened);
-    const { calls, cost } = totalsOf(record.filter((event) => event.type === "call"));
-    return {
-      name,
-      state: closed ?? (state === "ended" ? end!.kind : state),
-      exit: end?.exit ?? null,
-      objective: goal?.objective ?? record.findLast((it) => it.type === "start")?.objective ?? "",
-      branch: branch?.name ?? null,
-      started: record[0]?.time ?? new Date(known.started).toISOString(),
-      calls,
-      cost,
-    };
-  });
+  return all.flatMap((known) => summaryOf(known) ?? []);
+}
+
+/** A start that was refused leaves nothing in a checkout that a person could act on, and so has none. */
+export function summaryOf(known: KnownRun): RunSummary | undefined {
+  const { name, branch, closed, goal } = known;
+  const opened = recordOf(known);
+  const { record } = opened;
+  if (record.length === 0 && !branch) return undefined;
+  const { state, end } = standingOf(opened);
+  const { calls, cost } = totalsOf(record.filter((event) => event.type === "call"));
+  return {
+    name,
+    state: closed ?? (state === "ended" ? end!.kind : state),
+    exit: end?.exit ?? null,
+    objective: goal?.objective ?? record.findLast((it) => it.type === "start")?.objective ?? "",
+    branch: branch?.name ?? null,
+    started: record[0]?.time ?? new Date(known.started).toISOString(),
+    calls,
+    cost,
+  };
 }

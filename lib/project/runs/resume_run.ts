@@ -1,9 +1,8 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
-import type { LoopOptions } from "../../loop/prepare_run.ts";
+import type { LoopOptions, StartOptions } from "../../loop/prepare_run.ts";
 import { readRecord } from "../../loop/run/record.ts";
-import type { StartOptions } from "../../loop/run_loop.ts";
 import { pickRun } from "./pick_run.ts";
 
 /** Which run to carry on with, and how. By default it is the latest, with the agent that it last had. */
@@ -13,7 +12,9 @@ export interface ResumeOptions extends Omit<LoopOptions, "file" | "branch" | "na
 }
 
 /** The options with which `runLoop` carries on with a run, as that was last started. */
-export async function resumption({ dir = ".", ...options }: ResumeOptions): Promise<StartOptions> {
+export async function resumption(
+  { dir = ".", ...options }: ResumeOptions & Pick<StartOptions, "settings">,
+): Promise<StartOptions> {
   const found = await pickRun(dir, { run: options.run, action: "resume" });
   const { name, run, branch, checkout } = found;
   const start = readRecord(run).findLast((event) => event.type === "start");

@@ -1,6 +1,7 @@
 // Starts each task the moment that a lane is free and the tasks before it have landed.
 import type { Task } from "../../plan/parse_plan.ts";
 import { Ending } from "../../run/ending.ts";
+import { Revised } from "../../run/requests.ts";
 import type { Worktree } from "../../workspace/branch/worktree.ts";
 import { setUpWorktree } from "../../workspace/set_up/set_up.ts";
 import { type Attempts, undoAttempt } from "../attempts.ts";
@@ -21,7 +22,10 @@ export async function buildInLanes(run: BuildContext<Worktree>, attempts: Attemp
 
   const running = new Map<string, Promise<unknown>>();
   let failure: unknown;
+  let isRevised = false;
   const fail = (error: unknown): void => {
+    // The lanes finish their calls and land, and then the run plans again.
+    if (error instanceof Revised) return void (isRevised = true);
     // After a limit or a question, calls that are under way have been paid for, and may still land.
     const mayDrain = error instanceof Ending && error.kind !== "tampered";
     // A second agent that is blocked brings the questions of both.
@@ -32,10 +36,12 @@ export async function buildInLanes(run: BuildContext<Worktree>, attempts: Attemp
   };
   while (true) {
     const { tasks } = plan.usable();
-    const ready = failure ? [] : attempts.next(tasks).filter(({ id }) => !running.has(id));
+    const ready = failure || isRevised
+      ? []
+      : attempts.next(tasks).filter(({ id }) => !running.has(id));
     const free = Math.max(settings.LOOP_JOBS, 1) - running.size;
     const starting = lanes.heldFirst(ready).slice(0, free);
-    allowance.callers = running.size + starting.length;
+    allowance.expectCallers(Math.max(running.size + starting.length, 1));
     for (const task of starting) {
       running.set(task.id, lanes.finish(task).catch(fail).finally(() => running.delete(task.id)));
     }

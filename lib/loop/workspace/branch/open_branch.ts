@@ -20,6 +20,8 @@ interface Options {
   checkout: Git;
   /** What to name a new run after. */
   objective?: string;
+  /** The branch that a new one starts from, in place of HEAD. */
+  base?: string;
   signal?: AbortSignal;
 }
 
@@ -76,7 +78,7 @@ export async function ensureWorktree(branch: Branch, { checkout, signal }: Optio
 /** It comes with its `run` if that, and its worktree, are new. */
 async function branchNamed(
   name: string,
-  { checkout, objective }: Options,
+  { checkout, objective, base: given }: Options,
 ): Promise<{ branch: Branch; run?: RunFolder }> {
   const { commonDir, prefix, top } = checkout.repository;
   const known = branchesIn(checkout.repository).find((branch) => branch.name === name);
@@ -87,7 +89,7 @@ async function branchNamed(
     if (known.prefix === prefix) return { branch: known };
     throw cannotStart(`the branch ${name} has the run of ./${known.prefix}. Name another.`);
   }
-  if (!isThere) await createBranch(name, checkout);
+  const base = isThere ? undefined : await createBranch(name, { checkout, base: given });
 
   const home = used ?? changeDisk(homes, () => {
     Deno.mkdirSync(homes, { recursive: true });
@@ -95,7 +97,7 @@ async function branchNamed(
       Deno.makeTempDirSync({ dir: homes, prefix: `${slug(basename(top))}-` }),
     );
   });
-  const branch = { name, repository: commonDir, prefix, home, is_own: !isThere };
+  const branch = { name, repository: commonDir, prefix, home, is_own: !isThere, base };
   const started = Math.max(Date.now(), (known?.started ?? 0) + 1);
   const run = await addRunAt(placeOn(branch), {
     name: nameFor(objective, branch),
@@ -104,14 +106,26 @@ async function branchNamed(
   return { branch, run: used ? undefined : run };
 }
 
-async function createBranch(name: string, checkout: Git): Promise<void> {
-  if (!await checkout.idOf("HEAD")) {
+/** Returns the branch that it was made from. A detached HEAD is on none. */
+async function createBranch(
+  name: string,
+  { checkout, base }: Options,
+): Promise<string | undefined> {
+  const start = base ? `refs/heads/${base}` : "HEAD";
+  const { stdout: ref, code: lacksCommit } = await checkout.try([
+    "rev-parse",
+    "--symbolic-full-name",
+    start,
+    "--",
+  ]);
+  if (lacksCommit) {
     throw cannotStart(
       "a branch starts from a commit, and this repository has none. Make one first.",
     );
   }
-  const { code, stderr } = await checkout.try(["branch", "--no-track", name, "HEAD"]);
+  const { code, stderr } = await checkout.try(["branch", "--no-track", name, start]);
   if (code !== 0) throw cannotStart(`git cannot make the branch ${name}: ${stderr.trim()}`);
+  return /^refs\/heads\/(.*)/.exec(ref)?.[1];
 }
 
 /** The home of the worktree that has a branch, though its run may be deleted. Any but riffloop's is refused. */

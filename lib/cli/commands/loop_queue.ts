@@ -1,0 +1,112 @@
+import type { Assignment } from "../../loop/run/run_folder.ts";
+import { planQueue, type Queue, type QueueOptions } from "../../project/queue/plan_queue.ts";
+import type { QueuedRun, QueueResult } from "../../project/queue/queue_result.ts";
+import { runQueue } from "../../project/queue/run_queue.ts";
+import { command } from "../../session/command_line.ts";
+import { type Block, type Line, paragraph } from "../../text/document.ts";
+import { clipped, counted, dollars } from "../../text/phrases.ts";
+import type { Invocation, Output } from "../command.ts";
+import { describeChoices, section } from "../describe_start.ts";
+import { choicesIn, countIn } from "../start_flags.ts";
+import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
+import { print, streamOf } from "../terminal/print.ts";
+import { QueueScreen } from "../terminal/queue_screen.ts";
+
+/** What to do with a run, in the order of the table. Any other state is a failure. */
+const VERDICTS: Partial<Record<QueuedRun["state"], string>> = {
+  "done": "To merge",
+  "unproven": "To judge",
+  "planned": "To read",
+  "running": "Running",
+  "not started": "Not started",
+  "merged": "Merged",
+  "discarded": "Discarded",
+  "removed": "Removed",
+};
+
+/** `riffloop loop queue` */
+export async function queue(invocation: Invocation): Promise<Output> {
+  const { args: [list], has, value, interactive, signal, clock } = invocation;
+  const options: QueueOptions = {
+    ...{ ...choicesIn(invocation), list, label: value("label"), signal },
+    ...{ parallel: countIn(invocation, "parallel"), stack: has("stack"), pr: has("pr") },
+  };
+  const planned = await planQueue(options, {
+    mayRun: !has("dry-run") && (interactive || has("yes")),
+    confirm: confirmerFor(invocation),
+  });
+  const { assignments, notes } = planned;
+  const runs = assignments.map(({ text, issue }) => ({
+    objective: text,
+    issue: issue?.number ?? null,
+  }));
+  if (has("dry-run")) return { json: { runs, notes }, blocks: describeQueue(planned, options) };
+  if (planned.first) {
+    drawAhead(invocation, describeQueue(planned, options));
+    const declined = await unlessAgreed(invocation, { runs, notes });
+    if (declined) return declined;
+  }
+
+  using screen = new QueueScreen(streamOf(invocation), assignments.length);
+  const result = await runQueue(planned, { ...options, clock, onEvent: screen.onEvent });
+  print(streamOf(invocation), "\n");
+  return { json: result, blocks: describeResult(result), exitCode: result.exit };
+}
+
+function describeQueue({ assignments, first, notes }: Queue, options: QueueOptions): Block[] {
+  if (!first) return describeResult({ exit: 0, runs: [], notes });
+  const { parallel = 1, stack, pr } = options;
+  const how = [
+    stack
+      ? "Each run starts from the one before"
+      : `Each run starts from your HEAD, ${parallel} at a time`,
+    "Each has a branch of its own, and the gate tests a fresh checkout of that",
+    pr ? "Each finished run is pushed, and gets a draft pull request" : "Nothing is pushed",
+  ];
+  return [
+    ...section(counted(assignments.length, "objective"), [{ list: assignments.map(titleOf) }]),
+    ...describeChoices(first, { where: how, notes }),
+    paragraph(`Each run has its own copy of the script, so ${first.file} is left as it is.`),
+  ];
+}
+
+function describeResult({ runs, notes }: QueueResult): Block[] {
+  const leftOut = notes.length > 0 ? [{ list: notes }] : [];
+  if (runs.length === 0) return [paragraph("There is nothing to do."), ...leftOut];
+  const columns = Object.entries<(run: QueuedRun) => Line>({
+    "": ({ state }) => ({ strong: VERDICTS[state] ?? "Not done" }),
+    "Run": ({ name, objective, issue }) =>
+      name ?? titleOf({ text: objective, issue: issue ? { number: issue } : undefined }),
+    "Why": ({ state, reason }) =>
+      state === "done" || state === "merged" ? "" : clipped(reason, 300),
+    "Calls": ({ calls }) => calls ? String(calls) : "",
+    "Cost": ({ cost }) => cost === null ? "" : dollars(cost),
+    "Pull request": ({ pull_request, pull_request_error }) =>
+      pull_request_error ? "failed" : pull_request ?? "",
+  }).filter(([, cell]) => runs.some(cell));
+  const named = (isWanted: (run: QueuedRun) => unknown, words: string): string[] =>
+    runs.filter((run) => run.name && isWanted(run)).map(({ name }) =>
+      `riffloop loop ${words} ${name}`
+    );
+  const next = [
+    ...named(({ state }) => state === "done", "merge"),
+    ...named(({ state }) => state === "unproven" || !VERDICTS[state], "report --run"),
+  ];
+  return [
+    {
+      table: [
+        columns.map(([name]) => name),
+        ...runs.map((run) => columns.map(([, cell]) => cell(run))),
+      ],
+    },
+    ...runs.flatMap(({ pull_request_error: verbatim }) => verbatim ? { verbatim } : []),
+    ...leftOut,
+    ...next.length > 0 ? [command(...next)] : [],
+  ];
+}
+
+function titleOf(
+  { text, issue }: Pick<Assignment, "text"> & { issue?: { number: number } },
+): string {
+  return (issue ? `#${issue.number} ` : "") + clipped(text.split("\n", 1)[0]!, 100);
+}

@@ -1,0 +1,140 @@
+// `loop pr`: the only code that pushes or posts anything.
+import { InputError, RiffloopError } from "../../errors.ts";
+import { formatJson, jsonAt } from "../../files/json.ts";
+import * as z from "../../files/zod.ts";
+import { Git } from "../../git/git.ts";
+import { infoOf, RunFolder } from "../../loop/run/run_folder.ts";
+import { PULL_REQUEST } from "../../loop_script/paths.ts";
+import { bothEnds } from "../../text/excerpt.ts";
+import type { PickedRun } from "../runs/pick_run.ts";
+import { type GitHub, ifFound } from "./github.ts";
+import { describePullRequest, withReport } from "./pull_request_text.ts";
+
+const pullSchema = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  body: z.string().nullable(),
+  head: z.object({ sha: z.string() }),
+});
+
+const publishedSchema = z.object({ number: z.int(), url: z.string(), commit: z.string() });
+
+/** A run's pull request, and the commit that was last pushed to it. */
+export type Published = z.output<typeof publishedSchema>;
+
+/** A run that is on a branch, seen from the person's checkout. */
+export class PullRequest {
+  readonly #git: Git;
+  readonly #branch: string;
+
+  constructor(private readonly run: PickedRun, private readonly github: GitHub) {
+    if (!run.branch || !run.checkout) {
+      throw new InputError(
+        `The run ${run.name} has no branch, and so no pull request. Its work is in your checkout.`,
+      );
+    }
+    this.#git = new Git(run.checkout);
+    this.#branch = run.branch.name;
+  }
+
+  /** Whether the branch has any commit of its own. */
+  async hasWork(): Promise<boolean> {
+    const base = await this.#git.idOf(`refs/heads/${this.run.branch!.base ?? ""}`);
+    return !await this.#git.isAncestor(`refs/heads/${this.#branch}`, base || "HEAD");
+  }
+
+  /** Whether its last commit has been published. */
+  async isCurrent(): Promise<boolean> {
+    return publishedFor(this.run)?.commit === await this.#tip();
+  }
+
+  /** The one that is open for the branch, whoever opened it. */
+  async find(): Promise<z.output<typeof pullSchema> | undefined> {
+    const query = new URLSearchParams({ head: await this.#head(), state: "open" });
+    return (await this.github.list(`pulls?${query}`, { item: pullSchema }))[0];
+  }
+
+  /** Pushes the branch, and opens a draft whose body is the report, or brings the open one up to date. */
+  async publish(signal?: AbortSignal): Promise<Published & { is_new: boolean }> {
+    const { run, github } = this;
+    const open = await this.find();
+    if (!open && !await this.hasWork()) {
+      throw new InputError(`Cannot open a pull request: ${this.#branch} has no commit of its own.`);
+    }
+    const { title, report } = await describePullRequest(run, infoOf(run.run).assignment);
+    const commit = await this.#push(signal);
+    const body = withReport(open?.body ?? "", report);
+    const { number, html_url: url } = open
+      ? await github.send(`pulls/${open.number}`, {
+        method: "PATCH",
+        body: { body },
+        reply: pullSchema,
+      })
+      : await github.send("pulls", {
+        method: "POST",
+        body: { title, body, head: await this.#head(), base: await this.#base(), draft: true },
+        reply: pullSchema,
+      });
+    if (run.run instanceof RunFolder) {
+      run.run.write(PULL_REQUEST, formatJson({ number, url, commit }));
+    }
+    return { number, url, commit, is_new: !open };
+  }
+
+  /** It pushes one commit to one branch, whatever the person's settings would add. */
+  async #push(signal?: AbortSignal): Promise<string> {
+    const [branch, remote, commit] = [this.#branch, await this.#remote(), await this.#tip()];
+    const args = [
+      "push",
+      "--no-follow-tags",
+      "--",
+      remote,
+      `refs/heads/${branch}:refs/heads/${branch}`,
+    ];
+    const { code, stdout, stderr } = await this.#git.try(args, { runsHooks: true, signal });
+    if (code === 0) return commit;
+    const advice = /fetch first|non-fast-forward/.test(stderr)
+      ? `\nIt has commits there that yours lacks. To take them in, run: git -C ${this.run.dir} pull --no-rebase ${remote} ${branch}`
+      : "";
+    const said = bothEnds(`${stdout}${stderr}`.replace(/^hint:.*\n/gm, ""), 2000);
+    throw new RiffloopError(
+      `Cannot push ${branch} to ${remote}, so nothing was posted. Git says:\n${said}${advice}`,
+    );
+  }
+
+  #tip(): Promise<string> {
+    return this.#git.idOf(`refs/heads/${this.#branch}`);
+  }
+
+  /** The remote that git would push the branch to. */
+  async #remote(): Promise<string> {
+    const git = this.#git;
+    const [only, ...others] = (await git.run(["remote"])).split("\n").filter(Boolean);
+    return await git.setting(`branch.${this.#branch}.pushremote`) ||
+      await git.setting("remote.pushdefault") || (only && others.length === 0 ? only : "origin");
+  }
+
+  /** As in `owner:branch`. The remote may be a fork. */
+  async #head(): Promise<string> {
+    const remote = await this.#remote();
+    const urls = await Promise.all(
+      ["pushurl", "url"].map((it) => this.#git.setting(`remote.${remote}.${it}`)),
+    );
+    const hosted = urls.map((url) =>
+      /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+)\/[^/]+\/?$/.exec(url)?.[1]
+    );
+    return `${hosted.find(Boolean) ?? this.github.owner}:${this.#branch}`;
+  }
+
+  /** The branch that the run began on, if GitHub has it. */
+  async #base(): Promise<string> {
+    const { base } = this.run.branch!;
+    const isThere = base && await ifFound(this.github.text(`branches/${encodeURIComponent(base)}`));
+    return isThere ? base : this.github.defaultBranch;
+  }
+}
+
+/** What `loop pr` last did for a run. */
+export function publishedFor({ run }: Pick<PickedRun, "run">): Published | undefined {
+  return jsonAt(run.path(PULL_REQUEST), publishedSchema);
+}

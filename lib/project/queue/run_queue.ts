@@ -1,0 +1,142 @@
+// Works through a queue. It keeps no state of its own: each run knows what it is for, and how it ended.
+import { InputError, RiffloopError } from "../../errors.ts";
+import { Budget } from "../../loop/agent/budget.ts";
+import { AGAIN, Ending, type EndingKind, interrupted, isFinished } from "../../loop/run/ending.ts";
+import { waitingRequests } from "../../loop/run/requests.ts";
+import type { Assignment } from "../../loop/run/run_folder.ts";
+import { runLoop, timeLimit } from "../../loop/run_loop.ts";
+import { hasFinished, recordOf, standingOf } from "../../loop/view/open_record.ts";
+import { isRunning, type KnownRun, runsAround } from "../../loop/workspace/find_run.ts";
+import { NOTES } from "../../loop_script/paths.ts";
+import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
+import { holdStandby } from "../../process/reaper.ts";
+import { PullRequest } from "../github/pull_request.ts";
+import { scriptFor } from "../start_loop.ts";
+import { type Queue, type QueueOptions, runFor } from "./plan_queue.ts";
+import { type Mishap, type QueueResult, resultOf } from "./queue_result.ts";
+
+/** Every other run would end in the same way, or the person has asked for a stop. */
+const SHARED_ENDINGS: EndingKind[] = ["no access", "out of budget", "out of time", "stopped"];
+
+/** Another start would only repeat the calls that led to these, unless the person has said something since. */
+const DEAD_ENDS: EndingKind[] = ["blocked", "stalled", "objected", "tampered"];
+
+type Options = QueueOptions & { clock?: Clock };
+
+/** Starts or carries on with each run that has work left, and says how all of them stand. */
+export async function runQueue(queue: Queue, options: Options): Promise<QueueResult> {
+  const { assignments, first, place } = queue;
+  const mishaps = new Map<Assignment, Mishap>();
+  if (first) {
+    await using _standby = holdStandby();
+    using limit = timeLimit({ ...options, ...first, clock: options.clock ?? SYSTEM_CLOCK });
+    const runner = new Runner(queue, { ...options, limit: limit.signal });
+    const left = assignments.entries();
+    const work = async (): Promise<void> => {
+      for (const [index, assignment] of left) mishaps.set(assignment, await runner.take(index));
+    };
+    const workers = Array.from(
+      { length: Math.min(options.parallel ?? 1, assignments.length) },
+      work,
+    );
+    await Promise.allSettled(workers);
+    await Promise.all(workers);
+  }
+  const runs = await runsAround(place);
+  const rows = assignments.map((it) => ({
+    assignment: it,
+    run: runFor(it, runs),
+    ...mishaps.get(it),
+  }));
+  return resultOf(rows, queue.notes);
+}
+
+/** What the runs of a queue share. */
+class Runner {
+  readonly #budget: Budget;
+  readonly #rests = new Map();
+  /** Set once no more runs may start. */
+  #halt?: Ending;
+
+  constructor(
+    private readonly queue: Queue,
+    private readonly options: Options & { limit: AbortSignal },
+  ) {
+    this.#budget = new Budget(queue.first!.settings.LOOP_BUDGET_USD, { callers: 0 });
+  }
+
+  /** Does what is left to do for one assignment. */
+  async take(index: number): Promise<Mishap> {
+    const known = await this.#runAt(index);
+    const mishap = !known || hasWorkLeft(known) ? await this.#start(index, known) : undefined;
+    return { ending: mishap, unpublished: await this.#publish(index) };
+  }
+
+  /** Returns why the run did not start, if it did not. */
+  async #start(index: number, known?: KnownRun): Promise<Ending | undefined> {
+    const { queue: { assignments, request }, options: { limit, onEvent, clock, stack } } = this;
+    const [assignment, budget] = [assignments[index]!, this.#budget];
+    const base = stack && !known ? await this.#baseFor(index) : undefined;
+    const obstacle = limit.aborted ? interrupted(limit) : this.#halt ?? budget.ending ?? base;
+    if (obstacle instanceof Ending) return obstacle;
+    const name = known || !this.options.name
+      ? undefined
+      : `${this.options.name}-${assignment.issue?.number ?? index + 1}`;
+    budget.callers++;
+    try {
+      const { kind, reason } = await runLoop({
+        ...{ ...request, name, assignment, clock, signal: limit, branch: known?.branch?.name },
+        source: await scriptFor({ ...request, objective: assignment.text }),
+        queue: { budget, rests: this.#rests, base: obstacle },
+        onEvent: (event) => onEvent?.(event, index),
+      });
+      if (SHARED_ENDINGS.includes(kind)) this.#halt ??= new Ending(kind, reason);
+    } catch (error) {
+      if (limit.aborted) return interrupted(limit);
+      if (error instanceof RiffloopError) {
+        return new Ending(error instanceof InputError ? "bad input" : "error", error.message);
+      }
+      this.#halt = new Ending("error", `Another run has failed. ${AGAIN}`);
+      throw error;
+    } finally {
+      budget.callers--;
+    }
+  }
+
+  /** The branch that a stacked run starts from. It is undefined for HEAD, which has any work that is merged. */
+  async #baseFor(index: number): Promise<string | Ending | undefined> {
+    if (index === 0) return undefined;
+    const before = await this.#runAt(index - 1);
+    if (before?.closed) {
+      return before.closed === "merged" ? undefined : await this.#baseFor(index - 1);
+    }
+    if (before && hasFinished(before)) return before.branch!.name;
+    return new Ending("stopped", "It builds on the run before it, which has not finished.");
+  }
+
+  /** Returns why a finished run has no pull request, if it should have one. */
+  async #publish(index: number): Promise<string | undefined> {
+    const { queue: { github, place }, options: { pr, signal } } = this;
+    const run = pr && await this.#runAt(index);
+    if (!run || run.closed || !hasFinished(run)) return undefined;
+    const pull = new PullRequest({ ...run, checkout: place.repository }, github!);
+    try {
+      if (await pull.hasWork() && !await pull.isCurrent()) await pull.publish(signal);
+    } catch (error) {
+      if (!(error instanceof RiffloopError || signal?.aborted)) throw error;
+      return (error as Error).message;
+    }
+  }
+
+  async #runAt(index: number): Promise<KnownRun | undefined> {
+    return runFor(this.queue.assignments[index]!, await runsAround(this.queue.place));
+  }
+}
+
+function hasWorkLeft(known: KnownRun): boolean {
+  const { run, closed } = known;
+  if (closed || isRunning(known)) return false;
+  const { end } = standingOf(recordOf(known));
+  if (!end || waitingRequests(run).length > 0) return true;
+  return DEAD_ENDS.includes(end.kind) ? run.read(NOTES).trim() !== "" : !isFinished(end);
+}

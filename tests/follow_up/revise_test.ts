@@ -1,0 +1,169 @@
+import { until } from "../support/processes.ts";
+import { assert, describe, it } from "../support/testing.ts";
+import { finished, followed, task } from "./project.ts";
+
+const REVISE = "loop revise 'Write B too'";
+
+describe("loop revise, on a finished run", () => {
+  for (const [place, env] of [["its branch", {}], ["the checkout", { LOOP_BRANCH: "" }]]) {
+    it(`goes on in ${place}, with proof of its own`, async () => {
+      using loop = await finished({}, env);
+      loop.plans([task("B")]);
+      assert.match(await loop.gives(0, REVISE), /Request 1: Write B too[^]*Done: /);
+      assert.equal(loop.phases(), "plan build plan build");
+      for (const phase of ["plan", "build"]) {
+        assert.match(loop.promptOf(phase), /Every file is written[^]*prevails[^]*Write B too/);
+      }
+      assert.match(loop.promptOf("plan"), /retired_checks[^]*test -e A.txt/);
+      const { requests, proof } = JSON.parse(await loop.report("--json"));
+      assert.deepEqual(requests.map(({ text, cycle }) => [text, cycle]), [["Write B too", 2]]);
+      assert.deepEqual(proof.request.tasks.map((it) => [it.task, it.before.outcome]), [[
+        "B",
+        "failed",
+      ]]);
+      assert.match(
+        await loop.report(),
+        /## Request 1\n\n> Write B too[^]*Proof of the latest request/,
+      );
+      assert.equal((await loop.runs()).length, 1);
+    });
+  }
+
+  it("does not let the first proof stand for the request, now or at a later start", async () => {
+    using loop = await finished();
+    loop.plans([task("B", { check_command: "test -e A.txt" })]);
+    assert.match(await loop.gives(7, REVISE), /judge whether the request is met/);
+    await loop.gives(7, "loop resume");
+    await loop.exits(7);
+    loop.plans([]);
+    await loop.gives(7, "loop revise 'Really write it'");
+    await loop.gives(0, "loop revise 'Leave it, then' --no-proof");
+  });
+
+  it("does not let a check that failed before the run stand for it either", async () => {
+    using loop = await finished({ files: { "tests/a.sh": "test -e A.txt\n" } });
+    loop.plans([task("B", { check_command: undefined })]);
+    await loop.gives(7, REVISE);
+  });
+
+  it("keeps the earlier checks, and shows one that the planner retires", async () => {
+    using loop = await finished({ agent: '[ "$LOOP_TASK" != B ] || rm -f A.txt' });
+    loop.plans([task("B")]);
+    const shown = await loop.gives(4, "loop revise 'B, not A' --max-calls 2");
+    assert.match(shown, /check of the finished task A now fails/);
+    loop.plans([], { retired_checks: ["test -e A.txt"] });
+    await loop.gives(7, "loop revise 'B, not A'");
+    const report = await loop.report();
+    assert.match(report, /`test -e A.txt` \| – \| \*\*given up\*\*/);
+    assert.doesNotMatch(report, /Request 2/);
+  });
+
+  it("shows a change to a test that the earlier work added", async () => {
+    using loop = await finished({
+      agent: `case $LOOP_TASK in
+        A) echo 'grep -qx done A.txt' >tests/a.sh ;;
+        B) echo broken >A.txt; echo true >tests/a.sh ;;
+      esac`,
+    });
+    loop.plans([task("B")]);
+    assert.match(await loop.gives(7, REVISE), /judge the changes to tests\/a.sh/);
+    assert.match(await loop.report(), /latest request[^]*-grep -qx done A.txt\n\+true/);
+  });
+
+  it("tells the reviewer of the request", async () => {
+    const reviewer =
+      `engines:\n  judge:\n    command: [sh, -c, 'cat >"$HOME/review"; echo {\\"problems\\":[]}']`;
+    using loop = await finished({ files: { "riffloop.yaml": reviewer } }, { LOOP_REVIEW: "judge" });
+    loop.plans([task("B")]);
+    await loop.gives(0, REVISE);
+    assert.match(loop.home.read("review"), /Every file is written[^]*prevails[^]*Write B too/);
+  });
+
+  it("plans for the request after a stop before the planner, though the gate had failed", async () => {
+    const stops = 'rm "$HOME/stop" 2>/dev/null && touch output/STOP';
+    using loop = await followed({ objective: `${stops}; test -e B.txt` });
+    loop.plans([task("A")]);
+    await loop.exits(4, ["custom", "2"], { LOOP_BRANCH: "" });
+    loop.home.write("stop", "");
+    await loop.gives(3, REVISE);
+    loop.plans([task("B")]);
+    assert.match(await loop.gives(0, "loop resume"), /Cycle 2\n +replan/);
+  });
+
+  it("refuses what is no request, and changes nothing", async () => {
+    using loop = await finished();
+    const [{ name }] = await loop.runs();
+    for (
+      const [line, cause] of [
+        ["loop revise", /say what is to change/],
+        ["loop revise ' '", /say what is to change/],
+        [`loop revise ${name}`, /after the name/],
+        ["loop revise use commas here", /Put quotes/],
+        ["loop revise nothing 'Use commas'", /Cannot find a run/],
+        [`loop revise ${"x".repeat(32_001)}`, /over 32000 characters/],
+        [`${REVISE} --agent nobody`, /no agent/],
+        [`${REVISE} --max-time soon`, /such as 8h/],
+      ]
+    ) assert.match(await loop.gives(2, line), cause);
+    await loop.gives(0, "loop merge");
+    assert.match(await loop.gives(2, REVISE), /has been merged/);
+    assert.equal(loop.phases(), "plan build");
+  });
+});
+
+describe("loop revise, on a run that is under way", () => {
+  const WAITS = `build() { touch "$HOME/began-$LOOP_TASK"; await '[ -e "$HOME/asked" ]'; work; }`;
+
+  async function revised(loop, { env, once, plan }) {
+    const running = loop.riffloop("loop run custom", { env });
+    await until(() => once.every((id) => loop.home.has(`began-${id}`)));
+    loop.plans(plan);
+    assert.match(await loop.gives(0, "loop revise 'Drop C'"), /finishes the calls/);
+    await loop.gives(0, "loop note 'Be brief'");
+    loop.home.write("asked", "");
+    return await running;
+  }
+
+  for (const [jobs, once] of [[1, ["A"]], [2, ["A", "B"]]]) {
+    it(`lets ${jobs} at once finish, and starts no cancelled task`, async () => {
+      using loop = await followed({ agent: WAITS });
+      loop.plans(["A", "B", "C"].map((id) => task(id, { after: [] })));
+      const env = { LOOP_JOBS: `${jobs}` };
+      const { code, stdout } = await revised(loop, { env, once, plan: [task("D")] });
+      assert.equal(code, 0, stdout);
+      assert.deepEqual(loop.calls().split(" ").sort(), [...once, "D"]);
+      assert.match(loop.promptOf("plan"), /Drop C[^]*left unfinished[^]*- C: Write C/);
+      const [{ branch }] = await loop.runs();
+      assert.equal((await loop.commits(branch)).length, once.length + 1);
+      assert.match(await loop.report(), /> Drop C[^]*Notes to the agent\n\n- Be brief/);
+    });
+  }
+
+  it("is not done if the request came during its last call", async () => {
+    using loop = await followed({ agent: WAITS });
+    loop.plans([task("A")]);
+    assert.equal((await revised(loop, { once: ["A"], plan: [] })).code, 7);
+    assert.equal(loop.phases(), "plan build plan");
+  });
+
+  it("keeps half-done work on a cancelled task out of the branch", async () => {
+    using loop = await followed({ agent: `${WAITS}\n[ "$LOOP_TASK" != C ] || mark() { :; }` });
+    loop.plans([task("C")]);
+    const { code, stdout } = await revised(loop, { once: ["C"], plan: [task("D")] });
+    assert.equal(code, 0, stdout);
+    assert.match(stdout, /C: Write C was half done[^]*task.patch/);
+    assert.deepEqual(await loop.commits((await loop.runs())[0].branch), ["D: Write D D.txt"]);
+  });
+
+  it("keeps the request for the next start, if the run ends first", async () => {
+    using loop = await followed({
+      agent: `${WAITS}\nmark() { echo '<promise>BLOCKED</promise>'; }`,
+    });
+    loop.plans([task("A")]);
+    const { code, stdout } = await revised(loop, { once: ["A"], plan: [] });
+    assert.equal(code, 3);
+    assert.match(stdout, /Request 1 has not been planned yet/);
+    await loop.gives(7, "loop resume");
+    assert.match(loop.promptOf("plan"), /Drop C/);
+  });
+});
