@@ -7,6 +7,7 @@ import { writeBundle } from "../lib/loop_script/launcher/bundle.ts";
 // Left out unless an argument names them: the slow suites, and the pages that docs_test.ts runs.
 const APART = [
   "tests/contract",
+  "tests/github",
   "tests/install",
   "tests/kills",
   "tests/pages",
@@ -36,6 +37,7 @@ const { code } = await new Deno.Command(Deno.execPath(), {
   args: ["test", "-A", "--no-check", "--doc", "--parallel", `--ignore=${ignored}`, ...Deno.args],
   env: {
     TMPDIR: temp,
+    DENO_NO_UPDATE_CHECK: "1",
     RIFFLOOP_TEST_BUNDLE: join(temp, "riffloop/engine/mod.js"),
     XDG_STATE_HOME: join(temp, "state"),
     // One more than there are cores, since a test of a real timeout or kill leaves its core idle.
