@@ -1,32 +1,54 @@
-# One riffloop run for each objective. It needs the copy that `riffloop loop vendor` writes.
+# One riffloop run for each objective, each on a machine of its own.
+# It needs the copy that `riffloop loop vendor` writes.
 name: riffloop
-on: workflow_dispatch
+on:
+  workflow_dispatch:
+    inputs:
+      label:
+        description: The label of the issues to work on. Leave it empty to use queue.md
 
 permissions:
   contents: read
 
+env:
+  RIFFLOOP: deno run -A --no-config --no-lock .riffloop/engine/mod.js
+  CHECK: npm test
+
 jobs:
+  list:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      issues: read
+    outputs:
+      queue: ${{ steps.list.outputs.queue }}
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: v2.9.6
+      - id: list
+        env:
+          LABEL: ${{ inputs.label }}
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          if [ -n "$LABEL" ]; then set -- --label="$LABEL"; else set -- queue.md; fi
+          queue=$($RIFFLOOP loop queue "$@" --check "$CHECK" --dry-run --json)
+          echo "queue=${queue//$'\n'/}" >>"$GITHUB_OUTPUT"
+
   loop:
-    name: ${{ matrix.name }}
+    needs: list
+    if: fromJSON(needs.list.outputs.queue).runs[0]
+    name: Objective ${{ strategy.job-index }}
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - name: repeated-flags
-            objective: parse() supports repeated flags
-            check: npm test
-          - name: types
-            objective: The type checker reports no error
-            check: npx tsc --noEmit
-    env:
-      RIFFLOOP: deno run -A --no-config --no-lock .riffloop/engine/mod.js
-      LOOP_BRANCH: riffloop/${{ matrix.name }}
-      LOOP_BUDGET_USD: 10
-      # GitHub ends a job after six hours. Stopping at five leaves time for the report.
-      LOOP_MAX_TIME: 18000
+        include: ${{ fromJSON(needs.list.outputs.queue).runs }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - uses: denoland/setup-deno@v2
@@ -34,12 +56,14 @@ jobs:
           deno-version: v2.9.6
       - name: Install the agent
         run: npm install -g @anthropic-ai/claude-code
+      # GitHub ends a job after six hours. Stopping at five leaves time for the report.
       - name: Run the loop
         env:
           OBJECTIVE: ${{ matrix.objective }}
-          CHECK: ${{ matrix.check }}
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-        run: $RIFFLOOP loop start --agent claude --check "$CHECK" --yes -- "$OBJECTIVE"
+        run: |
+          $RIFFLOOP loop start --agent claude --check "$CHECK" --budget 10 --max-time 5h --yes \
+            -- "$OBJECTIVE"
       - name: Gather the report and the branch
         if: ${{ !cancelled() }}
         run: |
@@ -48,11 +72,11 @@ jobs:
           $RIFFLOOP loop report >"$result/report.md"
           cat "$result/report.md" >>"$GITHUB_STEP_SUMMARY"
           $RIFFLOOP loop report --html "$result/report.html"
-          if [ "$(git rev-list --count "HEAD..$LOOP_BRANCH")" != 0 ]; then
-            git bundle create "$result/branch.bundle" "HEAD..$LOOP_BRANCH"
+          if [ "$(git rev-list --count --branches='riffloop/*' ^HEAD)" != 0 ]; then
+            git bundle create "$result/branch.bundle" --branches='riffloop/*' ^HEAD
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
-          name: ${{ matrix.name }}
+          name: objective-${{ strategy.job-index }}
           path: ${{ runner.temp }}/result

@@ -2,7 +2,17 @@
 import { screenOf } from "../../lib/cli/terminal/screen.ts";
 import { toTerminal } from "../../lib/text/terminal.ts";
 
-const ALL = ["commands", "sessions", "outline", "patch", "loop", "lanes", "set_up", "protection"];
+const ALL = [
+  "commands",
+  "sessions",
+  "outline",
+  "patch",
+  "loop",
+  "lanes",
+  "queue",
+  "set_up",
+  "protection",
+];
 
 const rows = [];
 for (const name of Deno.args.length > 0 ? Deno.args : ALL) {

@@ -40,20 +40,24 @@ const GIVEN = {
   },
   // Its examples name servers, which `doctor` would try to reach.
   "docs/engines.md": (project) => project.write("riffloop.yaml", modelConfig("claude", "codex")),
-  async "docs/runs.md"(project) {
-    project.write("riffloop.yaml", "engines: { claude: { command: [sh, agent.sh] } }");
-    project.write("agent.sh", "echo [] >output/plan.json");
-    await commitAll(project);
-    for (const name of ["zones", "leap-years"]) {
-      const line =
-        `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --no-proof --yes`;
-      const { code, stdout, stderr } = await project.type(line);
-      assert.equal(code, 0, stdout + stderr);
-    }
-  },
+  "docs/follow-up.md": (project) => withFinishedRuns(project, ["zones"]),
+  "docs/queue.md": commitAll,
+  "docs/runs.md": (project) => withFinishedRuns(project, ["zones", "leap-years"]),
   "docs/troubleshooting.md": (project) => project.shell("./loop.sh"),
   "docs/watch.md": (project) => project.shell("./loop.sh"),
 };
+
+async function withFinishedRuns(project, names) {
+  project.write("riffloop.yaml", "engines: { claude: { command: [sh, agent.sh] } }");
+  project.write("agent.sh", "echo [] >output/plan.json");
+  await commitAll(project);
+  for (const name of names) {
+    const line =
+      `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --no-proof --yes`;
+    const { code, stdout, stderr } = await project.type(line);
+    assert.equal(code, 0, stdout + stderr);
+  }
+}
 
 async function projectForDocs() {
   const project = scratch({
