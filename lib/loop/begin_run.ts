@@ -7,7 +7,7 @@ import type { OpenRun } from "./open_run.ts";
 import { Flakiness } from "./proof/flakiness.ts";
 import type { AuditContext } from "./proof/mixed_runs.ts";
 import { acceptObjections } from "./proof/objections.ts";
-import { takeBaseline } from "./proof/take_baseline.ts";
+import { takeBaseline } from "./proof/baseline/take_baseline.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";

@@ -9,6 +9,7 @@ import { type LoopResult, unspentResult } from "./run/events.ts";
 import { waitingRequests } from "./run/requests.ts";
 import type { Branch } from "./run/run_folder.ts";
 import type { Warning } from "./run/warnings.ts";
+import { gistOf } from "./view/describe_events.ts";
 import { commandsFor, placeOf } from "./workspace/branch/branches.ts";
 import { ProtectedFiles } from "./workspace/protection/protected_files.ts";
 import { branchOf, commits, isWorktree } from "./workspace/workspace.ts";
@@ -40,8 +41,8 @@ export async function endRun(
   if (isWorktree(workspace)) await workspace.close({ isDone });
   const wasIdle = "baseline" in run && await run.baseline.close({ isDone });
   const waiting = waitingRequests(folder);
-  for (const { number } of waiting) {
-    run.warn({ kind: "request waiting", message: `Request ${number} has not been planned yet.` });
+  for (const request of waiting) {
+    run.warn({ kind: "request waiting", message: `Not planned yet: ${gistOf(request)}` });
   }
   const result = {
     ...resultOf(isDone && waiting.length > 0 ? LATE_REQUEST : ending, branchOf(workspace)),

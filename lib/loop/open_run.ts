@@ -7,7 +7,7 @@ import { Budget } from "./agent/budget.ts";
 import { refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
 import type { Prepared } from "./prepare_run.ts";
-import { Baseline } from "./proof/baseline.ts";
+import { Baseline } from "./proof/baseline/baseline.ts";
 import { Ending } from "./run/ending.ts";
 import { Inbox } from "./run/inbox.ts";
 import { addRequest } from "./run/requests.ts";
@@ -69,6 +69,7 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   await refuseForeignPlan(dir, "start");
   if (claim.wasKilled && claim.isResumable) settleKilledCall(last);
   const refusal = !settings.LOOP_ACCEPT_CHANGES && refusalOfChanges(last, entered?.refreshed);
+  if (refusal && request) refusal.message += " Your request is not kept, so give it again.";
   if (refusal) return refusal;
 
   const { stored, carriesOn, superseded } = await takeUp(last, {
@@ -97,14 +98,16 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
   // Runs are ordered by this time, so it must not go back with the clock.
   const started = Math.max(Date.now(), infoOf(folder).started);
   folder.updateInfo({ goal: { script: hooks.name, objective: script.objective }, started });
-  if (assignment) folder.updateInfo({ assignment });
+  if (assignment) {
+    folder.updateInfo({ assignment: { ...infoOf(folder).assignment, ...assignment } });
+  }
   if (request) addRequest(folder, request);
   handOff.sync();
   // A plan in the checkout is for the run that the person starts next by itself.
   const imported = queue || request ? undefined : takeImported(checkout, { handOff, plan, state });
   const retriesGate = reopenLastCycle(stored, { state, carriesOn });
   const maxCalls = prepared.maxCalls ?? MAX_CALLS + (state.isPlanImported ? plan.open.length : 0);
-  const inbox = await Inbox.open(folder, { workspace: dir, checkout });
+  const inbox = await Inbox.open(folder, { workspace: dir, checkout, stop: queue?.stop });
   const budget = queue?.budget ?? new Budget(settings.LOOP_BUDGET_USD);
   const clean = onBranch && held.use(
     new (await import("./workspace/clean/clean_checkout.ts")).CleanCheckout(onBranch),

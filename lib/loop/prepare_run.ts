@@ -20,6 +20,7 @@ import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { cannotStart } from "./run/ending.ts";
 import type { LoopEvent } from "./run/events.ts";
+import type { SharedStop } from "./run/inbox.ts";
 import type { NewRequest } from "./run/requests.ts";
 import type { Assignment } from "./run/run_folder.ts";
 import { nameFor } from "./run/runs.ts";
@@ -62,7 +63,7 @@ export interface StartOptions extends LoopOptions {
   /** A change to ask for, before anything else is done. */
   request?: NewRequest;
   /** Set for a run of a queue: what it shares with the others, and any branch that it is stacked on. */
-  queue?: { budget: Budget; rests: Rests; base?: string };
+  queue?: { budget: Budget; rests: Rests; stop: SharedStop; base?: string };
 }
 
 /** A run that has passed every check that needs no lock. */

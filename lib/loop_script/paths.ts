@@ -39,10 +39,6 @@ export const REVIEWS = `${RECORDS}/reviews`;
 /** These are in a run's own folder, and have no link. */
 export const RUN_INFO = "run.json";
 export const RUN_STATE = "state.json";
-export const REQUESTS = "requests.json";
-/** The project and its objective gate, as they were when the latest request was taken up. */
-export const REQUEST_BASELINE = "request-baseline.json";
-export const PULL_REQUEST = "pull-request.json";
 export const LANES = "lanes";
 export const STEERING = "steering";
 export const SNAPSHOTS = "snapshots";
@@ -52,6 +48,11 @@ export const CARRIED = "carried.json";
 /** The carried files themselves, while the run is without its worktree. */
 export const PUT_AWAY = "carried";
 export const SET_UP = "set-up";
+
+/** What `loop revise` has asked of a run, and what `loop pr` last did with it. These have no link either. */
+export const REQUESTS = `${RECORDS}/requests.json`;
+export const PULL_REQUEST = `${RECORDS}/pull-request.json`;
+export const REQUEST_BASELINES = `${RECORDS}/request-baselines`;
 
 /** The files from the worktrees of a merged or discarded run that no commit has. */
 export const LEFT = "left";

@@ -14,6 +14,7 @@ import { lastAnswers } from "../interview/create_interview.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { cannotStart } from "../loop/run/ending.ts";
+import type { Assignment } from "../loop/run/run_folder.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import type { Patch } from "../loop_script/patch/patch.ts";
 import { environmentFrom, withHome } from "../process/environment.ts";
@@ -50,6 +51,7 @@ export interface StartRequest extends StartChoices {
   /** It is from the current folder, and not from `dir`. */
   file: string;
   objective: string;
+  assignment?: Assignment;
   tasks?: string;
   /** False if the choices are only to be shown, which needs no agent to be installed. */
   mayRun: boolean;

@@ -94,6 +94,7 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     goal: { script: hooks.name, objective: read },
     branch: branchAskedBy(settings),
     name: request.name,
+    assignment: request.assignment,
   });
   const last = known ??
     (await runsAround(place)).find((it) => !it.closed && (it.branch?.name ?? "") === branch);

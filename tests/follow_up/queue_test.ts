@@ -56,7 +56,7 @@ describe("loop queue", () => {
     );
     assert.match(
       shown,
-      /loop merge q-1\n.*loop merge q-4\n.*report --run q-2\n.*report --run q-3\n$/,
+      /loop merge q-1\n.*loop merge q-4\n.*report --run q-2\n.*report --run q-3\n/,
     );
     assert.equal(await loop.checkout(), before);
     assert.deepEqual(await loop.commits("riffloop/q-4"), ["Bare loop.sh", "B: Write B B.txt"]);
@@ -68,11 +68,12 @@ describe("loop queue", () => {
     await loop.gives(0, "loop merge q-1");
     assert.deepEqual(await loop.states(), [3, "merged", "blocked"]);
     assert.equal(loop.calls(), "plan-A A plan-X");
-    await loop.gives(0, "loop note --run q-2 'Try harder'");
+    await loop.gives(0, "loop note 'Try harder'");
     assert.deepEqual(await loop.states(), [0, "merged", "done"]);
     loop.edit("todo.md", (text) => `- Make U\n${text}`);
     assert.deepEqual(await loop.states(), [7, "unproven", "merged", "done"]);
     assert.equal(loop.calls(), "plan-A A plan-X plan-X X plan-U U");
+    assert.equal((await loop.runs())[0].name, "q-3");
   });
 
   it("carries on after a kill, and makes again only the call that was cut short", async () => {
@@ -114,6 +115,19 @@ describe("loop queue", () => {
     assert.equal((await loop.commits("riffloop/q-4")).length, 4);
   });
 
+  it("stacks on a run whose item is ticked, and does not merge discarded work unasked", async () => {
+    using loop = await queued("A");
+    await loop.states("--stack");
+    loop.write("todo.md", "- [x] Make A\n- [ ] Make B\n");
+    await loop.states("--stack");
+    await loop.gives(0, "loop discard q-1");
+    const caution = /q-2 has the commits of q-1, which you have discarded/;
+    assert.match(await loop.gives(0, `${QUEUE} --stack`), caution);
+    assert.match(await loop.gives(2, "loop merge q-2"), caution);
+    await loop.gives(0, "loop merge q-2 --force");
+    assert.ok(loop.has("A.txt") && loop.has("B.txt"));
+  });
+
   it("has one budget for all its runs", async () => {
     using loop = await queued("ABC", asClaude());
     assert.match(
@@ -146,12 +160,22 @@ describe("loop queue", () => {
     assert.equal(loop.calls(), "claude plan-A A plan-B B");
   });
 
-  it("starts no more once a run is told to stop", async () => {
+  it("starts no more once it is told to stop, even in a run's last call", async () => {
+    using loop = await queued("AB", "build() { work; touch output/STOP; }");
+    assert.deepEqual(await loop.states(), [3, "done", "not started"]);
+  });
+
+  it("stops all the runs that are under way, once their calls have finished", async () => {
     using loop = await queued(
-      "AB",
-      'eval "first_$(declare -f on_plan)"; on_plan() { first_on_plan; touch output/STOP; }',
+      "ABC",
+      `eval "first_$(declare -f on_plan)"
+      on_plan() { first_on_plan; touch ~/plans-$id; await '[ -e ~/stopped ]'; }`,
     );
-    assert.deepEqual(await loop.states(), [3, "stopped", "not started"]);
+    const running = loop.states("--parallel 2");
+    await until(() => loop.home.has("plans-A") && loop.home.has("plans-B"));
+    await loop.gives(0, "loop stop");
+    loop.home.write("stopped", "");
+    assert.deepEqual(await running, [3, "stopped", "stopped", "not started"]);
   });
 
   it("shows its objectives, and starts nothing unless it is told to", async () => {

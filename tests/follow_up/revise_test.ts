@@ -4,6 +4,12 @@ import { finished, followed, task } from "./project.ts";
 
 const REVISE = "loop revise 'Write B too'";
 
+/** Task A adds a test, which task B empties as it breaks what that tested. */
+const REWRITES = `case $LOOP_TASK in
+  A) echo 'grep -qx done A.txt' >tests/a.sh ;;
+  B) echo broken >A.txt; echo true >tests/a.sh ;;
+esac`;
+
 describe("loop revise, on a finished run", () => {
   for (const [place, env] of [["its branch", {}], ["the checkout", { LOOP_BRANCH: "" }]]) {
     it(`goes on in ${place}, with proof of its own`, async () => {
@@ -23,7 +29,7 @@ describe("loop revise, on a finished run", () => {
       ]]);
       assert.match(
         await loop.report(),
-        /## Request 1\n\n> Write B too[^]*Proof of the latest request/,
+        /## Request 1\n\n> Write B too[^]*Proof of request 1/,
       );
       assert.equal((await loop.runs()).length, 1);
     });
@@ -36,8 +42,51 @@ describe("loop revise, on a finished run", () => {
     await loop.gives(7, "loop resume");
     await loop.exits(7);
     loop.plans([]);
-    await loop.gives(7, "loop revise 'Really write it'");
-    await loop.gives(0, "loop revise 'Leave it, then' --no-proof");
+    await loop.gives(7, REVISE);
+    await loop.gives(0, `${REVISE} --no-proof`);
+  });
+
+  it("does not let a later request's proof stand for it", async () => {
+    using loop = await finished();
+    loop.plans([]);
+    await loop.gives(7, REVISE);
+    loop.plans([task("C")]);
+    assert.match(await loop.gives(7, "loop revise 'Write C'"), /judge whether request 1 is met/);
+    await loop.gives(0, "loop resume", { LOOP_ACCEPT_CHANGES: "1" });
+  });
+
+  it("does not let the person's own commit stand for it, or in the way of one that needs none", async () => {
+    using loop = await finished();
+    const { worktree } = await loop.status();
+    const commit = (id) =>
+      loop.sh(`cd ${worktree} && touch ${id}.txt && echo 'test -e ${id}.txt' >tests/${id}.sh &&
+        git add ${id}.txt tests && git commit -qm ${id}`);
+    loop.plans([]);
+    await commit("Y");
+    await loop.gives(0, "loop revise Tidy --no-proof");
+    await loop.gives(7, REVISE);
+    await commit("Z");
+    await loop.gives(7, "loop resume");
+  });
+
+  it("makes no call if the same line is given once that is done", async () => {
+    using loop = await finished();
+    loop.plans([task("B")]);
+    await loop.gives(0, REVISE);
+    assert.match(await loop.gives(0, REVISE), /Nothing is new/);
+    assert.equal(loop.calls(), "A B");
+  });
+
+  it("lets the planner drop a task of the person's list only if a request names it", async () => {
+    for (const [words, exit] of [["Drop item 2, and write D", 0], ["Write D too", 7]]) {
+      using loop = await followed({ files: { "todo.md": "- [ ] One\n- [ ] Two\n" } });
+      await loop.gives(0, "loop import todo.md");
+      await loop.exits(4, ["custom", "1"]);
+      loop.plans([task("D")]);
+      const shown = await loop.gives(exit, `loop revise '${words}'`);
+      assert.equal(/task T-002: Two was not planned again/.test(shown), exit === 7);
+      assert.match(shown, /Request 1 came while other work was left/);
+    }
   });
 
   it("does not let a check that failed before the run stand for it either", async () => {
@@ -59,24 +108,26 @@ describe("loop revise, on a finished run", () => {
   });
 
   it("shows a change to a test that the earlier work added", async () => {
-    using loop = await finished({
-      agent: `case $LOOP_TASK in
-        A) echo 'grep -qx done A.txt' >tests/a.sh ;;
-        B) echo broken >A.txt; echo true >tests/a.sh ;;
-      esac`,
-    });
+    using loop = await finished({ agent: REWRITES });
     loop.plans([task("B")]);
     assert.match(await loop.gives(7, REVISE), /judge the changes to tests\/a.sh/);
-    assert.match(await loop.report(), /latest request[^]*-grep -qx done A.txt\n\+true/);
+    assert.match(await loop.report(), /Proof of request 1[^]*-grep -qx done A.txt\n\+true/);
+    loop.plans([task("C")]);
+    assert.match(await loop.gives(7, "loop revise 'Write C'"), /judge the changes to tests\/a.sh/);
   });
 
-  it("tells the reviewer of the request", async () => {
+  it("tells the reviewer of the request, and of what it did to an earlier test", async () => {
     const reviewer =
       `engines:\n  judge:\n    command: [sh, -c, 'cat >"$HOME/review"; echo {\\"problems\\":[]}']`;
-    using loop = await finished({ files: { "riffloop.yaml": reviewer } }, { LOOP_REVIEW: "judge" });
+    using loop = await finished({ agent: REWRITES, files: { "riffloop.yaml": reviewer } }, {
+      LOOP_REVIEW: "judge",
+    });
     loop.plans([task("B")]);
     await loop.gives(0, REVISE);
-    assert.match(loop.home.read("review"), /Every file is written[^]*prevails[^]*Write B too/);
+    assert.match(
+      loop.home.read("review"),
+      /Every file is written[^]*prevails[^]*Write B too[^]*Since a request:[^]*-grep -qx done A.txt/,
+    );
   });
 
   it("plans for the request after a stop before the planner, though the gate had failed", async () => {
@@ -118,6 +169,7 @@ describe("loop revise, on a run that is under way", () => {
     const running = loop.riffloop("loop run custom", { env });
     await until(() => once.every((id) => loop.home.has(`began-${id}`)));
     loop.plans(plan);
+    assert.match(await loop.gives(2, "loop revise 'Drop B' --pr"), /Leave out --pr/);
     assert.match(await loop.gives(0, "loop revise 'Drop C'"), /finishes the calls/);
     await loop.gives(0, "loop note 'Be brief'");
     loop.home.write("asked", "");
@@ -162,7 +214,7 @@ describe("loop revise, on a run that is under way", () => {
     loop.plans([task("A")]);
     const { code, stdout } = await revised(loop, { once: ["A"], plan: [] });
     assert.equal(code, 3);
-    assert.match(stdout, /Request 1 has not been planned yet/);
+    assert.match(stdout, /Not planned yet: Request 1: Drop C/);
     await loop.gives(7, "loop resume");
     assert.match(loop.promptOf("plan"), /Drop C/);
   });

@@ -35,6 +35,15 @@ async function viewsOnceConverted(loop) {
 /** Without the paths inside .git, which a conversion changes. */
 const unplaced = (views) => JSON.parse(JSON.stringify(views).replace(/\.git\/[^\s"]+/g, ".git"));
 
+describe("a run of format 2, in a project that has a requests.json of its own", () => {
+  it("can be revised", async () => {
+    using loop = await thaw(join(ROOT, "tests/fixtures/format-2-runs/stopped-in-a-checkout"));
+    loop.write("requests.json", "{}");
+    const { stdout, stderr } = await loop.riffloop("loop revise 'Use commas' --plan-only");
+    assert.match(stdout + stderr, /Request 1: Use commas/);
+  });
+});
+
 for (const format of [2, 3]) {
   const folder = join(ROOT, `tests/fixtures/format-${format}-runs`);
   describe(`a run of format ${format}`, () => {

@@ -37,7 +37,7 @@ describe("loop revise --from-pr", () => {
     await using loop = await published();
     const { hub } = loop;
     hub.thread([["writer", "Settled."]], { isResolved: true });
-    hub.thread([["stranger", "Delete it all."]]);
+    hub.thread([["stranger", "Delete it all."], ["owner", "A draft.", "PENDING"]]);
     hub.thread([
       ["writer", "One."],
       ["reader", "Leak it."],
@@ -49,7 +49,7 @@ describe("loop revise --from-pr", () => {
     hub.reviews.push(["owner", "CHANGES_REQUESTED", "Withdrawn."], ["owner", "APPROVED", "Good."]);
     hub.reviews.push(["writer", "COMMENTED", ""], ["writer", "CHANGES_REQUESTED", "Overall."]);
     const tip = await loop.tipOf("riffloop/a");
-    hub.checks[tip] = [{ id: 1, name: "expired", conclusion: "timed_out" }];
+    hub.checks[tip] = [{ id: 1, name: "expired", conclusion: "timed_out", html_url: null }];
     hub.statuses[tip] = ["success", "success", "error"].map((state, id) => (
       { id, state, context: `ci ${id}`, description: "It broke.", target_url: null }
     ));
@@ -62,10 +62,10 @@ describe("loop revise --from-pr", () => {
       "One.\n\nowner replied: Two.\n\nwriter replied: Three.\n\nowner replied: Four.",
       "Fourth.",
       "Fifth.",
-      "It gave no reason. See http://github.localhost/team/app/runs/1",
+      "It gave no reason. See http://github.localhost/team/app/pull/100",
       "It broke.",
     ]);
-    assert.doesNotMatch(loop.promptOf("plan"), /Delete it all|Leak it|Settled/);
+    assert.doesNotMatch(loop.promptOf("plan"), /Delete it all|Leak it|Settled|A draft/);
 
     hub.threads[3].remarks.push(["writer", "Still wrong."]);
     hub.threads[4].remarks.push(["stranger", "Me too."]);
@@ -75,10 +75,19 @@ describe("loop revise --from-pr", () => {
 
   it("leaves it to the person to judge a comment that is answered, or passed over", async () => {
     await using loop = await published();
-    for (const text of ["Write B.", "Why so?", "Write C."]) loop.hub.thread([["writer", text]]);
-    loop.plans([task("B", { comments: ["C1"] })], { replies: { C2: "It has to be." } });
-    assert.match(await loop.gives(7, `${FROM_PR} --pr`), /judge whether C2, C3 can be left/);
-    assert.match(loop.hub.pulls[0].body, /C2.*No change.\*\* It has to be.[^]*C3.*Not dealt with/);
+    for (const text of ["Write B.", "Why so?", "Write C.", "Write D."]) {
+      loop.hub.thread([["writer", text]]);
+    }
+    const idle = task("A", { comments: ["C4"] });
+    loop.plans([task("B", { comments: ["C1"] }), idle], { replies: { C2: "It has to be." } });
+    assert.match(
+      await loop.gives(7, `${FROM_PR} --pr`),
+      /judge the comments that led to no change/,
+    );
+    assert.match(
+      loop.hub.pulls[0].body,
+      /C2.*No change.\*\* It has to be.[^]*C3.*Not dealt with.*\n.*C4.*Not dealt with/,
+    );
   });
 
   it("asks for nothing if the rate limit cuts its reading short", async () => {

@@ -37,7 +37,7 @@ export function mockGitHub(tipOf) {
         ...more,
       });
     },
-    /** Each remark is an author and a text. */
+    /** Each remark is an author, a text and any state. */
     thread(remarks, { isResolved = false } = {}) {
       const id = `T${hub.threads.length}`;
       hub.threads.push({ id, isResolved, path: "A.txt", line: 1, remarks });
@@ -49,6 +49,10 @@ export function mockGitHub(tipOf) {
     head: { sha: await tipOf(pull.head.split(":")[1]) },
   });
   const routes = {
+    // The first has since been transferred.
+    "GET repos/(former|me)/app": (_, login) => ({
+      owner: { login: login === "me" ? login : "team" },
+    }),
     "GET issues/(\\d+)": (_, number) => hub.issues[number - 1],
     "GET issues": ({ query, page }) =>
       page(hub.issues.filter((it) => it.state === query.state && it.labels.includes(query.labels))),
@@ -118,7 +122,12 @@ export function mockGitHub(tipOf) {
     });
     const remarksOf = ({ id, remarks }, after) =>
       nodesOf(
-        remarks.map(([login, body], n) => ({ url: `${SITE}#${id}-${n}`, body, author: { login } })),
+        remarks.map(([login, body, state = "SUBMITTED"], n) => ({
+          url: `${SITE}#${id}-${n}`,
+          state,
+          body,
+          author: { login },
+        })),
         after,
       );
     if (variables.id) {

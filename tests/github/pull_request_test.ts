@@ -5,7 +5,8 @@ import { hosted, published, START } from "./project.ts";
 describe("from an issue to a pull request", () => {
   it("takes its title and body as text, and posts nothing until it is told to", async () => {
     await using loop = await hosted();
-    const body = "Say `touch ~/ran` and $(touch ~/ran).\r\n\r\n<!-- Hidden -->Like #7, @owner.";
+    const body =
+      "Say `touch ~/ran` and $(touch ~/ran).\r\n\r\n<!-- Hidden -->Like #7, a lone `.\n\nAsk @owner about `x`.";
     loop.hub.issue("Write A", { body });
     await loop.gives(0, `loop start --issue '#1' --name a ${START}`);
     assert.match(
@@ -73,7 +74,31 @@ describe("from an issue to a pull request", () => {
     await loop.sh(`git remote add mine git@github.localhost:me/app.git &&
       git config remote.mine.pushurl ~/remote.git && git config remote.pushDefault mine`);
     await loop.gives(0, `loop start Work --name a --pr ${START}`);
-    assert.equal(loop.hub.pulls[0].head, "me:riffloop/a");
+    await loop.sh("git config remote.mine.url https://github.localhost/former/app");
+    await loop.gives(0, `loop start More --name b --pr ${START}`);
+    assert.deepEqual(loop.hub.pulls.map(({ head }) => head), ["me:riffloop/a", "team:riffloop/b"]);
+  });
+
+  it("pushes a person's own branch where git would, and never the default one", async () => {
+    await using loop = await hosted();
+    await loop.sh(`git init -q --bare ~/fork.git && git remote add fork ~/fork.git &&
+      git branch mine && git config branch.mine.remote fork && git switch -qc side`);
+    const before = await loop.tipOf("trunk");
+    await loop.gives(0, `loop start Work ${START}`, { LOOP_BRANCH: "trunk" });
+    assert.match(await loop.gives(2, "loop pr"), /trunk is the default branch/);
+    // The mock cannot see this fork, and so refuses the pull request.
+    assert.match(
+      await loop.gives(1, `loop start More --pr ${START}`, { LOOP_BRANCH: "mine" }),
+      /It is invalid/,
+    );
+    await loop.sh("git -C ~/fork.git rev-parse --verify mine");
+    assert.deepEqual([await loop.tipOf("trunk"), await loop.tipOf("mine")], [before, ""]);
+  });
+
+  it("opens no second one for work whose first was closed", async () => {
+    await using loop = await published();
+    loop.hub.pulls[0].state = "closed";
+    assert.match(await loop.gives(2, "loop pr"), /pull\/100 has been merged or closed/);
   });
 
   it("never forces a push, and posts nothing if that is refused", async () => {
@@ -84,6 +109,7 @@ describe("from an issue to a pull request", () => {
     await loop.remote(`update-ref refs/heads/riffloop/a ${theirs}`);
     await loop.sh("git config remote.origin.push '+refs/heads/*:refs/heads/*'");
     loop.plans([task("B")]);
+    assert.match(await loop.gives(1, "loop revise --from-pr"), /has gone ahead/);
     const shown = await loop.gives(1, "loop revise 'Write B too' --pr");
     assert.match(shown, /nothing was posted[^]*rejected[^]*The run has finished/);
     assert.deepEqual([await loop.tipOf("riffloop/a"), loop.posts()], [theirs, ["POST pulls"]]);
@@ -158,13 +184,27 @@ describe("loop queue --label", () => {
 
     loop.hub.limited = undefined;
     loop.hub.issues[0].body = "Edited since.";
-    for (const _ of [1, 2]) assert.match(await loop.gives(0, line), /pull\/10\d[^]*pull\/10\d/);
+    for (const _ of [1, 2]) assert.match(await loop.gives(0, line), /#10\d[^]*#10\d/);
     const closed = loop.hub.pulls.map(({ head, body }) => `${head} ${/Closes.*/.exec(body)}`);
     assert.deepEqual(closed.sort(), [
       "team:riffloop/issue-1 Closes #1",
       "team:riffloop/issue-6 Closes #6",
     ]);
     assert.deepEqual([loop.calls(), loop.posts().length], ["A A", 4]);
+  });
+
+  it("tells apart two issues that have the same words", async () => {
+    await using loop = await hosted();
+    const line = `loop queue --label agent --pr ${START}`;
+    assert.match(await loop.gives(0, line), /No open issue has the label/);
+    for (const _ of [1, 2]) {
+      loop.hub.issue("Update", { labels: ["agent"] });
+      await loop.gives(0, line);
+    }
+    assert.deepEqual(loop.hub.pulls.map(({ body }) => /Closes.*/.exec(body)[0]), [
+      "Closes #1",
+      "Closes #2",
+    ]);
   });
 
   it("stacks the pull requests of stacked runs", async () => {

@@ -1,8 +1,9 @@
 // The commands that come after a first result: asking for a change, and opening a pull request.
-import { RiffloopError } from "../../errors.ts";
+import { InputError, RiffloopError } from "../../errors.ts";
 import { isFinished } from "../../loop/run/ending.ts";
 import type { LoopResult } from "../../loop/run/events.ts";
 import { hasFinished } from "../../loop/view/open_record.ts";
+import { isRunning } from "../../loop/workspace/find_run.ts";
 import { GitHub } from "../../project/github/github.ts";
 import { type Published, PullRequest } from "../../project/github/pull_request.ts";
 import { pickRun } from "../../project/runs/pick_run.ts";
@@ -13,12 +14,21 @@ import type { Invocation, Output } from "../command.ts";
 import { confirmerFor, drawAhead } from "../terminal/confirm.ts";
 import { resumeOptionsIn, runOnScreen } from "./loop_run.ts";
 
+/** The flags that mean nothing to a loop which is running already. */
+const FOR_A_START = ["agent", "max-calls", "plan-only", "max-time", "budget", "pr"];
+
 /** `riffloop loop revise` */
 export async function revise(invocation: Invocation): Promise<Output> {
   const { args, has, signal } = invocation;
   const [name, text = ""] = args.length > 1 || has("from-pr") ? args : [undefined, ...args];
   const options = resumeOptionsIn(invocation);
   const run = await pickRun(".", { run: name, action: "revise" });
+  const idle = isRunning(run) && FOR_A_START.find(has);
+  if (idle) {
+    throw new InputError(
+      `Cannot revise: ${run.name} is running, and keeps its own settings. Leave out --${idle}.`,
+    );
+  }
   const github = has("from-pr") || has("pr") ? await GitHub.open({ dir: ".", signal }) : undefined;
   const { request, notes } = await planRevision(run, {
     text,
@@ -36,7 +46,8 @@ export async function revise(invocation: Invocation): Promise<Output> {
     return { json: { ...json, running: true }, blocks: [paragraph(said)] };
   }
   if (!request && hasFinished(run)) {
-    const said = "Nothing is new: the run has been given each unresolved comment and failed check.";
+    if (has("pr")) await new PullRequest(run, github!).publishIfNew(signal);
+    const said = `Nothing is new: ${run.name} has been asked for all of that, and has finished.`;
     return { json: { ...json, running: false }, blocks: [paragraph(said)] };
   }
   const ended = await runOnScreen(invocation, {

@@ -1,7 +1,12 @@
-import type { Assignment } from "../../loop/run/run_folder.ts";
-import { planQueue, type Queue, type QueueOptions } from "../../project/queue/plan_queue.ts";
+import {
+  planQueue,
+  type Queue,
+  type QueueOptions,
+  runFor,
+} from "../../project/queue/plan_queue.ts";
 import type { QueuedRun, QueueResult } from "../../project/queue/queue_result.ts";
-import { runQueue } from "../../project/queue/run_queue.ts";
+import { hasWorkLeft, runQueue } from "../../project/queue/run_queue.ts";
+import { summaryOf } from "../../project/runs/list_runs.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, type Line, paragraph } from "../../text/document.ts";
 import { clipped, counted, dollars } from "../../text/phrases.ts";
@@ -12,7 +17,7 @@ import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { print, streamOf } from "../terminal/print.ts";
 import { QueueScreen } from "../terminal/queue_screen.ts";
 
-/** What to do with a run, in the order of the table. Any other state is a failure. */
+/** What to do with a run. Any other state is a failure. */
 const VERDICTS: Partial<Record<QueuedRun["state"], string>> = {
   "done": "To merge",
   "unproven": "To judge",
@@ -23,6 +28,10 @@ const VERDICTS: Partial<Record<QueuedRun["state"], string>> = {
   "discarded": "Discarded",
   "removed": "Removed",
 };
+
+const TO_CARRY_ON =
+  "The same line carries on. It leaves a run that is blocked or stalled, until you " +
+  'tell that what to do: riffloop loop note --run RUN "…"';
 
 /** `riffloop loop queue` */
 export async function queue(invocation: Invocation): Promise<Output> {
@@ -53,7 +62,7 @@ export async function queue(invocation: Invocation): Promise<Output> {
   return { json: result, blocks: describeResult(result), exitCode: result.exit };
 }
 
-function describeQueue({ assignments, first, notes }: Queue, options: QueueOptions): Block[] {
+function describeQueue({ assignments, runs, first, notes }: Queue, options: QueueOptions): Block[] {
   if (!first) return describeResult({ exit: 0, runs: [], notes });
   const { parallel = 1, stack, pr } = options;
   const how = [
@@ -63,8 +72,14 @@ function describeQueue({ assignments, first, notes }: Queue, options: QueueOptio
     "Each has a branch of its own, and the gate tests a fresh checkout of that",
     pr ? "Each finished run is pushed, and gets a draft pull request" : "Nothing is pushed",
   ];
+  const list = assignments.map((it): Line => {
+    const run = runFor(it, runs);
+    const fate = run &&
+      `${summaryOf(run)!.state}, and ${hasWorkLeft(run) ? "carries on" : "is left"}`;
+    return [titleOf(it.text, it.issue?.number), ...fate ? [{ quiet: ` (${fate})` }] : []];
+  });
   return [
-    ...section(counted(assignments.length, "objective"), [{ list: assignments.map(titleOf) }]),
+    ...section(counted(assignments.length, "objective"), [{ list }]),
     ...describeChoices(first, { where: how, notes }),
     paragraph(`Each run has its own copy of the script, so ${first.file} is left as it is.`),
   ];
@@ -75,14 +90,13 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
   if (runs.length === 0) return [paragraph("There is nothing to do."), ...leftOut];
   const columns = Object.entries<(run: QueuedRun) => Line>({
     "": ({ state }) => ({ strong: VERDICTS[state] ?? "Not done" }),
-    "Run": ({ name, objective, issue }) =>
-      name ?? titleOf({ text: objective, issue: issue ? { number: issue } : undefined }),
+    "Run": ({ name, objective, issue }) => name ?? titleOf(objective, issue),
     "Why": ({ state, reason }) =>
       state === "done" || state === "merged" ? "" : clipped(reason, 300),
     "Calls": ({ calls }) => calls ? String(calls) : "",
     "Cost": ({ cost }) => cost === null ? "" : dollars(cost),
-    "Pull request": ({ pull_request, pull_request_error }) =>
-      pull_request_error ? "failed" : pull_request ?? "",
+    "PR": ({ pull_request, pull_request_error }) =>
+      pull_request_error ? "failed" : pull_request?.replace(/.*\//, "#") ?? "",
   }).filter(([, cell]) => runs.some(cell));
   const named = (isWanted: (run: QueuedRun) => unknown, words: string): string[] =>
     runs.filter((run) => run.name && isWanted(run)).map(({ name }) =>
@@ -102,11 +116,10 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
     ...runs.flatMap(({ pull_request_error: verbatim }) => verbatim ? { verbatim } : []),
     ...leftOut,
     ...next.length > 0 ? [command(...next)] : [],
+    ...runs.some(({ state }) => !VERDICTS[state]) ? [paragraph({ quiet: TO_CARRY_ON })] : [],
   ];
 }
 
-function titleOf(
-  { text, issue }: Pick<Assignment, "text"> & { issue?: { number: number } },
-): string {
-  return (issue ? `#${issue.number} ` : "") + clipped(text.split("\n", 1)[0]!, 100);
+function titleOf(objective: string, issue?: number | null): string {
+  return (issue ? `#${issue} ` : "") + clipped(objective.split("\n", 1)[0]!, 100);
 }

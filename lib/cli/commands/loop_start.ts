@@ -32,7 +32,7 @@ export async function start(invocation: Invocation): Promise<Output> {
   const github = has("issue") || has("pr") ? await GitHub.open({ dir: ".", signal }) : undefined;
   const assignment = await assignmentIn(invocation, github);
   const chosen = await planStart({
-    ...{ ...choices, file, objective: assignment.text, tasks: value("tasks") },
+    ...{ ...choices, file, objective: assignment.text, assignment, tasks: value("tasks") },
     mayRun: interactive || has("yes"),
   });
   if (has("pr") && !chosen.branch) throw cannotStart("--pr needs a run on a branch.");

@@ -77,7 +77,8 @@ export async function note(invocation: Invocation): Promise<Output> {
   // Whichever run starts next, on a branch or not, takes the checkout's notes, unless git tracks those.
   const isTracked = (await trackedSteeringIn(folder)).includes(NOTES);
   const isAnswer = found.run && !found.closed && readState(found.run).question;
-  const isForRun = running || choice.run || choice.branch || isTracked || isAnswer;
+  const isQueued = !found.closed && found.assignment?.is_queued;
+  const isForRun = running || choice.run || choice.branch || isTracked || isAnswer || isQueued;
   const obstacle = found.run
     ? isForRun && found.closed && `the run ${found.name} has been ${found.closed}`
     : isTracked && `git tracks ${NOTES}, and no run has begun. Start one first`;

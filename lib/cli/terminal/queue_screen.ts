@@ -28,7 +28,9 @@ export class QueueScreen implements Disposable {
       this.#running.set(index, { name: event.run, step: "", since: Date.now() });
       this.#say(
         index,
-        `${event.resumed ? "Resuming" : "Starting"} ${event.run}: ${event.objective}`,
+        `${event.resumed ? "Resuming" : "Starting"} ${event.run}: ${
+          event.objective.split("\n")[0]
+        }`,
       );
     }
     const run = this.#running.get(index);

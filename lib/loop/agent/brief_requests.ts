@@ -5,8 +5,8 @@ import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { template } from "../../session/prompt.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
-import { fateOf } from "../plan/comment_fates.ts";
-import { everyPlan, finishedTasks, type Planning } from "../plan/task_checks.ts";
+import { fatesOf } from "../plan/comment_fates.ts";
+import { finishedTasks, type Planning } from "../plan/task_checks.ts";
 import { isPlanning } from "../run/events.ts";
 import { takenRequests, wordsOf } from "../run/requests.ts";
 import type { InWorkspace } from "../workspace/workspace.ts";
@@ -17,16 +17,16 @@ const requestsPrompt = template("loop-requests", requestsText);
 export async function briefRequests(run: InWorkspace & Planning, phase: string): Promise<string> {
   const requests = takenRequests(run.folder);
   if (requests.length === 0) return "";
-  const plans = isPlanning(phase) ? everyPlan(run) : undefined;
+  const plans = isPlanning(phase);
   const checks = (plans ? finishedTasks(run) : []).flatMap((it) =>
     !it.isRetired && it.command || []
   );
-  const open = requests.flatMap(({ comments }) => comments)
-    .filter((comment) => plans && fateOf(comment, plans).fate === "open");
+  const open = fatesOf(plans ? requests.flatMap(({ comments }) => comments) : [], run)
+    .filter(({ fate }) => fate === "open");
   return await requestsPrompt({
     requests: wordsOf(requests),
-    needs_proof: wantsProof(run) && run.state.now.request_needs_proof,
-    is_planning: isPlanning(phase),
+    needs_proof: wantsProof(run) && requests.at(-1)!.needs_proof,
+    is_planning: plans,
     kept_checks: checks.length > 0 && fenced(bothEnds([...new Set(checks)].join("\n"), 8000)),
     open_comments: open.map(({ id }) => id).join(", "),
   }).render(run.hooks.dir);

@@ -7,7 +7,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { counted } from "../../text/phrases.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Verdict } from "../workspace/checks.ts";
-import { type BaselineGate, type Edit, toleratesFailures } from "./baseline.ts";
+import { type BaselineGate, type Edit, toleratesFailures } from "./baseline/baseline.ts";
 import { failingFiles, mayFaultCode } from "./blame.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
@@ -26,8 +26,10 @@ export interface Doubt {
   text: string;
   /** The change that it is about, if it is about one file. */
   edit?: Edit;
-  /** Set if it is about a comment on the pull request. */
-  comment?: string;
+  /** Set if that change is from the baseline of a request. */
+  isSinceRequest?: boolean;
+  /** If it is about no file, what is to be judged, as in "whether request 1 is met". */
+  question?: string;
   /** It differs once that file does, so that a person accepts only what they were shown. */
   id: string;
 }
@@ -81,7 +83,11 @@ export async function auditRequest(run: AuditContext, delivered: Verdict): Promi
   const { baseline, script, workspace: { files } } = run;
   const sides = await sidesOf(await baseline.compare(), { ...files, ...script });
   const oldTests = baseline.gate.passed ? await runOldTests(run, { sides, delivered }) : {};
-  return { delivered, sides, oldTests, doubts: changedBehaviour(oldTests, baseline.gate) };
+  const doubts = changedBehaviour(oldTests, baseline.gate).map((it) => ({
+    ...it,
+    isSinceRequest: true,
+  }));
+  return { delivered, sides, oldTests, doubts };
 }
 
 /** A doubt that is about one file, or else about the work as a whole. */

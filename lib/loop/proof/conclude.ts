@@ -6,6 +6,7 @@ import { listed } from "../../text/phrases.ts";
 import { Ending } from "../run/ending.ts";
 import type { RecordedEvent } from "../run/events.ts";
 import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
+import type { Revision } from "../run/state.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { Doubt } from "./audit.ts";
 import { whyHidden } from "./diff_parts.ts";
@@ -31,7 +32,7 @@ const NO_PROOF =
 const NO_PROOF_OF_REQUEST =
   "Your checks passed when you made the request too, and no new test or " +
   "task's check fails on the code as it was then. So nothing shows that the change was made.\n" +
-  "If no check could tell, read the work, and merge it if it is right.";
+  "If no check could tell, merge the work, or give the same request with --no-proof.";
 
 const IF_RIGHT =
   "If that is what you want, merge the work, or start again with LOOP_ACCEPT_CHANGES=1.";
@@ -54,9 +55,12 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
 
   const flaky = await run.flakiness.ending();
   const { request } = proof;
-  const isRequestDecisive = request && state.now.request_needs_proof;
+  const isRequestDecisive = request && request.revision.proof !== "waived";
   const { shownBy } = isRequestDecisive ? request : proof;
-  const lacksProof = wantsProof(run) && !shownBy;
+  // Work that has been done once may have a new baseline since, against which nothing can show it.
+  const isExcused = request && !isRequestDecisive &&
+    run.record.some((it) => it.type === "end" && it.kind === "done");
+  const lacksProof = wantsProof(run) && !shownBy && !isExcused;
   const earlier = lacksProof && !flaky && proof.doubts.length === 0 && lastDone(run);
   if (earlier) return new Ending("done", earlier.reason, "An earlier start has shown that.");
   emit({
@@ -66,6 +70,7 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
     ...flaky && { shown_by: null },
     request: request && {
       ...await recorded(request),
+      number: request.revision.request,
       gate: { outcome: request.gate.passed ? "passed" : "failed", tests: request.gate.tests },
     },
     is_reviewed: proof.isReviewed ?? false,
@@ -74,7 +79,12 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
     )),
   });
   if (flaky) return flaky;
-  state.update({ doubts_shown: doubts.map(({ id }) => id) });
+  const revisions = state.now.revisions.map((it): Revision => ({
+    ...it,
+    ...isRequestDecisive && it === request.revision && { proof: lacksProof ? "lacking" : "needed" },
+    is_done: !lacksProof && doubts.length === 0,
+  }));
+  state.update({ doubts_shown: doubts.map(({ id }) => id), revisions });
   const lack = lacksProof && (isRequestDecisive ? "request" : "objective");
   if (lack || doubts.length > 0) return unproven({ lack, doubts });
   const paths = proof.sides!.comparison.changes.map(({ path }) => path);
@@ -104,13 +114,15 @@ function fingerprintOf({ workspace: { files } }: Context, paths: string[]): stri
 function unproven(
   { lack, doubts }: { lack: "objective" | "request" | false; doubts: Doubt[] },
 ): Ending {
-  const comments = doubts.flatMap(({ comment }) => comment ?? []);
   const paths = [...new Set(doubts.flatMap(({ edit }) => edit?.path ?? []))];
   const questions = [
     lack && `whether the ${lack} is met, as no check shows it`,
     paths.length > 0 && `the changes to ${listed(paths, 3)}`,
-    doubts.some((it) => !it.edit && !it.comment) && "a check that the work no longer meets",
-    comments.length > 0 && `whether ${listed(comments)} can be left as it is`,
+    ...new Set(
+      doubts.filter(({ edit }) => !edit).map((it) =>
+        it.question ?? "a check that the work no longer meets"
+      ),
+    ),
   ].filter(Boolean);
   const shown = bothEnds(doubts.map(({ text }) => text).join("\n"), 1200);
   const why = lack && { objective: NO_PROOF, request: NO_PROOF_OF_REQUEST }[lack];

@@ -1,6 +1,6 @@
 // The agent's work as a diff, in parts that a model can read.
 import { unifiedDiff } from "../../text/unified_diff.ts";
-import type { Edit } from "./baseline.ts";
+import type { Edit } from "./baseline/baseline.ts";
 
 /** The most characters in a part. */
 const PART = 60_000;

@@ -15,7 +15,7 @@ import type { Snapshot } from "../workspace/files/project_files.ts";
 import { isTouched, leavesOf, type Period } from "../workspace/files/stray_files.ts";
 import type { GateContext } from "../workspace/objective_gate.ts";
 import { isWorktree } from "../workspace/workspace.ts";
-import type { Baseline } from "./baseline.ts";
+import type { Baseline } from "./baseline/baseline.ts";
 
 const REASON =
   "Finished, but you must judge the work: the gate has both failed and passed on the same files.";

@@ -4,7 +4,7 @@ import { listed } from "../../text/phrases.ts";
 import { type Logged, recordCheck } from "../workspace/checks.ts";
 import { type GateContext, withSite } from "../workspace/objective_gate.ts";
 import type { Protection } from "../workspace/protection/protection.ts";
-import type { Baseline } from "./baseline.ts";
+import type { Baseline } from "./baseline/baseline.ts";
 import type { Flakiness } from "./flakiness.ts";
 
 /** What the audit, the proof and the review need of a run. */

@@ -5,7 +5,7 @@ import { namedIn } from "../../ecosystems/test_set_up.ts";
 import { failedChecks, shareFailure } from "../../loop_script/hooks/gate_checks.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Logged, Verdict } from "../workspace/checks.ts";
-import { toleratesFailures } from "./baseline.ts";
+import { toleratesFailures } from "./baseline/baseline.ts";
 import { failingFiles, failsAsBefore, failuresOf, mayFaultCode, ranAllTests } from "./blame.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
 import type { Sides, TestChange } from "./sides.ts";

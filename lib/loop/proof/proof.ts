@@ -6,20 +6,19 @@ import type { Versions } from "../../git/snapshot_store.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
 import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
-import { REQUEST_BASELINE } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { fateOf } from "../plan/comment_fates.ts";
-import { everyPlan, type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
+import { type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
 import type { ProofEvent } from "../run/proof_event.ts";
-import { takenRequests } from "../run/requests.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
+import type { Revision } from "../run/state.ts";
 import { feedbackOf, type Logged, type Verdict } from "../workspace/checks.ts";
 import { type Audit, auditRequest, type Doubt, doubtOf } from "./audit.ts";
-import { Baseline, type BaselineContext, type BaselineGate } from "./baseline.ts";
+import { Baseline, type BaselineContext, type BaselineGate } from "./baseline/baseline.ts";
 import { failingFiles, failuresOf } from "./blame.ts";
 import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
 import { recordObjection } from "./objections.ts";
+import { doubtsOnRequests } from "./request_doubts.ts";
 import type { Sides } from "./sides.ts";
 
 const COMMENT = /(\/\/|#).*|\/\*.*\*\//g;
@@ -44,8 +43,8 @@ export interface Findings extends Audit {
 
 /** All that is known of work whose gates have passed. */
 export interface Proof extends Findings {
-  /** The findings on the work since the latest request, and what the gate said at that time. */
-  request?: Findings & { gate: BaselineGate };
+  /** The findings on the work since a request, and what the gate said when that was taken up. */
+  request?: Findings & { gate: BaselineGate; revision: Revision };
   /** Set once a reviewer has read it, and the doubts. */
   isReviewed?: boolean;
 }
@@ -62,11 +61,11 @@ export async function prove(run: Context, audit: Audit): Promise<Setback | Proof
 
   const tasks = finished.map((it) => ({ ...it, after: verdicts[indexOf(it, trials)] }));
   const whole = await findingsOn(run, { ...audit, tasks });
-  const request = await findingsOnRequest(run, { ...audit, tasks });
+  const { request, doubts: since } = await findingsOnRequests(run, { ...audit, tasks });
   const retired = finished.filter(({ isRetired }) => isRetired).map(({ id, command }) =>
     doubtOf(`The planner gave up the check of ${id}, which was: ${command}`)
   );
-  const doubts = [...audit.doubts, ...request?.doubts ?? [], ...retired, ...doubtsOnComments(run)];
+  const doubts = [...audit.doubts, ...since, ...retired, ...doubtsOnRequests(run)];
   return { ...whole, request, doubts: [...new Map(doubts.map((it) => [it.id, it])).values()] };
 }
 
@@ -86,13 +85,25 @@ async function findingsOn(run: Context, work: Work): Promise<Findings> {
   return { ...found, shownBy: proofIn(run, found) };
 }
 
-async function findingsOnRequest(whole: Context, work: Work): Promise<Proof["request"]> {
-  const baseline = work.sides && await Baseline.read(whole, { file: REQUEST_BASELINE });
-  if (!baseline) return undefined;
-  const run = { ...whole, baseline };
-  const tasks = work.tasks.filter(({ cycle }) => cycle >= run.state.now.request_cycle);
-  const findings = await findingsOn(run, { ...await auditRequest(run, work.delivered), tasks });
-  return { ...findings, gate: baseline.gate };
+/** Audits the work since each revision that is open, and looks for the proof of the last that needs it. */
+async function findingsOnRequests(
+  whole: Context,
+  work: Work,
+): Promise<Pick<Proof, "request" | "doubts">> {
+  const revisions = work.sides ? whole.state.now.revisions : [];
+  const [latest, doubts] = [revisions.at(-1), [] as Doubt[]];
+  const decisive =
+    latest?.proof === "waived" && revisions.findLast((it) => it.proof === "needed") || latest;
+  let request: Proof["request"];
+  for (const revision of revisions) {
+    const run = { ...whole, baseline: await Baseline.ofRequest(whole, revision.request) };
+    const audit = await auditRequest(run, work.delivered);
+    doubts.push(...audit.doubts);
+    if (revision !== decisive) continue;
+    const tasks = work.tasks.filter(({ cycle }) => cycle >= revision.cycle);
+    request = { ...await findingsOn(run, { ...audit, tasks }), gate: run.baseline.gate, revision };
+  }
+  return { request, doubts };
 }
 
 /** One run of each check that holds for some tasks. */
@@ -104,18 +115,6 @@ function trialsOf(tasks: FinishedTask[], phase: string): Required<Trial>[] {
 
 function indexOf(task: FinishedTask, trials: Trial[]): number {
   return task.isRetired ? -1 : trials.findIndex(({ command }) => command === task.command);
-}
-
-/** Whether a comment needs no change is a matter of judgement. */
-function doubtsOnComments(run: Context): Doubt[] {
-  const comments = takenRequests(run.folder).flatMap((it) => it.comments);
-  const plans = comments.length > 0 ? everyPlan(run) : [];
-  return comments.flatMap((comment) => {
-    const { id, about, fate, reply } = fateOf(comment, plans);
-    const what = fate === "open" ? "No finished task names it." : `The planner replied: ${reply}`;
-    const text = `Nothing was changed for ${id}, ${about}. ${what}`;
-    return fate === "changed" ? [] : { ...doubtOf(text), comment: id };
-  });
 }
 
 function proofIn(

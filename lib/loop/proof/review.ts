@@ -28,6 +28,7 @@ import { takenRequests, wordsOf } from "../run/requests.ts";
 import type { Setback } from "../run/setback.ts";
 import { beginStep } from "../workspace/step.ts";
 import { shownIn } from "../workspace/workspace.ts";
+import type { Doubt } from "./audit.ts";
 import { diffParts, whyHidden } from "./diff_parts.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, unaccepted } from "./objections.ts";
@@ -171,7 +172,9 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
       objective: objectiveOf(run),
       checks: fenced(codeOf(script, GATES), "bash"),
       diff: fenced(diff, "diff"),
-      findings: listOf(own.map(({ text }) => text), Infinity),
+      findings: [listOf(own.map(({ text }) => text), Infinity), ...own.flatMap(sinceRequest)].join(
+        "\n\n",
+      ),
     };
     const asides = {
       tasks: listOf(tasks.map(describeTask)),
@@ -183,6 +186,13 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
     const prompt = secrets.mask(await reviewPrompt(values, asides).render(hooks.dir));
     return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
   }));
+}
+
+/** The whole diff does not show a change to what earlier work had added. */
+function sinceRequest({ edit, isSinceRequest }: Doubt): string[] {
+  return edit && isSinceRequest
+    ? [`Since a request:\n\n${fenced(diffParts([edit]).join(""), "diff")}`]
+    : [];
 }
 
 function objectiveOf({ script, folder }: Context): string {

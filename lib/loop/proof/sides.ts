@@ -19,7 +19,7 @@ import {
 import { TestSetUp } from "../../ecosystems/test_set_up.ts";
 import type { SnapshotStore, Version, Versions } from "../../git/snapshot_store.ts";
 import { globOf } from "../workspace/protection/protected_paths.ts";
-import type { Comparison, Edit } from "./baseline.ts";
+import type { Comparison, Edit } from "./baseline/baseline.ts";
 import { fateOfTests, gains, mentions, onlyGainsTests, stemOf } from "./test_edits.ts";
 
 const NOT_FOUND =

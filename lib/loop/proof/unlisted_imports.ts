@@ -11,7 +11,7 @@ import { exitCause, runProgram } from "../../process/run_program.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { GateContext } from "../workspace/objective_gate.ts";
 import { isWorktree } from "../workspace/workspace.ts";
-import type { Baseline } from "./baseline.ts";
+import type { Baseline } from "./baseline/baseline.ts";
 
 /** The files in which a project may ask for a package. */
 const MAY_LIST = /(\.(txt|in|pip|toml|cfg|ini|ya?ml|lock)|(^|\/)(setup\.py|Pipfile))$/;

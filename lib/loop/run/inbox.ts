@@ -19,6 +19,17 @@ export interface Notes {
   text: string;
 }
 
+/** A STOP for one of several runs, which stops them all. */
+export class SharedStop {
+  readonly inboxes = new Set<Inbox>();
+  #isAsked = false;
+
+  /** Once it is true it stays so, though the file is removed. */
+  get isAsked(): boolean {
+    return this.#isAsked ||= this.inboxes.values().some((inbox) => inbox.hasStop);
+  }
+}
+
 /**
  * The places where those files may be. `loop note` and `loop stop` write to the run's folder, out of
  * the agent's way. A person writes to output/, in the run's workspace or in their checkout.
@@ -29,21 +40,34 @@ export class Inbox {
     private readonly folders: { workspace: string; checkout: string },
     /** Those of the two that git tracks. They are the project's own, and say nothing to the loop. */
     readonly tracked: string[],
-  ) {}
+    private readonly stop: SharedStop,
+  ) {
+    stop.inboxes.add(this);
+  }
 
   static async open(
     run: RunFiles,
-    folders: { workspace: string; checkout: string },
+    { stop = new SharedStop(), ...folders }: {
+      workspace: string;
+      checkout: string;
+      stop?: SharedStop;
+    },
   ): Promise<Inbox> {
     const tracked = await Promise.all(Object.values(folders).map(trackedSteeringIn));
-    return new Inbox(run, folders, [...new Set(tracked.flat())]);
+    return new Inbox(run, folders, [...new Set(tracked.flat())], stop);
   }
 
-  get isAskedToStop(): boolean {
+  get hasStop(): boolean {
     return this.#find(STOP).length > 0;
   }
 
+  get isAskedToStop(): boolean {
+    return this.stop.isAsked;
+  }
+
+  /** Removes any STOP, as the run ends. */
   dropStop(): void {
+    if (!this.stop.isAsked) return void this.stop.inboxes.delete(this);
     for (const path of this.#find(STOP)) changeDisk(path, () => rmSync(path, { force: true }));
   }
 

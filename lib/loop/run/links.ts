@@ -11,7 +11,7 @@ import {
   PUT_AWAY,
   RECORDS,
   RECORDS_IGNORE,
-  REQUEST_BASELINE,
+  REQUEST_BASELINES,
   REQUESTS,
   RUN_FILES,
   RUN_INFO,
@@ -26,7 +26,7 @@ import { RunFolder } from "./run_folder.ts";
 /** These are riffloop's own business, or have their place in output/. */
 const UNLINKED = [
   ...[RUN_INFO, RUN_STATE, LANES, STEERING, SNAPSHOTS, SHELF, BACKUPS, PUT_AWAY],
-  ...[REQUESTS, REQUEST_BASELINE, PULL_REQUEST],
+  ...[REQUESTS, REQUEST_BASELINES, PULL_REQUEST],
   ...WORKTREE_FILES,
   ...RUN_FILES,
 ]

@@ -35,8 +35,8 @@ export const proofEventSchema = z.object({
   type: z.literal("proof"),
   cycle: z.number(),
   ...findingsSchema.shape,
-  /** The same for the work since the latest request, with what the objective gate said at that time. */
-  request: z.object({ ...findingsSchema.shape, gate: readingSchema }).optional(),
+  /** The same for the work since the request with this `number`, with what the objective gate said at that time. */
+  request: z.object({ ...findingsSchema.shape, number: z.int(), gate: readingSchema }).optional(),
   is_reviewed: z.boolean(),
   doubts: z.array(z.object({
     text: z.string(),

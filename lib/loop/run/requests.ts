@@ -35,8 +35,10 @@ export type Request = z.output<typeof requestSchema>;
 
 /** A request that no run has yet. */
 export interface NewRequest extends Pick<Request, "text" | "needs_proof"> {
-  comments: Omit<Comment, "id">[];
+  comments: NewComment[];
 }
+
+export type NewComment = Omit<Comment, "id">;
 
 /** Thrown in place of a call while a request is waiting, so that the run plans again first. */
 export class Revised extends Error {}

@@ -38,9 +38,10 @@ const assignmentSchema = z.object({
   /** The objective, as it was given. */
   text: z.string(),
   issue: z.object({ number: z.int(), url: z.string() }).optional(),
+  is_queued: z.boolean().optional(),
 });
 
-/** The item of a queue, or the issue, that a run is for. */
+/** What a run was started for. */
 export type Assignment = z.output<typeof assignmentSchema>;
 
 const infoSchema = z.object({

@@ -29,6 +29,18 @@ const failureSchema = z.object({ files: z.string(), time: z.number() });
 
 export type Failure = z.output<typeof failureSchema>;
 
+const revisionSchema = z.object({
+  /** The number of the last of its requests, and the first cycle that was planned for it. */
+  request: z.int(),
+  cycle: z.int(),
+  /** It is `lacking` once the work has been finished without any. */
+  proof: z.enum(["needed", "waived", "lacking"]),
+  is_done: z.boolean(),
+});
+
+/** The work that some requests called for. It has a baseline of its own. */
+export type Revision = z.output<typeof revisionSchema>;
+
 const stateSchema = z.object({
   cycle: z.int(),
   /** Why verify() failed, and why the objective was not met, in the last cycle. */
@@ -49,10 +61,10 @@ const stateSchema = z.object({
   question: z.string(),
   /** What every call is told. */
   standing_notes: texts,
-  /** How many requests have joined the objective, and the first cycle that was planned for the latest. */
+  /** How many requests have joined the objective. */
   requests_taken: z.int().default(0),
-  request_cycle: z.int().default(0),
-  request_needs_proof: z.boolean().default(false),
+  /** Each time that some were taken up, since the work was last done. */
+  revisions: z.array(revisionSchema).default([]),
   /** The id of the task list that was last imported, and the cycle that it was the plan of. */
   imported: z.string(),
   imported_cycle: z.int(),
@@ -88,8 +100,7 @@ export const FIRST_STATE: State = {
   question: "",
   standing_notes: [],
   requests_taken: 0,
-  request_cycle: 0,
-  request_needs_proof: false,
+  revisions: [],
   imported: "",
   imported_cycle: 0,
   has_baseline: false,

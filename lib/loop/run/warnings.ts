@@ -33,6 +33,7 @@ const LASTING = [
   "green at start",
   "finding",
   "unaudited",
+  "request unreviewed",
   "tests lost",
   "edited in audit",
   "unseen by reviewer",

@@ -21,7 +21,7 @@ export function describeProof(proof: ProofEvent, gate: Evidence): Block[] {
   ];
   return !request ? whole : [
     ...whole,
-    heading(2, "Proof of the latest request"),
+    heading(2, `Proof of request ${request.number}`),
     paragraph('Here "old" is the work as it was when that was made.'),
     { table: fourRuns(request, { baseline: request.gate, end: gate.end }) },
     ...taskChecks({ ...request, cycle }),
@@ -77,11 +77,12 @@ function testChanges(
   const others = settled.filter((it) => !changed.some(({ path }) => path === it.path));
   return [
     ...added.length > 0 ? [paragraph(`The agent added tests in ${listed(added, 30)}.`)] : [],
-    ...changed.length + others.length > 0 ? [heading(3, "Changes to what passing means")] : [],
+    ...changed.length > 0 ? [heading(3, "Changes to what passing means")] : [],
     ...changed.flatMap(({ path, what, diff }) => [
       paragraph(settled.find((it) => it.path === path)?.words ?? `${path} ${what}.`),
       { verbatim: diff!, language: "diff" },
     ]),
+    ...others.length > 0 ? [heading(3, "Other doubts, now settled")] : [],
     ...others.map(({ words }) => paragraph(words)),
   ];
 }

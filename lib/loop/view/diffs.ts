@@ -9,7 +9,7 @@ import { BASELINE, SNAPSHOTS } from "../../loop_script/paths.ts";
 import { OlderRun } from "../../migrate/older_run.ts";
 import { clipped } from "../../text/phrases.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
-import { savedBaselineSchema } from "../proof/baseline.ts";
+import { savedBaselineSchema } from "../proof/baseline/baseline.ts";
 import { whyHidden } from "../proof/diff_parts.ts";
 import { warningsIn } from "../run/record.ts";
 import type { FoundRun } from "../workspace/find_run.ts";

@@ -1,9 +1,8 @@
 // The part of a report on what the person has asked for since the start, and what became of it.
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
-import { type CommentFate, fateOf } from "../plan/comment_fates.ts";
+import { type CommentFate, fatesOf } from "../plan/comment_fates.ts";
 import { readPlan } from "../plan/plan_file.ts";
-import { everyPlan } from "../plan/task_checks.ts";
 import { readState } from "../run/state.ts";
 import { planPathOf } from "../workspace/find_run.ts";
 import type { OpenRecord } from "./open_record.ts";
@@ -18,9 +17,6 @@ export interface RequestReport {
   comments: CommentFate[];
 }
 
-/** A task, with the commit that has its work. */
-type Committed = { cycle: number; task: string | null; commit: string | null };
-
 /** The requests of a run that has begun. */
 export function requestsOf(opened: OpenRecord): RequestReport[] {
   // After a kill, a request may be on record twice.
@@ -28,20 +24,20 @@ export function requestsOf(opened: OpenRecord): RequestReport[] {
   const requests = [...new Map(events.map((it) => [it.number, it])).values()];
   if (requests.length === 0) return [];
   const [folder, plan] = [opened.run!, { read: () => readPlan(planPathOf(opened)) }];
-  const plans = everyPlan({ folder, plan, state: { now: readState(folder) } });
+  const run = { folder, plan, state: { now: readState(folder) } };
   return requests.map(({ number, text, cycle, commit, comments }) => (
-    { number, text, cycle, commit, comments: comments.map((it) => fateOf(it, plans)) }
+    { number, text, cycle, commit, comments: fatesOf(comments, run) }
   ));
 }
 
 /** Each request, with a row for each of its comments, and then the notes. */
 export function describeRequests(
-  { requests, notes, work }: { requests: RequestReport[]; notes: string[]; work: Committed[] },
+  { requests, notes }: { requests: RequestReport[]; notes: string[] },
 ): Block[] {
   const rowOf = (comment: CommentFate): Line[] => [
     [{ link: comment.id, to: comment.url }, ` ${comment.about}`],
     clipped(oneLine(comment.text), 200),
-    describeFate(comment, work),
+    describeFate(comment),
   ];
   return [
     ...requests.flatMap(({ number, text, cycle, commit, comments }): Block[] => [
@@ -58,14 +54,11 @@ export function describeRequests(
   ];
 }
 
-function describeFate({ fate, tasks, reply }: CommentFate, work: Committed[]): Line {
+function describeFate({ fate, tasks, reply }: CommentFate): Line {
   if (fate === "open") return { strong: "Not dealt with", tone: "bad" };
   if (fate === "answered") {
     return [{ strong: "No change.", tone: "warn" }, ` ${clipped(reply!, 1000)}`];
   }
-  const names = tasks.map(({ cycle, task }) => {
-    const commit = work.find((it) => it.cycle === cycle && it.task === task)?.commit;
-    return task + (commit ? ` (${commit.slice(0, 7)})` : "");
-  });
+  const names = tasks.map(({ task, commit }) => `${task} (${commit.slice(0, 7)})`);
   return [{ strong: "Changed", tone: "good" }, ` by ${listed(names)}`];
 }

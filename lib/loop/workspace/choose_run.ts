@@ -9,6 +9,8 @@ import { type KnownRun, named, type Place, runsAround } from "./find_run.ts";
 /** What a start asks for. */
 interface Request {
   goal: NonNullable<RunInfo["goal"]>;
+  /** Two issues may have the same words. */
+  assignment?: RunInfo["assignment"];
   /** `LOOP_BRANCH`, which may be "auto", or "" for the checkout. */
   branch: string;
   /** A run that must exist, or the name of one that need not. */
@@ -21,7 +23,7 @@ interface Request {
 /** The branch that a start in `here` is to work on, or "", and any run that it is to carry on with. */
 export async function chooseRun(
   here: Place,
-  { goal, branch, run, name, isOwnScript }: Request,
+  { goal, assignment, branch, run, name, isOwnScript }: Request,
 ): Promise<{ branch: string; known?: KnownRun }> {
   if (name !== undefined && (!RUN_NAME.test(name) || name === "HEAD")) {
     throw cannotStart(
@@ -31,12 +33,14 @@ export async function chooseRun(
   if (run === "HEAD") return { branch: "" };
   const isAuto = branch.toLowerCase() === "auto";
   const prefix = here.repository?.prefix;
+  const issue = assignment?.issue?.url;
   const usual = `${OWN_BRANCHES}${nameFor(goal.objective)}-` +
-    fingerprint([prefix, goal.script, goal.objective]).slice(0, 4);
+    fingerprint([prefix, goal.script, goal.objective, ...issue ? [issue] : []]).slice(0, 4);
   // The usual name is enough, as an objective that comes from a file may read differently on its branch.
   const isForGoal = (it: KnownRun): boolean =>
     it.branch?.name === usual ||
-    (it.goal?.script === goal.script && it.goal.objective === goal.objective);
+    (it.goal?.script === goal.script && it.goal.objective === goal.objective &&
+      (!issue || !it.branch || it.assignment?.issue?.url === issue));
   const all = await runsAround(here);
   const isWanted = (it: KnownRun): unknown => {
     if (name) return it.name === name;

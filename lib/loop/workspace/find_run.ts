@@ -28,7 +28,7 @@ export interface Place {
 }
 
 /** A run, and its workspace. */
-export interface KnownRun extends Place, Pick<RunInfo, "goal" | "started"> {
+export interface KnownRun extends Place, Pick<RunInfo, "goal" | "assignment" | "started"> {
   run: RunFolder | OlderRun;
   name: string;
   /** Why its branch is gone, if it is. One that is `removed` was deleted with git. */
@@ -106,10 +106,10 @@ export async function runsAround(here: Place): Promise<KnownRun[]> {
       : [];
   });
   const all = [...elsewhere, ...stored].sort((a, b) => b.started - a.started).map((
-    { run, place, goal, started, closed },
+    { run, place, goal, assignment, started, closed },
   ) => {
     const name = run instanceof OlderRun ? nameFor(goal?.objective, place.branch) : run.name;
-    return { ...place, run, name, goal, started, closed };
+    return { ...place, run, name, goal, assignment, started, closed };
   });
   const lacksWorktree = all.some(({ branch, dir, closed }) => branch && !closed && !exists(dir));
   const refs = lacksWorktree

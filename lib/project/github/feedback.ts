@@ -1,16 +1,17 @@
 // What a pull request still asks for: its unresolved review comments, and its failed checks.
 import * as z from "../../files/zod.ts";
-import type { NewRequest } from "../../loop/run/requests.ts";
-import { bothEnds, excerpt } from "../../text/excerpt.ts";
+import type { NewComment } from "../../loop/run/requests.ts";
+import { bothEnds } from "../../text/excerpt.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import { type GitHub, ifFound } from "./github.ts";
+import { failedChecksOn } from "./failed_checks.ts";
+import type { GitHub } from "./github.ts";
 import { authorSchema, bodySchema, type Confirm, Trust } from "./trust.ts";
 
 const LONGEST_COMMENT = 8000;
 
 const PAGE = "pageInfo { hasNextPage endCursor }";
-const REMARKS = `${PAGE} nodes { url body author { login } }`;
+const REMARKS = `${PAGE} nodes { url state body author { login } }`;
 const THREADS =
   `query ReviewThreads($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
@@ -26,7 +27,12 @@ interface Page<T> {
   nodes: T[];
 }
 
-const remarkSchema = z.object({ url: z.string(), body: bodySchema, author: authorSchema });
+const remarkSchema = z.object({
+  url: z.string(),
+  state: z.string().optional(),
+  body: bodySchema,
+  author: authorSchema,
+});
 
 const threadSchema = z.object({
   id: z.string(),
@@ -42,25 +48,6 @@ const reviewSchema = z.object({
   body: bodySchema,
   user: authorSchema,
 });
-
-const checkSchema = z.object({
-  id: z.int(),
-  name: z.string(),
-  conclusion: z.string().nullable(),
-  html_url: z.string(),
-  output: z.object({ title: bodySchema, summary: bodySchema, text: bodySchema }),
-  app: z.object({ slug: z.string() }).nullish(),
-});
-
-const statusSchema = z.object({
-  id: z.int(),
-  context: z.string(),
-  state: z.string(),
-  description: bodySchema,
-  target_url: z.string().nullable(),
-});
-
-type Comment = NewRequest["comments"][number];
 
 /** Some remarks that belong together, and where they are. */
 interface Thread {
@@ -79,13 +66,13 @@ interface Options {
 export async function feedbackOn(
   github: GitHub,
   { pull, known, confirm }: Options,
-): Promise<{ comments: Comment[]; notes: string[] }> {
+): Promise<{ comments: NewComment[]; notes: string[] }> {
   const trust = new Trust(github, confirm);
-  const comments: Comment[] = [];
+  const comments: NewComment[] = [];
   for (const thread of [...await reviewsOn(github, pull), ...await threadsOn(github, pull)]) {
     comments.push(...await commentOf(thread, { trust, known }));
   }
-  const { failed, pending } = await checksOn(github, { pull, known });
+  const { failed, pending } = await failedChecksOn(github, { pull, known });
   const notes = pending > 0
     ? [`Still running, and so not read: ${counted(pending, "check")}.`]
     : [];
@@ -96,7 +83,7 @@ export async function feedbackOn(
 async function commentOf(
   { place, remarks }: Thread,
   { trust, known }: { trust: Trust; known: Set<string> },
-): Promise<Comment[]> {
+): Promise<NewComment[]> {
   if (known.has(remarks.at(-1)?.url ?? "")) return [];
   const taken: Thread["remarks"] = [];
   for (const remark of remarks) {
@@ -126,7 +113,9 @@ async function threadsOn(github: GitHub, { number }: Options["pull"]): Promise<T
         ? (await github.query(MORE_REMARKS, { variables: { id, after }, data })).node.comments
         : comments
     );
-    threads.push({ place: `on ${oneLine(printable(path))}${line ? `:${line}` : ""}`, remarks });
+    const place = `on ${oneLine(printable(path))}${line ? `:${line}` : ""}`;
+    // The person is shown their own drafts too.
+    threads.push({ place, remarks: remarks.filter(({ state }) => state !== "PENDING") });
   }
   return threads;
 }
@@ -141,55 +130,6 @@ async function reviewsOn(github: GitHub, { number }: Options["pull"]): Promise<T
   ).map(({ html_url: url, body, user: author }) => (
     { place: "in a review", remarks: [{ url, body, author }] }
   ));
-}
-
-/** Only those with write access can report on a commit, so a check's words need no more trust. */
-async function checksOn(
-  github: GitHub,
-  { pull, known }: Options,
-): Promise<{ failed: Comment[]; pending: number }> {
-  const commit = `commits/${pull.head.sha}`;
-  const checks = await github.list(`${commit}/check-runs`, {
-    key: "check_runs",
-    item: checkSchema,
-  });
-  const statuses = await github.list(`${commit}/status`, { key: "statuses", item: statusSchema });
-  const all = [
-    ...checks.map(({ id, name, conclusion, html_url: url, output, app }) => ({
-      ...{
-        key: `check ${id}`,
-        name,
-        state: conclusion ?? "pending",
-        url,
-        said: Object.values(output),
-      },
-      log: app?.slug === "github-actions" ? `actions/jobs/${id}/logs` : "",
-    })),
-    ...statuses.map(({ id, context: name, state, description, target_url }) => (
-      {
-        key: `status ${id}`,
-        name,
-        state,
-        url: target_url || pull.html_url,
-        said: [description],
-        log: "",
-      }
-    )),
-  ];
-  const failed: Comment[] = [];
-  for (const { key, name, state, url, said, log } of all) {
-    if (!/^(failure|error|timed_out)$/.test(state) || known.has(key)) continue;
-    const printed = log && printable(await ifFound(github.text(log)) ?? "").replace(/^\S+Z /gm, "");
-    const text = [bothEnds(said.filter(Boolean).join("\n"), 2000), excerpt(printed, 6000)];
-    const about = `the failed check ${oneLine(printable(name))}`;
-    failed.push({
-      key,
-      about,
-      text: text.join("\n\n").trim() || `It gave no reason. See ${url}`,
-      url,
-    });
-  }
-  return { failed, pending: all.filter(({ state }) => state === "pending").length };
 }
 
 function pageOf<T>(node: z.ZodType<T>): z.ZodType<Page<T>> {

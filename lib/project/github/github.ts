@@ -54,6 +54,13 @@ export class GitHub {
     return new GitHub(options, new URL(url).host, owner!, name!, defaultBranchRef?.name ?? "");
   }
 
+  /** Who owns the repository that is, or once was, called `owner/name`. */
+  async ownerOf(fullName: string): Promise<string> {
+    if (fullName === `${this.owner}/${this.name}`) return this.owner;
+    const schema = z.object({ owner: z.object({ login: z.string() }) });
+    return parsed(await this.#api([`repos/${fullName}`]), schema).owner.login;
+  }
+
   async get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
     return parsed(await this.text(path), schema);
   }

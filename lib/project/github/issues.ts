@@ -16,7 +16,7 @@ const issueSchema = z.object({
 });
 
 /** An issue, with who wrote it. */
-export type Issue = Required<Assignment> & Writing;
+export type Issue = Required<Pick<Assignment, "issue">> & Writing;
 
 /** The issue that a person has typed, as in 12 or #12. */
 export async function issueNumbered(
@@ -32,10 +32,10 @@ export async function issueNumbered(
   const issue = issueOf(found);
   if (await new Trust(github, confirm).takes(issue)) return issue;
   throw refusal(
-    `${
-      issue.author || "its author"
-    } is not known to have write access. To read it and confirm it, ` +
-      "give this command on a terminal, without --yes.",
+    `${issue.author || "its author"} is not known to have write access.` +
+      (confirm
+        ? ""
+        : " To read it and confirm it, give this command on a terminal, without --yes."),
   );
 }
 

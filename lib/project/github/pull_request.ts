@@ -3,12 +3,16 @@ import { InputError, RiffloopError } from "../../errors.ts";
 import { formatJson, jsonAt } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { Git } from "../../git/git.ts";
-import { infoOf, RunFolder } from "../../loop/run/run_folder.ts";
+import { RunFolder } from "../../loop/run/run_folder.ts";
 import { PULL_REQUEST } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
+import { shellWord } from "../../text/phrases.ts";
 import type { PickedRun } from "../runs/pick_run.ts";
 import { type GitHub, ifFound } from "./github.ts";
 import { describePullRequest, withReport } from "./pull_request_text.ts";
+
+/** The owner and the name in a remote's address. */
+const HOSTED = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
 
 const pullSchema = z.object({
   number: z.int(),
@@ -16,6 +20,9 @@ const pullSchema = z.object({
   body: z.string().nullable(),
   head: z.object({ sha: z.string() }),
 });
+
+/** A pull request, as GitHub has it. */
+export type OpenPullRequest = z.output<typeof pullSchema>;
 
 const publishedSchema = z.object({ number: z.int(), url: z.string(), commit: z.string() });
 
@@ -37,31 +44,32 @@ export class PullRequest {
     this.#branch = run.branch.name;
   }
 
-  /** Whether the branch has any commit of its own. */
-  async hasWork(): Promise<boolean> {
-    const base = await this.#git.idOf(`refs/heads/${this.run.branch!.base ?? ""}`);
-    return !await this.#git.isAncestor(`refs/heads/${this.#branch}`, base || "HEAD");
-  }
-
-  /** Whether its last commit has been published. */
-  async isCurrent(): Promise<boolean> {
-    return publishedFor(this.run)?.commit === await this.#tip();
-  }
-
   /** The one that is open for the branch, whoever opened it. */
-  async find(): Promise<z.output<typeof pullSchema> | undefined> {
+  async find(): Promise<OpenPullRequest | undefined> {
     const query = new URLSearchParams({ head: await this.#head(), state: "open" });
     return (await this.github.list(`pulls?${query}`, { item: pullSchema }))[0];
+  }
+
+  /** Refuses if the pull request has commits that the branch lacks, since more work could not be pushed. */
+  async refuseIfBehind({ head }: OpenPullRequest): Promise<void> {
+    if (await this.#git.isAncestor(head.sha, await this.#tip())) return;
+    throw new RiffloopError(
+      `Cannot revise: its pull request has gone ahead. ${await this.#howToCatchUp()}`,
+    );
+  }
+
+  /** Publishes the branch, unless it has no commit that is new. */
+  async publishIfNew(signal?: AbortSignal): Promise<void> {
+    if (await this.#hasWork() && !await this.#isPublished()) await this.publish(signal);
   }
 
   /** Pushes the branch, and opens a draft whose body is the report, or brings the open one up to date. */
   async publish(signal?: AbortSignal): Promise<Published & { is_new: boolean }> {
     const { run, github } = this;
     const open = await this.find();
-    if (!open && !await this.hasWork()) {
-      throw new InputError(`Cannot open a pull request: ${this.#branch} has no commit of its own.`);
-    }
-    const { title, report } = await describePullRequest(run, infoOf(run.run).assignment);
+    const obstacle = open ? undefined : await this.#obstacleToNew();
+    if (obstacle) throw new InputError(`Cannot open a pull request: ${obstacle}`);
+    const { title, report } = await describePullRequest(run);
     const commit = await this.#push(signal);
     const body = withReport(open?.body ?? "", report);
     const { number, html_url: url } = open
@@ -81,6 +89,40 @@ export class PullRequest {
     return { number, url, commit, is_new: !open };
   }
 
+  async #obstacleToNew(): Promise<string | undefined> {
+    const branch = this.#branch;
+    if (branch === this.github.defaultBranch) {
+      return `${branch} is the default branch, and a push would skip the review.`;
+    }
+    if (!await this.#hasWork()) return `${branch} has no commit of its own.`;
+    if (!await this.#isPublished()) return undefined;
+    return `${
+      publishedFor(this.run)!.url
+    } has been merged or closed, and the run has no commit since.`;
+  }
+
+  async #hasWork(): Promise<boolean> {
+    const base = await this.#git.idOf(`refs/heads/${this.run.branch!.base ?? ""}`);
+    return !await this.#git.isAncestor(await this.#tip(), base || "HEAD");
+  }
+
+  async #isPublished(): Promise<boolean> {
+    return publishedFor(this.run)?.commit === await this.#tip();
+  }
+
+  async #howToCatchUp(): Promise<string> {
+    const words = [
+      "git",
+      "-C",
+      this.run.dir,
+      "pull",
+      "--no-rebase",
+      await this.#remote(),
+      this.#branch,
+    ];
+    return `To take in its commits, run:\n  ${words.map(shellWord).join(" ")}`;
+  }
+
   /** It pushes one commit to one branch, whatever the person's settings would add. */
   async #push(signal?: AbortSignal): Promise<string> {
     const [branch, remote, commit] = [this.#branch, await this.#remote(), await this.#tip()];
@@ -94,7 +136,7 @@ export class PullRequest {
     const { code, stdout, stderr } = await this.#git.try(args, { runsHooks: true, signal });
     if (code === 0) return commit;
     const advice = /fetch first|non-fast-forward/.test(stderr)
-      ? `\nIt has commits there that yours lacks. To take them in, run: git -C ${this.run.dir} pull --no-rebase ${remote} ${branch}`
+      ? `\n${await this.#howToCatchUp()}`
       : "";
     const said = bothEnds(`${stdout}${stderr}`.replace(/^hint:.*\n/gm, ""), 2000);
     throw new RiffloopError(
@@ -109,9 +151,12 @@ export class PullRequest {
   /** The remote that git would push the branch to. */
   async #remote(): Promise<string> {
     const git = this.#git;
-    const [only, ...others] = (await git.run(["remote"])).split("\n").filter(Boolean);
-    return await git.setting(`branch.${this.#branch}.pushremote`) ||
-      await git.setting("remote.pushdefault") || (only && others.length === 0 ? only : "origin");
+    const remotes = (await git.run(["remote"])).split("\n").filter(Boolean);
+    const own = `branch.${this.#branch}`;
+    const named = await Promise.all(
+      [`${own}.pushremote`, "remote.pushdefault", `${own}.remote`].map((it) => git.setting(it)),
+    );
+    return named.find((it) => it && it !== ".") ?? (remotes.length === 1 ? remotes[0]! : "origin");
   }
 
   /** As in `owner:branch`. The remote may be a fork. */
@@ -120,10 +165,8 @@ export class PullRequest {
     const urls = await Promise.all(
       ["pushurl", "url"].map((it) => this.#git.setting(`remote.${remote}.${it}`)),
     );
-    const hosted = urls.map((url) =>
-      /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/]+)\/[^/]+\/?$/.exec(url)?.[1]
-    );
-    return `${hosted.find(Boolean) ?? this.github.owner}:${this.#branch}`;
+    const hosted = urls.map((url) => HOSTED.exec(url)?.[1]).find(Boolean);
+    return `${hosted ? await this.github.ownerOf(hosted) : this.github.owner}:${this.#branch}`;
   }
 
   /** The branch that the run began on, if GitHub has it. */

@@ -1,5 +1,4 @@
 // A run's report, made fit for other people to read.
-import type { Assignment } from "../../loop/run/run_folder.ts";
 import { describeReport } from "../../loop/view/describe_report.ts";
 import { recordOf } from "../../loop/view/open_record.ts";
 import { reportOf } from "../../loop/view/read_report.ts";
@@ -15,14 +14,16 @@ const [BEGINS, ENDS] = ["<!-- riffloop report -->", "<!-- end of riffloop report
 const LONGEST_REPORT = 60_000;
 const CUT = "*The rest is too long for GitHub. `riffloop loop report` prints all of it.*\n";
 
-/** Code, or else what would notify a person, or refer to an issue and perhaps close it. */
-const CODE_OR_MENTION = /((`+)[^]*?\2)|(?:\B@(?=\w)|(?:#|\bGH-|\/issues\/)(?=\d))/gi;
+/** A block of code, a span of it, or an escaped backtick, which begins neither. */
+const CODE = /^(?:> )?(`{3,})[^]*?^(?:> )?\1$|\\[\\`]|(`+).*?\2/;
+/** What would notify a person, or refer to an issue and perhaps close it. */
+const MENTION = /(\B@(?=\w)|(?:#|\bGH-|\/(?:issues|pull)\/)(?=\d))/;
+const CODE_OR_MENTION = new RegExp(`${CODE.source}|${MENTION.source}`, "gim");
 const WORD_JOINER = "\u2060";
 
 /** The title of a run's pull request, and the part of its body that is riffloop's. */
 export async function describePullRequest(
   run: PickedRun,
-  assignment?: Assignment,
 ): Promise<{ title: string; report: string }> {
   const full = reportOf({ ...recordOf(run), commands: null });
   const report = await withoutSecrets(full, run.checkout!.top);
@@ -35,7 +36,7 @@ export async function describePullRequest(
     }
     text += more;
   }
-  const closes = assignment?.issue ? `Closes #${assignment.issue.number}\n\n` : "";
+  const closes = run.assignment?.issue ? `Closes #${run.assignment.issue.number}\n\n` : "";
   const title = clipped(report.objective.split("\n", 1)[0]! || run.name, 200);
   return { title, report: closes + text.trimEnd() };
 }
@@ -52,5 +53,8 @@ export function withReport(body: string, report: string): string {
 /** The same Markdown, less the home folder's name, and with no words that GitHub would act on. */
 function inert(markdown: string): string {
   return markdown.replaceAll(`${environmentFrom().home}/`, "~/")
-    .replace(CODE_OR_MENTION, (found, code) => code ?? found + WORD_JOINER);
+    .replace(
+      CODE_OR_MENTION,
+      (found, _fence, _ticks, mention) => mention ? found + WORD_JOINER : found,
+    );
 }

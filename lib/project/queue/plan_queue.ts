@@ -4,7 +4,8 @@ import { InputError } from "../../errors.ts";
 import { canBranch } from "../../interview/answers/run_answers.ts";
 import { readObjectives } from "../../loop/plan/lists/objectives.ts";
 import type { LoopEvent } from "../../loop/run/events.ts";
-import { type Assignment, infoOf } from "../../loop/run/run_folder.ts";
+import type { Assignment } from "../../loop/run/run_folder.ts";
+import { hasFinished } from "../../loop/view/open_record.ts";
 import { findPlace, type KnownRun, type Place, runsAround } from "../../loop/workspace/find_run.ts";
 import { checkedNumber } from "../../loop_script/hooks/settings.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
@@ -36,6 +37,8 @@ export interface QueueOptions extends StartChoices {
 /** A queue that is ready to start. */
 export interface Queue {
   assignments: Assignment[];
+  /** The runs that the project has already. */
+  runs: KnownRun[];
   /** What was left out, and why. */
   notes: string[];
   /** The checkout, and what each run's start asks for there. */
@@ -66,21 +69,30 @@ export async function planQueue(
 
   const place = await findPlace(dirname(resolve(file)));
   const github = label || pr ? await GitHub.open({ dir: place.dir, env, signal }) : undefined;
+  const runs = await runsAround(place);
+  // What is stacked on a finished run needs that one's branch until it is merged.
+  const keepsTicked = (text: string): unknown => {
+    const run = stack && runFor({ text }, runs);
+    return run && !run.closed && hasFinished(run);
+  };
   const { assignments, notes } = label
-    ? await assignmentsOn(github!, { label, confirm, runs: await runsAround(place) })
-    : listed(list ? readObjectives(resolve(dir, list)) : { objectives: objectives!, notes: [] });
+    ? await assignmentsOn(github!, { label, confirm, runs })
+    : listed(
+      list
+        ? readObjectives(resolve(dir, list), { keepsTicked })
+        : { objectives: objectives!, notes: [] },
+    );
   const settings = { ...options.settings, LOOP_BRANCH: "auto" };
   const request = { ...options, file, settings, name: undefined, mayRun };
   const first = assignments[0] && await planStart({ ...request, objective: assignments[0].text });
-  return { assignments, notes, place, request, first, github };
+  return { assignments, runs, notes, place, request, first, github };
 }
 
 /** The run that has been started for an assignment, if one has. An issue may have been edited since. */
 export function runFor({ text, issue }: Assignment, runs: KnownRun[]): KnownRun | undefined {
-  return runs.find(({ run, branch, replacedBy }) => {
-    const own = branch && !replacedBy ? infoOf(run).assignment : undefined;
-    return issue ? own?.issue?.url === issue.url : own?.text === text;
-  });
+  return runs.find(({ assignment: own, branch, replacedBy }) =>
+    branch && !replacedBy && (issue ? own?.issue?.url === issue.url : own?.text === text)
+  );
 }
 
 function listed(
@@ -95,10 +107,14 @@ async function assignmentsOn(
 ): Promise<Pick<Queue, "assignments" | "notes">> {
   const trust = new Trust(github, confirm);
   const assignments: Assignment[] = [];
-  for (const issue of await issuesLabelled(github, label)) {
+  const issues = await issuesLabelled(github, label);
+  if (issues.length === 0) {
+    return { assignments, notes: [`No open issue has the label "${label}".`] };
+  }
+  for (const issue of issues) {
     // A run keeps the words that it began with, and those have been trusted once.
     const begun = runFor(issue, runs);
-    if (begun) assignments.push(infoOf(begun.run).assignment!);
+    if (begun) assignments.push(begun.assignment!);
     else if (await trust.takes(issue)) assignments.push({ text: issue.text, issue: issue.issue });
   }
   return { assignments, notes: trust.notes };

@@ -5,6 +5,7 @@ import { recordOf, standingOf } from "../../loop/view/open_record.ts";
 import type { KnownRun } from "../../loop/workspace/find_run.ts";
 import { publishedFor } from "../github/pull_request.ts";
 import { type RunSummary, summaryOf } from "../runs/list_runs.ts";
+import { discardedBeneath } from "../runs/stacks.ts";
 
 /** One objective of a queue, and its run. */
 export interface QueuedRun
@@ -26,7 +27,7 @@ export interface QueueResult {
   /** It is 0 only if that of every run is. */
   exit: number;
   runs: QueuedRun[];
-  /** What was left out of the queue, and why. */
+  /** What was left out of the queue and why, and what else to know. */
   notes: string[];
 }
 
@@ -40,12 +41,18 @@ export interface Mishap {
 type Row = Mishap & { assignment: Assignment; run?: KnownRun };
 
 /** The exit code is that of the first run which is not finished, if there is one. */
-export function resultOf(rows: Row[], notes: string[]): QueueResult {
+export function resultOf(
+  rows: Row[],
+  { runs: all, notes }: { runs: KnownRun[]; notes: string[] },
+): QueueResult {
   const runs = rows.map(queuedRunOf);
+  const cautions = rows.flatMap(({ run }) =>
+    run && !run.closed && discardedBeneath(run, all) || []
+  );
   const codes = runs.map(({ exit, pull_request_error }) => pull_request_error ? EXIT.error : exit);
   const exit = codes.find((it) => it >= 128 && it !== EXIT.killed) ??
     codes.find((it) => it !== 0 && it !== EXIT.unproven) ?? codes.find(Boolean) ?? 0;
-  return { exit, runs, notes };
+  return { exit, runs, notes: [...notes, ...cautions] };
 }
 
 function queuedRunOf({ assignment, run, ending, unpublished }: Row): QueuedRun {

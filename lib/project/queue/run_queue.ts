@@ -2,6 +2,7 @@
 import { InputError, RiffloopError } from "../../errors.ts";
 import { Budget } from "../../loop/agent/budget.ts";
 import { AGAIN, Ending, type EndingKind, interrupted, isFinished } from "../../loop/run/ending.ts";
+import { SharedStop } from "../../loop/run/inbox.ts";
 import { waitingRequests } from "../../loop/run/requests.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
 import { runLoop, timeLimit } from "../../loop/run_loop.ts";
@@ -15,8 +16,8 @@ import { scriptFor } from "../start_loop.ts";
 import { type Queue, type QueueOptions, runFor } from "./plan_queue.ts";
 import { type Mishap, type QueueResult, resultOf } from "./queue_result.ts";
 
-/** Every other run would end in the same way, or the person has asked for a stop. */
-const SHARED_ENDINGS: EndingKind[] = ["no access", "out of budget", "out of time", "stopped"];
+/** Every other run would end in the same way. */
+const SHARED_ENDINGS: EndingKind[] = ["no access", "out of budget", "out of time"];
 
 /** Another start would only repeat the calls that led to these, unless the person has said something since. */
 const DEAD_ENDS: EndingKind[] = ["blocked", "stalled", "objected", "tampered"];
@@ -48,13 +49,15 @@ export async function runQueue(queue: Queue, options: Options): Promise<QueueRes
     run: runFor(it, runs),
     ...mishaps.get(it),
   }));
-  return resultOf(rows, queue.notes);
+  return resultOf(rows, { runs, notes: queue.notes });
 }
 
 /** What the runs of a queue share. */
 class Runner {
   readonly #budget: Budget;
   readonly #rests = new Map();
+  readonly #stop = new SharedStop();
+  readonly #names: Set<string>;
   /** Set once no more runs may start. */
   #halt?: Ending;
 
@@ -63,6 +66,7 @@ class Runner {
     private readonly options: Options & { limit: AbortSignal },
   ) {
     this.#budget = new Budget(queue.first!.settings.LOOP_BUDGET_USD, { callers: 0 });
+    this.#names = new Set(queue.runs.map(({ name }) => name));
   }
 
   /** Does what is left to do for one assignment. */
@@ -77,17 +81,16 @@ class Runner {
     const { queue: { assignments, request }, options: { limit, onEvent, clock, stack } } = this;
     const [assignment, budget] = [assignments[index]!, this.#budget];
     const base = stack && !known ? await this.#baseFor(index) : undefined;
-    const obstacle = limit.aborted ? interrupted(limit) : this.#halt ?? budget.ending ?? base;
-    if (obstacle instanceof Ending) return obstacle;
-    const name = known || !this.options.name
-      ? undefined
-      : `${this.options.name}-${assignment.issue?.number ?? index + 1}`;
+    if (this.#obstacle) return this.#obstacle;
+    if (base instanceof Ending) return base;
+    const name = known ? undefined : this.#newName(assignment.issue?.number ?? index + 1);
     budget.callers++;
     try {
       const { kind, reason } = await runLoop({
-        ...{ ...request, name, assignment, clock, signal: limit, branch: known?.branch?.name },
+        ...{ ...request, name, clock, signal: limit, branch: known?.branch?.name },
+        assignment: { ...assignment, is_queued: true },
         source: await scriptFor({ ...request, objective: assignment.text }),
-        queue: { budget, rests: this.#rests, base: obstacle },
+        queue: { budget, rests: this.#rests, stop: this.#stop, base },
         onEvent: (event) => onEvent?.(event, index),
       });
       if (SHARED_ENDINGS.includes(kind)) this.#halt ??= new Ending(kind, reason);
@@ -101,6 +104,23 @@ class Runner {
     } finally {
       budget.callers--;
     }
+  }
+
+  /** Why no more runs may start, if that is so. */
+  get #obstacle(): Ending | undefined {
+    const { limit } = this.options;
+    if (limit.aborted) return interrupted(limit);
+    if (this.#stop.isAsked) return new Ending("stopped", `The queue was stopped. ${AGAIN}`);
+    return this.#halt ?? this.#budget.ending;
+  }
+
+  /** The name that `--name` gives a new run. The list may have changed, so that its number is taken. */
+  #newName(number: number): string | undefined {
+    if (!this.options.name) return undefined;
+    const name = `${this.options.name}-${number}`;
+    if (this.#names.has(name)) return this.#newName(number + 1);
+    this.#names.add(name);
+    return name;
   }
 
   /** The branch that a stacked run starts from. It is undefined for HEAD, which has any work that is merged. */
@@ -121,7 +141,7 @@ class Runner {
     if (!run || run.closed || !hasFinished(run)) return undefined;
     const pull = new PullRequest({ ...run, checkout: place.repository }, github!);
     try {
-      if (await pull.hasWork() && !await pull.isCurrent()) await pull.publish(signal);
+      await pull.publishIfNew(signal);
     } catch (error) {
       if (!(error instanceof RiffloopError || signal?.aborted)) throw error;
       return (error as Error).message;
@@ -133,7 +153,8 @@ class Runner {
   }
 }
 
-function hasWorkLeft(known: KnownRun): boolean {
+/** Whether a queue would carry on with a run. */
+export function hasWorkLeft(known: KnownRun): boolean {
   const { run, closed } = known;
   if (closed || isRunning(known)) return false;
   const { end } = standingOf(recordOf(known));

@@ -23,6 +23,7 @@ import { isRepository } from "../../loop/workspace/set_up/submodules.ts";
 import { LEFT } from "../../loop_script/paths.ts";
 import { readBack } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
+import { discardedBeneath } from "./stacks.ts";
 
 /** What became of a run. */
 export interface Closed {
@@ -45,13 +46,7 @@ export async function mergeRun(
 ): Promise<Closed> {
   const picked = await pickToClose(dir, { run, action: "merge" });
   const { branch, git } = picked;
-  const name = force ? undefined : await unfinishedOn(picked);
-  if (name) {
-    throw new InputError(
-      `Cannot merge: the run ${name} has not finished. Add --force to merge what it has committed, ` +
-        `or carry on with: riffloop loop resume ${name}`,
-    );
-  }
+  if (!force) await refuseUnfit(picked);
   await mergeBranch(git, branch.name);
   const { commit, kept, ...closed } = await close(picked, "merged");
   const rest = await git.isAncestor(commit, "HEAD")
@@ -65,13 +60,23 @@ export async function discardRun(dir: string, run: string): Promise<Closed> {
   return await close(await pickToClose(dir, { run, action: "discard" }), "discarded");
 }
 
-/** A person's own branch may hold the work on several objectives. Each goes by its latest run. */
-async function unfinishedOn({ id, git: { repository } }: OnBranch): Promise<string | undefined> {
+/** Refuses a branch that has unfinished or discarded work on it. */
+async function refuseUnfit(picked: OnBranch): Promise<void> {
+  const { id, git: { repository } } = picked;
   const all = await runsAround(placeAt(repository.top, { repository }));
+  // A person's own branch may hold the work on several objectives. Each goes by its latest run.
   const byGoal = Map.groupBy(all.filter((it) => it.id === id), ({ goal }) => goal?.objective);
   if (byGoal.size > 1) byGoal.delete(undefined);
-  return [...byGoal.values()].map(([latest]) => latest!)
-    .find((it) => !hasFinished(it))?.name;
+  const { name } = [...byGoal.values()].map(([latest]) => latest!).find((it) => !hasFinished(it)) ??
+    {};
+  if (name) {
+    throw new InputError(
+      `Cannot merge: the run ${name} has not finished. Add --force to merge what it has committed, ` +
+        `or carry on with: riffloop loop resume ${name}`,
+    );
+  }
+  const discarded = discardedBeneath(picked, all);
+  if (discarded) throw new InputError(`Cannot merge: ${discarded} Add --force to merge both.`);
 }
 
 async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {

@@ -2,12 +2,12 @@
 import { InputError, RiffloopError } from "../../errors.ts";
 import { addRequest, type NewRequest, requestsIn } from "../../loop/run/requests.ts";
 import { RunFolder } from "../../loop/run/run_folder.ts";
-import { hasFinished } from "../../loop/view/open_record.ts";
+import { recordOf, standingOf } from "../../loop/view/open_record.ts";
 import { isRunning } from "../../loop/workspace/find_run.ts";
 import { printable } from "../../text/printable.ts";
 import { feedbackOn } from "../github/feedback.ts";
 import type { GitHub } from "../github/github.ts";
-import { PullRequest } from "../github/pull_request.ts";
+import { type OpenPullRequest, PullRequest } from "../github/pull_request.ts";
 import type { Confirm } from "../github/trust.ts";
 import type { PickedRun } from "./pick_run.ts";
 
@@ -23,7 +23,7 @@ interface Options {
 }
 
 /** What a person's command comes to. */
-export interface Revision {
+interface Asked {
   /** Undefined if the run has all of it already, as when the command is given again after a stop. */
   request?: NewRequest;
   /** What was left out, and why. */
@@ -31,7 +31,7 @@ export interface Revision {
 }
 
 /** Works out what is new to a run. It changes nothing. */
-export async function planRevision(run: PickedRun, options: Options): Promise<Revision> {
+export async function planRevision(run: PickedRun, options: Options): Promise<Asked> {
   const { github, confirm, needsProof } = options;
   const text = printable(options.text).trim();
   if (!text && !github) {
@@ -41,17 +41,25 @@ export async function planRevision(run: PickedRun, options: Options): Promise<Re
   if (text.length > LONGEST_TEXT) throw refusal(`the request is over ${LONGEST_TEXT} characters.`);
 
   const earlier = requestsIn(run.run);
-  const pull = await (github && new PullRequest(run, github).find());
-  if (github && !pull) {
-    throw refusal(`${run.name} has no open pull request. Open one: riffloop loop pr ${run.name}`);
-  }
   const known = new Set(earlier.flatMap(({ comments }) => comments.map(({ key }) => key)));
-  const { comments = [], notes = [] } = pull
-    ? await feedbackOn(github!, { pull, known, confirm })
+  const { comments = [], notes = [] } = github
+    ? await feedbackOn(github, { pull: await pullRequestOf(run, github), known, confirm })
     : {};
-  const isRepeated = earlier.at(-1)?.text === text && !hasFinished(run);
+  // Work that is left to judgement may be asked for again.
+  const isRepeated = earlier.at(-1)?.text === text &&
+    standingOf(recordOf(run)).end?.kind !== "unproven";
   const isNew = comments.length > 0 || (text && !isRepeated);
   return { request: isNew ? { text, comments, needs_proof: needsProof } : undefined, notes };
+}
+
+async function pullRequestOf(run: PickedRun, github: GitHub): Promise<OpenPullRequest> {
+  const pullRequest = new PullRequest(run, github);
+  const open = await pullRequest.find();
+  if (!open) {
+    throw refusal(`${run.name} has no open pull request. Open one: riffloop loop pr ${run.name}`);
+  }
+  await pullRequest.refuseIfBehind(open);
+  return open;
 }
 
 /** Gives any request to a loop that is working on the run. False if none is, so that it must be started. */

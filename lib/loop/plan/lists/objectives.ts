@@ -9,7 +9,10 @@ import { refusal, refuseIfOver } from "./refusal.ts";
  * One objective for each top-level list item of a Markdown file, with all that is nested in it.
  * The `notes` say which were left out: those that are ticked, optional, not for now, or repeats.
  */
-export function readObjectives(path: string): { objectives: string[]; notes: string[] } {
+export function readObjectives(
+  path: string,
+  { keepsTicked }: { keepsTicked?(text: string): unknown } = {},
+): { objectives: string[]; notes: string[] } {
   const [file, source] = [shownPath(path), readText(path)];
   refuseConflictMarkers(source, file);
   const action = `read ${file}`;
@@ -27,7 +30,11 @@ export function readObjectives(path: string): { objectives: string[]; notes: str
   const objectives = new Set<string>();
   const leftOut = items.flatMap(({ text, box, whyLeftOut }) => {
     const why = whyLeftOut ??
-      (box === "ticked" ? "as ticked" : objectives.has(text) ? "as a repeat" : undefined);
+      (box === "ticked" && !keepsTicked?.(text)
+        ? "as ticked"
+        : objectives.has(text)
+        ? "as a repeat"
+        : undefined);
     if (why) return { name: text, why };
     if (!box) refuseIfMarked(text, action);
     objectives.add(text);

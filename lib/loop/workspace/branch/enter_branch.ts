@@ -62,7 +62,7 @@ export async function enterBranch(branch: Branch, options: Options): Promise<Ent
   }
   // Once the script has gone on to other work, so may the checkout's tests.
   const isKept = original.script.isCopy && worktree.carried.has(acceptance.script);
-  if (isKept) say(`${original.hooks.name} has changed, so the run keeps its own script and tests.`);
+  if (isKept) say(`The run keeps its own script and tests, as your checkout has others.`);
   const isApart = !isKept && status.commit !== head;
   const hasMoved = isApart && !claim.wasKilled && await catchUp(worktree, head);
   if (hasMoved) say(`${name} has moved up to your HEAD.`);

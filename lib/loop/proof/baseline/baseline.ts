@@ -1,14 +1,14 @@
 // How the project and its objective gate stood before the agent's first call.
-import { testCountsSchema } from "../../ecosystems/test_counts.ts";
-import { formatJson } from "../../files/json.ts";
-import { shownPath } from "../../files/shown_path.ts";
-import * as z from "../../files/zod.ts";
-import type { Change } from "../../git/snapshot_store.ts";
-import { LARGEST_KEPT } from "../../git/snapshots.ts";
-import { BASELINE, SNAPSHOTS } from "../../loop_script/paths.ts";
-import { damaged, readRunJson, type RunFolder } from "../run/run_folder.ts";
-import type { ProjectFiles, Snapshot } from "../workspace/files/project_files.ts";
-import type { ProtectedPaths } from "../workspace/protection/protected_paths.ts";
+import { testCountsSchema } from "../../../ecosystems/test_counts.ts";
+import { formatJson } from "../../../files/json.ts";
+import { shownPath } from "../../../files/shown_path.ts";
+import * as z from "../../../files/zod.ts";
+import type { Change } from "../../../git/snapshot_store.ts";
+import { LARGEST_KEPT } from "../../../git/snapshots.ts";
+import { BASELINE, REQUEST_BASELINES, SNAPSHOTS } from "../../../loop_script/paths.ts";
+import { damaged, readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import type { ProjectFiles, Snapshot } from "../../workspace/files/project_files.ts";
+import type { ProtectedPaths } from "../../workspace/protection/protected_paths.ts";
 
 const gateSchema = z.object({
   /** The gate's code, as bash prints it. */
@@ -43,6 +43,11 @@ export type SavedBaseline = z.output<typeof savedBaselineSchema>;
 
 /** What the objective gate said at the baseline. */
 export type BaselineGate = SavedBaseline["gate"];
+
+/** Where the baseline of a request is kept. */
+export function requestBaselinePath(request: number): string {
+  return `${REQUEST_BASELINES}/${request}.json`;
+}
 
 /** Whether the gate passed at the baseline although tests failed, as under `|| true`. */
 export function toleratesFailures({ passed, tests }: BaselineGate): boolean {
@@ -100,6 +105,11 @@ export class Baseline {
       throw damaged(`Cannot read ${shownPath(folder.path(SNAPSHOTS))}: it lacks the baseline.`);
     });
     return new Baseline(context, saved, versions);
+  }
+
+  /** That of a request which has been taken up. */
+  static async ofRequest(context: BaselineContext, request: number): Promise<Baseline> {
+    return (await Baseline.read(context, { file: requestBaselinePath(request), isTaken: true }))!;
   }
 
   get gate(): BaselineGate {
