@@ -8,7 +8,7 @@ describe("loop revise --from-pr", () => {
   it("makes a review comment and a failed check a revision that updates the pull request", async () => {
     await using loop = await published();
     const { hub } = loop;
-    hub.thread([["writer", "Write B as well."]]);
+    hub.thread([["writer", "Write B as well."]], { diffHunk: "@@ -0,0 +1,4 @@\n+a\n+b\n+c\n+d" });
     const log = "2027-01-01T00:00:00.000Z \x1b[31mError: C.txt is missing\x1b[0m\n";
     hub.checks[await loop.tipOf("riffloop/a")] = [
       { id: 1, name: "lint", conclusion: "success" },
@@ -18,7 +18,10 @@ describe("loop revise --from-pr", () => {
     loop.plans([task("B", { comments: ["C1"] }), task("C", { comments: "c2" })]);
     assert.match(await loop.gives(0, FROM_PR), /Still running, and so not read: 1 check/);
     const prompt = loop.promptOf("plan");
-    assert.match(prompt, /C1, from writer on A.txt:1:\n\n```\nWrite B as well.\n```/);
+    assert.match(
+      prompt,
+      /C1, from writer on A.txt:1:\n\n```\nWrite B as well.\n\nThe code:\n\+a\n\+b\n\+c\n\+d\n```/,
+    );
     assert.match(prompt, /C2, the failed check test:\n\n```\nError: C.txt is missing\n```/);
     assert.match(prompt, /Account for each of C1, C2/);
     assert.deepEqual(loop.posts(), ["POST pulls"]);

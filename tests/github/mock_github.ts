@@ -38,9 +38,9 @@ export function mockGitHub(tipOf) {
       });
     },
     /** Each remark is an author, a text and any state. */
-    thread(remarks, { isResolved = false } = {}) {
+    thread(remarks, { isResolved = false, diffHunk } = {}) {
       const id = `T${hub.threads.length}`;
-      hub.threads.push({ id, isResolved, path: "A.txt", line: 1, remarks });
+      hub.threads.push({ id, isResolved, path: "A.txt", line: 1, remarks, diffHunk });
     },
   };
 
@@ -120,12 +120,13 @@ export function mockGitHub(tipOf) {
       },
       nodes: all.slice(+after, +after + PAGE_SIZE),
     });
-    const remarksOf = ({ id, remarks }, after) =>
+    const remarksOf = ({ id, remarks, diffHunk }, after) =>
       nodesOf(
         remarks.map(([login, body, state = "SUBMITTED"], n) => ({
           url: `${SITE}#${id}-${n}`,
           state,
           body,
+          diffHunk,
           author: { login },
         })),
         after,

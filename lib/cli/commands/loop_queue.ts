@@ -92,7 +92,7 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
     "": ({ state }) => ({ strong: VERDICTS[state] ?? "Not done" }),
     "Run": ({ name, objective, issue }) => name ?? titleOf(objective, issue),
     "Why": ({ state, reason }) =>
-      state === "done" || state === "merged" ? "" : clipped(reason, 300),
+      /^(done|merged|discarded|removed)$/.test(state) ? "" : clipped(reason, 300),
     "Calls": ({ calls }) => calls ? String(calls) : "",
     "Cost": ({ cost }) => cost === null ? "" : dollars(cost),
     "PR": ({ pull_request, pull_request_error }) =>

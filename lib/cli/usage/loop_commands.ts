@@ -1,43 +1,7 @@
 import { MAX_CALLS, SETTINGS } from "../../loop_script/hooks/settings.ts";
-import type { Command, Flags } from "../command.ts";
+import type { Command } from "../command.ts";
+import { PR, RESUME, RUN, START } from "./loop_flags.ts";
 import { DRY_RUN, FILE, FORCE, HTML } from "./shared_flags.ts";
-
-const RUN: Flags = {
-  run: { value: "RUN", about: "this run (default: the latest)" },
-  branch: { value: "NAME", about: "the run on exactly this branch" },
-};
-
-const LIMITS: Flags = {
-  "plan-only": { about: "stop once there is a plan" },
-  "max-time": { value: "TIME", about: "stop after this long, as in 8h or 90m" },
-  budget: { value: "USD", about: "the most to spend (claude, opencode and pi)" },
-};
-
-const PR: Flags = { pr: { about: "push finished work, for a draft pull request" } };
-
-const START: Flags = {
-  check: { value: "COMMAND", takes: "many", about: "must exit 0 (default: the project's tests)" },
-  "task-check": { value: "COMMAND", takes: "many", about: "each task must pass this" },
-  protect: { value: "PATH", takes: "many", about: "the agent may not change this" },
-  "may-change": { value: "PATH", takes: "many", about: "a test or setting that is to change" },
-  writable: { value: "PATH", takes: "many", about: "a place outside that may be written" },
-  "no-proof": { about: "the checks only have to keep passing" },
-  setup: { value: "COMMAND", about: "installs dependencies (default: by lock files)" },
-  agent: { value: "AGENT", about: "default: the last used, or the first installed" },
-  review: { value: "ENGINE", about: "default: the agent's own program; or none" },
-  jobs: { value: "N", about: "tasks to do at once" },
-  ...LIMITS,
-  ...PR,
-  ...FILE,
-  yes: { about: "start without asking" },
-  ...FORCE,
-};
-
-const RESUME: Flags = {
-  agent: { value: "AGENT", about: "default: the one that it last had" },
-  "max-calls": { value: "N", about: "the limit on calls; 0 lifts it" },
-  ...LIMITS,
-};
 
 const LOOP_DETAILS = `./loop.sh [AGENT] [N] is the same run.
 AGENT is claude (the default), codex, gemini, agy, opencode, copilot, pi,

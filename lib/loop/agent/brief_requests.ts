@@ -25,6 +25,7 @@ export async function briefRequests(run: InWorkspace & Planning, phase: string):
     .filter(({ fate }) => fate === "open");
   return await requestsPrompt({
     requests: wordsOf(requests),
+    has_comments: requests.some(({ comments }) => comments.length > 0),
     needs_proof: wantsProof(run) && requests.at(-1)!.needs_proof,
     is_planning: plans,
     kept_checks: checks.length > 0 && fenced(bothEnds([...new Set(checks)].join("\n"), 8000)),

@@ -200,12 +200,13 @@ function objectiveOf({ script, folder }: Context): string {
   return (script.objective || "None is set.") + (requests && `\n\n${SINCE}\n\n${requests}`);
 }
 
-function describeTask({ title, command, before, isRetired }: CheckedTask): string {
-  if (!command || isRetired) return `${title}. It has no check.`;
+function describeTask({ id, title, command, before, isRetired }: CheckedTask): string {
+  if (!command) return `${id}: ${title}. It has no check.`;
+  if (isRetired) return `${id}: ${title}. Its check was given up.`;
   const onOldCode = before?.outcome === "passed"
     ? ", also on the old source with the new tests"
     : "";
-  return `${title}. Its check passes${onOldCode}: ${command}`;
+  return `${id}: ${title}. Its check passes${onOldCode}: ${command}`;
 }
 
 /** The ending of a run until a person has saved a usable reply to each question. */

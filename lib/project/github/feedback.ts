@@ -9,9 +9,10 @@ import type { GitHub } from "./github.ts";
 import { authorSchema, bodySchema, type Confirm, Trust } from "./trust.ts";
 
 const LONGEST_COMMENT = 8000;
+const QUOTED_LINES = 4;
 
 const PAGE = "pageInfo { hasNextPage endCursor }";
-const REMARKS = `${PAGE} nodes { url state body author { login } }`;
+const REMARKS = `${PAGE} nodes { url state body diffHunk author { login } }`;
 const THREADS =
   `query ReviewThreads($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
@@ -31,6 +32,8 @@ const remarkSchema = z.object({
   url: z.string(),
   state: z.string().optional(),
   body: bodySchema,
+  /** It ends at the line that the remark is on. */
+  diffHunk: z.string().optional(),
   author: authorSchema,
 });
 
@@ -93,7 +96,10 @@ async function commentOf(
   const [first, key] = [taken[0], taken.at(-1)?.url];
   if (!first || !key || known.has(key)) return [];
   const replies = taken.slice(1).map(({ author, body }) => `${author} replied: ${body}`);
-  const text = bothEnds([first.body, ...replies].join("\n\n"), LONGEST_COMMENT);
+  const code = first.diffHunk
+    ? [`The code:\n${printable(first.diffHunk).split("\n").slice(-QUOTED_LINES).join("\n")}`]
+    : [];
+  const text = bothEnds([first.body, ...replies, ...code].join("\n\n"), LONGEST_COMMENT);
   return [{ key, about: `from ${first.author} ${place}`, text, url: first.url }];
 }
 
