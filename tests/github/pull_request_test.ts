@@ -86,6 +86,8 @@ describe("from an issue to a pull request", () => {
     const before = await loop.tipOf("trunk");
     await loop.gives(0, `loop start Work ${START}`, { LOOP_BRANCH: "trunk" });
     assert.match(await loop.gives(2, "loop pr"), /trunk is the default branch/);
+    loop.hub.pulls.push({ number: 100, html_url: "", body: "", state: "open", head: "team:trunk" });
+    assert.match(await loop.gives(2, "loop pr"), /trunk is the default branch/);
     // The mock cannot see this fork, and so refuses the pull request.
     assert.match(
       await loop.gives(1, `loop start More --pr ${START}`, { LOOP_BRANCH: "mine" }),

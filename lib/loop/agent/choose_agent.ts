@@ -136,7 +136,7 @@ function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Re
   const { hooks, settings, registry } = context;
   if (Number.isFinite(settings.LOOP_BUDGET_USD) && !adapter.reportsCost) {
     throw cannotStart(
-      `${name} reports no cost, so LOOP_BUDGET_USD cannot hold. Unset it and use max_calls.`,
+      `${name} reports no cost, so LOOP_BUDGET_USD cannot hold. Unset it, or leave out --budget, and use max_calls.`,
     );
   }
   const place = { ...hooks.shell, cwd: hooks.dir };

@@ -67,7 +67,7 @@ export class PullRequest {
   async publish(signal?: AbortSignal): Promise<Published & { is_new: boolean }> {
     const { run, github } = this;
     const open = await this.find();
-    const obstacle = open ? undefined : await this.#obstacleToNew();
+    const obstacle = await this.#obstacle({ isNew: !open });
     if (obstacle) throw new InputError(`Cannot open a pull request: ${obstacle}`);
     const { title, report } = await describePullRequest(run);
     const commit = await this.#push(signal);
@@ -89,11 +89,12 @@ export class PullRequest {
     return { number, url, commit, is_new: !open };
   }
 
-  async #obstacleToNew(): Promise<string | undefined> {
+  async #obstacle({ isNew }: { isNew: boolean }): Promise<string | undefined> {
     const branch = this.#branch;
     if (branch === this.github.defaultBranch) {
       return `${branch} is the default branch, and a push would skip the review.`;
     }
+    if (!isNew) return undefined;
     if (!await this.#hasWork()) return `${branch} has no commit of its own.`;
     if (!await this.#isPublished()) return undefined;
     return `${
