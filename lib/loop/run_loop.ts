@@ -13,7 +13,7 @@ import { runLastHooks } from "./last_hooks.ts";
 import { openRun } from "./open_run.ts";
 import { type Prepared, prepareRun, type StartOptions } from "./prepare_run.ts";
 import type { Reviewer } from "./proof/review.ts";
-import { AGAIN, Ending, interrupted } from "./run/ending.ts";
+import { AGAIN, Ending, interrupted, refusedBy } from "./run/ending.ts";
 import { type LoopEvent, type LoopResult, unspentResult } from "./run/events.ts";
 import type { OpenBranch } from "./workspace/branch/open_branch.ts";
 import { claimWorkspace } from "./workspace/claim_workspace.ts";
@@ -41,8 +41,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
     return result = await runAnywhere(prepared, launcher?.pid);
   } catch (error) {
     hasBegun &&= !(error instanceof Unworkable);
-    const kind = error instanceof InputError ? "bad input" : "error";
-    result = unspentResult(new Ending(kind, Object(error).message ?? String(error)));
+    result = unspentResult(refusedBy(error));
     throw error;
   } finally {
     const say = (message: string): void =>

@@ -58,9 +58,10 @@ export function secretFinderFor(dir: string): SecretFinder {
   };
 }
 
-/** Data with the secrets of the project in `dir` masked. Whatever made it may not have known them all. */
-export async function withoutSecrets<T>(data: T, dir: string): Promise<T> {
-  return (await secretFinderFor(dir)(JSON.stringify(data))).maskData(data);
+/** Masks the secrets of the project in `dir` in any data. Whatever made that may not have known them all. */
+export function secretMaskerFor(dir: string): <T>(data: T) => Promise<T> {
+  const find = secretFinderFor(dir);
+  return async (data) => (await find(JSON.stringify(data))).maskData(data);
 }
 
 /** All the secrets of the project in `dir`, for a caller that cannot wait when it has a text. */

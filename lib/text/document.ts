@@ -72,3 +72,12 @@ export function withoutCards(blocks: readonly Block[]): Block[] {
 export function spansOf(line: Line): Inline[] {
   return Array.isArray(line) ? line : [line];
 }
+
+/** A table's header, and a row for each item. A column that no row fills is left out. */
+export function rowsOf<Item>(items: Item[], cells: Record<string, (item: Item) => Line>): Line[][] {
+  const columns = Object.entries(cells).filter(([, cell]) => items.some(cell));
+  return [
+    columns.map(([name]) => name),
+    ...items.map((item) => columns.map(([, cell]) => cell(item))),
+  ];
+}

@@ -14,6 +14,11 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** The first line of a text. */
+export function firstLine(text: string): string {
+  return text.split("\n", 1)[0]!.trim();
+}
+
 /** Lines of text as one, with semicolons between them. */
 export function joinedLines(text: string): string {
   return oneLine(text.trim().replace(/\.?\n+/g, "; "));

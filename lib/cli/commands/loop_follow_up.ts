@@ -12,10 +12,11 @@ import { leaveWithLoop, planRevision } from "../../project/runs/revise_run.ts";
 import { type Block, paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { confirmerFor, drawAhead } from "../terminal/confirm.ts";
+import { PR, RESUME } from "../usage/loop_flags.ts";
 import { resumeOptionsIn, runOnScreen } from "./loop_run.ts";
 
 /** The flags that mean nothing to a loop which is running already. */
-const FOR_A_START = ["agent", "max-calls", "plan-only", "max-time", "budget", "pr"];
+const FOR_A_START = Object.keys({ ...RESUME, ...PR });
 
 /** `riffloop loop revise` */
 export async function revise(invocation: Invocation): Promise<Output> {

@@ -8,8 +8,8 @@ import type { QueuedRun, QueueResult } from "../../project/queue/queue_result.ts
 import { hasWorkLeft, runQueue } from "../../project/queue/run_queue.ts";
 import { summaryOf } from "../../project/runs/list_runs.ts";
 import { command } from "../../session/command_line.ts";
-import { type Block, type Line, paragraph } from "../../text/document.ts";
-import { clipped, counted, dollars } from "../../text/phrases.ts";
+import { type Block, type Line, paragraph, rowsOf } from "../../text/document.ts";
+import { clipped, counted, dollars, firstLine } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeChoices, section } from "../describe_start.ts";
 import { choicesIn, countIn } from "../start_flags.ts";
@@ -88,7 +88,7 @@ function describeQueue({ assignments, runs, first, notes }: Queue, options: Queu
 function describeResult({ runs, notes }: QueueResult): Block[] {
   const leftOut = notes.length > 0 ? [{ list: notes }] : [];
   if (runs.length === 0) return [paragraph("There is nothing to do."), ...leftOut];
-  const columns = Object.entries<(run: QueuedRun) => Line>({
+  const table = rowsOf(runs, {
     "": ({ state }) => ({ strong: VERDICTS[state] ?? "Not done" }),
     "Run": ({ name, objective, issue }) => name ?? titleOf(objective, issue),
     "Why": ({ state, reason }) =>
@@ -97,7 +97,7 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
     "Cost": ({ cost }) => cost === null ? "" : dollars(cost),
     "PR": ({ pull_request, pull_request_error }) =>
       pull_request_error ? "failed" : pull_request?.replace(/.*\//, "#") ?? "",
-  }).filter(([, cell]) => runs.some(cell));
+  });
   const named = (isWanted: (run: QueuedRun) => unknown, words: string): string[] =>
     runs.filter((run) => run.name && isWanted(run)).map(({ name }) =>
       `riffloop loop ${words} ${name}`
@@ -107,12 +107,7 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
     ...named(({ state }) => state === "unproven" || !VERDICTS[state], "report --run"),
   ];
   return [
-    {
-      table: [
-        columns.map(([name]) => name),
-        ...runs.map((run) => columns.map(([, cell]) => cell(run))),
-      ],
-    },
+    { table },
     ...runs.flatMap(({ pull_request_error: verbatim }) => verbatim ? { verbatim } : []),
     ...leftOut,
     ...next.length > 0 ? [command(...next)] : [],
@@ -121,5 +116,5 @@ function describeResult({ runs, notes }: QueueResult): Block[] {
 }
 
 function titleOf(objective: string, issue?: number | null): string {
-  return (issue ? `#${issue} ` : "") + clipped(objective.split("\n", 1)[0]!, 100);
+  return (issue ? `#${issue} ` : "") + clipped(firstLine(objective), 100);
 }

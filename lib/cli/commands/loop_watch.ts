@@ -113,8 +113,8 @@ export async function stop(invocation: Invocation): Promise<Output> {
 export async function report(invocation: Invocation): Promise<Output> {
   const { reportOf } = await import("../../loop/view/read_report.ts");
   const run = await openRecord(loopFolder("."), chosenRun(invocation));
-  const { withoutSecrets } = await import("../../secrets/find_secrets.ts");
-  const masked = <T>(data: T): Promise<T> => withoutSecrets(data, loopFolder("."));
+  const { secretMaskerFor } = await import("../../secrets/find_secrets.ts");
+  const masked = secretMaskerFor(loopFolder("."));
   const [report, page] = [await masked(reportOf(run)), invocation.value("html")];
   if (page) {
     const { describePage } = await import("../../loop/view/describe_page.ts");

@@ -1,6 +1,6 @@
 import type { LoopEvent } from "../../loop/run/events.ts";
 import { stepName } from "../../loop/view/describe_events.ts";
-import { clipped, duration, oneLine } from "../../text/phrases.ts";
+import { clipped, duration, firstLine, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { LiveLines } from "./live_lines.ts";
 import { print, type Stream } from "./print.ts";
@@ -28,9 +28,7 @@ export class QueueScreen implements Disposable {
       this.#running.set(index, { name: event.run, step: "", since: Date.now() });
       this.#say(
         index,
-        `${event.resumed ? "Resuming" : "Starting"} ${event.run}: ${
-          event.objective.split("\n")[0]
-        }`,
+        `${event.resumed ? "Resuming" : "Starting"} ${event.run}: ${firstLine(event.objective)}`,
       );
     }
     const run = this.#running.get(index);

@@ -60,6 +60,12 @@ export function interrupted({ reason }: AbortSignal): Ending {
   return Object.assign(ending, { exit });
 }
 
+/** The ending of a start that threw before it could begin. */
+export function refusedBy(error: unknown): Ending {
+  const kind = error instanceof InputError ? "bad input" : "error";
+  return new Ending(kind, Object(error).message ?? String(error));
+}
+
 /** The error for a start that is asked for something which cannot be. */
 export function cannotStart(cause: string): InputError {
   return new InputError(`Cannot start: ${cause}`);

@@ -21,12 +21,22 @@ export interface Notes {
 
 /** A STOP for one of several runs, which stops them all. */
 export class SharedStop {
-  readonly inboxes = new Set<Inbox>();
+  readonly #inboxes = new Set<Inbox>();
   #isAsked = false;
 
   /** Once it is true it stays so, though the file is removed. */
   get isAsked(): boolean {
-    return this.#isAsked ||= this.inboxes.values().some((inbox) => inbox.hasStop);
+    return this.#isAsked ||= this.#inboxes.values().some((inbox) => inbox.hasStop);
+  }
+
+  watch(inbox: Inbox): void {
+    this.#inboxes.add(inbox);
+  }
+
+  /** Takes a last look at the inbox of a run that is ending. */
+  unwatch(inbox: Inbox): void {
+    this.#isAsked ||= inbox.hasStop;
+    this.#inboxes.delete(inbox);
   }
 }
 
@@ -42,7 +52,7 @@ export class Inbox {
     readonly tracked: string[],
     private readonly stop: SharedStop,
   ) {
-    stop.inboxes.add(this);
+    stop.watch(this);
   }
 
   static async open(
@@ -67,7 +77,7 @@ export class Inbox {
 
   /** Removes any STOP, as the run ends. */
   dropStop(): void {
-    if (!this.stop.isAsked) return void this.stop.inboxes.delete(this);
+    this.stop.unwatch(this);
     for (const path of this.#find(STOP)) changeDisk(path, () => rmSync(path, { force: true }));
   }
 

@@ -57,7 +57,8 @@ export function takenRequests(run: RunFiles): Request[] {
 
 /** Those that the run has not yet planned for. */
 export function waitingRequests(run: RunFiles): Request[] {
-  return requestsIn(run).slice(takenRequests(run).length);
+  const all = requestsIn(run);
+  return all.length > 0 ? all.slice(readState(run).requests_taken) : [];
 }
 
 /** Adds a request, whether or not a loop is running. */

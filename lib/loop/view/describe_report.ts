@@ -7,9 +7,10 @@ import {
   type Inline,
   type Line,
   paragraph,
+  rowsOf,
   type Tone,
 } from "../../text/document.ts";
-import { clipped, dollars, duration, listed } from "../../text/phrases.ts";
+import { clipped, dollars, duration, firstLine, listed } from "../../text/phrases.ts";
 import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts";
@@ -59,7 +60,7 @@ export function describeReport(report: Report, { sections = [], foldOf }: Extras
     ...cycles.length > 0 ? [heading(2, "Tasks")] : [],
     ...cycles.flatMap(([cycle, pieces]) => [
       ...cycles.length > 1 ? [heading(3, `Cycle ${cycle}`)] : [],
-      { table: rowsOf(pieces, { namesAgents }), folds: foldOf && pieces.map(foldOf) },
+      { table: workRowsOf(pieces, { namesAgents }), folds: foldOf && pieces.map(foldOf) },
     ]),
     ...commands
       ? [
@@ -117,7 +118,7 @@ function headlineOf({ state, end, evidence }: Report): Inline {
 }
 
 function firstSentenceOf(text: string): string {
-  return text.split("\n", 1)[0]!.replace(/(?<=\.) .*/, "");
+  return firstLine(text).replace(/(?<=\.) .*/, "");
 }
 
 /** The tasks of all cycles, less any that a later cycle has again. */
@@ -201,9 +202,8 @@ function lastReadingOf({ check, end, is_stale }: Evidence): Line {
   return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
 }
 
-/** A column that no row fills is left out. */
-function rowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean }): Line[][] {
-  const columns = Object.entries<(piece: WorkItem) => Line>({
+function workRowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean }): Line[][] {
+  return rowsOf(pieces, {
     Task: ({ task, title, phase }) =>
       task ? [{ strong: clipped(task, 40) }, ` ${clipped(title, 200)}`] : { quiet: phase },
     State: ({ state }) =>
@@ -214,9 +214,5 @@ function rowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean }): 
     Attempts: ({ calls }) => calls ? String(calls) : "",
     Time: ({ seconds }) => seconds ? duration(seconds * 1000) : "",
     Cost: ({ cost }) => cost === null ? "" : dollars(cost),
-  }).filter(([, cell]) => pieces.some(cell));
-  return [
-    columns.map(([name]) => name),
-    ...pieces.map((piece) => columns.map(([, cell]) => cell(piece))),
-  ];
+  });
 }

@@ -3,9 +3,9 @@ import { describeReport } from "../../loop/view/describe_report.ts";
 import { recordOf } from "../../loop/view/open_record.ts";
 import { reportOf } from "../../loop/view/read_report.ts";
 import { environmentFrom } from "../../process/environment.ts";
-import { withoutSecrets } from "../../secrets/find_secrets.ts";
+import { secretMaskerFor } from "../../secrets/find_secrets.ts";
 import { toMarkdown } from "../../text/markdown.ts";
-import { clipped } from "../../text/phrases.ts";
+import { clipped, firstLine } from "../../text/phrases.ts";
 import type { PickedRun } from "../runs/pick_run.ts";
 
 const [BEGINS, ENDS] = ["<!-- riffloop report -->", "<!-- end of riffloop report -->"];
@@ -26,7 +26,7 @@ export async function describePullRequest(
   run: PickedRun,
 ): Promise<{ title: string; report: string }> {
   const full = reportOf({ ...recordOf(run), commands: null });
-  const report = await withoutSecrets(full, run.checkout!.top);
+  const report = await secretMaskerFor(run.checkout!.top)(full);
   let text = "";
   for (const block of describeReport(report)) {
     const more = `${inert(toMarkdown([block]))}\n`;
@@ -37,7 +37,7 @@ export async function describePullRequest(
     text += more;
   }
   const closes = run.assignment?.issue ? `Closes #${run.assignment.issue.number}\n\n` : "";
-  const title = clipped(report.objective.split("\n", 1)[0]! || run.name, 200);
+  const title = clipped(firstLine(report.objective) || run.name, 200);
   return { title, report: closes + text.trimEnd() };
 }
 

@@ -77,7 +77,7 @@ export async function planQueue(
   };
   const { assignments, notes } = label
     ? await assignmentsOn(github!, { label, confirm, runs })
-    : listed(
+    : assignmentsIn(
       list
         ? readObjectives(resolve(dir, list), { keepsTicked })
         : { objectives: objectives!, notes: [] },
@@ -95,7 +95,7 @@ export function runFor({ text, issue }: Assignment, runs: KnownRun[]): KnownRun 
   );
 }
 
-function listed(
+function assignmentsIn(
   { objectives, notes }: { objectives: string[]; notes: string[] },
 ): Pick<Queue, "assignments" | "notes"> {
   return { assignments: [...new Set(objectives)].map((text) => ({ text })), notes };

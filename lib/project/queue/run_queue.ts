@@ -1,7 +1,14 @@
 // Works through a queue. It keeps no state of its own: each run knows what it is for, and how it ended.
-import { InputError, RiffloopError } from "../../errors.ts";
+import { RiffloopError } from "../../errors.ts";
 import { Budget } from "../../loop/agent/budget.ts";
-import { AGAIN, Ending, type EndingKind, interrupted, isFinished } from "../../loop/run/ending.ts";
+import {
+  AGAIN,
+  Ending,
+  type EndingKind,
+  interrupted,
+  isFinished,
+  refusedBy,
+} from "../../loop/run/ending.ts";
 import { SharedStop } from "../../loop/run/inbox.ts";
 import { waitingRequests } from "../../loop/run/requests.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
@@ -96,9 +103,7 @@ class Runner {
       if (SHARED_ENDINGS.includes(kind)) this.#halt ??= new Ending(kind, reason);
     } catch (error) {
       if (limit.aborted) return interrupted(limit);
-      if (error instanceof RiffloopError) {
-        return new Ending(error instanceof InputError ? "bad input" : "error", error.message);
-      }
+      if (error instanceof RiffloopError) return refusedBy(error);
       this.#halt = new Ending("error", `Another run has failed. ${AGAIN}`);
       throw error;
     } finally {

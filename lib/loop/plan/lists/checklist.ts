@@ -1,9 +1,9 @@
 // Reads a Markdown file as tasks: its task headings if it has any, or else its boxes.
 // spec-kit's tasks.md is a file of boxes, with ids and [P] marks.
-import { clipped, counted } from "../../../text/phrases.ts";
+import { clipped, counted, firstLine } from "../../../text/phrases.ts";
 import { idAt, type Plan, type Task } from "../parse_plan.ts";
 import { inGroups } from "./groups.ts";
-import { firstLine, notesOn } from "./left_out.ts";
+import { notesOn } from "./left_out.ts";
 import { type Item, type Markdown, pathTo, readMarkdown, type Section } from "./markdown.ts";
 import { type HeadingTask, taskHeadingsIn, textOf } from "./task_headings.ts";
 

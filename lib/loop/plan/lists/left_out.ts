@@ -1,5 +1,5 @@
 // What a list holds and does not ask for, and how to tell the person of it.
-import { clipped, listed, oneLine } from "../../../text/phrases.ts";
+import { clipped, firstLine, listed, oneLine } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
 
 const OPTIONAL = /^[*_]*(optional[*_]*:|[(\[]optional[)\]])|[(\[]optional[)\]][*_.:]*$/i;
@@ -43,9 +43,4 @@ export function whyOptional(text: string): string | undefined {
 /** The start of a text, as a message quotes it. */
 export function quoted(text: string): string {
   return `"${clipped(oneLine(printable(firstLine(text))), 60)}"`;
-}
-
-/** The first line of a text. */
-export function firstLine(text: string): string {
-  return text.split("\n", 1)[0]!.trim();
 }

@@ -1,9 +1,9 @@
 // Finds the list items and boxes of a Markdown file, and the text around them.
 import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
 import type { InputError } from "../../../errors.ts";
-import { counted } from "../../../text/phrases.ts";
+import { counted, firstLine } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
-import { firstLine, quoted, whyOptional, whyUnder } from "./left_out.ts";
+import { quoted, whyOptional, whyUnder } from "./left_out.ts";
 import { refusal, refuseIfOver } from "./refusal.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
