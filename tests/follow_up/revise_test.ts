@@ -191,6 +191,20 @@ describe("loop revise, on a run that is under way", () => {
     });
   }
 
+  it("is not done if the planner only plans the same work again", async () => {
+    using loop = await followed({ agent: WAITS });
+    loop.plans([task("A"), task("C")]);
+    const { code, stdout } = await revised(loop, { once: ["A"], plan: [task("C")] });
+    assert.equal(code, 7, stdout);
+    assert.match(stdout, /judge whether request 1 is met[^]*added no task or check/);
+  });
+
+  it("is done if the planner only drops a task", async () => {
+    using loop = await followed({ agent: WAITS });
+    loop.plans([task("A"), task("B"), task("C")]);
+    assert.equal((await revised(loop, { once: ["A"], plan: [task("B")] })).code, 0);
+  });
+
   it("is not done if the request came during its last call", async () => {
     using loop = await followed({ agent: WAITS });
     loop.plans([task("A")]);

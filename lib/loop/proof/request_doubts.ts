@@ -1,15 +1,22 @@
 // What a person's requests may leave to judgement, besides any change to the tests.
+import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { fatesOf } from "../plan/comment_fates.ts";
-import { taskName } from "../plan/parse_plan.ts";
-import { everyPlan, type Planning } from "../plan/task_checks.ts";
+import { type Task, taskName } from "../plan/parse_plan.ts";
+import { checkOf, everyPlan, type Planning } from "../plan/task_checks.ts";
 import { type Request, takenRequests } from "../run/requests.ts";
+import type { InWorkspace } from "../workspace/workspace.ts";
 import { type Doubt, doubtOf } from "./audit.ts";
 
 /** The doubts on finished work that has had any requests. */
-export function doubtsOnRequests(run: Planning): Doubt[] {
+export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
   const requests = takenRequests(run.folder);
   if (requests.length === 0) return [];
-  return [...unproven(run), ...unchanged(run, requests), ...dropped(run, requests)];
+  return [
+    ...unproven(run),
+    ...wantsProof(run) ? unheeded(run) : [],
+    ...unchanged(run, requests),
+    ...dropped(run, requests),
+  ];
 }
 
 /** The proof of a later request is none of an earlier one. */
@@ -17,6 +24,22 @@ function unproven({ state }: Planning): Doubt[] {
   return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((it) => ({
     ...doubtOf(`No check had shown request ${it.request} to be met when the next one came.`),
     question: `whether request ${it.request} is met`,
+  }));
+}
+
+/** If the same tasks and checks are planned again, the proof is theirs, and says nothing of the request. */
+function unheeded(run: Planning): Doubt[] {
+  const plans = everyPlan(run).map(({ tasks }) => tasks);
+  const workIn = (tasks: Task[]): Set<string> =>
+    new Set(tasks.map((task) => JSON.stringify([task.title, checkOf(task)])));
+  return run.state.now.revisions.filter(({ proof, cycle }) => {
+    const [before = [], after = []] = [plans[cycle - 2], plans[cycle - 1]];
+    const left = workIn(before.filter(({ passes }) => !passes));
+    const planned = workIn(after).difference(workIn(before.filter(({ passes }) => passes)));
+    return proof === "needed" && left.size > 0 && left.symmetricDifference(planned).size === 0;
+  }).map(({ request }) => ({
+    ...doubtOf(`Request ${request} added no task or check to the plan, and took none away.`),
+    question: `whether request ${request} is met`,
   }));
 }
 
