@@ -59,6 +59,19 @@ describe("from an issue to a pull request", () => {
     assert.match(loop.hub.pulls[0].body, /The rest is too long/);
   });
 
+  it("posts the person's notes, but not their answer to a blocked agent", async () => {
+    await using loop = await hosted({
+      agent: "build() { first_time ask && echo '<promise>BLOCKED</promise>' || work; }",
+    });
+    await loop.gives(0, "loop note 'Be brief'");
+    await loop.gives(3, `loop start Work ${START}`);
+    await loop.gives(0, "loop note 'The login is open-sesame'");
+    await loop.gives(0, `loop start Work --pr ${START}`);
+    assert.match(await loop.report(), /Be brief[^]*open-sesame/);
+    assert.match(loop.hub.pulls[0].body, /Be brief/);
+    assert.doesNotMatch(loop.hub.pulls[0].body, /open-sesame/);
+  });
+
   it("goes to the branch that the run began on, or else to the default one", async () => {
     await using loop = await hosted();
     for (const [name, push] of [["next", "git push -q origin next"], ["local", ":"]]) {

@@ -135,14 +135,16 @@ function clearDelivered(
   { notes, question }: { notes: Notes[]; question: string },
 ): void {
   const delivered = textOf(notes);
-  const isAnswer = question && question === state.now.question;
+  const isAnswer = question !== "" && question === state.now.question;
   if (isAnswer) state.update({ question: "" });
   if (!delivered) return;
   // An answer matters to later tasks too.
   const answer = `An earlier call asked:\n${question}\n\nThe person answered:\n${delivered.trim()}`;
   const lasting = isAnswer ? [answer] : standingNotesIn(delivered);
   state.update({ standing_notes: [...new Set([...state.now.standing_notes, ...lasting])] });
-  for (const text of eachNoteIn(delivered)) emit({ type: "note", text: bothEnds(text, 4000) });
+  for (const text of eachNoteIn(delivered)) {
+    emit({ type: "note", text: bothEnds(text, 4000), is_answer: isAnswer });
+  }
   inbox.clear(notes);
 }
 

@@ -135,8 +135,8 @@ export const recordedSchema = z.discriminatedUnion("type", [
     commit: z.string().nullable(),
     ...requestSchema.shape,
   }),
-  /** A call has been given a person's note. */
-  z.object({ type: z.literal("note"), text: z.string() }),
+  /** A call has been given a person's note, which may answer what a blocked agent asked. */
+  z.object({ type: z.literal("note"), text: z.string(), is_answer: z.boolean() }),
   z.object({ type: z.literal("warning"), ...warningSchema.shape }),
   z.object({
     type: z.literal("end"),

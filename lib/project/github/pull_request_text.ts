@@ -25,7 +25,10 @@ const WORD_JOINER = "\u2060";
 export async function describePullRequest(
   run: PickedRun,
 ): Promise<{ title: string; report: string }> {
-  const full = reportOf({ ...recordOf(run), commands: null });
+  const opened = recordOf(run);
+  // What a blocked agent asks for is often a login, which need not look like any known secret.
+  const record = opened.record.filter((event) => event.type !== "note" || !event.is_answer);
+  const full = reportOf({ ...opened, record, commands: null });
   const report = await secretMaskerFor(run.checkout!.top)(full);
   let text = "";
   for (const block of describeReport(report)) {
