@@ -30,7 +30,8 @@ async function run(command: string[], { quiet = false, exit = 0 } = {}): Promise
 
 /** Copies an example's settings, moves and replies, and nothing that riffloop derives from them. */
 function copyReplies(example: string): void {
-  const derived = /(\.prompt\.md|\.meta\.json|(origins|ids|picks)\.json|report\.md|round-\d)$/;
+  const derived =
+    /(\.prompt\.md|\.meta\.json|(origins|ids|picks)\.json|report\.md|(round|turn)-\d)$/;
   cpSync(join(ROOT, "sessions", example), join(dir, "sessions", example), {
     recursive: true,
     filter: (path) => !derived.test(path),
@@ -50,8 +51,9 @@ await run(["riffloop", "run", "example-rally"]);
 
 chapter(
   "2. riff",
-  "Two engines brainstorm, a judge checks them, and a person picks, replies and asks what to do. " +
-    "Scripted: the replies and the moves. Real: the merge, which puts the lone, grounded idea first.",
+  "Two engines brainstorm, a judge checks them, and a person picks, replies and has a conclusion " +
+    "challenged. Scripted: the replies and the moves. Real: the citations, which are looked up, and " +
+    "the merge, which puts the lone, grounded idea first.",
 );
 copyReplies("example-riff");
 await run(["riffloop", "show", "example-riff", "--round", "1"]);

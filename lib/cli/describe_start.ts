@@ -21,7 +21,7 @@ import { counted, dollars, duration, listed, shellWord } from "../text/phrases.t
 
 /** All that a start has chosen. */
 export function describeStart(start: Start, { publishes }: { publishes: boolean }): Block[] {
-  const { file, answers, script, branch } = start;
+  const { file, answers, script, branch, brief, list } = start;
   const above = relative(".", loopFolder("."));
   const where: Line[] = [
     ...branch
@@ -32,13 +32,18 @@ export function describeStart(start: Start, { publishes }: { publishes: boolean 
   const notes = [
     doubtOnObjective(answers.objective),
     above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
-    ...start.list?.notes ?? [],
+    ...brief?.doubts ?? [],
+    ...list?.notes ?? [],
     ...start.patch.notes,
   ];
   const name = { code: shellWord(`./${file}`) };
   return [
     paragraph({ strong: "Objective" }),
     { quote: start.byHand.has("KEY_OBJECTIVE") ? script.objective : answers.objective },
+    ...section(
+      "The planner is given these steps",
+      brief?.steps.length && !list ? [{ list: brief.steps }] : [],
+    ),
     ...describeChoices(start, { where, notes: notes.flatMap((note) => note || []) }),
     paragraph(
       "These choices go in sessions/, and in ",

@@ -1,3 +1,4 @@
+import { dirname, relative } from "node:path";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { shownPath } from "../files/shown_path.ts";
@@ -5,8 +6,11 @@ import { writeText } from "../files/write_text.ts";
 import { type Block, paragraph } from "../text/document.ts";
 import { GENERATOR, toHtml } from "../text/html.ts";
 
-/** Saves a document as a page, and returns what to say. It replaces no file but an earlier page. */
-export function writePage(file: string, blocks: Block[]): Block[] {
+/**
+ * Saves a document as a page, and returns what to say. It replaces no file but an earlier page.
+ * The document's links start from `folder`.
+ */
+export function writePage(file: string, blocks: Block[], { folder = "." } = {}): Block[] {
   const isReplaceable = ({ isFile, size }: Deno.FileInfo): boolean =>
     isFile && (size === 0 || Deno.readTextFileSync(file).includes(GENERATOR));
   if (exists(file) && !isReplaceable(Deno.statSync(file))) {
@@ -14,7 +18,7 @@ export function writePage(file: string, blocks: Block[]): Block[] {
       `Cannot write ${shownPath(file)}: something else is there. Give --html another name.`,
     );
   }
-  writeText(file, toHtml(blocks));
+  writeText(file, toHtml(blocks, { base: relative(dirname(file), folder) }));
   return [
     paragraph(
       `Wrote ${shownPath(file)}. It needs no server, so you can open it or send it as it is.`,

@@ -75,6 +75,26 @@ export async function ignoredIn(dir: string): Promise<Set<string>> {
   return new Set(paths.map((path) => path.replace(/\/$/, "")));
 }
 
+/** The text files at or below `dir`, in a repository or not. No link is followed. */
+export function textFilesIn(dir: string, { withIgnored = false } = {}): Promise<string[]> {
+  const rules = withIgnored ? "--no-exclude-standard" : "--exclude-standard";
+  return gitList(dir, [
+    "grep",
+    "--no-index",
+    rules,
+    "--no-color",
+    "--no-full-name",
+    "-Ilz",
+    "-e",
+    "",
+  ]);
+}
+
+/** The id of the commit that is checked out, or "". */
+export async function headOf(dir: string): Promise<string> {
+  return (await printed(dir, ["rev-parse", "-q", "--verify", "HEAD"])).trim();
+}
+
 /** Those of some one-line texts that are in a file of a commit. */
 export async function textsInCommit(
   dir: string,

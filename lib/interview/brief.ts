@@ -1,111 +1,90 @@
-// What an interview starts from: a person's words, a session, or a file such as an issue or a PRD.
-import { basename, relative, resolve } from "node:path";
+// What an interview or a run starts from: a person's words, sessions, or a file such as an issue or a PRD.
+import { basename, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { exists, isFolder } from "../files/exists.ts";
-import { LIMITS } from "../files/limits.ts";
 import { readText } from "../files/read_text.ts";
-import { runLine } from "../session/command_line.ts";
-import { contextText } from "../session/folder/context_files.ts";
-import { findSession } from "../session/folder/find_session.ts";
-import { REPORT } from "../session/folder/report_md.ts";
+import { contextText, savedContext } from "../session/folder/context_files.ts";
+import { findSessions } from "../session/folder/find_session.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
-import { readSessionMd } from "../session/folder/session_md.ts";
-import { oneLine, shellWord } from "../text/phrases.ts";
-import { printable } from "../text/printable.ts";
+import { kindOf } from "../session/folder/session_topic.ts";
+import { type Constraints, joinedConstraints } from "./answers/answers.ts";
+import type { Upshot } from "./upshot.ts";
 
 interface Sources {
   objective?: string;
-  from?: string;
+  from?: string | string[];
   draft?: string;
 }
 
-/** What is known before the first question. */
-export interface Brief {
-  /** The text to start from, which may be "". */
-  text: string;
-  /** The constraints in a riff's conclusion, and its recommendation unless that is the text. */
-  constraints?: string[];
-  /** What the person said in that riff, and what they picked after it concluded. */
-  remarks?: string[];
-  /** The names of that riff's context files. */
-  files?: string[];
-  /** Whether the riff went on after its conclusion. */
-  overtaken?: boolean;
-  /** The folder of the session that it came from. */
-  session?: string;
+/** What is known before the first question: the upshots of some sessions, as one. */
+export interface Brief extends Required<Omit<Upshot, "files" | "constraints">> {
+  constraints?: Constraints;
+  /** What the other sessions came to, where some were decided and they were not. */
+  background: string[];
+  /** The sessions' folders. */
+  sessions: string[];
+}
+
+/** Whether a `--from` names a file, and not a session. */
+export function isPlainFile(path: string): boolean {
+  return exists(path) && !isFolder(path) && basename(path) !== "session.md";
 }
 
 /** The brief that these sources make. */
 export async function briefOf(dir: string, sources: Sources): Promise<Brief> {
-  const { objective = "", from, draft } = sources;
-  const path = resolve(dir, from ?? "");
-  const isFile = exists(path) && !isFolder(path);
-  if (isFile && !draft) {
+  const { objective = "", from = [], draft } = sources;
+  const { files = [], others } = Object.groupBy(
+    [from].flat(),
+    (it) => isPlainFile(resolve(dir, it)) ? "files" : "others",
+  );
+  if (files.length > 0 && !draft) {
     throw new InputError(
-      `Cannot start from ${from}: a file needs a model to read it. Add --draft ENGINE.`,
+      `Cannot start from ${files[0]}: a file needs a model to read it. Add --draft ENGINE.`,
     );
   }
-  const session = from === undefined || isFile ? undefined : findSession(dir, from);
-  const found = session
-    ? await (draft ? wholeSession : riffOutcome)(session, dir)
-    : { text: isFile ? readText(path) : "" };
-  const text = paragraphs(objective, found.text);
+  const sessions = findSessions(dir, others);
+  const upshots = await Promise.all(sessions.map((folder) => upshotFor(folder, { dir, draft })));
+  const isDecided = upshots.some((it) => it.isDecided);
+  const { lead = [], rest = [] } = Object.groupBy(
+    upshots,
+    (it) => draft || it.isDecided || !isDecided ? "lead" : "rest",
+  );
+  const texts = [...lead.map((it) => it.text), ...files.map((it) => readText(resolve(dir, it)))];
+  const text = paragraphs(objective, ...new Set(texts));
   if (draft && !text) {
     throw new InputError(
       "Cannot draft from nothing. Give --objective TEXT, --from FILE or --from SESSION.",
     );
   }
-  return { ...found, text, session };
-}
-
-/** What a riff came to, for a person to go on from. */
-async function riffOutcome(folder: string, dir: string): Promise<Brief> {
-  const brief = await fromRiff(folder, dir);
-  if (brief.text) return brief;
-  const name = shellWord(basename(folder));
-  throw new InputError(
-    `Cannot start from ${basename(folder)}: it has no conclusion, and no idea was picked. ` +
-      `Do one of these:\n  riffloop riff conclude ${name}\n  riffloop riff pick ${name} ID`,
-  );
-}
-
-/** A model is given a session's whole report and its files too, for what was said on the way. */
-async function wholeSession(folder: string, dir: string): Promise<Brief> {
-  const files = new SessionFiles(folder, false);
-  const brief: Brief = readSessionMd(folder).kind === "riff"
-    ? await fromRiff(folder, dir)
-    : { text: "", files: files.namesIn("context").filter((it) => !it.startsWith(".")) };
-  if (!files.has(REPORT)) {
-    throw new InputError(
-      `Cannot start from ${basename(folder)}: it has no report yet. First: ${
-        runLine(relative(dir, folder))
-      }`,
-    );
-  }
-  const context = contextText(files, brief.files!);
+  const all = (key: "steps" | "remarks" | "afterthoughts" | "doubts"): string[] => [
+    ...new Set(upshots.flatMap((it) => it[key] ?? [])),
+  ];
   return {
-    ...brief,
-    text: paragraphs(brief.text, files.read(REPORT, LIMITS.report), context),
+    ...{ text, isDecided, sessions, background: rest.map((it) => it.text) },
+    constraints: joinedConstraints(...upshots.map((it) => it.constraints)),
+    objective_checks: upshots.flatMap((it) => it.objective_checks ?? []),
+    ...{ steps: all("steps"), remarks: all("remarks") },
+    ...{ afterthoughts: all("afterthoughts"), doubts: all("doubts") },
   };
 }
 
-/** A riff's conclusion, or else its last pick. */
-async function fromRiff(folder: string, dir: string): Promise<Brief> {
-  const { finishedRiff } = await import("../riff/seed.ts");
-  const { lastPick } = await import("../riff/riff.ts");
-  const { personTextIn } = await import("../riff/briefing/person_texts.ts");
-  const riff = await finishedRiff(folder, dir);
-  const { objective, recommendation, constraints = [], turn, overtaken } = riff.conclusion ?? {};
-  const picks = lastPick({ turns: riff.turns.slice(turn) }).map((it) => oneLine(it.idea_text));
-  const decision = objective ? [`What was decided: ${recommendation}`] : [];
-  const remarks = riff.turns.flatMap((turn) => personTextIn(turn)?.text ?? []);
-  const laterPicks = overtaken ? picks.map((pick) => `Picked after the conclusion: ${pick}`) : [];
+/** A model that is to draft is given a session's whole report and its files too, for what was said on the way. */
+async function upshotFor(
+  folder: string,
+  { dir, draft }: Sources & { dir: string },
+): Promise<Upshot> {
+  const { upshotOf, undecided } = await import("./upshot.ts");
+  const upshot: Upshot = draft && kindOf(folder) !== "riff"
+    ? { text: "" }
+    : await upshotOf(folder, dir);
+  if (!draft && !upshot.text) throw undecided(folder);
+  if (!draft) return upshot;
+  const files = new SessionFiles(folder, false);
+  const names = upshot.files ?? files.namesIn("context").filter((it) => !it.startsWith("."));
+  const report = (await import("../riff/seed.ts")).finishedReport(folder);
   return {
-    text: printable(objective ?? recommendation ?? picks.join("\n")),
-    constraints: [...decision, ...constraints].map(printable),
-    remarks: [...remarks, ...laterPicks].map(printable),
-    files: riff.context,
-    overtaken,
+    ...upshot,
+    text: paragraphs(...new Set([upshot.text, report]), contextText(savedContext(files, names))),
   };
 }
 

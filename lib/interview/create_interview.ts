@@ -9,12 +9,19 @@ import { formatYaml } from "../files/yaml.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { createSession } from "../session/folder/create_session.ts";
-import { pathFromSibling, sessionNames } from "../session/folder/find_session.ts";
+import { fromSetting, sessionNames } from "../session/folder/find_session.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import type { StartOptions } from "../session/options.ts";
 import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
-import { type Answers, checkedAnswers, parseAnswers } from "./answers/answers.ts";
+import { firstLine } from "../text/phrases.ts";
+import {
+  type Answers,
+  checkedAnswers,
+  type Constraints,
+  joinedConstraints,
+  parseAnswers,
+} from "./answers/answers.ts";
 import { type Brief, briefOf } from "./brief.ts";
 import { ANSWERS, APPLIED, appliedSchema, BRIEF } from "./interview.ts";
 import { interviewFlow } from "./interview_flow.ts";
@@ -27,8 +34,8 @@ export interface InterviewRequest {
   file?: string;
   /** The answers, or the path of a YAML file that holds them. Without them, the session waits. */
   answers?: Answers | string;
-  /** A riff, whose conclusion or last pick starts the answers. With `draft`, any session or file. */
-  from?: string;
+  /** Sessions, whose conclusions start the answers or add their constraints. With `draft`, files too. */
+  from?: string | string[];
   /** The objective to start from. */
   objective?: string;
   /** An engine that reads the project and drafts the answers, from `objective` and `from`. */
@@ -56,46 +63,100 @@ export async function createInterview(
     (await import("../engines/client.ts")).openClient(dir, options).check(drafter);
   }
   const brief = await briefOf(dir, request);
-  const given = request.answers === undefined ? undefined : givenAnswers(dir, request.answers);
+  if (request.answers !== undefined) {
+    const given = givenAnswers(dir, request.answers);
+    const { sessions, constraints } = brief;
+    const identity = [file, given.text, brief.text, drafter];
+    const whole = withConstraints(given, constraints);
+    return saveAnswers(
+      { ...whole, file, sessions, handedOn: constraints?.notes, identity },
+      options,
+    );
+  }
 
-  const reminder = given ? "" : reminderOf(brief);
+  const reminder = reminderOf(brief);
   if (reminder) options.onEvent?.({ type: "notice", message: reminder });
   const form = drafter ? blankAnswers : brief.text && formFrom(brief);
-  const text = given?.text ?? (form || lastAnswers(dir, file));
+  const text = form || lastInterview(dir, file).text;
   return createSession({
     kind: "interview",
-    title: given?.answers.objective ??
-      (drafter ? brief.text.split("\n", 1)[0]! : brief.text || basename(file, ".sh")),
+    title: drafter ? firstLine(brief.text) : brief.text || basename(file, ".sh"),
     settings: {
-      file,
-      draft: given ? undefined : fingerprint(text),
-      from: brief.session && pathFromSibling(dir, brief.session),
-      drafter,
-      constraints: drafter && brief.constraints?.length ? brief.constraints : undefined,
+      ...{ file, draft: fingerprint(text), from: fromSetting(dir, brief.sessions), drafter },
+      constraints: brief.constraints?.notes,
     },
     files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief.text}\n` } },
-    identity: [file, given?.text, brief.text, drafter],
+    identity: [file, undefined, brief.text, drafter],
   }, { ...options, dir });
 }
 
-/** The blank form, with the brief's objective and constraints in it, under the person's remarks. */
+/** Whole answers, and where they came from. */
+export interface GivenAnswers {
+  /** The script, from the project folder. */
+  file: string;
+  answers: Answers;
+  text?: string;
+  sessions?: string[];
+  /** Those of their notes that came from a session. */
+  handedOn?: string[];
+  identity?: unknown;
+}
+
+/** Makes a session for answers that need nothing more but a confirmation. Returns its folder. */
+export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise<string> {
+  const { file, answers, text = formatYaml(answers), sessions = [], handedOn, identity } = given;
+  const dir = resolve(options.dir ?? ".");
+  return createSession({
+    ...{ kind: "interview", title: answers.objective, files: { [ANSWERS]: text }, identity },
+    settings: { file, from: fromSetting(dir, sessions), constraints: handedOn },
+  }, { ...options, dir });
+}
+
+/** Answers with some constraints before their own. Their text is written anew only if that adds any. */
+export function withConstraints(
+  given: { answers: Answers; text: string },
+  more?: Constraints,
+): typeof given {
+  const own = given.answers.constraints;
+  const isAdded =
+    fingerprint(joinedConstraints(own, more) ?? {}) !== fingerprint(joinedConstraints(own) ?? {});
+  if (!isAdded) return given;
+  const answers = checkedAnswers({ ...given.answers, constraints: joinedConstraints(more, own) });
+  return { answers, text: formatYaml(answers) };
+}
+
+/** The blank form, with what the brief has in it, under the person's remarks. */
 function formFrom(brief: Brief): string {
-  const { text: objective, constraints: notes = [] } = brief;
+  const { text: objective, constraints, objective_checks } = brief;
+  const known = {
+    objective,
+    constraints,
+    objective_checks: objective_checks[0] && objective_checks,
+  };
+  const form = Object.entries(known).reduce(
+    (form, [key, value]) =>
+      value
+        ? form.replace(new RegExp(`^${key}:\n`, "m"), () => formatYaml({ [key]: value }))
+        : form,
+    blankAnswers,
+  );
   const reminder = reminderOf(brief);
-  const form = blankAnswers.replace(/^objective:.*\n/m, () => formatYaml({ objective }))
-    .replace(/^constraints:\n/m, (key) => notes[0] ? formatYaml({ constraints: { notes } }) : key);
   return reminder ? `${reminder.replace(/^/gm, "# ")}\n\n${form}` : form;
 }
 
-/** What the person said in a riff, so that they can see whether the answers hold all of it. */
-function reminderOf({ remarks = [], overtaken }: Brief): string {
-  const said = remarks.map((remark) => `- ${remark.replaceAll("\n", "\n  ")}`).join("\n");
+/** What else was said on the way, so that the person can see whether the answers hold all of it. */
+function reminderOf({ remarks, background, doubts }: Brief): string {
+  const listOf = (title: string, items: string[]): string => {
+    const lines = items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+    return lines && `${title}\n${bothEnds(lines, LONGEST_REMINDER)}`;
+  };
   return [
-    overtaken && "The riff went on after its conclusion, which therefore may be out of date.",
-    said &&
-    `What you said in the riff. Check that the answers hold all that still matters:\n${
-      bothEnds(said, LONGEST_REMINDER)
-    }`,
+    ...doubts,
+    listOf(
+      "What you said in the riff. Check that the answers hold all that still matters:",
+      remarks,
+    ),
+    listOf("What the other sessions came to:", background),
   ].filter(Boolean).join("\n");
 }
 
@@ -113,21 +174,21 @@ export function givenAnswers(
   return { answers: parseAnswers(text, shownPath(path)), text };
 }
 
-/** The answers.yaml of the interview that last patched `file`, as it is now. Or else the blank form. */
-export function lastAnswers(dir: string, file: string): string {
-  let last = { at: "", text: blankAnswers };
+/** The interview that last patched `file`, with its answers.yaml as it is now. Or else the blank form. */
+export function lastInterview(dir: string, file: string): { text: string; handedOn?: string[] } {
+  let last: { at: string; text: string; handedOn?: string[] } = { at: "", text: blankAnswers };
   for (const folder of sessionNames(dir).map((name) => join(dir, "sessions", name))) {
     if (!exists(join(folder, APPLIED))) continue;
     try {
       const at = readJson(join(folder, APPLIED), appliedSchema).at(-1)?.at ?? "";
-      if (at < last.at || readSessionMd(folder).settingsFor(interviewFlow()).file !== file) {
-        continue;
-      }
-      last = { at, text: readText(join(folder, ANSWERS)) };
+      if (at < last.at) continue;
+      const settings = readSessionMd(folder).settingsFor(interviewFlow());
+      if (settings.file !== file) continue;
+      last = { at, text: readText(join(folder, ANSWERS)), handedOn: settings.constraints };
     } catch (error) {
       // A broken session is for `list` to report. It must not stand in the way of a new one.
       if (!(error instanceof InputError)) throw error;
     }
   }
-  return last.text;
+  return last;
 }

@@ -7,7 +7,7 @@ import { describeAnswers } from "./answers/describe_answers.ts";
 import type { Change, Interview } from "./interview.ts";
 
 /** An interview's report. */
-export function describeInterview(interview: Interview, from?: string): Block[] {
+export function describeInterview(interview: Interview, from?: string[]): Block[] {
   const { file, answers, applied } = interview;
   return [
     heading(1, `Interview — ${file}`),

@@ -17,10 +17,10 @@ export const interviewSettings = mapping({
   file: text().default(LOOP_SH),
   /** The fingerprint of answers.yaml as riffloop drafted it, to tell when a person has been there. */
   draft: text().optional(),
-  from: text().optional(),
+  from: list(text()).optional(),
   /** The engine that drafts the answers from the brief. */
   drafter: text().optional(),
-  /** Rules from a riff's conclusion. They join the draft, whatever the engine writes. */
+  /** Rules from the sessions in `from`. They join any draft, and last only as long as the objective. */
   constraints: list(text()).optional(),
 });
 

@@ -11,6 +11,11 @@ const FIRST_ENGINES = ["codex", "agy", "claude"];
 export interface ReplayRules {
   /** Whether JSON counts that is inside other JSON, or has a tab in a string. */
   isLenient: boolean;
+  /**
+   * Set for a session from before citations were looked up. A turn that it had played keeps its
+   * labels, and the details that prompts have had since make none of its replies stale.
+   */
+  predatesEvidence?: true;
   /** What a riff's replies were fingerprinted with, if not the dialogue that their prompts held. */
   recordedDialogue?(turns: Turn[]): string;
 }
@@ -45,7 +50,8 @@ export const TODAYS_RULES: ReplayRules = { isLenient: true };
 /** The rules for a session of this format. */
 export function replayRulesOf(format: number): ReplayRules {
   // Format 1 went on without a reply that needed lenience, and what it built since would go stale.
-  return format === 1 ? { isLenient: false, recordedDialogue } : TODAYS_RULES;
+  if (format === 1) return { isLenient: false, predatesEvidence: true, recordedDialogue };
+  return format === 2 ? { ...TODAYS_RULES, predatesEvidence: true } : TODAYS_RULES;
 }
 
 /** No model is shown this text. Any change to it would make saved replies stale. */

@@ -1,13 +1,13 @@
 import type { Consent } from "../interview/interview.ts";
 import type { BuiltInFlow } from "../session/built_in_flow.ts";
 import type { Flow } from "../session/flow.ts";
-import type { SessionOptions } from "../session/options.ts";
+import type { StartOptions } from "../session/options.ts";
 import type { SessionState } from "../session/session_state.ts";
 import type { RunMode } from "../session/step_control.ts";
 
 /** How to advance a session. `yes`, `force` and `cleanRecords` are for an interview. */
 export interface RunOptions extends Consent {
-  /** Ask failed calls again. */
+  /** Ask failed calls again. It is the default the first time that you advance a failed session got by `reuse`. */
   retry?: boolean;
   /** Ask stale calls again. The old replies are kept. */
   refresh?: boolean;
@@ -15,7 +15,7 @@ export interface RunOptions extends Consent {
   signal?: AbortSignal;
 }
 
-/** A handle on a session's folder. It holds no state: every method starts from the files. */
+/** A handle on a session's folder. Every method starts from the files. */
 export interface Session<Result = unknown> {
   /** The session's folder. */
   readonly folder: string;
@@ -32,16 +32,26 @@ export interface Session<Result = unknown> {
 /** The handle for the session in `folder`. */
 export async function sessionAt<Settings, Result>(
   folder: string,
-  { engines, onEvent, ...options }: SessionOptions & { flow?: Flow<Settings, Result> },
+  { engines, onEvent, reuse, ...options }: StartOptions & { flow?: Flow<Settings, Result> },
 ): Promise<Session<Result>> {
   const { resolve } = await import("node:path");
   const { playSession } = await import("./sessions.ts");
   const dir = resolve(options.dir ?? ".");
   const flow = options.flow as BuiltInFlow | undefined;
-  const playIn =
-    (runMode: RunMode) => async (run: RunOptions = {}): Promise<SessionState<Result>> => {
-      const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, runMode });
-      return state as SessionState<Result>;
-    };
-  return { folder, dir, read: () => playIn("read")(), step: playIn("step"), run: playIn("run") };
+  const play = async (runMode: RunMode, run: RunOptions = {}): Promise<SessionState<Result>> => {
+    const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, runMode });
+    return state as SessionState<Result>;
+  };
+  // A batch is run again in order to get past whatever stopped it, so its first advance is a retry.
+  let isFirst = reuse;
+  const advance = async (runMode: RunMode, run: RunOptions = {}): Promise<SessionState<Result>> => {
+    const retry = run.retry ?? (isFirst && (await play("read")).status === "failed");
+    isFirst = false;
+    return await play(runMode, { ...run, retry });
+  };
+  return {
+    ...{ folder, dir, read: () => play("read") },
+    step: (run) => advance("step", run),
+    run: (run) => advance("run", run),
+  };
 }

@@ -1,16 +1,19 @@
 // Turns the line of `loop start` into the answers that an interview would have got.
 import { dirname, join, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { testCommand } from "../ecosystems/test_command.ts";
 import { InputError } from "../errors.ts";
 import { exists, isWithin } from "../files/exists.ts";
 import {
   type Answers,
   checkedAnswers,
+  joinedConstraints,
   parseAnswers,
   type RunAnswers,
 } from "../interview/answers/answers.ts";
 import { canBranch, safeRun, withoutHandWritten } from "../interview/answers/run_answers.ts";
-import { lastAnswers } from "../interview/create_interview.ts";
+import type { Brief } from "../interview/brief.ts";
+import { lastInterview } from "../interview/create_interview.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
 import { installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { cannotStart } from "../loop/run/ending.ts";
@@ -52,6 +55,8 @@ export interface StartRequest extends StartChoices {
   file: string;
   objective: string;
   assignment?: Assignment;
+  /** What the sessions that it starts from came to. */
+  brief?: Brief;
   tasks?: string;
   /** False if the choices are only to be shown, which needs no agent to be installed. */
   mayRun: boolean;
@@ -60,14 +65,17 @@ export interface StartRequest extends StartChoices {
 /** The symbols that hold an interview's constraints. */
 const CONSTRAINTS = ["PROTECTED_PATHS", "gen_build_prompt"];
 
-/** The last interview's rules for the agent still hold. Its other answers hold only for the same objective. */
+/**
+ * The last interview's own rules for the agent still hold. Its other answers, and any rules that a
+ * session had handed on to it, hold only for the same objective.
+ */
 export async function answersFor(request: StartRequest): Promise<Answers> {
-  const { file, objective, agent, review, proof, jobs, setup } = request;
+  const { file, objective, brief, agent, review, proof, jobs, setup } = request;
   const { checks = [], taskChecks = [], protect = [], mayChange = [], writable = [] } = request;
   if ((jobs || setup) && !await canBranch(file)) {
     throw cannotStart(`${jobs ? "--jobs" : "--setup"} needs a git repository that has a commit.`);
   }
-  const last = earlierAnswers(request);
+  const { answers: last, handedOn = [] } = earlierInterview(request);
   const same = last?.objective === objective.trim() ? last : undefined;
   const may_change = mayChange.length > 0
     ? [...new Set([...same?.run?.may_change ?? [], ...mayChange])]
@@ -78,7 +86,9 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
   const run = { ...await usualRun(request, last?.run), ...same?.run, ...Object.fromEntries(given) };
   if (run.setup === "auto") delete run.setup;
   if (writable.length > 0) run.writable = [...new Set(writable.map(portable))];
-  const protects = [...new Set([...last?.constraints?.protect ?? [], ...protect])];
+  const kept = last?.constraints?.notes?.filter((note) =>
+    (same && !brief) || !handedOn.includes(note)
+  );
   return checkedAnswers({
     ...same,
     objective,
@@ -86,11 +96,21 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
       ? same.objective_checks
       : await checksFor(request),
     ...taskChecks.length > 0 && { task_checks: taskChecks.map((command) => ({ command })) },
-    constraints: protect.length > 0
-      ? { ...last?.constraints, protect: protects }
-      : last?.constraints,
+    constraints: joinedConstraints(
+      { ...last?.constraints, notes: kept },
+      brief?.constraints,
+      { protect, notes: brief?.afterthoughts },
+    ),
     run,
   });
+}
+
+/** Those of a start's notes that came from a session, now or when this objective was last started. */
+export function handedOnFor(request: StartRequest, answers: Answers): string[] | undefined {
+  const { answers: last, handedOn = [] } = earlierInterview(request);
+  const own = last?.constraints?.notes?.filter((note) => !handedOn.includes(note));
+  const notes = answers.constraints?.notes?.filter((note) => !own?.includes(note));
+  return notes?.length ? notes : undefined;
 }
 
 /** A path in the home starts with `~`, since the script is for other people's machines too. */
@@ -117,11 +137,12 @@ export async function refuseLostConstraints(
   patch: Patch,
   { answers, request }: { answers: Answers; request: StartRequest },
 ): Promise<void> {
-  const { file, protect = [] } = request;
-  // The paths that the line adds are meant to change those symbols.
-  const { before, after } = protect.length > 0
-    ? await planPatch(file, { ...answers, constraints: earlierAnswers(request)?.constraints })
-    : patch;
+  const { file } = request;
+  // What this start adds or lets go is meant to change those symbols.
+  const constraints = earlierInterview(request).answers?.constraints;
+  const { before, after } = isDeepStrictEqual(constraints, answers.constraints)
+    ? patch
+    : await planPatch(file, { ...answers, constraints });
   const codeIn = (source: string): string =>
     CONSTRAINTS.flatMap((name) => new LoopScript(source, file).definitionsOf(name))
       .map(({ from, to }) => source.slice(from, to)).join("\n");
@@ -134,8 +155,9 @@ export async function refuseLostConstraints(
 }
 
 async function checksFor(
-  { file, checks = [] }: StartRequest,
+  { file, brief, checks = [] }: StartRequest,
 ): Promise<Answers["objective_checks"]> {
+  if (checks.length === 0 && brief?.objective_checks.length) return brief.objective_checks;
   const commands = checks.length > 0
     ? checks
     : [await testCommand(dirname(resolve(file))) ?? []].flat();
@@ -146,13 +168,16 @@ async function checksFor(
   );
 }
 
-function earlierAnswers({ file, dir = "." }: StartRequest): Answers | undefined {
+function earlierInterview(
+  { file, dir = "." }: StartRequest,
+): { answers?: Answers; handedOn?: string[] } {
+  if (!exists(file)) return {};
   try {
-    return exists(file)
-      ? parseAnswers(lastAnswers(resolve(dir), relative(dir, file)), file)
-      : undefined;
+    const { text, handedOn } = lastInterview(resolve(dir), relative(dir, file));
+    return { answers: parseAnswers(text, file), handedOn };
   } catch (error) {
     // Without an earlier interview, they are the blank form.
     if (!(error instanceof InputError)) throw error;
+    return {};
   }
 }

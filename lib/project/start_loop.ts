@@ -3,7 +3,8 @@ import { dirname, relative, resolve } from "node:path";
 import { openClient } from "../engines/client.ts";
 import { Git } from "../git/git.ts";
 import { type Answers, asWritten } from "../interview/answers/answers.ts";
-import { createInterview } from "../interview/create_interview.ts";
+import type { Brief } from "../interview/brief.ts";
+import { saveAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { planPatch } from "../interview/patch/plan_patch.ts";
@@ -27,12 +28,20 @@ import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
 import { previewWorktree, type WorktreePreview, writtenByHand } from "./preview_start.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
-import { answersFor, refuseLostConstraints, type StartRequest } from "./start_answers.ts";
+import {
+  answersFor,
+  handedOnFor,
+  refuseLostConstraints,
+  type StartRequest,
+} from "./start_answers.ts";
 
 /** What `loop start` has chosen. */
 export interface Start {
   file: string;
   answers: Answers;
+  brief?: Brief;
+  /** Those of the answers' notes that came from a session. */
+  handedOn?: string[];
   consent: Consent;
   patch: Patch;
   agent: string;
@@ -109,6 +118,8 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     : undefined;
   return {
     ...{ file, answers, consent, patch, agent, reviewers, settings, script, branch, worktree },
+    brief: request.brief,
+    handedOn: handedOnFor(request, answers),
     sandbox: await chooseSandbox({ hooks, script }),
     byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
@@ -122,9 +133,10 @@ export async function scriptFor(request: StartRequest): Promise<string> {
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */
-export async function applyStart({ file, answers, consent, patch, list }: Start): Promise<void> {
+export async function applyStart(start: Start): Promise<void> {
+  const { file, answers, brief, handedOn, consent, patch, list } = start;
   if (patch.changed) {
-    const folder = await createInterview({ file, answers }, {});
+    const folder = await saveAnswers({ file, answers, handedOn, sessions: brief?.sessions }, {});
     await play(savedSession(folder, interviewFlow(consent)), { dir: Deno.cwd(), runMode: "run" });
   }
   leavePointers(dirname(resolve(file)));

@@ -1,15 +1,30 @@
+import type { View } from "../session/built_in_flow.ts";
 import { command, runLine } from "../session/command_line.ts";
 import type { Failure } from "../session/flow.ts";
-import { checkRound, describeFailure } from "../session/report.ts";
+import type { Moment } from "../session/moment.ts";
+import {
+  checkRound,
+  describeFailure,
+  describeProvenance,
+  describeSharedModels,
+} from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
 import { exchangesOf, type PlayedTurn, type Rally } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";
 
-/** A rally's report. */
+interface Options extends View {
+  settings: RallySettings;
+  session: string;
+  begun?: Moment;
+  /** The model that answered for each side. */
+  models: Record<string, string>;
+}
+
+/** A rally's report. As a page, it is headed by its topic, and opens with its takeaway. */
 export function describeRally(
   rally: Rally,
-  { settings, session }: { settings: RallySettings; session: string },
+  { settings, session, begun, models, isPage }: Options,
 ): Block[] {
   const { brokenBy, summary, summaryFailure, roundsCompleted } = rally;
   const over = summary || summaryFailure || (brokenBy && roundsCompleted === 0);
@@ -18,20 +33,27 @@ export function describeRally(
     return [...new Set(played)].join(", then ") || settings[side];
   };
   const failures = [brokenBy?.failure, summaryFailure].filter((f): f is Failure => Boolean(f));
+  const standing = [
+    `Backend: ${enginesOf("backend")}`,
+    `Host: ${enginesOf("host")}`,
+    `Rounds completed: ${roundsCompleted} of ${rally.rounds}`,
+    `Status: ${status(rally) ?? (over ? "Converged naturally" : "In progress")}`,
+  ];
+  const takeaway = summary?.takeaway ? [{ quote: summary.takeaway }] : [];
+  const opening: Block[] = isPage
+    ? [
+      heading(1, rally.topic),
+      ...takeaway.map((quote) => ({ callout: [paragraph({ quiet: "Takeaway" }), quote] })),
+      ...describeProvenance({ ...settings, moment: begun, models }),
+      paragraph({ quiet: standing.join(" · ") }),
+    ]
+    : [
+      heading(1, `Curiosity Engine — ${over ? "Session Complete" : "In Progress"}`),
+      { list: [`Topic: ${rally.topic}`, ...standing, ...describeSharedModels(models)] },
+      ...takeaway.flatMap((quote) => [heading(2, "Takeaway"), quote]),
+    ];
   return [
-    heading(1, `Curiosity Engine — ${over ? "Session Complete" : "In Progress"}`),
-    {
-      list: [
-        `Topic: ${rally.topic}`,
-        `Backend: ${enginesOf("backend")}`,
-        `Host: ${enginesOf("host")}`,
-        `Rounds completed: ${roundsCompleted} of ${rally.rounds}`,
-        `Status: ${status(rally) ?? (over ? "Converged naturally" : "In progress")}`,
-      ],
-    },
-    ...summary?.takeaway
-      ? [heading(2, { strong: "Takeaway", tone: "good" }), { quote: summary.takeaway }]
-      : [],
+    ...opening,
     ...failures.flatMap(describeFailure),
     ...failures.length > 0
       ? [

@@ -2,10 +2,11 @@
 import serveText from "../../templates/prompts/rally-serve.md" with { type: "text" };
 import summaryText from "../../templates/prompts/rally-summary.md" with { type: "text" };
 import turnText from "../../templates/prompts/rally-turn.md" with { type: "text" };
+import { isManual } from "../engines/engine_name.ts";
 import { list, number, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
 import type { BuiltInContext, BuiltInQuestion } from "../session/built_in_flow.ts";
-import { contextText } from "../session/folder/context_files.ts";
+import { contextText, savedContext } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
 import {
   extra,
@@ -13,6 +14,7 @@ import {
   readJsonReply,
   replySchema,
 } from "../session/replies/read_json_reply.ts";
+import { personaOf } from "../session/seats.ts";
 import { parseTurn, type Turn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";
@@ -37,15 +39,19 @@ export function turnQuestion(
 ): BuiltInQuestion<Turn> {
   const { topic, repo, relay } = settings;
   const last = rally.turns.at(-1);
-  const shared = { topic, repo, context: contextText(files, settings.context) };
+  const shared = { topic, repo, context: contextText(savedContext(files, settings.context)) };
   const transcript = rally.turns
     .map(({ side, answer, question }) => `[${side}]\nANSWER: ${answer}\nQUESTION: ${question}`)
     .join("\n\n");
   const round = rally.roundsCompleted + 1;
   const values = last && { ...shared, side, round, transcript, question: last.question };
-  const prompt = values
-    ? turnPrompt(values, { rounds: rally.rounds })
-    : servePrompt(shared, { rounds: rally.rounds });
+  // A person who plays both sides may be pasting from two different chats.
+  const seats = settings.host === settings.backend && !isManual(settings.host) ? 2 : 1;
+  const asides = {
+    rounds: rally.rounds,
+    seat: personaOf({ seat: side === "host" ? 2 : 1, seats }),
+  };
+  const prompt = values ? turnPrompt(values, asides) : servePrompt(shared, asides);
   return {
     engine: settings[side],
     prompt,
@@ -70,7 +76,7 @@ export function summaryQuestion(
       exchanges: exchanges.map(({ asked, answered }, index) =>
         `Exchange ${index + 1}\nQ: ${asked.question}\nA: ${answered.answer}`
       ).join("\n\n"),
-    }, { context: contextText(files, settings.context) }),
+    }, { context: contextText(savedContext(files, settings.context)) }),
     read(reply) {
       const { exchange, why, open_threads, takeaway } = readJsonReply(reply, {
         key: "exchange",

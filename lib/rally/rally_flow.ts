@@ -1,5 +1,6 @@
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import type { CallLog } from "../session/replies/call_log.ts";
+import { modelOf } from "../session/seats.ts";
 import { describeRally, describeRound, describeTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
 import type { Rally, Side } from "./rally.ts";
@@ -17,11 +18,11 @@ export const rallyFlow: BuiltInFlow<RallySettings, Rally> = {
     const { rounds, notice } = clampRounds(settings.rounds);
     if (notice) context.warn(notice);
     const rally: Rally = { topic: settings.topic, rounds, roundsCompleted: 0, turns: [] };
-    context.show(({ round }) =>
-      round
-        ? describeRound(rally, round)
-        : describeRally(rally, { settings, session: context.name })
-    );
+    context.show(({ round, isPage }) => {
+      if (round) return describeRound(rally, round);
+      const { name: session, begun } = context;
+      return describeRally(rally, { settings, session, begun, isPage, models: modelsIn(context) });
+    });
 
     await playRounds(context, rally);
     if (rally.brokenBy && rally.roundsCompleted === 0) {
@@ -56,6 +57,15 @@ async function playRounds(context: BuiltInContext<RallySettings>, rally: Rally):
     }
     rally.roundsCompleted = round;
   }
+}
+
+/** The model that last answered for each side. */
+function modelsIn(context: BuiltInContext<RallySettings>): Record<string, string> {
+  const calls = context.calls("round-").filter(({ answered }) => answered);
+  return Object.fromEntries(SIDES.flatMap((side) => {
+    const last = calls.findLast(({ call }) => call.endsWith(side));
+    return last ? [[`the ${side}`, modelOf(last, calls)]] : [];
+  }));
 }
 
 function turnCall(round: number, side: Side): string {

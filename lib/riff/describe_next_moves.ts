@@ -11,6 +11,8 @@ export function describeNextMoves(riff: Riff, session: string): Block[] {
   if (failureOf(last)) return [title, ...retry("Fix the cause, then ask again:")];
   const lostACall = last.type === "round"
     ? last.broken.length > 0 || last.judgeFailure
+    : last.type === "conclusion"
+    ? last.conclusion?.challenge?.failure
     : last.type === "talk" && last.failures.length > 0;
   return [
     title,
@@ -28,11 +30,16 @@ function movesAfter(riff: Riff, name: string): Block[] {
       clusters.slice(0, count).map(({ id }) => shellWord(id)).join(" ")
     }`;
   const reply = `riffloop riff reply ${name} "…"`;
-  const conclude = `riffloop riff conclude ${name}`;
+  const conclude = `riffloop riff conclude ${name} --challenge`;
   const interview = `riffloop interview --from ${name}`;
 
   if (last.type === "conclusion") {
-    return offer("Turn it into work, or argue with it:", interview, reply);
+    return offer(
+      "Turn it into work, or argue with it:",
+      `riffloop loop start --from ${name}`,
+      interview,
+      reply,
+    );
   }
   if (last.type === "talk") {
     return offer(

@@ -1,12 +1,21 @@
 // The dialogue as one conversation: its conclusion first, and what the person can do next last.
 import type { View } from "../session/built_in_flow.ts";
-import { cameFrom, checkRound, describeFailure } from "../session/report.ts";
+import type { Moment } from "../session/moment.ts";
+import { cameFrom, checkRound, describeFailure, describeProvenance } from "../session/report.ts";
 import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
-import { describeConclusion, ideaLine } from "./describe_conclusion.ts";
+import {
+  describeConclusion,
+  describeReasons,
+  describeRecommendation,
+  ideaLine,
+} from "./describe_conclusion.ts";
 import { describeNextMoves } from "./describe_next_moves.ts";
 import type { Move } from "./dialogue/moves.ts";
 import { aimOf } from "./dialogue/play_talk.ts";
+import type { Citation } from "./evidence/citation.ts";
+import { describeEvidence } from "./evidence/describe_citations.ts";
 import {
+  cardsOf,
   type Concluding,
   type Riff,
   type RiffTurn,
@@ -23,23 +32,30 @@ const AIMS = {
   decide: "weighs them (evaluate)",
 };
 
-/** A riff's report. `moves` has one move for each turn, played or still to come. */
-export function describeRiff(
-  riff: Riff,
-  options: View & { settings: RiffSettings; session: string; moves: Move[] },
-): Block[] {
+interface Options extends View {
+  settings: RiffSettings;
+  session: string;
+  begun?: Moment;
+  /** One for each turn, played or still to come. */
+  moves: Move[];
+}
+
+/** A riff's report. As a page, it is the record of a decision. */
+export function describeRiff(riff: Riff, options: Options): Block[] {
   const { settings, session, moves, round, isPage } = options;
   const title = ({ theme }: { theme: string }): Block => heading(1, `Riff — ${theme}`);
+  const evidence = (turns: RiffTurn[]): Block[] =>
+    isPage ? describeEvidence(turns.flatMap(citationsIn)) : [];
   if (round) {
     checkRound(round, roundsOf(riff).length);
     const shown = roundsOf(riff)[round - 1]!;
-    return [title(shown), ...describeRound(shown, options)];
+    return [title(shown), ...describeRound(shown, options), ...evidence([shown])];
   }
   const finished = riff.turns.length === moves.length;
   return [
-    title(settings),
-    ...standingConclusion(riff),
-    ...cameFrom(settings.from),
+    ...isPage
+      ? decisionRecord(riff, options)
+      : [title(settings), ...standingConclusion(riff), ...cameFrom(settings.from)],
     ...riff.turns.flatMap((_, index) => {
       const blocks = describeTurn(riff, index, options);
       const isAtTop = index + 1 === riff.conclusion?.turn;
@@ -47,22 +63,73 @@ export function describeRiff(
     }),
     ...finished ? [] : [paragraph({ quiet: `Turn ${riff.turns.length + 1} is under way.` })],
     ...finished && !isPage ? describeNextMoves(riff, session) : [],
+    ...evidence(riff.turns),
   ];
 }
 
 function standingConclusion(riff: Riff): Block[] {
   const { conclusion } = riff;
   if (!conclusion) return [];
-  const { overtaken, turn, engine } = conclusion;
-  const warning = `Overtaken: the dialogue has gone on since turn ${turn}.`;
+  const { turn, engine, date, commit } = conclusion;
+  const when = [date && `, on ${date}`, commit && `, at commit ${commit.slice(0, 7)}`].join("");
   return [
     heading(2, "Conclusion"),
-    ...overtaken
-      ? [paragraph({ strong: warning, tone: "warn" }, " Conclude again to take that in.")]
-      : [],
+    ...overtaking(conclusion),
     ...describeConclusion(conclusion, riff),
-    paragraph({ quiet: `By ${engine}, at turn ${turn}.` }),
+    paragraph({ quiet: `By ${engine}, at turn ${turn}${when}.` }),
   ];
+}
+
+/** The recommendation, then who made it, when and from what, and then why. */
+function decisionRecord(riff: Riff, options: Options): Block[] {
+  const { conclusion, context } = riff;
+  const { settings: { theme, repo, from }, begun } = options;
+  const rounds = roundsOf(riff);
+  const { date, commit } = conclusion ?? {};
+  const provenance = describeProvenance({
+    moment: date ? { date, commit } : rounds.at(-1)?.moment ?? begun,
+    models: Object.assign({}, ...rounds.map(({ models }) => models)),
+    ...{ context, repo, from },
+  });
+  if (!conclusion) {
+    return [heading(1, theme), paragraph("Nothing has been concluded yet."), ...provenance];
+  }
+  const { engine, turn, challenge } = conclusion;
+  const tested = challenge?.outcome
+    ? `It was challenged, and ${challenge.outcome}.`
+    : challenge
+    ? ""
+    : "Nobody has challenged it.";
+  return [
+    heading(1, theme),
+    {
+      callout: [
+        paragraph({ quiet: "Recommendation" }),
+        ...describeRecommendation(conclusion),
+        ...overtaking(conclusion),
+      ],
+    },
+    ...provenance,
+    heading(2, "The reasons"),
+    paragraph({ quiet: `By ${engine}, at turn ${turn}. ${tested}` }),
+    ...describeReasons(conclusion, riff, options),
+  ];
+}
+
+function overtaking({ overtaken, turn }: NonNullable<Riff["conclusion"]>): Block[] {
+  const warning = `Overtaken: the dialogue has gone on since turn ${turn}.`;
+  return overtaken
+    ? [paragraph({ strong: warning, tone: "warn" }, " Conclude again to take that in.")]
+    : [];
+}
+
+function citationsIn(turn: RiffTurn): Citation[] {
+  const citing = turn.type === "round"
+    ? cardsOf(turn).flatMap(({ ideas }) => ideas)
+    : turn.type === "conclusion"
+    ? [turn.conclusion, turn.conclusion?.challenge]
+    : [];
+  return citing.flatMap((it) => it?.citations ?? []);
 }
 
 /** One turn of the dialogue. Its heading has its number, which `fork --at` takes. */
@@ -83,7 +150,7 @@ function turnBlocks(
   { riff, previous, view }: { riff: Riff; previous?: Round; view: View },
 ): Block[] {
   if (turn.type === "talk") return describeTalk(turn);
-  if (turn.type === "conclusion") return describeConcluding(turn, riff);
+  if (turn.type === "conclusion") return describeConcluding(turn, riff, view);
   if (turn.type === "reject") {
     return [
       heading(2, `You rejected round ${previous!.round}`),
@@ -105,13 +172,13 @@ function describeTalk({ picked, said, answers, failures }: Talk): Block[] {
     heading(2, said ? "You replied" : "You picked"),
     said ? { quote: said } : { list: picked.map(ideaLine) },
     ...answers.flatMap((
-      { engine, text },
-    ) => [paragraph({ strong: `${engine} ${verb}` }), { quote: text }]),
+      { engine, text, seat = engine },
+    ) => [paragraph({ strong: `${seat} ${verb}` }), { quote: text }]),
     ...failures.flatMap(describeFailure),
   ];
 }
 
-function describeConcluding({ conclusion, failure }: Concluding, riff: Riff): Block[] {
-  const body = conclusion ? describeConclusion(conclusion, riff) : describeFailure(failure!);
+function describeConcluding({ conclusion, failure }: Concluding, riff: Riff, view: View): Block[] {
+  const body = conclusion ? describeConclusion(conclusion, riff, view) : describeFailure(failure!);
   return [heading(2, "You asked for a conclusion"), ...body];
 }

@@ -1,4 +1,8 @@
 import type { Failure } from "../session/flow.ts";
+import type { Moment } from "../session/moment.ts";
+import { isOneModel } from "../session/seats.ts";
+import type { Citation } from "./evidence/citation.ts";
+import type { Evidence } from "./evidence/claims.ts";
 import type { Cluster, Merged } from "./merge/result.ts";
 import type { Idea } from "./round/round_files.ts";
 import { MODES, type RoundMode } from "./terms.ts";
@@ -20,17 +24,26 @@ export interface Round {
   judgeFailure?: Failure;
   /** Whether the judge had more than the theme to check ideas against. */
   grounded: boolean;
+  /** The model that answered for each engine or seat, and the one that judged. */
+  models: Record<string, string>;
+  judgeModel?: string;
+  moment?: Moment;
 }
 
 /** An idea with its cluster's tag, or with its verdict if it was rejected. */
-export type TaggedIdea = Idea & { tag: string };
+export type TaggedIdea = Idea & {
+  tag: string;
+  /** How the other ideas on its card put it. */
+  wordings?: string[];
+};
 
 /** The person picked ideas or said something, and one engine answered, or all did. */
 export interface Talk {
   type: "talk";
   picked: TaggedIdea[];
   said?: string;
-  answers: { engine: string; text: string }[];
+  /** `seat` tells apart the answers of one engine. */
+  answers: { engine: string; text: string; seat?: string }[];
   failures: Failure[];
   /** The first answer. */
   answer?: { engine: string; text: string };
@@ -39,7 +52,7 @@ export interface Talk {
 }
 
 /** What to do, and why. */
-export interface Conclusion {
+export interface Conclusion extends Partial<Moment> {
   recommendation: string;
   why?: string;
   /** The ids of the ideas that it rests on. */
@@ -52,7 +65,25 @@ export interface Conclusion {
   constraints: string[];
   /** One observable sentence, if there is work to do. */
   objective?: string;
+  /** What it quotes, and what came of looking up that and any `path:line` in its text. */
+  evidence?: Evidence;
+  citations?: Citation[];
   engine: string;
+  challenge?: Challenge;
+}
+
+/** An attack on a conclusion, and what came of it. After a `failure`, the conclusion stands as it was. */
+export interface Challenge {
+  engine: string;
+  objection?: string;
+  citations?: Citation[];
+  /** The model that took both sides, if one did. */
+  one_model?: string;
+  outcome?: "kept" | "changed";
+  response?: string;
+  /** The recommendation before it was changed. */
+  before?: string;
+  failure?: Failure;
 }
 
 /** The person asked for a conclusion. */
@@ -89,6 +120,12 @@ export function cardsOf({ mode, merged: { clusters, tangents } }: Round): Cluste
   return [...mode === "all" ? byMode : clusters, ...tangents];
 }
 
+/** The model that answered for all of a card's engines, if it has several and one did. */
+export function oneModelBehind({ engines }: Cluster, { models }: Round): string | undefined {
+  const all = engines.map((name) => models[name] ?? name);
+  return isOneModel(...all) ? all[0] : undefined;
+}
+
 /** The idea with this id, in any round. */
 export function findIdea(riff: Riff, wanted: string): TaggedIdea | undefined {
   for (const { ideas, merged } of roundsOf(riff)) {
@@ -96,8 +133,15 @@ export function findIdea(riff: Riff, wanted: string): TaggedIdea | undefined {
     if (!idea) continue;
     const isIt = ({ id }: { id: string }): boolean => id === idea.id;
     const cluster = [...merged.clusters, ...merged.tangents].find((it) => it.ideas.some(isIt));
-    return { ...idea, tag: cluster?.tag ?? `[${merged.rejected.find(isIt)?.verdict}]` };
+    const tag = cluster?.tag ?? `[${merged.rejected.find(isIt)?.verdict}]`;
+    const wordings = otherWordings(idea, cluster);
+    return { ...idea, tag, ...wordings.length > 0 && { wordings } };
   }
+}
+
+/** The different words that the other ideas in a cluster have for this one. */
+export function otherWordings({ idea_text }: Idea, cluster?: Cluster): string[] {
+  return [...new Set(cluster?.ideas.map((it) => it.idea_text))].filter((it) => it !== idea_text);
 }
 
 /** The numbers of the rounds that the person turned down. */

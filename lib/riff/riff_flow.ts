@@ -20,10 +20,10 @@ export async function playRiff(
   context: BuiltInContext<RiffSettings>,
   beforeTurn?: (riff: Riff) => void,
 ): Promise<Riff> {
-  const { settings, name: session } = context;
+  const { settings, name: session, begun } = context;
   const riff: Riff = { theme: settings.theme, context: settings.context, turns: [] };
   const moves: Move[] = [{ again: { mode: settings.mode } }, ...readMoves(context.files)];
-  context.show((view) => describeRiff(riff, { ...view, settings, session, moves }));
+  context.show((view) => describeRiff(riff, { ...view, settings, session, moves, begun }));
 
   for (const move of moves) {
     const past = move !== moves.at(-1);
@@ -50,7 +50,9 @@ async function playTurn(
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): Promise<RiffTurn> {
   if (move.reject) return { type: "reject", ...move.reason && { reason: move.reason } };
-  if (move.conclude) return await playConclusion(context, { riff, past });
+  if (move.conclude) {
+    return await playConclusion(context, { riff, challenge: move.challenge, past });
+  }
   if (!move.again) return await playTalk(context, { riff, move, past });
   const mode = move.again.mode ?? roundsOf(riff).at(-1)!.merged.next_mode;
   return await playRound(context, { riff, mode, past });

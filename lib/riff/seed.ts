@@ -1,12 +1,15 @@
-// What a new riff takes over from the rally or riff that it starts `--from`.
+// What a new riff takes over from the sessions that it starts `--from`.
 import { basename } from "node:path";
 import { InputError } from "../errors.ts";
 import { LIMITS } from "../files/limits.ts";
+import type { Rally } from "../rally/rally.ts";
 import { rallyFlow } from "../rally/rally_flow.ts";
 import { runLine } from "../session/command_line.ts";
 import { type ContextFile, savedContext } from "../session/folder/context_files.ts";
+import { readReport } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
+import { topicOf } from "../session/folder/session_topic.ts";
 import { play, savedSession } from "../session/play.ts";
 import { toMarkdown } from "../text/markdown.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
@@ -15,47 +18,63 @@ import { describeConclusion } from "./describe_conclusion.ts";
 import type { Riff } from "./riff.ts";
 import { riffFlow } from "./riff_flow.ts";
 
-/** A theme, and the files that tell of the earlier session: its own, and what was said in it. */
+/** A theme, and the files that tell of an earlier session: its own, and what was said in it. */
 export interface Seed {
   theme: string;
   context: ContextFile[];
   personas?: string[];
+  repo?: boolean;
 }
 
 /** What the session in `folder` hands on. */
-export function seedFrom(folder: string, dir: string): Promise<Seed> {
+export async function seedFrom(folder: string, dir: string): Promise<Seed> {
   const { kind } = readSessionMd(folder);
-  if (kind === "rally") return fromRally(folder, dir);
-  if (kind === "riff") return fromRiff(folder, dir);
-  throw new InputError(
-    `Cannot start from ${basename(folder)}: its kind is ${kind}, and this needs a rally or a riff`,
-  );
+  if (kind === "rally") return await fromRally(folder, dir);
+  if (kind === "riff") return await fromRiff(folder, dir);
+  const report = note(`${kind}.md`, [`The report of an earlier ${kind}:`, finishedReport(folder)]);
+  return { theme: topicOf(folder), context: [report] };
 }
 
 /** A riff whose last turn is finished, for another session to start from. */
 export async function finishedRiff(folder: string, dir: string): Promise<Riff> {
   const { state } = await play(savedSession(folder, riffFlow), { dir, runMode: "read" });
   if (state.result) return state.result;
-  throw new InputError(
-    `Cannot start from ${basename(folder)}: its last turn is not finished. ` +
-      `Finish it with: ${runLine(folder)}`,
+  throw unfinished(folder, "its last turn is not finished");
+}
+
+/** The same for a rally, which must have been summed up. */
+export async function finishedRally(
+  folder: string,
+  dir: string,
+): Promise<Rally & Required<Pick<Rally, "summary">>> {
+  const { state: { result } } = await play(savedSession(folder, rallyFlow), {
+    dir,
+    runMode: "read",
+  });
+  if (result?.summary) return { ...result, summary: result.summary };
+  throw unfinished(folder, "it has no open threads yet", "--retry");
+}
+
+/** The report of a session of any kind, if it has one. */
+export function finishedReport(folder: string): string {
+  const { markdown } = readReport(new SessionFiles(folder, false));
+  if (markdown) return markdown;
+  throw unfinished(folder, "it has no report yet");
+}
+
+function unfinished(folder: string, why: string, ...flags: string[]): InputError {
+  return new InputError(
+    `Cannot start from ${basename(folder)}: ${why}. Finish it with: ${runLine(folder, ...flags)}`,
   );
 }
 
 async function fromRally(folder: string, dir: string): Promise<Seed> {
-  const session = savedSession(folder, rallyFlow);
-  const { state: { result: rally } } = await play(session, { dir, runMode: "read" });
-  if (!rally?.summary) {
-    throw new InputError(
-      `Cannot start from ${basename(folder)}: it has no open threads yet. ` +
-        `Finish it with: ${runLine(folder, "--retry")}`,
-    );
-  }
-  const { topic, turns, summary: { openThreads, takeaway } } = rally;
+  const { topic, turns, summary: { openThreads, takeaway } } = await finishedRally(folder, dir);
+  const { settings } = savedSession(folder, rallyFlow).open();
   const opening = `An earlier conversation on "${oneLine(topic)}"`;
   const threads = openThreads.map((thread) => `- ${oneLine(thread)}`).join("\n");
   const context = [
-    ...savedContext(new SessionFiles(folder, false), session.open().settings.context),
+    ...savedContext(new SessionFiles(folder, false), settings.context),
     note("rally.md", [
       `${opening}, between two models.`,
       takeaway && `Its takeaway: ${takeaway}`,
@@ -66,11 +85,12 @@ async function fromRally(folder: string, dir: string): Promise<Seed> {
     ]),
     note("open-threads.md", [`${opening} left these open:`, threads]),
   ];
-  return { theme: topic, context };
+  return { theme: topic, context, repo: settings.repo };
 }
 
 async function fromRiff(folder: string, dir: string): Promise<Seed> {
   const riff = await finishedRiff(folder, dir);
+  const { settings: { personas, repo }, rules } = savedSession(folder, riffFlow).open();
   const { theme, conclusion } = riff;
   const context = [
     ...savedContext(new SessionFiles(folder, false), riff.context),
@@ -79,10 +99,11 @@ async function fromRiff(folder: string, dir: string): Promise<Seed> {
       conclusion && `What it concluded${conclusion.overtaken ? ", before its last turns" : ""}:`,
       // Its ids would be taken for those of the new riff.
       conclusion && toMarkdown(describeConclusion({ ...conclusion, ideas: [] }, riff)).trim(),
-      dialogueSummary(riff, "successor"),
+      // A script's `reuse` knows the new riff by this text, so an older one's must stay as it was.
+      dialogueSummary(riff, "successor", { isPlain: rules.predatesEvidence }),
     ]),
   ];
-  return { theme, context, personas: savedSession(folder, riffFlow).open().settings.personas };
+  return { theme, context, personas, repo };
 }
 
 /** A context file, kept within the limit even if each character takes three bytes. */

@@ -2,6 +2,7 @@ import { engineSetting, parseEngineName } from "../engines/engine_name.ts";
 import { choice, flag, list, mapping, text } from "../files/fields.ts";
 import type * as z from "../files/zod.ts";
 import { contextSetting } from "../session/folder/context_files.ts";
+import { personaOf } from "../session/seats.ts";
 import { MODES, type RoundMode } from "./terms.ts";
 
 const MOST_ENGINES = 12;
@@ -17,7 +18,7 @@ export const riffSettings = mapping({
     .refine((all) => all.length > 0 && all.length <= MOST_ENGINES, `must name 1 to ${MOST_ENGINES}`)
     .refine(
       (all) => new Set(participantsOf(all).map(({ name }) => name)).size === all.length,
-      "names one engine twice. Tell them apart with ENGINE@MODEL or manual:LABEL.",
+      "has two engines whose files would have one name. Rename one of them.",
     )
     .refine(
       (all) => participantsOf(all).every(({ name }) => name !== "judgment"),
@@ -27,27 +28,33 @@ export const riffSettings = mapping({
   personas: list(text()).default([]),
   context: contextSetting,
   repo: flag().default(false),
-  from: text().optional(),
+  from: list(text()).optional(),
 });
 
 /** A riff's settings. */
 export type RiffSettings = z.output<typeof riffSettings>;
 
-/** An engine, and the name it goes by in files, ids and tags. */
+/** One seat of an engine, and the name it goes by in files, ids and tags. */
 export interface Participant {
   engine: string;
   name: string;
+  persona: string;
 }
 
 /** Names engines as briefly as tells them apart, with nothing that a file system would refuse. */
-export function participantsOf(engines: readonly string[]): Participant[] {
+export function participantsOf(engines: readonly string[], personas: string[] = []): Participant[] {
   const short = (engine: string): string => {
     const { engine: base, label } = parseEngineName(engine);
     return label ? `${base}-${label}` : base;
   };
-  return engines.map((engine) => {
-    const alone = engines.filter((other) => short(other) === short(engine)).length === 1;
-    return { engine, name: alone ? short(engine) : engine.toLowerCase().replace(/[^\w.]+/g, "-") };
+  return engines.map((engine, index) => {
+    const isAlone = engines.every((other) => other === engine || short(other) !== short(engine));
+    const name = isAlone ? short(engine) : engine.toLowerCase().replace(/[^\w.]+/g, "-");
+    const seatsAmong = (some: readonly string[]): number =>
+      some.filter((it) => it === engine).length;
+    const seat = seatsAmong(engines.slice(0, index + 1));
+    const persona = personaOf({ seat, seats: seatsAmong(engines) }, personas);
+    return { engine, name: seat > 1 ? `${name}-${seat}` : name, persona };
   });
 }
 

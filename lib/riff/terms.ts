@@ -12,5 +12,12 @@ export function modesOf(mode: RoundMode): Mode[] {
   return mode === "all" ? [...MODES] : [mode];
 }
 
-/** The checks that a judge can fail a cluster on, most damning first. */
-export const CHECKS = ["hallucination", "duplicate", "cheerleading", "mode", "theme"] as const;
+/** The checks that a judge can fail a cluster on, most damning first. The last says that it could not tell. */
+export const CHECKS = [
+  "hallucination",
+  "duplicate",
+  "cheerleading",
+  "mode",
+  "theme",
+  "unchecked",
+] as const;

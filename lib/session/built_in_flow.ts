@@ -10,6 +10,7 @@ import type { SessionFiles } from "./folder/session_files.ts";
 import type { Prompt } from "./prompt.ts";
 import type { CallSummary } from "./replies/call_log.ts";
 import type { Waiting } from "./session_state.ts";
+import type { Moment } from "./moment.ts";
 
 /** A flow that may use a `BuiltInContext`. Every `Flow` is one. */
 export interface BuiltInFlow<Settings = unknown, Result = unknown> {
@@ -43,6 +44,7 @@ export interface BuiltInContext<Settings> extends FlowContext<Settings> {
   /** The session folder's name. */
   name: string;
   rules: ReplayRules;
+  begun?: Moment;
   /** The project folder. */
   dir: string;
   files: SessionFiles;

@@ -13,6 +13,7 @@ import { CallLog } from "./replies/call_log.ts";
 import { ReplyStore } from "./replies/reply_store.ts";
 import { reportFooter } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
+import type { Moment } from "./moment.ts";
 import { StepControl } from "./step_control.ts";
 
 /** A session's state, with its report as a document. */
@@ -25,7 +26,7 @@ export interface Played<Result = unknown> {
 export interface Playable<Settings = unknown, Result = unknown> {
   folder: string;
   flow: BuiltInFlow<Settings, Result>;
-  open(): { settings: Settings; rules: ReplayRules };
+  open(): { settings: Settings; rules: ReplayRules; begun?: Moment };
 }
 
 /** Plays a flow from the top, as far as `runMode` allows, and updates a session's report.md. */
@@ -94,8 +95,10 @@ export function savedSession<Settings, Result>(
     folder,
     flow,
     open() {
-      const { kind, format, settingsFor } = readSessionMd(folder);
-      if (kind === flow.kind) return { settings: settingsFor(flow), rules: replayRulesOf(format) };
+      const { kind, format, begun, settingsFor } = readSessionMd(folder);
+      if (kind === flow.kind) {
+        return { settings: settingsFor(flow), rules: replayRulesOf(format), begun };
+      }
       throw new InputError(
         `Cannot use ${basename(folder)} here: its kind is ${kind}, and this needs ${flow.kind}`,
       );

@@ -1,10 +1,12 @@
 import { basename } from "node:path";
 import { InputError } from "../errors.ts";
-import { type Block, paragraph } from "../text/document.ts";
+import { type Block, type Inline, type Line, paragraph, urlOf } from "../text/document.ts";
 import { counted, dollars, duration } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
 import type { Failure } from "./flow.ts";
+import { sharedModels } from "./seats.ts";
 import type { SessionState, Usage } from "./session_state.ts";
+import type { Moment } from "./moment.ts";
 
 /** What every report ends with: warnings, stale replies, and what the calls used. */
 export function reportFooter(state: Omit<SessionState, "report">): Block[] {
@@ -27,10 +29,55 @@ export function describeFailure({ call, message }: Failure): Block[] {
   return [paragraph("The call ", { code: call }, " failed:"), { quote: message }];
 }
 
-/** A link to the session that this one was started `--from`, given as a path from this one's folder. */
-export function cameFrom(from?: string): Block[] {
-  if (!from) return [];
-  return [paragraph("From ", { link: basename(from), to: `${from}/report.md` }, ".")];
+/** Links to the sessions that this one was started `--from`, given as paths from this one's folder. */
+export function cameFrom(from: string[] = []): Block[] {
+  return from.length > 0 ? [paragraph("From ", ...linksTo(from), ".")] : [];
+}
+
+function linksTo(sessions: string[]): Inline[] {
+  return sessions.flatMap((
+    path,
+  ) => [", ", { link: basename(path), to: `${urlOf(path)}/report.md` }])
+    .slice(1);
+}
+
+/** What a decision rests on. */
+export interface Provenance {
+  moment?: Moment;
+  /** Each engine or seat, with the model that answered for it. */
+  models: Record<string, string>;
+  context: string[];
+  repo: boolean;
+  from?: string[];
+}
+
+/** When a session's models were asked, which they were, and what they had to go on. */
+export function describeProvenance(
+  { moment, models, context, repo, from = [] }: Provenance,
+): Block[] {
+  const engines = Object.entries(models)
+    .map(([name, model]) => [name, ""].includes(model) ? name : `${name} (${model})`);
+  const files = context.map((name): Inline => ({ code: name, to: `context/${urlOf(name)}` }));
+  const given = [...repo ? ["the project, to read"] : [], ...files].flatMap((it) => [", ", it]);
+  const facts: Record<string, Line | undefined> = {
+    Date: moment?.date,
+    Commit: moment?.commit && { code: moment.commit.slice(0, 7) },
+    Engines: engines.join(", "),
+    "They were given": given.length > 0 ? given.slice(1) : "nothing but your words",
+    From: from.length > 0 ? linksTo(from) : undefined,
+  };
+  const known = Object.entries(facts).flatMap(([name, value]) => value ? [{ name, value }] : []);
+  return [
+    { table: [known.map(({ name }) => name), known.map(({ value }) => value)], look: "facts" },
+    { list: describeSharedModels(models) },
+  ];
+}
+
+/** A warning for each model that answered for several engines or seats. */
+export function describeSharedModels(models: Record<string, string>): Line[] {
+  return sharedModels(models).map(({ model, names }) =>
+    `One model, ${model}, answered for ${names.join(" and ")}, so they are not independent.`
+  );
 }
 
 /** Refuses a view of a round that has not been played. */

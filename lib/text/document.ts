@@ -4,12 +4,15 @@
 /** Whether something is good news. Only a page shows it, as a colour. */
 export type Tone = "good" | "warn" | "bad";
 
-/** A run of text within a line. */
+/**
+ * A run of text within a line. `to` is a URL, which may be relative. Only a page has the places that
+ * `anchor` names, so only there does a `to` that starts with # lead anywhere.
+ */
 export type Inline =
   | string
   | { strong: string; tone?: Tone }
   | { quiet: string }
-  | { code: string }
+  | { code: string; to?: string; anchor?: string }
   | { link: string; to: string };
 
 /** One paragraph's worth of spans. Line ends inside it count as spaces. */
@@ -18,7 +21,7 @@ export type Line = Inline | Inline[];
 /**
  * One part of a document. A `quote` keeps its paragraphs, and a table's first row is its header.
  * `markdown` is the one kind that is not escaped: it holds the report that a script's flow wrote.
- * A page sets `cards` side by side, and anything else draws their blocks one after another.
+ * A page sets `cards` side by side and a `callout` apart. Anything else draws their blocks one after another.
  * Only a page draws a `timeline`, or the `folds` that go under a table's rows after the header.
  */
 export type Block =
@@ -26,10 +29,11 @@ export type Block =
   | { paragraph: Line }
   | { quote: string }
   | { list: Line[] }
-  | { table: Line[][]; look?: "figures"; folds?: (Fold | undefined)[] }
+  | { table: Line[][]; look?: "figures" | "facts"; folds?: (Fold | undefined)[] }
   | { verbatim: string; language?: string }
   | { markdown: string }
   | { cards: Block[][] }
+  | { callout: Block[] }
   | { timeline: Timeline };
 
 /** Blocks that are hidden until a reader opens them. */
@@ -63,9 +67,16 @@ export function paragraph(...spans: Inline[]): Block {
   return { paragraph: spans };
 }
 
-/** Blocks, with those of any cards in the cards' place. */
+/** A relative path, as a link's `to`. */
+export function urlOf(path: string): string {
+  return path.split("/").map(encodeURIComponent).join("/");
+}
+
+/** Blocks, with those of any cards or callout in their place. */
 export function withoutCards(blocks: readonly Block[]): Block[] {
-  return blocks.flatMap((block) => "cards" in block ? block.cards.flat() : block);
+  return blocks.flatMap((block) =>
+    "cards" in block ? block.cards.flat() : "callout" in block ? block.callout : block
+  );
 }
 
 /** The spans of a line. */

@@ -1,4 +1,5 @@
 // A document as one page that needs no server, no network and no script.
+import { posix } from "node:path";
 import style from "../../templates/page.css" with { type: "text" };
 import {
   type Bar,
@@ -8,9 +9,12 @@ import {
   type Line,
   spansOf,
   type Timeline,
+  urlOf,
 } from "./document.ts";
 import { duration } from "./phrases.ts";
 import { printable } from "./printable.ts";
+
+type Table = Extract<Block, { table: unknown }>;
 
 /** The line by which a page is known to be one of these. */
 export const GENERATOR = '<meta name="generator" content="riffloop">';
@@ -22,8 +26,12 @@ const LONG_CELL = 28;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const LEGEND = { call: "call to a model", passed: "check that passed", failed: "failure" };
 
-/** Draws a document as HTML. Each heading of level 2 starts a section, and each of level 3 an article. */
-export function toHtml(blocks: readonly Block[]): string {
+/**
+ * Draws a document as HTML. Each heading of level 2 starts a section, and each of level 3 an article.
+ * `base` is the way from the page's folder to the one that the document's relative links start from.
+ */
+export function toHtml(document: readonly Block[], { base = "." } = {}): string {
+  const blocks = withLinksFrom(base, document);
   const first = blocks.find((block) => "heading" in block);
   return `<!doctype html>
 <html lang="en">
@@ -39,6 +47,15 @@ ${groupsOf(blocks, 2).map((section) => drawSection(section)).join("\n")}
 </main>
 </html>
 `;
+}
+
+/** A `<base>` would not do, as it also takes the links within the page elsewhere. */
+function withLinksFrom(base: string, blocks: readonly Block[]): Block[] {
+  const moved = (key: string, value: unknown): unknown =>
+    key === "to" && typeof value === "string" && !/^#|:/.test(value)
+      ? posix.join(urlOf(base), value)
+      : value;
+  return JSON.parse(JSON.stringify(blocks, moved));
 }
 
 /** Splits blocks before each heading of a level. */
@@ -68,9 +85,10 @@ function drawBlock(block: Block): string {
   if ("heading" in block) return tag(`h${block.level}`, drawLine(block.heading));
   if ("paragraph" in block) return tag("p", drawLine(block.paragraph));
   if ("quote" in block) return tag("blockquote", withCode(block.quote.trim()));
-  if ("table" in block) return block.look ? drawFigures(block.table) : drawTable(block);
+  if ("table" in block) return block.look ? drawFigures(block) : drawTable(block);
   if ("timeline" in block) return drawTimeline(block.timeline);
   if ("cards" in block) return drawCards(block.cards);
+  if ("callout" in block) return tag("aside", drawAll(block.callout));
   if ("markdown" in block) return tag("blockquote", escaped(block.markdown.trim()));
   if ("verbatim" in block) return drawVerbatim(block);
   const items = block.list.map((item) => tag("li", drawLine(item)));
@@ -91,16 +109,16 @@ function drawVerbatim({ verbatim, language }: { verbatim: string; language?: str
   return tag("pre", lines.join(""), { class: "diff" });
 }
 
-function drawFigures([names = [], values = []]: Line[][]): string {
+function drawFigures({ table: [names = [], values = []], look }: Table): string {
   const figures = names.map((name, column) =>
     tag("div", tag("dt", drawLine(name)) + tag("dd", drawLine(values[column] ?? "")))
   );
-  return tag("dl", figures.join(""));
+  return tag("dl", figures.join(""), { class: look });
 }
 
 /** Each row is a body of its own, which a narrow screen draws as a card, with each cell labelled. */
 function drawTable(
-  { table: [header = [], ...rows], folds }: Extract<Block, { table: unknown }>,
+  { table: [header = [], ...rows], folds }: Table,
 ): string {
   const classes = header.map((_, column) =>
     rows.some((row) => textOf(row[column] ?? "").length > LONG_CELL) ? "long" : undefined
@@ -152,10 +170,14 @@ function drawLine(line: Line): string {
 
 function drawSpan(span: Inline): string {
   if (typeof span === "string") return withCode(span);
-  if ("code" in span) return tag("code", escaped(span.code));
+  if ("code" in span) return linked(tag("code", escaped(span.code), { id: span.anchor }), span.to);
   if ("strong" in span) return tag("strong", withCode(span.strong), { class: span.tone });
-  // A link leads to another file of the session, which does not travel with the page.
-  return "quiet" in span ? tag("small", withCode(span.quiet)) : escaped(span.link);
+  return "quiet" in span ? tag("small", withCode(span.quiet)) : linked(escaped(span.link), span.to);
+}
+
+/** A link leads within the page, to a file or to the web. No other scheme is drawn as one. */
+function linked(html: string, to?: string): string {
+  return to && /^(https:|[^:]*$)/.test(to) ? tag("a", html, { href: to }) : html;
 }
 
 /** As in Markdown, a plain `code span` is the one markup that a text keeps. */

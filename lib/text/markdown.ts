@@ -72,12 +72,16 @@ function drawLine(line: Line): string {
 
 function drawSpan(span: Inline): string {
   if (typeof span === "string") return escaped(span);
-  if ("code" in span) return codeSpan(oneLine(printable(span.code)));
-  if ("link" in span) {
-    return `[${escaped(span.link)}](${encodeURI(span.to).replace(/[()]/g, "\\$&")})`;
-  }
+  if ("code" in span) return linked(codeSpan(oneLine(printable(span.code))), span.to);
+  if ("link" in span) return linked(escaped(span.link), span.to);
   const [text, mark] = "strong" in span ? [span.strong, "**"] : [span.quiet, "*"];
   return escaped(text).replace(/\S(?:.*\S)?/, (words) => mark + words + mark);
+}
+
+function linked(markdown: string, to?: string): string {
+  if (!to || to.startsWith("#")) return markdown;
+  const url = encodeURI(to).replaceAll("%25", "%");
+  return `[${markdown}](${url.replace(/[()]/g, "\\$&")})`;
 }
 
 /** Escapes all markup but a plain `code span`, which models use well and which can hide nothing. */

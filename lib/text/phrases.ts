@@ -14,6 +14,11 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** Text with no white space at all, for comparing. */
+export function squashed(text: string): string {
+  return text.normalize().replace(/\s+/g, "");
+}
+
 /** The first line of a text. */
 export function firstLine(text: string): string {
   return text.split("\n", 1)[0]!.trim();

@@ -72,7 +72,9 @@ describe("a session command", () => {
     ["rally --topic x --backend z", 2, /no such engine.* claude, codex.* a, b, c/],
     [`${RALLY} --name ../x`, 2, /not a path/],
     [RALLY, 2, /inside another/, { RIFFLOOP_DEPTH: "1" }],
-    ["rally --topic x", 1, /npm install -g @openai\/codex.*manual/, { PATH: "/nowhere" }],
+    ["rally --topic x --backend codex", 1, /npm install -g @openai\/codex.*manual/, {
+      PATH: "/nowhere",
+    }],
     ["riff --theme x --engines a --mode wide", 2, /mode must be one of expand/],
     ["riff --theme x --mode expand --all-modes", 2, /both --mode and --all-modes/],
     ["run nothing", 2, /Cannot find the session "nothing"/],
@@ -98,7 +100,7 @@ describe("a session command", () => {
     await p.riffloop(`${RALLY} --start-only`);
     const { code, error } = await p.state("interview --from last --draft a");
     assert.equal(code, 2);
-    assert.match(error, /it has no report yet. First: riffloop run /);
+    assert.match(error, /it has no report yet. Finish it with: riffloop run /);
   });
 
   it("takes a loop.sh that leads nowhere for somebody else's", async () => {
@@ -107,11 +109,15 @@ describe("a session command", () => {
     assert.match((await p.riffloop("init")).stdout, /loop.sh is not one of riffloop's scripts/);
   });
 
-  it("uses manual for a riff when no engine is installed, and says so", async () => {
-    using p = cliProject();
-    const { code, stderr } = await p.riffloop("riff --theme x", { env: { PATH: "/nowhere" } });
+  it("uses manual for a riff when no engine is installed, and says so, but refuses a rally", async () => {
+    using p = cliProject({ "riffloop.yaml": "" });
+    const env = { PATH: "/nowhere", OLLAMA_HOST: "not an address" };
+    const { code, stderr } = await p.riffloop("riff --theme x", { env });
     assert.equal(code, 3);
     assert.match(stderr, /uses manual/);
+    const rally = await p.riffloop("rally --topic x", { env });
+    assert.equal(rally.code, 1);
+    assert.match(rally.stderr, /npm install -g @openai\/codex.*manual/);
   });
 
   it("ends its engine when interrupted, and records nothing", async () => {

@@ -78,7 +78,7 @@ describe("interviewFlow", () => {
     const riff = await p.riff();
     await riff.run();
     const start = () => startInterview({ from: "s" }, { dir: p.dir, name: "next" });
-    await assert.rejects(start(), /no idea was picked/);
+    await assert.rejects(start(), /it has no conclusion[^]*riff pick/);
     await addRiffMove(riff, { pick: ["b-expand-01"] });
     await riff.run();
     const { status, report } = await (await start()).run();

@@ -28,7 +28,9 @@ describe("a conclusion", () => {
     const move = await afterRound(p);
     const { report, result } = await move({ conclude: true });
     assert.deepEqual(p.kinds().slice(3), ["a conclusion"]);
-    assert.deepEqual(result.conclusion, { ...CONCLUSION, engine: "a", turn: 2, overtaken: false });
+    const { date, ...conclusion } = result.conclusion;
+    assert.deepEqual(conclusion, { ...CONCLUSION, engine: "a", turn: 2, overtaken: false });
+    assert.match(date, /^\d{4}-\d\d-\d\d$/);
     assert.match(
       report,
       /^# Riff.*\n\n## Conclusion\n\n> Cache the build.\n\n\*\*Why:\*\* It is cheapest/,

@@ -150,7 +150,7 @@ describe("the riff dialogue", () => {
     using p = project();
     const move = await afterRound(p);
     const { report } = await move({ pick: ["4", "A-EXPAND-02", "b-expand-01"] });
-    assert.match(report, /\*\*Card 4\*\* `b-expand-01`/);
+    assert.match(report, /\*\*Card 4\*\*[^`]*`b-expand-01`/);
     await move({ again: { mode: "propose" } });
     await assert.rejects(move({ pick: ["7"] }), /the last round has 6 cards/);
     await assert.rejects(move({ pick: ["propose-01"] }), /could be a-propose-01, b-propose-01/);
@@ -214,7 +214,7 @@ describe("a judge's ranking", () => {
       const best = `a-expand-0${order[0]}`;
       assert.match(
         report,
-        RegExp(`Card 1.*${best}.*breakthrough[^]*Time to choose[^]*pick s ${best}\\n`),
+        RegExp(`Card 1.*breakthrough[^[]*${best}[^]*Time to choose[^]*pick s ${best}\\n`),
       );
       assert.equal(report.includes("unknown idea"), name === "both, at odds");
     });

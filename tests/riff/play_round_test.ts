@@ -127,7 +127,7 @@ describe("a riff round", () => {
     assert.equal((await riff.run()).waiting.length, 1);
     p.write(`${ROUND}/manual-x.json`, '{"ideas": {"mode": "expand", "idea_text": "Mine"}}');
     p.write(`${ROUND}/judgement.json`, '{"clusters": [{"ideas": "manual-x-expand-01"}]}');
-    assert.match((await riff.run()).report, /\[manual-x-verified\]`.*\n\n> Mine/);
+    assert.match((await riff.run()).report, /> Mine[^[]*\[manual-x-verified\]/);
   });
 
   it("puts every reply in the error, if the disk fails while the engines answer", async () => {
@@ -247,9 +247,8 @@ describe("a riff round", () => {
     assert.deepEqual(labels(p), Array(5).fill("VERIFIED-DIVERGENT"));
   });
 
-  it("tells apart two models of one engine, and refuses the same one twice", async () => {
+  it("tells apart two models of one engine", async () => {
     using p = project();
-    await assert.rejects(p.riff({ engines: ["a", "A"] }), /names one engine twice/);
     await (await p.riff({ engines: ["a@x:7b", "a@org/y", "b@z"] })).run();
     assert.deepEqual(p.json(`${ROUND}/merged.json`).engines, ["a-org-y", "a-x-7b", "b"]);
   });

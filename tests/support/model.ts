@@ -8,6 +8,8 @@ const hash = (text) => createHash("sha1").update(text).digest("hex").slice(0, 6)
 /** What a prompt asks for. */
 function kindOf(prompt) {
   if (prompt.startsWith("Your last reply could not be used")) return "correction";
+  if (prompt.includes('{"response"')) return "answer";
+  if (prompt.includes('{"objection"')) return "objection";
   if (prompt.includes('{"recommendation"')) return "conclusion";
   if (prompt.includes('"open_threads"')) return "summary";
   if (prompt.includes("ANSWER:")) return "turn";
@@ -34,6 +36,8 @@ function goodReply(name, prompt) {
     return JSON.stringify({ clusters: ideasIn(prompt).map(({ id }) => ({ ideas: [id] })) });
   }
   if (kind === "conclusion") return JSON.stringify({ recommendation: `Do ${mark}.` });
+  if (kind === "objection") return JSON.stringify({ objection: `But ${mark}.` });
+  if (kind === "answer") return JSON.stringify({ response: `Still ${mark}.` });
   if (kind === "talk") return `Talk ${mark}. And then?`;
   const modes = [...prompt.matchAll(/^- (expand|propose|evaluate|subtract):/gm)].map((m) => m[1]);
   const idea = (mode, n) => ({

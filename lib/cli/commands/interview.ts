@@ -1,21 +1,29 @@
 import type { Answers } from "../../interview/answers/answers.ts";
-import { createInterview, givenAnswers } from "../../interview/create_interview.ts";
+import { briefOf } from "../../interview/brief.ts";
+import {
+  createInterview,
+  givenAnswers,
+  withConstraints,
+} from "../../interview/create_interview.ts";
 import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../interview/mod.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { advance, startOptions } from "../session/advance.ts";
-import { sourceOf } from "../session/locate.ts";
+import { sourcesOf } from "../session/locate.ts";
 
 /** `riffloop interview` */
 export async function interview(invocation: Invocation): Promise<Output> {
   const file = invocation.value("file") ?? LOOP_SH;
   const [answers, objective, draft] = ["answers", "objective", "draft"].map(invocation.value);
+  const from = sourcesOf(invocation);
   if (answers && !objective && !draft && invocation.has("dry-run")) {
-    return await dryRun(invocation, { file, answers: givenAnswers(".", answers).answers });
+    const { constraints } = await briefOf(Deno.cwd(), { from });
+    const given = withConstraints(givenAnswers(".", answers), constraints);
+    return await dryRun(invocation, { file, answers: given.answers });
   }
-  const request = { file, answers, from: sourceOf(invocation), objective, draft };
+  const request = { file, answers, from, objective, draft };
   return await runInterview(invocation, await createInterview(request, startOptions(invocation)));
 }
 

@@ -1,5 +1,6 @@
 import { readText } from "../../files/read_text.ts";
 import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
+import { type Brief, briefOf, isPlainFile } from "../../interview/brief.ts";
 import { readTaskList } from "../../loop/plan/task_list.ts";
 import { cannotStart } from "../../loop/run/ending.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
@@ -9,10 +10,12 @@ import { GitHub } from "../../project/github/github.ts";
 import { issueNumbered } from "../../project/github/issues.ts";
 import { importTasks } from "../../project/runs/import_tasks.ts";
 import { applyStart, planStart } from "../../project/start_loop.ts";
+import { lookForSession, sessionNames } from "../../session/folder/find_session.ts";
+import { didYouMean } from "../../text/did_you_mean.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeList, describeStart } from "../describe_start.ts";
-import { mentionProject } from "../session/locate.ts";
+import { mentionProject, sourcesOf } from "../session/locate.ts";
 import { choicesIn } from "../start_flags.ts";
 import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { runOnScreen } from "./loop_run.ts";
@@ -25,14 +28,15 @@ export async function start(invocation: Invocation): Promise<Output> {
   const { args, has, value, interactive, signal } = invocation;
   if ([args.length > 0, has("from"), has("issue")].filter(Boolean).length !== 1) {
     throw cannotStart(
-      'give one objective: as in "Read time zones", or with --from FILE or --issue N.',
+      'give one objective: as in "Read time zones", or with --from FILE, --from SESSION or --issue N.',
     );
   }
   const { file = LOOP_SH, ...choices } = choicesIn(invocation);
   const github = has("issue") || has("pr") ? await GitHub.open({ dir: ".", signal }) : undefined;
-  const assignment = await assignmentIn(invocation, github);
+  const brief = await briefIn(invocation);
+  const assignment = brief ? assignmentOf(brief) : await assignmentIn(invocation, github);
   const chosen = await planStart({
-    ...{ ...choices, file, objective: assignment.text, assignment, tasks: value("tasks") },
+    ...{ ...choices, file, objective: assignment.text, assignment, brief, tasks: value("tasks") },
     mayRun: interactive || has("yes"),
   });
   if (has("pr") && !chosen.branch) throw cannotStart("--pr needs a run on a branch.");
@@ -49,6 +53,26 @@ export async function start(invocation: Invocation): Promise<Output> {
     github: github!,
     signal,
   });
+}
+
+/** What the sessions in `--from` came to, unless it names a file. */
+async function briefIn(invocation: Invocation): Promise<Brief | undefined> {
+  const from = sourcesOf(invocation);
+  if (from.length === 0 || (from.length === 1 && isPlainFile(from[0]!))) return undefined;
+  if (from.some(isPlainFile)) throw cannotStart("--from takes one file, or else sessions.");
+  const unknown = from.find((it) => !lookForSession(".", it));
+  if (unknown) {
+    throw cannotStart(
+      `there is no file or session "${unknown}".${didYouMean(unknown, sessionNames("."))}`,
+    );
+  }
+  const brief = await briefOf(Deno.cwd(), { from });
+  if (brief.isDecided) return brief;
+  throw (await import("../../interview/upshot.ts")).undecided(brief.sessions[0]!);
+}
+
+function assignmentOf({ text, steps, background }: Brief): Assignment {
+  return { text, steps, background: background.join("\n\n") };
 }
 
 async function assignmentIn(invocation: Invocation, github?: GitHub): Promise<Assignment> {

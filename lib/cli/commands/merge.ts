@@ -2,21 +2,12 @@ import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
 import { TODAYS_RULES } from "../../migrate/older_session.ts";
-import { mergeFolderFlow, roundBriefing } from "../../riff/merge/folder_flow.ts";
+import { mergeFolderFlow, settingsOf } from "../../riff/merge/folder_flow.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { playOptions } from "../session/advance.ts";
 import { describeWaiting, EXIT_CODES } from "../session/session_output.ts";
-
-const NO_BRIEFING = {
-  theme: "",
-  context: "",
-  repo: false,
-  dialogue: "",
-  personas: "",
-  isLenient: true,
-};
 
 /** `riffloop riff merge` */
 export async function merge(invocation: Invocation): Promise<Output> {
@@ -24,13 +15,13 @@ export async function merge(invocation: Invocation): Promise<Output> {
   if (!isFolder(dir)) throw new InputError(`Cannot merge ${dir}: there is no such folder`);
   const judge = await checkedJudge(invocation.value("judge"));
   const folder = resolve(dir);
-  const known = judge && await roundBriefing(folder) || NO_BRIEFING;
+  const { briefing: known, models } = await settingsOf(folder);
   const briefing = { ...known, theme: invocation.value("theme") ?? known.theme };
   const { state, document } = await play(
     {
       folder,
       flow: mergeFolderFlow,
-      open: () => ({ settings: { judge, briefing }, rules: TODAYS_RULES }),
+      open: () => ({ settings: { judge, briefing, models }, rules: TODAYS_RULES }),
     },
     // This command has no flags to ask a failed or stale judgement again, so it always does.
     { ...playOptions(invocation, "run"), retry: true, refresh: true },

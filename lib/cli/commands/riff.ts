@@ -12,7 +12,7 @@ import { reportFooter } from "../../session/report.ts";
 import type { RunMode } from "../../session/step_control.ts";
 import type { Invocation, Output } from "../command.ts";
 import { playAsAsked, playOptions, startOptions } from "../session/advance.ts";
-import { namedSession, sourceOf } from "../session/locate.ts";
+import { namedSession, sourcesOf } from "../session/locate.ts";
 import { sessionOutput } from "../session/session_output.ts";
 import { subjectOf } from "../session/subject.ts";
 import { draw } from "../terminal/screen.ts";
@@ -29,8 +29,8 @@ export async function riff(invocation: Invocation): Promise<Output> {
     judge: invocation.value("judge"),
     personas: invocation.has("persona") ? invocation.values("persona") : undefined,
     context: invocation.values("context"),
-    repo: invocation.has("repo"),
-    from: sourceOf(invocation),
+    repo: invocation.has("repo") || undefined,
+    from: sourcesOf(invocation),
   }, startOptions(invocation));
   return await runRiff(invocation, folder);
 }
@@ -61,7 +61,10 @@ export function reject(invocation: Invocation): Promise<Output> {
 
 /** `riffloop riff conclude` */
 export function conclude(invocation: Invocation): Promise<Output> {
-  return runMove(invocation, { conclude: true });
+  return runMove(invocation, {
+    conclude: true,
+    ...invocation.has("challenge") && { challenge: true },
+  });
 }
 
 /** `riffloop riff undo` */

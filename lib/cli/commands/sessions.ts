@@ -61,7 +61,8 @@ export async function show(invocation: Invocation): Promise<Output> {
     view,
   });
   if (page) {
-    return { json: state, blocks: (await import("../write_page.ts")).writePage(page, document) };
+    const { writePage } = await import("../write_page.ts");
+    return { json: state, blocks: writePage(page, document, { folder }) };
   }
   return { json: state, blocks: [...document, ...nextSteps(invocation, state)] };
 }

@@ -25,11 +25,13 @@ export function enterProject(invocation: Invocation): void {
   Deno.chdir(project);
 }
 
-/** What `--from` names. A session of the project above is given by its path. */
-export function sourceOf(invocation: Invocation): string | undefined {
-  const [from, project] = [invocation.value("from"), above(invocation)];
-  if (!from || !project || exists(from) || lookForSession(".", from)) return from;
-  return lookForSession(project, from) ?? from;
+/** What `--from` names, with commas or spaces between. A session of the project above is given by its path. */
+export function sourcesOf(invocation: Invocation): string[] {
+  const project = above(invocation);
+  const isHere = (from: string): boolean => exists(from) || lookForSession(".", from) !== undefined;
+  return invocation.values("from")
+    .flatMap((from) => isHere(from) ? from : from.split(",").map((it) => it.trim()).filter(Boolean))
+    .map((from) => !project || isHere(from) ? from : lookForSession(project, from) ?? from);
 }
 
 /** Tells a person who is about to make a second sessions/ folder of the first. */

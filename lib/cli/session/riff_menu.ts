@@ -14,13 +14,23 @@ export async function askMove(riff: Riff): Promise<Move | "undo" | undefined> {
     { value: "again", label: "Another round" },
     { value: "reframe", label: "Reframe the theme" },
     { value: "reject", label: "Reject them all" },
-    { value: "conclude", label: "Conclude", hint: "one call says what to do, and why" },
+    {
+      value: "challenge",
+      label: "Conclude, with a challenge",
+      hint: "three calls: it is attacked, then kept or changed",
+    },
+    {
+      value: "conclude",
+      label: "Conclude, without one",
+      hint: "one call says what to do, and why",
+    },
     { value: "undo", label: "Take back the last move" },
     { value: "stop", label: "Stop here", hint: "everything is saved" },
   ] as const;
   const pointless: Partial<Record<string, boolean>> = {
     pick: ideas.length === 0,
     reject: last === "reject",
+    challenge: last === "conclusion" && riff.conclusion?.challenge !== undefined,
     conclude: last === "conclusion",
     undo: riff.turns.length === 1,
   };
@@ -51,6 +61,8 @@ export async function askMove(riff: Riff): Promise<Move | "undo" | undefined> {
     }
     case "reject":
       return { reject: true, reason: await askText("Why? Enter skips this.", { optional: true }) };
+    case "challenge":
+      return { conclude: true, challenge: true };
     case "conclude":
       return { conclude: true };
     case "undo":

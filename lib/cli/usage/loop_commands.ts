@@ -39,7 +39,11 @@ export const LOOP_COMMANDS: Record<string, Command> = {
     job: "Run a loop",
     args: ["[OBJECTIVE…]"],
     flags: {
-      from: { value: "FILE", about: "take the objective from this file" },
+      from: {
+        value: "SOURCE",
+        takes: "files",
+        about: "take the objective from a file, or from sessions",
+      },
       issue: { value: "N", about: "take it from this GitHub issue" },
       name: { value: "NAME", about: "call the run this, and its branch riffloop/NAME" },
       tasks: { value: "FILE", about: "take this task list for the plan" },

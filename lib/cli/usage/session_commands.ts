@@ -8,7 +8,7 @@ const START: Flags = {
   ...WAIT,
 };
 const CONTEXT: Flags = {
-  context: { value: "FILE", takes: "files", about: "put these files in the prompts" },
+  context: { value: "FILE", takes: "files", about: "put these files or folders in the prompts" },
 };
 const GROUNDING: Flags = { ...CONTEXT, repo: { about: "let the engines read the project" } };
 const MOVE: Flags = { ...CONTEXT, ...WAIT };
@@ -51,12 +51,12 @@ export const SESSION_COMMANDS: Record<string, Command> = {
       engines: {
         value: "A,B",
         takes: "many",
-        about: "default: claude, codex and agy, if installed",
+        about: "one may be repeated (default: those installed)",
       },
       judge: { value: "ENGINE", about: "or none (default: the first usable engine)" },
       persona: { value: "TEXT", takes: "many", about: "a point of view to take" },
       ...GROUNDING,
-      from: { value: "SESSION", about: "go on from a rally or a riff" },
+      from: { value: "SESSION", takes: "files", about: "go on from these sessions" },
       ...START,
     },
     load: async () => (await riff()).riff,
@@ -98,7 +98,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
     about: "ask what to do, and why",
     job: "Answer a riff",
     args: ["SESSION"],
-    flags: MOVE,
+    flags: { challenge: { about: "have another engine or seat attack it: 3 calls" }, ...MOVE },
     load: async () => (await riff()).conclude,
   },
   "riff undo": {
@@ -127,7 +127,8 @@ export const SESSION_COMMANDS: Record<string, Command> = {
       objective: { value: "TEXT", takes: "words", about: "start from this objective" },
       from: {
         value: "SOURCE",
-        about: "start from a riff; with --draft, any session or file",
+        takes: "files",
+        about: "start from these sessions; with --draft, files too",
       },
       ...CONSENT,
       ...DRY_RUN,

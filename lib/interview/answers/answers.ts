@@ -112,6 +112,20 @@ export type Answers = z.output<typeof answersSchema>;
 /** The answers on how the loop runs. */
 export type RunAnswers = z.output<typeof runSchema>;
 
+/** The rules for the agent. */
+export type Constraints = z.output<typeof constraintsSchema>;
+
+/** All of some constraints, each once, or nothing if there are none. */
+export function joinedConstraints(...all: (Constraints | undefined)[]): Constraints | undefined {
+  const joined: Constraints = Object.assign({}, ...all);
+  if (all.some((it) => it?.follow_patterns)) joined.follow_patterns = true;
+  for (const key of ["protect", "tools", "notes"] as const) {
+    joined[key] = [...new Set(all.flatMap((it) => it?.[key] ?? []))];
+    if (joined[key].length === 0) delete joined[key];
+  }
+  return Object.keys(joined).length > 0 ? joined : undefined;
+}
+
 /** Reads the text of an answers file. `file` names it in errors. */
 export function parseAnswers(text: string, file: string): Answers {
   return validate(parseYaml(text, file) || {}, { schema: answersSchema, action: `use ${file}` });

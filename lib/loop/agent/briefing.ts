@@ -17,6 +17,7 @@ import type { PlanFile } from "../plan/plan_file.ts";
 import { checkOf } from "../plan/task_checks.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
+import { infoOf } from "../run/run_folder.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
 import { type Agent, type Agents, hasOwnSandbox } from "./agents.ts";
@@ -77,13 +78,17 @@ export async function promptFor(
   const carried = (isWorktree(workspace) ? workspace.carried.paths : [])
     .map((path) => fromFolder(workspace.files, path))
     .filter((path) => path !== hooks.name && !isWithin(path, OUTPUT));
+  const isFirstPlan = phase === "plan" && !now.requests_taken;
+  const { steps = [], background = "" } = isFirstPlan && infoOf(folder).assignment || {};
   const values = {
     script: hooks.name,
     task: shown(task),
     ...rulesFor(run, job),
     last_attempt: quoted(now.attempts[attemptKey(job)]),
     failures: quoted(excerpt(unseen.join("\n\n"), 4000)),
-    baseline: phase === "plan" && !now.requests_taken ? quoted(baseline.gate.feedback) : "",
+    steps: quoted(steps.map((step, index) => `${index + 1}. ${step}`).join("\n")),
+    background: quoted(bothEnds(background, 8000)),
+    baseline: isFirstPlan ? quoted(baseline.gate.feedback) : "",
     baseline_log: baseline.gate.log,
     repeats: phase === "replan" && run.cycle.repeats ? String(run.cycle.repeats) : "",
     gate_log: now.gate_log,

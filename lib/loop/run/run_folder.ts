@@ -38,6 +38,9 @@ const assignmentSchema = z.object({
   /** The objective, as it was given. */
   text: z.string(),
   issue: z.object({ number: z.int(), url: z.string() }).optional(),
+  /** For the planner: the next steps of the decision that it comes from, and what else led to it. */
+  steps: z.array(z.string()).optional(),
+  background: z.string().optional(),
   is_queued: z.boolean().optional(),
 });
 

@@ -1,6 +1,8 @@
+import type { ReplayRules } from "../../migrate/older_session.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
-import { contextText } from "../../session/folder/context_files.ts";
+import { contextText, revealedContext } from "../../session/folder/context_files.ts";
 import type { Prompt, Template, Values } from "../../session/prompt.ts";
+import type { Grounds } from "../evidence/look_up.ts";
 import type { Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
 import { dialogueSummary, type Reader } from "./dialogue_summary.ts";
@@ -12,44 +14,49 @@ export interface Briefing {
   repo: boolean;
   dialogue: string;
   personas: string;
-  /** Whether a reply's JSON is read leniently. */
-  isLenient: boolean;
+  /** Where its claims are looked up. */
+  grounds: Grounds;
+  rules: ReplayRules;
   /** What stands for the dialogue in telling whether a reply is stale, if not the dialogue itself. */
   recorded?: string;
 }
 
 /** The briefing for the next turn. */
 export function briefingFor(
-  session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "rules">,
+  session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "rules" | "dir">,
   riff: Riff,
   reader: Reader = "brainstormer",
 ): Briefing {
-  const { settings, files, rules } = session;
+  const { settings, settings: { repo }, files, rules, dir } = session;
   const later = riff.context.slice(settings.context.length).join(", ");
   const order = later &&
     `\n\nAdded later: ${later}. Where two files disagree, the later one holds.`;
+  const context = revealedContext(files, riff.context);
+  const own = reader === "concluder" ? undefined : rules.recordedDialogue?.(riff.turns);
   return {
-    theme: riff.theme,
-    context: contextText(files, riff.context) + order,
-    repo: settings.repo,
+    ...{ theme: riff.theme, context: contextText(context) + order, repo, rules },
     dialogue: dialogueSummary(riff, reader),
     personas: settings.personas.join("; "),
-    isLenient: rules.isLenient,
-    recorded: reader === "concluder" ? undefined : rules.recordedDialogue?.(riff.turns),
+    grounds: { dir, session: files.folder, context, repo },
+    recorded: own ?? (rules.predatesEvidence && dialogueSummary(riff, reader, { isPlain: true })),
   };
 }
 
 /** A prompt made from a briefing. A change to its `values` makes a reply stale; one to `asides` does not. */
 export function briefed(
   template: Template,
-  { theme, context, repo, dialogue, personas, recorded = dialogue }: Briefing,
+  briefing: Briefing,
   { values = {}, asides }: { values?: Values; asides?: Values } = {},
 ): Prompt {
-  const inputs = { theme, context, repo, dialogue: recorded, ...values };
-  return template(inputs, { dialogue, ...!("personas" in values) && { personas }, ...asides });
+  const { theme, context, repo, dialogue, personas, recorded = dialogue } = briefing;
+  return template({ theme, context, repo, dialogue: recorded, ...values }, {
+    ...{ dialogue, grounded: isGrounded(briefing) },
+    ...!("personas" in values) && { personas },
+    ...asides,
+  });
 }
 
-/** Whether a judge has more than the theme to check ideas against. */
+/** Whether there is more than the theme to check ideas against. */
 export function isGrounded({ context, repo }: Briefing): boolean {
   return context !== "" || repo;
 }

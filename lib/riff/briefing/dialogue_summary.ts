@@ -1,7 +1,20 @@
 // What a model is told of the dialogue. The person's words are whole. Of the models' words it keeps
 // only the latest, clipped, so that prompts stop growing.
 import { clipped, oneLine } from "../../text/phrases.ts";
-import { cardsOf, picksOf, rejectedRounds, type Riff, type RiffTurn, roundsOf } from "../riff.ts";
+import { citationText } from "../evidence/describe_citations.ts";
+import type { Cluster } from "../merge/result.ts";
+import {
+  cardsOf,
+  oneModelBehind,
+  otherWordings,
+  picksOf,
+  rejectedRounds,
+  type Riff,
+  type RiffTurn,
+  type Round,
+  roundsOf,
+  type TaggedIdea,
+} from "../riff.ts";
 import { type PersonText, personTextsOf, withinLimit } from "./person_texts.ts";
 
 /** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
@@ -19,6 +32,8 @@ const NARROW = {
   turns: { most: 6, length: 900 },
 };
 
+const DETAILS = { most: 6, length: 600 };
+
 // For the few prompts that must weigh the whole dialogue.
 const WIDE = {
   ideas: { most: 200, length: 400 },
@@ -26,36 +41,76 @@ const WIDE = {
   turns: { most: 60, length: 3000 },
 };
 
-/** A summary of what the dialogue has covered. Its length has a fixed bound. */
-export function dialogueSummary(riff: Riff, reader: Reader): string {
+/** A summary of what the dialogue has covered, of a bounded length. If it `isPlain`, no idea has details. */
+export function dialogueSummary(riff: Riff, reader: Reader, { isPlain = false } = {}): string {
   const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
   const seesIds = reader === "partner" || reader === "concluder";
   const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;
   const rejected = rejectedRounds(riff);
   const offered = roundsOf(riff).flatMap((round) =>
-    cardsOf(round).map(({ id, mode, label, ideas }, index) => {
+    cardsOf(round).map((card, index): Item => {
+      const { id, mode, label, ideas } = card;
       const facts = [
         seesIds && `card ${index + 1} of round ${round.round}`,
         mode,
         reader === "concluder" && label,
         rejected.has(round.round) && "rejected by the person",
       ];
-      return named(id, `(${facts.filter(Boolean).join(", ")}) ${ideas[0]!.idea_text}`);
+      return {
+        text: named(id, `(${facts.filter(Boolean).join(", ")}) ${ideas[0]!.idea_text}`),
+        details: reader === "concluder" && !isPlain ? cardDetails(card, round) : "",
+      };
     })
   );
-  const picked = new Set(picksOf(riff).map(({ id, idea_text }) => named(id, idea_text)));
+  const picked = new Map(
+    picksOf(riff).map(({ id, idea_text, wordings }) => {
+      const text = named(id, idea_text);
+      return [text, { text, details: isPlain ? "" : detailsOf({ wordings }) }];
+    }),
+  );
   return [
     latestItems("Ideas already offered", offered, bounds.ideas),
     seesIds && judgesQuestions(riff),
-    latestItems("Ideas that the person picked", [...picked], bounds.picks),
+    latestItems("Ideas that the person picked", [...picked.values()], bounds.picks),
     turnHistory(riff, bounds.turns),
   ].filter(Boolean).join("\n\n");
+}
+
+interface Item {
+  text: string;
+  /** Lines that go under it, each after a line break. */
+  details?: string;
+}
+
+/** What is known of an idea besides its words, as the lines that go under it in a list. */
+export function detailsOf(
+  { rationale, wordings = [], citations = [] }: Partial<TaggedIdea>,
+  remarks: (string | undefined)[] = [],
+): string {
+  return [
+    rationale && `Why: ${rationale}`,
+    ...wordings.slice(0, DETAILS.most).map((words) => `Also put as: ${words}`),
+    // One that is not there matters most.
+    ...citations.toSorted((a, b) => Number(a.found) - Number(b.found)).slice(0, DETAILS.most)
+      .map((citation) => `Cites ${citationText(citation)}`),
+    ...remarks,
+  ].flatMap((line) => line ? `\n  ${item(line, DETAILS.length)}` : []).join("");
+}
+
+function cardDetails(card: Cluster, round: Round): string {
+  const first = card.ideas[0]!;
+  const citations = card.ideas.flatMap((idea) => idea.citations ?? []);
+  return detailsOf({ ...first, wordings: otherWordings(first, card), citations }, [
+    card.reason && `The judge said: ${card.reason}`,
+    oneModelBehind(card, round) &&
+    "One model wrote all of these, so their agreement is not independent.",
+  ]);
 }
 
 function judgesQuestions(riff: Riff): string {
   const round = roundsOf(riff).at(-1)!;
   const cards = round.merged.judged ? cardsOf(round) : [];
-  const questions = cards.map(({ id, question }) => `On ${id}: ${question}`);
+  const questions = cards.map(({ id, question }) => ({ text: `On ${id}: ${question}` }));
   return latestItems("What the judge asked the person in the last round", questions, NARROW.ideas);
 }
 
@@ -98,10 +153,10 @@ function turnLines(turn: RiffTurn): string[] {
 }
 
 /** A titled list of the latest items, or "" if there are none. */
-function latestItems(title: string, items: string[], { most, length }: Bound): string {
+function latestItems(title: string, items: Item[], { most, length }: Bound): string {
   if (items.length === 0) return "";
   const left = items.length - most;
-  const lines = items.slice(-most).map((it) => item(it, length));
+  const lines = items.slice(-most).map(({ text, details = "" }) => item(text, length) + details);
   return [`${title}${left > 0 ? ` (${left} older left out)` : ""}:`, ...lines].join("\n");
 }
 

@@ -23,6 +23,8 @@ export interface Move {
   reason?: string;
   /** Asks what to do, in the light of the whole dialogue. */
   conclude?: boolean;
+  /** With `conclude`: another engine or seat attacks the conclusion, and its author keeps or changes it. */
+  challenge?: boolean;
   /** Files for the prompts of this turn and every later one, relative to the project folder. */
   context?: string[];
 }
@@ -39,12 +41,17 @@ function schemaWith(context: z.ZodType<string[]>): z.ZodType<Move> {
     reject: yes,
     reason: text().optional(),
     conclude: yes,
+    challenge: flag().optional(),
     context: context.optional(),
   }).refine(
     (move) => KINDS.filter((kind) => kind in move).length === 1,
     "must have exactly one of pick, reply, again, reject and conclude, and not an empty one",
   ).refine((move) => !move.all || move.reply, "has all, which goes only with reply")
-    .refine((move) => !move.reason || move.reject, "has a reason, which goes only with reject");
+    .refine((move) => !move.reason || move.reject, "has a reason, which goes only with reject")
+    .refine(
+      (move) => !move.challenge || move.conclude,
+      "has challenge, which goes only with conclude",
+    );
 }
 
 /** A move as a person gives it. Once it is saved, its `context` names the session's copies. */
@@ -62,7 +69,7 @@ export function saveMove(files: SessionFiles, move: Move): void {
   files.writeJson(DIALOGUE, [...readMoves(files), move]);
 }
 
-/** The name of a turn's call, or the start of each name if it makes several. */
+/** The name of a turn's call, or the start of each name if it makes several. A conclusion's folder has it too. */
 export function turnCall(turn: number): string {
   return `turn-${turn}`;
 }

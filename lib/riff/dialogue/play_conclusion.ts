@@ -1,74 +1,139 @@
+import answerText from "../../../templates/prompts/riff-answer.md" with { type: "text" };
+import challengeText from "../../../templates/prompts/riff-challenge.md" with { type: "text" };
 import conclusionText from "../../../templates/prompts/riff-conclusion.md" with { type: "text" };
-import { list, text, tidyKeys } from "../../files/fields.ts";
-import * as z from "../../files/zod.ts";
+import { formatJson } from "../../files/json.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { template } from "../../session/prompt.ts";
-import {
-  isPlaceholder,
-  readJsonReply,
-  replySchema,
-} from "../../session/replies/read_json_reply.ts";
+import { isOneModel, modelOf, personaOf } from "../../session/seats.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
-import { type Concluding, type Conclusion, findIdea, type Riff } from "../riff.ts";
-import type { RiffSettings } from "../settings.ts";
+import { findingsJson } from "../evidence/describe_citations.ts";
+import { openFindings, type SavedFindings } from "../evidence/saved_findings.ts";
+import { type Concluding, type Conclusion, findIdea, type Riff, roundsOf } from "../riff.ts";
+import { participantsOf, type RiffSettings } from "../settings.ts";
+import { ANSWER, CONCLUSION, OBJECTION, type Written } from "./conclusion_replies.ts";
 import { turnCall } from "./moves.ts";
 import { partnerIn } from "./play_talk.ts";
 
 const conclusionPrompt = template("riff-conclusion", conclusionText);
+const challengePrompt = template("riff-challenge", challengeText);
+const answerPrompt = template("riff-answer", answerText);
 
-// A field that does not fit is corrected and not dropped, since it may hold a constraint.
-const fields = z.object({
-  recommendation: text(),
-  why: text().optional(),
-  ideas: list(text()).optional(),
-  dissent: text().optional(),
-  would_change_it: text().optional(),
-  next_steps: list(text()).optional(),
-  constraints: list(text()).optional(),
-  objective: text().optional(),
-});
-const schema = z.preprocess((it) => tidyKeys(filledIn(it), Object.keys(fields.shape)), fields);
-const wantedSchema = replySchema(fields);
+interface Turn extends BuiltInContext<RiffSettings> {
+  riff: Riff;
+  past: boolean;
+  /** What the name of each of its calls starts with. */
+  call: string;
+  findings: SavedFindings;
+}
 
-/** One call, which reads the whole dialogue and says what to do. */
+/** One call reads the whole dialogue and says what to do. With `challenge`, two more put that to the test. */
 export async function playConclusion(
   context: BuiltInContext<RiffSettings>,
-  { riff, past }: { riff: Riff; past: boolean },
+  { riff, challenge, past }: { riff: Riff; challenge?: boolean; past: boolean },
 ): Promise<Concluding> {
-  const outcome = await context.attempt(`${turnCall(riff.turns.length + 1)}-conclusion`, {
-    engine: partnerIn(riff, context.settings),
-    repo: context.settings.repo,
-    schema: wantedSchema,
-    prompt: briefed(conclusionPrompt, briefingFor(context, riff, "concluder")),
-    read: readConclusion,
-    past,
+  const call = turnCall(riff.turns.length + 1);
+  const briefing = briefingFor(context, riff, "concluder");
+  const findings = await openFindings(context.files, {
+    file: `${call}/evidence.json`,
+    briefing,
+    wasPlayed: context.calls(`${call}-conclusion`).length > 0,
+  });
+  const turn = { ...context, riff, past, call, findings };
+
+  const outcome = await context.attempt(`${call}-conclusion`, {
+    ...{ ...CONCLUSION, engine: partnerIn(riff, context.settings), repo: briefing.repo, past },
+    prompt: briefed(conclusionPrompt, briefing),
   });
   if (!outcome.ok) return { type: "conclusion", failure: outcome.failure };
-  const { value, engine } = outcome;
+  const draft = await checked(turn, { ...outcome.value, engine: outcome.engine });
+  return { type: "conclusion", conclusion: challenge ? await challenged(turn, draft) : draft };
+}
+
+/** Another engine or seat attacks a draft, and its author keeps or changes it. If a call fails, it stands. */
+async function challenged(turn: Turn, draft: Conclusion): Promise<Conclusion> {
+  const { riff, call, past, settings: { repo } } = turn;
+  const briefing = briefingFor(turn, riff, "concluder");
+  const author = partnerIn(riff, turn.settings);
+  const engine = challengerFor(turn, author);
+  const seat = engine === author ? personaOf({ seat: 1, seats: 2 }) : "";
+  const values = { draft: shownToModels(draft) };
+
+  const attack = await turn.attempt(`${call}-objection`, {
+    ...{ ...OBJECTION, engine, repo, past },
+    prompt: briefed(challengePrompt, briefing, { values, asides: { seat } }),
+  });
+  if (!attack.ok) return { ...draft, challenge: { engine, failure: attack.failure } };
+  const { objection, evidence } = attack.value;
+  const [found = {}] = await turn.findings.of([{ texts: [objection], evidence }]);
+  const models = ["conclusion", "objection"].map((step) => modelIn(turn, step));
+  const challenge = {
+    ...{ engine: attack.engine, objection, citations: found.citations },
+    ...isOneModel(...models) && { one_model: models[0] },
+  };
+
+  const answer = await turn.attempt(`${call}-answer`, {
+    ...{ ...ANSWER, engine: author, repo, past },
+    prompt: briefed(answerPrompt, briefing, {
+      values: { ...values, objection: formatJson({ objection, ...findingsJson(found) }).trim() },
+    }),
+  });
+  if (!answer.ok) return { ...draft, challenge: { ...challenge, failure: answer.failure } };
+  const { response, ...changes } = answer.value;
+  const final = await checked(turn, revised(draft, changes));
+  for (const lost of draft.constraints.filter((it) => !final.constraints.includes(it))) {
+    turn.warn(`After the challenge, the conclusion no longer has this constraint: ${lost}`);
+  }
+  const outcome = shownToModels(final) === values.draft ? { outcome: "kept" as const } : {
+    outcome: "changed" as const,
+    ...final.recommendation !== draft.recommendation && { before: draft.recommendation },
+  };
+  return { ...final, challenge: { ...challenge, response, ...outcome } };
+}
+
+/** A new recommendation starts afresh, but for the person's constraints. Lesser changes amend the draft. */
+function revised(draft: Conclusion, changes: Partial<Written>): Conclusion {
+  const { recommendation = draft.recommendation } = changes;
+  if (recommendation === draft.recommendation) return { ...draft, ...changes };
+  const { constraints, engine } = draft;
+  return { ideas: [], next_steps: [], constraints, engine, ...changes, recommendation };
+}
+
+/** A conclusion with its ids checked, and its citations looked up. */
+async function checked(
+  { riff, findings, warn }: Turn,
+  { citations: _, ...given }: Conclusion,
+): Promise<Conclusion> {
   const ideas = new Set<string>();
-  for (const id of value.ideas) {
+  for (const id of given.ideas) {
     const idea = findIdea(riff, id);
     if (idea) ideas.add(idea.id);
-    else context.warn(`The conclusion rests on "${id}", but no idea has that id.`);
+    else warn(`The conclusion rests on "${id}", but no idea has that id.`);
   }
-  return { type: "conclusion", conclusion: { ...value, ideas: [...ideas], engine } };
+  const { recommendation, why, dissent, would_change_it, objective, next_steps, evidence } = given;
+  const texts = [recommendation, why, dissent, would_change_it, objective, ...next_steps];
+  const [{ citations } = {}] = await findings.of([{ texts, evidence }]);
+  return { ...given, ideas: [...ideas], ...citations && { citations }, ...findings.moment };
 }
 
-function readConclusion(reply: string): Omit<Conclusion, "engine"> {
-  const isEcho = (json: string): boolean => isBlank(JSON.parse(json).recommendation);
-  const given = readJsonReply(reply, { key: "recommendation", schema, isEcho });
-  const { ideas = [], next_steps = [], constraints = [] } = given;
-  return { ...given, ideas, next_steps, constraints };
+/** An engine of another model if there is one, or else any other, or else the author's own. */
+function challengerFor(turn: Turn, author: string): string {
+  const { models } = roundsOf(turn.riff).at(-1)!;
+  const own = modelIn(turn, "conclusion");
+  const others = participantsOf(turn.settings.engines)
+    .filter(({ engine, name }) => engine !== author && name in models);
+  const stranger = others.find(({ name }) => !isOneModel(models[name]!, own));
+  return (stranger ?? others[0])?.engine ?? author;
 }
 
-/** A reply's fields, without what was left blank or as the example had it. */
-function filledIn(reply: unknown): unknown {
-  const entries = Object.entries(Object(reply)).filter(([, value]) => !isBlank(value));
-  return Object.fromEntries(
-    entries.map(([key, it]) => [key, Array.isArray(it) ? it.filter((item) => !isBlank(item)) : it]),
-  );
+function modelIn({ calls, call }: Turn, step: string): string {
+  return modelOf(calls(`${call}-${step}`)[0]!, calls(`${call}-`));
 }
 
-function isBlank(value: unknown): boolean {
-  return typeof value === "string" && (!value.trim() || isPlaceholder(value));
+function shownToModels(conclusion: Conclusion): string {
+  const { recommendation, why, ideas, dissent, would_change_it, next_steps } = conclusion;
+  const { constraints, objective } = conclusion;
+  return formatJson({
+    ...{ recommendation, why, ideas, dissent, would_change_it, next_steps, constraints, objective },
+    ...findingsJson(conclusion),
+  }).trim();
 }

@@ -2,12 +2,13 @@ import turnText from "../../../templates/prompts/riff-turn.md" with { type: "tex
 import { InputError } from "../../errors.ts";
 import * as z from "../../files/zod.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
-import { template } from "../../session/prompt.ts";
+import { template, type Values } from "../../session/prompt.ts";
 import { briefed, briefingFor } from "../briefing/briefing.ts";
+import { detailsOf } from "../briefing/dialogue_summary.ts";
 import { byEngine, idKey } from "../merge/order.ts";
 import { findIdea, type Riff, roundsOf, type TaggedIdea, type Talk } from "../riff.ts";
 import { ideaFields } from "../round/round_files.ts";
-import { partnerFor, type RiffSettings } from "../settings.ts";
+import { type Participant, partnerFor, type RiffSettings } from "../settings.ts";
 import { participantsIn } from "../turn_participants.ts";
 import { DIALOGUE, type Move, turnCall } from "./moves.ts";
 
@@ -24,37 +25,50 @@ export async function playTalk(
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
 ): Promise<Talk> {
   const picked = move.pick ? pickedIdeas(context, { ids: move.pick, riff }) : [];
-  const ideas = picked.map(({ idea_text, rationale }) =>
-    rationale ? `- ${idea_text} (${rationale})` : `- ${idea_text}`
-  );
-  const aims = { reply: move.reply ?? "", drill: "", weave: "", decide: "" };
-  if (move.pick) aims[aimOf(picked.length)] = ideas.join("\n");
-
-  const prompt = briefed(turnPrompt, briefingFor(context, riff, "partner"), { values: aims });
-  const { repo } = context.settings;
-  const outcomes = await Promise.all(
-    callsFor(context, { riff, move, past })
-      .map(({ call, engine }) => context.attempt(call, { engine, repo, prompt, past })),
-  );
-  const answers = outcomes.flatMap((it) => it.ok ? { engine: it.engine, text: it.value } : []);
+  const aims = ({ isPlain = false } = {}): Values => ({
+    ...{ reply: move.reply ?? "", drill: "", weave: "", decide: "" },
+    ...move.pick &&
+      { [aimOf(picked.length)]: picked.map((it) => pickText(it, isPlain)).join("\n") },
+  });
+  const values = aims({ isPlain: context.rules.predatesEvidence });
+  const briefing = briefingFor(context, riff, "partner");
+  const calls = callsFor(context, { riff, move, past });
+  const outcomes = await Promise.all(calls.map(({ call, engine, seat }) => {
+    const asides = { ...aims(), seat: seat?.persona ?? "" };
+    const prompt = briefed(turnPrompt, briefing, { values, asides });
+    return context.attempt(call, { engine, repo: briefing.repo, prompt, past });
+  }));
+  const answers = outcomes.flatMap((it, index) => {
+    const { seat } = calls[index]!;
+    return it.ok ? { engine: it.engine, text: it.value, ...seat && { seat: seat.name } } : [];
+  });
   const failures = outcomes.flatMap((it) => it.ok ? [] : it.failure);
   const first = answers[0] ? { answer: answers[0] } : { failure: failures[0] };
   return { type: "talk", picked, said: move.reply, answers, failures, ...first };
 }
 
-/** Who is asked: the partner, or every engine. */
+function pickText(idea: TaggedIdea, isPlain: boolean): string {
+  const { idea_text, rationale } = idea;
+  const line = rationale ? `- ${idea_text} (${rationale})` : `- ${idea_text}`;
+  return isPlain ? line : line + detailsOf({ ...idea, rationale: undefined });
+}
+
+/** Who is asked: the partner, or every engine. `seat` is set where an engine has several. */
 function callsFor(
   context: BuiltInContext<RiffSettings>,
   { riff, move, past }: { riff: Riff; move: Move; past: boolean },
-): { call: string; engine: string }[] {
+): { call: string; engine: string; seat?: Participant }[] {
   const call = turnCall(riff.turns.length + 1);
   if (!move.all) return [{ call, engine: partnerIn(riff, context.settings) }];
   const prefix = `${call}-from-`;
   const isFinished = past && context.calls(prefix).length > 0;
-  return participantsIn(context, { prefix, past, isFinished }).sort((a, b) =>
-    byEngine(a.name, b.name)
-  )
-    .map(({ name, engine }) => ({ call: prefix + name, engine }));
+  const all = participantsIn(context, { prefix, past, isFinished })
+    .sort((a, b) => byEngine(a.name, b.name));
+  return all.map((seat) => {
+    const { name, engine } = seat;
+    const isShared = all.some((other) => other !== seat && other.engine === engine);
+    return { call: prefix + name, engine, ...isShared && { seat } };
+  });
 }
 
 /** The engine that the person is talking to now. */

@@ -9,7 +9,6 @@ import type { CallerOptions } from "../../session/replies/caller.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { riffFlow } from "../riff_flow.ts";
 import { abandonIds } from "../round/id_memory.ts";
-import { roundNumber } from "../round/round_files.ts";
 import { DIALOGUE, type Move, readMoves } from "./moves.ts";
 
 /** Takes back the last move. */
@@ -46,18 +45,21 @@ export function cutRiff(
 
 /** The calls of any turns after those that `moves` make. */
 export function leftoverCalls(log: CallLog, moves: Move[]): { call: string; engine: string }[] {
+  return log.calls("").filter(({ call }) => comesAfter(call, moves));
+}
+
+/** Whether a call or a folder is named for a turn or a round after those that `moves` make. */
+function comesAfter(name: string, moves: Move[]): boolean {
   const last: Record<string, number> = { turn: moves.length + 1, round: roundsIn(moves) };
-  return log.calls("").filter(({ call }) => {
-    const [, kind = "", number] = /^(turn|round)-(\d+)/.exec(call) ?? [];
-    return Number(number) > last[kind]!;
-  });
+  const [, kind = "", number] = /^(turn|round)-(\d+)(?=-|$)/.exec(name) ?? [];
+  return Number(number) > last[kind]!;
 }
 
 /** Sets aside the calls, files and ids of any turns after those that `moves` make. */
 export function discardLeftovers(files: SessionFiles, moves: Move[]): void {
-  const rounds = roundsIn(moves);
-  for (const name of files.namesIn(".")) if ((roundNumber(name) ?? 0) > rounds) files.retire(name);
-  abandonIds(files, rounds);
+  const folders = files.namesIn(".").filter((name) => /^\w+-\d+$/.test(name));
+  for (const name of folders) if (comesAfter(name, moves)) files.retire(name);
+  abandonIds(files, roundsIn(moves));
   // The calls go last: while one is left, the next move knows that there is something to clear.
   const log = new CallLog(files);
   for (const { call } of leftoverCalls(log, moves)) log.discard(call);

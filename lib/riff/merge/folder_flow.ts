@@ -1,15 +1,18 @@
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { TODAYS_RULES } from "../../migrate/older_session.ts";
 import { type BuiltInFlow, SessionFailure } from "../../session/built_in_flow.ts";
-import type { SessionFiles } from "../../session/folder/session_files.ts";
+import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
+import { CallLog } from "../../session/replies/call_log.ts";
 import { type Briefing, briefingFor, isGrounded } from "../briefing/briefing.ts";
 import { type Round, roundsOf } from "../riff.ts";
 import { playRiff, riffFlow } from "../riff_flow.ts";
 import { describeRound } from "../round/describe_round.ts";
 import { recallIds } from "../round/id_memory.ts";
 import { judgeAndMerge } from "../round/judge_and_merge.ts";
+import { modelsOfRound } from "../round/play_round.ts";
 import {
   type Idea,
   type IdeaSet,
@@ -25,6 +28,8 @@ import { screenIdeas } from "./screen_ideas.ts";
 export interface MergeSettings {
   judge?: string;
   briefing: Briefing;
+  /** The models behind the engines, where the folder is a session's round. */
+  models?: Round["models"];
 }
 
 /** Merges any folder of `<engine>.json` files. As a flow, it pays for a judge only once. */
@@ -32,7 +37,7 @@ export const mergeFolderFlow: BuiltInFlow<MergeSettings, Merged> = {
   kind: "merge",
 
   async play(context) {
-    const { files, settings: { judge: engine, briefing } } = context;
+    const { files, settings: { judge: engine, briefing, models = {} } } = context;
     const sets = files.has("session.md") ? [] : readIdeaSets(files, ".");
     if (sets.length === 0) {
       throw new InputError(
@@ -66,6 +71,7 @@ export const mergeFolderFlow: BuiltInFlow<MergeSettings, Merged> = {
       mode: mode && otherModes.length === 0 ? mode : "all",
       ...settled,
       broken: [],
+      models,
       // What an earlier judge had to go on is not known.
       grounded: !engine || isGrounded(briefing),
     };
@@ -89,20 +95,25 @@ function inContext(
   return { sets: assign(round, sets), earlier };
 }
 
-/** If `folder` is a round of a session, what that session tells a judge of it. */
-export async function roundBriefing(folder: string): Promise<Briefing | undefined> {
+/** What a judge is told of `folder`. If it is a round of a session, that is what the session would tell one. */
+export async function settingsOf(folder: string): Promise<MergeSettings> {
   const session = dirname(folder);
-  const number = roundNumber(basename(folder));
-  if (!number || !exists(join(session, "session.md"))) return undefined;
+  const round = roundNumber(basename(folder));
+  const grounds = { dir: Deno.cwd(), session: folder, context: [], repo: false };
+  let briefing: Briefing = {
+    ...{ theme: "", context: "", repo: false, dialogue: "", personas: "" },
+    ...{ grounds, rules: TODAYS_RULES },
+  };
+  if (!round || !exists(join(session, "session.md"))) return { briefing };
 
-  let briefing: Briefing | undefined;
   const flow: typeof riffFlow = {
     ...riffFlow,
     play: (context) =>
       playRiff(context, (riff) => {
-        if (roundsOf(riff).length < number) briefing = briefingFor(context, riff);
+        if (roundsOf(riff).length < round) briefing = briefingFor(context, riff);
       }),
   };
-  await play(savedSession(session, flow), { dir: session, runMode: "read" });
-  return briefing;
+  await play(savedSession(session, flow), { dir: dirname(dirname(session)), runMode: "read" });
+  const calls = new CallLog(new SessionFiles(session, false)).calls(`${basename(folder)}-`);
+  return { briefing, models: modelsOfRound(calls, { round }).models };
 }

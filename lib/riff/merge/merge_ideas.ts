@@ -1,5 +1,6 @@
 import { InputError } from "../../errors.ts";
 import { byText } from "../../text/by_text.ts";
+import { holdsUp } from "../evidence/citation.ts";
 import type { Idea, IdeaSet, Judgement } from "../round/round_files.ts";
 import { CHECKS, type Mode, MODES } from "../terms.ts";
 import { byIdea, idKey, inDisplayOrder } from "./order.ts";
@@ -16,6 +17,7 @@ const STOCK_QUESTIONS: Record<Mode, string> = {
 /**
  * Merges the ideas of several engines, putting a lone, grounded idea first. It is pure, and holds
  * to its rules whatever the judgement says. Without one it goes by wording and verifies nothing.
+ * It looks nothing up, so it does not verify an idea that has `evidence` either.
  * `earlier` holds the ideas of earlier rounds, whose near-verbatim repeats are rejected.
  *
  * @example
@@ -121,7 +123,11 @@ function clusterOf(group: Group, usableEngines: number): Cluster {
   const retag = retagOf(group);
   const mode = retag ?? first.mode;
   const engines = [...new Set(group.ideas.map(({ engine }) => engine))];
-  let label: Cluster["label"] = group.ruling ? "VERIFIED-DIVERGENT" : "CANDIDATE";
+  const { ruling } = group;
+  const isUnchecked = ruling?.failed?.includes("unchecked");
+  const isVerified = ruling && !isUnchecked && group.ideas.every(holdsUp);
+  const reason = ruling?.reason ?? (isUnchecked ? "It could not check this." : undefined);
+  let label: Cluster["label"] = isVerified ? "VERIFIED-DIVERGENT" : "CANDIDATE";
   if (engines.length > 1) label = engines.length === usableEngines ? "UNIVERSAL" : "LIKELY";
   if (failedChecks(group).has("theme")) label = "NEEDS-INFO";
   const lone = `${first.engine}-${label === "VERIFIED-DIVERGENT" ? "verified" : "unverified"}`;
@@ -133,7 +139,8 @@ function clusterOf(group: Group, usableEngines: number): Cluster {
     tag: `[${engines.length > 1 ? engines.join("+") : lone}]`,
     engines,
     ideas: group.ideas.map((idea) => ({ ...idea, mode })),
-    question: group.ruling?.question ?? stock,
+    question: ruling?.question ?? stock,
+    ...reason && { reason },
     ...retag && { moved_from: first.mode },
   };
 }

@@ -14,6 +14,8 @@ export interface Cluster {
   engines: string[];
   ideas: Idea[];
   question: string;
+  /** What the judge said of it, if anything. */
+  reason?: string;
   /** The mode it was written in, if the judge moved it. */
   moved_from?: Mode;
 }

@@ -13,6 +13,7 @@ import {
 } from "../../session/replies/read_json_reply.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
+import { givenEvidence, wantedEvidence } from "../evidence/claims.ts";
 import { IdeaIds, type Remembered } from "../merge/idea_ids.ts";
 import { type Mode, MODES } from "../terms.ts";
 import { ideaFields, type IdeaFile, type IdeaSet, type WrittenIdea } from "./round_files.ts";
@@ -25,6 +26,7 @@ const ideaSchema = z.object({
   id: extra(text()),
   rationale: extra(text()),
   connection_to_theme: extra(text()),
+  evidence: givenEvidence,
 });
 
 const notesSchema = extra(text());
@@ -87,16 +89,18 @@ function sift(written: unknown[], mode?: Mode): { valid: WrittenIdea[]; unreadab
 const ideasPrompt = template("riff-ideas", ideasText);
 
 const wantedSchema = replySchema(z.object({
-  ideas: z.array(z.object(ideaFields).omit({ id: true }).required()),
+  ideas: z.array(
+    z.object(ideaFields).omit({ id: true }).required().extend({ evidence: wantedEvidence }),
+  ),
   engine_notes: z.string().optional(),
 }));
 
 /** The question that each engine gets in a fan-out. */
 export function ideasQuestion(
   briefing: Briefing,
-  author: Author & { engine: string },
+  author: Author & { engine: string; persona: string },
 ): BuiltInQuestion<IdeaFile> {
-  const { engine, modes } = author;
+  const { engine, modes, persona } = author;
   return {
     engine,
     repo: briefing.repo,
@@ -106,8 +110,12 @@ export function ideasQuestion(
         ...Object.fromEntries(MODES.map((mode) => [mode, modes.includes(mode)])),
         personas: briefing.personas || "open",
       },
-      asides: { count: modes.length > 1 ? "2 to 3" : "3 to 4", first_mode: modes[0]! },
+      asides: {
+        count: modes.length > 1 ? "2 to 3" : "3 to 4",
+        first_mode: modes[0]!,
+        personas: persona || "open",
+      },
     }),
-    read: (reply) => readIdeas(reply, author, briefing),
+    read: (reply) => readIdeas(reply, author, briefing.rules),
   };
 }

@@ -8,6 +8,7 @@ import { extra, readJsonReply, replySchema } from "../../session/replies/read_js
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
+import { findingsJson } from "../evidence/describe_citations.ts";
 import { CHECKS, MODES } from "../terms.ts";
 import { type Idea, type Judgement, judgementSchema } from "./round_files.ts";
 
@@ -52,11 +53,18 @@ export function askJudge(
       place: fingerprint([briefing.theme, idea.id]),
     }))
     .sort((a, b) => byText(a.place, b.place));
-  const lines = masked.map(({ alias, mode, idea_text, rationale, connection_to_theme }) =>
-    JSON.stringify({ id: alias, mode, idea_text, rationale, connection_to_theme })
-  );
+  const lines = masked.map((idea) => {
+    const { alias: id, mode, idea_text, rationale, connection_to_theme } = idea;
+    const written = { id, mode, idea_text, rationale, connection_to_theme };
+    return JSON.stringify({ ...written, ...findingsJson(idea) });
+  });
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
-  const wanted = { key: "clusters", schema: rulingSchema, isEcho, isLenient: briefing.isLenient };
+  const wanted = {
+    key: "clusters",
+    schema: rulingSchema,
+    isEcho,
+    isLenient: briefing.rules.isLenient,
+  };
   return context.attempt(call, {
     engine,
     repo: briefing.repo,
@@ -68,11 +76,16 @@ export function askJudge(
   });
 }
 
-/** Finds the failed checks under any likely key, and reads "none" as none. */
+/** Finds the failed checks under any likely key, reads "none" as none, and takes "unchecked" in any form. */
 function withFailedChecks(cluster: unknown): unknown {
   if (!isMapping(cluster)) return cluster;
   const failed = Object.keys(cluster).filter((key) => /^fail(s|ed|ures)?(.?checks)?$/i.test(key))
     .flatMap((key) => cluster[key]).filter((check) => check && !/^none$/i.test(`${check}`));
+  const isUnchecked = Object.entries(cluster).some(([key, value]) =>
+    /^unchecked\.?$/i.test(`${value}`) ||
+    (/^unchecked$/i.test(key) && value && !/^(false|no|)$/i.test(`${value}`))
+  );
+  if (isUnchecked && !failed.includes("unchecked")) failed.push("unchecked");
   return { ideas: [], ...Object(tidyKeys(cluster, Object.keys(clusterSchema.shape))), failed };
 }
 

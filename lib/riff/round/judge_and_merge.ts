@@ -2,10 +2,11 @@ import { LIMITS } from "../../files/limits.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Briefing } from "../briefing/briefing.ts";
+import { openFindings, type SavedFindings } from "../evidence/saved_findings.ts";
 import { mergeScreened } from "../merge/merge_ideas.ts";
 import { byEngine } from "../merge/order.ts";
 import type { Merged } from "../merge/result.ts";
-import { screenIdeas } from "../merge/screen_ideas.ts";
+import { type Screened, screenIdeas } from "../merge/screen_ideas.ts";
 import type { Round } from "../riff.ts";
 import { askJudge, type JudgeRequest } from "./judge.ts";
 import { type Idea, type IdeaSet, judgementSchema } from "./round_files.ts";
@@ -18,15 +19,23 @@ interface Gathered {
   briefing: Briefing;
   /** Who judges, if anyone. */
   judge?: Pick<JudgeRequest, "engine" | "call" | "past">;
+  /** Whether a judge has been asked about this round before. */
+  wasJudged?: boolean;
 }
 
-/** Has a round's ideas judged, merges them, and saves the merge. */
+/** Looks up a round's citations, has its ideas judged, merges them, and saves the merge. */
 export async function judgeAndMerge(
   context: Pick<BuiltInContext<unknown>, "attempt" | "files" | "say">,
-  { folder, sets, earlier, briefing, judge }: Gathered,
-): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure">> {
+  { folder, sets, earlier, briefing, judge, wasJudged }: Gathered,
+): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure" | "moment">> {
   const { files } = context;
-  const screened = screenIdeas(sets, earlier);
+  const findings = await openFindings(files, {
+    // Any other name would be taken for an engine's.
+    file: `${folder}/judgement.evidence.json`,
+    briefing,
+    wasPlayed: wasJudged || files.has(`${folder}/merged.json`),
+  });
+  const screened = await withFindings(screenIdeas(sets, earlier), findings);
   const { all, kept } = screened;
   const file = `${folder}/judgement.json`;
   const ruling = judge && kept.length > 0
@@ -40,7 +49,20 @@ export async function judgeAndMerge(
   saveMerged(context, { folder, merged });
   const notes = sets.flatMap(({ engine, engine_notes: text }) => text ? { engine, text } : [])
     .sort((a, b) => byEngine(a.engine, b.engine));
-  return { ideas: all, merged, notes, judgeFailure: ruling?.ok ? undefined : ruling?.failure };
+  const judgeFailure = ruling?.ok ? undefined : ruling?.failure;
+  return { ideas: all, merged, notes, judgeFailure, moment: findings.moment };
+}
+
+/** The same ideas, with the citations of those that go to the judge looked up. */
+async function withFindings(screened: Screened, findings: SavedFindings): Promise<Screened> {
+  const found = await findings.of(
+    screened.kept.map(({ idea_text, rationale, connection_to_theme, evidence }) => (
+      { texts: [idea_text, rationale, connection_to_theme], evidence }
+    )),
+  );
+  const kept = screened.kept.map((idea, index) => ({ ...idea, ...found[index] }));
+  const all = screened.all.map((idea) => kept.find(({ id }) => id === idea.id) ?? idea);
+  return { ...screened, all, kept };
 }
 
 // merged.json ends with a fingerprint of the rest, to tell whether a person has edited it.

@@ -3,6 +3,8 @@ import { InputError } from "../../errors.ts";
 import { choice, isMapping, list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
+import type { Findings } from "../evidence/citation.ts";
+import { evidenceSchema } from "../evidence/claims.ts";
 import { CHECKS, MODES } from "../terms.ts";
 
 /** The fields of an idea. One that is added by hand may leave out its id. */
@@ -12,6 +14,7 @@ export const ideaFields = {
   idea_text: text(),
   rationale: text().optional(),
   connection_to_theme: text().optional(),
+  evidence: evidenceSchema.optional(),
 };
 
 /** `<engine>.json`. */
@@ -52,8 +55,8 @@ export type IdeaSet = IdeaFile & { engine: string };
 /** An idea, as an engine's file has it. */
 export type WrittenIdea = IdeaSet["ideas"][number];
 
-/** An idea with its id settled and its engine attached. */
-export type Idea = WrittenIdea & { id: string; engine: string };
+/** An idea with its id settled, its engine attached and its citations looked up. */
+export type Idea = WrittenIdea & Findings & { id: string; engine: string };
 
 /** What a judge made of a round's ideas. */
 export type Judgement = z.output<typeof judgementSchema>;

@@ -1,12 +1,21 @@
 // `--context` files are copied into the session. It then travels whole, does not go stale when the
 // project moves on, and cannot be made to read a file from anywhere else.
 import { basename, resolve } from "node:path";
+import { isFolder } from "../../files/exists.ts";
 import { list, text } from "../../files/fields.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import type * as z from "../../files/zod.ts";
 import { secretFinderFor } from "../../secrets/find_secrets.ts";
-import { isPrivate, noteFor, noteNameFor, NOTES_TRACKED, privateFiles } from "./private_context.ts";
+import { FOLDER, readFolder } from "./context_folder.ts";
+import {
+  isPrivate,
+  noteFor,
+  noteNameFor,
+  NOTES_TRACKED,
+  privateFiles,
+  reveal,
+} from "./private_context.ts";
 import type { SessionFiles } from "./session_files.ts";
 
 /** Names of files in the session's `context/` folder. */
@@ -28,15 +37,17 @@ export interface ContextFile {
   privateText?: string;
 }
 
-/** Reads the files that a person named, relative to the project folder. */
+/** Reads the files and folders that a person named, relative to the project folder. */
 export function readContextFiles(
   dir: string,
   paths: readonly string[] = [],
 ): Promise<ContextFile[]> {
   const find = secretFinderFor(dir);
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
-    const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-");
-    const text = readText(path, { limit: LIMITS.context });
+    const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-") + (isFolder(path) ? FOLDER : "");
+    const text = isFolder(path)
+      ? await readFolder(path, { dir })
+      : readText(path, { limit: LIMITS.context });
     return await isPrivate(path, { dir, text, find })
       ? { name, text: noteFor(text), privateText: text }
       : { name, text };
@@ -73,8 +84,17 @@ export function savedContext(files: SessionFiles, names: readonly string[]): Con
   return names.map((name) => ({ name, text: files.read(`context/${name}`, LIMITS.context) }));
 }
 
-/** A session's context files, as a prompt holds them. */
-export function contextText(files: SessionFiles, names: readonly string[]): string {
-  return savedContext(files, names)
-    .map(({ name, text }) => `<file name="${name}">\n${text.trimEnd()}\n</file>`).join("\n\n");
+/** The same, with the real text of each private one that this clone has. */
+export function revealedContext(files: SessionFiles, names: readonly string[]): ContextFile[] {
+  return savedContext(files, names).map((file) => {
+    const { prompt, texts, lacking } = reveal(file.text, files);
+    return texts.length + lacking.length > 0 ? { ...file, privateText: prompt } : file;
+  });
+}
+
+/** Context files, as a prompt holds them. */
+export function contextText(context: ContextFile[]): string {
+  return context.map(({ name, text }) => `<file name="${name}">\n${text.trimEnd()}\n</file>`).join(
+    "\n\n",
+  );
 }

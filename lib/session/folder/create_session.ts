@@ -8,6 +8,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
 import type { StartOptions } from "../options.ts";
+import type { Moment } from "../moment.ts";
 import { refuseSecrets } from "./private_context.ts";
 import { formatSessionMd, readSessionMd } from "./session_md.ts";
 import { topicOf } from "./session_topic.ts";
@@ -18,6 +19,7 @@ export interface NewSession {
   /** Set if a script defines this kind. */
   custom?: true;
   settings: unknown;
+  begun?: Moment;
   /** What it is about, for the folder's name. */
   title: string;
   /** Further files, by path within the session. */

@@ -27,6 +27,11 @@ export function findSession(dir: string, reference: string, wanted: Wanted = {})
   throw new InputError(`Cannot find the session "${reference}".${hint}`);
 }
 
+/** The folders of the sessions that a `from` names, each once. */
+export function findSessions(dir: string, from: string | string[] = []): string[] {
+  return [...new Set([from].flat().map((reference) => findSession(dir, reference)))];
+}
+
 /** Tries a name or a path, then part of a name, then `last`, and then words of the topic. */
 export function lookForSession(
   dir: string,
@@ -90,7 +95,8 @@ export function projectAbove(dir: string): string | undefined {
   return project === resolve(dir) ? undefined : project;
 }
 
-/** The path to `folder` from any of the project's sessions, for a link that survives a clone. */
-export function pathFromSibling(dir: string, folder: string): string {
-  return relative(join(dir, "sessions", "sibling"), folder);
+/** The `from` of a new session in `dir`: the path from it to each source, so that a link survives a clone. */
+export function fromSetting(dir: string, sources: string[]): string | string[] | undefined {
+  const paths = sources.map((folder) => relative(join(dir, "sessions", "sibling"), folder));
+  return paths.length > 1 ? paths : paths[0];
 }

@@ -15,7 +15,7 @@ export const REPLACED = "calls/replaced";
 export class SessionFiles {
   readonly #known = new Map<string, unknown>();
 
-  constructor(private readonly folder: string, private readonly writable: boolean) {}
+  constructor(readonly folder: string, private readonly writable: boolean) {}
 
   has(name: string): boolean {
     return exists(join(this.folder, name));

@@ -8,15 +8,17 @@ import { validate } from "../../files/validate.ts";
 import { formatYaml, parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
 import type { BuiltInFlow } from "../built_in_flow.ts";
+import type { Moment } from "../moment.ts";
 
 /** The format that this release writes, and the newest that it reads. */
-const FORMAT = 2;
+const FORMAT = 3;
 
 const frontMatterSchema = mapping({
   format: number(z.number().int().min(1)),
   kind: text().transform((kind) => kind.toLowerCase()),
   custom: flag().default(false),
   request: text().optional(),
+  begun: mapping({ date: text(), commit: text().optional() }).optional(),
   settings: z.unknown().default({}),
 });
 
@@ -30,20 +32,19 @@ export interface SessionMd {
   custom: boolean;
   /** A fingerprint of what a script asked for, if it asked with `reuse`. */
   request?: string;
+  /** When a rally or a riff was started. */
+  begun?: Moment;
   /** The settings, checked by the flow that they are for. */
   settingsFor<Settings>(flow: BuiltInFlow<Settings>): Settings;
 }
 
 /** The text of a new session.md. */
 export function formatSessionMd(
-  { kind, custom, request, settings }: {
-    kind: string;
-    custom?: true;
-    request?: string;
-    settings: unknown;
-  },
+  { kind, custom, request, begun, settings }:
+    & Pick<SessionMd, "kind" | "request" | "begun" | "settings">
+    & { custom?: true },
 ): string {
-  const frontMatter = formatYaml({ format: FORMAT, kind, custom, request, settings });
+  const frontMatter = formatYaml({ format: FORMAT, kind, custom, request, begun, settings });
   return `---\n${frontMatter}---\n\n<!-- Your notes go here. riffloop leaves them alone. -->\n`;
 }
 

@@ -29,6 +29,8 @@ export type CallRecord = z.output<typeof recordSchema>;
 export interface CallSummary {
   call: string;
   engine: string;
+  /** The model that answered, if the engine said. */
+  model?: string;
   answered: boolean;
 }
 
@@ -126,11 +128,10 @@ export class CallLog {
   calls(prefix: string): CallSummary[] {
     this.#called ??= [...new Set([...this.#names("", RECORD), ...this.#names("", ".reply.md")])];
     return this.#called.filter((call) => call.startsWith(prefix) && !call.endsWith(CORRECTION))
-      .map((call) => ({
-        call,
-        engine: this.record(call)?.engine ?? "manual",
-        answered: this.reply(call) !== undefined,
-      }));
+      .map((call) => {
+        const { engine = "manual", model } = this.record(call) ?? {};
+        return { call, engine, model, answered: this.reply(call) !== undefined };
+      });
   }
 
   /** The prompts that were put to a person and have no reply yet. */

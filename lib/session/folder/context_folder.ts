@@ -1,0 +1,46 @@
+// A folder that is given as --context is kept as one text, with a line before each of its files. Copies
+// of the files themselves would be picked up by the project's compiler and test runner.
+import { Buffer } from "node:buffer";
+import { basename, join, relative } from "node:path";
+import { InputError } from "../../errors.ts";
+import { isWithin } from "../../files/exists.ts";
+import { inMebibytes, LIMITS } from "../../files/limits.ts";
+import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
+import { ignoredAmong, textFilesIn } from "../../git/repository.ts";
+import { isEnvFile } from "../../secrets/recognise.ts";
+
+/** What the name of such a text ends in. */
+export const FOLDER = ".folder";
+
+/** The text files of a folder, less what git ignores in it, any .env, and the sessions of `dir`. */
+export async function readFolder(folder: string, { dir }: { dir: string }): Promise<string> {
+  const refusal = (why: string): InputError =>
+    new InputError(`Cannot use ${shownPath(folder)} as context: ${why}`);
+  const isIgnored = (await ignoredAmong(folder, ["."])).size > 0;
+  const paths = (await textFilesIn(folder, { withIgnored: isIgnored }))
+    .map((name) => join(folder, name))
+    .filter((path) => !isEnvFile(path))
+    .filter((path) =>
+      !isWithin(path, join(dir, "sessions")) || isWithin(folder, join(dir, "sessions"))
+    );
+  if (paths.length === 0) throw refusal("git finds no text file in it.");
+
+  let size = 0;
+  return paths.map((path) => {
+    const name = isWithin(path, dir)
+      ? relative(dir, path)
+      : join(basename(folder), relative(folder, path));
+    const part = `==> ${name} <==\n${readText(path, { limit: LIMITS.context }).trimEnd()}\n\n`;
+    size += Buffer.byteLength(part);
+    if (size <= LIMITS.context) return part;
+    throw refusal(`its text is over ${inMebibytes(LIMITS.context)}. Name a part of it.`);
+  }).join("");
+}
+
+/** The files that a context file stands for: those of a folder, or else itself. */
+export function filesIn(file: { name: string; text: string }): { name: string; text: string }[] {
+  if (!file.name.replace(/\.note$/, "").endsWith(FOLDER)) return [file];
+  const parts = [...file.text.matchAll(/^==> (.+) <==\n([^]*?)\n?(?=^==> .+ <==$|(?![^]))/gm)];
+  return [...parts.map(([, name, text]) => ({ name: name!, text: text! })), file];
+}
