@@ -18,7 +18,6 @@ import { firstLine } from "../text/phrases.ts";
 import {
   type Answers,
   checkedAnswers,
-  type Constraints,
   joinedConstraints,
   parseAnswers,
 } from "./answers/answers.ts";
@@ -63,27 +62,27 @@ export async function createInterview(
     (await import("../engines/client.ts")).openClient(dir, options).check(drafter);
   }
   const brief = await briefOf(dir, request);
-  if (request.answers !== undefined) {
-    const given = givenAnswers(dir, request.answers);
-    const { sessions, constraints } = brief;
-    const identity = [file, given.text, brief.text, drafter];
-    const whole = withConstraints(given, constraints);
-    return saveAnswers(
-      { ...whole, file, sessions, handedOn: constraints?.notes, identity },
-      options,
-    );
-  }
-
   const reminder = reminderOf(brief);
   if (reminder) options.onEvent?.({ type: "notice", message: reminder });
+  if (request.answers !== undefined) {
+    const given = givenAnswers(dir, request.answers);
+    const whole = withBrief(given, brief);
+    const own = given.answers.constraints?.notes ?? [];
+    const handedOn = whole.answers.constraints?.notes?.filter((note) => !own.includes(note));
+    const identity = [file, given.text, brief.text, drafter];
+    return saveAnswers({ ...whole, file, sessions: brief.sessions, handedOn, identity }, options);
+  }
+
   const form = drafter ? blankAnswers : brief.text && formFrom(brief);
-  const text = form || lastInterview(dir, file).text;
+  const { text, handedOn } = form
+    ? { text: form, handedOn: brief.constraints?.notes }
+    : lastInterview(dir, file);
   return createSession({
     kind: "interview",
     title: drafter ? firstLine(brief.text) : brief.text || basename(file, ".sh"),
     settings: {
       ...{ file, draft: fingerprint(text), from: fromSetting(dir, brief.sessions), drafter },
-      constraints: brief.constraints?.notes,
+      constraints: handedOn,
     },
     files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief.text}\n` } },
     identity: [file, undefined, brief.text, drafter],
@@ -108,15 +107,13 @@ export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise
   const dir = resolve(options.dir ?? ".");
   return createSession({
     ...{ kind: "interview", title: answers.objective, files: { [ANSWERS]: text }, identity },
-    settings: { file, from: fromSetting(dir, sessions), constraints: handedOn },
+    settings: { file, from: fromSetting(dir, sessions), constraints: handedOn?.[0] && handedOn },
   }, { ...options, dir });
 }
 
-/** Answers with some constraints before their own. Their text is written anew only if that adds any. */
-export function withConstraints(
-  given: { answers: Answers; text: string },
-  more?: Constraints,
-): typeof given {
+/** Answers with a brief's constraints before their own. Their text is written anew only if that adds any. */
+export function withBrief(given: { answers: Answers; text: string }, brief: Brief): typeof given {
+  const more = joinedConstraints(brief.constraints, { notes: brief.afterthoughts });
   const own = given.answers.constraints;
   const isAdded =
     fingerprint(joinedConstraints(own, more) ?? {}) !== fingerprint(joinedConstraints(own) ?? {});

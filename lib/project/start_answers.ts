@@ -109,8 +109,7 @@ export async function answersFor(request: StartRequest): Promise<Answers> {
 export function handedOnFor(request: StartRequest, answers: Answers): string[] | undefined {
   const { answers: last, handedOn = [] } = earlierInterview(request);
   const own = last?.constraints?.notes?.filter((note) => !handedOn.includes(note));
-  const notes = answers.constraints?.notes?.filter((note) => !own?.includes(note));
-  return notes?.length ? notes : undefined;
+  return answers.constraints?.notes?.filter((note) => !own?.includes(note));
 }
 
 /** A path in the home starts with `~`, since the script is for other people's machines too. */

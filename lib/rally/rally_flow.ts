@@ -59,12 +59,13 @@ async function playRounds(context: BuiltInContext<RallySettings>, rally: Rally):
   }
 }
 
-/** The model that last answered for each side. */
+/** The model that last answered for each side, where that is known. */
 function modelsIn(context: BuiltInContext<RallySettings>): Record<string, string> {
   const calls = context.calls("round-").filter(({ answered }) => answered);
   return Object.fromEntries(SIDES.flatMap((side) => {
     const last = calls.findLast(({ call }) => call.endsWith(side));
-    return last ? [[`the ${side}`, modelOf(last, calls)]] : [];
+    const model = last && modelOf(last, calls);
+    return model ? [[`the ${side}`, model]] : [];
   }));
 }
 

@@ -27,6 +27,9 @@ export function doubtsOn({ citations = [], challenge }: Conclusion): string[] {
     (challenge.objection
       ? "The objection to this conclusion has not been answered."
       : "The challenge failed, so nobody has attacked this conclusion."),
+    ...(challenge?.dropped ?? []).map((it) =>
+      `The challenge dropped or reworded this constraint: ${it}`
+    ),
   ].flatMap((doubt) => doubt || []);
 }
 

@@ -89,7 +89,7 @@ function decisionRecord(riff: Riff, options: Options): Block[] {
   const provenance = describeProvenance({
     moment: date ? { date, commit } : rounds.at(-1)?.moment ?? begun,
     models: Object.assign({}, ...rounds.map(({ models }) => models)),
-    ...{ context, repo, from },
+    ...{ judge: rounds.at(-1)?.judgeModel, context, repo, from },
   });
   if (!conclusion) {
     return [heading(1, theme), paragraph("Nothing has been concluded yet."), ...provenance];

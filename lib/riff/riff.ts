@@ -83,6 +83,8 @@ export interface Challenge {
   response?: string;
   /** The recommendation before it was changed. */
   before?: string;
+  /** The constraints that it had until then, and no longer has in those words. */
+  dropped?: string[];
   failure?: Failure;
 }
 

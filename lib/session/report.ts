@@ -46,6 +46,7 @@ export interface Provenance {
   moment?: Moment;
   /** Each engine or seat, with the model that answered for it. */
   models: Record<string, string>;
+  judge?: string;
   context: string[];
   repo: boolean;
   from?: string[];
@@ -53,16 +54,19 @@ export interface Provenance {
 
 /** When a session's models were asked, which they were, and what they had to go on. */
 export function describeProvenance(
-  { moment, models, context, repo, from = [] }: Provenance,
+  { moment, models, judge, context, repo, from = [] }: Provenance,
 ): Block[] {
   const engines = Object.entries(models)
-    .map(([name, model]) => [name, ""].includes(model) ? name : `${name} (${model})`);
+    .map(([name, model]) =>
+      [name, ""].includes(model.replace(":", "-")) ? name : `${name} (${model})`
+    );
   const files = context.map((name): Inline => ({ code: name, to: `context/${urlOf(name)}` }));
   const given = [...repo ? ["the project, to read"] : [], ...files].flatMap((it) => [", ", it]);
   const facts: Record<string, Line | undefined> = {
     Date: moment?.date,
     Commit: moment?.commit && { code: moment.commit.slice(0, 7) },
     Engines: engines.join(", "),
+    Judge: judge,
     "They were given": given.length > 0 ? given.slice(1) : "nothing but your words",
     From: from.length > 0 ? linksTo(from) : undefined,
   };

@@ -5,6 +5,7 @@ import { toTerminal } from "../../lib/text/terminal.ts";
 const ALL = [
   "commands",
   "sessions",
+  "citations",
   "outline",
   "patch",
   "loop",

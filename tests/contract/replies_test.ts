@@ -17,21 +17,17 @@ const NATIVE_SCHEMA = {
 
 for (const cli of CLIS) {
   describe(cli, () => {
-    it("plays both sides of a rally, and its tokens are saved", async () => {
+    it("plays both sides of a plain rally if it is the only CLI, and its tokens are saved", async () => {
       await using box = sandbox((_, number) => ({
         text: number < 3 ? TURN : JSON.stringify(SUMMARY),
       }));
-      const sides = ["--host", cli, "--backend", cli];
-      const run = await box.riffloop(
-        "rally",
-        "--topic",
-        "Retries",
-        "--rounds=1",
-        "--name=r",
-        ...sides,
-      );
+      box.keepOnly(cli);
+      const run = await box.riffloop("rally", "--topic", "Retries", "--rounds=1", "--name=r");
       assert.equal(run.code, 0, run.stderr);
-      assert.match(box.project.read("sessions/r/report.md"), /Jitter spreads[^]*It surprised/);
+      assert.match(
+        box.project.read("sessions/r/report.md"),
+        /not independent[^]*Jitter spreads[^]*It surprised/,
+      );
       const records = [...Deno.readDirSync(box.project.path("sessions/r/calls"))]
         .filter(({ name }) => name.endsWith(".json"))
         .map(({ name }) => box.project.json(`sessions/r/calls/${name}`));
@@ -42,6 +38,20 @@ for (const cli of CLIS) {
         Array(3).fill([100, 7, PRICED.includes(cli)]),
       );
       assert.equal(box.requests.length, 3);
+    });
+
+    it("takes two seats and judges in a plain riff, if it is the only CLI", async () => {
+      await using box = sandbox(({ raw }) => {
+        const ideas = [...new Set(raw.match(/idea-[0-9a-f]{6}/g))];
+        const reply = ideas.length > 0 ? { clusters: [{ ideas, failed: [] }] } : { ideas: [IDEA] };
+        return { text: JSON.stringify(reply) };
+      });
+      box.keepOnly(cli);
+      const run = await box.riffloop("riff", "--theme", "Retries", "--name=r");
+      assert.equal(run.code, 0, run.stderr);
+      const { judged, engines } = box.project.json("sessions/r/round-1/merged.json");
+      assert.deepEqual([judged, engines, box.requests.length], [true, [cli, `${cli}-2`], 3]);
+      assert.match(box.project.read("sessions/r/report.md"), /One model, .*, gave all of these/);
     });
 
     it("gives ideas to a riff, with the model named and a native schema if it has one", async () => {

@@ -1,4 +1,5 @@
 import { ENGINE_ENV } from "../support/engine_env.ts";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ask, riffloop } from "../support/host.ts";
 import { installOnce } from "../support/install.ts";
@@ -35,6 +36,15 @@ export function sandbox(play, files = {}, { within } = {}) {
     requests: mock.requests,
     start: inside,
     riffloop: (...args) => riffloop(args, { cwd: project.dir, env }),
+    /** Leaves this the only CLI that is installed. */
+    keepOnly(cli) {
+      Deno.mkdirSync(home.path("bin"));
+      for (const name of [cli, "node"]) {
+        const file = PATH.split(":").map((folder) => join(folder, name)).find(existsSync);
+        Deno.symlinkSync(file, home.path("bin", name));
+      }
+      env.PATH = `${home.path("bin")}:/usr/bin:/bin`;
+    },
     ask: (name, call) => ask({ name, ...call }, { cwd: project.dir, env }),
     async [Symbol.asyncDispose]() {
       await mock.close();

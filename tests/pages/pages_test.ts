@@ -26,7 +26,11 @@ function inspect() {
     overflowing: [...document.querySelectorAll("body *:not(.track *)")]
       .filter((it) => it.getBoundingClientRect().right > edge + 1).map((it) => it.tagName),
     scrolls: document.documentElement.scrollWidth > edge,
-    foreign: document.querySelectorAll("script, img, b, a, iframe").length,
+    foreign: document.querySelectorAll("script, img, b, iframe").length,
+    astray: [...document.links].map((it) => it.getAttribute("href")).filter((to) =>
+      to.startsWith("#") ? !document.getElementById(to.slice(1)) : !to.startsWith("sessions/s/")
+    ),
+    links: document.links.length,
     isDark: brightness(getComputedStyle(document.querySelector("section")).backgroundColor) < 128,
     text: document.body.textContent,
     diffs: document.querySelectorAll(".diff").length,
@@ -52,15 +56,16 @@ const EXPECTED = {
     for (const start of ["message # ", "+"]) assert.ok(text.includes(start + HOSTILE), start);
   },
   large: ({ diffs, bars }) => assert.deepEqual([diffs, bars], [200, 201]),
-  riff: ({ text, cards }) => {
+  riff: ({ text, cards, links }) => {
     assert.match(
       text,
-      /^\s*Riff.*\s+Conclusion\s+Cache the build\.[^]*by mode and engine[^]*You replied/,
+      /^\s*.*\s+Recommendation\s+Cache the build\.[^]*Date.*Engines.*n\.md[^]*objected[^]*by mode and engine[^]*You replied/,
     );
-    assert.deepEqual([text.includes(`Why: ${HOSTILE}`), cards], [true, 36 + 1 + 12]);
+    assert.deepEqual([text.includes(`Why: ${HOSTILE}`), cards], [true, 36 + 12]);
+    assert.ok(links > cards);
   },
   rally: ({ text }) =>
-    assert.ok(text.indexOf(HOSTILE) < text.indexOf("Transcript") && text.includes(HOSTILE)),
+    assert.ok(text.replace(/\s+/g, " ").startsWith(` Retries Takeaway ${HOSTILE} Date`), text),
 };
 
 describe("a page, in Chromium", () => {
@@ -91,15 +96,16 @@ describe("a page, in Chromium", () => {
           });
         }
 
-        const { overflowing, scrolls, foreign, isDark } = found;
+        const { overflowing, scrolls, foreign, astray, isDark } = found;
         assert.deepEqual(
-          { view, seen, overflowing, scrolls, foreign, isDark },
+          { view, seen, overflowing, scrolls, foreign, astray, isDark },
           {
             view,
             seen: [url],
             overflowing: [],
             scrolls: false,
             foreign: 0,
+            astray: [],
             isDark: view === "dark",
           },
         );

@@ -101,17 +101,21 @@ export const PAGES = {
       ideas: ["a-expand-01"],
       constraints: [LONG],
     };
+    conclusion.evidence = [{ path: "n.md", quote: HOSTILE }, { path: `javascript:${HOSTILE}` }];
     const concludes = ({ kind }) => kind === "conclusion" ? JSON.stringify(conclusion) : undefined;
     using p = project({
       a: concludes,
       ...Object.fromEntries(LONG_NAMES.map((name) => [name, null])),
-    });
+    }, { "n.md": `${LONG}\n${HOSTILE}` });
     const move = await afterRound(p, {
       theme: `${HOSTILE} ${LONG}`,
       mode: "all",
+      context: ["n.md"],
       engines: ["a", ...LONG_NAMES],
     });
-    for (const next of [{ reply: HOSTILE }, { again: {} }, { conclude: true }]) await move(next);
+    for (const next of [{ reply: HOSTILE }, { again: {} }, { conclude: true, challenge: true }]) {
+      await move(next);
+    }
     return await sessionPage(p);
   },
 

@@ -16,6 +16,7 @@ import { assert, describe, it, snapshot } from "../support/testing.ts";
 
 const FORMAT_1 = join(ROOT, "tests/fixtures/format-1");
 const FORMAT_2 = join(ROOT, "tests/fixtures/format-2");
+const FORMAT_3 = join(ROOT, "tests/fixtures/format-3");
 
 function frozen(p, fixture = FORMAT_1) {
   cpSync(fixture, p.dir, { recursive: true });
@@ -169,6 +170,12 @@ describe("format 2", () => {
     );
     assert.equal((await riffloop.planPatch(p.path("loop.sh"), answers)).changed, false);
   });
+});
+
+describe("format 3", () => {
+  for (const name of ["rally", "riff", "interview"]) {
+    it(`opens the ${name} whole, with no call and nothing stale`, () => opensWhole(FORMAT_3, name));
+  }
 });
 
 snapshot("the exports of mod.ts", () => {

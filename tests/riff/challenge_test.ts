@@ -44,16 +44,11 @@ describe("a challenge", () => {
   });
 
   it("that changes the recommendation keeps the person's constraints, and nothing else of the draft", async () => {
-    const { report, objective, next_steps, constraints, warnings } = await challenge({
+    const { report, objective, next_steps, constraints } = await challenge({
       response: "True.",
       recommendation: "Keep runners warm.",
     });
-    assert.deepEqual([objective, next_steps, constraints, warnings], [
-      undefined,
-      [],
-      DRAFT.constraints,
-      [],
-    ]);
+    assert.deepEqual([objective, next_steps, constraints], [undefined, [], DRAFT.constraints]);
     assert.match(
       report,
       /Conclusion\n\n> Keep runners warm[^]*a changed its[^]*had recommended:\*\* Cache/,
@@ -63,12 +58,15 @@ describe("a challenge", () => {
   it("may amend one part, and a constraint that it drops is named", async () => {
     const state = await challenge({ response: "Partly.", constraints: ["Linux"] });
     assert.deepEqual([state.challenge.outcome, state.objective], ["changed", DRAFT.objective]);
-    assert.match(state.warnings.join(), /no longer has this constraint: Three weeks/);
+    assert.match(state.report, /dropped or reworded this constraint: Three weeks/);
     assert.doesNotMatch(state.report, /had recommended/);
   });
 
-  it("counts as kept if the author only repeats the draft", async () => {
-    assert.equal((await challenge({ response: "No.", ...DRAFT })).challenge.outcome, "kept");
+  it("counts as kept if the author only repeats the draft, or leaves its lists blank", async () => {
+    const blank = { recommendation: "cache the build", constraints: [], next_steps: ["…"] };
+    for (const answer of [DRAFT, blank]) {
+      assert.equal((await challenge({ response: "No.", ...answer })).challenge.outcome, "kept");
+    }
   });
 
   it("is made by another seat if there is one engine, and the report says so", async () => {

@@ -73,6 +73,13 @@ describe("a citation", () => {
       [quoting("new.py", "NEW = 1"), "new.py:1"],
       [{ Evidence: { File: "x", path: "Makefile", Quote: "pytest" } }, "Makefile:2"],
       [{ evidence: ["Makefile:1", { path: "…", quote: "…" }] }, "Makefile:1"],
+      [
+        quoting("`/src/cache/keys.py:hashkey`", "`def hashkey(...): if kwargs`"),
+        "src/cache/keys.py:3",
+      ],
+      [{ evidence: [{ file: "Makefile (line 2)" }, "N/A"] }, "Makefile:2"],
+      [{ evidence: { Makefile: "pytest" } }, "Makefile:2"],
+      [saying("See @src/cache/keys.py:L5"), "src/cache/keys.py:5"],
       [saying("Reuse (`src/cache/keys.py:3-6`)."), "src/cache/keys.py:3"],
       [saying("参见keys.py:6中的代码"), "src/cache/keys.py:6"],
       [saying("See [it](app/[id]/page.tsx#L1)"), "app/[id]/page.tsx:1"],
@@ -96,6 +103,14 @@ describe("a citation", () => {
       [saying("As Dockerfile:2 does"), "no file"],
       [saying("See src/cache/keys.py:7"), "no line"],
       [saying("See src/cache/keys.py:0"), "no line"],
+      [saying("See src/cache/keys.py:3-900"), "no line"],
+      [saying("See `src/compat.py`:41"), "no file"],
+      [saying("See compat.R:L41"), "no file"],
+      [{ evidence: [{ path: "Makefile", line: 9 }] }, "no line"],
+      [{ evidence: [{ path: "Makefile", snippet: "nose" }] }, "no quote"],
+      [{ evidence: { Makefile: "nose" } }, "no quote"],
+      [quoting("src/cache/keys.py", "if kwargs ... def hashkey"), "no quote"],
+      [quoting("report.md", "invented"), "no file"],
       [saying("See __init__.py:1"), "ambiguous"],
       [quoting("src/cache/keys.py", "def typedkey("), "no quote"],
       [quoting("src/cache/keys.py", "MAXSIZE = 128"), "no quote"],
@@ -113,7 +128,11 @@ describe("a citation", () => {
       [{ evidence: "It is in the code" }, "no file"],
       [{ evidence: Array(30).fill({ path: "Makefile", quote: "pytest" }) }, "too many"],
     ];
-    using p = await repository(cases.map(([idea]) => idea), { ".env": "MODE=fast\n" });
+    using p = await repository(cases.map(([idea]) => idea), {
+      ".env": "MODE=fast\n",
+      "sessions/old/session.md": "",
+      "sessions/old/report.md": "invented",
+    });
     Deno.symlinkSync(outside.path("secret.txt"), p.path("link"));
     Deno.symlinkSync("build/out.py", p.path("ignored-link"));
     const { round, labels, report } = await p.play();
@@ -127,7 +146,8 @@ describe("a citation", () => {
   });
 
   it("is not made of an address, an image or a time, and a new path is only reported", async () => {
-    const text = "At 10:30 run redis:7 or ghcr.io/a/b:1 on localhost:80, example.com:443 and " +
+    const text =
+      "At 10:30 run redis:7 or ghcr.io/a/b:1 on localhost:80, db.prod:5432, example.com:443 and " +
       "http://x.test:81/a.py:3, and/or os.path, e.g. in a new src/cache/ttl.py beside keys.py.";
     using p = await repository([saying(text)]);
     const { labels } = await p.play();
@@ -188,6 +208,19 @@ describe("a citation", () => {
     assert.equal((await riff.run()).result.turns[0].merged.clusters[0].label, "CANDIDATE");
   });
 
+  it("in a turn of format 2 is left alone, until that turn's judge is asked anew", async () => {
+    using p = await repository([saying("See gone.py:1")]);
+    const riff = await p.riff({ engines: ["a"], judge: "b" });
+    p.edit("sessions/s/session.md", (text) => text.replace("format: 3", "format: 2"));
+    const label = async () => (await riff.run()).result.turns[0].merged.clusters[0].label;
+    assert.equal(await label(), "CANDIDATE");
+    p.remove("sessions/s/round-1/judgement.evidence.json");
+    assert.deepEqual([await label(), p.calls.length], ["VERIFIED-DIVERGENT", 2]);
+    p.remove("sessions/s/calls/round-1-judge-of-1.reply.md");
+    assert.deepEqual([await label(), (await riff.read()).stale], ["CANDIDATE", []]);
+    assert.match(p.judged(), /NOT FOUND/);
+  });
+
   it("is looked up outside git too", async () => {
     const ideas = [quoting("Makefile", "pytest"), quoting(".env", "A"), saying("See gone.py:1")];
     using p = await repository(ideas, { ".env": "A=1" });
@@ -202,13 +235,26 @@ describe("a citation", () => {
       quoting("local.md.note", "The merger is off"),
       saying("See local.md.note:1"),
       quoting("settings.py", "DEBUG"),
+      quoting("local.md", ["Do not share", "closes in May"]),
+      quoting("local.md", "It closes in May!"),
+      quoting("Makefile", "closes in May"),
+      quoting("Makefile", "pytest"),
     ], {
-      "local.md": "Do not share.\nThe merger\n closes in May.\n",
+      "local.md": "Do not share.\nThe merger\n closes in May. pytest\n",
       ".env": `API_TOKEN=${token}\n`,
       "settings.py": `DEBUG = 1\n${"#".repeat(180)} ${token}\n`,
     });
     const { labels } = await p.play({ context: ["local.md"] });
-    assert.deepEqual(labels.map((it) => it === "CANDIDATE"), [false, true, false, false]);
+    assert.deepEqual(labels.map((it) => it === "CANDIDATE"), [
+      false,
+      true,
+      false,
+      false,
+      false,
+      true,
+      true,
+      false,
+    ]);
     const saved = Object.values(filesIn(p.path("sessions/s"))).join();
     assert.doesNotMatch(saved, /closes in May|Do not share|made-up/);
   });
@@ -285,12 +331,16 @@ describe("a folder as context", () => {
     ]);
   });
 
-  it("stays out of the session if git ignores it", async () => {
-    using p = await repository([{}]);
-    await p.play({ context: ["build"] });
-    assert.match(p.calls[0].prompt, /GENERATED/);
-    assert.doesNotMatch(Object.values(filesIn(p.path("sessions/s"))).join(), /GENERATED/);
-  });
+  for (const rule of ["build/", "build/*"]) {
+    it(`stays out of the session if git ignores ${rule}, and its quotes are still checked`, async () => {
+      const ideas = [quoting("build/out.py", "GENERATED"), quoting("build/b.py", "GENERATED")];
+      using p = await repository(ideas, { ".gitignore": rule, "build/b.py": "B" });
+      const { labels } = await p.play({ context: ["build"] });
+      assert.match(p.calls[0].prompt, /GENERATED/);
+      assert.deepEqual(labels, ["VERIFIED-DIVERGENT", "CANDIDATE"]);
+      assert.doesNotMatch(Object.values(filesIn(p.path("sessions/s"))).join(), /GENERATED/);
+    });
+  }
 
   it("is refused if it is too large or has no text, and no session is made", async () => {
     using p = project({}, { "big/a": "a".repeat(6e5), "big/b": "b".repeat(6e5), "none/a": "\0" });

@@ -109,18 +109,23 @@ describe("loop start --from SESSION", () => {
 describe("--from", () => {
   it("adds a conclusion's constraints to the answers of an interview", async () => {
     using loop = await deciding();
-    await loop.riff("fix");
-    loop.write(
-      "a.yaml",
-      "objective: Mine\nobjective_checks: [{file: x}]\nconstraints: {notes: Own}",
-    );
-    const rules = /decided: Write the letters[^]*Three weeks[^]*Own/;
+    await loop.riff("fix", CONCLUSION, [{ conclude: true }, { reply: "Not billing" }]);
+    const own = "constraints: {notes: [Own, Three weeks]}";
+    loop.write("a.yaml", `objective: Mine\nobjective_checks: [{file: x}]\n${own}`);
+    const rules = /decided: Write the letters[^]*Three weeks[^]*Not billing[^]*Own/;
     assert.match(
       (await loop.riffloop("interview --from fix --answers a.yaml --dry-run")).stdout,
       rules,
     );
     await loop.riffloop("interview --from fix --answers a.yaml --yes");
     assert.match(loop.read("loop.sh"), rules);
+
+    await loop.riffloop("interview --yes");
+    await loop.riffloop(`loop start Other ${FLAGS} --plan-only`);
+    assert.deepEqual(loop.read("loop.sh").match(/decided:|billing|Three weeks|- Own/g), [
+      "Three weeks",
+      "- Own",
+    ]);
   });
 
   it("lets forks rejoin in a riff, with a rally and an interview too", async () => {

@@ -1,10 +1,6 @@
 import type { Answers } from "../../interview/answers/answers.ts";
 import { briefOf } from "../../interview/brief.ts";
-import {
-  createInterview,
-  givenAnswers,
-  withConstraints,
-} from "../../interview/create_interview.ts";
+import { createInterview, givenAnswers, withBrief } from "../../interview/create_interview.ts";
 import { describeProposal } from "../../interview/describe_interview.ts";
 import { planPatch } from "../../interview/mod.ts";
 import { LOOP_SH } from "../../loop_script/paths.ts";
@@ -19,8 +15,7 @@ export async function interview(invocation: Invocation): Promise<Output> {
   const [answers, objective, draft] = ["answers", "objective", "draft"].map(invocation.value);
   const from = sourcesOf(invocation);
   if (answers && !objective && !draft && invocation.has("dry-run")) {
-    const { constraints } = await briefOf(Deno.cwd(), { from });
-    const given = withConstraints(givenAnswers(".", answers), constraints);
+    const given = withBrief(givenAnswers(".", answers), await briefOf(Deno.cwd(), { from }));
     return await dryRun(invocation, { file, answers: given.answers });
   }
   const request = { file, answers, from, objective, draft };

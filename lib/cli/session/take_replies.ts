@@ -27,11 +27,12 @@ export async function takeReplies(
   let hasTaken = false;
   const find = secretFinderFor(Deno.cwd());
   for (const { prompt, text: saved, replies } of byPrompt(waiting)) {
-    const { prompt: text, texts } = reveal(
+    const { prompt: text, held } = reveal(
       saved,
       new SessionFiles(dirname(dirname(prompt)), false),
     );
-    const mask = (reply: string): Promise<string> => maskReply(reply, { texts, find });
+    const mask = (reply: string): Promise<string> =>
+      maskReply(reply, { dir: Deno.cwd(), held, find });
     const copied = offerToClipboard(text) ? ", and on your clipboard if the terminal allows" : "";
     const takers = replies.length > 1
       ? ` It needs ${counted(replies.length, "reply", "replies")}.`

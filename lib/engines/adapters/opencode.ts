@@ -18,6 +18,7 @@ import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
 
 const MOST_CUT_REPLIES = 3;
+const MOST_STARTS = 3;
 
 const REFUSAL = /^The user (rejected permission|has specified a rule)/;
 const LOG_LINE = / message=(loop|"exiting loop"|stream|"stream error") .*?session\.id=(\S+)/;
@@ -71,20 +72,14 @@ export const opencode: Adapter = {
   retriesItself: true,
   isSignedIn: () => Promise.resolve(undefined),
   async ask(request) {
-    using folder = tempFolder();
-    using watch = new CallWatch(request.signal);
-    // An agent's own rules come last, so they overrule whatever the person's settings allow.
-    const env = withSettings(request.baseEnv ?? Deno.env.toObject(), {
-      agent: { riffloop: answerer(request) },
-    });
-    const options = {
-      ...request,
-      ...watch.options,
-      cwd: folder.path,
-      env,
-      input: agentPrompt(request),
-    };
-    return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
+    // Every OpenCode shares one database. Of two that start at once, as seats do, one may lose it.
+    for (let tries = 1;; tries++) {
+      try {
+        return await askOnce(request);
+      } catch (error) {
+        if (!(error instanceof LostDatabase) || tries === MOST_STARTS) throw error;
+      }
+    }
   },
   async work(request) {
     using watch = new CallWatch(request.signal);
@@ -98,6 +93,26 @@ export const opencode: Adapter = {
     return await runAgent([...command(request), ...request.args], options);
   },
 };
+
+/** It ended over its database, before it had asked a model anything. */
+class LostDatabase extends CallError {}
+
+async function askOnce(request: EngineRequest): Promise<EngineReply> {
+  using folder = tempFolder();
+  using watch = new CallWatch(request.signal);
+  // An agent's own rules come last, so they overrule whatever the person's settings allow.
+  const env = withSettings(request.baseEnv ?? Deno.env.toObject(), {
+    agent: { riffloop: answerer(request) },
+  });
+  const options = {
+    ...request,
+    ...watch.options,
+    cwd: folder.path,
+    env,
+    input: agentPrompt(request),
+  };
+  return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
+}
 
 function command({ model }: { model?: string }): string[] {
   return [
@@ -204,6 +219,9 @@ function replyOf(run: ProgramResult): EngineReply {
   }
   const reason = lastStep.findLast((event) => event.type === "step_finish")?.part.reason;
   const stderr = run.stderr.replace(/^\S+ level=(INFO|WARN) .*/gm, "");
+  if (events.length === 0 && /Failed query|database is locked|SQLITE_BUSY/.test(stderr)) {
+    throw new LostDatabase("failed", "its database was in use by another OpenCode");
+  }
   if (!reason || run.code !== 0) throw startupFailure({ ...run, stderr });
   if (reason === "length") throw new CallError("malformed", "its reply was cut off before the end");
   const texts = lastStep.flatMap((event) => event.type === "text" ? event.part.text : []);

@@ -38,7 +38,8 @@ export function briefingFor(
     dialogue: dialogueSummary(riff, reader),
     personas: settings.personas.join("; "),
     grounds: { dir, session: files.folder, context, repo },
-    recorded: own ?? (rules.predatesEvidence && dialogueSummary(riff, reader, { isPlain: true })),
+    recorded: own ??
+      (rules.predatesEvidence ? dialogueSummary(riff, reader, { isPlain: true }) : undefined),
   };
 }
 

@@ -64,12 +64,12 @@ function reading<Shape extends z.ZodRawShape>(
 
 /** A reply's fields, without what was left blank or as the example had it. */
 function filledIn(reply: unknown): unknown {
-  const entries = Object.entries(Object(reply)).filter(([, value]) => !isBlank(value));
-  return Object.fromEntries(
-    entries.map(([key, it]) => [key, Array.isArray(it) ? it.filter((item) => !isBlank(item)) : it]),
-  );
+  const entries = Object.entries(Object(reply))
+    .map(([key, it]) => [key, Array.isArray(it) ? it.filter((item) => !isBlank(item)) : it]);
+  return Object.fromEntries(entries.filter(([, value]) => !isBlank(value)));
 }
 
 function isBlank(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
   return typeof value === "string" && (!value.trim() || isPlaceholder(value));
 }

@@ -5,9 +5,10 @@ import { formatJson } from "../../files/json.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { template } from "../../session/prompt.ts";
 import { isOneModel, modelOf, personaOf } from "../../session/seats.ts";
-import { briefed, briefingFor } from "../briefing/briefing.ts";
+import { squashed } from "../../text/phrases.ts";
+import { briefed, type Briefing, briefingFor } from "../briefing/briefing.ts";
 import { findingsJson } from "../evidence/describe_citations.ts";
-import { openFindings, type SavedFindings } from "../evidence/saved_findings.ts";
+import { SavedFindings } from "../evidence/saved_findings.ts";
 import { type Concluding, type Conclusion, findIdea, type Riff, roundsOf } from "../riff.ts";
 import { participantsOf, type RiffSettings } from "../settings.ts";
 import { ANSWER, CONCLUSION, OBJECTION, type Written } from "./conclusion_replies.ts";
@@ -23,6 +24,8 @@ interface Turn extends BuiltInContext<RiffSettings> {
   past: boolean;
   /** What the name of each of its calls starts with. */
   call: string;
+  briefing: Briefing;
+  author: string;
   findings: SavedFindings;
 }
 
@@ -33,16 +36,15 @@ export async function playConclusion(
 ): Promise<Concluding> {
   const call = turnCall(riff.turns.length + 1);
   const briefing = briefingFor(context, riff, "concluder");
-  const findings = await openFindings(context.files, {
-    file: `${call}/evidence.json`,
-    briefing,
-    wasPlayed: context.calls(`${call}-conclusion`).length > 0,
-  });
-  const turn = { ...context, riff, past, call, findings };
+  const file = `${call}/evidence.json`;
+  const findings = new SavedFindings(context.files, { file, briefing, wasPlayed: true });
+  const author = partnerIn(riff, context.settings);
+  const turn = { ...context, riff, past, call, briefing, author, findings };
 
+  const { inputs, render } = briefed(conclusionPrompt, briefing);
   const outcome = await context.attempt(`${call}-conclusion`, {
-    ...{ ...CONCLUSION, engine: partnerIn(riff, context.settings), repo: briefing.repo, past },
-    prompt: briefed(conclusionPrompt, briefing),
+    ...{ ...CONCLUSION, engine: author, repo: briefing.repo, past },
+    prompt: { inputs, render: (dir) => findings.wake().then(() => render(dir)) },
   });
   if (!outcome.ok) return { type: "conclusion", failure: outcome.failure };
   const draft = await checked(turn, { ...outcome.value, engine: outcome.engine });
@@ -51,10 +53,8 @@ export async function playConclusion(
 
 /** Another engine or seat attacks a draft, and its author keeps or changes it. If a call fails, it stands. */
 async function challenged(turn: Turn, draft: Conclusion): Promise<Conclusion> {
-  const { riff, call, past, settings: { repo } } = turn;
-  const briefing = briefingFor(turn, riff, "concluder");
-  const author = partnerIn(riff, turn.settings);
-  const engine = challengerFor(turn, author);
+  const { call, past, briefing, author, settings: { repo } } = turn;
+  const engine = challengerFor(turn);
   const seat = engine === author ? personaOf({ seat: 1, seats: 2 }) : "";
   const values = { draft: shownToModels(draft) };
 
@@ -80,20 +80,28 @@ async function challenged(turn: Turn, draft: Conclusion): Promise<Conclusion> {
   if (!answer.ok) return { ...draft, challenge: { ...challenge, failure: answer.failure } };
   const { response, ...changes } = answer.value;
   const final = await checked(turn, revised(draft, changes));
-  for (const lost of draft.constraints.filter((it) => !final.constraints.includes(it))) {
-    turn.warn(`After the challenge, the conclusion no longer has this constraint: ${lost}`);
+  if (shownToModels(final) === values.draft) {
+    return { ...final, challenge: { ...challenge, response, outcome: "kept" } };
   }
-  const outcome = shownToModels(final) === values.draft ? { outcome: "kept" as const } : {
-    outcome: "changed" as const,
-    ...final.recommendation !== draft.recommendation && { before: draft.recommendation },
-  };
-  return { ...final, challenge: { ...challenge, response, ...outcome } };
+  const dropped = draft.constraints.filter((it) =>
+    !final.constraints.some((kept) => isSame(it, kept))
+  );
+  const before = final.recommendation === draft.recommendation ? undefined : draft.recommendation;
+  return { ...final, challenge: { ...challenge, response, outcome: "changed", before, dropped } };
+}
+
+/** Whether two texts differ only in letter case, white space or the stop at their end. */
+function isSame(...texts: string[]): boolean {
+  return new Set(texts.map((text) => squashed(text).toLowerCase().replace(/[.!。]+$/, ""))).size ===
+    1;
 }
 
 /** A new recommendation starts afresh, but for the person's constraints. Lesser changes amend the draft. */
 function revised(draft: Conclusion, changes: Partial<Written>): Conclusion {
   const { recommendation = draft.recommendation } = changes;
-  if (recommendation === draft.recommendation) return { ...draft, ...changes };
+  if (isSame(recommendation, draft.recommendation)) {
+    return { ...draft, ...changes, recommendation: draft.recommendation };
+  }
   const { constraints, engine } = draft;
   return { ideas: [], next_steps: [], constraints, engine, ...changes, recommendation };
 }
@@ -116,8 +124,9 @@ async function checked(
 }
 
 /** An engine of another model if there is one, or else any other, or else the author's own. */
-function challengerFor(turn: Turn, author: string): string {
-  const { models } = roundsOf(turn.riff).at(-1)!;
+function challengerFor(turn: Turn): string {
+  const { author, riff } = turn;
+  const { models } = roundsOf(riff).at(-1)!;
   const own = modelIn(turn, "conclusion");
   const others = participantsOf(turn.settings.engines)
     .filter(({ engine, name }) => engine !== author && name in models);

@@ -1,7 +1,7 @@
 // What an idea or a conclusion says about the project's files, found without looking at any.
-import { isMapping, list, mapping, text, tidyKeys } from "../../files/fields.ts";
+import { list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
-import { isPlaceholder } from "../../session/replies/read_json_reply.ts";
+import { citedIn } from "../../session/replies/cited.ts";
 
 /** `evidence`, as a round's files have it. */
 export const evidenceSchema = list(mapping({ path: text(), quote: text().optional() }));
@@ -12,21 +12,9 @@ export type Evidence = z.output<typeof evidenceSchema>;
 /** `evidence`, as an engine is asked for it. */
 export const wantedEvidence = z.array(z.object({ path: z.string(), quote: z.string() })).optional();
 
-/** `evidence` in a reply. An entry in another shape is kept: to drop it might verify a false claim. */
+/** `evidence` in a reply. */
 export const givenEvidence: z.ZodOptional<z.ZodType<Evidence | undefined>> = z.unknown()
-  .transform((value) => {
-    const entries = [value].flat().flatMap(entryOf);
-    return entries.length > 0 ? entries : undefined;
-  }).optional();
-
-function entryOf(value: unknown): Evidence {
-  const fields = isMapping(value) ? Object(tidyKeys(value, ["path", "quote"])) : { path: value };
-  const [path, quote] = [fields.path ?? fields.file, fields.quote].map((it) => {
-    const words = [it ?? ""].flat().join("\n").trim();
-    return isPlaceholder(words) ? "" : words;
-  });
-  return path || quote ? [{ path: path || "(no path)", ...quote && { quote } }] : [];
-}
+  .transform(citedIn).transform((all) => all.length > 0 ? all : undefined).optional();
 
 /** Some words, and the evidence that is given for them. */
 export interface Statement {
@@ -38,6 +26,8 @@ export interface Statement {
 export interface Claim {
   path: string;
   line?: number;
+  /** The end of a range of lines. */
+  last?: number;
   quote?: string;
 }
 
@@ -45,7 +35,7 @@ export interface Claim {
 export function claimsIn(
   { texts, evidence = [] }: Statement,
 ): { evidence: Claim[]; cited: Claim[]; named: string[] } {
-  const words = texts.join(" ").replace(/:\/\/\S*/g, " ").match(WORD) ?? [];
+  const words = texts.join(" ").replace(/:\/\/\S*/g, " ").replaceAll("`:", ":").match(WORD) ?? [];
   const inText = [...new Set(words)].map((word) => claimAt(word.replace(/^\.{3,}|\.+$/, "")));
   return {
     evidence: evidence.map(({ path, quote }) => ({ ...claimAt(path), quote })),
@@ -58,15 +48,27 @@ export function claimsIn(
 const LETTER = String
   .raw`[[\p{L}\p{M}\p{N}_@+.$~\-\/\\]--[\p{sc=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}]]`;
 const ROUTE = String.raw`\[[\w.]{1,40}\](?=\/|\.\w)|\(\w{1,40}\)(?=\/)`;
-const WORD = new RegExp(String.raw`(?:${LETTER}|${ROUTE}){1,300}(?:(?::|#L)\d+)?`, "gv");
+const WORD = new RegExp(
+  String.raw`(?:${LETTER}|${ROUTE}){1,300}(?:(?::L?|#L)\d+(?:[\-–]L?\d+)?)?`,
+  "gv",
+);
 
-function claimAt(place: string): Claim {
-  const [, path = place, line] = /^(.+?)(?::|#L)(\d{1,9})(?:[-–:,]L?\d+)*$/.exec(place) ?? [];
-  return { path: path.replaceAll("\\", "/"), ...line && { line: Number(line) } };
+/** What may follow a path: a line or a range of them, as in `:41`, `#L4-L9` and ` (line 4)`, or a symbol. */
+const PLACE = /^(.+?)(?:(?::L?|#L|,? \(?lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?.*|[:#].*)$/;
+
+function claimAt(typed: string): Claim {
+  const place = typed.replaceAll("`", "");
+  const [, path = place, line, last] = PLACE.exec(place) ?? [];
+  return {
+    path: path.replaceAll("\\", "/"),
+    ...line && { line: Number(line), last: Number(last ?? line) },
+  };
 }
 
-/** Whether what stands before `:41` is a file's name by its looks, and not a host's or an image's. */
+const COMMON_KINDS =
+  /[^./]\.([cm]?[jt]sx?|py|go|rs|rb|java|kt|[ch](pp)?|cc|cs|php|swift|sh|r|sql|html|css|vue|md|txt|json|ya?ml|toml|ini|cfg)$/i;
+
+/** Whether a word is a file's name by its looks alone, unlike that of a host or of a method. */
 export function looksLikeFile(path: string): boolean {
-  return /[^./]\.[a-z]\w*$|(^|\/)[A-Z][a-z]+file$/.test(path) &&
-    !/\.(com|org|net|io|dev|ai|cloud|local|internal)$/.test(path);
+  return COMMON_KINDS.test(path) || /\/[^/]+\.[a-z]\w*$|(^|\/)[A-Z][a-z]+file$/.test(path);
 }

@@ -14,7 +14,7 @@ const LONGEST_QUOTE = 300;
 
 /** Each citation on a line, found or not. On a page, one that was found leads to its lines. */
 export function citationLines(citations: Citation[] = [], { isPage = false } = {}): Line[] {
-  return citations.map((citation) => {
+  return [...new Map(citations.map((it) => [citationText(it), it])).values()].map((citation) => {
     const { fault, quote } = citation;
     const to = isPage ? `#${anchorOf(citation)}` : fileOf(citation);
     const outcome: Inline[] = fault

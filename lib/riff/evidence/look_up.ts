@@ -3,11 +3,12 @@ import { normalize } from "node:path";
 import { secretMaskerFor } from "../../secrets/find_secrets.ts";
 import type { ContextFile } from "../../session/folder/context_files.ts";
 import { filesIn } from "../../session/folder/context_folder.ts";
+import { isNamedBy } from "../../session/folder/private_context.ts";
 import { clipped, squashed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import type { Citation, Findings } from "./citation.ts";
 import { type Claim, claimsIn, looksLikeFile, type Statement } from "./claims.ts";
-import { meantBy, ProjectFiles } from "./project_files.ts";
+import { isMeantBy, ProjectFiles } from "./project_files.ts";
 
 /** For one statement. */
 const MOST_CLAIMS = 20;
@@ -89,15 +90,17 @@ class Library {
 
   /** Whether `path:41` cites a file, unlike `redis:7` or `10:30`. */
   isCitation(path: string): boolean {
-    return looksLikeFile(path) || this.project.hasStartOf(path) || this.#sources(path).length > 0;
+    const { project } = this;
+    return looksLikeFile(path) || project.hasKindOf(path) || project.hasStartOf(path) ||
+      this.#sources(path).length > 0;
   }
 
   /** Whether a word is a path, unlike `and/or` or `os.path`. Without grounds, none is the project's. */
   isMention(path: string): boolean {
     const { project, grounds: { repo, context } } = this;
     if (!/\w/.test(path) || (!repo && context.length === 0)) return false;
-    return this.has(path) || project.hasStartOf(path) ||
-      (looksLikeFile(path) && (/^\w.*\//.test(path) || project.hasKindOf(path)));
+    const isLikely = path.includes("/") ? looksLikeFile(path) : project.hasKindOf(path);
+    return this.has(path) || project.hasStartOf(path) || (isLikely && /^\w/.test(path));
   }
 
   has(path: string): boolean {
@@ -113,8 +116,7 @@ class Library {
     }
     if (sources.length === 0) return missed("no file");
     // A quote tells files of one name apart, and a line's number cannot.
-    const [first, second] = sources;
-    const isAmbiguous = second && !first!.context;
+    const isAmbiguous = new Set(sources.map(({ path }) => path)).size > 1;
     if (quote === undefined && isAmbiguous) return missed("ambiguous");
     for (const source of sources) {
       const citation = findIn(source, claim);
@@ -123,40 +125,64 @@ class Library {
     return missed(quote === undefined ? "no line" : "no quote");
   }
 
+  /** The files that a path may mean. A model may write one from the project's top as /a.py or @a.py. */
   #sources(cited: string): Source[] {
     const { project, grounds: { repo } } = this;
-    const names = meantBy(normalize(cited), this.#context.map(({ path }) => path));
-    return [
-      ...this.#context.filter(({ path }) => names.includes(path)),
+    const path = normalize(cited);
+    const all = [
+      ...this.#context.filter((it) =>
+        isMeantBy(path, it.path) || (it.note && isNamedBy(path, it.path))
+      ),
       ...project.find(cited).map((path) => ({
         path,
         isOpen: repo,
         read: () => project.read(path),
       })),
     ];
+    const exact = all.filter((it) => it.path === path);
+    if (all.length > 0) return exact.length > 0 ? exact : all;
+    return /^[@/]./.test(path) ? this.#sources(path.slice(1)) : [];
   }
 }
 
 function findIn({ path, context, read, isOpen, note }: Source, claim: Claim): Citation | undefined {
+  const { quote, line, last: end = line } = claim;
   const found = { path, context, found: true };
-  if (claim.quote === undefined ? claim.line === undefined : claim.quote === note) return found;
+  const isWholeFile = quote === undefined && line === undefined;
+  // A quote gives way to the note only once it has been found in the private file.
+  if (isWholeFile || (note && quote === note)) return found;
+
   const lines = read().replace(/\r?\n$/, "").split(/\r\n?|\n/);
-  const { quote, line = 1 } = claim;
-  const [first, last] = quote === undefined ? [line, line] : spanOf(quote, { lines, near: line });
-  if (!first || !last || last > lines.length) return undefined;
+  const [first, last] = quote === undefined ? [line, end] : spanOf(quote, { lines, near: line });
+  if (!first || !last || Math.max(first, last) > lines.length) return undefined;
   const from = Math.max(first - LINES_AROUND, 1);
   const around = lines.slice(from - 1, last + LINES_AROUND).slice(0, MOST_LINES)
     .map((text, index) => `${from + index}: ${text}`.trimEnd());
   return { ...found, line: first, ...isOpen && { lines: around }, ...!note && { quote } };
 }
 
-/** The first and last line of a quote, whatever its white space. Of several, it is the next from `near`. */
-function spanOf(quote: string, { lines, near }: { lines: string[]; near: number }): number[] {
-  const [wanted, bare] = [squashed(quote), lines.map(squashed)];
+/**
+ * The first and last line of a quote, whatever its white space. Of several, it is the next from `near`.
+ * It may be in backticks, and it may leave out a few lines with "...", since the judge is shown those.
+ */
+function spanOf(quote: string, { lines, near = 1 }: { lines: string[]; near?: number }): number[] {
+  const bare = lines.map(squashed);
   const text = bare.join("");
   let length = 0;
   const ends = bare.map((line) => length += line.length);
-  const at = [text.indexOf(wanted, ends[near - 2]), text.indexOf(wanted)].find((it) => it !== -1);
-  if (at === undefined) return [];
-  return [at, at + wanted.length - 1].map((offset) => ends.findIndex((end) => end > offset) + 1);
+  const lineAt = (offset: number): number => ends.findIndex((end) => end > offset) + 1;
+  const search = (pieces: string[], from = 0): number[] => {
+    const starts = pieces.map((piece) => {
+      const at = text.indexOf(piece, from);
+      from = at + piece.length;
+      return at;
+    });
+    if (starts.length === 0 || starts.includes(-1)) return [];
+    const [first, last] = [lineAt(starts[0]!), lineAt(from - 1)];
+    return pieces.length === 1 || last - first < MOST_LINES - LINES_AROUND ? [first, last] : [];
+  };
+  const pieces = squashed(quote).replace(/^`+|`+$/g, "").split(/\.{3}|…/).filter(Boolean);
+  return [[squashed(quote)], pieces]
+    .flatMap((pieces) => [search(pieces, ends[near - 2]), search(pieces)])
+    .find((span) => span.length > 0) ?? [];
 }

@@ -1,15 +1,14 @@
 import { basename, extname, isAbsolute, join, relative, resolve } from "node:path";
-import { isWithin } from "../../files/exists.ts";
+import { exists, isWithin } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { textIfAny } from "../../files/read_text.ts";
 import { realPathOf, statOf } from "../../files/stat.ts";
 import { gitList } from "../../git/repository.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 
-/** Those of `paths` that a cited one may mean: itself, or else those that end in it, in any case. */
-export function meantBy(cited: string, paths: readonly string[]): string[] {
-  if (paths.includes(cited)) return [cited];
-  return paths.filter((path) => `/${path.toLowerCase()}`.endsWith(`/${cited.toLowerCase()}`));
+/** Whether a cited path is all of a file's path or the end of it, in any letter case. */
+export function isMeantBy(cited: string, path: string): boolean {
+  return `/${path.toLowerCase()}`.endsWith(`/${cited.toLowerCase()}`);
 }
 
 /** The files of a project that may be cited: those inside it that git does not ignore. */
@@ -22,7 +21,7 @@ export class ProjectFiles {
     this.#paths = Map.groupBy(paths, (path) => path.slice(path.lastIndexOf("/") + 1).toLowerCase());
   }
 
-  /** A session's own folder is left out, or a reply would be the evidence for itself. */
+  /** Sessions are left out, as is the folder in play, or a model's words would be the evidence for themselves. */
   static async of(dir: string, { session }: { session: string }): Promise<ProjectFiles> {
     const [tracked, others] = await Promise.all([
       gitList(dir, ["ls-files", "-z", "--recurse-submodules"]),
@@ -35,12 +34,14 @@ export class ProjectFiles {
   /** The files that a cited path may mean, as paths from the project's folder. */
   find(cited: string): string[] {
     const path = this.#local(cited);
-    const known = this.#paths.size > 0 ? meantBy(path, this.#named(path)) : [path];
+    const named = this.#named(path);
+    const isExact = this.#paths.size === 0 || named.includes(path);
+    const known = isExact ? [path] : named.filter((it) => isMeantBy(path, it));
     return known.filter((path) => {
       // A link may lead out of the project, or to a file that git ignores.
       const real = this.#local(realPathOf(join(this.dir, path)));
       const isKnown = this.#paths.size > 0 ? this.#named(real).includes(real) : !isEnvFile(real);
-      return isKnown && this.#stat(real)?.isFile && !isWithin(join(this.dir, real), this.own);
+      return isKnown && this.#stat(real)?.isFile && !this.#isInSession(real);
     });
   }
 
@@ -68,6 +69,13 @@ export class ProjectFiles {
   hasKindOf(cited: string): boolean {
     this.#extensions ??= new Set(this.#paths.keys().map(extname).filter(Boolean));
     return this.#extensions.has(extname(cited).toLowerCase());
+  }
+
+  #isInSession(path: string): boolean {
+    const [folder] = /^sessions\/[^/]+\//.exec(path) ?? [];
+    return folder
+      ? exists(join(this.dir, folder, "session.md"))
+      : isWithin(join(this.dir, path), this.own);
   }
 
   #named(path: string): string[] {

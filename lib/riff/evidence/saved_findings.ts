@@ -11,43 +11,50 @@ import type { Statement } from "./claims.ts";
 const savedSchema = momentSchema.extend({ findings: z.record(z.string(), findingsSchema) });
 
 /** The findings of one turn. */
-export interface SavedFindings {
-  /** When the turn was first played. */
-  moment?: Moment;
-  /** The findings for each statement. Only one that is new, or was edited, is looked up. */
-  of(statements: Statement[]): Promise<Findings[]>;
-}
+export class SavedFindings {
+  #saved?: z.output<typeof savedSchema>;
+  #isAsleep: boolean;
 
-/** Opens a turn's findings. A turn that `wasPlayed` before riffloop looked anything up has none. */
-export async function openFindings(
-  files: SessionFiles,
-  { file, briefing, wasPlayed }: { file: string; briefing: Briefing; wasPlayed: boolean },
-): Promise<SavedFindings> {
-  const { grounds, context, rules } = briefing;
-  const known = files.readJson(file, savedSchema);
-  if (!known && wasPlayed && rules.predatesEvidence) {
-    return { of: (statements) => Promise.resolve(statements.map(() => ({}))) };
+  /**
+   * A turn that `wasPlayed` before riffloop looked anything up has no findings, and so keeps its labels,
+   * unless one of its calls is made anew.
+   */
+  constructor(
+    private readonly files: SessionFiles,
+    private readonly turn: { file: string; briefing: Briefing; wasPlayed: boolean },
+  ) {
+    this.#saved = files.readJson(turn.file, savedSchema);
+    this.#isAsleep = !this.#saved && turn.wasPlayed &&
+      turn.briefing.rules.predatesEvidence === true;
   }
-  const { findings, ...moment } = known ?? { ...await momentIn(grounds.dir), findings: {} };
-  const save = (): void => files.writeJson(file, { ...moment, findings });
-  if (!known) save();
 
-  const given = fingerprint([context, grounds.repo]);
-  const keyOf = ({ texts, evidence }: Statement): string => fingerprint([given, texts, evidence]);
-  return {
-    moment,
-    async of(statements) {
-      const fresh = statements.filter((it) => !findings[keyOf(it)]);
-      if (fresh.length > 0) {
-        const { lookUp } = await import("./look_up.ts");
-        const { commit } = known ? await momentIn(grounds.dir) : moment;
-        const found = await lookUp(fresh, { ...grounds, commit });
-        // Parsed, so that they are just as a replay will read them.
-        const plain = z.array(findingsSchema).parse(JSON.parse(JSON.stringify(found)));
-        fresh.forEach((it, index) => findings[keyOf(it)] = plain[index]!);
-        save();
-      }
-      return statements.map((it) => findings[keyOf(it)]!);
-    },
-  };
+  /** When something was last looked up. */
+  get moment(): Moment | undefined {
+    return this.#saved && momentSchema.parse(this.#saved);
+  }
+
+  /** Says that a call is being made, so that what the turn cites is looked up from now on. */
+  async wake(): Promise<void> {
+    this.#isAsleep = false;
+    await this.of([]);
+  }
+
+  /** The findings for each statement. Only one that is new, or was edited, is looked up. */
+  async of(statements: Statement[]): Promise<Findings[]> {
+    if (this.#isAsleep) return statements.map(() => ({}));
+    const { file, briefing: { grounds, context } } = this.turn;
+    const given = fingerprint([context, grounds.repo]);
+    const keyOf = ({ texts, evidence }: Statement): string => fingerprint([given, texts, evidence]);
+    const fresh = statements.filter((it) => !this.#saved?.findings[keyOf(it)]);
+    if (!this.#saved || fresh.length > 0) {
+      const moment = await momentIn(grounds.dir);
+      const found = await (await import("./look_up.ts")).lookUp(fresh, { ...grounds, ...moment });
+      const added = Object.fromEntries(fresh.map((it, index) => [keyOf(it), found[index]]));
+      // By way of JSON, so that they are just as a replay will read them.
+      const json = JSON.stringify({ ...moment, findings: { ...this.#saved?.findings, ...added } });
+      this.#saved = savedSchema.parse(JSON.parse(json));
+      this.files.writeJson(file, this.#saved);
+    }
+    return statements.map((it) => this.#saved!.findings[keyOf(it)]!);
+  }
 }

@@ -11,7 +11,7 @@ import { type Round, roundsOf } from "../riff.ts";
 import { playRiff, riffFlow } from "../riff_flow.ts";
 import { describeRound } from "../round/describe_round.ts";
 import { recallIds } from "../round/id_memory.ts";
-import { judgeAndMerge } from "../round/judge_and_merge.ts";
+import { FINDINGS, judgeAndMerge } from "../round/judge_and_merge.ts";
 import { modelsOfRound } from "../round/play_round.ts";
 import {
   type Idea,
@@ -49,6 +49,8 @@ export const mergeFolderFlow: BuiltInFlow<MergeSettings, Merged> = {
       throw new SessionFailure("None of the files holds an idea.");
     }
     const number = roundNumber(context.name);
+    // Outside a session there is nothing to replay, so each merge goes by the files as they are now.
+    if (!number) files.remove(FINDINGS);
     const settled = await judgeAndMerge(context, {
       folder: ".",
       ...number ? inContext(files, { round: number, sets }) : { sets, earlier: [] },

@@ -3,7 +3,7 @@ import { choice, isMapping, list, text, tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Outcome } from "../../session/flow.ts";
-import { template } from "../../session/prompt.ts";
+import { type Prompt, template } from "../../session/prompt.ts";
 import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
@@ -36,6 +36,8 @@ export interface JudgeRequest {
   engine: string;
   briefing: Briefing;
   ideas: Idea[];
+  /** Called only if the judge is really asked. It gives the same ideas, sure to have been looked up. */
+  onAsking(): Promise<Idea[]>;
   call: string;
   file: string;
   past?: boolean;
@@ -44,20 +46,18 @@ export interface JudgeRequest {
 /** Has a judge cluster and check ideas without knowing whose they are, in a seeded shuffle. */
 export function askJudge(
   context: Pick<BuiltInContext<unknown>, "attempt">,
-  { engine, briefing, ideas, call, file, past }: JudgeRequest,
+  { engine, briefing, ideas, onAsking, call, file, past }: JudgeRequest,
 ): Promise<Outcome<Judgement>> {
-  const masked = ideas
-    .map((idea) => ({
-      ...idea,
-      alias: aliasOf(idea),
-      place: fingerprint([briefing.theme, idea.id]),
-    }))
-    .sort((a, b) => byText(a.place, b.place));
-  const lines = masked.map((idea) => {
-    const { alias: id, mode, idea_text, rationale, connection_to_theme } = idea;
-    const written = { id, mode, idea_text, rationale, connection_to_theme };
-    return JSON.stringify({ ...written, ...findingsJson(idea) });
-  });
+  const masked = ideas.map((idea) => ({ ...idea, alias: aliasOf(idea) }));
+  const place = ({ id }: Idea): string => fingerprint([briefing.theme, id]);
+  const promptFor = (ideas: Idea[], { isPlain = false } = {}): Prompt => {
+    const lines = ideas.toSorted((a, b) => byText(place(a), place(b))).map((idea) => {
+      const { mode, idea_text, rationale, connection_to_theme } = idea;
+      const written = { id: aliasOf(idea), mode, idea_text, rationale, connection_to_theme };
+      return JSON.stringify(isPlain ? written : { ...written, ...findingsJson(idea) });
+    });
+    return briefed(judgePrompt, briefing, { values: { ideas: lines.join("\n") } });
+  };
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
   const wanted = {
     key: "clusters",
@@ -69,7 +69,10 @@ export function askJudge(
     engine,
     repo: briefing.repo,
     schema: wantedSchema,
-    prompt: briefed(judgePrompt, briefing, { values: { ideas: lines.join("\n") } }),
+    prompt: {
+      inputs: promptFor(ideas, { isPlain: briefing.rules.predatesEvidence }).inputs,
+      render: async (dir) => promptFor(await onAsking()).render(dir),
+    },
     read: (reply) => unmasked(readJsonReply(reply, wanted), masked),
     past,
     keep: { file, schema: judgementSchema },

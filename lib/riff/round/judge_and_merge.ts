@@ -2,7 +2,7 @@ import { LIMITS } from "../../files/limits.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Briefing } from "../briefing/briefing.ts";
-import { openFindings, type SavedFindings } from "../evidence/saved_findings.ts";
+import { SavedFindings } from "../evidence/saved_findings.ts";
 import { mergeScreened } from "../merge/merge_ideas.ts";
 import { byEngine } from "../merge/order.ts";
 import type { Merged } from "../merge/result.ts";
@@ -10,6 +10,9 @@ import { type Screened, screenIdeas } from "../merge/screen_ideas.ts";
 import type { Round } from "../riff.ts";
 import { askJudge, type JudgeRequest } from "./judge.ts";
 import { type Idea, type IdeaSet, judgementSchema } from "./round_files.ts";
+
+/** Where a round keeps what was looked up. A file with another start would be taken for an engine's. */
+export const FINDINGS = "judgement.evidence.json";
 
 interface Gathered {
   /** Where the round's files are, within the folder that is being played. */
@@ -19,38 +22,38 @@ interface Gathered {
   briefing: Briefing;
   /** Who judges, if anyone. */
   judge?: Pick<JudgeRequest, "engine" | "call" | "past">;
-  /** Whether a judge has been asked about this round before. */
-  wasJudged?: boolean;
 }
 
 /** Looks up a round's citations, has its ideas judged, merges them, and saves the merge. */
 export async function judgeAndMerge(
   context: Pick<BuiltInContext<unknown>, "attempt" | "files" | "say">,
-  { folder, sets, earlier, briefing, judge, wasJudged }: Gathered,
+  { folder, sets, earlier, briefing, judge }: Gathered,
 ): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure" | "moment">> {
   const { files } = context;
-  const findings = await openFindings(files, {
-    // Any other name would be taken for an engine's.
-    file: `${folder}/judgement.evidence.json`,
+  const findings = new SavedFindings(files, {
+    file: `${folder}/${FINDINGS}`,
     briefing,
-    wasPlayed: wasJudged || files.has(`${folder}/merged.json`),
+    wasPlayed: files.has(`${folder}/merged.json`),
   });
-  const screened = await withFindings(screenIdeas(sets, earlier), findings);
-  const { all, kept } = screened;
+  const unchecked = screenIdeas(sets, earlier);
+  const check = (): Promise<Screened> => withFindings(unchecked, findings);
+  const { kept } = await check();
+  const onAsking = async (): Promise<Idea[]> => (await findings.wake().then(check)).kept;
   const file = `${folder}/judgement.json`;
   const ruling = judge && kept.length > 0
-    ? await askJudge(context, { ...judge, briefing, ideas: kept, file })
+    ? await askJudge(context, { ...judge, briefing, ideas: kept, onAsking, file })
     : undefined;
   // After a judge has failed, an older judgement of other ideas must not verify these.
   const written = ruling ? undefined : files.readJson(file, judgementSchema);
   const judgement = ruling?.ok ? ruling.value : written;
 
+  const screened = await check();
   const merged = mergeScreened(screened, judgement);
   saveMerged(context, { folder, merged });
   const notes = sets.flatMap(({ engine, engine_notes: text }) => text ? { engine, text } : [])
     .sort((a, b) => byEngine(a.engine, b.engine));
   const judgeFailure = ruling?.ok ? undefined : ruling?.failure;
-  return { ideas: all, merged, notes, judgeFailure, moment: findings.moment };
+  return { ideas: screened.all, merged, notes, judgeFailure, moment: findings.moment };
 }
 
 /** The same ideas, with the citations of those that go to the judge looked up. */

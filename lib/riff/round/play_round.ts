@@ -29,8 +29,8 @@ export async function playRound(
     past,
   });
   // A judge who is named later does not go back over the rounds that were merged without one.
-  const wasJudged = context.calls(`${folder}-judge-`).length > 0;
-  const wentUnjudged = past && context.files.has(`${folder}/merged.json`) && !wasJudged;
+  const wentUnjudged = past && context.files.has(`${folder}/merged.json`) &&
+    context.calls(`${folder}-judge-`).length === 0;
   const judge = settings.judge === "none" || wentUnjudged ? undefined : {
     engine: partnerFor(settings, sets.map(({ engine }) => engine)),
     // Named for what it covers, so that an engine brought back by a retry is judged too.
@@ -41,7 +41,10 @@ export async function playRound(
   const personas = [...new Set(seats.flatMap(({ persona }) => persona.split("; ")))].filter(Boolean)
     .join("; ");
   const settled = await judgeAndMerge(context, {
-    ...{ folder, sets, earlier, judge, wasJudged },
+    folder,
+    sets,
+    earlier,
+    judge,
     briefing: { ...briefing, personas },
   });
   return {

@@ -45,10 +45,10 @@ export function readContextFiles(
   const find = secretFinderFor(dir);
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
     const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-") + (isFolder(path) ? FOLDER : "");
-    const text = isFolder(path)
+    const { text, isIgnored } = isFolder(path)
       ? await readFolder(path, { dir })
-      : readText(path, { limit: LIMITS.context });
-    return await isPrivate(path, { dir, text, find })
+      : { text: readText(path, { limit: LIMITS.context }), isIgnored: false };
+    return isIgnored || await isPrivate(path, { dir, text, find })
       ? { name, text: noteFor(text), privateText: text }
       : { name, text };
   }));
@@ -87,8 +87,8 @@ export function savedContext(files: SessionFiles, names: readonly string[]): Con
 /** The same, with the real text of each private one that this clone has. */
 export function revealedContext(files: SessionFiles, names: readonly string[]): ContextFile[] {
   return savedContext(files, names).map((file) => {
-    const { prompt, texts, lacking } = reveal(file.text, files);
-    return texts.length + lacking.length > 0 ? { ...file, privateText: prompt } : file;
+    const { prompt, held, lacking } = reveal(file.text, files);
+    return held.length + lacking.length > 0 ? { ...file, privateText: prompt } : file;
   });
 }
 

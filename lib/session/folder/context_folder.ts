@@ -7,18 +7,25 @@ import { isWithin } from "../../files/exists.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import { ignoredAmong, textFilesIn } from "../../git/repository.ts";
+import { textFilesIn } from "../../git/repository.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 
 /** What the name of such a text ends in. */
 export const FOLDER = ".folder";
 
-/** The text files of a folder, less what git ignores in it, any .env, and the sessions of `dir`. */
-export async function readFolder(folder: string, { dir }: { dir: string }): Promise<string> {
+/**
+ * The text files of a folder, less any .env and the sessions of `dir`. What git ignores is left out too,
+ * unless that is all of it.
+ */
+export async function readFolder(
+  folder: string,
+  { dir }: { dir: string },
+): Promise<{ text: string; isIgnored: boolean }> {
   const refusal = (why: string): InputError =>
     new InputError(`Cannot use ${shownPath(folder)} as context: ${why}`);
-  const isIgnored = (await ignoredAmong(folder, ["."])).size > 0;
-  const paths = (await textFilesIn(folder, { withIgnored: isIgnored }))
+  const shared = await textFilesIn(folder);
+  const isIgnored = shared.length === 0;
+  const paths = (isIgnored ? await textFilesIn(folder, { withIgnored: true }) : shared)
     .map((name) => join(folder, name))
     .filter((path) => !isEnvFile(path))
     .filter((path) =>
@@ -27,7 +34,7 @@ export async function readFolder(folder: string, { dir }: { dir: string }): Prom
   if (paths.length === 0) throw refusal("git finds no text file in it.");
 
   let size = 0;
-  return paths.map((path) => {
+  const parts = paths.map((path) => {
     const name = isWithin(path, dir)
       ? relative(dir, path)
       : join(basename(folder), relative(folder, path));
@@ -35,7 +42,8 @@ export async function readFolder(folder: string, { dir }: { dir: string }): Prom
     size += Buffer.byteLength(part);
     if (size <= LIMITS.context) return part;
     throw refusal(`its text is over ${inMebibytes(LIMITS.context)}. Name a part of it.`);
-  }).join("");
+  });
+  return { text: parts.join(""), isIgnored };
 }
 
 /** The files that a context file stands for: those of a folder, or else itself. */

@@ -82,23 +82,39 @@ export function privateFiles(
   return { [`${STORE}/.gitignore`]: "*\n", [`${STORE}/${name}`]: text };
 }
 
+/** Whether a path that a model has cited may be that of the private file which its prompt had under `name`. */
+export function isNamedBy(cited: string, name: string): boolean {
+  const bare = (path: string): string =>
+    noteNameFor(basename(path).replace(/\.note$/, "")).replace(/[^\p{L}\p{N}]/gu, "-")
+      .toLowerCase();
+  return bare(cited) === bare(name);
+}
+
+/** A private file's text, and the name that a prompt has it under. */
+export interface PrivateFile {
+  name: string;
+  text: string;
+}
+
 /** A prompt as an engine is to get it. */
 export interface Revealed {
   prompt: string;
-  /** The private texts that are in it, and the files of those that this clone lacks. */
-  texts: string[];
+  /** The private files that are in it, and the paths of those that this clone lacks. */
+  held: PrivateFile[];
   lacking: string[];
 }
 
 /** Puts the private texts into a prompt. */
 export function reveal(saved: string, files: SessionFiles): Revealed {
-  const [texts, lacking]: [string[], string[]] = [[], []];
-  const prompt = saved.replace(NOTE, (note, name) => {
-    const file = `${STORE}/${name}`;
+  const [held, lacking]: [PrivateFile[], string[]] = [[], []];
+  const prompt = saved.replace(NOTE, (note, id, at) => {
+    const [, name = ""] = /<file name="(.*)">\n$/.exec(saved.slice(Math.max(at - 300, 0), at)) ??
+      [];
+    const file = `${STORE}/${id}`;
     const text = files.has(file) ? files.read(file, LIMITS.context) : undefined;
     if (text === undefined) lacking.push(files.shown(file));
-    else texts.push(text);
+    else held.push({ name, text });
     return text?.trimEnd() ?? note;
   });
-  return { prompt, texts, lacking };
+  return { prompt, held, lacking };
 }

@@ -47,9 +47,10 @@ export class Caller {
     onEvent?.({ type: "asking", call: name, engine });
     const started = performance.now();
     const { prompt } = request;
-    const { prompt: whole, texts } = this.reveal(prompt);
+    const { prompt: whole, held } = this.reveal(prompt);
     const find = this.#findSecrets ??= secretFinderFor(this.options.dir);
-    const mask = (text: string): Promise<string> => maskReply(text, { texts, find });
+    const mask = (text: string): Promise<string> =>
+      maskReply(text, { dir: this.options.dir, held, find });
     const answer = await client.ask(engine, { ...request, prompt: whole, signal }).catch(
       (error) => {
         if (error instanceof EngineError) return error;

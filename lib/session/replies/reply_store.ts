@@ -145,8 +145,8 @@ export class ReplyStore {
     if (because) this.#say(`${because} Fix that reply, or answer the correction.`);
     const { keptPrompt: kept } = log.save(name, { prompt: text, record: { engine, inputs } });
     if (kept) this.#say(`A reply goes in a file of its own. Your edit of the prompt is in ${kept}`);
-    const { prompt: whole, texts } = this.caller.reveal(text);
-    if (texts.length > 0) {
+    const { prompt: whole, held } = this.caller.reveal(text);
+    if (held.length > 0) {
       this.#say(`The prompt with its private files is ${log.keepPrivately(whole)}`);
     }
     await control.pause(log.paths(name));
