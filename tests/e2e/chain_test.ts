@@ -42,7 +42,10 @@ describe("the whole job", () => {
     const demo = [Deno.execPath(), "task", "--quiet", "demo"];
     const { code, stdout } = await run(demo, { cwd: ROOT, env: { TMPDIR: temp.dir } });
     assert.equal(code, 0);
-    assert.match(stdout, /Converged naturally[^]*2 VERIFIED-DIVERGENT[^]*\+KEY_OBJECTIVE/);
+    assert.match(
+      stdout,
+      /Converged naturally[^]*1 VERIFIED-DIVERGENT[^]*check.sh:14 not found[^]*objected[^]*\+KEY_OBJECTIVE/,
+    );
     assert.match(stdout, /green already[^]*Finished, but you must judge[^]*Done: the agent's own/);
     assert.deepEqual(stdout.match(/(?<=Exit code: )\d/g), ["0", "7", "0"]);
   });

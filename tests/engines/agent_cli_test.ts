@@ -32,6 +32,19 @@ describe("opencode", () => {
     assert.equal((await box.ask("opencode")).text, "Hello");
   });
 
+  it("is started again if another has its database, but not without end", async () => {
+    const reply = prints({ type: "text", part: { text: "Hello" } }, {
+      type: "step_finish",
+      part: { reason: "stop" },
+    });
+    const lose = "echo 'Error: database is locked' >&2; exit 1";
+    using once = machine({ opencode: `[ -e ~/tried ] || { touch ~/tried; ${lose}; }; ${reply}` });
+    assert.equal((await once.ask("opencode")).text, "Hello");
+    using always = machine({ opencode: lose });
+    assert.match((await always.ask("opencode")).message, /database was in use/);
+    assert.equal(always.calls().length, 3);
+  });
+
   it("keeps the settings that a person has in its variable", async () => {
     const own = { model: "a/b", agent: { mine: {} } };
     using box = machine({ opencode: "" }, {

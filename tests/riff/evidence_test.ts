@@ -103,7 +103,7 @@ describe("a citation", () => {
       [saying("As Dockerfile:2 does"), "no file"],
       [saying("See src/cache/keys.py:7"), "no line"],
       [saying("See src/cache/keys.py:0"), "no line"],
-      [saying("See src/cache/keys.py:3-900"), "no line"],
+      [{ ...saying("See src/cache/keys.py:3-900"), ...quoting("keys.py", "def") }, "no line"],
       [saying("See `src/compat.py`:41"), "no file"],
       [saying("See compat.R:L41"), "no file"],
       [{ evidence: [{ path: "Makefile", line: 9 }] }, "no line"],

@@ -34,8 +34,8 @@ export const SESSION_COMMANDS: Record<string, Command> = {
     flags: {
       topic: { value: "TEXT", takes: "words", about: "what to talk about" },
       rounds: { value: "N", about: "from 1 to 6 (default: 3)" },
-      backend: { value: "ENGINE", about: "who is questioned (default: codex)" },
-      host: { value: "ENGINE", about: "who serves and sums up (default: claude)" },
+      backend: { value: "ENGINE", about: "who is questioned (default: codex, if installed)" },
+      host: { value: "ENGINE", about: "who serves and sums up (default: claude, if installed)" },
       ...GROUNDING,
       relay: { value: "phone-a-friend", about: "call the backend through that relay" },
       ...START,

@@ -68,9 +68,10 @@ export async function lookUp(
   return masked;
 }
 
-/** A `path:line` adds nothing to a quote from that very line. */
+/** A `path:line` that was found adds nothing to a quote from that very line. */
 function covers(quoted: Citation, bare: Citation): boolean {
-  return quoted.quote !== undefined && bare.quote === undefined && quoted.path === bare.path &&
+  return quoted.quote !== undefined && bare.quote === undefined && bare.found &&
+    quoted.path === bare.path &&
     quoted.line === bare.line;
 }
 
