@@ -91,8 +91,10 @@ export function detailsOf(
     rationale && `Why: ${rationale}`,
     ...wordings.slice(0, DETAILS.most).map((words) => `Also put as: ${words}`),
     // One that is not there matters most.
-    ...citations.toSorted((a, b) => Number(a.found) - Number(b.found)).slice(0, DETAILS.most)
-      .map((citation) => `Cites ${citationText(citation)}`),
+    ...new Set(
+      citations.toSorted((a, b) => Number(a.found) - Number(b.found)).slice(0, DETAILS.most)
+        .map((citation) => `Cites ${citationText(citation)}`),
+    ),
     ...remarks,
   ].flatMap((line) => line ? `\n  ${item(line, DETAILS.length)}` : []).join("");
 }
