@@ -255,6 +255,10 @@ describe("a citation", () => {
       true,
       false,
     ]);
+    assert.match(
+      p.calls[0].prompt,
+      /pytest\n\[This file is private, and your reply will be shared/,
+    );
     const saved = Object.values(filesIn(p.path("sessions/s"))).join();
     assert.doesNotMatch(saved, /closes in May|Do not share|made-up/);
   });

@@ -38,7 +38,7 @@ describe("a --context file that git ignores", () => {
     using p = await inGit(project({ b: quoting }, FILES));
     await (await p.rally({ context, rounds: 1 })).run();
     for (const { prompt } of p.calls) {
-      assert.match(prompt, /API_KEY=Zx81kqPw7mN2\n<\/file>[^]*quince[^]*Marmalade/);
+      assert.match(prompt, /API_KEY=Zx81kqPw7mN2\n.*private.*\n<\/file>[^]*quince[^]*Marmalade/);
     }
     const diff = await staged(p);
     assert.doesNotMatch(diff, PRIVATE);

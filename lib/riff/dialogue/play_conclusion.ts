@@ -91,9 +91,9 @@ async function challenged(turn: Turn, draft: Conclusion): Promise<Conclusion> {
 }
 
 /** Whether two texts differ only in letter case, white space or the stop at their end. */
-function isSame(...texts: string[]): boolean {
-  return new Set(texts.map((text) => squashed(text).toLowerCase().replace(/[.!。]+$/, ""))).size ===
-    1;
+function isSame(a: string, b: string): boolean {
+  const bare = (text: string): string => squashed(text).toLowerCase().replace(/[.!。]+$/, "");
+  return bare(a) === bare(b);
 }
 
 /** A new recommendation starts afresh, but for the person's constraints. Lesser changes amend the draft. */

@@ -50,7 +50,10 @@ export function describeEvidence(citations: Citation[]): Block[] {
 /** A citation for a model, on one line. */
 export function citationText(citation: Citation): string {
   const { fault, quote } = citation;
-  const outcome = fault ? `NOT FOUND: ${FAULTS[fault]}` : "found";
+  const found = citation.context?.endsWith(".note")
+    ? "found; the file is private, so no quote is shown"
+    : "found";
+  const outcome = fault ? `NOT FOUND: ${FAULTS[fault]}` : found;
   return `${placeOf(citation)}${quote ? ` "${shortened(quote)}"` : ""} (${outcome})`;
 }
 

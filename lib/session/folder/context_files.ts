@@ -87,8 +87,9 @@ export function savedContext(files: SessionFiles, names: readonly string[]): Con
 /** The same, with the real text of each private one that this clone has. */
 export function revealedContext(files: SessionFiles, names: readonly string[]): ContextFile[] {
   return savedContext(files, names).map((file) => {
-    const { prompt, held, lacking } = reveal(file.text, files);
-    return held.length + lacking.length > 0 ? { ...file, privateText: prompt } : file;
+    const { held: [held], lacking } = reveal(file.text, files);
+    const isNote = file.name.endsWith(".note") && (held || lacking.length > 0);
+    return isNote ? { ...file, privateText: held?.text ?? "" } : file;
   });
 }
 

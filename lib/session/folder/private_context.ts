@@ -17,6 +17,10 @@ const STORE = "../.private";
 const NOTE =
   /\[This file is private\. Its text is in sessions\/\.private\/(\w+), which git ignores\.\]/g;
 
+const DISCRETION =
+  "[This file is private, and your reply will be shared. Go by it, but do not repeat " +
+  'its words. Only a "quote" under "evidence" is safe, as that is removed.]';
+
 /** The rule that has git ignore a file might also hide its note, which a clone needs. */
 export const NOTES_TRACKED: Record<string, string> = { "context/.gitignore": "!*.note\n" };
 
@@ -114,7 +118,7 @@ export function reveal(saved: string, files: SessionFiles): Revealed {
     const text = files.has(file) ? files.read(file, LIMITS.context) : undefined;
     if (text === undefined) lacking.push(files.shown(file));
     else held.push({ name, text });
-    return text?.trimEnd() ?? note;
+    return text === undefined ? note : `${text.trimEnd()}\n${DISCRETION}`;
   });
   return { prompt, held, lacking };
 }
