@@ -84,7 +84,11 @@ describe("this repository", () => {
     const loaded = new Set(["mod.ts", "lib/cli/main.ts"]);
     for (const file of loaded) {
       assert.match(file, /\.ts$/);
-      for (const [, path] of read(file).matchAll(/^(?:import|export) \{[^}]*\} from "([^"]+)"/gm)) {
+      for (
+        const [, path] of read(file).matchAll(
+          /^(?:import|export) (?:\{[^}]*\}|\*(?: as \w+)?) from "([^"]+)"/gm,
+        )
+      ) {
         loaded.add(join(dirname(file), path));
       }
     }

@@ -41,10 +41,3 @@ export type Findings = z.output<typeof findingsSchema>;
 export function placeOf({ path, line }: Citation): string {
   return line === undefined ? path : `${path}:${line}`;
 }
-
-/** Whether all that something cites was looked up and found. */
-export function holdsUp(
-  { evidence = [], citations }: Findings & { evidence?: unknown[] },
-): boolean {
-  return citations ? citations.every(({ found }) => found) : evidence.length === 0;
-}

@@ -1,6 +1,5 @@
 import { InputError } from "../../errors.ts";
 import { byText } from "../../text/by_text.ts";
-import { holdsUp } from "../evidence/citation.ts";
 import type { Idea, IdeaSet, Judgement } from "../round/round_files.ts";
 import { CHECKS, type Mode, MODES } from "../terms.ts";
 import { byIdea, idKey, inDisplayOrder } from "./order.ts";
@@ -143,6 +142,11 @@ function clusterOf(group: Group, usableEngines: number): Cluster {
     ...reason && { reason },
     ...retag && { moved_from: first.mode },
   };
+}
+
+/** Whether all that an idea cites was looked up and found. */
+function holdsUp({ evidence = [], citations }: Idea): boolean {
+  return citations ? citations.every(({ found }) => found) : evidence.length === 0;
 }
 
 /** Where to go next: the judge's view, or a plain one where it gave none that holds. */
