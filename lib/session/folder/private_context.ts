@@ -19,7 +19,8 @@ const NOTE =
 
 const DISCRETION =
   "[This file is private, and your reply will be shared. Go by it, but do not repeat " +
-  'its words. Only a "quote" under "evidence" is safe, as that is removed.]';
+  "its words. Where you must pass on a rule from it, do so in your own, without the private details. " +
+  'Only a "quote" under "evidence" is safe, as that is removed.]';
 
 /** The rule that has git ignore a file might also hide its note, which a clone needs. */
 export const NOTES_TRACKED: Record<string, string> = { "context/.gitignore": "!*.note\n" };
