@@ -263,6 +263,18 @@ describe("a citation", () => {
     assert.doesNotMatch(saved, /closes in May|Do not share|made-up/);
   });
 
+  it("from a private file is withheld in any shape that is read, and other JSON is left alone", async () => {
+    const other = '{"file": "local.md", "at_least": 2}';
+    const reply = `[{"idea_text": "A", "evidence": {"local.md": "closes in May"}},
+      {"idea_text": "B", "evidence": [{"path": "local.md", "quote": "closes\tin May"}]}] ${other}`;
+    using p = await repository([], { "local.md": "The merger closes in May.\n" });
+    p.scripts.a = ({ kind }) => kind === "ideas" ? reply : undefined;
+    const { labels } = await p.play({ context: ["local.md"] });
+    assert.deepEqual(labels, ["VERIFIED-DIVERGENT", "VERIFIED-DIVERGENT"]);
+    assert.doesNotMatch(Object.values(filesIn(p.path("sessions/s"))).join(), /in May/);
+    assert.ok(p.read("sessions/s/calls/round-1-ideas-a.reply.md").includes(other));
+  });
+
   it("reaches the conclusion's prompt, and the conclusion's own are looked up", async () => {
     using p = await repository([{ ...quoting("Makefile", "nose"), rationale: "It is there" }]);
     const { riff } = await p.play();
@@ -312,7 +324,40 @@ describe("a judge", () => {
   }
 });
 
+describe("a judge of format 2", () => {
+  it('that was corrected for writing "unchecked" replays as it did', async () => {
+    const ruling = (prompt, extra) =>
+      JSON.stringify({ clusters: ideasIn(prompt).map(({ id }) => ({ ideas: [id], ...extra })) });
+    using p = project({
+      c: ({ kind, prompt }) => kind === "judge" ? "Hm" : ruling(prompt, { unchecked: true }),
+    });
+    const riff = await p.riff({ judge: "c" });
+    p.edit("sessions/s/session.md", (text) => text.replace("format: 3", "format: 2"));
+    await riff.run();
+    const first = ruling(p.calls.at(-1).prompt, { failed: ["unchecked"] });
+    p.write("sessions/s/calls/round-1-judge-of-2.reply.md", first);
+    for (const name of ["judgement.evidence", "judgement"]) {
+      p.remove(`sessions/s/round-1/${name}.json`);
+    }
+    const { clusters } = (await riff.run()).result.turns[0].merged;
+    assert.deepEqual([clusters[0].label, p.calls.length], ["VERIFIED-DIVERGENT", 4]);
+  });
+});
+
 describe("a folder as context", () => {
+  it("leaves out what a repository inside it ignores", async () => {
+    using p = await repository([{}], {
+      "src/x/a": "KEPT",
+      "src/x/b": "HIDDEN",
+      "src/x/c": "HIDDEN",
+    });
+    await git(p, "init -q src/x");
+    p.write("src/x/.git/info/exclude", "b\n");
+    p.write("src/x/.gitignore", "c\n");
+    await p.play({ context: ["src"] });
+    assert.deepEqual(p.calls[0].prompt.match(/KEPT|HIDDEN/g), ["KEPT"]);
+  });
+
   it("is its text files that git does not ignore, kept as one, and can be cited", async () => {
     using p = await repository(
       [quoting("src/cache/keys.py", "if kwargs"), saying("See keys.py:7")],

@@ -28,6 +28,11 @@ export class SavedFindings {
       turn.briefing.rules.predatesEvidence === true;
   }
 
+  /** Whether this is a turn from before riffloop looked anything up. */
+  get isAsleep(): boolean {
+    return this.#isAsleep;
+  }
+
   /** When something was last looked up. */
   get moment(): Moment | undefined {
     return this.#saved && momentSchema.parse(this.#saved);

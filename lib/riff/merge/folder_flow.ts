@@ -50,7 +50,7 @@ export const mergeFolderFlow: BuiltInFlow<MergeSettings, Merged> = {
     }
     const number = roundNumber(context.name);
     // Outside a session there is nothing to replay, so each merge goes by the files as they are now.
-    if (!number) files.remove(FINDINGS);
+    if (!number || !files.has("../session.md")) files.remove(FINDINGS);
     const settled = await judgeAndMerge(context, {
       folder: ".",
       ...number ? inContext(files, { round: number, sets }) : { sets, earlier: [] },

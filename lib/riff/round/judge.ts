@@ -9,27 +9,41 @@ import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
 import { findingsJson } from "../evidence/describe_citations.ts";
+import type { SavedFindings } from "../evidence/saved_findings.ts";
 import { CHECKS, MODES } from "../terms.ts";
 import { type Idea, type Judgement, judgementSchema } from "./round_files.ts";
 
 const judgePrompt = template("riff-judge", judgeText);
 
-// A check that does not fit is not dropped like a remark: that would verify a bad idea.
-const clusterSchema = z.object({
+const clusterFields = {
   ideas: list(text()),
   failed: list(choice(CHECKS)),
   reason: extra(text()),
   retag: extra(choice(MODES)),
   question: extra(text()),
-});
-const rulingSchema = z.object({
-  clusters: z.array(z.preprocess(withFailedChecks, clusterSchema)),
-  reading: extra(text()),
-  next_mode: extra(choice(MODES)),
-  breakthrough: extra(text()),
-  ranking: extra(list(text())),
-});
+};
+
+// A check that does not fit is not dropped like a remark: that would verify a bad idea.
+const rulingSchema = rulingOf(
+  z.preprocess((it) => withFailedChecks(withUnchecked(it)), z.object(clusterFields)),
+);
 const wantedSchema = replySchema(rulingSchema);
+
+/** A judge from before "unchecked" was corrected for writing it, and later turns rest on the correction. */
+const olderRulingSchema = rulingOf(z.preprocess(
+  withFailedChecks,
+  z.object({ ...clusterFields, failed: list(choice(CHECKS.filter((it) => it !== "unchecked"))) }),
+));
+
+function rulingOf(cluster: z.ZodType<Judgement["clusters"][number]>): z.ZodType<Judgement> {
+  return z.object({
+    clusters: z.array(cluster),
+    reading: extra(text()),
+    next_mode: extra(choice(MODES)),
+    breakthrough: extra(text()),
+    ranking: extra(list(text())),
+  });
+}
 
 /** One judging: who, of what, and where the call and the judgement are kept. */
 export interface JudgeRequest {
@@ -38,6 +52,7 @@ export interface JudgeRequest {
   ideas: Idea[];
   /** Called only if the judge is really asked. It gives the same ideas, sure to have been looked up. */
   onAsking(): Promise<Idea[]>;
+  findings: Pick<SavedFindings, "isAsleep">;
   call: string;
   file: string;
   past?: boolean;
@@ -46,7 +61,7 @@ export interface JudgeRequest {
 /** Has a judge cluster and check ideas without knowing whose they are, in a seeded shuffle. */
 export function askJudge(
   context: Pick<BuiltInContext<unknown>, "attempt">,
-  { engine, briefing, ideas, onAsking, call, file, past }: JudgeRequest,
+  { engine, briefing, ideas, onAsking, findings, call, file, past }: JudgeRequest,
 ): Promise<Outcome<Judgement>> {
   const masked = ideas.map((idea) => ({ ...idea, alias: aliasOf(idea) }));
   const place = ({ id }: Idea): string => fingerprint([briefing.theme, id]);
@@ -61,7 +76,6 @@ export function askJudge(
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
   const wanted = {
     key: "clusters",
-    schema: rulingSchema,
     isEcho,
     isLenient: briefing.rules.isLenient,
   };
@@ -73,23 +87,34 @@ export function askJudge(
       inputs: promptFor(ideas, { isPlain: briefing.rules.predatesEvidence }).inputs,
       render: async (dir) => promptFor(await onAsking()).render(dir),
     },
-    read: (reply) => unmasked(readJsonReply(reply, wanted), masked),
+    read(reply) {
+      const schema = findings.isAsleep ? olderRulingSchema : rulingSchema;
+      return unmasked(readJsonReply(reply, { ...wanted, schema }), masked);
+    },
     past,
     keep: { file, schema: judgementSchema },
   });
 }
 
-/** Finds the failed checks under any likely key, reads "none" as none, and takes "unchecked" in any form. */
+/** Finds the failed checks under any likely key, and reads "none" as none. */
 function withFailedChecks(cluster: unknown): unknown {
   if (!isMapping(cluster)) return cluster;
   const failed = Object.keys(cluster).filter((key) => /^fail(s|ed|ures)?(.?checks)?$/i.test(key))
     .flatMap((key) => cluster[key]).filter((check) => check && !/^none$/i.test(`${check}`));
+  return { ideas: [], ...Object(tidyKeys(cluster, Object.keys(clusterFields))), failed };
+}
+
+/** Takes "unchecked", as any key's value or as a key that is set, for a failed check. */
+function withUnchecked(cluster: unknown): unknown {
+  if (!isMapping(cluster)) return cluster;
   const isUnchecked = Object.entries(cluster).some(([key, value]) =>
     /^unchecked\.?$/i.test(`${value}`) ||
     (/^unchecked$/i.test(key) && value && !/^(false|no|)$/i.test(`${value}`))
   );
-  if (isUnchecked && !failed.includes("unchecked")) failed.push("unchecked");
-  return { ideas: [], ...Object(tidyKeys(cluster, Object.keys(clusterSchema.shape))), failed };
+  const failed = [cluster.failed].flat();
+  return isUnchecked && !failed.includes("unchecked")
+    ? { ...cluster, failed: [...failed, "unchecked"] }
+    : cluster;
 }
 
 /** It depends on the id alone, so a saved ruling means the same after any edit to the ideas. */

@@ -41,7 +41,7 @@ export async function judgeAndMerge(
   const onAsking = async (): Promise<Idea[]> => (await findings.wake().then(check)).kept;
   const file = `${folder}/judgement.json`;
   const ruling = judge && kept.length > 0
-    ? await askJudge(context, { ...judge, briefing, ideas: kept, onAsking, file })
+    ? await askJudge(context, { ...judge, briefing, ideas: kept, onAsking, findings, file })
     : undefined;
   // After a judge has failed, an older judgement of other ideas must not verify these.
   const written = ruling ? undefined : files.readJson(file, judgementSchema);

@@ -1,13 +1,13 @@
 // A folder that is given as --context is kept as one text, with a line before each of its files. Copies
 // of the files themselves would be picked up by the project's compiler and test runner.
 import { Buffer } from "node:buffer";
-import { basename, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { InputError } from "../../errors.ts";
-import { isWithin } from "../../files/exists.ts";
+import { exists, isWithin } from "../../files/exists.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import { shownPath } from "../../files/shown_path.ts";
-import { textFilesIn } from "../../git/repository.ts";
+import { ignoredAmong, textFilesIn } from "../../git/repository.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 
 /** What the name of such a text ends in. */
@@ -23,7 +23,7 @@ export async function readFolder(
 ): Promise<{ text: string; isIgnored: boolean }> {
   const refusal = (why: string): InputError =>
     new InputError(`Cannot use ${shownPath(folder)} as context: ${why}`);
-  const shared = await textFilesIn(folder);
+  const shared = await unignoredIn(folder);
   const isIgnored = shared.length === 0;
   const paths = (isIgnored ? await textFilesIn(folder, { withIgnored: true }) : shared)
     .map((name) => join(folder, name))
@@ -44,6 +44,20 @@ export async function readFolder(
     throw refusal(`its text is over ${inMebibytes(LIMITS.context)}. Name a part of it.`);
   });
   return { text: parts.join(""), isIgnored };
+}
+
+/** A repository inside the folder has rules of its own, which are not all in a .gitignore. */
+async function unignoredIn(folder: string): Promise<string[]> {
+  const names = await textFilesIn(folder);
+  const inner = new Set(names.map(dirname));
+  for (const name of inner) inner.add(dirname(name));
+  const ignored = new Set<string>();
+  for (const top of inner) {
+    if (top === "." || !exists(join(folder, top, ".git"))) continue;
+    const own = names.filter((name) => isWithin(name, top)).map((name) => relative(top, name));
+    for (const name of await ignoredAmong(join(folder, top), own)) ignored.add(join(top, name));
+  }
+  return names.filter((name) => !ignored.has(name));
 }
 
 /** The files that a context file stands for: those of a folder, or else itself. */

@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import { isWithin } from "../../files/exists.ts";
 import { textIfAny } from "../../files/read_text.ts";
-import { attempt, statOf } from "../../files/stat.ts";
+import { statOf } from "../../files/stat.ts";
 import type { SecretFinder } from "../../secrets/find_secrets.ts";
 import { secretsInFile } from "../../secrets/recognise.ts";
+import { findJson } from "../../text/find_json.ts";
 import { squashed } from "../../text/phrases.ts";
 import { filesIn } from "../folder/context_folder.ts";
 import { isNamedBy, noteFor, type PrivateFile } from "../folder/private_context.ts";
@@ -38,10 +39,14 @@ export async function maskReply(
 
 /** A riff asks for quotes as evidence. One that is true of a private file gives way to that file's note. */
 function withoutQuotes(json: string, { dir, held }: Known): string {
-  const value = attempt(() => JSON.parse(json));
-  if (!value || !Object.keys(value).some((key) => /^(path|file|quote)$/i.test(key))) return json;
-  const entries = citedIn(value);
-  const masked = entries.map(({ path, quote = "" }) => {
+  const [value] = findJson(json, { tabs: true });
+  const isEvidence = Object.keys(value ?? {}).some((key) =>
+    /^(path|file|quote)$/i.test(key) ||
+    held.flatMap(filesIn).some(({ name }) => isNamedBy(key, name))
+  );
+  if (!isEvidence) return json;
+  const masked = citedIn(value).map(({ path, quote }) => {
+    if (!quote) return undefined;
     const holds = (text: string): boolean => squashed(text).includes(squashed(quote));
     const file = path.replace(/[:#].*/, "");
     const named = held.flatMap((whole) =>
@@ -51,11 +56,11 @@ function withoutQuotes(json: string, { dir, held }: Known): string {
       }))
     );
     const source = named.find(({ text }) => holds(text));
-    if (source) return { path, ...quote && { quote: noteFor(source.whole.text) } };
+    if (source) return { path, quote: noteFor(source.whole.text) };
     const own = resolve(dir, file);
     const isPublic = isWithin(own, dir) && statOf(own)?.isFile && holds(textIfAny(own));
     const mayBePrivate = named.length > 0 || held.some(({ text }) => holds(text));
-    return quote && mayBePrivate && !isPublic ? { path, quote: NOT_THERE } : undefined;
+    return mayBePrivate && !isPublic ? { path, quote: NOT_THERE } : undefined;
   });
   if (!masked.some(Boolean)) return json;
   // It has to stay one object, so a quote that fails stands for all of them.
