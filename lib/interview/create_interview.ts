@@ -1,4 +1,5 @@
 import { basename, join, relative, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
@@ -115,9 +116,7 @@ export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise
 export function withBrief(given: { answers: Answers; text: string }, brief: Brief): typeof given {
   const more = joinedConstraints(brief.constraints, { notes: brief.afterthoughts });
   const own = given.answers.constraints;
-  const isAdded =
-    fingerprint(joinedConstraints(own, more) ?? {}) !== fingerprint(joinedConstraints(own) ?? {});
-  if (!isAdded) return given;
+  if (isDeepStrictEqual(joinedConstraints(own, more), joinedConstraints(own))) return given;
   const answers = checkedAnswers({ ...given.answers, constraints: joinedConstraints(more, own) });
   return { answers, text: formatYaml(answers) };
 }

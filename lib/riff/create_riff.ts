@@ -42,6 +42,7 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
   const { names, files } = copyContext(
     seeds.reduce((held, { context }) => [...held, ...newContext(context, held)], given),
   );
+  const from = fromSetting(dir, sources);
   const settings = validate({
     ...request,
     theme: request.theme ?? [...new Set(seeds.map(({ theme }) => theme))].join("; "),
@@ -50,14 +51,14 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
     personas: request.personas ?? [...new Set(seeds.flatMap(({ personas }) => personas ?? []))],
     context: names,
     repo: request.repo ?? seeds.some(({ repo }) => repo),
-    from: fromSetting(dir, sources),
+    from,
   }, { schema: riffSettings, action: "start a riff" });
 
   const { theme, engines, judge = "none" } = settings;
   const everyone = [...new Set(judge === "none" ? engines : [...engines, judge])];
   everyone.forEach((engine) => client.check(engine));
   await Promise.all(everyone.map((engine) => client.preflight(engine)));
-  const written = { ...settings, from: fromSetting(dir, sources) };
+  const written = { ...settings, from };
   // It goes by what was asked for, since which engines are installed may change between a script's runs.
   const identity = [{ ...written, engines: request.engines, repo: request.repo ?? false }, files];
   return createSession(

@@ -1,6 +1,13 @@
 import { basename } from "node:path";
 import { InputError } from "../errors.ts";
-import { type Block, type Inline, type Line, paragraph, urlOf } from "../text/document.ts";
+import {
+  type Block,
+  type Inline,
+  type Line,
+  paragraph,
+  separated,
+  urlOf,
+} from "../text/document.ts";
 import { counted, dollars, duration } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
 import type { Failure } from "./flow.ts";
@@ -35,10 +42,9 @@ export function cameFrom(from: string[] = []): Block[] {
 }
 
 function linksTo(sessions: string[]): Inline[] {
-  return sessions.flatMap((
-    path,
-  ) => [", ", { link: basename(path), to: `${urlOf(path)}/report.md` }])
-    .slice(1);
+  return separated(
+    sessions.map((path) => ({ link: basename(path), to: `${urlOf(path)}/report.md` })),
+  );
 }
 
 /** What a decision rests on. */
@@ -61,13 +67,13 @@ export function describeProvenance(
       [name, ""].includes(model.replace(":", "-")) ? name : `${name} (${model})`
     );
   const files = context.map((name): Inline => ({ code: name, to: `context/${urlOf(name)}` }));
-  const given = [...repo ? ["the project, to read"] : [], ...files].flatMap((it) => [", ", it]);
+  const given = [...repo ? ["the project, to read"] : [], ...files];
   const facts: Record<string, Line | undefined> = {
     Date: moment?.date,
     Commit: moment?.commit && { code: moment.commit.slice(0, 7) },
     Engines: engines.join(", "),
     Judge: judge,
-    "They were given": given.length > 0 ? given.slice(1) : "nothing but your words",
+    "They were given": given.length > 0 ? separated(given) : "nothing but your words",
     From: from.length > 0 ? linksTo(from) : undefined,
   };
   const known = Object.entries(facts).flatMap(([name, value]) => value ? [{ name, value }] : []);

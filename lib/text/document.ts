@@ -67,6 +67,11 @@ export function paragraph(...spans: Inline[]): Block {
   return { paragraph: spans };
 }
 
+/** Spans, with `separator` between each and the next. */
+export function separated(spans: Inline[], separator = ", "): Inline[] {
+  return spans.flatMap((span) => [separator, span]).slice(1);
+}
+
 /** A relative path, as a link's `to`. */
 export function urlOf(path: string): string {
   return path.split("/").map(encodeURIComponent).join("/");

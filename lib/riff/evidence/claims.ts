@@ -31,7 +31,7 @@ export interface Claim {
   quote?: string;
 }
 
-/** `cited` is the evidence, and whatever has the shape `path:line`. `named` may be paths too. */
+/** The evidence, then what is `cited` in the text as `path:line`, then the words there that may be paths. */
 export function claimsIn(
   { texts, evidence = [] }: Statement,
 ): { evidence: Claim[]; cited: Claim[]; named: string[] } {

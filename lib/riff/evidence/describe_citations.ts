@@ -16,7 +16,7 @@ const LONGEST_QUOTE = 300;
 export function citationLines(citations: Citation[] = [], { isPage = false } = {}): Line[] {
   return [...new Map(citations.map((it) => [citationText(it), it])).values()].map((citation) => {
     const { fault, quote } = citation;
-    const to = isPage ? `#${anchorOf(citation)}` : fileOf(citation);
+    const to = isPage ? `#${placeOnPage(citation)}` : fileOf(citation);
     const outcome: Inline[] = fault
       ? [
         { code: placeOf(citation) },
@@ -31,7 +31,7 @@ export function citationLines(citations: Citation[] = [], { isPage = false } = {
 
 /** A page's appendix: each place that was found, as it stood then. */
 export function describeEvidence(citations: Citation[]): Block[] {
-  const places = new Map(citations.filter(({ found }) => found).map((it) => [anchorOf(it), it]));
+  const places = new Map(citations.filter(({ found }) => found).map((it) => [placeOnPage(it), it]));
   const blocks = [...places].flatMap(([anchor, citation]): Block[] => {
     const { lines, quote, commit, context } = citation;
     const where = context
@@ -69,7 +69,7 @@ function shortened(quote: string): string {
   return clipped(oneLine(quote), LONGEST_QUOTE);
 }
 
-function anchorOf({ path, line, lines }: Citation): string {
+function placeOnPage({ path, line, lines }: Citation): string {
   return `cited-${fingerprint([path, line, lines])}`;
 }
 

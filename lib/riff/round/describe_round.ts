@@ -2,7 +2,14 @@
 import type { View } from "../../session/built_in_flow.ts";
 import { describeSharedModels } from "../../session/report.ts";
 import { isOneModel } from "../../session/seats.ts";
-import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
+import {
+  type Block,
+  heading,
+  type Inline,
+  type Line,
+  paragraph,
+  separated,
+} from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { clipped, counted, oneLine } from "../../text/phrases.ts";
 import { citationLines } from "../evidence/describe_citations.ts";
@@ -139,8 +146,12 @@ function byEngine(round: Round): Block {
   const { engines } = round.merged;
   const all = cardsOf(round);
   const numbers = (mode: Mode, engine: string): Line =>
-    all.filter((it) => it.mode === mode && it.engines.includes(engine))
-      .flatMap((card) => [" ", cardLink(card, round)]).slice(1);
+    separated(
+      all.filter((it) => it.mode === mode && it.engines.includes(engine)).map((card) =>
+        cardLink(card, round)
+      ),
+      " ",
+    );
   const rows = MODES.filter((mode) => all.some((it) => it.mode === mode))
     .map((mode) => [{ strong: mode }, ...engines.map((engine) => numbers(mode, engine))]);
   return { table: [["Cards by mode and engine", ...engines], ...rows] };

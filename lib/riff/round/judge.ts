@@ -64,13 +64,15 @@ export function askJudge(
   { engine, briefing, ideas, onAsking, findings, call, file, past }: JudgeRequest,
 ): Promise<Outcome<Judgement>> {
   const masked = ideas.map((idea) => ({ ...idea, alias: aliasOf(idea) }));
-  const place = ({ id }: Idea): string => fingerprint([briefing.theme, id]);
+  const places = new Map(ideas.map(({ id }) => [id, fingerprint([briefing.theme, id])]));
   const promptFor = (ideas: Idea[], { isPlain = false } = {}): Prompt => {
-    const lines = ideas.toSorted((a, b) => byText(place(a), place(b))).map((idea) => {
-      const { mode, idea_text, rationale, connection_to_theme } = idea;
-      const written = { id: aliasOf(idea), mode, idea_text, rationale, connection_to_theme };
-      return JSON.stringify(isPlain ? written : { ...written, ...findingsJson(idea) });
-    });
+    const lines = ideas.toSorted((a, b) => byText(places.get(a.id)!, places.get(b.id)!)).map(
+      (idea) => {
+        const { mode, idea_text, rationale, connection_to_theme } = idea;
+        const written = { id: aliasOf(idea), mode, idea_text, rationale, connection_to_theme };
+        return JSON.stringify(isPlain ? written : { ...written, ...findingsJson(idea) });
+      },
+    );
     return briefed(judgePrompt, briefing, { values: { ideas: lines.join("\n") } });
   };
   const isEcho = (json: string): boolean => !masked.some(({ alias }) => json.includes(alias));
