@@ -2,8 +2,9 @@
 import { relative } from "node:path";
 import type { RunAnswers } from "../interview/answers/answers.ts";
 import {
-  describeCheck,
   describeConstraints,
+  describeGate,
+  describeOwnCode,
   describeRun,
 } from "../interview/answers/describe_answers.ts";
 import { doubtOnCheck, doubtOnObjective } from "../interview/answers/doubts.ts";
@@ -16,12 +17,12 @@ import { SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";
 import { callLimit, MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import type { Start } from "../project/start_loop.ts";
 import { type Block, type Line, paragraph } from "../text/document.ts";
-import { bothEnds } from "../text/excerpt.ts";
 import { counted, dollars, duration, listed, shellWord } from "../text/phrases.ts";
 
 /** All that a start has chosen. */
 export function describeStart(start: Start, { publishes }: { publishes: boolean }): Block[] {
-  const { file, answers, script, branch, brief, list } = start;
+  const { file, script, branch, brief, list } = start;
+  const { objective = script.objective } = start.patch.script.answers;
   const above = relative(".", loopFolder("."));
   const where: Line[] = [
     ...branch
@@ -30,7 +31,7 @@ export function describeStart(start: Start, { publishes }: { publishes: boolean 
     ...publishes ? ["Once it has finished, it is pushed, and gets a draft pull request"] : [],
   ];
   const notes = [
-    doubtOnObjective(answers.objective),
+    doubtOnObjective(objective),
     above && `There is a loop in ${above}/ already. This starts another, in this folder.`,
     ...brief?.doubts ?? [],
     ...list?.notes ?? [],
@@ -39,7 +40,7 @@ export function describeStart(start: Start, { publishes }: { publishes: boolean 
   const name = { code: shellWord(`./${file}`) };
   return [
     paragraph({ strong: "Objective" }),
-    { quote: start.byHand.has("KEY_OBJECTIVE") ? script.objective : answers.objective },
+    { quote: objective },
     ...section(
       "The planner is given these steps",
       brief?.steps.length && !list ? [{ list: brief.steps }] : [],
@@ -58,7 +59,8 @@ export function describeChoices(
   start: Start,
   { where, notes }: { where: Line[]; notes: string[] },
 ): Block[] {
-  const { answers, script, list } = start;
+  const { script, list, patch: { script: { answers, own } } } = start;
+  const { objective_checks = [], task_checks = [] } = answers;
   const open = list?.tasks.filter(({ passes }) => !passes).length ?? 0;
   const constraints = { ...answers.constraints, protect: script.protectedPaths };
   const how: Line[] = [
@@ -72,14 +74,19 @@ export function describeChoices(
     `A run stops after ${callLimit(script.variables) ?? MAX_CALLS + open} calls. ` +
     "The same line carries on from there",
   ];
-  const all = [...answers.objective_checks.flatMap((it) => doubtOnCheck(it) || []), ...notes];
+  const all = [...objective_checks.flatMap((it) => doubtOnCheck(it) || []), ...notes];
+  const gate = (symbol: string, checks: Check[]): Line[] => describeGate(checks, { symbol, own });
+  const ofTasks = gate(TASK_CHECK, task_checks);
   return [
-    ...section("It is not done until", [
-      ...checksIn(start, "verify_objective", answers.objective_checks),
-      ...checksIn(start, "verify", cycleGateChecks(answers)),
-    ]),
-    ...section("No task is finished until", checksIn(start, TASK_CHECK, answers.task_checks)),
+    ...section("It is not done until", [{
+      list: [
+        ...gate("verify_objective", objective_checks),
+        ...gate("verify", cycleGateChecks(answers)),
+      ],
+    }]),
+    ...section("No task is finished until", ofTasks.length > 0 ? [{ list: ofTasks }] : []),
     ...section("How it runs", [{ list: how }]),
+    ...section("Your own code", describeOwnCode(own)),
     ...section("Note", all.length > 0 ? [{ list: all }] : []),
   ];
 }
@@ -93,15 +100,6 @@ export function describeList({ file, tasks }: TaskList): string {
 /** Some blocks under a title, if there are any. */
 export function section(title: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [paragraph({ strong: title }), ...blocks] : [];
-}
-
-/** The checks in a function, or its code if a person has written any of that. */
-function checksIn({ byHand }: Start, name: string, checks: Check[] = []): Block[] {
-  const code = byHand.get(name);
-  if (!code) return checks.length > 0 ? [{ list: checks.map(describeCheck) }] : [];
-  return [{ list: [`${name}() passes, as you have written it:`] }, {
-    verbatim: bothEnds(code, 3000),
-  }];
 }
 
 function describeSettings({ agent, reviewers, script, settings, branch }: Start): Line[] {
@@ -129,10 +127,11 @@ function describeSettings({ agent, reviewers, script, settings, branch }: Start)
   ];
 }
 
-function describeWorktree({ worktree, answers, byHand }: Start): Line[] {
+function describeWorktree({ worktree, patch: { script } }: Start): Line[] {
   if (!worktree) return [];
   const { install, pythons, carried, leftOut } = worktree;
-  const own = byHand.has(SET_UP_HOOK) ? `your ${SET_UP_HOOK}()` : answers.run?.setup;
+  const isOwn = script.own.some(({ symbol }) => symbol === SET_UP_HOOK);
+  const own = isOwn ? `your ${SET_UP_HOOK}()` : script.answers.run?.setup;
   const names = (words: string, paths: string[]): Line[] =>
     paths.length > 0 ? [`${words}: ${listed(paths, 20)}`] : [];
   return [

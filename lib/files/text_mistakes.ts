@@ -1,13 +1,20 @@
 // What git and the clipboard leave in a file: conflict markers, code fences and no-break spaces.
 import { InputError } from "../errors.ts";
 
-/** Refuses a file that git left half-merged, which would otherwise be misread or misreported. */
-export function refuseConflictMarkers(text: string, file: string): void {
+/** The line, from 1, at which git has marked a conflict in a file. It is 0 if there is none. */
+export function conflictLine(text: string): number {
+  if (!text.includes("<<<<<<< ")) return 0;
   const lines = text.split("\n");
   const start = lines.findIndex((line) => line.startsWith("<<<<<<< "));
-  if (start === -1 || !lines.slice(start).some((line) => line.startsWith(">>>>>>> "))) return;
+  return lines.slice(start).some((line) => line.startsWith(">>>>>>> ")) ? start + 1 : 0;
+}
+
+/** Refuses a file that git left half-merged, which would otherwise be misread or misreported. */
+export function refuseConflictMarkers(text: string, file: string): void {
+  const line = conflictLine(text);
+  if (!line) return;
   throw new InputError(
-    `Cannot read ${file}: line ${start + 1} starts a git merge conflict. ` +
+    `Cannot read ${file}: line ${line} starts a git merge conflict. ` +
       "Keep the side you want and delete the <<<<<<<, ======= and >>>>>>> lines.",
   );
 }

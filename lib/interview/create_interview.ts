@@ -1,19 +1,17 @@
-import { basename, join, relative, resolve } from "node:path";
+import { basename, relative, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
-import { readJson } from "../files/json.ts";
+import { formatJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { createSession } from "../session/folder/create_session.ts";
-import { fromSetting, sessionNames } from "../session/folder/find_session.ts";
-import { readSessionMd } from "../session/folder/session_md.ts";
+import { fromSetting } from "../session/folder/find_session.ts";
 import type { StartOptions } from "../session/options.ts";
-import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { firstLine } from "../text/phrases.ts";
 import {
@@ -21,12 +19,12 @@ import {
   checkedAnswers,
   joinedConstraints,
   parseAnswers,
+  type PartialAnswers,
 } from "./answers/answers.ts";
 import { type Brief, briefOf } from "./brief.ts";
-import { ANSWERS, APPLIED, appliedSchema, BRIEF } from "./interview.ts";
-import { interviewFlow } from "./interview_flow.ts";
-
-const LONGEST_REMINDER = 100_000;
+import { type Form, formFor, reminderOf } from "./form.ts";
+import { ANSWERS, BRIEF, SEEN } from "./interview.ts";
+import { planPatch } from "./mod.ts";
 
 /** Which script to patch, and where the answers come from. */
 export interface InterviewRequest {
@@ -67,6 +65,8 @@ export async function createInterview(
   if (reminder) options.onEvent?.({ type: "notice", message: reminder });
   if (request.answers !== undefined) {
     const given = givenAnswers(dir, request.answers);
+    // Only the script can tell whether it has a check of the person's own.
+    if (!given.answers.objective_checks[0]) await planPatch(path, given.answers, { force: true });
     const whole = withBrief(given, brief);
     const own = given.answers.constraints?.notes ?? [];
     const handedOn = whole.answers.constraints?.notes?.filter((note) => !own.includes(note));
@@ -74,10 +74,9 @@ export async function createInterview(
     return saveAnswers({ ...whole, file, sessions: brief.sessions, handedOn, identity }, options);
   }
 
-  const form = drafter ? blankAnswers : brief.text && formFrom(brief);
-  const { text, handedOn } = form
-    ? { text: form, handedOn: brief.constraints?.notes }
-    : lastInterview(dir, file);
+  const { text, seen, handedOn }: Form = drafter
+    ? { text: blankAnswers, handedOn: brief.constraints?.notes }
+    : await formFor(dir, { file, brief });
   return createSession({
     kind: "interview",
     title: drafter ? firstLine(brief.text) : brief.text || basename(file, ".sh"),
@@ -85,7 +84,7 @@ export async function createInterview(
       ...{ file, draft: fingerprint(text), from: fromSetting(dir, brief.sessions), drafter },
       constraints: handedOn,
     },
-    files: { [ANSWERS]: text, ...drafter && { [BRIEF]: `${brief.text}\n` } },
+    files: { [ANSWERS]: text, ...seenFile(seen), ...drafter && { [BRIEF]: `${brief.text}\n` } },
     identity: [file, undefined, brief.text, drafter],
   }, { ...options, dir });
 }
@@ -99,6 +98,8 @@ export interface GivenAnswers {
   sessions?: string[];
   /** Those of their notes that came from a session. */
   handedOn?: string[];
+  /** What they began from, if that was read from the script. */
+  seen?: PartialAnswers;
   identity?: unknown;
 }
 
@@ -107,9 +108,14 @@ export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise
   const { file, answers, text = formatYaml(answers), sessions = [], handedOn, identity } = given;
   const dir = resolve(options.dir ?? ".");
   return createSession({
-    ...{ kind: "interview", title: answers.objective, files: { [ANSWERS]: text }, identity },
+    ...{ kind: "interview", title: answers.objective, identity },
+    files: { [ANSWERS]: text, ...seenFile(given.seen) },
     settings: { file, from: fromSetting(dir, sessions), constraints: handedOn?.[0] && handedOn },
   }, { ...options, dir });
+}
+
+function seenFile(seen?: PartialAnswers): Record<string, string> {
+  return seen ? { [SEEN]: formatJson(seen) } : {};
 }
 
 /** Answers with a brief's constraints before their own. Their text is written anew only if that adds any. */
@@ -119,41 +125,6 @@ export function withBrief(given: { answers: Answers; text: string }, brief: Brie
   if (isDeepStrictEqual(joinedConstraints(own, more), joinedConstraints(own))) return given;
   const answers = checkedAnswers({ ...given.answers, constraints: joinedConstraints(more, own) });
   return { answers, text: formatYaml(answers) };
-}
-
-/** The blank form, with what the brief has in it, under the person's remarks. */
-function formFrom(brief: Brief): string {
-  const { text: objective, constraints, objective_checks } = brief;
-  const known = {
-    objective,
-    constraints,
-    objective_checks: objective_checks[0] && objective_checks,
-  };
-  const form = Object.entries(known).reduce(
-    (form, [key, value]) =>
-      value
-        ? form.replace(new RegExp(`^${key}:\n`, "m"), () => formatYaml({ [key]: value }))
-        : form,
-    blankAnswers,
-  );
-  const reminder = reminderOf(brief);
-  return reminder ? `${reminder.replace(/^/gm, "# ")}\n\n${form}` : form;
-}
-
-/** What else was said on the way, so that the person can see whether the answers hold all of it. */
-function reminderOf({ remarks, background, doubts }: Brief): string {
-  const listOf = (title: string, items: string[]): string => {
-    const lines = items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
-    return lines && `${title}\n${bothEnds(lines, LONGEST_REMINDER)}`;
-  };
-  return [
-    ...doubts,
-    listOf(
-      "What you said in the riff. Check that the answers hold all that still matters:",
-      remarks,
-    ),
-    listOf("What the other sessions came to:", background),
-  ].filter(Boolean).join("\n");
 }
 
 /** Checked answers, and their text. A file's text is kept as it is, for the sake of its comments. */
@@ -168,23 +139,4 @@ export function givenAnswers(
   const path = resolve(dir, source);
   const text = readText(path);
   return { answers: parseAnswers(text, shownPath(path)), text };
-}
-
-/** The interview that last patched `file`, with its answers.yaml as it is now. Or else the blank form. */
-export function lastInterview(dir: string, file: string): { text: string; handedOn?: string[] } {
-  let last: { at: string; text: string; handedOn?: string[] } = { at: "", text: blankAnswers };
-  for (const folder of sessionNames(dir).map((name) => join(dir, "sessions", name))) {
-    if (!exists(join(folder, APPLIED))) continue;
-    try {
-      const at = readJson(join(folder, APPLIED), appliedSchema).at(-1)?.at ?? "";
-      if (at < last.at) continue;
-      const settings = readSessionMd(folder).settingsFor(interviewFlow());
-      if (settings.file !== file) continue;
-      last = { at, text: readText(join(folder, ANSWERS)), handedOn: settings.constraints };
-    } catch (error) {
-      // A broken session is for `list` to report. It must not stand in the way of a new one.
-      if (!(error instanceof InputError)) throw error;
-    }
-  }
-  return last;
 }

@@ -1,10 +1,11 @@
+import { USUAL_AGENT } from "../loop_script/hooks/settings.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { command } from "../session/command_line.ts";
 import { cameFrom } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { shellWord } from "../text/phrases.ts";
 import { describeAnswers } from "./answers/describe_answers.ts";
-import type { Change, Interview } from "./interview.ts";
+import type { Change, Interview, ScriptAnswers } from "./interview.ts";
 
 /** An interview's report. */
 export function describeInterview(interview: Interview, from?: string[]): Block[] {
@@ -14,17 +15,23 @@ export function describeInterview(interview: Interview, from?: string[]): Block[
     ...cameFrom(from),
     ...answers ? describeProposal(interview) : [paragraph("There are no answers yet.")],
     ...applied
-      ? [...describeChange(applied, `What changed in ${file}`), ...describeNextSteps(file)]
+      ? [...describeChange(applied, `What changed in ${file}`), ...describeNextSteps(interview)]
       : [],
   ];
 }
 
-/** What a person is asked to confirm: the answers in plain words, and the diff. */
-export function describeProposal({ file, answers, proposed, applied }: Interview): Block[] {
+/** What a person is asked to confirm: the script as it will be, in plain words, and the diff. */
+export function describeProposal(interview: Interview): Block[] {
+  const { file, proposed, applied } = interview;
   return [
-    ...describeAnswers(answers!),
+    ...describeAnswers(scriptOf(interview)),
     ...proposed && !applied ? describeChange(proposed, `What will change in ${file}`) : [],
   ];
+}
+
+/** What the script says after the patch. */
+function scriptOf({ answers, proposed, applied }: Interview): ScriptAnswers {
+  return (applied ?? proposed)?.script ?? { answers: answers!, own: [] };
 }
 
 /** A patch's diff and notes, under `title`. */
@@ -37,11 +44,17 @@ function describeChange({ changed, diff, notes }: Change, title: string): Block[
 }
 
 /** How to use the script, once it is patched. */
-export function describeNextSteps(file: string): Block[] {
+export function describeNextSteps(interview: Interview): Block[] {
+  const [{ file }, { answers, own }] = [interview, scriptOf(interview)];
+  const hasOwnAgent = own.some(({ symbol }) => symbol === "LOOP_DEFAULT_AGENT");
+  const agent = hasOwnAgent ? [] : [answers.run?.agent ?? USUAL_AGENT];
   const other = file === LOOP_SH ? "" : ` --file ${shellWord(file)}`;
   return [
     heading(2, "Next"),
     paragraph("Try the gates, which should fail before any work is done. Then start the loop:"),
-    command(`riffloop loop check --gates${other}`, `${shellWord(`./${file}`)} claude`),
+    command(
+      `riffloop loop check --gates${other}`,
+      [`./${file}`, ...agent].map(shellWord).join(" "),
+    ),
   ];
 }

@@ -1,13 +1,17 @@
 import { list, mapping, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
+import type { Side } from "../loop_script/patch/patch_conflict.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
-import type { Answers } from "./answers/answers.ts";
+import { type Answers, type PartialAnswers, partialAnswersSchema } from "./answers/answers.ts";
 
 /** The file in an interview's session that holds the answers. */
 export const ANSWERS = "answers.yaml";
 
 /** The file that holds what a model is to draft the answers from. */
 export const BRIEF = "brief.md";
+
+/** The file that holds the answers that the script gave when the interview began. */
+export const SEEN = "read-back.json";
 
 /** The file that records each time the answers were written into the script. */
 export const APPLIED = "applied.json";
@@ -27,11 +31,24 @@ export const interviewSettings = mapping({
 /** An interview's settings. */
 export type InterviewSettings = z.output<typeof interviewSettings>;
 
+const ownCodeSchema = z.object({ symbol: z.string(), code: z.string() });
+
+/** Some of a person's own code in a script, and the symbol that it is or is in. */
+export type OwnCode = z.output<typeof ownCodeSchema>;
+
+/** What a script says: all that can be put as answers, and the code that cannot. */
+export interface ScriptAnswers {
+  answers: PartialAnswers;
+  own: OwnCode[];
+}
+
 /** The shape of a `Change`. */
 export const changeSchema = z.object({
   changed: z.boolean(),
   notes: z.array(z.string()),
   diff: z.string(),
+  /** What the script says afterwards, if hand edits make that differ from the answers. */
+  script: z.object({ answers: partialAnswersSchema, own: z.array(ownCodeSchema) }).optional(),
 });
 
 /** What a patch does, or did, to the script. */
@@ -57,6 +74,8 @@ export interface Consent {
   yes?: boolean;
   /** Overwrite a hand edit that conflicts with the answers. The old script is backed up. */
   force?: boolean;
+  /** What stands in each conflict that a person has settled, by its id. */
+  settled?: Record<string, Side>;
   /** After patching, delete the records of earlier loop runs. */
   cleanRecords?: boolean;
   /** Leave output/ where it is, so that the last run can carry on. */

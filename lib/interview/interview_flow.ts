@@ -4,13 +4,19 @@ import { exists } from "../files/exists.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import * as z from "../files/zod.ts";
-import type { Patch } from "../loop_script/patch/patch.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
+import { secretMaskerFor } from "../secrets/find_secrets.ts";
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import { runLine } from "../session/command_line.ts";
+import type { SessionFiles } from "../session/folder/session_files.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { toMarkdown } from "../text/markdown.ts";
-import { type Answers, parseAnswers } from "./answers/answers.ts";
+import {
+  type Answers,
+  parseAnswers,
+  type PartialAnswers,
+  partialAnswersSchema,
+} from "./answers/answers.ts";
 import { describeInterview, describeProposal } from "./describe_interview.ts";
 import {
   ANSWERS,
@@ -22,9 +28,11 @@ import {
   type Interview,
   type InterviewSettings,
   interviewSettings,
+  SEEN,
 } from "./interview.ts";
 import { applyPatch } from "./mod.ts";
 import { awaitsDraft, draftAnswers } from "./model_draft.ts";
+import type { InterviewPatch } from "./patch/plan_patch.ts";
 
 /** A change is noted first: a run killed just after patching would find nothing left to report. */
 const UNDER_WAY = "applying.json";
@@ -33,6 +41,10 @@ const underWaySchema = z.object({
   after: z.string(),
   change: changeSchema,
 });
+
+/** The change that awaits a confirmation, so that reading the session shows it without planning it. */
+const PROPOSED = "proposed.json";
+const proposedSchema = z.object({ name: z.string(), change: changeSchema });
 
 type Context = BuiltInContext<InterviewSettings>;
 
@@ -56,7 +68,7 @@ export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSetti
       const history = files.readJson(APPLIED, appliedSchema) ?? [];
       const given = fingerprint(answers);
       if (history.at(-1)?.answers !== given) {
-        const plan = (): Promise<Patch> => planFor(context, answers, consent);
+        const plan = (): Promise<InterviewPatch> => planFor(context, answers, consent);
         const script = scriptFingerprint(context);
         // A confirmation is good for these answers and this script, this once.
         const name = `confirm-${history.length + 1}-${fingerprint([given, script]).slice(0, 6)}`;
@@ -73,17 +85,24 @@ export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSetti
 
         const patch = await plan();
         const after = fingerprint(patch.after);
-        const change = begun?.after === after ? begun.change : portable(patch, context.dir);
+        const change = begun?.after === after
+          ? begun.change
+          : await portable(patch, { ...context, answers });
         files.writeJson(UNDER_WAY, { answers: given, after, change });
         await apply(context, patch, consent);
         history.push({ at: new Date().toISOString(), answers: given, change });
         files.writeJson(APPLIED, history);
       }
-      files.remove(UNDER_WAY);
+      [UNDER_WAY, PROPOSED, SEEN].forEach((file) => files.remove(file));
       interview.applied = history.at(-1)!.change;
       return interview;
     },
   };
+}
+
+/** What a session's answers began from, if that was read from the script and no patch has followed. */
+export function seenIn(files: SessionFiles): PartialAnswers | undefined {
+  return files.readJson(SEEN, partialAnswersSchema);
 }
 
 /** The answers, or nothing while they are still for a person to fill in. */
@@ -98,7 +117,7 @@ function answersGiven(
     const answers = parseAnswers(text, files.shown(ANSWERS));
     if (!untouched || yes) return answers;
     context.warn(
-      "answers.yaml holds the last interview's answers. Edit it, or keep them with --yes.",
+      `answers.yaml is filled in, from ${settings.file} as it stands. Edit it, or keep it with --yes.`,
     );
   } catch (error) {
     if (!(error instanceof InputError) || !(untouched || context.reading)) throw error;
@@ -111,24 +130,38 @@ function scriptFingerprint({ dir, settings }: Context): string {
   return fingerprint(exists(file) ? readText(file, { verbatim: true }) : "");
 }
 
-async function planFor(context: Context, answers: Answers, consent: Consent): Promise<Patch> {
+async function planFor(
+  context: Context,
+  answers: Answers,
+  consent: Consent,
+): Promise<InterviewPatch> {
   const { dir, settings, files } = context;
   // Loaded only here: the bash parser is slow to load, and reading a session never needs it.
   const { planPatch } = await import("./patch/plan_patch.ts");
-  return await planPatch(resolve(dir, settings.file), answers, consent).catch((error) => {
+  const options = { ...consent, seen: seenIn(files) };
+  return await planPatch(resolve(dir, settings.file), answers, options).catch((error) => {
     if (!(error instanceof PatchConflict)) throw error;
-    const ways = `The answers are in ${files.shown(ANSWERS)}. To overwrite your edits:`;
+    const ways = `The answers are in ${files.shown(ANSWERS)}. On a terminal, ${
+      runLine(context.name)
+    } lets you choose. To overwrite your edits:`;
     const force = runLine(context.name, "--force", "--yes");
-    throw new PatchConflict(`${error.message}\n${ways}\n  ${force}`, error.diff);
+    throw new PatchConflict(`${error.message}\n${ways}\n  ${force}`, error.diff, error.conflicts);
   });
 }
 
 async function confirm(
   context: Context,
-  { name, interview, plan }: { name: string; interview: Interview; plan(): Promise<Patch> },
+  { name, interview, plan }: {
+    name: string;
+    interview: Interview;
+    plan(): Promise<InterviewPatch>;
+  },
 ): Promise<void> {
+  const saved = context.files.readJson(PROPOSED, proposedSchema);
+  if (saved?.name === name) interview.proposed = saved.change;
   const render = async (dir: string): Promise<string> => {
-    interview.proposed = portable(await plan(), dir);
+    interview.proposed = await portable(await plan(), { dir, answers: interview.answers! });
+    context.files.writeJson(PROPOSED, { name, change: interview.proposed });
     const request = { paragraph: 'To go ahead, reply "yes". To revise, edit answers.yaml.' };
     return toMarkdown([...describeProposal(interview), request]);
   };
@@ -140,15 +173,22 @@ async function confirm(
   );
 }
 
-async function apply({ say }: Context, patch: Patch, consent: Consent): Promise<void> {
+async function apply({ say }: Context, patch: InterviewPatch, consent: Consent): Promise<void> {
   const { backup, notes } = await applyPatch(patch, consent);
   if (backup) say(`The old script is kept as ${shownPath(backup)}`);
   notes.forEach(say);
 }
 
-/** A patch as a session saves it, with paths from the project folder and not from this machine. */
-function portable({ changed, diff, notes }: Patch, dir: string): Change {
+/** A patch as a session saves it: with no secret, and with paths from the project folder. */
+function portable(
+  { changed, diff, notes, script }: InterviewPatch,
+  { dir, answers }: { dir: string; answers: Answers },
+): Promise<Change> {
   const local = (text: string): string =>
     shownPath(dir) === "." ? text : text.replaceAll(`${shownPath(dir)}/`, "");
-  return { changed, notes: notes.map(local), diff: diff.replace(/^.*\n.*/, local) };
+  const differs = fingerprint(script) !== fingerprint({ answers, own: [] });
+  return secretMaskerFor(dir)({
+    ...{ changed, notes: notes.map(local), diff: diff.replace(/^.*\n.*/, local) },
+    ...differs && { script },
+  });
 }

@@ -4,7 +4,7 @@ import type { Answers } from "./answers/answers.ts";
 
 /**
  * Works out how `answers` change a loop.sh, starting from the template if there is none. Hand edits
- * stay. One in a symbol whose answers changed too is a `PatchConflict`, unless `force` is set.
+ * are merged with them. Where both change one thing it is a `PatchConflict`, unless `force` is set.
  *
  * @example
  * ```ts

@@ -3,6 +3,8 @@ import { resolve } from "node:path";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
 import { testCommand } from "../ecosystems/test_command.ts";
+import { InputError } from "../errors.ts";
+import { exists } from "../files/exists.ts";
 import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
 import type { BuiltInContext } from "../session/built_in_flow.ts";
@@ -12,8 +14,14 @@ import { bothEnds } from "../text/excerpt.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { fenced } from "../text/markdown.ts";
 import { oneLine } from "../text/phrases.ts";
-import { allChecks, type Answers, parseAnswers } from "./answers/answers.ts";
-import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
+import {
+  allChecks,
+  type Answers,
+  joinedConstraints,
+  NO_CHECK,
+  parseAnswers,
+} from "./answers/answers.ts";
+import { ANSWERS, BRIEF, type InterviewSettings, SEEN } from "./interview.ts";
 
 const CODE_BLOCK = /^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm;
 const draftPrompt = template("interview-draft", promptText);
@@ -46,9 +54,19 @@ export async function draftAnswers(context: BuiltInContext<InterviewSettings>): 
   if (context.reading) return;
   if (remarks) context.say(`With its draft, ${settings.drafter} said:\n${bothEnds(remarks, 2000)}`);
   const { safeRun } = await import("./answers/run_answers.ts");
-  const notes = [...new Set([...constraints, ...drafted.constraints?.notes ?? []])];
-  if (notes.length > 0) drafted.constraints = { ...drafted.constraints, notes };
-  const answers = { ...drafted, run: await safeRun(resolve(dir, settings.file)) };
+  const { carriedOver, startingPoint } = await import("./starting_point.ts");
+  const from = startingPoint(dir, settings.file);
+  const carried = carriedOver(from, { objective: drafted.objective, hasSession: !!settings.from });
+  const answers = {
+    ...drafted,
+    constraints: joinedConstraints(
+      carried.constraints,
+      { notes: constraints },
+      drafted.constraints,
+    ),
+    run: { ...await safeRun(resolve(dir, settings.file), from.edited), ...carried.run },
+  };
+  if (exists(resolve(dir, settings.file))) files.writeJson(SEEN, from.generated);
   files.write(
     ANSWERS,
     `# Model-written, from ${BRIEF}. Read each command before you confirm.\n${formatYaml(answers)}`,
@@ -60,6 +78,9 @@ async function answersIn(reply: string): Promise<{ drafted: Answers; remarks: st
   const [block = reply, , yaml = reply] =
     [...reply.matchAll(CODE_BLOCK)].findLast(([code]) => /objective_checks/i.test(code)) ?? [];
   const drafted = parseAnswers(yaml, "the reply's YAML");
+  if (!drafted.objective_checks[0]) {
+    throw new InputError(`Cannot use the reply's YAML: objective_checks ${NO_CHECK}`);
+  }
   const { checkGivenCode } = await import("./checks/given_code.ts");
   for (const check of allChecks(drafted)) await checkGivenCode(check);
   return { drafted, remarks: reply.replace(block, "").trim() };

@@ -23,12 +23,19 @@ export interface GateResult {
   feedback: string;
 }
 
-/** Runs a loop.sh's gates once, in its sandbox and under its gate timeout. It calls no agent and keeps no record. */
+/**
+ * Runs a loop.sh's gates once, in its sandbox and under its gate timeout. It calls no agent and keeps
+ * no record. `source` is a text to try in place of the file's.
+ */
 export async function tryGates(
   file: string,
-  { only, signal }: { only?: Gate; signal?: AbortSignal } = {},
+  { only, source = readScript(file), signal }: {
+    only?: Gate;
+    source?: string;
+    signal?: AbortSignal;
+  } = {},
 ): Promise<GateResult[]> {
-  const { source, engineStart } = new LoopScript(readScript(file), file);
+  const { engineStart } = new LoopScript(source, file);
   // Sourcing an engine of its own might start its loop.
   const sourced = hasOwnEngine(source) ? source.slice(0, engineStart) : source;
   const hooks = new Hooks(resolve(file), sourced, { bash: "bash" });

@@ -1,9 +1,10 @@
+import { arrayWords, literalOf } from "./bash/bare_code.ts";
 import { controlFlow, type Step } from "./bash/control_flow.ts";
-import { unquoted } from "./bash/quoting.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
 import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";
 import type { LoopScript } from "./loop_script.ts";
+import { canFail, reportIn } from "./patch/marked_block.ts";
 import { GUARD } from "./regions.ts";
 
 /** A problem stops a loop or falsifies a gate. A warning is something that a person may intend. */
@@ -14,8 +15,6 @@ export interface Findings {
 
 const CHECKS = [...GATES, TASK_CHECK];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
-/** A comment, or a word with its quotes. */
-const ITEM = /#.*|(?:\$\([^)]*\)|"(?:[^"\\]|\\.)*"|'[^']*'|\\.|[^\s()"'\\])+/g;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
 export function findingsIn(script: LoopScript): Findings {
@@ -59,6 +58,7 @@ export function findingsIn(script: LoopScript): Findings {
     ...CHECKS.filter((gate) => forgetsToFail(codeOf(gate))).map((gate) =>
       `${gate}() sets a reason for failing, but always returns 0, and so passes. Add "return 1".`
     ),
+    ...CHECKS.flatMap((gate) => lateChecksIn(script, gate)),
     ...isUnchecked
       ? [`Nothing checks the objective: verify_objective() still holds the ${GUARD} guard.`]
       : [],
@@ -69,8 +69,24 @@ export function findingsIn(script: LoopScript): Findings {
 /** The items of an array, less any that only running the script would reveal. */
 export function itemsOf(script: LoopScript, array: string): string[] {
   return script.outline.statements.filter(({ name }) => name === array)
-    .flatMap((list) => script.textOf(list).replace(/^[^=]*=/, "").match(ITEM) ?? [])
-    .filter((word) => !/^#|[$`]/.test(word)).map(unquoted);
+    .flatMap((list) => arrayWords(script.source, list) ?? [])
+    .flatMap((word) => literalOf(script.textOf(word)) ?? []);
+}
+
+/** A check that stands below a gate's report of its faults can never fail it. */
+function lateChecksIn(script: LoopScript, name: string): string[] {
+  const gate = script.definitionsOf(name).at(-1);
+  const list = name === "verify_objective" ? "gaps" : "errors";
+  const report = gate?.body && reportIn(script, gate, list);
+  const late = gate?.body?.find((it) =>
+    report && it.from > report.from && script.textOf(it).includes(`${list}+=(`) &&
+    !canFail(script, { from: it.from, to: gate.to })
+  );
+  return late
+    ? [
+      `Line ${late.start} adds to ${list} after they are reported, so it cannot fail ${name}(). Move it up.`,
+    ]
+    : [];
 }
 
 /** A gate that fills in its reason, and then passes all the same. */

@@ -1,8 +1,7 @@
 // What a start will find once its script is written, worked out before that.
 import { dirname, relative } from "node:path";
-import template from "../../templates/loop.sh" with { type: "text" };
 import type { Git } from "../git/git.ts";
-import { allChecks, type Answers } from "../interview/answers/answers.ts";
+import { allChecks, type PartialAnswers } from "../interview/answers/answers.ts";
 import { acceptanceFilesIn } from "../loop/workspace/branch/carry_over.ts";
 import { Needs } from "../loop/workspace/set_up/needs.ts";
 import {
@@ -10,11 +9,7 @@ import {
   refuseUncommittedScripts,
   refuseUnworkable,
 } from "../loop/workspace/set_up/refusals.ts";
-import { GATES, SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
-import { LoopScript } from "../loop_script/loop_script.ts";
-import { fingerprintsOf, isAsGenerated } from "../loop_script/patch/fingerprints.ts";
-import { findBlock } from "../loop_script/patch/marked_block.ts";
 
 /** What a branch's worktree is to get besides its commit. */
 export interface WorktreePreview {
@@ -28,7 +23,7 @@ export interface WorktreePreview {
 
 interface Options {
   opened: OpenScript;
-  answers: Answers;
+  answers: PartialAnswers;
   ruleFiles: string[];
   /** False if the run has begun already. */
   isNew: boolean;
@@ -56,26 +51,4 @@ export async function previewWorktree(
     carried: [...wanted].filter((path) => path !== script),
     leftOut,
   };
-}
-
-/** By name, the text of those symbols that decide a run, and that are not as an interview left them. */
-export function writtenByHand(source: string, file: string): Map<string, string> {
-  const [script, blank] = [new LoopScript(source, file), new LoopScript(template, file)];
-  const fingerprints = fingerprintsOf(script);
-  const isUsual = (name: string): boolean => {
-    const [symbol, ...others] = script.definitionsOf(name);
-    const fingerprint = fingerprints.get(name);
-    if (!symbol || others.length > 0) return !symbol;
-    if (fingerprint && (fingerprint.isSet || !isAsGenerated(script, symbol, fingerprint.code))) {
-      return false;
-    }
-    // The fingerprint of verify() covers only its block.
-    if (fingerprint && name !== "verify") return true;
-    const block = symbol.kind === "function" && findBlock(script, symbol);
-    const codeOf = (text: string): string => text.replace(/^\s*#.*/gm, "").replace(/\s+/g, " ");
-    const rest = script.textOf(symbol).replace(block ? script.textOf(block) : "", "");
-    return blank.definitionsOf(name).some((it) => codeOf(blank.textOf(it)) === codeOf(rest));
-  };
-  const names = ["KEY_OBJECTIVE", ...GATES, TASK_CHECK, SET_UP_HOOK].filter((it) => !isUsual(it));
-  return new Map(names.map((name) => [name, script.textOf(script.definitionsOf(name).at(-1)!)]));
 }

@@ -17,6 +17,7 @@ import { CallLog } from "../session/replies/call_log.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
+import { separateLines } from "./separate_lines.ts";
 
 /** This list never grows: a script may already have a flow with the kind of a new built-in one. */
 const RESERVED = ["rally", "riff", "interview"];
@@ -97,6 +98,7 @@ export async function playSession(
   folder: string,
   options: PlayOptions & Consent & { flow?: BuiltInFlow },
 ): Promise<Played> {
+  if (options.runMode !== "read") await separateLines(folder, options);
   const { kind, custom } = readSessionMd(folder);
   const flow = options.flow ??
     (!custom && Object.hasOwn(BUILT_IN_FLOWS, kind) && await BUILT_IN_FLOWS[kind]!(options));

@@ -2,12 +2,12 @@
 import { dirname, relative, resolve } from "node:path";
 import { openClient } from "../engines/client.ts";
 import { Git } from "../git/git.ts";
-import { type Answers, asWritten } from "../interview/answers/answers.ts";
+import { asWritten } from "../interview/answers/answers.ts";
 import type { Brief } from "../interview/brief.ts";
-import { saveAnswers } from "../interview/create_interview.ts";
+import { type GivenAnswers, saveAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
-import { planPatch } from "../interview/patch/plan_patch.ts";
+import { type InterviewPatch, planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, registryOf, reviewersAmong } from "../loop/agent/choose_agent.ts";
 import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
 import { cannotStart } from "../loop/run/ending.ts";
@@ -22,37 +22,28 @@ import {
   type Settings,
 } from "../loop_script/hooks/settings.ts";
 import { leavePointers } from "../loop_script/launcher/pointers.ts";
-import type { Patch } from "../loop_script/patch/patch.ts";
 import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { play, savedSession } from "../session/play.ts";
-import { previewWorktree, type WorktreePreview, writtenByHand } from "./preview_start.ts";
+import { previewWorktree, type WorktreePreview } from "./preview_start.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
-import {
-  answersFor,
-  handedOnFor,
-  refuseLostConstraints,
-  type StartRequest,
-} from "./start_answers.ts";
+import { answersFor, type StartRequest } from "./start_answers.ts";
 
 /** What `loop start` has chosen. */
 export interface Start {
   file: string;
-  answers: Answers;
+  given: GivenAnswers;
   brief?: Brief;
-  /** Those of the answers' notes that came from a session. */
-  handedOn?: string[];
   consent: Consent;
-  patch: Patch;
+  patch: InterviewPatch;
   agent: string;
   /** The engines that may review the work, in order. */
   reviewers: string[];
   /** The settings that the run will have. A hand edit or the environment may overrule the answers. */
   settings: Settings;
   sandbox: SandboxChoice;
-  /** What the script will define, and by name the text of what a person has written in it. */
+  /** What the script will define. */
   script: Definitions;
-  byHand: Map<string, string>;
   /** The branch that it will work on, or "". */
   branch: string;
   worktree?: WorktreePreview;
@@ -64,26 +55,26 @@ export interface Start {
 export async function planStart(typed: StartRequest): Promise<Start> {
   // An interview records its script by the path from the project folder.
   const request = { ...typed, file: relative(".", typed.file) };
-  const { file, force = false } = request;
+  const { file, force = false, settled } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
-  const answers = await answersFor(request);
-  const objective = asWritten(answers.objective);
+  const given = await answersFor(request);
+  const objective = asWritten(given.answers.objective);
   const place = await findPlace(dir);
   const here = await findRun(place, { branch: "HEAD" });
   const consent = {
     yes: true,
     force,
+    settled,
     keepOutput: here.goal?.objective === objective,
   };
-  const patch = await planPatch(file, answers, consent);
+  const patch = await planPatch(file, given.answers, { ...consent, seen: given.seen });
   if (hasOwnEngine(patch.after)) {
     throw cannotStart(
       `${file} has an engine of its own. First run: riffloop loop upgrade`,
     );
   }
-  if (!force) await refuseLostConstraints(patch, { answers, request });
   const shell = { bash: "bash", baseEnv: { ...Deno.env.toObject(), ...request.env } };
   const script = await new Hooks(resolve(file), patch.after, shell).describe();
   const { variables, env, objective: read } = script;
@@ -111,17 +102,15 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   const worktree = branch && place.repository
     ? await previewWorktree(new Git(place.repository, { baseEnv: env }), {
       opened: { hooks, script },
-      answers,
+      answers: patch.script.answers,
       isNew: !last,
       ruleFiles: agents?.ruleFiles ?? [],
     })
     : undefined;
   return {
-    ...{ file, answers, consent, patch, agent, reviewers, settings, script, branch, worktree },
+    ...{ file, given, consent, patch, agent, reviewers, settings, script, branch, worktree },
     brief: request.brief,
-    handedOn: handedOnFor(request, answers),
     sandbox: await chooseSandbox({ hooks, script }),
-    byHand: writtenByHand(patch.after, file),
     list: isResumed ? undefined : list,
   };
 }
@@ -129,14 +118,15 @@ export async function planStart(typed: StartRequest): Promise<Start> {
 /** The text that the script would have for a request. */
 export async function scriptFor(request: StartRequest): Promise<string> {
   const { file, force } = request;
-  return (await planPatch(file, await answersFor(request), { force, keepOutput: true })).after;
+  const { answers, seen } = await answersFor(request);
+  return (await planPatch(file, answers, { force, seen, keepOutput: true })).after;
 }
 
 /** Writes the script, by way of an interview's session, and the plan. */
 export async function applyStart(start: Start): Promise<void> {
-  const { file, answers, brief, handedOn, consent, patch, list } = start;
+  const { file, given, consent, patch, list } = start;
   if (patch.changed) {
-    const folder = await saveAnswers({ file, answers, handedOn, sessions: brief?.sessions }, {});
+    const folder = await saveAnswers(given, {});
     await play(savedSession(folder, interviewFlow(consent)), { dir: Deno.cwd(), runMode: "run" });
   }
   leavePointers(dirname(resolve(file)));

@@ -7,6 +7,7 @@ import { PYTHON, RIFFLOOP, run } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
+const [ESC, TAB] = ["\x1b", "\t"];
 const [ENTER, UP, DOWN, CTRL_C, CLEAR] = ["\r", "\x1b[A", "\x1b[B", "\x03", "\x15"];
 
 async function type({ dir }, args, steps) {
@@ -110,55 +111,59 @@ describe("on a terminal", () => {
     using p = cliProject({ Makefile: "test:\n", ".env": "API_KEY=Zx81kqPw7mN2\n" });
     const { code, screen } = await type(p, "interview --name s", [
       ["One observable sentence", `It is done${ENTER}`],
-      ["What kind of work", `${DOWN}${ENTER}`],
-      ["make test", ENTER],
+      ["make test", `${DOWN} ${ENTER}`],
       ["Which command?", `${CLEAR}grep -q Zx81kqPw7mN2 a${ENTER}`],
     ]);
     assert.equal(code, 2, screen);
     assert.match(screen, /secret API_KEY from \.env/);
-    assert.equal(p.read("sessions/s/answers.yaml"), "objective: It is done\nkind: generate\n");
+    assert.match(p.read("sessions/s/answers.yaml"), /^objective: It is done\n.*\n.*make test\n$/);
   });
 
-  it("an interview overwrites a hand edit only when told to", async () => {
-    using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
-    await p.riffloop("init");
-    p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
-    const left = await type(p, "interview --answers a.yaml --name s", [["Not now", ENTER]]);
-    assert.deepEqual([left.code, p.read("loop.sh").includes('"Mine"')], [3, true]);
-    assert.equal((await type(p, "run s --yes", [])).code, 1);
-    await type(p, "run s", [["Not now", `${DOWN}${ENTER}`], ["objective gate once", "n"]]);
-    assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="New"/);
-  });
+  const WRITE = ["Not now", `${DOWN}${ENTER}`];
+
+  for (const [keys, objective] of [[ENTER, "Mine"], [`${DOWN}${ENTER}`, "New"]]) {
+    it(`an interview has a conflict settled, so that "${objective}" stands`, async () => {
+      using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
+      await p.riffloop("init");
+      p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
+      assert.equal((await type(p, "interview --answers a.yaml --name s --yes", [])).code, 1);
+      const { code, screen } = await type(p, "run s", [["to stand?", keys], WRITE]);
+      assert.equal(code, 0);
+      assert.match(screen, new RegExp(`"Mine"[^]*"New"[^]*Objective\\s+\\S+\\s+${objective}\\s`));
+      assert.match(p.read("loop.sh"), new RegExp(`KEY_OBJECTIVE="${objective}"[^]*a is missing`));
+    });
+  }
 
   it("an interview asks again if the script is edited while its diff is shown", async () => {
     using p = cliProject({ "a.yaml": "objective: New\nobjective_checks: { file: a }" });
     await p.riffloop("init");
     p.write("edited.sh", p.read("loop.sh").replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
     const { code } = await type(p, "interview --answers a.yaml", [
-      ["Not now", ENTER, "cp edited.sh loop.sh"],
-      ["Overwrite my edits", ENTER],
+      [...WRITE, "cp edited.sh loop.sh"],
+      ["to stand?", CTRL_C],
     ]);
-    assert.deepEqual([code, p.read("loop.sh")], [3, p.read("edited.sh")]);
+    assert.deepEqual([code, p.read("loop.sh")], [130, p.read("edited.sh")]);
   });
 
-  it("an interview saves each answer, resumes, revises, patches and tries the gate", async () => {
+  it("an interview saves each answer, resumes, goes back, revises and tries the gate", async () => {
     using p = cliProject({ Makefile: "test:\n", "done.txt": "" });
     const stopped = await type(p, "interview --name s", [
       ["One observable sentence", `It is done${ENTER}`],
-      ["What kind of work", `${DOWN}${ENTER}`],
       ["make test", CTRL_C],
     ]);
     assert.equal(stopped.code, 130);
-    assert.equal(p.read("sessions/s/answers.yaml"), "objective: It is done\nkind: generate\n");
+    assert.equal(p.read("sessions/s/answers.yaml"), "objective: It is done\n");
 
     const again = await type(p, "run s", [
       ["It is done", ENTER],
-      ["What kind of work", ENTER],
-      ["make test", ENTER],
+      ["make test", ` ${DOWN} ${ENTER}`],
       ["Which command?", `${CLEAR}true${ENTER}`],
       ["cannot fail", `${CLEAR}test -f "done.txt${ENTER}`],
       ["bash says", `${CLEAR}test -f done.txt${ENTER}`],
-      ["Add another?", ENTER],
+      ["Custom shell", ENTER],
+      ["What kind of work", ENTER],
+      ["Where does the work go?", ESC],
+      ["What kind of work", `${DOWN}${ENTER}`],
       ["Where does the work go?", CTRL_C],
     ]);
     assert.match(again.screen, /To go on:\s+riffloop run s/);
@@ -166,25 +171,24 @@ describe("on a terminal", () => {
     const { code, screen } = await type(p, "run s", [
       ["Where does the work go?", ENTER],
       ["leave behind?", ENTER],
-      ["quick checks", `${UP}${ENTER}`],
+      ["quick checks", `${UP} ${ENTER}`],
       ["Which command?", `test -f done.txt${ENTER}`],
-      ["belongs to stage 1", ENTER],
+      ["belongs to stage 1", ""],
+      ["smoke test", ENTER],
       ["each task must pass", ENTER],
-      ["off limits", ENTER],
-      ["tools or libraries", ENTER],
-      ["other rules", ENTER],
-      ["existing patterns", ENTER],
+      ["rules for the agent", ENTER],
       ["further work", ENTER],
       ["How should it run?", ` ${ENTER}`],
       ["Not now", `${UP}${UP}${UP}${ENTER}`],
-      ["further work", `${DOWN}${ENTER}`],
+      ["further work", ` ${ENTER}`],
       ["do in it?", `Check links${ENTER}`],
       ["short name", `e2e${ENTER}`],
-      ["Add another?", ENTER],
+      ["further work", ENTER],
       ["Not now", ENTER],
-      ["objective gate once", ENTER],
+      ["passes before any work", ""],
+      ["Not now", ENTER, "test -e loop.sh || touch tried-first"],
     ]);
-    assert.equal(code, 0);
+    assert.deepEqual([code, p.has("tried-first")], [0, true]);
     assert.match(screen, /belongs to stage 1[^]*binding[^]*passes before any work/);
     assert.deepEqual(parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml"), {
       objective: "It is done",
@@ -196,31 +200,68 @@ describe("on a terminal", () => {
     assert.match(p.read("loop.sh"), /^POST_PHASES=\(e2e\)$/m);
   });
 
-  const toTheEnd = [
-    ...[
-      "What kind of work",
-      "make test",
-      "Which command?",
-      "Add another?",
-      "Where does the work go?",
-    ],
-    ...["leave behind?", "cycle's plan", "each task", "off limits", "tools or", "other rules"],
-    ...["existing patterns", "further work", "How should it run?", "Not now"],
-  ].map((question) => [question, ENTER]);
-
-  it("an interview takes pasted lines whole, and Enter all the way gives a safe run", async () => {
+  it("an interview takes pasted lines whole, and Tab then gives a safe run", async () => {
     using p = cliProject({ Makefile: "test:\n", "package-lock.json": "" });
     await commitAll({ shell: (code) => run(["sh", "-c", code], { cwd: p.dir }) });
     const { code } = await type(p, "interview --name s", [
       ["One observable sentence", `\x1b[200~Dates parse:\r\t- 日本\r\x1b[201~`],
       ["日本", "- in UTC\r- or not"],
-      ["or not", ENTER],
-      ...toTheEnd,
-      ["objective gate once", "n"],
+      ["or not", TAB],
+      WRITE,
     ]);
-    const { objective, run: how } = parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml");
-    assert.deepEqual([code, objective], [0, "Dates parse:\n\t- 日本\n- in UTC\n- or not"]);
-    assert.deepEqual(how, { review: "auto", restore: "true", branch: "auto" });
+    assert.deepEqual([code, parseYaml(p.read("sessions/s/answers.yaml"), "answers.yaml")], [0, {
+      objective: "Dates parse:\n\t- 日本\n- in UTC\n- or not",
+      objective_checks: [{ command: "make test" }],
+      run: { review: "auto", restore: "true", branch: "auto" },
+    }]);
+  });
+
+  it("Tab does not get past a question that has no default", async () => {
+    using p = cliProject();
+    const { code } = await type(p, "interview", [
+      ["One observable sentence", `It is done${TAB}`],
+      ["How can a script tell", CTRL_C],
+    ]);
+    assert.equal(code, 130);
+  });
+
+  it("a second interview needs three keys, and starts from the hand edits in a clone", async () => {
+    using p = cliProject({ "a.yaml": "objective: Old\nobjective_checks: { file: a }" });
+    await p.riffloop("interview --answers a.yaml --yes");
+    p.remove("sessions");
+    p.edit(
+      "loop.sh",
+      (text) => text.replace('"Old"', '"Mine"').replace("  echo MET", "  make || return 1\n$&"),
+    );
+    const before = p.read("loop.sh");
+    const opening = [["Mine", ENTER], ["Custom shell", ENTER]];
+    const { screen } = await type(p, "interview", [...opening, ["else to change", ENTER], WRITE]);
+    assert.match(screen, /Your own code\s+\S+\s+In verify_objective:\s+make \|\| return 1/);
+    assert.equal(p.read("loop.sh"), before);
+
+    const changed = await type(p, "interview", [
+      ...opening,
+      ["else to change", `${UP} ${ENTER}`],
+      ["Another agent", `${UP}${UP}${UP} ${ENTER}`],
+      ["codex", `codex${ENTER}`],
+      ["The agent is codex", ENTER],
+      WRITE,
+    ]);
+    assert.match(changed.screen, /Objective\s+\S+\s+Mine\s[^]*\.\/loop\.sh codex/);
+  });
+
+  it("an interview from a conclusion needs three keys", async () => {
+    using p = cliProject({ Makefile: "test:\n" });
+    await p.riffloop("riff --theme x --engines a,b --name r");
+    await p.riffloop("riff conclude r");
+    const { code } = await type(p, "interview --from r", [
+      ["One observable sentence", ENTER],
+      ["Custom shell", ENTER],
+      ["else to change", ENTER],
+      WRITE,
+    ]);
+    assert.equal(code, 0);
+    assert.match(p.read("loop.sh"), /LOOP_REVIEW-auto[^]*make test \|\|/);
   });
 
   it("an interview pushes back once on a vague objective, and on a slow check", async () => {
@@ -228,10 +269,10 @@ describe("on a terminal", () => {
     const { screen } = await type(p, "interview --name s", [
       ["One observable sentence", `Make it better${ENTER}`],
       ["to keep it", ENTER],
-      ...toTheEnd.slice(0, 2),
+      ["make test", ` ${DOWN} ${ENTER}`],
       ["Which command?", `${CLEAR}make e2e${ENTER}`],
       ["to keep it", `${CLEAR}make test${ENTER}`],
-      ["Add another?", CTRL_C],
+      ["Custom shell", CTRL_C],
     ]);
     assert.match(screen, /Nothing can observe "better"[^]*"e2e" often takes minutes/);
     assert.match(p.read("sessions/s/answers.yaml"), /Make it better[^]*command: make test/);

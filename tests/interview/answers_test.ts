@@ -47,7 +47,6 @@ post_phases: { name: E2E, task: 1.10 }`;
   const refusals = [
     ["", /objective is missing\s+objective_checks needs at least one check/],
     [blank, /objective is missing\s+objective_checks needs at least one check/],
-    ["objective: Done\nobjective_checks: []", /objective_checks needs at least one check/],
     [withCheck("npm test"), /objective_checks\[1\] must say its kind, as in \{ command/],
     [withCheck("comand: make"), /unknown key "comand". Did you mean "command"/],
     [withCheck("contains: x"), /objective_checks\[1\] needs one of the keys file, count/],
@@ -121,7 +120,9 @@ describe("ownCycleChecks", () => {
 
 describe("describeAnswers", () => {
   const words = (answers) =>
-    describeAnswers(answers).flatMap((block) => block.list ?? [Object.values(block)[0]])
+    describeAnswers({ answers, own: [] }).flatMap((block) =>
+      block.list ?? [Object.values(block)[0]]
+    )
       .map((line) => [line].flat().map((span) => span.code ?? span.strong ?? span).join(""));
 
   it("gives every answer in plain words", () => {

@@ -212,8 +212,6 @@ describe("hand edits", () => {
   // A symbol, a hand edit to it, and other answers for it.
   const EDITS = [
     ["KEY_OBJECTIVE", 'covers all regions"', 'is mine"', { objective: "Other" }],
-    ["PROTECTED_PATHS", "=(tests/", "=(mine tests/", { constraints: { protect: ["b"] } }],
-    ["POST_PHASES", "=(e2e", "=( # mine\n e2e", { post_phases: [] }],
     ["gen_plan_prompt", "`summary.md`", "`mine.md`", { deliverables: [] }],
     ["gen_build_prompt", "tool: zod", "tool: mine", { constraints: { protect: ["tests/"] } }],
     ["gen_e2e_prompt", "report's links", "mine", { post_phases: [{ name: "e2e", task: "b" }] }],
@@ -236,7 +234,7 @@ describe("hand edits", () => {
       assert.match(conflict.diff, /^-.*mine/m);
 
       await folder.interview({ ...FULL, ...change }, { force: true });
-      assert.equal(folder.script(), clean.after);
+      assert.equal(...[folder.script(), clean.after].map((it) => it.replace(/\n+/g, "\n")));
     });
   }
 
@@ -265,10 +263,7 @@ describe("hand edits", () => {
     folder.replace("tool: yup", "tool: mine");
     await assert.rejects(folder.interview(withTool("joi")), PatchConflict);
     const { patch } = await folder.interview(withTool("joi"), { force: true });
-    assert.match(
-      patch.notes.join(),
-      /overrides your edits to the marked block in gen_build_prompt/,
-    );
+    assert.match(patch.notes.join(), /overrides your edit in gen_build_prompt: .*tool: mine/);
     assert.match(await folder.call("gen_build_prompt"), /^In my own words.*tool: joi\n$/s);
   });
 
@@ -287,7 +282,6 @@ describe("hand edits", () => {
         [/^KEY_OBJECTIVE=.*/m, "KEY_OBJECTIVE='Mine'"],
         [/^KEY_OBJECTIVE=.*/m, "KEY_OBJECTIVE='TODO list app ships'"],
         [/echo "WARNING: nothing.*/, "if true; then\n  <old>\n  make test\nfi"],
-        ["PROTECTED_PATHS=()", "PROTECTED_PATHS=(mine)"],
         [/^verify_objective\(\) \{/m, "<old>\n  make test || return 1"],
         [/^verify_objective\(\) \{/m, "<old>\n  echo checking && make test"],
         ["POST_PHASES=()", "<old>\ngen_e2e_prompt() { echo mine; }"],

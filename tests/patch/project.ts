@@ -13,6 +13,13 @@ export { format1, looprinter, template };
 
 const PATH = `${dirname(PYTHON)}:${Deno.env.get("PATH")}`;
 
+/** For a longer search: FUZZ_RUNS=1000 FUZZ_SEED=7 deno task test tests/patch */
+export const SEARCH = {
+  seed: Number(Deno.env.get("FUZZ_SEED") ?? 1),
+  numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 20),
+  endOnFailure: true,
+};
+
 /** The fewest answers that an interview accepts. */
 export const LEAST = { objective: "The report is done", objective_checks: [{ file: "report.md" }] };
 

@@ -4,14 +4,7 @@ import { answersSchema, parseAnswers } from "../../lib/interview/answers/answers
 import { formatYaml } from "../../lib/files/yaml.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { assert, describe, it } from "../support/testing.ts";
-import { FULL, LEAST, looprinter, project, template } from "./project.ts";
-
-// For a longer search: FUZZ_RUNS=1000 FUZZ_SEED=7 deno task test tests/patch/properties_test.ts
-const SEARCH = {
-  seed: Number(Deno.env.get("FUZZ_SEED") ?? 1),
-  numRuns: Number(Deno.env.get("FUZZ_RUNS") ?? 20),
-  endOnFailure: true,
-};
+import { FULL, LEAST, looprinter, project, SEARCH, template } from "./project.ts";
 
 const BLANKS = { template, looprinter };
 const anyShape = fc.constantFrom(...Object.keys(BLANKS));

@@ -170,9 +170,9 @@ describe("loop start", () => {
       3,
     );
     await loop.sh("rm -r sessions");
-    const { code, stderr } = await loop.riffloop(`${START} ${CHECK} --yes`);
-    assert.deepEqual([code, /No deps/.test(loop.read("loop.sh"))], [2, true]);
-    assert.match(stderr, /would be lost/);
+    const { code, stdout } = await loop.riffloop(`${START} ${CHECK} --yes`);
+    assert.deepEqual([code, /No deps/.test(loop.read("loop.sh"))], [0, true]);
+    assert.match(stdout, /No deps/);
   });
 
   it("works in the folder itself outside git", async () => {

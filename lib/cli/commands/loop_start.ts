@@ -15,6 +15,7 @@ import { didYouMean } from "../../text/did_you_mean.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeList, describeStart } from "../describe_start.ts";
+import { withSettling } from "../interview/settle.ts";
 import { mentionProject, sourcesOf } from "../session/locate.ts";
 import { choicesIn } from "../start_flags.ts";
 import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
@@ -35,14 +36,16 @@ export async function start(invocation: Invocation): Promise<Output> {
   const github = has("issue") || has("pr") ? await GitHub.open({ dir: ".", signal }) : undefined;
   const brief = await briefIn(invocation);
   const assignment = brief ? assignmentOf(brief) : await assignmentIn(invocation, github);
-  const chosen = await planStart({
+  const request = {
     ...{ ...choices, file, objective: assignment.text, assignment, brief, tasks: value("tasks") },
     mayRun: interactive || has("yes"),
-  });
+    settled: {},
+  };
+  const chosen = await withSettling(invocation, { ...request, plan: () => planStart(request) });
   if (has("pr") && !chosen.branch) throw cannotStart("--pr needs a run on a branch.");
   mentionProject(invocation);
   drawAhead(invocation, describeStart(chosen, { publishes: has("pr") }));
-  const declined = await unlessAgreed(invocation, { answers: chosen.answers });
+  const declined = await unlessAgreed(invocation, { answers: chosen.given.answers });
   if (declined) return declined;
 
   await applyStart(chosen);

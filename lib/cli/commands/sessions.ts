@@ -5,6 +5,7 @@ import { validate } from "../../files/validate.ts";
 import * as z from "../../files/zod.ts";
 import { listSessions, playSession, type SessionSummary } from "../../project/sessions.ts";
 import { readSessionMd } from "../../session/folder/session_md.ts";
+import { kindOf } from "../../session/folder/session_topic.ts";
 import { type Block, paragraph } from "../../text/document.ts";
 import { counted, dollars } from "../../text/phrases.ts";
 import { fitted } from "../../text/terminal.ts";
@@ -22,7 +23,7 @@ export function step(invocation: Invocation): Promise<Output> {
 /** `riffloop run` */
 export async function run(invocation: Invocation): Promise<Output> {
   const folder = namedSession(invocation);
-  const { kind } = readSessionMd(folder);
+  const kind = kindOf(folder);
   if (kind === "riff") return await (await import("./riff.ts")).runRiff(invocation, folder);
   if (kind === "interview") {
     return await (await import("./interview.ts")).runInterview(invocation, folder);

@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Line } from "../../text/document.ts";
-import { askMany, askOne, remark } from "../terminal/ask.ts";
+import { askMany, remark, steered } from "../terminal/ask.ts";
 
 /** One kind of thing that can be added to a list, and the questions that it takes. */
 export interface Kind<Item> {
@@ -9,7 +10,10 @@ export interface Kind<Item> {
 }
 
 interface ListOptions<Item> {
-  items?: Item[];
+  /** Those that are ticked. It is asked again after each change. */
+  items(): Item[];
+  /** More that need only a tick. */
+  offers?: Item[];
   kinds: Kind<Item>[];
   /** Do not go on until there is at least one. */
   required?: boolean;
@@ -19,28 +23,32 @@ interface ListOptions<Item> {
   save(items: Item[]): void;
 }
 
-/** Asks which of a list's items to keep, then for more until the person is done. */
+/** One multi-select of a list's items, and of the kinds to add. It comes again after each addition. */
 export async function askList<Item>(question: string, options: ListOptions<Item>): Promise<void> {
-  const { kinds, required, describe, refuse, save } = options;
-  let { items = [] } = options;
-  if (items.length > 0) {
-    const choices = items.map((value) => ({ value, label: describe(value) }));
-    const kept = await askMany(`${question} Untick any to drop.`, choices, {
-      initialValues: items,
-    });
-    save(items = items.filter((item) => kept.includes(item)));
-  }
+  const { offers = [], kinds, required, describe, refuse, save } = options;
   while (true) {
-    const isEmpty = items.length === 0;
-    const done = { value: undefined, label: isEmpty ? "Nothing" : "No more" };
-    const kind = await askOne<Kind<Item> | undefined>(isEmpty ? question : "Add another?", [
-      ...isEmpty && required ? [] : [done],
-      ...kinds.map((value) => ({ value, label: value.label, hint: value.hint })),
-    ]);
-    if (!kind) return;
-    const item = await kind.ask();
-    const reason = refuse?.(item);
-    if (reason) remark(reason, "warn");
-    else save(items = [...items, item]);
+    const ticked = options.items();
+    const all = [...ticked, ...offers.filter((it) => !isAmong(it, ticked))];
+    const chosen = await askMany<Item | Kind<Item>>(question, [
+      ...all.map((value) => ({ value, label: describe(value) })),
+      ...kinds.map((value) => ({ value, label: `+ ${value.label}…`, hint: value.hint })),
+    ], { initialValues: ticked, required });
+    const items = all.filter((item) => chosen.includes(item));
+    save([...items]);
+    const toAdd = kinds.filter((kind) => chosen.includes(kind));
+    if (toAdd.length === 0) return;
+    for (const kind of toAdd) {
+      await steered(async () => {
+        const item = await kind.ask();
+        const reason = refuse?.(item);
+        if (reason) return remark(reason, "warn");
+        if (!isAmong(item, items)) items.push(item);
+        save([...items]);
+      }, { maySkip: false });
+    }
   }
+}
+
+function isAmong<Item>(item: Item, items: Item[]): boolean {
+  return items.some((it) => isDeepStrictEqual(it, item));
 }

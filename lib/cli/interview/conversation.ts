@@ -1,21 +1,15 @@
 import { dirname } from "node:path";
-import * as z from "../../files/zod.ts";
-import { type Answers, parseAnswers } from "../../interview/answers/answers.ts";
+import { parseAnswers } from "../../interview/answers/answers.ts";
 import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
 import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
-import { interviewFlow } from "../../interview/interview_flow.ts";
+import { interviewFlow, seenIn } from "../../interview/interview_flow.ts";
 import { awaitsDraft } from "../../interview/model_draft.ts";
-import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
-import { planPatch } from "../../interview/patch/plan_patch.ts";
 import { cleanableRecords } from "../../interview/patch/earlier_runs.ts";
+import { type InterviewPatch, planPatch } from "../../interview/patch/plan_patch.ts";
 import { tryGates } from "../../loop/try_gates.ts";
-import type { Patch } from "../../loop_script/patch/patch.ts";
-import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
 import { projectSecrets } from "../../secrets/find_secrets.ts";
-import type { Secrets } from "../../secrets/secrets.ts";
 import { command } from "../../session/command_line.ts";
-import { refuseKnown } from "../../session/folder/private_context.ts";
 import { SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
@@ -23,18 +17,16 @@ import { duration } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { advance, playAsAsked, playOptions } from "../session/advance.ts";
 import { resumeLine, sessionOutput } from "../session/session_output.ts";
-import { askOne, askYes, remark } from "../terminal/ask.ts";
+import { askOne, askYes, remark, steered } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
 import { draw } from "../terminal/screen.ts";
+import { askAll, type InterviewFiles, revise, stoppedAt } from "./questioning.ts";
+import { withSettling } from "./settle.ts";
 import { type Stage, STAGES } from "./stages.ts";
 
-const PROGRESS = "stage.json";
 const SLOW_GATE_MILLISECONDS = 120_000;
 
-/** The script, the session that holds the answers for it, and what no answer may hold. */
-type InterviewFiles = { file: string; files: SessionFiles; secrets: Secrets };
-
-type Next = Stage | "proceed" | "later";
+type Next = Stage | "try" | "write" | "later";
 
 /** The interview on a terminal: the questions, the confirmation, and a trial of the new gate. */
 export async function converse(invocation: Invocation, folder: string): Promise<Output> {
@@ -49,11 +41,15 @@ export async function converse(invocation: Invocation, folder: string): Promise<
   // Nobody has seen a model's commands yet, so --yes cannot stand for them.
   const yes = invocation.has("yes") && !isDrafting;
   const unanswered = state.waiting.some(({ reply }) => reply.endsWith(ANSWERS));
-  const from = files.readJson(PROGRESS, z.object({ stage: z.number() }))?.stage;
-  const secrets = await projectSecrets(Deno.cwd());
-  if (from || unanswered) await runStages({ file, files, secrets }, from ?? 1);
+  const interview = {
+    file,
+    files,
+    secrets: await projectSecrets(Deno.cwd()),
+    form: settings.draft,
+  };
+  if (unanswered || stoppedAt(files)) await askAll(interview);
 
-  const consent = await confirmation(invocation, { file, files, secrets, yes });
+  const consent = await confirmation(invocation, { ...interview, yes });
   if (!consent) return leftForLater(invocation, folder);
   const patched = await play(
     savedSession(folder, interviewFlow(consent)),
@@ -62,97 +58,61 @@ export async function converse(invocation: Invocation, folder: string): Promise<
       onEvent: (it) => it.type === "notice" && remark(it.message),
     },
   );
-  const { applied } = patched.state.result as Required<Interview>;
-  remark(applied.changed ? `Patched ${file}.` : `${file} needed no change.`, "step");
-  if (!yes && await askYes("Run the objective gate once, to see where it stands?")) {
-    await tryGate(file, invocation.signal);
-  }
+  const result = patched.state.result as Required<Interview>;
+  remark(result.applied.changed ? `Patched ${file}.` : `${file} needed no change.`, "step");
   print(Deno.stdout, "\n");
-  const document = describeNextSteps(file);
-  return sessionOutput(invocation, { ...patched, document });
-}
-
-/** Notes each stage as it begins, so that an interview that is stopped skips no question. */
-async function runStages({ file, files, secrets }: InterviewFiles, from: number): Promise<void> {
-  for (const stage of STAGES.slice(from - 1)) {
-    files.writeJson(PROGRESS, { stage: STAGES.indexOf(stage) + 1 });
-    await runStage(stage, { file, files, secrets });
-  }
-  files.remove(PROGRESS);
-}
-
-async function runStage(
-  { title, ask }: Stage,
-  { file, files, secrets }: InterviewFiles,
-): Promise<void> {
-  const draft = readPartialAnswers(files);
-  remark(title, "step");
-  await ask({
-    file,
-    draft,
-    save(answers) {
-      refuseKnown(answers, { secrets, action: "take that answer" });
-      savePartialAnswers(files, Object.assign(draft, answers));
-    },
-  });
+  return sessionOutput(invocation, { ...patched, document: describeNextSteps(result) });
 }
 
 /** Shows the proposal until the person agrees to the very diff on the screen, or leaves. */
 async function confirmation(
   invocation: Invocation,
-  { file, files, secrets, yes }: InterviewFiles & { yes: boolean },
+  { yes, ...interview }: InterviewFiles & { yes: boolean },
 ): Promise<Consent | undefined> {
+  const { file, files } = interview;
+  const consent = { yes: true, force: invocation.has("force"), settled: {} };
+  const answers = () => parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
+  const plan = () => planPatch(file, answers(), { ...consent, seen: seenIn(files) });
   while (true) {
-    const { force, ...shown } = await proposalFor(file, files);
+    const proposed = await withSettling(invocation, { ...consent, plan });
     print(Deno.stdout, "\n");
-    draw(Deno.stdout, describeProposal(shown));
+    draw(Deno.stdout, describeProposal({ file, answers: answers(), proposed }));
     if (invocation.has("dry-run")) return;
-    if (yes) return { yes: true, force: invocation.has("force") };
+    if (yes) return consent;
 
-    const next = await nextFor(invocation, { file, force });
+    let next = await nextFor(file, "try");
+    while (next === "try") {
+      await tryGate(proposed, invocation.signal);
+      next = await nextFor(file, "write");
+    }
     if (next === "later") return;
-    if (next !== "proceed") {
-      await runStage(next, { file, files, secrets });
+    if (next !== "write") {
+      await revise(next, interview);
+      consent.settled = {};
       continue;
     }
     const cleanRecords = await askToClean(dirname(file));
-    const { proposed } = await proposalFor(file, files);
-    if (proposed.diff === shown.proposed.diff) return { yes: true, force, cleanRecords };
+    const { before, after } = await withSettling(invocation, { ...consent, plan });
+    if (before === proposed.before && after === proposed.after) return { ...consent, cleanRecords };
     remark(`${file} or the answers changed in the meantime, so here is the new diff.`, "warn");
   }
 }
 
-/** The answers and their patch. `force` says that it overwrites a hand edit. */
-async function proposalFor(
-  file: string,
-  files: SessionFiles,
-): Promise<{ file: string; answers: Answers; proposed: Patch; force: boolean }> {
-  const answers = parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
-  try {
-    return { file, answers, proposed: await planPatch(file, answers), force: false };
-  } catch (error) {
-    if (!(error instanceof PatchConflict)) throw error;
-    const proposed = await planPatch(file, answers, { force: true });
-    return { file, answers, proposed, force: true };
-  }
-}
-
-async function nextFor(
-  invocation: Invocation,
-  { file, force }: { file: string; force: boolean },
-): Promise<Next> {
-  const needsPermission = force && !invocation.has("force");
-  const proceed = needsPermission
-    ? { label: "Overwrite my edits", hint: "a backup is kept" }
-    : { label: "Proceed", hint: "the objective gate becomes binding" };
-  const question = needsPermission
-    ? `This conflicts with your own edits to ${file}.`
-    : `Write this into ${file}?`;
-  return await askOne<Next>(question, [
-    { value: "proceed", ...proceed },
-    ...STAGES.map((stage) => ({ value: stage, label: `Revise ${stage.title}` })),
-    { value: "later", label: "Not now", hint: "the answers are saved" },
-  ], needsPermission ? "later" : "proceed");
+async function nextFor(file: string, usual: Next): Promise<Next> {
+  let next: Next = STAGES[0]!;
+  await steered(async () => {
+    next = await askOne<Next>(`Write this into ${file}?`, [
+      {
+        value: "try",
+        label: "Try the objective gate first",
+        hint: "it runs the checks here, once",
+      },
+      { value: "write", label: "Write it", hint: "the objective gate becomes binding" },
+      ...STAGES.map((stage) => ({ value: stage, label: `Revise ${stage.title}` })),
+      { value: "later", label: "Not now", hint: "the answers are saved" },
+    ], usual);
+  }, { maySkip: false });
+  return next;
 }
 
 function leftForLater(invocation: Invocation, folder: string): Output {
@@ -166,15 +126,18 @@ async function askToClean(dir: string): Promise<boolean> {
     await askYes("Also delete the records of earlier runs, in working-records/?", false);
 }
 
-async function tryGate(file: string, signal: AbortSignal): Promise<void> {
+async function tryGate({ file, after }: InterviewPatch, signal: AbortSignal): Promise<void> {
+  remark("Running verify_objective…", "step");
   const started = performance.now();
-  const [gate] = await tryGates(file, { only: "verify_objective", signal });
+  const [gate] = await tryGates(file, { only: "verify_objective", source: after, signal });
   const took = performance.now() - started;
   if (took > SLOW_GATE_MILLISECONDS) remark(`It took ${duration(took)}. ${SLOW_CHECK}`, "warn");
-  if (!gate!.passed) return remark(`It fails for now, as it should:\n${gate!.feedback}`);
+  if (!gate!.passed) {
+    return remark(`It fails for now. See that the cause is work to be done:\n${gate!.feedback}`);
+  }
   remark(
     "It passes before any work is done. Either the objective is already met, or the checks are " +
-      "too weak to tell. To tighten them, run the interview again.",
+      "too weak to tell, and the agent will have to add a test that fails without its work.",
     "warn",
   );
 }

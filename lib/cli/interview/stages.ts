@@ -1,85 +1,138 @@
-import { deliverableSchema, postPhaseSchema } from "../../interview/answers/answers.ts";
-import { describeCheck, describeRun } from "../../interview/answers/describe_answers.ts";
+// The interview's questions. Each starts from whatever was answered before.
+import { isDeepStrictEqual } from "node:util";
+import { testCommand } from "../../ecosystems/test_command.ts";
+import {
+  type Constraints,
+  deliverableSchema,
+  joinedConstraints,
+  objectiveSchema,
+  type PartialAnswers,
+  postPhaseSchema,
+  type RunAnswers,
+  runSchema,
+} from "../../interview/answers/answers.ts";
+import {
+  describeCheck,
+  describeConstraints,
+  describeRun,
+} from "../../interview/answers/describe_answers.ts";
 import { doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { safeRun, unlessUsual } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
+import type { Check } from "../../interview/checks/check.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
-import type { PartialAnswers } from "../../interview/partial_answers.ts";
-import { askMany, askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
-import { askList } from "./ask_list.ts";
+import { constraintsSection } from "../../interview/patch/prompt_text.ts";
+import type { ReadBack } from "../../interview/patch/read_back.ts";
+import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
+import { askList, type Kind } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
-interface Form {
-  /** The script that they are for. */
+export interface Draft {
+  /** The script that they are for, and what it says now. */
   file: string;
-  draft: PartialAnswers;
+  script: ReadBack;
+  answers: PartialAnswers;
   save(answers: PartialAnswers): void;
 }
 
-/** One part of the interview. It starts from whatever was answered before. */
+/** One thing that the interview asks. */
+export interface Question {
+  ask(draft: Draft): Promise<void>;
+  /** What Enter would answer, if that is more than is answered now. False if it has to be asked. */
+  usual?(draft: Draft): Promise<PartialAnswers | false> | PartialAnswers | false;
+}
+
+/** Some questions under a title. */
 export interface Stage {
   title: string;
-  ask(form: Form): Promise<void>;
+  questions: Question[];
 }
+
+/** The two questions whose answers every script needs. */
+export const ESSENTIAL: Question[] = [
+  { ask: askObjective, usual: ({ answers }) => answers.objective !== undefined && {} },
+  { ask: askObjectiveChecks, usual: usualChecks },
+];
 
 /** The interview's stages, in order. */
 export const STAGES: Stage[] = [
-  { title: "1. Key objective", ask: askObjective },
-  { title: "2. Cycle deliverables", ask: askDeliverables },
-  { title: "3. Cycle checks", ask: askCycleChecks },
-  { title: "4. Build constraints", ask: askConstraints },
-  { title: "5. Post phases", ask: askPostPhases },
-  { title: "6. How it runs", ask: askRun },
+  { title: "1. Key objective", questions: [...ESSENTIAL, { ask: askKind }] },
+  { title: "2. Cycle deliverables", questions: [{ ask: askLocation }, { ask: askDeliverables }] },
+  { title: "3. Cycle checks", questions: [{ ask: askCycleChecks }, { ask: askTaskChecks }] },
+  { title: "4. Build constraints", questions: [{ ask: askConstraints }] },
+  { title: "5. Post phases", questions: [{ ask: askPostPhases }] },
+  { title: "6. How it runs", questions: [{ ask: askRun, usual: usualRun }] },
 ];
 
 const asTyped = (text: string): string => text;
 
-async function askObjective({ draft, save }: Form): Promise<void> {
+async function askObjective({ answers, save }: Draft): Promise<void> {
   // A one-line editor would mangle an objective of several lines.
-  const isLong = draft.objective?.includes("\n");
-  if (isLong) remark(draft.objective!);
-  if (!isLong || !await askYes("Keep this objective?")) {
-    const objective = await askValue(
-      "What is true when the work is done? One observable sentence.",
-      {
-        initial: isLong ? undefined : draft.objective,
-        example: "The report covers all regions",
-        schema: prose(),
-        build: asTyped,
-        doubt: doubtOnObjective,
-      },
-    );
-    save({ objective });
-  }
-  const kind = await askOne("What kind of work is it?", [
-    { value: "generate", label: "Generate files" },
-    { value: "transform", label: "Transform code" },
-    { value: "report", label: "Produce a report" },
-    { value: "other", label: "Other" },
-  ], draft.kind ?? "other");
-  // A question that was left open stays so, or just pressing Enter would change the script.
-  if (draft.kind || kind !== "other") save({ kind });
-  await askList("How can a script tell that it is done?", {
-    items: draft.objective_checks,
-    required: true,
+  const isLong = answers.objective?.includes("\n");
+  if (isLong) remark(answers.objective!);
+  if (isLong && await askYes("Keep this objective?")) return;
+  const objective = await askValue("What is true when the work is done? One observable sentence.", {
+    initial: isLong ? undefined : answers.objective,
+    example: "The report covers all regions",
+    schema: objectiveSchema,
+    build: asTyped,
+    doubt: (typed) => typed === answers.objective ? undefined : doubtOnObjective(typed),
+  });
+  save({ objective });
+}
+
+/** A gate that has no check yet gets the project's own tests. */
+async function usualChecks(draft: Draft): Promise<PartialAnswers | false> {
+  const { objective_checks } = draft.answers;
+  if (objective_checks) return (objective_checks.length > 0 || hasOwnGate(draft)) && {};
+  const command = await testCommand(".");
+  return command !== undefined && { objective_checks: [{ command }] };
+}
+
+function hasOwnGate({ script }: Draft): boolean {
+  return script.ownChecks.some(({ symbol }) => symbol === "verify_objective");
+}
+
+async function askObjectiveChecks(draft: Draft): Promise<void> {
+  const { answers, save } = draft;
+  const usual = await usualChecks(draft) || {};
+  const own = draft.script.own.filter(({ symbol }) => symbol === "verify_objective");
+  if (own[0]) remark(`Your own code there stays:\n${own.map(({ code }) => code).join("\n")}`);
+  await askList<Check>("How can a script tell that it is done?", {
+    items: () => answers.objective_checks ?? usual.objective_checks ?? [],
+    required: own.length === 0,
     describe: describeCheck,
     kinds: await objectiveCheckKinds(),
     save: (objective_checks) => save({ objective_checks }),
   });
 }
 
-async function askDeliverables({ draft, save }: Form): Promise<void> {
+async function askKind({ answers, save }: Draft): Promise<void> {
+  const kind = await askOne("What kind of work is it?", [
+    { value: "generate", label: "Generate files" },
+    { value: "transform", label: "Transform code" },
+    { value: "report", label: "Produce a report" },
+    { value: "other", label: "Other" },
+  ], answers.kind ?? "other");
+  // A question that was left open stays so, or just pressing Enter would change the answers.
+  if (answers.kind || kind !== "other") save({ kind });
+}
+
+async function askLocation({ answers, save }: Draft): Promise<void> {
   const location = await askOne("Where does the work go?", [
     { value: undefined, label: "Wherever the agent sees fit" },
     { value: "root", label: "The project's root" },
     { value: "existing", label: "Existing files" },
     { value: "output", label: "output/", hint: "ignored by git" },
     { value: "mixed", label: "A mix" },
-  ], draft.location);
+  ], answers.location);
   save({ location });
+}
+
+async function askDeliverables({ answers, save }: Draft): Promise<void> {
   await askList("What must each cycle leave behind?", {
-    items: draft.deliverables,
+    items: () => answers.deliverables ?? [],
     describe: ({ path }) => path,
     save: (deliverables) => save({ deliverables }),
     kinds: [{
@@ -100,53 +153,51 @@ async function askDeliverables({ draft, save }: Form): Promise<void> {
   });
 }
 
-async function askCycleChecks({ draft, save }: Form): Promise<void> {
+async function askCycleChecks({ answers, save }: Draft): Promise<void> {
   await askList("Any quick checks that a cycle's plan was carried out?", {
-    items: draft.cycle_checks,
+    items: () => answers.cycle_checks ?? [],
     describe: describeCheck,
     kinds: cycleCheckKinds(),
     save: (cycle_checks) => save({ cycle_checks }),
     refuse: (check) =>
-      repeatsObjective(check, draft.objective_checks ?? []) &&
+      repeatsObjective(check, answers.objective_checks ?? []) &&
       "That repeats an objective check, so it belongs to stage 1 and is kept there only.",
   });
+}
+
+async function askTaskChecks({ answers, save }: Draft): Promise<void> {
   await askList("Any quick checks that each task must pass, before it counts as finished?", {
-    items: draft.task_checks,
+    items: () => answers.task_checks ?? [],
     describe: describeCheck,
     kinds: cycleCheckKinds(),
     save: (task_checks) => save({ task_checks }),
   });
 }
 
-async function askConstraints({ draft, save }: Form): Promise<void> {
-  const lists = [
-    ["protect", "Is anything off limits to the agent?", "A file, folder or glob", path()],
-    ["tools", "Must it use any tools or libraries?", "A tool or library", prose()],
-    ["notes", "Any other rules?", "A rule", prose()],
+async function askConstraints({ answers, save }: Draft): Promise<void> {
+  const kinds = [
+    ["protect", "A file, folder or glob that is off limits", path()],
+    ["tools", "A tool or library that it must use", prose()],
+    ["notes", "Another rule", prose()],
   ] as const;
-  for (const [key, question, label, schema] of lists) {
-    await askList(question, {
-      items: draft.constraints?.[key],
-      describe: asTyped,
-      kinds: [{
-        label,
-        ask: () => askValue(`${label} (one at a time)`, { schema, build: asTyped }),
-      }],
-      save: (items) => save({ constraints: { ...draft.constraints, [key]: items } }),
-    });
-  }
-  const before = draft.constraints?.follow_patterns;
-  const follow = await askYes("Should it follow the project's existing patterns?", before ?? false);
-  if (follow || before) save({ constraints: { ...draft.constraints, follow_patterns: follow } });
+  await askList<Constraints>("Any rules for the agent?", {
+    items: () => constraintsSection(answers.constraints).items,
+    offers: [{ follow_patterns: true }],
+    describe: (rule) => describeConstraints(rule)[0]!,
+    save: (rules) => save({ constraints: joinedConstraints(...rules) }),
+    kinds: kinds.map(([key, label, schema]) => (
+      { label, ask: async () => ({ [key]: [await askValue(label, { schema, build: asTyped })] }) }
+    )),
+  });
 }
 
-async function askPostPhases({ draft, save }: Form): Promise<void> {
+async function askPostPhases({ answers, save }: Draft): Promise<void> {
   await askList("Any further work, once both gates pass?", {
-    items: draft.post_phases,
+    items: () => answers.post_phases ?? [],
     describe: ({ name, task }) => `${name}: ${task}`,
     save: (post_phases) => save({ post_phases }),
     refuse: ({ name }) =>
-      Boolean(draft.post_phases?.some((phase) => phase.name === name)) &&
+      Boolean(answers.post_phases?.some((phase) => phase.name === name)) &&
       `There is already a phase named ${name}.`,
     kinds: [{
       label: "A post phase",
@@ -159,21 +210,37 @@ async function askPostPhases({ draft, save }: Form): Promise<void> {
   });
 }
 
-/** What makes a run safe is ticked, unless this was asked before. */
-async function askRun({ file, draft, save }: Form): Promise<void> {
-  const safe = await safeRun(file);
-  const given = Object.entries(draft.run ?? safe)
-    .filter(([key, value]) => unlessUsual(key, value) !== undefined);
-  const choices = Object.entries({ ...safe, ...Object.fromEntries(given) })
-    .map(([key, answer]) => ({ value: key, label: describeRun({ [key]: answer })[0]!, answer }));
-  if (choices.length === 0) return;
-  const initialValues = given.map(([key]) => key);
-  const kept = await askMany("How should it run? Space ticks or unticks.", choices, {
-    initialValues,
+/** What makes a run safe is ticked, unless an interview has written this script before. */
+async function usualRun({ file, script, answers }: Draft): Promise<PartialAnswers> {
+  const isFirst = !script.answers.objective || !script.generated.objective_checks;
+  const isAsked = answers.run && !isDeepStrictEqual(answers.run, script.answers.run);
+  return isFirst && !isAsked
+    ? { run: { ...await safeRun(file, script.edited), ...answers.run } }
+    : {};
+}
+
+async function askRun(draft: Draft): Promise<void> {
+  const { file, answers, save } = draft;
+  const each = (run: RunAnswers = {}): RunAnswers[] =>
+    Object.entries(run).filter(([key, answer]) => unlessUsual(key, answer) !== undefined)
+      .map(([key, answer]) => ({ [key]: answer }));
+  const kind = (key: string, label: string, example: string): Kind<RunAnswers> => ({
+    label,
+    ask: () => askValue(label, { example, schema: runSchema, build: (text) => ({ [key]: text }) }),
   });
-  const run = choices.filter(({ value }) => kept.includes(value)).map((
-    { value, answer },
-  ) => [value, answer]);
-  // With nothing under `run`, the next interview would tick everything again.
-  save({ run: run.length > 0 ? Object.fromEntries(run) : { restore: false } });
+  let { run = answers.run } = await usualRun(draft);
+  await askList<RunAnswers>("How should it run?", {
+    items: () => each(run),
+    offers: each(await safeRun(file, [])).filter((it) =>
+      !run?.[Object.keys(it)[0] as keyof RunAnswers]
+    ),
+    describe: (answer) => describeRun(answer)[0]!,
+    kinds: [
+      kind("agent", "Another agent", "codex"),
+      kind("review", "Another reviewer", "gemini"),
+      kind("jobs", "A number of tasks to do at once", "3"),
+    ],
+    // With nothing under `run`, it would not show that this was asked.
+    save: (all) => save({ run: run = all[0] ? Object.assign({}, ...all) : { restore: false } }),
+  });
 }

@@ -1,4 +1,4 @@
-// Questions on a terminal. Ctrl-C or Escape at any of them stops the command.
+// Questions on a terminal. Ctrl-C at any of them stops the command, and so does Escape unless it is steered.
 import * as clack from "npm:@clack/prompts@1.9.0";
 import { validate } from "../../files/validate.ts";
 import type * as z from "../../files/zod.ts";
@@ -11,6 +11,29 @@ import { screenOf } from "./screen.ts";
 
 /** The columns that a menu's own marks take. */
 const MARGIN = 16;
+
+const [ESCAPE, TAB, ENTER] = ["\x1b", "\t", "\r"];
+
+/** What the keys mean for the questions that are being asked, and the last that was pressed. */
+let steering: { maySkip: boolean; key?: string } | undefined;
+
+/** Asks some questions that Escape leaves. If it `maySkip` the rest, Tab answers as Enter does, and says so. */
+export async function steered(
+  ask: () => Promise<void>,
+  { maySkip }: { maySkip: boolean },
+): Promise<"on" | "back" | "skip"> {
+  const outer = steering;
+  steering = { maySkip };
+  try {
+    await ask();
+    return steering.key === TAB && maySkip ? "skip" : "on";
+  } catch (error) {
+    if (error instanceof Interrupted && steering.key === ESCAPE) return "back";
+    throw error;
+  } finally {
+    steering = outer;
+  }
+}
 
 /** One entry of a menu. */
 export interface Choice<Value> {
@@ -31,23 +54,24 @@ interface TextOptions {
 /** Asks for text, until it passes `check`. It has several lines only if they are pasted. */
 export async function askText(message: string, options: TextOptions = {}): Promise<string> {
   const { initial, example, optional, check } = options;
-  using input = new PastingInput();
-  const answer = await clack.text({
-    message,
-    input,
-    initialValue: initial && folded(printable(initial)),
-    placeholder: example,
-    validate(typed = "") {
-      const text = unfolded(typed).trim();
-      if (!text) return optional ? undefined : "An answer is needed.";
-      try {
-        check?.(text);
-      } catch (error) {
-        return (error as Error).message;
-      }
-    },
-  });
-  return unfolded(answered(answer) ?? "").trim();
+  const answer = await answerTo((input) =>
+    clack.text({
+      message,
+      input,
+      initialValue: initial && folded(printable(initial)),
+      placeholder: example,
+      validate(typed = "") {
+        const text = unfolded(typed).trim();
+        if (!text) return optional ? undefined : "An answer is needed.";
+        try {
+          check?.(text);
+        } catch (error) {
+          return (error as Error).message;
+        }
+      },
+    })
+  );
+  return unfolded(answer ?? "").trim();
 }
 
 interface ValueOptions<T> extends TextOptions {
@@ -76,7 +100,8 @@ export async function askOne<const Value>(
   choices: Choice<Value>[],
   initialValue?: Value,
 ): Promise<Value> {
-  return answered(await clack.select({ message, options: optionsOf(choices), initialValue }));
+  const options = optionsOf(choices);
+  return await answerTo((input) => clack.select({ message, input, options, initialValue }));
 }
 
 /** Asks for any number of entries of a menu. */
@@ -86,12 +111,14 @@ export async function askMany<Value>(
   { initialValues, required = false }: { initialValues?: Value[]; required?: boolean },
 ): Promise<Value[]> {
   const options = optionsOf(choices);
-  return answered(await clack.multiselect({ message, options, initialValues, required }));
+  return await answerTo((input) =>
+    clack.multiselect({ message, input, options, initialValues, required })
+  );
 }
 
 /** Asks for a yes or a no. */
 export async function askYes(message: string, initialValue = true): Promise<boolean> {
-  return answered(await clack.confirm({ message, initialValue }));
+  return await answerTo((input) => clack.confirm({ message, input, initialValue }));
 }
 
 /** Says something between two questions. */
@@ -106,7 +133,14 @@ function optionsOf<Value>(choices: Choice<Value>[]): clack.Option<Value>[] {
   return options as clack.Option<Value>[];
 }
 
-function answered<T>(answer: T | typeof clack.CANCEL_SYMBOL): T {
+async function answerTo<T>(
+  ask: (input: PastingInput) => Promise<T | typeof clack.CANCEL_SYMBOL>,
+): Promise<T> {
+  using input = new PastingInput(Deno.stdout, (keys) => {
+    if (steering) steering.key = keys.at(-1);
+    return steering?.maySkip && keys.endsWith(TAB) ? keys.slice(0, -1) + ENTER : keys;
+  });
+  const answer = await ask(input);
   if (clack.isCancel(answer)) throw new Interrupted();
   return answer as T;
 }

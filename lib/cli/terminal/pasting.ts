@@ -29,7 +29,11 @@ export class PastingInput extends PassThrough implements Disposable {
   readonly #decoder = new TextDecoder();
   #isPasting = false;
 
-  constructor(private readonly screen: Stream = Deno.stdout) {
+  /** `onKeys` sees all that is typed and not pasted, and may put other keys in its place. */
+  constructor(
+    private readonly screen: Stream = Deno.stdout,
+    private readonly onKeys = (keys: string): string => keys,
+  ) {
     super();
     print(screen, MARK_PASTES);
     process.stdin.on("data", this.#pass).resume();
@@ -50,7 +54,9 @@ export class PastingInput extends PassThrough implements Disposable {
     const isUnmarked = !text.includes(PASTE_END) && /[\r\n]\s*[^\s\p{Cc}]/u.test(text);
     for (const piece of text.split(new RegExp(`(\x1b\\[20[01]~)`))) {
       if (piece === PASTE_START || piece === PASTE_END) this.#isPasting = piece === PASTE_START;
-      else this.write(this.#isPasting || isUnmarked ? folded(piece) : piece);
+      else if (piece) {
+        this.write(this.#isPasting || isUnmarked ? folded(piece) : this.onKeys(piece));
+      }
     }
   };
 }

@@ -8,7 +8,9 @@ import { code, orNone, path, prose, refusing, word } from "./values.ts";
 // The loop's own phases and gates, whose prompts, signals or records would be confused with it.
 const TAKEN_NAMES = ["plan", "replan", "build", "cycle", "verify", "verify_objective", "setup"];
 
-const NO_CHECK = "needs at least one check, so that a script can tell when the work is done. " +
+/** What to say of a gate that checks nothing. */
+export const NO_CHECK =
+  "needs at least one check, so that a script can tell when the work is done. " +
   "Add one, such as { command: npm test }.";
 
 /** A file or folder that each cycle must leave behind. A bare path will do. */
@@ -26,19 +28,21 @@ export const deliverableSchema = z.preprocess(
   }),
 );
 
+/** The name of a post phase. */
+export const phaseNameSchema = refusing(text().check(z.toLowerCase()), (name) => {
+  if (TAKEN_NAMES.includes(name)) return `cannot be "${name}", which the loop uses. Pick another.`;
+  return !/^[a-z][a-z0-9_]*$/.test(name) &&
+    "must be a letter and then letters, digits or _, as in e2e or check_links";
+});
+
 /** A step that runs once both gates have passed. */
 export const postPhaseSchema = mapping({
-  name: refusing(text().check(z.toLowerCase()), (name) => {
-    if (TAKEN_NAMES.includes(name)) {
-      return `cannot be "${name}", which the loop uses. Pick another.`;
-    }
-    return !/^[a-z][a-z0-9_]*$/.test(name) &&
-      "must be a letter and then letters, digits or _, as in e2e or check_links";
-  }).describe("A short lower-case name"),
+  name: phaseNameSchema.describe("A short lower-case name"),
   task: prose().describe("What the agent does in this phase"),
 });
 
-const constraintsSchema = orNone(mapping({
+/** The rules for the agent. */
+export const constraintsSchema = orNone(mapping({
   protect: list(path()).optional().describe("Files, folders and globs that must not change"),
   follow_patterns: flag().optional().describe("Whether to follow the project's existing patterns"),
   tools: list(prose()).optional().describe("Tools and libraries that must be used"),
@@ -57,7 +61,7 @@ const engineList = z.preprocess(
 );
 
 /** How the loop runs. A key that is absent leaves that setting as it is by default. */
-const runSchema = orNone(mapping({
+export const runSchema = orNone(mapping({
   agent: engineList.optional()
     .describe("The agent, or a list such as claude,codex, for a command that names none"),
   review: engineList.optional()
@@ -85,16 +89,22 @@ const runSchema = orNone(mapping({
   setup: code().optional().describe("The command that installs the dependencies in a worktree"),
 }));
 
-/** Everything that the interview asks. */
-export const answersSchema = orNone(mapping({
-  objective: prose().describe("What is true when the work is done, as one observable sentence"),
+/** An objective. */
+export const objectiveSchema = prose();
+
+const fields = {
+  objective: objectiveSchema
+    .describe("What is true when the work is done, as one observable sentence"),
   kind: choice(["generate", "transform", "report", "other"]).optional().describe(
     "The kind of work",
   ),
-  objective_checks: z.preprocess(
-    (value) => value ?? [],
-    refusing(list(objectiveCheckSchema), (checks) => checks.length === 0 && NO_CHECK),
-  ).describe("How a script tells that the objective is met. All must pass"),
+  objective_checks: z.preprocess((value, context) => {
+    if (value === undefined) context.addIssue(NO_CHECK);
+    return value;
+  }, list(objectiveCheckSchema))
+    .describe(
+      "How a script tells that the objective is met. [] leaves that to your own code in it",
+    ),
   location: choice(["output", "root", "existing", "mixed"]).optional()
     .describe("Where the work goes: output/, the project root, existing files, or a mix"),
   deliverables: list(deliverableSchema).optional().describe("What each cycle must leave behind"),
@@ -104,7 +114,16 @@ export const answersSchema = orNone(mapping({
   constraints: constraintsSchema.optional().describe("Rules for the build agent"),
   post_phases: postPhasesSchema.optional().describe("Steps to run once both gates have passed"),
   run: runSchema.optional().describe("How the loop runs"),
-}));
+};
+
+/** Everything that the interview asks. */
+export const answersSchema = orNone(mapping(fields));
+
+/** Answers that may still lack the required ones. Those that are there must be valid. */
+export const partialAnswersSchema = orNone(mapping(z.object(fields).partial().shape));
+
+/** Answers that may still lack the required ones. */
+export type PartialAnswers = Partial<Answers>;
 
 /** The interview's answers. Only `objective` and `objective_checks` are required. */
 export type Answers = z.output<typeof answersSchema>;
@@ -143,7 +162,7 @@ export function asWritten(objective: string): string {
 
 /** The checks of both gates, and those of each task. */
 export function allChecks(
-  { objective_checks, cycle_checks = [], task_checks = [] }: Answers,
+  { objective_checks = [], cycle_checks = [], task_checks = [] }: PartialAnswers,
 ): Check[] {
   return [...objective_checks, ...cycle_checks, ...task_checks];
 }

@@ -1,7 +1,9 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
+import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
 import { type Check, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
+import type { OwnCode, ScriptAnswers } from "../interview.ts";
 import type { Answers, RunAnswers } from "./answers.ts";
 
 const LOCATIONS = {
@@ -17,24 +19,24 @@ const AUDITS = {
   0: "Nothing audits what the agent does to the tests",
 };
 
-/** The answers in plain words, for a person to confirm. */
-export function describeAnswers(answers: Answers): Block[] {
-  const { objective_checks, location, deliverables = [], task_checks = [], post_phases = [] } =
-    answers;
+/** What a script says, in plain words, for a person to confirm. */
+export function describeAnswers({ answers, own }: ScriptAnswers): Block[] {
+  const { objective, objective_checks = [], location, deliverables = [] } = answers;
+  const { task_checks = [], post_phases = [] } = answers;
   const repeats = answers.cycle_checks?.filter((it) => repeatsObjective(it, objective_checks)) ??
     [];
   const run = describeRun(answers.run ?? {});
   const moved = "These repeat an objective check, so they are kept there only:";
   return [
     heading(2, "Objective"),
-    { quote: answers.objective },
+    objective ? { quote: objective } : paragraph("It is in your own code, below."),
     paragraph("The objective gate becomes ", { strong: "binding" }, ": the loop is not done until"),
-    { list: objective_checks.map(describeCheck) },
+    { list: describeGate(objective_checks, { symbol: "verify_objective", own }) },
     heading(2, "Deliverables"),
     ...location ? [paragraph(LOCATIONS[location])] : [],
     listOr("None named.", deliverables.map(describeDeliverable)),
     heading(2, "Cycle checks"),
-    listOr("Nothing extra.", ownCycleChecks(answers).map(describeCheck)),
+    listOr("Nothing extra.", describeGate(ownCycleChecks(answers), { symbol: "verify", own })),
     ...repeats.length > 0 ? [paragraph(moved), { list: repeats.map(describeCheck) }] : [],
     ...task_checks.length > 0
       ? [heading(2, "Task checks"), { list: task_checks.map(describeCheck) }]
@@ -44,7 +46,26 @@ export function describeAnswers(answers: Answers): Block[] {
     heading(2, "Post phases"),
     listOr("None.", post_phases.map(({ name, task }) => [{ strong: name }, `: ${task}`])),
     ...run.length > 0 ? [heading(2, "How it runs"), { list: run }] : [],
+    ...own.length > 0 ? [heading(2, "Your own code"), ...describeOwnCode(own)] : [],
   ];
+}
+
+/** What must be true for one of a script's gates to pass. */
+export function describeGate(
+  checks: Check[],
+  { symbol, own }: { symbol: string; own: OwnCode[] },
+): Line[] {
+  const hasOwn = own.some((it) => it.symbol === symbol);
+  return [...checks.map(describeCheck), ...hasOwn ? [`your own code in ${symbol}() passes`] : []];
+}
+
+/** The code in a script that no answer can say, symbol by symbol. */
+export function describeOwnCode(own: OwnCode[]): Block[] {
+  return [...Map.groupBy(own, ({ symbol }) => symbol)].flatMap(([symbol, pieces]) => {
+    const code = bothEnds(pieces.map(({ code }) => code).join("\n"), 3000);
+    const isSetting = code.includes(`${symbol}=`);
+    return [...isSetting ? [] : [paragraph("In ", { code: symbol }, ":")], { verbatim: code }];
+  });
 }
 
 /** The answers under `run`, each in plain words. */

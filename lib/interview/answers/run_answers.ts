@@ -1,11 +1,10 @@
 // The answers under `run`: the setting or hook that each becomes, and those that make a run safe.
 import { dirname } from "node:path";
-import { exists } from "../../files/exists.ts";
 import { gitList } from "../../git/repository.ts";
-import { readScript } from "../../loop_script/bash/read_script.ts";
-import { LoopScript } from "../../loop_script/loop_script.ts";
-import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
-import type { RunAnswers } from "./answers.ts";
+import { literalOf } from "../../loop_script/bash/bare_code.ts";
+import { arrayOf, type Code, word } from "../../loop_script/bash/quoting.ts";
+import { commandIn } from "../checks/to_bash.ts";
+import { type RunAnswers, runSchema } from "./answers.ts";
 
 /** The value of one answer under `run`. */
 export type RunAnswer = RunAnswers[keyof RunAnswers];
@@ -30,14 +29,45 @@ export function unlessUsual(key: string, answer: RunAnswer): RunAnswer {
   return Array.isArray(answer) && answer.length === 0 ? undefined : answer || undefined;
 }
 
-/** The answers that make a run of `file` safe to leave alone, less any that a person has set there by hand. */
-export async function safeRun(file: string): Promise<RunAnswers> {
-  const safe: RunAnswers = {
-    review: "auto",
-    restore: true,
-    ...await canBranch(file) && { branch: "auto" },
-  };
-  return withoutHandWritten(safe, file);
+/** The code for an answer. A setting gives way to one in the environment, as in `LOOP_JOBS=3 ./loop.sh`. */
+export function settingCode(key: keyof RunAnswers, answer: NonNullable<RunAnswer>): Code {
+  const name = RUN_SYMBOLS[key];
+  if (Array.isArray(answer) && key === "writable") {
+    // A path in the environment joins these, as a person sets one to allow more.
+    return [`${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
+  }
+  if (Array.isArray(answer)) {
+    // Without `export`, ShellCheck takes it for unused.
+    const [open, ...rest] = arrayOf(answer);
+    return [`export ${name}=${open}`, ...rest];
+  }
+  if (key === "setup") return [`${name}() {`, `\t${commandIn(`${answer}`)}`, "}"];
+  const value = typeof answer === "boolean" ? Number(answer) : answer;
+  const isAuto = key === "branch" && answer === true;
+  return [`${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
+}
+
+/** The answer that an assignment to its setting gives, if it gives one. */
+export function answerIn(assignment: string, key: keyof RunAnswers): RunAnswer {
+  const name = RUN_SYMBOLS[key];
+  const value = literalOf(
+    assignment.slice(assignment.indexOf("=") + 1)
+      .replace(new RegExp(`^("?)\\$\\{${name}:?-(.*)\\}\\1$`, "s"), "$1$2$1")
+      .replace(`\${${name}:+$${name}:}`, ""),
+  );
+  const isFlag = key === "proof" || key === "restore";
+  const typed = isFlag
+    ? { 0: false, 1: true }[value!]
+    : key === "writable"
+    ? value?.split(":")
+    : value;
+  return unlessUsual(key, runSchema.safeParse({ [key]: typed }).data?.[key]);
+}
+
+/** The answers that make a run of `file` safe to leave alone, less any whose symbols are `edited`. */
+export async function safeRun(file: string, edited: string[]): Promise<RunAnswers> {
+  const branch = await canBranch(file) ? "auto" : undefined;
+  return withoutEdited({ review: "auto", restore: true, branch }, edited);
 }
 
 /** Whether `file` is in a git repository that has a commit to branch from. */
@@ -45,15 +75,11 @@ export async function canBranch(file: string): Promise<boolean> {
   return (await gitList(dirname(file), ["log", "-1", "-z", "--format=%H"])).length > 0;
 }
 
-/** The same answers, less those whose symbols are in `file` and were not written by an interview. */
-export function withoutHandWritten(run: RunAnswers, file: string): RunAnswers {
-  const script = exists(file) ? new LoopScript(readScript(file), file) : undefined;
-  const isTheirs = (name: string): boolean =>
-    script !== undefined && script.definitionsOf(name).length > 0 &&
-    !fingerprintsOf(script).has(name);
+/** The same answers, less those whose symbols a person has written, changed or deleted. */
+export function withoutEdited(run: RunAnswers, edited: string[]): RunAnswers {
   return Object.fromEntries(
     Object.entries(run).filter(([key, value]) =>
-      value !== undefined && !isTheirs(RUN_SYMBOLS[key as keyof RunAnswers])
+      value !== undefined && !edited.includes(RUN_SYMBOLS[key as keyof RunAnswers])
     ),
   );
 }

@@ -1,9 +1,21 @@
+import { bareCode } from "../../loop_script/bash/bare_code.ts";
 import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
 import { GAP_HEADING } from "../../loop_script/regions.ts";
-import type { Answers } from "../answers/answers.ts";
+import { OLDER_REPORT } from "../../migrate/older_scripts.ts";
+import type { PartialAnswers } from "../answers/answers.ts";
 import { type Check, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
 import { type Faults, languageOf } from "./to_bash.ts";
+
+/** A line that declares what a gate and its checks assign. */
+export const DECLARATION = /^local( (gaps|errors)=\(\)| out| count)+$/;
+
+/** Whether a statement is one of those with which a generated gate reports, and ends. */
+export function isGateEnding(statement: string): boolean {
+  const lines = [...objectiveGate([]), ...taskCheck([]), OLDER_REPORT].map((line) => line.trim());
+  const own = bareCode(statement).split("\n");
+  return own[0] !== "return 1" && own.every((line) => lines.includes(line));
+}
 
 /** The whole of `verify_objective()`. */
 export function objectiveGate(checks: Check[]): Code {
@@ -37,7 +49,7 @@ function wholeGate(
 }
 
 /** What the answers add to `verify()`: each deliverable is there, then the cycle checks. */
-export function cycleGateChecks(answers: Answers): Check[] {
+export function cycleGateChecks(answers: PartialAnswers): Check[] {
   const own = ownCycleChecks(answers);
   const deliverables = (answers.deliverables ?? []).map(({ path, format }): Check =>
     format?.toLowerCase() === "json" && languageOf(path) === "JSON"

@@ -1,5 +1,5 @@
 import { oneLine } from "../../text/phrases.ts";
-import type { Answers } from "../answers/answers.ts";
+import type { PartialAnswers } from "../answers/answers.ts";
 import type { Check } from "./check.ts";
 
 /** Whether the objective checks already ask everything that this cycle check asks. */
@@ -9,7 +9,9 @@ export function repeatsObjective(check: Check, objectiveChecks: Check[]): boolea
 }
 
 /** The cycle checks that go into `verify()`. */
-export function ownCycleChecks({ cycle_checks = [], objective_checks }: Answers): Check[] {
+export function ownCycleChecks(
+  { cycle_checks = [], objective_checks = [] }: PartialAnswers,
+): Check[] {
   return cycle_checks.filter((check) => !repeatsObjective(check, objective_checks));
 }
 

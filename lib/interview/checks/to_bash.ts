@@ -52,8 +52,12 @@ export function syntaxProblem(file: string): string | false {
 
 /** No pipe reads the command's output, since a server that it leaves running would hold one open. */
 export function commandCode({ command }: { command: string }, faults: Faults): Code {
-  const demand = runsLineByLine(command) ? LINES_DEMAND : COMMAND_DEMAND;
-  return orElse(commandIn(command), add(faults, `${demand}: ${command}`));
+  return orElse(commandIn(command), commandFault(command, faults));
+}
+
+/** The code that says that a command has failed. */
+export function commandFault(command: string, faults: Faults): string {
+  return add(faults, `${runsLineByLine(command) ? LINES_DEMAND : COMMAND_DEMAND}: ${command}`);
 }
 
 /** A person's command, as one that fails if any part of it does. */

@@ -1,80 +1,100 @@
 // Where each answer goes in loop.sh.
+import type * as z from "../../files/zod.ts";
+import { literalOf } from "../../loop_script/bash/bare_code.ts";
 import type { Statement } from "../../loop_script/bash/outline.ts";
-import { arrayOf, type Code, printing, quoted, word } from "../../loop_script/bash/quoting.ts";
+import { arrayOf, type Code, nested, printing, quoted } from "../../loop_script/bash/quoting.ts";
 import { isPlaceholder } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
-import { placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
+import { placeAtEnd, placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
 import { engineKnows } from "../../migrate/own_engine.ts";
-import { type Answers, asWritten, type RunAnswers } from "../answers/answers.ts";
-import { RUN_SYMBOLS, type RunAnswer, unlessUsual } from "../answers/run_answers.ts";
+import {
+  asWritten,
+  objectiveSchema,
+  type PartialAnswers,
+  phaseNameSchema,
+  postPhaseSchema,
+  type RunAnswers,
+} from "../answers/answers.ts";
+import { answerIn, RUN_SYMBOLS, settingCode, unlessUsual } from "../answers/run_answers.ts";
+import { code, path } from "../answers/values.ts";
+import { guessCommands } from "../checks/from_bash.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
 import { commandIn } from "../checks/to_bash.ts";
-import { blockPart, optionalPart, promptPart, symbolPart } from "./part_shapes.ts";
-import { constraintsText, deliverablesText, postPhaseText } from "./prompt_text.ts";
-import type { Part } from "./verdict.ts";
+import * as kinds from "./contents.ts";
+import { blockPart, type Part, symbolPart } from "./part.ts";
+import * as prompts from "./prompt_text.ts";
 
 /** The parts of `script` that follow from `answers`, in the order of the file. */
-export function partsOf(script: LoopScript, answers: Answers): Part[] {
+export function partsOf(script: LoopScript, answers: PartialAnswers): Part[] {
   const { kind, location, deliverables, constraints } = answers;
+  const planned = { kind, location, deliverables };
   return [
     ...objectiveParts(script, answers.objective),
     // If the engine ignored the list, having it there would promise otherwise.
     ...engineKnows(script, "PROTECTED_PATHS")
-      ? [listPart(script, "PROTECTED_PATHS", constraints?.protect)]
+      ? [listPart(script, "PROTECTED_PATHS", { items: constraints?.protect, schema: path() })]
       : [],
-    ...runParts(script, answers),
-    promptPart(script, "gen_plan_prompt", {
-      text: deliverablesText(answers),
-      answers: { kind, location, deliverables },
-    }),
-    promptPart(script, "gen_build_prompt", {
-      text: constraintsText(answers),
-      answers: constraints,
-    }),
+    ...runParts(script, answers.run),
+    promptPart(script, "gen_plan_prompt", [planned, prompts.deliverablesSection(planned)]),
+    promptPart(script, "gen_build_prompt", [constraints, prompts.constraintsSection(constraints)]),
     ...postPhaseParts(script, answers),
-    cycleGatePart(script, answers),
-    ...taskCheckParts(script, answers),
-    objectiveGatePart(script, answers),
+    ...gateParts(script, answers),
   ];
 }
 
-function objectiveParts(script: LoopScript, objective: string): Part[] {
+function objectiveParts(script: LoopScript, objective?: string): Part[] {
   const region = "KEY OBJECTIVE";
-  const isLong = objective.includes("\n");
-  const line = isLong ? "" : asWritten(objective);
+  const long = objective?.includes("\n") ? objective : undefined;
+  const line = objective && (long ? "" : asWritten(objective));
   const variable = script.need("KEY_OBJECTIVE", region);
   const printer = script.definitionsOf("_objective_block")[0]?.from ?? 0;
-  const block = script.need(
+  const owner = script.need(
     "_objective_block",
     printer > script.markers.PROMPTS.from ? "PROMPTS" : region,
   );
-  return [
+  const isBlank = /=(["']?)(TODO(:.*)?|)\1$/.test(script.textOf(variable));
+  // For a long objective, `_objective_block` assigns to it, so it cannot stay `readonly`.
+  const codeOf = (line: string): Code => [
+    `${long ? "" : declarer(script, variable)}KEY_OBJECTIVE=${quoted(line)}`,
+  ];
+  const pointer = ["local KEY_OBJECTIVE", "KEY_OBJECTIVE=$(gen_objective)"];
+  const parts = [
     symbolPart(script, "KEY_OBJECTIVE", {
-      region,
-      answers: line,
-      // For a long objective, `_objective_block` assigns to it, so it cannot stay `readonly`.
-      code: [`${isLong ? "" : declarer(script, variable)}KEY_OBJECTIVE=${quoted(line)}`],
-      isBlank: /=(["']?)(TODO(:.*)?|)\1$/.test(script.textOf(variable)),
+      ...{ region, answers: line, code: codeOf(line ?? ""), isBlank },
+      contents: (site) => kinds.valueContents(line, { site, codeOf, valueIn: objectiveIn }),
     }),
     symbolPart(script, "gen_objective", {
-      region,
-      answers: isLong ? objective : undefined,
-      code: isLong ? ["gen_objective() {", `\t${printing(objective)}`, "}"] : undefined,
-      after: variable,
+      ...{ region, answers: long, after: variable },
+      code: long === undefined ? undefined : ["gen_objective() {", `\t${printing(long)}`, "}"],
+      contents: (owner) =>
+        kinds.functionContents(long, {
+          ...{ script, owner, codesOf: (text) => [[printing(text)]] },
+          guess: (code) => kinds.validAmong([kinds.printedBy(code)], objectiveSchema),
+        }),
     }),
-    blockPart(script, block, {
-      answers: isLong || undefined,
-      code: ["local KEY_OBJECTIVE", "KEY_OBJECTIVE=$(gen_objective)"],
-      place: placeAtStart,
+    blockPart(script, owner, {
+      ...{ answers: long ? true : undefined, code: pointer, place: placeAtStart },
+      contents: (block) =>
+        kinds.functionContents(long ? true : undefined, {
+          ...{ script, owner: block && owner, block },
+          ...{ codesOf: () => [pointer], guess: () => [true] },
+        }),
     }),
   ];
+  return parts.map((part) => ({ ...part, sharedAnswer: asWritten(objective ?? "") }));
+}
+
+function objectiveIn(assignment: string): string | undefined {
+  const value = literalOf(assignment.slice(assignment.indexOf("=") + 1));
+  const objective = value && objectiveSchema.safeParse(value).data;
+  return objective && asWritten(objective);
 }
 
 function listPart(
   script: LoopScript,
   name: "PROTECTED_PATHS" | "POST_PHASES",
-  items: string[] = [],
+  { items = [], schema }: { items?: string[]; schema: z.ZodType<string> },
 ): Part {
   const region = name === "POST_PHASES" ? "POST PHASES" : "KEY OBJECTIVE";
   const site = script.find(name, region);
@@ -84,6 +104,7 @@ function listPart(
     region,
     answers: items.length > 0 ? items : undefined,
     code: site || items.length > 0 ? code : undefined,
+    contents: () => kinds.arrayContents(items, { script, site, schema }),
     isBlank: !site || /=\(\s*\)$/.test(script.textOf(site)),
     // Above any `+=`, which a new definition would otherwise wipe out.
     after: script.statementsIn(region).find((it) => it.name === "KEY_OBJECTIVE") ??
@@ -91,79 +112,105 @@ function listPart(
   });
 }
 
-function postPhaseParts(script: LoopScript, { post_phases = [] }: Answers): Part[] {
-  const region = "POST PHASES";
-  const phases = new Map(post_phases.map((phase) => [`gen_${phase.name}_prompt`, phase]));
-  const earlier = [...fingerprintsOf(script).keys()].filter((name) =>
-    /^gen_(?!(plan|build)_prompt$)\w+_prompt$/.test(name)
-  );
-  const prompts = [...new Set([...phases.keys(), ...earlier])].map((name) => {
-    const phase = phases.get(name);
-    // An engine that ignored BLOCKED would call the agent again without end.
-    const text = phase && postPhaseText(phase, { canBlock: engineKnows(script, "BLOCKED") });
-    const code = text === undefined
-      ? undefined
-      : [`${name}() {`, "\t_objective_block", `\t${printing(text)}`, "}"];
-    return symbolPart(script, name, { region, answers: phase, code });
-  });
-  return [listPart(script, "POST_PHASES", post_phases.map(({ name }) => name)), ...prompts];
-}
-
-function cycleGatePart(script: LoopScript, answers: Answers): Part {
-  const checks = cycleGateChecks(answers);
-  return blockPart(script, script.need("verify", "VERIFY"), {
-    answers: checks.length > 0 ? checks : undefined,
-    code: cycleGateCode(checks),
-    place: placeForChecks,
-  });
-}
-
-function taskCheckParts(script: LoopScript, { task_checks = [] }: Answers): Part[] {
-  const answers = task_checks.length > 0 ? task_checks : undefined;
-  return optionalPart(script, "verify_task", {
-    region: "VERIFY",
-    answers,
-    code: answers && taskCheck(answers),
-  });
-}
-
-/** Each setting gives way to one in the environment, as in `LOOP_JOBS=3 ./loop.sh`. */
-function runParts(script: LoopScript, { run = {} }: Answers): Part[] {
+function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
   const region = "KEY OBJECTIVE";
   const after = script.definitionsOf("PROTECTED_PATHS").find((it) =>
     script.statementsIn(region).includes(it)
   );
-  return Object.entries(RUN_SYMBOLS).flatMap(([key, name]) => {
-    const answers = unlessUsual(key, run[key as keyof RunAnswers]);
-    const code = answers === undefined ? undefined : settingCode(name, answers);
-    return optionalPart(script, name, { region, answers, code, after });
+  return (Object.keys(RUN_SYMBOLS) as (keyof RunAnswers)[]).map((key) => {
+    const answers = unlessUsual(key, run[key]);
+    return symbolPart<unknown>(script, RUN_SYMBOLS[key], {
+      ...{ region, answers, after, isOptional: true },
+      code: answers === undefined ? undefined : settingCode(key, answers),
+      contents(site) {
+        if (key === "may_change") {
+          return kinds.arrayContents(run[key] ?? [], { script, site, schema: path() });
+        }
+        if (key === "setup") {
+          return kinds.functionContents(run[key], {
+            ...{ script, owner: site, codesOf: (command) => [[commandIn(command)]] },
+            guess: (text) => kinds.validAmong(guessCommands(text.replace(/;$/, "")), code()),
+          });
+        }
+        return kinds.valueContents(answers, {
+          ...{ site, codeOf: (answer) => settingCode(key, answer) },
+          valueIn: (assignment) => answerIn(assignment, key),
+        });
+      },
+    });
   });
 }
 
-function settingCode(name: string, answer: NonNullable<RunAnswer>): Code {
-  if (Array.isArray(answer) && name === RUN_SYMBOLS.writable) {
-    // A path in the environment joins these, as a person sets one to allow more.
-    return [`${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
-  }
-  if (Array.isArray(answer)) {
-    // Without `export`, ShellCheck takes it for unused.
-    const [open, ...rest] = arrayOf(answer);
-    return [`export ${name}=${open}`, ...rest];
-  }
-  if (name === RUN_SYMBOLS.setup) return [`${name}() {`, `\t${commandIn(`${answer}`)}`, "}"];
-  const value = typeof answer === "boolean" ? Number(answer) : answer;
-  const isAuto = name === RUN_SYMBOLS.branch && answer === true;
-  return [`${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
+/** A block at the end of a prompt. The rest of it is the person's. */
+function promptPart<Item>(
+  script: LoopScript,
+  name: string,
+  [answers, section]: [unknown, prompts.Section<Item>],
+): Part {
+  const owner = script.need(name, "PROMPTS");
+  return blockPart(script, owner, {
+    answers: section.items.length > 0 ? answers : undefined,
+    code: [printing(prompts.sectionText(section))],
+    contents: (block) => kinds.sectionContents(section, { script, owner: block && owner, block }),
+    place: placeAtEnd,
+    isStampedAbove: true,
+  });
 }
 
-function objectiveGatePart(script: LoopScript, { objective_checks }: Answers): Part {
-  const region = "VERIFY OBJECTIVE";
-  return symbolPart(script, "verify_objective", {
-    region,
-    answers: objective_checks,
-    code: objectiveGate(objective_checks),
-    isBlank: isPlaceholder(script, script.need("verify_objective", region)),
+function postPhaseParts(script: LoopScript, { post_phases = [] }: PartialAnswers): Part[] {
+  const names = post_phases.map(({ name }) => name);
+  const earlier = [...fingerprintsOf(script).keys()]
+    .flatMap((symbol) => /^gen_(?!(?:plan|build)_prompt$)(\w+)_prompt$/.exec(symbol)?.[1] ?? []);
+  // An engine that ignored BLOCKED would call the agent again without end.
+  const canBlock = engineKnows(script, "BLOCKED");
+  const codesOf = (phase: typeof post_phases[number]): Code[] =>
+    [canBlock, !canBlock].map((canBlock) => [printing(prompts.postPhaseText(phase, { canBlock }))]);
+  const phases = [...new Set([...names, ...earlier])].map((name) => {
+    const phase = post_phases.find((it) => it.name === name);
+    const body = phase && nested(["_objective_block", ...codesOf(phase)[0]!]);
+    const guess = (code: string) =>
+      kinds.validAmong(
+        [{ name, task: prompts.taskIn(kinds.printedBy(code) ?? "") }],
+        postPhaseSchema,
+      );
+    return symbolPart(script, `gen_${name}_prompt`, {
+      ...{ region: "POST PHASES", answers: phase },
+      code: body && [`gen_${name}_prompt() {`, ...body, "}"],
+      contents: (owner) => kinds.functionContents(phase, { script, owner, codesOf, guess }),
+    });
   });
+  return [listPart(script, "POST_PHASES", { items: names, schema: phaseNameSchema }), ...phases];
+}
+
+function gateParts(script: LoopScript, answers: PartialAnswers): Part[] {
+  const { objective_checks = [], task_checks = [] } = answers;
+  const cycleChecks = cycleGateChecks(answers);
+  const verify = script.need("verify", "VERIFY");
+  return [
+    blockPart(script, verify, {
+      answers: cycleChecks[0] && cycleChecks,
+      code: cycleGateCode(cycleChecks),
+      contents: (block) =>
+        kinds.checkContents(cycleChecks, {
+          script,
+          owner: block && verify,
+          block,
+          faults: "errors",
+        }),
+      place: placeForChecks,
+    }),
+    symbolPart(script, "verify_task", {
+      ...{ region: "VERIFY", answers: task_checks[0] && task_checks, isOptional: true },
+      code: task_checks[0] && taskCheck(task_checks),
+      contents: (owner) => kinds.checkContents(task_checks, { script, owner, faults: "errors" }),
+    }),
+    symbolPart(script, "verify_objective", {
+      ...{ region: "VERIFY OBJECTIVE", answers: objective_checks[0] && objective_checks },
+      code: objectiveGate(objective_checks),
+      contents: (owner) => kinds.checkContents(objective_checks, { script, owner, faults: "gaps" }),
+      isBlank: isPlaceholder(script, script.need("verify_objective", "VERIFY OBJECTIVE")),
+    }),
+  ];
 }
 
 /** The `readonly ` or `export ` that a person put before an assignment. */

@@ -1,26 +1,52 @@
 import template from "../../../templates/loop.sh" with { type: "text" };
+import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { checkedPatch, disturbedLine, type Patch } from "../../loop_script/patch/patch.ts";
-import { PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
+import { type Conflict, PatchConflict, type Side } from "../../loop_script/patch/patch_conflict.ts";
 import { splice } from "../../loop_script/patch/splice.ts";
-import { allChecks, type Answers, checkedAnswers } from "../answers/answers.ts";
+import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import {
+  allChecks,
+  type Answers,
+  asWritten,
+  checkedAnswers,
+  NO_CHECK,
+  type PartialAnswers,
+} from "../answers/answers.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
+import type { Consent, ScriptAnswers } from "../interview.ts";
 import { notesOn } from "./answer_notes.ts";
 import { partsOf } from "./parts.ts";
+import { isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
+import { readPart } from "./read_part.ts";
 import { type Verdict, verdictOn } from "./verdict.ts";
+
+/** A patch that an interview makes. */
+export interface InterviewPatch extends Patch {
+  /** What the script will say, once it is patched. */
+  script: ScriptAnswers;
+}
+
+/** How to treat what is in the script already. */
+export interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
+  /** What the answers began from, if that was read from the script. Only a change from it is made. */
+  seen?: PartialAnswers;
+}
+
+type Ruling = Verdict & { name: string };
 
 /**
  * Works out how `answers` change a loop.sh, starting from the template if there is none. Hand edits
- * stay. One in a symbol whose answers changed too is a `PatchConflict`, unless `force` is set.
+ * are merged with them. Where both change one thing it is a `PatchConflict`, unless that is settled.
  */
 export async function planPatch(
   file: string,
   answers: Answers,
-  options: { force?: boolean; keepOutput?: boolean } = {},
-): Promise<Patch> {
+  options: PatchOptions = {},
+): Promise<InterviewPatch> {
   answers = checkedAnswers(answers);
   const before = exists(file) ? readScript(file) : undefined;
   const old = new LoopScript(before ?? template, file);
@@ -28,56 +54,129 @@ export async function planPatch(
     await checkGivenCode(check);
     refuseIfShadowed(check, old);
   }
-  const verdicts = verdictsOn(old, answers);
-  const namesOf = (...outcomes: string[]) =>
-    verdicts.filter(({ outcome }) => outcomes.includes(outcome)).map(({ name }) => name);
-  const edited = namesOf("written", "conflict");
-
-  const patch = await checkedPatch(old, {
-    file,
-    after: splice(old.source, verdicts.flatMap(({ edits }) => edits)),
-    notes: [
-      ...namesOf("kept").map((name) => `Kept your edits to ${name}.`),
-      ...namesOf("conflict").map((name) => `The diff overrides your edits to ${editedIn(name)}.`),
-    ],
-    compare: (result) => {
-      // Each part must be found again, and just as it was written.
-      const lost = verdictsOn(result, answers)
-        .find(({ name, outcome }) => edited.includes(name) && outcome !== "unchanged");
-      if (lost) return old.definitionsOf(lost.name)[0]?.start ?? 1;
-      return disturbedLine(old, result, edited);
+  const conflicts = new Map<Conflict, Side | undefined>();
+  const rulings = rulingsOn(old, answers, {
+    seen: options.seen,
+    settle(conflict) {
+      conflicts.set(conflict, options.settled?.[conflict.id]);
+      return conflicts.get(conflict) ?? "answers";
     },
   });
-  const conflicts = namesOf("conflict");
-  if (conflicts.length > 0 && !options.force) {
-    throw new PatchConflict(
-      `Cannot patch ${old.shown}: both your edits and the answers change ${
-        conflicts.join(", ")
-      }. ` +
-        "Move your edits into the answers, or pass --force to apply this diff; a backup is kept.",
-      patch.diff,
-    );
-  }
+  const edited = rulings.filter(({ edits }) => edits.length > 0);
+  let result = old;
+  const patch = await checkedPatch(old, {
+    file,
+    after: splice(old.source, edited.flatMap(({ edits }) => edits)),
+    notes: notesOnEdits(rulings, conflicts),
+    compare(patched) {
+      result = patched;
+      const lost = edited.find((ruling) => !standsIn(result, { answers, ruling }));
+      if (lost) return old.definitionsOf(lost.name)[0]?.start ?? 1;
+      return disturbedLine(old, result, edited.map(({ name }) => name));
+    },
+  });
+  const open = [...conflicts].filter(([, side]) => !side).map(([conflict]) => conflict);
+  if (open.length > 0 && !options.force) throw refusal(old, { open, diff: patch.diff });
+
+  const read = readBack(result);
+  refuseIfUnchecked(read);
   const changed = patch.after !== before;
   const movesOutput = changed && !options.keepOutput;
   const untracked = answers.deliverables?.filter((it) => it.tracked === false) ?? [];
   return {
-    ...patch,
-    before,
-    changed,
-    notes: [...patch.notes, ...await notesOn(answers, { script: old, file, movesOutput })],
-    untracked: untracked.map(({ path }) => path),
+    ...{ ...patch, before, changed, untracked: untracked.map(({ path }) => path) },
+    notes: [
+      ...leftOver(old, read),
+      ...patch.notes,
+      ...await notesOn(answers, { script: old, file, movesOutput }),
+    ],
+    script: { answers: isAsAnswered(read, answers) ? answers : read.answers, own: read.own },
   };
 }
 
-/** Of a prompt or of verify(), only the marked block is ever rewritten. */
-function editedIn(name: string): string {
-  return /^(gen_(plan|build)_prompt|verify)$/.test(name) ? `the marked block in ${name}` : name;
+function rulingsOn(
+  script: LoopScript,
+  answers: Answers,
+  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): Side },
+): Ruling[] {
+  const fingerprints = fingerprintsOf(script);
+  const seenParts = seen && partsOf(script, seen);
+  return partsOf(script, answers).map((part) => {
+    const { name } = part;
+    const context = { script, fingerprint: fingerprints.get(name), settle };
+    return {
+      name,
+      ...verdictOn(part, { ...context, seen: seenParts?.find((it) => it.name === name) }),
+    };
+  });
 }
 
-function verdictsOn(script: LoopScript, answers: Answers): (Verdict & { name: string })[] {
-  const fingerprints = fingerprintsOf(script);
-  return partsOf(script, answers).map((part) => (
-    { name: part.name, ...verdictOn(part, { script, fingerprint: fingerprints.get(part.name) }) }
-  ));
+/** Whether a part that was changed is found again, with all that it should hold. */
+function standsIn(
+  script: LoopScript,
+  { answers, ruling: { name, outcome, keys = [] } }: { answers: Answers; ruling: Ruling },
+): boolean {
+  const part = partsOf(script, answers).find((it) => it.name === name);
+  if (outcome === "written") {
+    return !part || (part.site && script.textOf(part.site)) === part.wanted;
+  }
+  const fingerprint = fingerprintsOf(script).get(name);
+  const entries = part ? readPart(part, { script, fingerprint, known: keys }).entries : [];
+  return keys.every((key) => entries.some((it) => it.key === key));
+}
+
+function notesOnEdits(rulings: Ruling[], conflicts: Map<Conflict, Side | undefined>): string[] {
+  const lost = [...conflicts].filter(([, side = "answers"]) => side === "answers").map(([it]) =>
+    it
+  );
+  return rulings.flatMap(({ name, outcome }) => {
+    const here = lost.filter(({ symbol }) => symbol === name);
+    if (here.length > 0) return here.map((it) => `The diff overrides your ${editIn(it)}.`);
+    if (outcome === "merged") return `Merged the answers with your edits to ${name}.`;
+    return outcome === "kept" ? `Kept your edits to ${name}.` : [];
+  });
+}
+
+/** Of a prompt or of verify(), only the marked block is ever rewritten. */
+function editIn({ symbol, mine, isItem }: Conflict): string {
+  if (isItem) return `edit in ${symbol}: ${excerptOf(mine)}`;
+  const isBlock = /^(gen_(plan|build)_prompt|verify)$/.test(symbol);
+  return `edits to ${isBlock ? "the marked block in " : ""}${symbol}`;
+}
+
+function refusal(script: LoopScript, { open, diff }: { open: Conflict[]; diff: string }): Error {
+  const symbols = [...new Set(open.map(({ symbol }) => symbol))].join(", ");
+  const items = open.filter(({ isItem }) => isItem).map((it) => `\n  your ${editIn(it)}`);
+  return new PatchConflict(
+    `Cannot patch ${script.shown}: both your edits and the answers change ${symbols}. ` +
+      "Move your edits into the answers, or pass --force to apply this diff; a backup is kept." +
+      items.join(""),
+    diff,
+    open,
+  );
+}
+
+/** Between them, the answers and a person's edits may have taken out every check. */
+function refuseIfUnchecked({ script, answers, own }: ReadBack): void {
+  if (answers.objective_checks || own.some(({ symbol }) => symbol === "verify_objective")) return;
+  throw new InputError(
+    `Cannot patch ${script.shown}: no check would be left in verify_objective. It ${NO_CHECK}`,
+  );
+}
+
+/** A check that a person wrote for another objective may not suit this one. */
+function leftOver(old: LoopScript, { answers, ownChecks }: ReadBack): string[] {
+  const earlier = ownChecks.length > 0 && readBack(old);
+  const hadOne = earlier && (earlier.answers.objective ?? earlier.edited.includes("KEY_OBJECTIVE"));
+  if (
+    !hadOne || asWritten(earlier.answers.objective ?? "") === asWritten(answers.objective ?? "")
+  ) return [];
+  return [...Map.groupBy(ownChecks, ({ symbol }) => symbol)].map(([symbol, all]) =>
+    `The objective is new, but what you wrote in ${symbol}() for the old one must still pass. ` +
+    `Delete any of it that no longer applies: ${listed(all.map(({ code }) => excerptOf(code)), 20)}`
+  );
+}
+
+function excerptOf(code: string): string {
+  return `\`${clipped(oneLine(code), 200)}\``;
 }

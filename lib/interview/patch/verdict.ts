@@ -1,94 +1,184 @@
+// What becomes of one part of loop.sh: it stays, is written anew, or is merged with a person's edits.
+import { commentsOf } from "../../loop_script/bash/bare_code.ts";
 import type { Span } from "../../loop_script/bash/mask/cursor.ts";
-import type { LoopScript } from "../../loop_script/loop_script.ts";
-import { type Fingerprint, fingerprintText, hashOf } from "../../loop_script/patch/fingerprints.ts";
-import { type Edit, leadOf, lineStart, removal } from "../../loop_script/patch/splice.ts";
+import { layOut } from "../../loop_script/bash/quoting.ts";
+import {
+  type Fingerprint,
+  fingerprintText,
+  hashOf,
+  NONE,
+} from "../../loop_script/patch/fingerprints.ts";
+import { mergeItems } from "../../loop_script/patch/merge_items.ts";
+import type { Conflict, Side } from "../../loop_script/patch/patch_conflict.ts";
+import {
+  type Edit,
+  leadOf,
+  lineStart,
+  removal,
+  unindented,
+} from "../../loop_script/patch/splice.ts";
+import type { Part } from "./part.ts";
+import { isEdited, keysOf, type Reading, readPart, type Stamped } from "./read_part.ts";
 
-/** A stretch of loop.sh that follows from some answers. */
-export interface Part {
-  /** The symbol that it is, or is inside. */
-  name: string;
-  /** What it follows from, as a JSON value. Undefined when the answers ask nothing of it. */
-  answers: unknown;
-  /** The text that those answers call for. Undefined when it should not be there. */
-  wanted: string | undefined;
-  /** Where it is now. */
-  site: Span | undefined;
-  /** The start of the line where it goes if it is not there. */
-  place: () => number;
-  /** A block is indented. A symbol has a blank line above it. */
-  isBlock?: boolean;
-  /** Set for a prompt, whose fingerprint covers only the marked block in it. */
-  block?: { wanted: string; isAsGenerated(hash: string): boolean };
-  /** Whether, lacking a fingerprint, it holds nothing that a person would miss. */
-  isBlank: boolean;
-}
-
-/** What becomes of a part. A conflict's edits are those that `force` makes. */
+/** What becomes of a part. */
 export interface Verdict {
-  outcome: "unchanged" | "kept" | "written" | "conflict";
+  outcome: "unchanged" | "kept" | "written" | "merged";
   edits: Edit[];
+  /** The keys of all that must be found in it after a merge. */
+  keys?: string[];
 }
 
-type Found = (Fingerprint & Span) | undefined;
+interface Context extends Stamped {
+  fingerprint: (Fingerprint & Span) | undefined;
+  /** The same part for the answers that these began from, if those were read from the script. */
+  seen?: Part;
+  settle(conflict: Conflict): Side;
+}
 
-/** Weighs a part's answers and code against what its fingerprint says that they were. */
-export function verdictOn(
-  part: Part,
-  { script, fingerprint }: { script: LoopScript; fingerprint: Found },
-): Verdict {
+/** Whether two parts follow from answers that come to the same. */
+export function isSamePart(a: Part, b: Part): boolean {
+  return a.sharedAnswer === b.sharedAnswer && `${keysOf(a)}` === `${keysOf(b)}`;
+}
+
+/** Weighs a part's answers and its code against what they were. */
+export function verdictOn(part: Part, context: Context): Verdict {
+  const { script, fingerprint, seen } = context;
+  const edited = isEdited(part, context);
+  const isSame = seen
+    ? isSamePart(part, seen)
+    : hashOf(part.answers ?? null) === (fingerprint?.answers ?? NONE);
+  if (isSame) return { outcome: edited ? "kept" : "unchanged", edits: [] };
+  if (!part.site && part.wanted === undefined && !fingerprint) {
+    return { outcome: "unchanged", edits: [] };
+  }
+  part.refuseIfMisplaced?.();
+  if (!edited && !seen) return rewritten(part, context);
+
+  const shown = seen ? keysOf(seen) : [];
+  const reading = readPart(part, { ...context, known: shown });
+  const isAllSeen = seen && reading.entries.every(({ key }) => shown.includes(key));
+  const hasOwn = reading.entries.some(({ isOwn }) => isOwn);
+  if (isAllSeen && !hasOwn && (!edited || !part.site)) return rewritten(part, context);
+  const merge = (reading.recorded || isAllSeen) && merged(part, { ...context, ...reading });
+  if (merge) return merge;
+
   const current = part.site && script.textOf(part.site);
-  const answers = part.answers === undefined ? undefined : hashOf(part.answers);
-  // A fingerprint with no code under it was left by a person who deleted that code.
-  const isAsGenerated = part.block?.isAsGenerated ?? ((hash: string) => hash === hashOf(current));
-  const isEdited = fingerprint
-    ? fingerprint.isSet || current === undefined || !isAsGenerated(fingerprint.code)
-    : current !== undefined && !part.isBlank;
-  if (answers === fingerprint?.answers) {
-    return { outcome: isEdited ? "kept" : "unchanged", edits: [] };
+  if (current === part.wanted) return rewritten(part, context);
+  const mine = part.site ? unindented(script.source, part.site) : "";
+  const side = context.settle(conflictOver(part, { mine, answers: part.wanted ?? "" }));
+  if (side === "answers") return rewritten(part, context);
+  return { outcome: "kept", edits: stamping(part, { ...context, isSet: true }) };
+}
+
+function conflictOver(
+  { name }: Part,
+  { mine, answers, isItem = false }: { mine: string; answers: string; isItem?: boolean },
+): Conflict {
+  return { id: hashOf([name, mine, answers]), symbol: name, mine, answers, isItem };
+}
+
+/** Both sets of changes at once. Undefined if there is no safe place for those of the answers. */
+function merged(part: Part, context: Context & Reading): Verdict | undefined {
+  const { script, seen, entries, recorded = [] } = context;
+  const { items, layout, codesOf, declare, isSingle } = part.contents;
+  const theirs = keysOf(part).map((key, at) => ({ key, code: codesOf(items[at])[0]! }));
+  if (!layout?.admits(theirs.flatMap(({ code }) => code))) return undefined;
+  const isThere = (key: string): boolean => entries.some((it) => it.key === key);
+  const shown = seen && keysOf(seen);
+  const base = isSingle ? [...recorded, ...shown ?? []].filter(isThere) : shown ?? recorded;
+  // With one value, whatever a person has put in its place is at odds with the new one.
+  if (isSingle && base.length === 0 && !theirs.some(({ key }) => isThere(key))) return undefined;
+
+  const { edits, kept, added, order } = mergeItems(layout, {
+    ...{ base, mine: entries, theirs },
+    settle: (span, code) =>
+      context.settle(conflictOver(part, {
+        mine: unindented(script.source, span),
+        answers: layOut(code, script.indent).trim(),
+        isItem: true,
+      })),
+  });
+  const keys = [...kept, ...added].map(({ key }) => key);
+  if (keys.length === 0 && part.wanted === undefined) return removed(part, context);
+
+  // What a person wrote stays theirs, though it was read back and is among the answers now.
+  const theirOwn = entries.filter(({ isOwn, key }) => isOwn && shown?.includes(key));
+  const generated = new Set(
+    [...order, ...keysOf(part)].filter((key) =>
+      (theirs.some((it) => it.key === key) || (recorded.includes(key) && keys.includes(key))) &&
+      !theirOwn.some((it) => it.key === key)
+    ),
+  );
+  const isSet = keys.some((key) => !generated.has(key));
+  const stamp = stamping(part, { ...context, keys: [...generated], isSet });
+  const code = [...kept.map((it) => script.textOf(it)), ...added.flatMap((it) => it.code)].join(
+    "\n",
+  );
+  return { outcome: "merged", edits: [...stamp, ...declare?.(code) ?? [], ...edits], keys };
+}
+
+/** Takes a part out, and leaves a person's comments where it was. */
+function removed(part: Part, context: Context): Verdict {
+  const { script, script: { source } } = context;
+  const all = commentsOf(script.textOf(part.site!));
+  const comments = part.owner ? all.slice(1, -1) : all;
+  if (comments.length === 0) return rewritten(part, context);
+  const text = comments.join(`\n${leadOf(source, part.site!.from)}`);
+  return { outcome: "merged", edits: [...restamped(part, context, ""), { ...part.site!, text }] };
+}
+
+/** The part just as the answers would have it. */
+function rewritten(part: Part, context: Context): Verdict {
+  const { site, wanted, owner, isStampedAbove } = part;
+  const { script: { source, indent }, fingerprint } = context;
+  const comment = part.answers === undefined ? "" : commentFor(part, {});
+  const written = (...edits: Edit[]): Verdict => ({ outcome: "written", edits });
+  if (site && wanted !== undefined) {
+    return written(...restamped(part, context, comment), { ...site, text: wanted });
   }
-
-  const code = hashOf(part.block?.wanted ?? part.wanted ?? "");
-  const comment = answers && fingerprintText(part.name, { answers, code, isSet: false });
-  const edits = part.site
-    ? replacing(part, { script, fingerprint, comment })
-    : inserting(part, { script, fingerprint, comment });
-  return { outcome: isEdited && current !== part.wanted ? "conflict" : "written", edits };
-}
-
-interface Change {
-  script: LoopScript;
-  fingerprint: Found;
-  comment: string | undefined;
-}
-
-function replacing(
-  { site, wanted, isBlock }: Part,
-  { script, fingerprint, comment }: Change,
-): Edit[] {
-  const { source } = script;
   if (wanted === undefined) {
-    const [first, ...rest] = fingerprint ? [fingerprint, site!] : [site!];
-    return [removal(source, first!, !isBlock), ...rest.map((it) => removal(source, it, false))];
+    const spans = [fingerprint, site].filter((it) => it !== undefined);
+    return written(...spans.map((it, at) => removal(source, it, at === 0 && !owner && !!site)));
   }
-  const code = { ...site!, text: wanted };
-  if (fingerprint) {
-    return [
-      comment ? { ...fingerprint, text: comment } : removal(source, fingerprint, false),
-      code,
-    ];
+  const at = part.place();
+  const added = (text: string): Edit => ({ from: at, to: at, text });
+  if (isStampedAbove) {
+    return written(...restamped(part, context, comment), added(`${indent}${wanted}\n`));
   }
-  const start = lineStart(source, site!.from);
-  const text = `${leadOf(source, site!.from)}${comment}\n`;
-  return comment ? [{ from: start, to: start, text }, code] : [code];
+  return written(
+    ...restamped(part, context, ""),
+    added(owner ? `${indent}${comment}\n${indent}${wanted}\n` : `\n${comment}\n${wanted}\n`),
+  );
 }
 
-function inserting(
-  { wanted, place, isBlock }: Part,
-  { script, fingerprint, comment }: Change,
+type Marks = Partial<Pick<Fingerprint, "keys" | "isSet">>;
+
+/** Records the new answers above a part that holds a person's edits. */
+function stamping(part: Part, { keys, isSet, ...context }: Context & Marks): Edit[] {
+  const isAllOwn = part.answers === undefined && part.contents.isSingle;
+  return restamped(part, context, isAllOwn ? "" : commentFor(part, { keys, isSet }));
+}
+
+function commentFor(part: Part, { keys = keysOf(part), isSet = false }: Marks): string {
+  return fingerprintText(part.name, {
+    answers: hashOf(part.answers ?? null),
+    code: hashOf(part.wanted ?? ""),
+    keys: part.contents.isSingle ? undefined : keys,
+    isSet,
+  });
+}
+
+/** Puts `comment` in place of a part's fingerprint, or above the part if it has none. */
+function restamped(
+  part: Part,
+  { script: { source }, fingerprint }: Context,
+  comment: string,
 ): Edit[] {
-  const orphan = fingerprint ? [removal(script.source, fingerprint, false)] : [];
-  if (wanted === undefined) return orphan;
-  const [at, { indent }] = [place(), script];
-  const text = isBlock ? `${indent}${comment}\n${indent}${wanted}\n` : `\n${comment}\n${wanted}\n`;
-  return [...orphan, { from: at, to: at, text }];
+  if (fingerprint) {
+    return [comment ? { ...fingerprint, text: comment } : removal(source, fingerprint, false)];
+  }
+  if (!comment) return [];
+  const { from } = (part.isStampedAbove ? part.owner : part.site)!;
+  const start = lineStart(source, from);
+  return [{ from: start, to: start, text: `${leadOf(source, from)}${comment}\n` }];
 }

@@ -4,8 +4,8 @@ import { isClipped } from "../../text/excerpt.ts";
 import { unquoted } from "../bash/quoting.ts";
 import { COMMAND_DEMAND, GAP_HEADING, LINES_DEMAND } from "../regions.ts";
 
-/** The word that a check adds to the list if it fails. */
-const GAP = /\bgaps\+=\(((?:"(?:\\[^]|[^"\\])*"|'[^']*')+)/g;
+/** The word that a check adds to a list if it fails. */
+const GAP = /\b(gaps|errors)\+=\(((?:"(?:\\[^]|[^"\\])*"|'[^']*')+)/g;
 
 /** What the checks on a file say of it. They ask for a file to be delivered, and test nothing. */
 const FILE_GAP =
@@ -50,8 +50,10 @@ export function shareFailure(a: FailedChecks, b: FailedChecks): boolean {
   return !a || !b || a.some((check) => b.includes(check));
 }
 
-function gapsIn(code: string): string[] {
-  return [...code.matchAll(GAP)].map(([, word]) => unquoted(word!));
+/** The messages that the checks in `code` add to a list. */
+export function gapsIn(code: string, list = "gaps"): string[] {
+  return [...code.matchAll(GAP)].filter(([, name]) => name === list)
+    .map(([, , word]) => unquoted(word!));
 }
 
 /** The line with which such a gate begins to print its `reason`. */

@@ -11,11 +11,17 @@ import { findBlock } from "./marked_block.ts";
 export interface Fingerprint {
   answers: string;
   code: string;
-  /** The code came from `loop set`, and so is a person's own. */
+  /** For a list of checks, paths or rules: the key of each item that the answers put there. */
+  keys?: string[];
+  /** Some of the code is a person's own, by `loop set` or by a merge, whatever its hash. */
   isSet: boolean;
 }
 
-const FINGERPRINT = /^# riffloop fingerprint (\w+) ([0-9a-f]{8}) ([0-9a-f]{8})( set)?\s*$/;
+const FINGERPRINT =
+  /^# riffloop fingerprint (\w+) ([0-9a-f]{8}) ([0-9a-f]{8})((?: [0-9a-f]{8})*)( set)?\s*$/;
+
+/** Stands in a fingerprint for no answers, or for a list of no keys. */
+export const NONE = hashOf(null);
 
 /** The short hash that a fingerprint holds. Files keep these, so it must never change. */
 export function hashOf(value: unknown): string {
@@ -23,15 +29,19 @@ export function hashOf(value: unknown): string {
 }
 
 /** The comment for a symbol's fingerprint. */
-export function fingerprintText(name: string, { answers, code, isSet }: Fingerprint): string {
-  return `# riffloop fingerprint ${name} ${answers} ${code}${isSet ? " set" : ""}`;
+export function fingerprintText(name: string, fingerprint: Fingerprint): string {
+  const { answers, code, isSet } = fingerprint;
+  const keys = fingerprint.keys?.length === 0 ? [NONE] : fingerprint.keys ?? [];
+  return ["# riffloop fingerprint", name, answers, code, ...keys, ...isSet ? ["set"] : []].join(
+    " ",
+  );
 }
 
 /** The fingerprints in a script, by symbol. */
 export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Comment> {
   const fingerprints = new Map<string, Fingerprint & Comment>();
   for (const comment of script.outline.comments) {
-    const [, name, answers = "", code = "", set] = FINGERPRINT.exec(comment.text) ?? [];
+    const [, name, answers = "", code = "", items, set] = FINGERPRINT.exec(comment.text) ?? [];
     if (!name || comment.from < script.markers["KEY OBJECTIVE"].from) continue;
     if (comment.from > script.markers.SETUP.from) break;
     const first = fingerprints.get(name);
@@ -41,7 +51,8 @@ export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Co
           "Keep the one above it.",
       );
     }
-    fingerprints.set(name, { ...comment, answers, code, isSet: Boolean(set) });
+    const keys = items?.match(/\w+/g)?.filter((key) => key !== NONE);
+    fingerprints.set(name, { ...comment, answers, code, keys, isSet: Boolean(set) });
   }
   return fingerprints;
 }

@@ -56,15 +56,22 @@ export function placeForChecks(script: LoopScript, verify: Statement): number {
   return previous ? nextLine(script.source, previous.to) : lineStart(script.source, report.from);
 }
 
-/** The last `if` that counts the errors, passing over any that comes after the last way to fail. */
-function reportIn(script: LoopScript, verify: Statement): Statement | undefined {
-  const counts = verify.body!.filter((statement) =>
+/** The last `if` that counts a gate's faults, passing over any that comes after the last way to fail. */
+export function reportIn(
+  script: LoopScript,
+  gate: Statement,
+  faults = "errors",
+): Statement | undefined {
+  const counts = gate.body!.filter((statement) =>
     statement.kind === "if" &&
-    script.textOf(statement).split(/\bthen\b/)[0]!.includes("${#errors[@]}")
+    script.textOf(statement).split(/\bthen\b/)[0]!.includes(`\${#${faults}[@]}`)
   );
-  const canStillFail = ({ from }: Statement): boolean =>
-    /\breturn +[^0\s]/.test(script.textOf({ from, to: verify.to }));
-  return counts.findLast(canStillFail) ?? counts.at(-1);
+  return counts.findLast(({ from }) => canFail(script, { from, to: gate.to })) ?? counts.at(-1);
+}
+
+/** Whether a stretch of a function has a way to return something other than 0. */
+export function canFail(script: LoopScript, span: Span): boolean {
+  return /^[^#\n]*\breturn +[^0\s]/m.test(script.textOf(span).replaceAll("${#", ""));
 }
 
 /** Where a block goes to run first in a function. */

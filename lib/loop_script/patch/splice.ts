@@ -5,13 +5,15 @@ export interface Edit extends Span {
   text: string;
 }
 
-/** Applies edits that do not overlap. Insertions at one offset keep their order. */
+/** Applies edits that overlap in white space at most. Insertions at one offset keep their order. */
 export function splice(source: string, edits: Edit[]): string {
   let [result, at] = ["", 0];
   for (const { from, to, text } of edits.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
-    if (from < at) throw new RangeError(`Cannot splice: two edits cover offset ${from}`);
+    if (source.slice(from, at).trim()) {
+      throw new RangeError(`Cannot splice: two edits cover offset ${from}`);
+    }
     result += source.slice(at, from) + text;
-    at = to;
+    at = Math.max(at, to);
   }
   return result + source.slice(at);
 }
@@ -29,6 +31,12 @@ export function nextLine(source: string, offset: number): number {
 /** What stands before `offset` on its line. */
 export function leadOf(source: string, offset: number): string {
   return source.slice(lineStart(source, offset), offset);
+}
+
+/** The text of a span, without the indent of its first line on any of the others. */
+export function unindented(source: string, { from, to }: Span): string {
+  const [indent] = /^[ \t]*/.exec(leadOf(source, from))!;
+  return source.slice(from, to).replaceAll(`\n${indent}`, "\n");
 }
 
 /** Deletes a stretch that starts its line, with the blank line above if `withGap`. */

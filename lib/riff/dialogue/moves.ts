@@ -1,5 +1,9 @@
+import { InputError } from "../../errors.ts";
 import { flag, list, mapping, text } from "../../files/fields.ts";
+import { LIMITS } from "../../files/limits.ts";
+import { conflictLine } from "../../files/text_mistakes.ts";
 import * as z from "../../files/zod.ts";
+import { runLine } from "../../session/command_line.ts";
 import { contextNames } from "../../session/folder/context_files.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { roundMode } from "../settings.ts";
@@ -61,6 +65,12 @@ const dialogueSchema = z.array(schemaWith(contextNames));
 
 /** The person's moves so far. The engines' side of the dialogue follows from these. */
 export function readMoves(files: SessionFiles): Move[] {
+  if (files.has(DIALOGUE) && conflictLine(files.read(DIALOGUE, LIMITS.json))) {
+    throw new InputError(
+      `Cannot read ${files.shown(DIALOGUE)}: it has a git merge conflict, as both sides went on ` +
+        `with this riff. To keep both lines of moves: ${runLine(files.folder)}`,
+    );
+  }
   return files.readJson(DIALOGUE, dialogueSchema) ?? [];
 }
 

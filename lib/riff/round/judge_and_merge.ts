@@ -1,4 +1,5 @@
 import { LIMITS } from "../../files/limits.ts";
+import { conflictLine } from "../../files/text_mistakes.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Briefing } from "../briefing/briefing.ts";
@@ -92,6 +93,7 @@ function isEdited(text: string): boolean {
     const { fingerprint: written, ...merged } = JSON.parse(text);
     return fingerprint(merged) !== written;
   } catch {
-    return text.trim() !== "";
+    // Git has both sides of a conflict.
+    return text.trim() !== "" && !conflictLine(text);
   }
 }

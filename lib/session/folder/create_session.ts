@@ -4,6 +4,7 @@ import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { changeDisk, UNFINISHED, writeText } from "../../files/write_text.ts";
+import { repositoryOf } from "../../git/repository.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
@@ -47,7 +48,7 @@ export async function createSession(
   const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);
   return placeSession(options.dir, {
     name,
-    stem: `${Temporal.Now.plainDateISO()}-${stem}`,
+    stem: await unshared(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
     onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
     fill(staging) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
@@ -55,6 +56,11 @@ export async function createSession(
       }
     },
   });
+}
+
+/** A name that no other branch or clone is likely to come up with, if `dir` is in a git repository. */
+export async function unshared(name: string, dir: string): Promise<string> {
+  return await repositoryOf(dir) ? `${name}-${crypto.randomUUID().slice(0, 4)}` : name;
 }
 
 interface Placing {

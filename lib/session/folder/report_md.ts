@@ -1,6 +1,7 @@
 // report.md ends with a comment that holds the session's status, for `list` to use when it lacks the
 // flow's code, and a fingerprint, to tell whether a person has written in the file.
 import { LIMITS } from "../../files/limits.ts";
+import { conflictLine } from "../../files/text_mistakes.ts";
 import type { Block } from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { toMarkdown } from "../../text/markdown.ts";
@@ -27,11 +28,11 @@ export function readReport(
   const at = Math.max(report.lastIndexOf("<!-- riffloop: "), 0);
   const [, status = "running", written] = STATUS_COMMENT.exec(report.slice(at)) ?? [];
   const markdown = (report.slice(0, at) + report.slice(at).replace(STATUS_COMMENT, "")).trim();
-  const edited = markdown !== "" && fingerprint(markdown) !== written;
+  const edited = markdown !== "" && fingerprint(markdown) !== written && !conflictLine(report);
   return { report, markdown, status: status as SessionStatus, edited };
 }
 
-/** Writes report.md, after setting aside one that a person has written in. */
+/** Writes report.md, after setting aside one that a person has written in. Git has both sides of a conflict. */
 export function saveReport({ files, say }: BuiltInContext<unknown>, text: string): void {
   const { report, edited } = readReport(files);
   if (edited) {

@@ -35,7 +35,7 @@ export interface SessionMd {
   /** When a rally or a riff was started. */
   begun?: Moment;
   /** The settings, checked by the flow that they are for. */
-  settingsFor<Settings>(flow: BuiltInFlow<Settings>): Settings;
+  settingsFor<Settings>(flow: Pick<BuiltInFlow<Settings>, "settings">): Settings;
 }
 
 /** The text of a new session.md. */
@@ -67,7 +67,7 @@ export function readSessionMd(folder: string): SessionMd {
   const { settings } = frontMatter;
   return {
     ...frontMatter,
-    settingsFor<Settings>(flow: BuiltInFlow<Settings>): Settings {
+    settingsFor<Settings>(flow: Pick<BuiltInFlow<Settings>, "settings">): Settings {
       if (!flow.settings) return settings as Settings;
       return validate(settings, { schema: flow.settings, action, under: ["settings"] });
     },

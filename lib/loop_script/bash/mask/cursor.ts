@@ -28,6 +28,8 @@ export class Cursor {
   readonly comments: Span[] = [];
   /** Where the code in each `$( )` starts and ends. It is kept so that no such code is read twice. */
   readonly substitutions: Map<number, number>;
+  /** If it is set, it gets where each blank, line end and comment between words starts and ends. */
+  gaps?: Map<number, number>;
   #depth: number;
 
   /** A word can hold commands. `skipCommands` moves a cursor past those, to the end of its list. */
@@ -38,6 +40,7 @@ export class Cursor {
   ) {
     this.at = outer?.at ?? 0;
     this.substitutions = outer?.substitutions ?? new Map();
+    this.gaps = outer?.gaps;
     this.#depth = outer ? outer.#depth : 0;
   }
 
@@ -57,6 +60,13 @@ export class Cursor {
     const from = this.at;
     if (this.sees(pattern)) this.at = pattern.lastIndex;
     return this.since(from);
+  }
+
+  /** As `take`, for what only stands between words. */
+  takeGap(pattern: RegExp): string {
+    const gap = this.take(pattern);
+    if (gap) this.gaps?.set(this.at - gap.length, this.at);
+    return gap;
   }
 
   since(from: number): string {

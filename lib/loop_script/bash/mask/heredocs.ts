@@ -28,7 +28,7 @@ export function skipHeredocBodies(cursor: Cursor): void {
       if (!cursor.take(/\n/y)) refuseUnended(cursor, heredoc);
     }
     cursor.heredocs.push({ from: heredoc.from, to: cursor.at });
-    cursor.take(/\n/y);
+    cursor.takeGap(/\n/y);
   }
 }
 

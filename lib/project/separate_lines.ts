@@ -1,0 +1,87 @@
+// Two people have gone on with one session, and git could not merge that. Both lines are kept whole.
+import { basename, dirname, join } from "node:path";
+import { InputError } from "../errors.ts";
+import { textIfAny } from "../files/read_text.ts";
+import { shownPath } from "../files/shown_path.ts";
+import { conflictLine } from "../files/text_mistakes.ts";
+import { writeText } from "../files/write_text.ts";
+import { conflictSides, type MergeSide } from "../git/conflict_sides.ts";
+import { runLine } from "../session/command_line.ts";
+import { placeSession } from "../session/folder/create_session.ts";
+import { lockSession } from "../session/folder/lock.ts";
+import { SessionFiles } from "../session/folder/session_files.ts";
+import type { CallerOptions } from "../session/replies/caller.ts";
+import { shellWord } from "../text/phrases.ts";
+
+/** A conflict in a move, or in the record of a call, cannot come of hand edits to one line. */
+const LINE_FILE = /^(dialogue|calls\/[^/]*)\.json$/;
+
+/** If two lines have met in a session, it gets ours back, and theirs becomes a session of its own. */
+export async function separateLines(folder: string, options: CallerOptions): Promise<void> {
+  const files = new SessionFiles(folder, true);
+  const isMarked = (path: string): boolean => conflictLine(textIfAny(join(folder, path))) > 0;
+  const findMarked = (): string | undefined =>
+    ["dialogue.json", ...files.namesIn("calls").map((name) => `calls/${name}`)]
+      .find((path) => LINE_FILE.test(path) && isMarked(path));
+  if (!findMarked()) return;
+  using _lock = await lockSession(folder, options);
+  const marked = findMarked();
+  if (!marked) return;
+  const [ours, theirs] = await conflictSides(folder, marked) ?? [];
+  if (!ours?.files.has("session.md") || !theirs?.files.has("session.md")) {
+    throw new InputError(
+      `Cannot read ${
+        files.shown(marked)
+      }: it has a git merge conflict, and git does not say from ` +
+        "which commits. Make the merge again with git merge, or keep one side of each file by hand.",
+    );
+  }
+  const differing = [...new Set([...ours.files.keys(), ...theirs.files.keys()])]
+    .filter((path) => ours.files.get(path) !== theirs.files.get(path));
+  const fork = await forkOf(theirs, folder);
+
+  // The marked file goes last, so that if this is cut short, the next run does it all.
+  for (const path of [...differing.filter((it) => it !== marked), marked]) {
+    const [mine, other] = [await textOf(ours, path), await textOf(theirs, path)];
+    const now = textIfAny(join(folder, path));
+    // A person's notes, which git has merged, belong to both lines.
+    if (path === "session.md" && !isMarked(path)) continue;
+    if (hasOtherLines(now, `${mine}\n${other}`)) files.retire(path);
+    if (mine === undefined) files.remove(path);
+    else files.write(path, mine);
+  }
+  const message =
+    `Both sides of the merge went on with ${basename(folder)}. It keeps the line of ` +
+    `${ours.commit.slice(0, 7)}, and the other is now a session of its own: ${runLine(fork)}\n` +
+    `To settle the conflict: git add ${
+      [folder, fork].map((it) => shellWord(shownPath(it))).join(" ")
+    }`;
+  options.onEvent?.({ type: "notice", message });
+}
+
+/** Makes a session of one side. It is named after that commit, so that it is made only once. */
+async function forkOf(side: MergeSide, folder: string): Promise<string> {
+  const texts = new Map<string, string>();
+  for (const path of side.files.keys()) texts.set(path, (await textOf(side, path))!);
+  const original = basename(folder);
+  const note = `Forked from ${original}, as commit ${side.commit.slice(0, 7)} had it.`;
+  texts.set("session.md", `${texts.get("session.md")!.trimEnd()}\n\n${note}\n`);
+  return placeSession(dirname(dirname(folder)), {
+    name: `${original.slice(0, 67)}-fork-${side.commit.slice(0, 7)}`,
+    stem: original,
+    fill: (staging) => texts.forEach((text, path) => writeText(join(staging, path), text)),
+    onTaken() {},
+  });
+}
+
+async function textOf(side: MergeSide, path: string): Promise<string | undefined> {
+  return side.files.has(path) ? new TextDecoder().decode(await side.read(path)) : undefined;
+}
+
+/** Whether a file has been written in since the merge. */
+function hasOtherLines(text: string, known: string): boolean {
+  const lines = new Set(known.split(/\r?\n/));
+  // With merge.conflictStyle set to diff3, a conflict also shows the lines that both sides replaced.
+  return text.replace(/^\|{7}.*\n[^]*?^={7}\r?$/gm, "").split(/\r?\n/)
+    .some((line) => line && !lines.has(line) && !/^([<=>])\1{6}( |$)/.test(line));
+}
