@@ -6,6 +6,7 @@ import {
   describeGate,
   describeOwnCode,
   describeRun,
+  hasOwnObjective,
 } from "../interview/answers/describe_answers.ts";
 import { doubtOnCheck, doubtOnObjective } from "../interview/answers/doubts.ts";
 import type { Check } from "../interview/checks/check.ts";
@@ -22,7 +23,8 @@ import { counted, dollars, duration, listed, shellWord } from "../text/phrases.t
 /** All that a start has chosen. */
 export function describeStart(start: Start, { publishes }: { publishes: boolean }): Block[] {
   const { file, script, branch, brief, list } = start;
-  const { objective = script.objective } = start.patch.script.answers;
+  const { answers, own } = start.patch.script;
+  const objective = (!hasOwnObjective(own) && answers.objective) || script.objective;
   const above = relative(".", loopFolder("."));
   const where: Line[] = [
     ...branch

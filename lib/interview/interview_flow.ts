@@ -93,14 +93,16 @@ export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSetti
         history.push({ at: new Date().toISOString(), answers: given, change });
         files.writeJson(APPLIED, history);
       }
-      [UNDER_WAY, PROPOSED, SEEN].forEach((file) => files.remove(file));
+      [UNDER_WAY, PROPOSED].forEach((file) => files.remove(file));
+      // These answers hold a person's own checks too, so a later change of them is one from these.
+      if (files.has(SEEN)) files.writeJson(SEEN, answers);
       interview.applied = history.at(-1)!.change;
       return interview;
     },
   };
 }
 
-/** What a session's answers began from, if that was read from the script and no patch has followed. */
+/** What a session's answers were before they were changed, if they were first read from the script. */
 export function seenIn(files: SessionFiles): PartialAnswers | undefined {
   return files.readJson(SEEN, partialAnswersSchema);
 }

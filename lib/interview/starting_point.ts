@@ -7,7 +7,6 @@ import { readText } from "../files/read_text.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import {
-  asWritten,
   joinedConstraints,
   parseAnswers,
   type PartialAnswers,
@@ -15,7 +14,7 @@ import {
 } from "./answers/answers.ts";
 import { RUN_SYMBOLS } from "./answers/run_answers.ts";
 import { ANSWERS, APPLIED, appliedSchema, interviewSettings } from "./interview.ts";
-import { isAsAnswered, type ReadBack, readBackFile } from "./patch/read_back.ts";
+import { hasObjective, isAsAnswered, type ReadBack, readBackFile } from "./patch/read_back.ts";
 
 /** The settings that are about the project, and not about one objective. */
 const LASTING = ["agent", "review", "restore", "writable", "setup"];
@@ -35,11 +34,6 @@ export function startingPoint(dir: string, file: string): StartingPoint {
   const answers = last && unlessBroken(() => parseAnswers(last.text, ANSWERS));
   const isCurrent = answers && isAsAnswered(read, answers) && read.own.length === 0;
   return { ...read, handedOn: last?.handedOn ?? [], text: isCurrent ? last.text : undefined };
-}
-
-/** Whether a script has this objective already. */
-export function hasObjective({ answers }: ReadBack, objective: string): boolean {
-  return asWritten(answers.objective ?? "") === asWritten(objective.trim());
 }
 
 /**

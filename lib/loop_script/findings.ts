@@ -1,4 +1,4 @@
-import { arrayWords, literalOf } from "./bash/bare_code.ts";
+import { arrayWords, bareCode, literalOf } from "./bash/bare_code.ts";
 import { controlFlow, type Step } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
@@ -15,6 +15,9 @@ export interface Findings {
 
 const CHECKS = [...GATES, TASK_CHECK];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
+
+/** A way to leave a function with success. A nested function's is not one. */
+const PASSES = /^(?![\w-]+\(\))[^]*(\breturn 0|(^|&&|then )return)$/m;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
 export function findingsIn(script: LoopScript): Findings {
@@ -58,7 +61,7 @@ export function findingsIn(script: LoopScript): Findings {
     ...CHECKS.filter((gate) => forgetsToFail(codeOf(gate))).map((gate) =>
       `${gate}() sets a reason for failing, but always returns 0, and so passes. Add "return 1".`
     ),
-    ...CHECKS.flatMap((gate) => lateChecksIn(script, gate)),
+    ...CHECKS.flatMap((gate) => unreportedIn(script, gate)),
     ...isUnchecked
       ? [`Nothing checks the objective: verify_objective() still holds the ${GUARD} guard.`]
       : [],
@@ -73,20 +76,23 @@ export function itemsOf(script: LoopScript, array: string): string[] {
     .flatMap((word) => literalOf(script.textOf(word)) ?? []);
 }
 
-/** A check that stands below a gate's report of its faults can never fail it. */
-function lateChecksIn(script: LoopScript, name: string): string[] {
+/** The lines that keep a gate's faults from being reported: a way out above its report, and a check below. */
+function unreportedIn(script: LoopScript, name: string): string[] {
   const gate = script.definitionsOf(name).at(-1);
   const list = name === "verify_objective" ? "gaps" : "errors";
   const report = gate?.body && reportIn(script, gate, list);
-  const late = gate?.body?.find((it) =>
-    report && it.from > report.from && script.textOf(it).includes(`${list}+=(`) &&
-    !canFail(script, { from: it.from, to: gate.to })
-  );
-  return late
-    ? [
-      `Line ${late.start} adds to ${list} after they are reported, so it cannot fail ${name}(). Move it up.`,
-    ]
-    : [];
+  if (!report) return [];
+  return gate.body!.flatMap((it) => {
+    const code = script.textOf(it);
+    if (it.from < report.from && PASSES.test(bareCode(code)) && !code.includes(`\${#${list}[@]}`)) {
+      return `Line ${it.start} can make ${name}() pass, whatever its checks find.`;
+    }
+    const isLate = it.from > report.from && code.includes(`${list}+=(`) &&
+      !canFail(script, { from: it.from, to: gate.to });
+    return isLate
+      ? `Line ${it.start} adds to ${list} after they are reported, so it cannot fail ${name}(). Move it up.`
+      : [];
+  });
 }
 
 /** A gate that fills in its reason, and then passes all the same. */

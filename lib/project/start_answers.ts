@@ -12,7 +12,8 @@ import { canBranch, safeRun, withoutEdited } from "../interview/answers/run_answ
 import type { Brief } from "../interview/brief.ts";
 import type { GivenAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
-import { carriedOver, hasObjective, startingPoint } from "../interview/starting_point.ts";
+import { hasObjective } from "../interview/patch/read_back.ts";
+import { carriedOver, startingPoint } from "../interview/starting_point.ts";
 import { installedAgents, registryOf } from "../loop/agent/choose_agent.ts";
 import { cannotStart } from "../loop/run/ending.ts";
 import type { Assignment } from "../loop/run/run_folder.ts";

@@ -348,7 +348,7 @@ describe("loop start's flags", () => {
   it("are shown as the script will run, after it has been edited by hand", async () => {
     using loop = await newcomer();
     await loop.start(0);
-    assert.doesNotMatch(await loop.start(3, ""), /as you have written/);
+    assert.doesNotMatch(await loop.start(3, ""), /own code/);
     loop.edit("loop.sh", (text) =>
       text.replace("test -e A.txt ||", "test -e B.txt ||")
         .replace("PROTECTED_PATHS=()", "PROTECTED_PATHS=(docs)\nMAX_ITERATIONS=9")
@@ -357,7 +357,7 @@ describe("loop start's flags", () => {
     const shown = await loop.start(3, "");
     assert.match(
       shown,
-      /test -e B.txt.*C.txt.*make lint.*docs is off.*your setup_worktree.*9 calls/,
+      /test -e B.txt.*docs is off.*your setup_worktree.*9 calls.*Your own code.*C.txt.*make lint/,
     );
     assert.doesNotMatch(shown, /A.txt exits 0/);
   });

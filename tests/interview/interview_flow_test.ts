@@ -73,6 +73,43 @@ describe("interviewFlow", () => {
     assert.equal((await second.run({ yes: true })).result.applied.changed, false);
   });
 
+  it("describes the script as it will be, though the answers say otherwise", async () => {
+    using p = project({}, { "a.yaml": YAML, "b.yaml": `${YAML}run: { agent: codex }` });
+    const start = (answers, name) => startInterview({ answers }, { dir: p.dir, name });
+    await (await start("a.yaml", "z")).run({ yes: true });
+    p.edit("loop.sh", (text) => text.replace('"2024"', '"Mine"'));
+    const second = await start("b.yaml", "s");
+    const { waiting } = await second.run();
+    const texts = [
+      p.read(waiting[0].prompt),
+      (await second.read()).report,
+      (await second.run({ yes: true })).report,
+    ];
+    for (const text of texts) assert.match(text, /## Objective\s+> Mine\n/);
+    assert.match(texts[2], /^\.\/loop\.sh codex$/m);
+  });
+
+  it("leaves a person's check theirs, however often its form is changed", async () => {
+    using p = project({}, { "a.yaml": YAML, ".env": "API_KEY=Zx81kqPw7mN2\n" });
+    await (await startInterview({ answers: "a.yaml" }, { dir: p.dir })).run({ yes: true });
+    p.remove("sessions");
+    const mine = "[ -s b ] || gaps+=(b)\n  grep -q Zx81kqPw7mN2 c || gaps+=(c)";
+    p.edit("loop.sh", (text) => text.replace("gaps=()", `$&\n  ${mine}`));
+    const second = await startInterview({}, p.options);
+    for (const [old, text] of [["a.txt", "x.txt"], ["x.txt", "y.txt"]]) {
+      p.edit(FORM, (form) => form.replace(`file: ${old}`, `file: ${text}`));
+      await second.run({ yes: true });
+    }
+    const third = await startInterview({ objective: "New" }, { dir: p.dir, name: "t" });
+    p.edit(
+      "sessions/t/answers.yaml",
+      (form) => form.replace(/^objective_checks:$/m, "$& { file: z }"),
+    );
+    assert.match((await third.run({ yes: true })).report, /objective is new.*-s b/);
+    assert.ok(p.read("loop.sh").includes(mine) && !p.read("loop.sh").includes("y.txt"));
+    assert.doesNotMatch(JSON.stringify(filesIn(p.path("sessions"))), /Zx81/);
+  });
+
   it("drafts the objective from a riff's pick, as text, and links back", async () => {
     using p = project({ b: () => '[{"idea_text": "Try: $& #1"}]' });
     const riff = await p.riff();

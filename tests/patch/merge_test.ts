@@ -125,6 +125,66 @@ describe("a merge of checks", () => {
     assert.match(patch.notes.join(), /after they are reported/);
   });
 
+  it("replaces a check where it stands, and adds none amid a person's own code", async () => {
+    const counted = (most) => ({ custom: `[[ $n -le ${most} ]] || gaps+=(many)` });
+    const own = `  n=5\n  ${counted(9).custom}\n  cd tests\n  ${MINE}\n  cd ..`;
+    using folder = await edited(checking(A), [/^ *test -e a .*/m, `<old>\n${own}`]);
+    const { answers: seen } = readBackFile(folder.file);
+    await folder.interview(checking(counted(2), { custom: MINE }, B), { seen });
+    folder.write("tests/b", "");
+    assert.deepEqual(await failing(folder), ["b", "many", "mine"]);
+  });
+
+  it("gives a new check the set-up that the generated ones have, but not their cd", async () => {
+    const using = { custom: '[ -n "$READY" ] || gaps+=(unready)' };
+    using folder = await edited(checking(A), [/^ *test -e a .*/m, "  READY=1\n<old>"]);
+    await folder.interview(checking(using, A));
+    folder.replace("READY=1", "cd tests; <old>");
+    await folder.interview(checking(using, A, B));
+    folder.write("b", "");
+    assert.deepEqual(await failing(folder), ["a"]);
+  });
+
+  it("takes all the lines of a changed custom check for one conflict", async () => {
+    const sized = (name) => ({ custom: `${name}=1\n[ "$${name}" -gt 0 ] || gaps+=(small)` });
+    using folder = await edited(checking(sized("size")), ["-gt 0 ] ||", "-gt 100 ] ||"]);
+    const [{ mine }] = await conflictOf(folder, checking(sized("n")));
+    assert.match(mine, /^size=1\n.*100/);
+    await folder.interview(checking(sized("n")), { force: true });
+    assert.equal(await folder.gate(), "passes");
+  });
+
+  it("does not take an unrelated check for a change to one that both sides drop", async () => {
+    using folder = await edited(checking(A, B), [/test -e a .*/, MINE]);
+    await folder.interview(checking(B));
+    assert.deepEqual(await failing(folder), ["mine", "b"]);
+  });
+
+  it("sees through a formatter's layout", async () => {
+    const answers = {
+      ...checking({ file: "a", contains: ["x"] }, B),
+      constraints: { notes: ["Old"] },
+    };
+    using folder = await edited(
+      answers,
+      [/<<'PROMPT_EOF'/g, '<< "PROMPT_EOF"'],
+      [/\]\]; then/g, "]]\n  then"],
+      ["b || gaps", "b \\\n    ||gaps"],
+    );
+    assert.deepEqual(readBackFile(folder.file).generated, answers);
+  });
+
+  it("names a line that can pass the gate early", async () => {
+    using folder = await edited(checking(A), [
+      /^ *test -e a .*/m,
+      "  test -e z && return 0\n<old>",
+    ]);
+    assert.match(
+      (await planPatch(folder.file, checking(B))).notes.join(),
+      /Line \d+ can make verify_objective\(\) pass/,
+    );
+  });
+
   it("refuses to leave no check at all", async () => {
     using folder = await edited(checking(A, B), [/^ *test -e a .*\n/m, ""]);
     await assert.rejects(planPatch(folder.file, checking(A)), /no check would be left/);
@@ -243,6 +303,22 @@ describe("a merge of other parts", () => {
     );
   });
 
+  it("keeps a command that was added under the generated one, and an export", async () => {
+    const running = (setup, jobs) => ({ ...LEAST, run: { setup, jobs } });
+    using folder = await edited(running("echo a", 2), ["  echo a\n", "<old>  echo mine\n"], [
+      /^LOOP_JOBS/m,
+      "export <old>",
+    ]);
+    assert.deepEqual(readBackFile(folder.file).own, [{
+      symbol: "setup_worktree",
+      code: "echo mine",
+    }]);
+    await folder.interview(running("echo b", 3));
+    assert.equal(await folder.call("setup_worktree; printenv LOOP_JOBS"), "b\nmine\n3\n");
+    await folder.interview(LEAST);
+    assert.equal(await folder.call("setup_worktree"), "mine\n");
+  });
+
   it("leaves the comments of a function that goes", async () => {
     using folder = await edited({ ...LEAST, run: { setup: "make" } }, [
       "  make\n",
@@ -274,6 +350,25 @@ describe("readBack", () => {
     });
   }
 
+  it("shows any other way of setting something, and takes a function's call for custom code", async () => {
+    const call = 'helper || gaps+=("This command must exit 0: helper")';
+    const lines = [
+      "export LOOP_JOBS=2 LOOP_AUDIT=strict",
+      'KEY_OBJECTIVE+=" too"',
+      '[ -z "$CI" ] || LOOP_REVIEW=none',
+    ];
+    using folder = await edited(
+      checking(A),
+      [/^_objective_block\(/m, `helper() { :; }\n${lines.join("\n")}\n<old>`],
+      [/^ *test -e a .*/m, `<old>\n  ${call}`],
+    );
+    const { answers, own } = readBackFile(folder.file);
+    assert.deepEqual([answers, [...new Set(own.map(({ code }) => code))]], [
+      checking(A, { custom: call }),
+      lines,
+    ]);
+  });
+
   it("gives hand edits as answers where it can, and as code where it cannot", async () => {
     using folder = await edited(
       { ...checking(A), run: { agent: "claude" } },
@@ -299,7 +394,7 @@ describe("readBack", () => {
 
     const next = {
       objective: "Next",
-      objective_checks: [{ custom: MINE }, B],
+      objective_checks: [B, { custom: MINE }],
       run: { agent: "pi" },
     };
     await folder.interview(next, { seen: answers });
@@ -308,7 +403,7 @@ describe("readBack", () => {
     await folder.interview({ ...next, objective_checks: [C] });
     assert.deepEqual(
       readBackFile(folder.file).answers.objective_checks,
-      [{ custom: MINE }, C],
+      [C, { custom: MINE }],
     );
   });
 });

@@ -5,6 +5,7 @@ import { type Check, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
 import type { OwnCode, ScriptAnswers } from "../interview.ts";
 import type { Answers, RunAnswers } from "./answers.ts";
+import { withoutEdited } from "./run_answers.ts";
 
 const LOCATIONS = {
   output: "The work goes in output/, which git ignores.",
@@ -25,11 +26,18 @@ export function describeAnswers({ answers, own }: ScriptAnswers): Block[] {
   const { task_checks = [], post_phases = [] } = answers;
   const repeats = answers.cycle_checks?.filter((it) => repeatsObjective(it, objective_checks)) ??
     [];
-  const run = describeRun(answers.run ?? {});
+  const symbols = own.map(({ symbol }) => symbol);
+  // A setting that a person's own code may overrule is shown as that code.
+  const run = describeRun(
+    withoutEdited(answers.run ?? {}, symbols.filter((it) => it.startsWith("LOOP_"))),
+  );
   const moved = "These repeat an objective check, so they are kept there only:";
   return [
     heading(2, "Objective"),
-    objective ? { quote: objective } : paragraph("It is in your own code, below."),
+    ...objective ? [{ quote: objective }] : [],
+    ...!objective || hasOwnObjective(own)
+      ? [paragraph("Your own code, below, has a say in it.")]
+      : [],
     paragraph("The objective gate becomes ", { strong: "binding" }, ": the loop is not done until"),
     { list: describeGate(objective_checks, { symbol: "verify_objective", own }) },
     heading(2, "Deliverables"),
@@ -50,6 +58,11 @@ export function describeAnswers({ answers, own }: ScriptAnswers): Block[] {
   ];
 }
 
+/** Whether a person's own code sets the objective, or adds to it. */
+export function hasOwnObjective(own: OwnCode[]): boolean {
+  return own.some(({ symbol }) => ["KEY_OBJECTIVE", "gen_objective"].includes(symbol));
+}
+
 /** What must be true for one of a script's gates to pass. */
 export function describeGate(
   checks: Check[],
@@ -61,10 +74,11 @@ export function describeGate(
 
 /** The code in a script that no answer can say, symbol by symbol. */
 export function describeOwnCode(own: OwnCode[]): Block[] {
-  return [...Map.groupBy(own, ({ symbol }) => symbol)].flatMap(([symbol, pieces]) => {
-    const code = bothEnds(pieces.map(({ code }) => code).join("\n"), 3000);
-    const isSetting = code.includes(`${symbol}=`);
-    return [...isSetting ? [] : [paragraph("In ", { code: symbol }, ":")], { verbatim: code }];
+  const setsIt = ({ symbol, code }: OwnCode): boolean => new RegExp(`${symbol}[+:]?=`).test(code);
+  return [...Map.groupBy(own, (it) => setsIt(it) ? "" : it.symbol)].flatMap(([symbol, pieces]) => {
+    const codes = pieces.map(({ code }) => code);
+    const verbatim = bothEnds((symbol ? codes : [...new Set(codes)]).join("\n"), 3000);
+    return [paragraph(...symbol ? ["In ", { code: symbol }, ":"] : ["Settings:"]), { verbatim }];
   });
 }
 

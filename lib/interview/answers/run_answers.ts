@@ -30,21 +30,24 @@ export function unlessUsual(key: string, answer: RunAnswer): RunAnswer {
 }
 
 /** The code for an answer. A setting gives way to one in the environment, as in `LOOP_JOBS=3 ./loop.sh`. */
-export function settingCode(key: keyof RunAnswers, answer: NonNullable<RunAnswer>): Code {
+export function settingCode(
+  key: keyof RunAnswers,
+  { answer, declarer }: { answer: NonNullable<RunAnswer>; declarer: string },
+): Code {
   const name = RUN_SYMBOLS[key];
   if (Array.isArray(answer) && key === "writable") {
     // A path in the environment joins these, as a person sets one to allow more.
-    return [`${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
+    return [`${declarer}${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
   }
   if (Array.isArray(answer)) {
     // Without `export`, ShellCheck takes it for unused.
     const [open, ...rest] = arrayOf(answer);
-    return [`export ${name}=${open}`, ...rest];
+    return [`${declarer || "export "}${name}=${open}`, ...rest];
   }
   if (key === "setup") return [`${name}() {`, `\t${commandIn(`${answer}`)}`, "}"];
   const value = typeof answer === "boolean" ? Number(answer) : answer;
   const isAuto = key === "branch" && answer === true;
-  return [`${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
+  return [`${declarer}${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
 }
 
 /** The answer that an assignment to its setting gives, if it gives one. */

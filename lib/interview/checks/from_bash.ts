@@ -26,7 +26,7 @@ export function guessChecks(code: string, faults: Faults): unknown[] {
   const found = (pattern: RegExp): string[] =>
     messages.map((it) => pattern.exec(it)?.slice(1)).find(Boolean) ?? [];
   const [count, least, place] = found(COUNT);
-  const file = /^(.*) is missing$/s.exec(last)?.[1];
+  const file = /^(.*) is missing$/s.exec(last)?.[1] ?? /\[\[ -[ef] (\S+) \]\]/.exec(code)?.[1];
   const saidOfFile = (words: string): string[] | undefined => {
     const start = `${file} ${words}`;
     const said = messages.filter((it) => it.startsWith(start)).map((it) => it.slice(start.length));

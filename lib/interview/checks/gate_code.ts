@@ -12,9 +12,12 @@ export const DECLARATION = /^local( (gaps|errors)=\(\)| out| count)+$/;
 
 /** Whether a statement is one of those with which a generated gate reports, and ends. */
 export function isGateEnding(statement: string): boolean {
-  const lines = [...objectiveGate([]), ...taskCheck([]), OLDER_REPORT].map((line) => line.trim());
-  const own = bareCode(statement).split("\n");
-  return own[0] !== "return 1" && own.every((line) => lines.includes(line));
+  const linesOf = (code: Code): string[] => bareCode(code.join("\n")).split("\n");
+  const [known, own] = [
+    linesOf([...objectiveGate([]), ...taskCheck([]), OLDER_REPORT]),
+    linesOf([statement]),
+  ];
+  return own[0] !== "return 1" && own.every((line) => known.includes(line));
 }
 
 /** The whole of `verify_objective()`. */

@@ -11,9 +11,14 @@ export async function checkGivenCode({ command, custom }: Check): Promise<void> 
 }
 
 /** A plain command runs in the script's own shell, where a function would take a program's place. */
+export function isShadowed(command: string | undefined, script: LoopScript): boolean {
+  return script.definitionsOf(command?.split(" ")[0] ?? "").some(({ kind }) => kind === "function");
+}
+
+/** Refuses a check whose command would call one of the script's functions. */
 export function refuseIfShadowed({ command = "" }: Check, script: LoopScript): void {
-  const [program = ""] = command.split(" ");
-  if (!script.definitionsOf(program).some(({ kind }) => kind === "function")) return;
+  const [program] = command.split(" ");
+  if (!isShadowed(command, script)) return;
   throw new InputError(
     `Cannot ${using(command)}: ${program} is a function in ${script.shown}. ` +
       `For a program, give its path, as in ./${program}. To call the function, use custom.`,

@@ -1,6 +1,6 @@
 // What each kind of part holds, item by item.
 import type * as z from "../../files/zod.ts";
-import { bareCode, literalOf } from "../../loop_script/bash/bare_code.ts";
+import { bareCode, heredocIn, literalOf } from "../../loop_script/bash/bare_code.ts";
 import type { Span } from "../../loop_script/bash/mask/cursor.ts";
 import type { Statement } from "../../loop_script/bash/outline.ts";
 import { type Code, word } from "../../loop_script/bash/quoting.ts";
@@ -10,8 +10,10 @@ import { canFail, reportIn } from "../../loop_script/patch/marked_block.ts";
 import { nextLine } from "../../loop_script/patch/splice.ts";
 import { GUARD } from "../../loop_script/regions.ts";
 import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
+import { changesFolder } from "../checks/code_problem.ts";
 import { codesOf, guessChecks, guessCustom } from "../checks/from_bash.ts";
 import { DECLARATION, isGateEnding } from "../checks/gate_code.ts";
+import { isShadowed } from "../checks/given_code.ts";
 import type { Faults } from "../checks/to_bash.ts";
 import type { Contents } from "./part.ts";
 import type { Section } from "./prompt_text.ts";
@@ -34,17 +36,22 @@ export function checkContents(items: Check[], place: Place & { faults: Faults })
     essence: (text) =>
       essenceOfCode(text).split("\n").filter((line) => !isDeclaration(line)).join("\n"),
     codesOf: (check) => codesOf(check, faults),
-    guess: (text) => validAmong(guessChecks(text, faults), schema),
+    guess: (text) =>
+      validAmong(guessChecks(text, faults), schema).filter(({ command }) =>
+        !isShadowed(command, script)
+      ),
     guessFreely: (text, lead) => validAmong(guessCustom(text, lead), schema),
+    isFree: ({ custom }) => custom !== undefined,
+    isBarrier: changesFolder,
     answersOf: (checks) => checks,
     declare(code) {
       const [{ opening }, list] = [body!, block ? [] : [`${faults}=()`]];
       const names = [...list, ...["count", "out"].filter((name) => code.includes(`${name}=$(`))];
-      const lines = names.length > 0 ? [[`local ${names.join(" ")}`]] : [];
-      if (isDeclaration(script.textOf(opening!))) {
-        return [lines[0] ? { ...opening!, text: `${lines}` } : layout!.replace(opening!, [])];
+      const text = `local ${names.join(" ")}`;
+      if (!isDeclaration(script.textOf(opening!))) {
+        return block && names[0] ? [layout!.insert([[text]])] : [];
       }
-      return block && lines[0] ? [layout!.insert(lines)] : [];
+      return [names[0] ? { ...opening!, text } : layout!.replace(opening!, [])];
     },
   };
 }
@@ -144,14 +151,9 @@ export function validAmong<Item>(guesses: unknown[], schema: z.ZodType<Item>): I
   return guesses.flatMap((guess) => schema.safeParse(guess).data ?? []);
 }
 
-/** The text that some code prints, if it is `cat` of a quoted heredoc. */
-export function printedBy(code: string): string | undefined {
-  return /^cat <<'(\w+)'\n([^]*)\n\1$/.exec(bareCode(code))?.[2];
-}
-
 function essenceOfCode(code: string): string {
-  const printed = printedBy(code);
-  return printed === undefined ? bareCode(code).replace(/;$/gm, "") : JSON.stringify(printed);
+  const printed = heredocIn(code)?.text;
+  return printed === undefined ? bareCode(code) : JSON.stringify(printed);
 }
 
 function statementsAt({ owner, block }: Place): Statement[] {

@@ -22,6 +22,9 @@ export interface Contents<Item = unknown> {
   guess(text: string): Item[];
   /** The same, for a kind of item that may hold any code. `lead` is the text's indent. */
   guessFreely?(text: string, lead: string): Item[];
+  isFree?(item: Item): boolean;
+  /** Whether an item would mean something else after this text. */
+  isBarrier?(text: string): boolean;
   /** What the part's `answers` are, if these are its items. */
   answersOf(items: Item[]): unknown;
   /** The edits that declare the variables of `code`, which is all that a merge leaves in the part. */

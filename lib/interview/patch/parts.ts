@@ -1,6 +1,6 @@
 // Where each answer goes in loop.sh.
 import type * as z from "../../files/zod.ts";
-import { literalOf } from "../../loop_script/bash/bare_code.ts";
+import { heredocIn, literalOf } from "../../loop_script/bash/bare_code.ts";
 import type { Statement } from "../../loop_script/bash/outline.ts";
 import { arrayOf, type Code, nested, printing, quoted } from "../../loop_script/bash/quoting.ts";
 import { isPlaceholder } from "../../loop_script/findings.ts";
@@ -16,10 +16,17 @@ import {
   postPhaseSchema,
   type RunAnswers,
 } from "../answers/answers.ts";
-import { answerIn, RUN_SYMBOLS, settingCode, unlessUsual } from "../answers/run_answers.ts";
+import {
+  answerIn,
+  RUN_SYMBOLS,
+  type RunAnswer,
+  settingCode,
+  unlessUsual,
+} from "../answers/run_answers.ts";
 import { code, path } from "../answers/values.ts";
 import { guessCommands } from "../checks/from_bash.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
+import { isShadowed } from "../checks/given_code.ts";
 import { commandIn } from "../checks/to_bash.ts";
 import * as kinds from "./contents.ts";
 import { blockPart, type Part, symbolPart } from "./part.ts";
@@ -70,7 +77,7 @@ function objectiveParts(script: LoopScript, objective?: string): Part[] {
       contents: (owner) =>
         kinds.functionContents(long, {
           ...{ script, owner, codesOf: (text) => [[printing(text)]] },
-          guess: (code) => kinds.validAmong([kinds.printedBy(code)], objectiveSchema),
+          guess: (code) => kinds.validAmong([heredocIn(code)?.text], objectiveSchema),
         }),
     }),
     blockPart(script, owner, {
@@ -119,9 +126,12 @@ function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
   );
   return (Object.keys(RUN_SYMBOLS) as (keyof RunAnswers)[]).map((key) => {
     const answers = unlessUsual(key, run[key]);
+    const assignment = script.definitionsOf(RUN_SYMBOLS[key]).find(({ body }) => !body);
+    const codeOf = (answer: NonNullable<RunAnswer>): Code =>
+      settingCode(key, { answer, declarer: assignment ? declarer(script, assignment) : "" });
     return symbolPart<unknown>(script, RUN_SYMBOLS[key], {
       ...{ region, answers, after, isOptional: true },
-      code: answers === undefined ? undefined : settingCode(key, answers),
+      code: answers === undefined ? undefined : codeOf(answers),
       contents(site) {
         if (key === "may_change") {
           return kinds.arrayContents(run[key] ?? [], { script, site, schema: path() });
@@ -129,11 +139,14 @@ function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
         if (key === "setup") {
           return kinds.functionContents(run[key], {
             ...{ script, owner: site, codesOf: (command) => [[commandIn(command)]] },
-            guess: (text) => kinds.validAmong(guessCommands(text.replace(/;$/, "")), code()),
+            guess: (text) =>
+              kinds.validAmong(guessCommands(text.replace(/;$/, "")), code()).filter((it) =>
+                !isShadowed(it, script)
+              ),
           });
         }
         return kinds.valueContents(answers, {
-          ...{ site, codeOf: (answer) => settingCode(key, answer) },
+          ...{ site, codeOf },
           valueIn: (assignment) => answerIn(assignment, key),
         });
       },
@@ -170,7 +183,7 @@ function postPhaseParts(script: LoopScript, { post_phases = [] }: PartialAnswers
     const body = phase && nested(["_objective_block", ...codesOf(phase)[0]!]);
     const guess = (code: string) =>
       kinds.validAmong(
-        [{ name, task: prompts.taskIn(kinds.printedBy(code) ?? "") }],
+        [{ name, task: prompts.taskIn(heredocIn(code)?.text ?? "") }],
         postPhaseSchema,
       );
     return symbolPart(script, `gen_${name}_prompt`, {

@@ -11,7 +11,6 @@ import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import {
   allChecks,
   type Answers,
-  asWritten,
   checkedAnswers,
   NO_CHECK,
   type PartialAnswers,
@@ -20,7 +19,7 @@ import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import type { Consent, ScriptAnswers } from "../interview.ts";
 import { notesOn } from "./answer_notes.ts";
 import { partsOf } from "./parts.ts";
-import { isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
+import { hasObjective, isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
 import { readPart } from "./read_part.ts";
 import { type Verdict, verdictOn } from "./verdict.ts";
 
@@ -169,7 +168,7 @@ function leftOver(old: LoopScript, { answers, ownChecks }: ReadBack): string[] {
   const earlier = ownChecks.length > 0 && readBack(old);
   const hadOne = earlier && (earlier.answers.objective ?? earlier.edited.includes("KEY_OBJECTIVE"));
   if (
-    !hadOne || asWritten(earlier.answers.objective ?? "") === asWritten(answers.objective ?? "")
+    !hadOne || hasObjective(earlier, answers.objective)
   ) return [];
   return [...Map.groupBy(ownChecks, ({ symbol }) => symbol)].map(([symbol, all]) =>
     `The objective is new, but what you wrote in ${symbol}() for the old one must still pass. ` +

@@ -7,9 +7,15 @@ import { readScript } from "../../loop_script/bash/read_script.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
+import type { Entry } from "../../loop_script/patch/merge_items.ts";
 import { unindented } from "../../loop_script/patch/splice.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import { type Constraints, type PartialAnswers, partialAnswersSchema } from "../answers/answers.ts";
+import {
+  asWritten,
+  type Constraints,
+  type PartialAnswers,
+  partialAnswersSchema,
+} from "../answers/answers.ts";
 import { RUN_SYMBOLS } from "../answers/run_answers.ts";
 import type { Check } from "../checks/check.ts";
 import { cycleGateChecks } from "../checks/gate_code.ts";
@@ -17,7 +23,7 @@ import type { OwnCode, ScriptAnswers } from "../interview.ts";
 import type { Part } from "./part.ts";
 import { partsOf } from "./parts.ts";
 import { type PlanAnswers, protection } from "./prompt_text.ts";
-import { type Entry, isEdited, readPart } from "./read_part.ts";
+import { isEdited, readPart } from "./read_part.ts";
 import { isSamePart } from "./verdict.ts";
 
 /** All that a script says. */
@@ -32,6 +38,9 @@ export interface ReadBack extends ScriptAnswers {
 }
 
 type ReadPart = Part & { entries: Entry[] };
+
+const SETTING =
+  /(?<![\w$])(LOOP_\w+|KEY_OBJECTIVE|PROTECTED_PATHS|MAY_CHANGE|POST_PHASES)(?=[+:]?=)/g;
 
 let blankVerify: string[] | undefined;
 
@@ -58,10 +67,6 @@ export function readBack(script: LoopScript): ReadBack {
     item === undefined ||
     (name === "POST_PHASES" && !answers.post_phases?.some((phase) => phase.name === item));
   const inVerify = addedToVerify(script, parts).map((it) => codeOf("verify", it));
-  const settings = script.outline.statements.filter((it) =>
-    it.name?.startsWith("LOOP_") && it.from < script.engineStart &&
-    !parts.some(({ name }) => name === it.name)
-  );
   const gates: string[] = [...GATES, TASK_CHECK];
   const generated = parts.map((it) => ({
     ...it,
@@ -70,11 +75,16 @@ export function readBack(script: LoopScript): ReadBack {
   return {
     script,
     answers,
-    own: [...settings.map((it) => codeOf(it.name!, it)), ...inVerify, ...among(isUnread)],
+    own: [...otherSettings(script, parts), ...inVerify, ...among(isUnread)],
     generated: answersIn(generated, script),
     edited: parts.filter((part) => isEdited(part, stamped(part))).map(({ name }) => name),
     ownChecks: [...inVerify, ...among(({ isOwn }, { name }) => isOwn && gates.includes(name))],
   };
+}
+
+/** Whether a script has this objective already. */
+export function hasObjective({ answers }: ReadBack, objective = ""): boolean {
+  return asWritten(answers.objective ?? "") === asWritten(objective.trim());
 }
 
 /** Whether a script that gives the answers `read` is just what `answers` would make it. */
@@ -126,6 +136,20 @@ function withEnforced(rules?: Constraints, protect?: string[]): Constraints | un
   const asked = rules?.protect?.filter((path) => !protect?.includes(path)).map(protection) ?? [];
   const notes = [...asked, ...rules?.notes ?? []];
   return (rules ?? protect) && { ...rules, protect, notes: notes.length > 0 ? notes : undefined };
+}
+
+/** The statements at the top of a script that set something otherwise than a part does. */
+function otherSettings(script: LoopScript, parts: ReadPart[]): OwnCode[] {
+  const spans = parts.flatMap(({ site, entries, contents }) =>
+    contents.layout?.isArray ? [site!, ...entries] : site ?? []
+  );
+  return script.statementsIn("KEY OBJECTIVE", "VERIFY OBJECTIVE")
+    .concat(script.outline.statements.filter(({ to }) => to < script.markers["KEY OBJECTIVE"].from))
+    .filter((it) => !it.body && !spans.some(({ from }) => from >= it.from && from < it.to))
+    .flatMap((it) =>
+      [...new Set(bareCode(script.textOf(it)).match(SETTING))]
+        .map((symbol) => ({ symbol, code: script.textOf(it) }))
+    );
 }
 
 /** The statements of verify() that are neither in its marked block nor the template's. */

@@ -1,8 +1,13 @@
 // What stands in a part of loop.sh now, and how much of that an interview put there.
 import { type Code, layOut } from "../../loop_script/bash/quoting.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
-import { type Fingerprint, hashOf, isAsGenerated } from "../../loop_script/patch/fingerprints.ts";
-import type { Present } from "../../loop_script/patch/merge_items.ts";
+import {
+  type Fingerprint,
+  FREE_FORM,
+  hashOf,
+  isAsGenerated,
+} from "../../loop_script/patch/fingerprints.ts";
+import type { Entry } from "../../loop_script/patch/merge_items.ts";
 import { leadOf } from "../../loop_script/patch/splice.ts";
 import { originalAmong } from "../../migrate/older_scripts.ts";
 import type { Contents, Part } from "./part.ts";
@@ -10,13 +15,7 @@ import type { Contents, Part } from "./part.ts";
 /** The most statements or lines in which one item is looked for. */
 const LONGEST_ITEM = 100;
 
-/** Something that stands in a part. */
-export interface Entry extends Present {
-  /** What it says, if an answer could have put it there. */
-  item?: unknown;
-  /** False only if an interview is known to have put it there. */
-  isOwn: boolean;
-}
+type Found = Omit<Entry, "isOwn">;
 
 /** A part as it stands. */
 export interface Reading {
@@ -48,8 +47,37 @@ export function keysOf({ contents }: Part): string[] {
   return contents.items.map((item) => keyOf(item, contents));
 }
 
-function keyOf(item: unknown, { codesOf, essence }: Contents): string {
-  return hashOf(essence(textOf(codesOf(item)[0]!)));
+function keyOf(item: unknown, contents: Contents): string {
+  const text = textOf(contents.codesOf(item)[0]!);
+  return keyOfText(text, {
+    contents,
+    formal: contents.isFree?.(item) ? formalIn(text, contents) : item,
+  });
+}
+
+/** `formal` is the item that the text is, if that is of a kind whose code has a set form. */
+function keyOfText(
+  text: string,
+  { contents, formal }: { contents: Contents; formal: unknown },
+): string {
+  const { essence, codesOf, isFree } = contents;
+  if (formal !== undefined) return hashOf(essence(textOf(codesOf(formal)[0]!)));
+  return hashOf(essence(text)) + (isFree ? FREE_FORM : "");
+}
+
+function formalIn(text: string, contents: Contents): unknown {
+  return firstFitting(contents.guess(text), { text, contents });
+}
+
+/** The first of some guesses that gives the very same code again. */
+function firstFitting(
+  guesses: unknown[],
+  { text, contents }: { text: string; contents: Contents },
+): unknown {
+  const essence = contents.essence(text);
+  return guesses.find((item) =>
+    contents.codesOf(item).some((code) => contents.essence(textOf(code)) === essence)
+  );
 }
 
 function textOf(code: Code): string {
@@ -62,7 +90,7 @@ export function readPart(part: Part, stamped: Stamped & { known?: string[] }): R
   const { contents, contents: { layout, essence } } = part;
   const isVacant = !layout || (part.isBlank && !fingerprint && !layout.isArray);
   const pieces = isVacant ? [] : layout.pieces;
-  const runs = new Map<string, Present & { item?: unknown }>();
+  const runs = new Map<string, Found>();
   const runAt = (from: number, to: number) =>
     runs.getOrInsertComputed(`${from} ${to}`, () => {
       const isAstray = pieces.slice(from, to).some((it) => it.isAstray);
@@ -71,7 +99,9 @@ export function readPart(part: Part, stamped: Stamped & { known?: string[] }): R
     });
 
   const recorded = fingerprint?.keys ?? unrecordedKeys(part, { ...stamped, runAt });
-  const wholes = new Set([...recorded ?? [], ...known, ...keysOf(part)]);
+  const wholes = new Set(
+    [...recorded ?? [], ...known, ...keysOf(part)].map((key) => key.replace(FREE_FORM, "")),
+  );
   const essences = pieces.map((it) => essence(script.textOf(it)));
   const entries: Entry[] = [];
   for (let from = 0, to; from < pieces.length; from = to) {
@@ -85,21 +115,20 @@ export function readPart(part: Part, stamped: Stamped & { known?: string[] }): R
 
 /** A stretch of a part, with the item whose code it is, if there is one. */
 function identified(
-  span: Pick<Present, "from" | "to" | "isAstray">,
+  span: Pick<Entry, "from" | "to" | "isAstray">,
   { script, contents }: { script: LoopScript; contents: Contents },
-): Present & { item?: unknown } {
+): Found {
   const text = script.textOf(span);
-  if (span.isAstray) return { ...span, key: hashOf([text]), resembles: [] };
-  const essence = contents.essence(text);
-  const fits = (item: unknown): boolean =>
-    contents.codesOf(item).some((code) => contents.essence(textOf(code)) === essence);
+  if (span.isAstray) return { ...span, text, key: hashOf([text]), resembles: [] };
   const guesses = contents.guess(text);
-  const formal = guesses.find(fits);
-  const item = formal ?? contents.guessFreely?.(text, leadOf(script.source, span.from)).find(fits);
+  const formal = firstFitting(guesses, { text, contents });
+  const freely = (): unknown[] =>
+    contents.guessFreely?.(text, leadOf(script.source, span.from)) ?? [];
+  const item = formal ?? firstFitting(freely(), { text, contents });
   return {
-    ...{ ...span, item, key: item === undefined ? hashOf(essence) : keyOf(item, contents) },
+    ...{ ...span, text, item, key: keyOfText(text, { contents, formal }) },
     resembles: guesses.map((guess) => keyOf(guess, contents)),
-    isFormal: formal !== undefined,
+    isBarrier: item === undefined && contents.isBarrier?.(text),
   };
 }
 
@@ -107,7 +136,7 @@ function identified(
 function unrecordedKeys(
   part: Part,
   { runAt, ...stamped }: Stamped & {
-    runAt(from: number, to: number): Present & { item?: unknown };
+    runAt(from: number, to: number): Found;
   },
 ): string[] | undefined {
   const { contents, contents: { items, layout, answersOf }, site } = part;
@@ -117,7 +146,7 @@ function unrecordedKeys(
 
   const pieces = layout?.pieces ?? [];
   const isOriginal = (items: unknown[]): boolean =>
-    hashOf(answersOf(items)) === fingerprint.answers;
+    (!contents.isSingle || items.length === 1) && hashOf(answersOf(items)) === fingerprint.answers;
   const original = originalAmong(
     { count: pieces.length, itemAt: (from, to) => runAt(from, to).item },
     isOriginal,

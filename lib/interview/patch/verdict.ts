@@ -1,4 +1,5 @@
 // What becomes of one part of loop.sh: it stays, is written anew, or is merged with a person's edits.
+import { isDeepStrictEqual } from "node:util";
 import { commentsOf } from "../../loop_script/bash/bare_code.ts";
 import type { Span } from "../../loop_script/bash/mask/cursor.ts";
 import { layOut } from "../../loop_script/bash/quoting.ts";
@@ -8,7 +9,7 @@ import {
   hashOf,
   NONE,
 } from "../../loop_script/patch/fingerprints.ts";
-import { mergeItems } from "../../loop_script/patch/merge_items.ts";
+import { type Merge, mergeItems } from "../../loop_script/patch/merge_items.ts";
 import type { Conflict, Side } from "../../loop_script/patch/patch_conflict.ts";
 import {
   type Edit,
@@ -37,7 +38,7 @@ interface Context extends Stamped {
 
 /** Whether two parts follow from answers that come to the same. */
 export function isSamePart(a: Part, b: Part): boolean {
-  return a.sharedAnswer === b.sharedAnswer && `${keysOf(a)}` === `${keysOf(b)}`;
+  return a.sharedAnswer === b.sharedAnswer && isDeepStrictEqual(keysOf(a), keysOf(b));
 }
 
 /** Weighs a part's answers and its code against what they were. */
@@ -89,7 +90,7 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
   // With one value, whatever a person has put in its place is at odds with the new one.
   if (isSingle && base.length === 0 && !theirs.some(({ key }) => isThere(key))) return undefined;
 
-  const { edits, kept, added, order } = mergeItems(layout, {
+  const merge = mergeItems(layout, {
     ...{ base, mine: entries, theirs },
     settle: (span, code) =>
       context.settle(conflictOver(part, {
@@ -98,23 +99,30 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
         isItem: true,
       })),
   });
+  const { edits, kept, added } = merge;
   const keys = [...kept, ...added].map(({ key }) => key);
   if (keys.length === 0 && part.wanted === undefined) return removed(part, context);
 
-  // What a person wrote stays theirs, though it was read back and is among the answers now.
-  const theirOwn = entries.filter(({ isOwn, key }) => isOwn && shown?.includes(key));
-  const generated = new Set(
-    [...order, ...keysOf(part)].filter((key) =>
-      (theirs.some((it) => it.key === key) || (recorded.includes(key) && keys.includes(key))) &&
-      !theirOwn.some((it) => it.key === key)
-    ),
-  );
-  const isSet = keys.some((key) => !generated.has(key));
-  const stamp = stamping(part, { ...context, keys: [...generated], isSet });
-  const code = [...kept.map((it) => script.textOf(it)), ...added.flatMap((it) => it.code)].join(
-    "\n",
-  );
+  const generated = generatedAfter(merge, { answered: keysOf(part), shown });
+  const isSet = keys.some((key) => !generated.includes(key));
+  const stamp = stamping(part, { ...context, keys: generated, isSet });
+  const code = [...kept.map(({ text }) => text), ...added.flatMap((it) => it.code)].join("\n");
   return { outcome: "merged", edits: [...stamp, ...declare?.(code) ?? [], ...edits], keys };
+}
+
+/**
+ * The keys that count as generated from now on: those of the answers, and those that still stand.
+ * What a person wrote stays theirs, if it is among the answers only because it was `shown` to them.
+ */
+function generatedAfter(
+  { kept, order }: Merge,
+  { answered, shown = [] }: { answered: string[]; shown?: string[] },
+): string[] {
+  return [...new Set([...order, ...answered])].filter((key) => {
+    const entry = kept.find((it) => it.key === key);
+    if (!entry?.isOwn) return entry || answered.includes(key);
+    return answered.includes(key) && !shown.includes(key);
+  });
 }
 
 /** Takes a part out, and leaves a person's comments where it was. */

@@ -5,19 +5,31 @@ import { lower } from "./mask/lower.ts";
 import { expectWord } from "./mask/words.ts";
 import { unquoted } from "./quoting.ts";
 
-/** Whole commands without their comments, indents and blank lines. Quoted text stays as it is. */
+/** After these, a command goes on over a line end. */
+const GOES_ON = /((?<!\\)(\||&&|\()|(^|\n)(then|do|else|\{))$/;
+const OPERATOR = /[;&|<>()]/;
+
+/** Whole commands without their comments, however they are laid out. Quoted text stays as it is. */
 export function bareCode(code: string): string {
   let [bare, at, gap] = ["", 0, ""];
   for (const { from, to } of [...gapsIn(code), { from: code.length, to: code.length }]) {
     if (from > at) {
-      const breaksLine = gap === "\n" && !/(\||&&)$/.test(bare);
-      bare += (bare && gap && (breaksLine ? "\n" : " ")) + code.slice(at, from);
+      const endsCommand = gap === "\n" && !GOES_ON.test(bare.slice(-6)) && code[at] !== ")";
+      const isNeeded = !OPERATOR.test(bare.at(-1) + code[at]!);
+      bare += (bare && gap && (endsCommand ? "\n" : isNeeded ? " " : "")) + code.slice(at, from);
       gap = "";
     }
-    if (to > from && gap !== "\n") gap = code[from] === "\n" ? "\n" : " ";
+    if (to > from && gap !== "\n") gap = /[\n;]/.test(code[from]!) ? "\n" : " ";
     at = Math.max(at, to);
   }
   return bare;
+}
+
+/** The text that a statement prints and the word that ends it, if it is `cat` of a quoted heredoc. */
+export function heredocIn(statement: string): { text: string; end: string } | undefined {
+  const [, , end, text] = /^cat *<< *(['"])(\w+)\1[ \t]*(?:#.*)?\n([^]*)\n\2$/.exec(statement) ??
+    [];
+  return end ? { text: text!, end } : undefined;
 }
 
 /** The comments in whole commands, whether or not they have a line to themselves. */

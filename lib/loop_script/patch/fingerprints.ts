@@ -18,10 +18,13 @@ export interface Fingerprint {
 }
 
 const FINGERPRINT =
-  /^# riffloop fingerprint (\w+) ([0-9a-f]{8}) ([0-9a-f]{8})((?: [0-9a-f]{8})*)( set)?\s*$/;
+  /^# riffloop fingerprint (\w+) ([0-9a-f]{8}) ([0-9a-f]{8})((?: [0-9a-f]{8}\+?)*)( set)?\s*$/;
 
 /** Stands in a fingerprint for no answers, or for a list of no keys. */
 export const NONE = hashOf(null);
+
+/** Ends the key of a check that may be any code, so that no form tells a changed one from a new one. */
+export const FREE_FORM = "+";
 
 /** The short hash that a fingerprint holds. Files keep these, so it must never change. */
 export function hashOf(value: unknown): string {
@@ -51,7 +54,7 @@ export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Co
           "Keep the one above it.",
       );
     }
-    const keys = items?.match(/\w+/g)?.filter((key) => key !== NONE);
+    const keys = items?.match(/\S+/g)?.filter((key) => key !== NONE);
     fingerprints.set(name, { ...comment, answers, code, keys, isSet: Boolean(set) });
   }
   return fingerprints;

@@ -1,5 +1,5 @@
 // The ways in which a list of things is laid out in a script, and how to change one of them in place.
-import { arrayWords, commentsOf } from "../bash/bare_code.ts";
+import { arrayWords, commentsOf, heredocIn } from "../bash/bare_code.ts";
 import type { Span } from "../bash/mask/cursor.ts";
 import type { Statement } from "../bash/outline.ts";
 import { type Code, layOut } from "../bash/quoting.ts";
@@ -115,8 +115,7 @@ export function lineLayout(
   { source }: LoopScript,
   { statements, heading }: { statements: Statement[]; heading: string },
 ): Layout {
-  const opener = /^cat <<'(\w+)'[ \t]*(#.*)?\n/;
-  const heredoc = statements.find(({ from, to }) => opener.test(source.slice(from, to)));
+  const heredoc = statements.find(({ from, to }) => heredocIn(source.slice(from, to)));
   const text = heredoc ? source.slice(heredoc.from, heredoc.to) : "";
   const lines = [...text.matchAll(/^.*\S.*$/gm)].slice(1, -1)
     .map(({ 0: line, index }) => ({ from: heredoc!.from + index, line }))
@@ -126,7 +125,7 @@ export function lineLayout(
   const linesOf = (codes: Code[]): string => codes.flat().map((line) => `${line}\n`).join("");
   return {
     pieces: [...lines.filter((it) => it !== title), ...others].sort((a, b) => a.from - b.from),
-    admits: (code) => title !== undefined && !code.join("\n").includes(opener.exec(text)![1]!),
+    admits: (code) => title !== undefined && !code.join("\n").includes(heredocIn(text)!.end),
     insert(codes, after) {
       const below = nextLine(source, (after ?? title!).to);
       const at = !after && source[below] === "\n" ? below + 1 : below;

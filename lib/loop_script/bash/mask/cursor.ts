@@ -28,7 +28,7 @@ export class Cursor {
   readonly comments: Span[] = [];
   /** Where the code in each `$( )` starts and ends. It is kept so that no such code is read twice. */
   readonly substitutions: Map<number, number>;
-  /** If it is set, it gets where each blank, line end and comment between words starts and ends. */
+  /** If it is set, it gets where each blank, line end, `;` and comment between words starts and ends. */
   gaps?: Map<number, number>;
   #depth: number;
 

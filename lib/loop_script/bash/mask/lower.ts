@@ -79,6 +79,7 @@ class Lowering {
     if (joins !== this.#ended || /^(in|\]\]|;[;&].?)$/.test(token)) {
       this.cursor.refuseUnexpected(from);
     }
+    if (token === ";") this.cursor.gaps?.set(from, this.cursor.at);
     if (!joins) this.#command(token, from);
     else if (token === ";" || token === "&") this.#separator(from);
     else this.#show(token === "|&" ? "|" : token, from);
