@@ -1,5 +1,6 @@
 // What an interview or a start begins from. That is the script as it stands, so it needs no session.
 import { join, resolve } from "node:path";
+import { runsWholeSuite } from "../ecosystems/test_command.ts";
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { readJson } from "../files/json.ts";
@@ -54,7 +55,12 @@ export function carriedOver(
     LASTING.includes(key) || value === "auto" ||
     (key !== "may_change" && edited.includes(RUN_SYMBOLS[key as keyof RunAnswers]))
   );
-  return { constraints, run: run[0] && Object.fromEntries(run) };
+  const tests = generated.objective_checks?.filter(({ command = "" }) => runsWholeSuite(command));
+  return {
+    objective_checks: tests?.[0] && tests,
+    constraints,
+    run: run[0] && Object.fromEntries(run),
+  };
 }
 
 /** The interview that last patched `file`, with its answers.yaml as it is now. */

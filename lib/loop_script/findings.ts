@@ -2,6 +2,7 @@ import { arrayWords, bareCode, literalOf } from "./bash/bare_code.ts";
 import { controlFlow, type Step } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
+import { programOf } from "./bash/wrappers.ts";
 import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";
 import type { LoopScript } from "./loop_script.ts";
 import { canFail, reportIn } from "./patch/marked_block.ts";
@@ -18,6 +19,9 @@ const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
 
 /** A way to leave a function with success. A nested function's is not one. */
 const PASSES = /^(?![\w-]+\(\))[^]*(\breturn 0|(^|&&|then )return)$/m;
+
+const SETS_UP =
+  /^(|\.|source|local|declare|cd|pushd|popd|rm|cp|mv|trap|shopt|unset|return|exit|\S+\(\).*)$/s;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
 export function findingsIn(script: LoopScript): Findings {
@@ -76,7 +80,7 @@ export function itemsOf(script: LoopScript, array: string): string[] {
     .flatMap((word) => literalOf(script.textOf(word)) ?? []);
 }
 
-/** The lines that keep a gate's faults from being reported: a way out above its report, and a check below. */
+/** The lines that keep a gate's faults from being reported: a way out, a check that says nothing, and one that comes too late. */
 function unreportedIn(script: LoopScript, name: string): string[] {
   const gate = script.definitionsOf(name).at(-1);
   const list = name === "verify_objective" ? "gaps" : "errors";
@@ -87,12 +91,24 @@ function unreportedIn(script: LoopScript, name: string): string[] {
     if (it.from < report.from && PASSES.test(bareCode(code)) && !code.includes(`\${#${list}[@]}`)) {
       return `Line ${it.start} can make ${name}() pass, whatever its checks find.`;
     }
+    if (it.from < report.from && isUnheeded(code, script)) {
+      return `Nothing heeds whether line ${it.start} fails. If it is a check, end it with: || ${list}+=("why")`;
+    }
     const isLate = it.from > report.from && code.includes(`${list}+=(`) &&
       !canFail(script, { from: it.from, to: gate.to });
     return isLate
       ? `Line ${it.start} adds to ${list} after they are reported, so it cannot fail ${name}(). Move it up.`
       : [];
   });
+}
+
+/** Whether a statement is one command that may fail, and that neither sets anything up nor reports. */
+function isUnheeded(code: string, script: LoopScript): boolean {
+  const { steps = [], chains = [], cannotFail } = controlFlow(code) ?? {};
+  const [program = ""] = programOf(steps[0]?.words ?? [code]);
+  const called = script.definitionsOf(program).map((it) => script.textOf(it));
+  return chains.length === 1 && chains[0]!.operators.length === 0 && !cannotFail &&
+    !SETS_UP.test(program) && !/\b(gaps|errors)\+=/.test([code, ...called].join());
 }
 
 /** A gate that fills in its reason, and then passes all the same. */

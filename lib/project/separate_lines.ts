@@ -16,8 +16,11 @@ import { shellWord } from "../text/phrases.ts";
 /** A conflict in a move, or in the record of a call, cannot come of hand edits to one line. */
 const LINE_FILE = /^(dialogue|calls\/[^/]*)\.json$/;
 
-/** If two lines have met in a session, it gets ours back, and theirs becomes a session of its own. */
-export async function separateLines(folder: string, options: CallerOptions): Promise<void> {
+/** If two lines have met in a session, it gets ours back, and theirs becomes a session of its own, which is returned. */
+export async function separateLines(
+  folder: string,
+  options: CallerOptions,
+): Promise<string | undefined> {
   const files = new SessionFiles(folder, true);
   const isMarked = (path: string): boolean => conflictLine(textIfAny(join(folder, path))) > 0;
   const findMarked = (): string | undefined =>
@@ -57,6 +60,7 @@ export async function separateLines(folder: string, options: CallerOptions): Pro
       [folder, fork].map((it) => shellWord(shownPath(it))).join(" ")
     }`;
   options.onEvent?.({ type: "notice", message });
+  return fork;
 }
 
 /** Makes a session of one side. It is named after that commit, so that it is made only once. */

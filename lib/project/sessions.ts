@@ -98,7 +98,9 @@ export async function playSession(
   folder: string,
   options: PlayOptions & Consent & { flow?: BuiltInFlow },
 ): Promise<Played> {
-  if (options.runMode !== "read") await separateLines(folder, options);
+  const fork = options.runMode !== "read" && await separateLines(folder, options);
+  // Its report names the session in each command that it suggests.
+  if (fork) await playSession(fork, { ...options, runMode: "redraw" });
   const { kind, custom } = readSessionMd(folder);
   const flow = options.flow ??
     (!custom && Object.hasOwn(BUILT_IN_FLOWS, kind) && await BUILT_IN_FLOWS[kind]!(options));

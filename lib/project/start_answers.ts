@@ -90,7 +90,7 @@ export async function answersFor(request: StartRequest): Promise<GivenAnswers> {
     objective,
     objective_checks: isSame && hasGate && checks.length === 0
       ? carried.objective_checks ?? []
-      : await checksFor(request),
+      : await checksFor(request, carried.objective_checks),
     ...taskChecks.length > 0 && { task_checks: taskChecks.map((command) => ({ command })) },
     constraints: joinedConstraints(
       carried.constraints,
@@ -113,8 +113,10 @@ function portable(path: string): string {
 
 async function checksFor(
   { file, brief, checks = [] }: StartRequest,
+  carried?: Answers["objective_checks"],
 ): Promise<Answers["objective_checks"]> {
   if (checks.length === 0 && brief?.objective_checks.length) return brief.objective_checks;
+  if (checks.length === 0 && carried) return carried;
   const commands = checks.length > 0
     ? checks
     : [await testCommand(dirname(resolve(file))) ?? []].flat();

@@ -55,7 +55,7 @@ export interface Start {
 export async function planStart(typed: StartRequest): Promise<Start> {
   // An interview records its script by the path from the project folder.
   const request = { ...typed, file: relative(".", typed.file) };
-  const { file, force = false, settled } = request;
+  const { file, force = false, settled = {} } = request;
   const dir = dirname(resolve(file));
   refuseIfRunning(dir, "start");
   const list = request.tasks === undefined ? undefined : readTaskList(request.tasks);
@@ -70,6 +70,14 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     keepOutput: here.goal?.objective === objective,
   };
   const patch = await planPatch(file, given.answers, { ...consent, seen: given.seen });
+  if (
+    asWritten(patch.script.answers.objective ?? "") !== objective &&
+    Object.values(settled).includes("mine")
+  ) {
+    throw cannotStart(
+      `you chose to keep the objective that ${file} has. To work on that, run ./${file}`,
+    );
+  }
   if (hasOwnEngine(patch.after)) {
     throw cannotStart(
       `${file} has an engine of its own. First run: riffloop loop upgrade`,

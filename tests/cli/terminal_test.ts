@@ -291,6 +291,19 @@ describe("on a terminal", () => {
     assert.match(screen, /test -e a/);
   });
 
+  it("loop start has a conflict settled, and does not start on an objective that was not asked for", async () => {
+    using p = cliProject({ Makefile: "test:\n" });
+    await p.riffloop("init");
+    p.edit("loop.sh", (text) => text.replace('KEY_OBJECTIVE=""', 'KEY_OBJECTIVE="Mine"'));
+    const kept = await type(p, "loop start New --agent a", [["to stand?", ENTER]]);
+    const taken = await type(p, "loop start New --agent a", [["to stand?", `${DOWN}${ENTER}`], [
+      "Start?",
+      "n",
+    ]]);
+    assert.deepEqual([kept.code, taken.code], [2, 3]);
+    assert.match(taken.screen, /Objective\s+New\s/);
+  });
+
   it("loop start asks once, and then shows the live view", async () => {
     const agent = "echo Thinking it over; sleep 1; echo '<promise>BLOCKED</promise>'";
     using p = cliProject({ Makefile: "test:\n", "agent.sh": agent, "todo.md": "- [ ] Greet" });

@@ -185,6 +185,20 @@ describe("a merge of checks", () => {
     );
   });
 
+  it("names a line whose failure nothing heeds", async () => {
+    const lines = "  make test\n  [[ -e a ]]\n  . ./env\n  n=$(date)\n  cd .\n  note";
+    using folder = await edited(checking(A), [/^ *test -e a .*/m, `${lines}\n<old>`], [
+      /^verify\(\)/m,
+      "note() { gaps+=(a); }\n<old>",
+    ]);
+    const { notes } = await planPatch(folder.file, checking(A));
+    const named = notes.flatMap((it) => /heeds whether line (\d+)/.exec(it)?.[1] ?? []);
+    assert.deepEqual(named.map((line) => folder.script().split("\n")[line - 1].trim()), [
+      "make test",
+      "[[ -e a ]]",
+    ]);
+  });
+
   it("refuses to leave no check at all", async () => {
     using folder = await edited(checking(A, B), [/^ *test -e a .*\n/m, ""]);
     await assert.rejects(planPatch(folder.file, checking(A)), /no check would be left/);
@@ -218,6 +232,7 @@ describe("a merge of checks", () => {
     using folder = await edited(checking(A), [/^ *test -e a .*/m, `<old>\n  ${MINE}`]);
     const { notes } = await planPatch(folder.file, { ...checking(B), objective: "Other" });
     assert.ok(notes.some((it) => it.includes("objective is new") && it.includes(MINE)), `${notes}`);
+    assert.ok(notes.includes("These checks go with the old objective: `test -e a`"));
   });
 });
 

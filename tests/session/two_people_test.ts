@@ -63,8 +63,9 @@ describe("two people who go on with one riff", () => {
       const paid = p.calls.length;
       await assert.rejects(p.session.read(), /keep both lines of moves: riffloop run s$/);
       assert.equal((await p.session.run()).status, "done");
-      assert.deepEqual([await linesIn(p), p.calls.length], [p.lines, paid]);
       const files = Object.entries(filesIn(p.path("sessions")));
+      assert.deepEqual([await linesIn(p), p.calls.length], [p.lines, paid]);
+      assert.deepEqual(Object.entries(filesIn(p.path("sessions"))), files);
       assert.deepEqual(
         files.filter(([name, text]) =>
           /replaced|report\.\w+\.md/.test(name) || text.includes("<<<<<<<")

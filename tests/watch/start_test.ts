@@ -175,6 +175,24 @@ describe("loop start", () => {
     assert.match(stdout, /No deps/);
   });
 
+  it("keeps the script's way to run all the tests for a new objective, and a check of a person's", async () => {
+    const checks = ["X=1 make test", "make test ONLY=a", "grep -q a test"].map((command) => ({
+      command,
+    }));
+    using loop = await newcomer({
+      files: { "a.yaml": JSON.stringify({ objective: "Old", objective_checks: checks }) },
+    });
+    await loop.riffloop("interview --answers a.yaml --yes");
+    await loop.sh("rm -r sessions");
+    loop.edit("loop.sh", (text) => text.replace("gaps=()", "$&\n  [ -e mine ] || gaps+=(mine)"));
+    const { stdout, stderr } = await loop.riffloop(`${START} --json`);
+    assert.deepEqual(JSON.parse(stdout).answers.objective_checks, checks.slice(0, 1));
+    assert.match(
+      stderr.replace(/\s+/g, " "),
+      /objective is new.*-e mine.*go with the old objective.*ONLY=a/,
+    );
+  });
+
   it("works in the folder itself outside git", async () => {
     using loop = await newcomer();
     await loop.sh("rm -rf .git");

@@ -5,7 +5,6 @@ import { askMany, remark, steered } from "../terminal/ask.ts";
 /** One kind of thing that can be added to a list, and the questions that it takes. */
 export interface Kind<Item> {
   label: string;
-  hint?: string;
   ask(): Promise<Item>;
 }
 
@@ -28,10 +27,10 @@ export async function askList<Item>(question: string, options: ListOptions<Item>
   const { offers = [], kinds, required, describe, refuse, save } = options;
   while (true) {
     const ticked = options.items();
-    const all = [...ticked, ...offers.filter((it) => !isAmong(it, ticked))];
+    const all = [...ticked, ...offers].filter((it, at, all) => !isAmong(it, all.slice(0, at)));
     const chosen = await askMany<Item | Kind<Item>>(question, [
       ...all.map((value) => ({ value, label: describe(value) })),
-      ...kinds.map((value) => ({ value, label: `+ ${value.label}…`, hint: value.hint })),
+      ...kinds.map((value) => ({ value, label: `+ ${value.label}…` })),
     ], { initialValues: ticked, required });
     const items = all.filter((item) => chosen.includes(item));
     save([...items]);
@@ -49,6 +48,7 @@ export async function askList<Item>(question: string, options: ListOptions<Item>
   }
 }
 
-function isAmong<Item>(item: Item, items: Item[]): boolean {
+/** Whether a list has an item that is equal to this one. */
+export function isAmong<Item>(item: Item, items: Item[]): boolean {
   return items.some((it) => isDeepStrictEqual(it, item));
 }

@@ -1,5 +1,4 @@
 // The checks that the interview offers, each with its follow-up questions.
-import { testCommand } from "../../ecosystems/test_command.ts";
 import { InputError } from "../../errors.ts";
 import type * as z from "../../files/zod.ts";
 import { doubtOnCheck } from "../../interview/answers/doubts.ts";
@@ -16,19 +15,11 @@ import type { Kind } from "./ask_list.ts";
 /** A question, perhaps with an answer to start from. */
 type Field = KeyQuestion & { initial?: string };
 
-/** The ways for a script to tell that the objective is met. The project's own tests come first. */
-export async function objectiveCheckKinds(): Promise<Kind<Check>[]> {
-  const kind = kindsOf(objectiveCheckSchema);
-  const tests = await testCommand(".");
+/** The ways for a script to tell that the objective is met. A command comes first. */
+export function objectiveCheckKinds(): Kind<Check>[] {
   const { command, ...others } = KINDS;
-  const commands = command.menus.objective!.map((entry) => ({
-    ...kind({ ...entry, questions: entry.questions.map((it) => ({ ...it, initial: tests })) }),
-    hint: tests && `this project has ${tests}`,
-  }));
-  return [
-    ...commands,
-    ...Object.values(others).flatMap(({ menus }) => menus.objective ?? []).map(kind),
-  ];
+  return [command, ...Object.values(others)].flatMap(({ menus }) => menus.objective ?? [])
+    .map(kindsOf(objectiveCheckSchema));
 }
 
 /** The quick checks on a cycle's work. */

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { shownPath } from "../../files/shown_path.ts";
 import { parseAnswers } from "../../interview/answers/answers.ts";
 import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
@@ -80,10 +81,10 @@ async function confirmation(
     if (invocation.has("dry-run")) return;
     if (yes) return consent;
 
-    let next = await nextFor(file, "try");
+    let next = await nextFor(proposed, "try");
     while (next === "try") {
       await tryGate(proposed, invocation.signal);
-      next = await nextFor(file, "write");
+      next = await nextFor(proposed, "write");
     }
     if (next === "later") return;
     if (next !== "write") {
@@ -98,16 +99,20 @@ async function confirmation(
   }
 }
 
-async function nextFor(file: string, usual: Next): Promise<Next> {
+async function nextFor({ file, changed }: InterviewPatch, usual: Next): Promise<Next> {
+  const question = changed ? `Write this into ${shownPath(file)}?` : "There is nothing to write.";
+  const write = changed
+    ? { label: "Write it", hint: "the objective gate becomes binding" }
+    : { label: "Finish" };
   let next: Next = STAGES[0]!;
   await steered(async () => {
-    next = await askOne<Next>(`Write this into ${file}?`, [
+    next = await askOne<Next>(question, [
       {
         value: "try",
         label: "Try the objective gate first",
         hint: "it runs the checks here, once",
       },
-      { value: "write", label: "Write it", hint: "the objective gate becomes binding" },
+      { value: "write", ...write },
       ...STAGES.map((stage) => ({ value: stage, label: `Revise ${stage.title}` })),
       { value: "later", label: "Not now", hint: "the answers are saved" },
     ], usual);

@@ -1,5 +1,6 @@
 // The way through the interview's questions: on, back, or straight to the end.
 import * as z from "../../files/zod.ts";
+import { seenIn } from "../../interview/interview_flow.ts";
 import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
 import { readBackFile } from "../../interview/patch/read_back.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
@@ -89,7 +90,7 @@ function stageOf(question: Question): Stage | undefined {
 function draftOf({ file, files, secrets, form }: InterviewFiles): Draft {
   const answers = readPartialAnswers(files);
   return {
-    ...{ file, answers, script: readBackFile(file) },
+    ...{ file, answers, script: readBackFile(file), seen: seenIn(files) ?? {} },
     save(more) {
       refuseKnown(more, { secrets, action: "take that answer" });
       savePartialAnswers(files, Object.assign(answers, more), form);

@@ -26,19 +26,21 @@ export async function withSettling<Plan>(
 
 function describeConflict({ symbol, mine, answers }: Conflict): Block[] {
   const side = (who: string, code: string): Block[] =>
-    code ? [paragraph(`${who}:`), { verbatim: code }] : [paragraph(`${who}: it is deleted.`)];
+    code
+      ? [paragraph(`${who}:`), { verbatim: code }]
+      : [paragraph(`${who}: nothing, as it is deleted.`)];
   return [
     heading(2, `A conflict in ${symbol}`),
-    ...side("Yours", mine),
-    ...side("From the answers", answers),
+    ...side("Your edit", mine),
+    ...side("What would be written", answers),
   ];
 }
 
 async function askSide({ isItem, answers }: Conflict): Promise<Side> {
   const { askOne } = await import("../terminal/ask.ts");
   return await askOne<Side>("Which is to stand?", [
-    { value: "mine", label: "Mine" },
-    { value: "answers", label: "From the answers", hint: "a backup is kept" },
+    { value: "mine", label: "My edit" },
+    { value: "answers", label: "The new version", hint: "a backup is kept" },
     ...isItem && answers ? [{ value: "both" as const, label: "Both" }] : [],
   ]);
 }

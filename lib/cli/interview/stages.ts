@@ -24,7 +24,7 @@ import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import { constraintsSection } from "../../interview/patch/prompt_text.ts";
 import type { ReadBack } from "../../interview/patch/read_back.ts";
 import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
-import { askList, type Kind } from "./ask_list.ts";
+import { askList, isAmong, type Kind } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
@@ -33,6 +33,8 @@ export interface Draft {
   file: string;
   script: ReadBack;
   answers: PartialAnswers;
+  /** What they began from. */
+  seen: PartialAnswers;
   save(answers: PartialAnswers): void;
 }
 
@@ -97,13 +99,21 @@ function hasOwnGate({ script }: Draft): boolean {
 async function askObjectiveChecks(draft: Draft): Promise<void> {
   const { answers, save } = draft;
   const usual = await usualChecks(draft) || {};
-  const own = draft.script.own.filter(({ symbol }) => symbol === "verify_objective");
+  const { script } = draft;
+  const command = await testCommand(".");
+  const isListed = script.answers.objective_checks?.every((it) =>
+    isAmong(it, draft.seen.objective_checks ?? [])
+  );
+  const own = (isListed ? script.own : script.ownChecks).filter(({ symbol }) =>
+    symbol === "verify_objective"
+  );
   if (own[0]) remark(`Your own code there stays:\n${own.map(({ code }) => code).join("\n")}`);
   await askList<Check>("How can a script tell that it is done?", {
     items: () => answers.objective_checks ?? usual.objective_checks ?? [],
+    offers: [...script.generated.objective_checks ?? [], ...command ? [{ command }] : []],
     required: own.length === 0,
     describe: describeCheck,
-    kinds: await objectiveCheckKinds(),
+    kinds: objectiveCheckKinds(),
     save: (objective_checks) => save({ objective_checks }),
   });
 }

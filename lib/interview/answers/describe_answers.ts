@@ -69,7 +69,10 @@ export function describeGate(
   { symbol, own }: { symbol: string; own: OwnCode[] },
 ): Line[] {
   const hasOwn = own.some((it) => it.symbol === symbol);
-  return [...checks.map(describeCheck), ...hasOwn ? [`your own code in ${symbol}() passes`] : []];
+  return [
+    ...checks.map(describeCheck),
+    ...hasOwn ? [`your own code in ${symbol}() finds no fault`] : [],
+  ];
 }
 
 /** The code in a script that no answer can say, symbol by symbol. */

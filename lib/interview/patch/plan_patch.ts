@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import template from "../../../templates/loop.sh" with { type: "text" };
 import { InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
@@ -15,6 +16,7 @@ import {
   NO_CHECK,
   type PartialAnswers,
 } from "../answers/answers.ts";
+import { fileOf } from "../checks/check.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import type { Consent, ScriptAnswers } from "../interview.ts";
 import { notesOn } from "./answer_notes.ts";
@@ -85,7 +87,9 @@ export async function planPatch(
   return {
     ...{ ...patch, before, changed, untracked: untracked.map(({ path }) => path) },
     notes: [
-      ...leftOver(old, read),
+      ...edited.some(({ name }) => /^(KEY_OBJECTIVE|gen_objective)$/.test(name)) && before
+        ? notesOnOldChecks(readBack(old), read)
+        : [],
       ...patch.notes,
       ...await notesOn(answers, { script: old, file, movesOutput }),
     ],
@@ -128,12 +132,16 @@ function notesOnEdits(rulings: Ruling[], conflicts: Map<Conflict, Side | undefin
   const lost = [...conflicts].filter(([, side = "answers"]) => side === "answers").map(([it]) =>
     it
   );
-  return rulings.flatMap(({ name, outcome }) => {
-    const here = lost.filter(({ symbol }) => symbol === name);
-    if (here.length > 0) return here.map((it) => `The diff overrides your ${editIn(it)}.`);
-    if (outcome === "merged") return `Merged the answers with your edits to ${name}.`;
-    return outcome === "kept" ? `Kept your edits to ${name}.` : [];
-  });
+  const said = (words: string, wanted: Verdict["outcome"]): string[] => {
+    const names = rulings.filter(({ outcome }) => outcome === wanted).map(({ name }) => name)
+      .filter((name) => !lost.some(({ symbol }) => symbol === name));
+    return names.length > 0 ? [`${words} your edits to ${names.join(", ")}.`] : [];
+  };
+  return [
+    ...lost.map((it) => `The diff overrides your ${editIn(it)}.`),
+    ...said("Merged the answers with", "merged"),
+    ...said("Kept", "kept"),
+  ];
 }
 
 /** Of a prompt or of verify(), only the marked block is ever rewritten. */
@@ -163,17 +171,21 @@ function refuseIfUnchecked({ script, answers, own }: ReadBack): void {
   );
 }
 
-/** A check that a person wrote for another objective may not suit this one. */
-function leftOver(old: LoopScript, { answers, ownChecks }: ReadBack): string[] {
-  const earlier = ownChecks.length > 0 && readBack(old);
-  const hadOne = earlier && (earlier.answers.objective ?? earlier.edited.includes("KEY_OBJECTIVE"));
-  if (
-    !hadOne || hasObjective(earlier, answers.objective)
-  ) return [];
-  return [...Map.groupBy(ownChecks, ({ symbol }) => symbol)].map(([symbol, all]) =>
-    `The objective is new, but what you wrote in ${symbol}() for the old one must still pass. ` +
-    `Delete any of it that no longer applies: ${listed(all.map(({ code }) => excerptOf(code)), 20)}`
-  );
+/** Under a new objective: the checks of the old one that a person wrote, which stay, and those that go. */
+function notesOnOldChecks(old: ReadBack, { answers, ownChecks }: ReadBack): string[] {
+  const hadOne = old.answers.objective ?? old.edited.includes("KEY_OBJECTIVE");
+  if (!hadOne || hasObjective(old, answers.objective)) return [];
+  const named = (codes: string[]): string => listed(codes.map(excerptOf), 20);
+  const gone = (old.answers.objective_checks ?? [])
+    .filter((check) => !answers.objective_checks?.some((it) => isDeepStrictEqual(it, check)))
+    .map((check) => check.command ?? check.custom ?? fileOf(check)!);
+  return [
+    ...[...Map.groupBy(ownChecks, ({ symbol }) => symbol)].map(([symbol, all]) =>
+      `The objective is new, but what you wrote in ${symbol}() for the old one must still pass. ` +
+      `Delete any of it that no longer applies: ${named(all.map(({ code }) => code))}`
+    ),
+    ...gone.length > 0 ? [`These checks go with the old objective: ${named(gone)}`] : [],
+  ];
 }
 
 function excerptOf(code: string): string {
