@@ -27,6 +27,7 @@ export function guessChecks(code: string, faults: Faults): unknown[] {
     messages.map((it) => pattern.exec(it)?.slice(1)).find(Boolean) ?? [];
   const [count, least, place] = found(COUNT);
   const file = /^(.*) is missing$/s.exec(last)?.[1] ?? /\[\[ -[ef] (\S+) \]\]/.exec(code)?.[1];
+  const run = /^(bash -c .*|[^\n[]*)\s+\|\|\s+\w+\+=/s.exec(code)?.[1];
   const saidOfFile = (words: string): string[] | undefined => {
     const start = `${file} ${words}`;
     const said = messages.filter((it) => it.startsWith(start)).map((it) => it.slice(start.length));
@@ -47,8 +48,8 @@ export function guessChecks(code: string, faults: Faults): unknown[] {
       matches: saidOfFile("has no line that matches: "),
       executable: saidOfFile("is not executable") && true,
     },
-    ...guessCommands(code.split(/\s+\|\|\s+\w+\+=/)[0]!).map((command) => ({ command })),
-  ];
+    ...(run ? guessCommands(run) : []).map((command) => ({ command })),
+  ].filter((guess) => Object.values(guess)[0] !== undefined);
 }
 
 /** The commands that `commandIn` may have made `code` from. */

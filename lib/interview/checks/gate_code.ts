@@ -10,14 +10,14 @@ import { type Faults, languageOf } from "./to_bash.ts";
 /** A line that declares what a gate and its checks assign. */
 export const DECLARATION = /^local( (gaps|errors)=\(\)| out| count)+$/;
 
+const ENDING = bareCode([...objectiveGate([]), ...taskCheck([]), OLDER_REPORT].join("\n")).split(
+  "\n",
+);
+
 /** Whether a statement is one of those with which a generated gate reports, and ends. */
 export function isGateEnding(statement: string): boolean {
-  const linesOf = (code: Code): string[] => bareCode(code.join("\n")).split("\n");
-  const [known, own] = [
-    linesOf([...objectiveGate([]), ...taskCheck([]), OLDER_REPORT]),
-    linesOf([statement]),
-  ];
-  return own[0] !== "return 1" && own.every((line) => known.includes(line));
+  const own = bareCode(statement).split("\n");
+  return own[0] !== "return 1" && own.every((line) => ENDING.includes(line));
 }
 
 /** The whole of `verify_objective()`. */

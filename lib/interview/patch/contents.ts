@@ -29,12 +29,17 @@ interface Place {
 export function checkContents(items: Check[], place: Place & { faults: Faults }): Contents<Check> {
   const { script, owner, block, faults } = place;
   const schema = faults === "gaps" ? objectiveCheckSchema : cycleCheckSchema;
+  // Each text is compared with several guesses, and reading bash is slow.
+  const essences = new Map<string, string>();
   const body = owner && bodyOfGate({ script, owner, block }, faults);
   const layout = body && layouts.statementLayout(script, body);
   return {
     ...{ items, layout },
     essence: (text) =>
-      essenceOfCode(text).split("\n").filter((line) => !isDeclaration(line)).join("\n"),
+      essences.getOrInsertComputed(
+        text,
+        () => essenceOfCode(text).split("\n").filter((line) => !isDeclaration(line)).join("\n"),
+      ),
     codesOf: (check) => codesOf(check, faults),
     guess: (text) =>
       validAmong(guessChecks(text, faults), schema).filter(({ command }) =>
@@ -71,11 +76,15 @@ function bodyOfGate(place: Place & { owner: Statement }, faults: Faults): layout
     (startsList(it) || /^(return|exit)\b/.test(script.textOf(it)))
   );
   const isReported = block ||
-    (report && canFail(script, report) && !bareCode(script.textOf(owner)).includes(GUARD));
+    (report && canFail(script, report) && !holdsGuard(script.textOf(owner)));
   if (isCutShort || !isReported) return { statements: all };
   const isFrame = (it: Statement): boolean =>
     isDeclaration(script.textOf(it)) || (it.from >= end && isGateEnding(script.textOf(it)));
   return { statements: all.filter((it) => !isFrame(it)), opening, end };
+}
+
+function holdsGuard(code: string): boolean {
+  return code.includes(GUARD) && bareCode(code).includes(GUARD);
 }
 
 function isDeclaration(code: string): boolean {

@@ -37,6 +37,8 @@ export interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepO
   seen?: PartialAnswers;
 }
 
+const OBJECTIVE = ["KEY_OBJECTIVE", "gen_objective"];
+
 type Ruling = Verdict & { name: string };
 
 /**
@@ -64,35 +66,26 @@ export async function planPatch(
     },
   });
   const edited = rulings.filter(({ edits }) => edits.length > 0);
+  const after = splice(old.source, edited.flatMap(({ edits }) => edits));
+  const changed = after !== before;
   let result = old;
-  const patch = await checkedPatch(old, {
-    file,
-    after: splice(old.source, edited.flatMap(({ edits }) => edits)),
-    notes: notesOnEdits(rulings, conflicts),
-    compare(patched) {
-      result = patched;
-      const lost = edited.find((ruling) => !standsIn(result, { answers, ruling }));
-      if (lost) return old.definitionsOf(lost.name)[0]?.start ?? 1;
-      return disturbedLine(old, result, edited.map(({ name }) => name));
-    },
-  });
+  const [notes, patch] = await Promise.all([
+    notesOn(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
+    checkedPatch(old, {
+      ...{ file, after, notes: notesOnEdits(rulings, conflicts) },
+      compare: (patched) => doubtfulLine({ old, result: result = patched }, { answers, edited }),
+    }),
+  ]);
   const open = [...conflicts].filter(([, side]) => !side).map(([conflict]) => conflict);
   if (open.length > 0 && !options.force) throw refusal(old, { open, diff: patch.diff });
 
   const read = readBack(result);
   refuseIfUnchecked(read);
-  const changed = patch.after !== before;
-  const movesOutput = changed && !options.keepOutput;
+  const isObjectiveEdited = before && edited.some(({ name }) => OBJECTIVE.includes(name));
   const untracked = answers.deliverables?.filter((it) => it.tracked === false) ?? [];
   return {
     ...{ ...patch, before, changed, untracked: untracked.map(({ path }) => path) },
-    notes: [
-      ...edited.some(({ name }) => /^(KEY_OBJECTIVE|gen_objective)$/.test(name)) && before
-        ? notesOnOldChecks(readBack(old), read)
-        : [],
-      ...patch.notes,
-      ...await notesOn(answers, { script: old, file, movesOutput }),
-    ],
+    notes: [...isObjectiveEdited ? notesOnOldChecks(old, read) : [], ...patch.notes, ...notes],
     script: { answers: isAsAnswered(read, answers) ? answers : read.answers, own: read.own },
   };
 }
@@ -114,18 +107,25 @@ function rulingsOn(
   });
 }
 
-/** Whether a part that was changed is found again, with all that it should hold. */
-function standsIn(
-  script: LoopScript,
-  { answers, ruling: { name, outcome, keys = [] } }: { answers: Answers; ruling: Ruling },
-): boolean {
-  const part = partsOf(script, answers).find((it) => it.name === name);
-  if (outcome === "written") {
-    return !part || (part.site && script.textOf(part.site)) === part.wanted;
-  }
-  const fingerprint = fingerprintsOf(script).get(name);
-  const entries = part ? readPart(part, { script, fingerprint, known: keys }).entries : [];
-  return keys.every((key) => entries.some((it) => it.key === key));
+/** The line of `old` at which a part is not found again with all that it should hold, or other code has changed. */
+function doubtfulLine(
+  { old, result }: { old: LoopScript; result: LoopScript },
+  { answers, edited }: { answers: Answers; edited: Ruling[] },
+): number | undefined {
+  const [parts, fingerprints] = [partsOf(result, answers), fingerprintsOf(result)];
+  const lost = edited.find(({ name, outcome, keys = [] }) => {
+    const part = parts.find((it) => it.name === name);
+    if (!part) return false;
+    if (outcome === "written") return (part.site && result.textOf(part.site)) !== part.wanted;
+    const { entries } = readPart(part, {
+      script: result,
+      fingerprint: fingerprints.get(name),
+      known: keys,
+    });
+    return keys.some((key) => !entries.some((it) => it.key === key));
+  });
+  if (lost) return old.definitionsOf(lost.name)[0]?.start ?? 1;
+  return disturbedLine(old, result, edited.map(({ name }) => name));
 }
 
 function notesOnEdits(rulings: Ruling[], conflicts: Map<Conflict, Side | undefined>): string[] {
@@ -172,7 +172,8 @@ function refuseIfUnchecked({ script, answers, own }: ReadBack): void {
 }
 
 /** Under a new objective: the checks of the old one that a person wrote, which stay, and those that go. */
-function notesOnOldChecks(old: ReadBack, { answers, ownChecks }: ReadBack): string[] {
+function notesOnOldChecks(script: LoopScript, { answers, ownChecks }: ReadBack): string[] {
+  const old = readBack(script, [...OBJECTIVE, "verify_objective"]);
   const hadOne = old.answers.objective ?? old.edited.includes("KEY_OBJECTIVE");
   if (!hadOne || hasObjective(old, answers.objective)) return [];
   const named = (codes: string[]): string => listed(codes.map(excerptOf), 20);

@@ -1,4 +1,5 @@
 // The answers that a loop.sh gives as it stands, hand edits and all. It needs no session, and runs nothing.
+import { isDeepStrictEqual } from "node:util";
 import template from "../../../templates/loop.sh" with { type: "text" };
 import { exists } from "../../files/exists.ts";
 import { bareCode } from "../../loop_script/bash/bare_code.ts";
@@ -49,12 +50,17 @@ export function readBackFile(file: string): ReadBack {
   return readBack(new LoopScript(exists(file) ? readScript(file) : template, file));
 }
 
-/** Reads a script back. */
-export function readBack(script: LoopScript): ReadBack {
+/** Reads a script back: all of it, or only some `symbols`. */
+export function readBack(script: LoopScript, symbols?: string[]): ReadBack {
   const fingerprints = fingerprintsOf(script);
   const stamped = ({ name }: Part) => ({ script, fingerprint: fingerprints.get(name) });
   const parts = partsOf(script, {})
-    .map((part) => ({ ...part, entries: entriesOf(part, readPart(part, stamped(part)).entries) }));
+    .map((part) => ({
+      ...part,
+      entries: symbols?.includes(part.name) ?? true
+        ? entriesOf(part, readPart(part, stamped(part)).entries)
+        : [],
+    }));
   const answers = answersIn(parts, script);
   const codeOf = (symbol: string, span: Span): OwnCode => (
     { symbol, code: unindented(script.source, span) }
@@ -76,7 +82,7 @@ export function readBack(script: LoopScript): ReadBack {
     script,
     answers,
     own: [...otherSettings(script, parts), ...inVerify, ...among(isUnread)],
-    generated: answersIn(generated, script),
+    generated: among(({ isOwn }) => isOwn).length > 0 ? answersIn(generated, script) : answers,
     edited: parts.filter((part) => isEdited(part, stamped(part))).map(({ name }) => name),
     ownChecks: [...inVerify, ...among(({ isOwn }, { name }) => isOwn && gates.includes(name))],
   };
@@ -89,6 +95,7 @@ export function hasObjective({ answers }: ReadBack, objective = ""): boolean {
 
 /** Whether a script that gives the answers `read` is just what `answers` would make it. */
 export function isAsAnswered(read: ReadBack, answers: PartialAnswers): boolean {
+  if (isDeepStrictEqual(read.answers, answers)) return true;
   const [a, b] = [partsOf(read.script, answers), partsOf(read.script, read.answers)];
   return a.every((part) => b.some((it) => it.name === part.name && isSamePart(it, part)));
 }

@@ -74,10 +74,9 @@ function firstFitting(
   guesses: unknown[],
   { text, contents }: { text: string; contents: Contents },
 ): unknown {
-  const essence = contents.essence(text);
-  return guesses.find((item) =>
-    contents.codesOf(item).some((code) => contents.essence(textOf(code)) === essence)
-  );
+  const fits = (code: string): boolean =>
+    code === text || contents.essence(code) === contents.essence(text);
+  return guesses.find((item) => contents.codesOf(item).map(textOf).some(fits));
 }
 
 function textOf(code: Code): string {
@@ -127,7 +126,7 @@ function identified(
   const item = formal ?? firstFitting(freely(), { text, contents });
   return {
     ...{ ...span, text, item, key: keyOfText(text, { contents, formal }) },
-    resembles: guesses.map((guess) => keyOf(guess, contents)),
+    resembles: guesses.filter((it) => it !== formal).map((it) => keyOf(it, contents)),
     isBarrier: item === undefined && contents.isBarrier?.(text),
   };
 }
