@@ -31,7 +31,7 @@ const RUNNERS =
   /pytest|tox|jest|vitest( run)?|unittest( discover( -[st] \S+)*)?|go test \.\/\.\.\./;
 const TEST_TASK = /(p?npm|yarn|bun|deno|make|just|cargo|mvnw?|gradlew?|dotnet) (run |task )?test/;
 const WHOLE_SUITE = new RegExp(
-  `^((\\w+=\\S+|\\S*python3? -m|npx|(uv|poetry) run) )*(\\S*/)?(${RUNNERS.source}|${TEST_TASK.source})( -[qvx]+)*$`,
+  `^((\\w+=\\S+|\\S*python3?( -[WX] \\S+)* -m|npx|(uv|poetry) run) )*(\\S*/)?(${RUNNERS.source}|${TEST_TASK.source})( -[qvx]+)*$`,
 );
 
 /** Whether a command runs all of a project's tests, and not some that it picks. */

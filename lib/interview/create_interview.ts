@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import { InputError } from "../errors.ts";
 import { exists } from "../files/exists.ts";
-import { formatJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatYaml } from "../files/yaml.ts";
@@ -23,8 +22,9 @@ import {
 } from "./answers/answers.ts";
 import { type Brief, briefOf } from "./brief.ts";
 import { type Form, formFor, reminderOf } from "./form.ts";
-import { ANSWERS, BRIEF, SEEN } from "./interview.ts";
+import { ANSWERS, BRIEF } from "./interview.ts";
 import { planPatch } from "./mod.ts";
+import { SEEN, seenText } from "./seen.ts";
 
 /** Which script to patch, and where the answers come from. */
 export interface InterviewRequest {
@@ -84,7 +84,11 @@ export async function createInterview(
       ...{ file, draft: fingerprint(text), from: fromSetting(dir, brief.sessions), drafter },
       constraints: handedOn,
     },
-    files: { [ANSWERS]: text, ...seenFile(seen), ...drafter && { [BRIEF]: `${brief.text}\n` } },
+    files: {
+      [ANSWERS]: text,
+      ...seenFile(seen, path),
+      ...drafter && { [BRIEF]: `${brief.text}\n` },
+    },
     identity: [file, undefined, brief.text, drafter],
   }, { ...options, dir });
 }
@@ -109,13 +113,13 @@ export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise
   const dir = resolve(options.dir ?? ".");
   return createSession({
     ...{ kind: "interview", title: answers.objective, identity },
-    files: { [ANSWERS]: text, ...seenFile(given.seen) },
+    files: { [ANSWERS]: text, ...seenFile(given.seen, resolve(dir, file)) },
     settings: { file, from: fromSetting(dir, sessions), constraints: handedOn?.[0] && handedOn },
   }, { ...options, dir });
 }
 
-function seenFile(seen?: PartialAnswers): Record<string, string> {
-  return seen ? { [SEEN]: formatJson(seen) } : {};
+function seenFile(seen: PartialAnswers | undefined, path: string): Record<string, string> {
+  return seen && exists(path) ? { [SEEN]: seenText(seen, path) } : {};
 }
 
 /** Answers with a brief's constraints before their own. Their text is written anew only if that adds any. */

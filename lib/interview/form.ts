@@ -1,7 +1,5 @@
 // The answers.yaml with which an interview begins.
-import { resolve } from "node:path";
 import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
-import { exists } from "../files/exists.ts";
 import { formatYaml } from "../files/yaml.ts";
 import { secretMaskerFor } from "../secrets/find_secrets.ts";
 import { bothEnds } from "../text/excerpt.ts";
@@ -30,8 +28,7 @@ export async function formFor(
   const seen = brief.text ? from.generated : from.answers;
   const known = brief.text ? briefed(from, brief) : { ...seen };
   // An empty list leaves the gate to the person's own code.
-  const hasOwnGate = from.own.some(({ symbol }) => symbol === "verify_objective");
-  if (hasOwnGate && !brief.text) known.objective_checks ??= [];
+  if (from.hasOwnGate && !brief.text) known.objective_checks ??= [];
 
   const own = from.own.map(({ symbol, code }) => `${symbol}: ${code}`);
   const title = `Your own code in ${file}. No answer can say it, and it stays as it is:`;
@@ -44,7 +41,7 @@ export async function formFor(
   // A masked line is no longer the one in the script, which therefore stays as the person's own.
   const masked = await secretMaskerFor(dir)({
     text,
-    seen: exists(resolve(dir, file)) ? seen : undefined,
+    seen,
   });
   return { ...masked, handedOn: handedOn?.[0] ? handedOn : undefined };
 }

@@ -10,9 +10,6 @@ export const ANSWERS = "answers.yaml";
 /** The file that holds what a model is to draft the answers from. */
 export const BRIEF = "brief.md";
 
-/** The file that holds the answers that the script gave when the interview began. */
-export const SEEN = "read-back.json";
-
 /** The file that records each time the answers were written into the script. */
 export const APPLIED = "applied.json";
 

@@ -8,15 +8,9 @@ import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import { secretMaskerFor } from "../secrets/find_secrets.ts";
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import { runLine } from "../session/command_line.ts";
-import type { SessionFiles } from "../session/folder/session_files.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { toMarkdown } from "../text/markdown.ts";
-import {
-  type Answers,
-  parseAnswers,
-  type PartialAnswers,
-  partialAnswersSchema,
-} from "./answers/answers.ts";
+import { type Answers, parseAnswers } from "./answers/answers.ts";
 import { describeInterview, describeProposal } from "./describe_interview.ts";
 import {
   ANSWERS,
@@ -28,11 +22,11 @@ import {
   type Interview,
   type InterviewSettings,
   interviewSettings,
-  SEEN,
 } from "./interview.ts";
 import { applyPatch } from "./mod.ts";
 import { awaitsDraft, draftAnswers } from "./model_draft.ts";
 import type { InterviewPatch } from "./patch/plan_patch.ts";
+import { SEEN, seenIn, seenText } from "./seen.ts";
 
 /** A change is noted first: a run killed just after patching would find nothing left to report. */
 const UNDER_WAY = "applying.json";
@@ -90,21 +84,15 @@ export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSetti
           : await portable(patch, { ...context, answers });
         files.writeJson(UNDER_WAY, { answers: given, after, change });
         await apply(context, patch, consent);
+        if (files.has(SEEN)) files.write(SEEN, seenText(answers, patch.file));
         history.push({ at: new Date().toISOString(), answers: given, change });
         files.writeJson(APPLIED, history);
       }
       [UNDER_WAY, PROPOSED].forEach((file) => files.remove(file));
-      // These answers hold a person's own checks too, so a later change of them is one from these.
-      if (files.has(SEEN)) files.writeJson(SEEN, answers);
       interview.applied = history.at(-1)!.change;
       return interview;
     },
   };
-}
-
-/** What a session's answers were before they were changed, if they were first read from the script. */
-export function seenIn(files: SessionFiles): PartialAnswers | undefined {
-  return files.readJson(SEEN, partialAnswersSchema);
 }
 
 /** The answers, or nothing while they are still for a person to fill in. */
@@ -140,7 +128,7 @@ async function planFor(
   const { dir, settings, files } = context;
   // Loaded only here: the bash parser is slow to load, and reading a session never needs it.
   const { planPatch } = await import("./patch/plan_patch.ts");
-  const options = { ...consent, seen: seenIn(files) };
+  const options = { ...consent, seen: seenIn(files, resolve(dir, settings.file)) };
   return await planPatch(resolve(dir, settings.file), answers, options).catch((error) => {
     if (!(error instanceof PatchConflict)) throw error;
     const ways = `The answers are in ${files.shown(ANSWERS)}. On a terminal, ${

@@ -4,7 +4,6 @@ import blankAnswers from "../../templates/answers.yaml" with { type: "text" };
 import promptText from "../../templates/prompts/interview-draft.md" with { type: "text" };
 import { testCommand } from "../ecosystems/test_command.ts";
 import { InputError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
 import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
 import type { BuiltInContext } from "../session/built_in_flow.ts";
@@ -21,7 +20,8 @@ import {
   NO_CHECK,
   parseAnswers,
 } from "./answers/answers.ts";
-import { ANSWERS, BRIEF, type InterviewSettings, SEEN } from "./interview.ts";
+import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
+import { SEEN, seenText } from "./seen.ts";
 
 const CODE_BLOCK = /^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm;
 const draftPrompt = template("interview-draft", promptText);
@@ -66,7 +66,7 @@ export async function draftAnswers(context: BuiltInContext<InterviewSettings>): 
     ),
     run: { ...await safeRun(resolve(dir, settings.file), from.edited), ...carried.run },
   };
-  if (exists(resolve(dir, settings.file))) files.writeJson(SEEN, from.generated);
+  files.write(SEEN, seenText(from.generated, resolve(dir, settings.file)));
   files.write(
     ANSWERS,
     `# Model-written, from ${BRIEF}. Read each command before you confirm.\n${formatYaml(answers)}`,

@@ -24,6 +24,8 @@ const LASTING = ["agent", "review", "restore", "writable", "setup"];
 export interface StartingPoint extends ReadBack {
   /** Those of its notes that came from another session. They last only as long as the objective. */
   handedOn: string[];
+  /** The settings that were answered with "no", which leaves no line in a script. */
+  declined: RunAnswers;
   /** The last answers.yaml, comments and all, if the script still says just the same. */
   text?: string;
 }
@@ -34,7 +36,15 @@ export function startingPoint(dir: string, file: string): StartingPoint {
   const last = read.answers.objective ? lastInterview(dir, file) : undefined;
   const answers = last && unlessBroken(() => parseAnswers(last.text, ANSWERS));
   const isCurrent = answers && isAsAnswered(read, answers) && read.own.length === 0;
-  return { ...read, handedOn: last?.handedOn ?? [], text: isCurrent ? last.text : undefined };
+  const declined = Object.entries(answers?.run ?? {}).filter(([key, it]) =>
+    it === false && key !== "proof"
+  );
+  return {
+    ...read,
+    declined: Object.fromEntries(declined),
+    handedOn: last?.handedOn ?? [],
+    text: isCurrent ? last.text : undefined,
+  };
 }
 
 /**
@@ -56,8 +66,11 @@ export function carriedOver(
     (key !== "may_change" && edited.includes(RUN_SYMBOLS[key as keyof RunAnswers]))
   );
   const tests = generated.objective_checks?.filter(({ command = "" }) => runsWholeSuite(command));
+  const hasOwnTests = from.ownChecks.some(({ symbol, code }) =>
+    symbol === "verify_objective" && runsWholeSuite(code.split("||")[0]!.trim())
+  );
   return {
-    objective_checks: tests?.[0] && tests,
+    objective_checks: tests?.[0] || hasOwnTests ? tests ?? [] : undefined,
     constraints,
     run: run[0] && Object.fromEntries(run),
   };

@@ -1,8 +1,7 @@
-import { arrayWords, bareCode, literalOf } from "./bash/bare_code.ts";
+import { arrayWords, literalOf } from "./bash/bare_code.ts";
 import { controlFlow, type Step } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
-import { programOf } from "./bash/wrappers.ts";
 import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";
 import type { LoopScript } from "./loop_script.ts";
 import { canFail, reportIn } from "./patch/marked_block.ts";
@@ -17,11 +16,9 @@ export interface Findings {
 const CHECKS = [...GATES, TASK_CHECK];
 const NEEDED = ["KEY_OBJECTIVE", "_objective_block", ...PROMPTS, ...GATES];
 
-/** A way to leave a function with success. A nested function's is not one. */
-const PASSES = /^(?![\w-]+\(\))[^]*(\breturn 0|(^|&&|then )return)$/m;
-
-const SETS_UP =
-  /^(|\.|source|local|declare|cd|pushd|popd|rm|cp|mv|trap|shopt|unset|return|exit|\S+\(\).*)$/s;
+/** How a command starts, or what it names, if it is plainly meant as a check. */
+const LOOKS_LIKE_CHECK =
+  /^(\[\[?|test|grep|diff|cmp) |^[\w ./-]*\b(test|pytest|lint|check|tsc)\b[\w ./-]*$/;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
 export function findingsIn(script: LoopScript): Findings {
@@ -86,12 +83,13 @@ function unreportedIn(script: LoopScript, name: string): string[] {
   const list = name === "verify_objective" ? "gaps" : "errors";
   const report = gate?.body && reportIn(script, gate, list);
   if (!report) return [];
-  return gate.body!.flatMap((it) => {
+  return gate.body!.flatMap((it, at) => {
     const code = script.textOf(it);
-    if (it.from < report.from && PASSES.test(bareCode(code)) && !code.includes(`\${#${list}[@]}`)) {
+    if (it.from < report.from && mayPass(code) && !code.includes(`\${#${list}[@]}`)) {
       return `Line ${it.start} can make ${name}() pass, whatever its checks find.`;
     }
-    if (it.from < report.from && isUnheeded(code, script)) {
+    const next = script.textOf({ from: it.to, to: gate.body![at + 1]?.to ?? it.to });
+    if (it.from < report.from && !/^ *&|\$\?/.test(next) && isUnheeded(code, script)) {
       return `Nothing heeds whether line ${it.start} fails. If it is a check, end it with: || ${list}+=("why")`;
     }
     const isLate = it.from > report.from && code.includes(`${list}+=(`) &&
@@ -102,13 +100,21 @@ function unreportedIn(script: LoopScript, name: string): string[] {
   });
 }
 
-/** Whether a statement is one command that may fail, and that neither sets anything up nor reports. */
+/** Whether a statement has a way to leave its function with success. */
+function mayPass(code: string): boolean {
+  return (controlFlow(code)?.steps ?? []).some((
+    { words: [name, status], inFunction, inSubshell },
+  ) =>
+    name === "return" && !inFunction && !inSubshell &&
+    (status ? status === "0" : /&&\s*return/.test(code))
+  );
+}
+
+/** Whether a statement is a test, or a call of the script's own function, whose result goes nowhere. */
 function isUnheeded(code: string, script: LoopScript): boolean {
-  const { steps = [], chains = [], cannotFail } = controlFlow(code) ?? {};
-  const [program = ""] = programOf(steps[0]?.words ?? [code]);
-  const called = script.definitionsOf(program).map((it) => script.textOf(it));
-  return chains.length === 1 && chains[0]!.operators.length === 0 && !cannotFail &&
-    !SETS_UP.test(program) && !/\b(gaps|errors)\+=/.test([code, ...called].join());
+  const [called] = script.definitionsOf(code.split(" ")[0]!).map((it) => script.textOf(it));
+  return (called ? !/\b(gaps|errors)\+=/.test(called) : LOOKS_LIKE_CHECK.test(code)) &&
+    !/[|&>\n]/.test(code);
 }
 
 /** A gate that fills in its reason, and then passes all the same. */

@@ -36,16 +36,16 @@ export function originalAmong<Item>(
   isOriginal: (items: Item[]) => boolean,
 ): Item[] | undefined {
   let tries = 0;
-  // Each piece that is left out, or that is joined to the one before, is a change.
+  // Each piece that is left out is a change. So is one that joins the last, though it could stand alone.
   function search(at: number, items: Item[], changes: number): Item[] | undefined {
     if (changes > count - at || tries > MOST_TRIES) return undefined;
     if (at === count) return tries++, isOriginal(items) ? items : undefined;
-    for (let joined = 0; joined <= changes && at + joined < count; joined++) {
-      const item = itemAt(at, at + joined + 1);
-      if (item === undefined) tries += 1 / count;
-      const found = item !== undefined &&
-        search(at + joined + 1, [...items, item], changes - joined);
+    tries += 1 / count;
+    for (let [to, left] = [at + 1, changes]; to <= count && left >= 0; to++) {
+      const item = itemAt(at, to);
+      const found = item !== undefined && search(to, [...items, item], left);
       if (found) return found;
+      if (to < count && itemAt(to, to + 1) !== undefined) left--;
     }
     return changes > 0 ? search(at + 1, items, changes - 1) : undefined;
   }

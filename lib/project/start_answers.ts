@@ -78,13 +78,16 @@ export async function answersFor(request: StartRequest): Promise<GivenAnswers> {
   const [installed] = installedAgents(await registryOf(dir, { isNeeded: false }));
   const run: RunAnswers = {
     ...withoutEdited({ agent: installed }, from.edited),
-    ...{ ...carried.run, ...await safeRun(file, from.edited), ...isSame && carried.run },
+    ...{
+      ...carried.run,
+      ...await safeRun(file, from.edited),
+      ...isSame && { ...from.declined, ...carried.run },
+    },
     ...Object.fromEntries(given),
   };
   if (run.setup === "auto") delete run.setup;
   if (writable.length > 0) run.writable = [...new Set(writable.map(portable))];
-  const hasGate = carried.objective_checks ??
-    from.ownChecks.find(({ symbol }) => symbol === "verify_objective");
+  const hasGate = from.answers.objective_checks ?? from.hasOwnGate;
   const answers = checkedAnswers({
     ...carried,
     objective,

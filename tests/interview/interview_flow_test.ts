@@ -110,6 +110,18 @@ describe("interviewFlow", () => {
     assert.doesNotMatch(JSON.stringify(filesIn(p.path("sessions"))), /Zx81/);
   });
 
+  for (const [what, script] of [["deleted"], ["replaced", template]]) {
+    it(`writes all of its answers into a script that was ${what} since it was read`, async () => {
+      using p = project({}, { "a.yaml": YAML });
+      await (await startInterview({ answers: "a.yaml" }, { dir: p.dir })).run({ yes: true });
+      const [second, whole] = [await startInterview({}, p.options), p.read("loop.sh")];
+      if (script) p.write("loop.sh", script);
+      else p.remove("loop.sh");
+      await second.run({ yes: true });
+      assert.equal(p.read("loop.sh"), whole);
+    });
+  }
+
   it("drafts the objective from a riff's pick, as text, and links back", async () => {
     using p = project({ b: () => '[{"idea_text": "Try: $& #1"}]' });
     const riff = await p.riff();

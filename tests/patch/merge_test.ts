@@ -2,6 +2,7 @@ import { parseAnswers } from "../../lib/interview/answers/answers.ts";
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { readBackFile } from "../../lib/interview/patch/read_back.ts";
 import { PatchConflict } from "../../lib/loop_script/patch/patch_conflict.ts";
+import { applyPatch, planUpgrade } from "../../mod.ts";
 import { run } from "../support/run.ts";
 import { ROOT } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -199,7 +200,19 @@ describe("a merge of checks", () => {
     ]);
   });
 
+  it("puts nothing between a command and the line that reads its status", async () => {
+    using folder = await edited(checking(A), [
+      /test -e a .*/,
+      "ls mine\n  [ $? = 0 ] || gaps+=(mine)",
+    ]);
+    const { patch } = await folder.interview(checking(A, B));
+    assert.deepEqual(await failing(folder), ["b", "mine"]);
+    assert.doesNotMatch(patch.notes.join(), /heeds/);
+  });
+
   it("refuses to leave no check at all", async () => {
+    using idle = await edited(checking(A), ["gaps=()", "<old>\n  export CI=1"]);
+    await assert.rejects(planPatch(idle.file, checking()), /no check would be left/);
     using folder = await edited(checking(A, B), [/^ *test -e a .*\n/m, ""]);
     await assert.rejects(planPatch(folder.file, checking(A)), /no check would be left/);
     using blank = project();
@@ -290,6 +303,34 @@ describe("a merge of other parts", () => {
     );
     await folder.interview(LEAST);
     assert.match(await folder.call("gen_build_prompt"), /Constraints\n\n- Never use eval\n$/);
+  });
+
+  it("takes no rule for a change to a path that the prompt never named", async () => {
+    using folder = await edited(protecting("a"), ["(a)", "(a mine)"], [
+      "delete `a`.",
+      "<old>\nNever deploy",
+    ]);
+    await folder.interview(protecting("a"), { seen: readBackFile(folder.file).answers });
+    assert.deepEqual([await paths(folder), folder.script().includes("Never deploy")], [
+      "a\n",
+      true,
+    ]);
+  });
+
+  it("enforces the paths that a looprinter script could only ask for, once it is upgraded", async () => {
+    using folder = project({ "loop.sh": looprinter });
+    await folder.interview(protecting("tests/"));
+    await applyPatch(await planUpgrade(folder.file));
+    const { answers } = readBackFile(folder.file);
+    await folder.interview(answers, { seen: answers });
+    assert.match(folder.script(), /^PROTECTED_PATHS=\(tests\/\)$/m);
+  });
+
+  it("reads back many long rules under a fingerprint that has no keys", async () => {
+    const notes = [1, 2, 3, 4, 5, 6].map((n) => `Rule ${n}, except\nhere\nand there`);
+    using folder = await edited({ ...LEAST, constraints: { protect: ["a", "b"], notes } });
+    folder.edit("loop.sh", (text) => text.replace(/(fingerprint( \w+){3}).*/g, "$1"));
+    assert.deepEqual(readBackFile(folder.file).generated.constraints.notes, notes);
   });
 
   it("adds no text to a heredoc in which it would run, or that it would end", async () => {

@@ -37,6 +37,17 @@ describe("the answers under run", () => {
     );
   });
 
+  it("are named when they go", async () => {
+    using p = scratch();
+    await applyPatch(
+      await planPatch(p.path("loop.sh"), { ...BASE, run: { branch: true, jobs: 2 } }),
+    );
+    assert.match(
+      (await planPatch(p.path("loop.sh"), BASE)).notes[0],
+      /taken out: LOOP_BRANCH, LOOP_JOBS/,
+    );
+  });
+
   it("overwrite no setting that a person has edited", async () => {
     using p = scratch();
     await applyPatch(await planPatch(p.path("loop.sh"), { ...BASE, run: { jobs: 2 } }));

@@ -193,6 +193,22 @@ describe("loop start", () => {
     );
   });
 
+  it("guesses no test command where a person's own gate runs the tests", async () => {
+    using loop = await gitProject({
+      objective: 'make test || { OBJECTIVE_GAP="fails"; return 1; }',
+    });
+    const { code, stdout } = await loop.riffloop(`${START} --force --json`);
+    assert.deepEqual([code, JSON.parse(stdout).answers.objective_checks], [3, []]);
+  });
+
+  it("leaves off what an interview on the same objective has declined", async () => {
+    using loop = await newcomer({
+      files: { "a.yaml": "objective: Old\nobjective_checks: {file: a}\nrun: {branch: false}" },
+    });
+    await loop.riffloop("interview --answers a.yaml --yes");
+    assert.match((await loop.riffloop("loop start Old")).stdout, /edits the files in this folder/);
+  });
+
   it("works in the folder itself outside git", async () => {
     using loop = await newcomer();
     await loop.sh("rm -rf .git");

@@ -80,7 +80,7 @@ function describeQueue({ assignments, runs, first, notes }: Queue, options: Queu
   });
   return [
     ...section(counted(assignments.length, "objective"), [{ list }]),
-    ...describeChoices(first, { where: how, notes }),
+    ...describeChoices(first, { where: how, notes: [...notes, ...first.patch.notes] }),
     paragraph(`Each run has its own copy of the script, so ${first.file} is left as it is.`),
   ];
 }

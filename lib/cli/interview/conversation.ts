@@ -4,10 +4,11 @@ import { parseAnswers } from "../../interview/answers/answers.ts";
 import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
 import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
-import { interviewFlow, seenIn } from "../../interview/interview_flow.ts";
+import { interviewFlow } from "../../interview/interview_flow.ts";
 import { awaitsDraft } from "../../interview/model_draft.ts";
 import { cleanableRecords } from "../../interview/patch/earlier_runs.ts";
 import { type InterviewPatch, planPatch } from "../../interview/patch/plan_patch.ts";
+import { seenIn } from "../../interview/seen.ts";
 import { tryGates } from "../../loop/try_gates.ts";
 import { projectSecrets } from "../../secrets/find_secrets.ts";
 import { command } from "../../session/command_line.ts";
@@ -73,7 +74,7 @@ async function confirmation(
   const { file, files } = interview;
   const consent = { yes: true, force: invocation.has("force"), settled: {} };
   const answers = () => parseAnswers(files.read(ANSWERS), files.shown(ANSWERS));
-  const plan = () => planPatch(file, answers(), { ...consent, seen: seenIn(files) });
+  const plan = () => planPatch(file, answers(), { ...consent, seen: seenIn(files, file) });
   while (true) {
     const proposed = await withSettling(invocation, { ...consent, plan });
     print(Deno.stdout, "\n");

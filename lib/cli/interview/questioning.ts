@@ -1,8 +1,8 @@
 // The way through the interview's questions: on, back, or straight to the end.
 import * as z from "../../files/zod.ts";
-import { seenIn } from "../../interview/interview_flow.ts";
 import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
 import { readBackFile } from "../../interview/patch/read_back.ts";
+import { seenIn } from "../../interview/seen.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { refuseKnown } from "../../session/folder/private_context.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
@@ -90,7 +90,7 @@ function stageOf(question: Question): Stage | undefined {
 function draftOf({ file, files, secrets, form }: InterviewFiles): Draft {
   const answers = readPartialAnswers(files);
   return {
-    ...{ file, answers, script: readBackFile(file), seen: seenIn(files) ?? {} },
+    ...{ file, answers, script: readBackFile(file), seen: seenIn(files, file) ?? {} },
     save(more) {
       refuseKnown(more, { secrets, action: "take that answer" });
       savePartialAnswers(files, Object.assign(answers, more), form);

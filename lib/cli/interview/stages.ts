@@ -87,31 +87,34 @@ async function askObjective({ answers, save }: Draft): Promise<void> {
 /** A gate that has no check yet gets the project's own tests. */
 async function usualChecks(draft: Draft): Promise<PartialAnswers | false> {
   const { objective_checks } = draft.answers;
-  if (objective_checks) return (objective_checks.length > 0 || hasOwnGate(draft)) && {};
+  if (objective_checks) return (objective_checks.length > 0 || hasUnlistedChecks(draft)) && {};
   const command = await testCommand(".");
   return command !== undefined && { objective_checks: [{ command }] };
 }
 
-function hasOwnGate({ script }: Draft): boolean {
-  return script.ownChecks.some(({ symbol }) => symbol === "verify_objective");
+/** False if a person's checks were left out of the answers, as they are for a new objective. */
+function areAllListed({ script, seen }: Draft): boolean {
+  return (script.answers.objective_checks ?? []).every((it) =>
+    isAmong(it, seen.objective_checks ?? [])
+  );
+}
+
+function hasUnlistedChecks(draft: Draft): boolean {
+  return draft.script.hasOwnGate || !areAllListed(draft);
 }
 
 async function askObjectiveChecks(draft: Draft): Promise<void> {
-  const { answers, save } = draft;
+  const { script, answers, save } = draft;
   const usual = await usualChecks(draft) || {};
-  const { script } = draft;
   const command = await testCommand(".");
-  const isListed = script.answers.objective_checks?.every((it) =>
-    isAmong(it, draft.seen.objective_checks ?? [])
-  );
-  const own = (isListed ? script.own : script.ownChecks).filter(({ symbol }) =>
+  const own = (areAllListed(draft) ? script.own : script.ownChecks).filter(({ symbol }) =>
     symbol === "verify_objective"
   );
   if (own[0]) remark(`Your own code there stays:\n${own.map(({ code }) => code).join("\n")}`);
   await askList<Check>("How can a script tell that it is done?", {
     items: () => answers.objective_checks ?? usual.objective_checks ?? [],
     offers: [...script.generated.objective_checks ?? [], ...command ? [{ command }] : []],
-    required: own.length === 0,
+    required: !hasUnlistedChecks(draft),
     describe: describeCheck,
     kinds: objectiveCheckKinds(),
     save: (objective_checks) => save({ objective_checks }),

@@ -121,9 +121,7 @@ function listPart(
 
 function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
   const region = "KEY OBJECTIVE";
-  const after = script.definitionsOf("PROTECTED_PATHS").find((it) =>
-    script.statementsIn(region).includes(it)
-  );
+  const after = script.statementsIn(region).findLast(({ name }) => name === "PROTECTED_PATHS");
   return (Object.keys(RUN_SYMBOLS) as (keyof RunAnswers)[]).map((key) => {
     const answers = unlessUsual(key, run[key]);
     const assignment = script.definitionsOf(RUN_SYMBOLS[key]).find(({ body }) => !body);

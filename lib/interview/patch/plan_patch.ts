@@ -39,7 +39,7 @@ export interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepO
 
 const OBJECTIVE = ["KEY_OBJECTIVE", "gen_objective"];
 
-type Ruling = Verdict & { name: string };
+type Ruling = Verdict & { name: string; isDropped: boolean };
 
 /**
  * Works out how `answers` change a loop.sh, starting from the template if there is none. Hand edits
@@ -96,12 +96,15 @@ function rulingsOn(
   { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): Side },
 ): Ruling[] {
   const fingerprints = fingerprintsOf(script);
-  const seenParts = seen && partsOf(script, seen);
+  // A script that has just been upgraded asks for paths to be left alone, but has no list of them yet.
+  const seenParts = seen &&
+    partsOf(script, seen).filter(({ name, site }) => site || name !== "PROTECTED_PATHS");
   return partsOf(script, answers).map((part) => {
     const { name } = part;
     const context = { script, fingerprint: fingerprints.get(name), settle };
     return {
       name,
+      isDropped: part.answers === undefined && name.startsWith("LOOP_"),
       ...verdictOn(part, { ...context, seen: seenParts?.find((it) => it.name === name) }),
     };
   });
@@ -137,7 +140,13 @@ function notesOnEdits(rulings: Ruling[], conflicts: Map<Conflict, Side | undefin
       .filter((name) => !lost.some(({ symbol }) => symbol === name));
     return names.length > 0 ? [`${words} your edits to ${names.join(", ")}.`] : [];
   };
+  const dropped = rulings.filter((it) => it.isDropped && it.outcome === "written").map(({ name }) =>
+    name
+  );
   return [
+    ...dropped.length > 0
+      ? [`These are not among the answers, and are taken out: ${dropped.join(", ")}.`]
+      : [],
     ...lost.map((it) => `The diff overrides your ${editIn(it)}.`),
     ...said("Merged the answers with", "merged"),
     ...said("Kept", "kept"),
@@ -164,8 +173,8 @@ function refusal(script: LoopScript, { open, diff }: { open: Conflict[]; diff: s
 }
 
 /** Between them, the answers and a person's edits may have taken out every check. */
-function refuseIfUnchecked({ script, answers, own }: ReadBack): void {
-  if (answers.objective_checks || own.some(({ symbol }) => symbol === "verify_objective")) return;
+function refuseIfUnchecked({ script, answers, hasOwnGate }: ReadBack): void {
+  if (answers.objective_checks || hasOwnGate) return;
   throw new InputError(
     `Cannot patch ${script.shown}: no check would be left in verify_objective. It ${NO_CHECK}`,
   );
@@ -182,7 +191,7 @@ function notesOnOldChecks(script: LoopScript, { answers, ownChecks }: ReadBack):
     .map((check) => check.command ?? check.custom ?? fileOf(check)!);
   return [
     ...[...Map.groupBy(ownChecks, ({ symbol }) => symbol)].map(([symbol, all]) =>
-      `The objective is new, but what you wrote in ${symbol}() for the old one must still pass. ` +
+      `The objective is new, but what you wrote in ${symbol}() before must still pass. ` +
       `Delete any of it that no longer applies: ${named(all.map(({ code }) => code))}`
     ),
     ...gone.length > 0 ? [`These checks go with the old objective: ${named(gone)}`] : [],

@@ -4,6 +4,7 @@ import template from "../../../templates/loop.sh" with { type: "text" };
 import { exists } from "../../files/exists.ts";
 import { bareCode } from "../../loop_script/bash/bare_code.ts";
 import type { Span } from "../../loop_script/bash/mask/cursor.ts";
+import { programsIn } from "../../loop_script/bash/programs_in.ts";
 import { readScript } from "../../loop_script/bash/read_script.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
@@ -20,6 +21,7 @@ import {
 import { RUN_SYMBOLS } from "../answers/run_answers.ts";
 import type { Check } from "../checks/check.ts";
 import { cycleGateChecks } from "../checks/gate_code.ts";
+import { isShadowed } from "../checks/given_code.ts";
 import type { OwnCode, ScriptAnswers } from "../interview.ts";
 import type { Part } from "./part.ts";
 import { partsOf } from "./parts.ts";
@@ -36,6 +38,8 @@ export interface ReadBack extends ScriptAnswers {
   edited: string[];
   /** Each piece of a gate that a person wrote, whether or not it is among the answers. */
   ownChecks: OwnCode[];
+  /** Whether code that is not among the answers can fail the objective gate. */
+  hasOwnGate: boolean;
 }
 
 type ReadPart = Part & { entries: Entry[] };
@@ -85,6 +89,7 @@ export function readBack(script: LoopScript, symbols?: string[]): ReadBack {
     generated: among(({ isOwn }) => isOwn).length > 0 ? answersIn(generated, script) : answers,
     edited: parts.filter((part) => isEdited(part, stamped(part))).map(({ name }) => name),
     ownChecks: [...inVerify, ...among(({ isOwn }, { name }) => isOwn && gates.includes(name))],
+    hasOwnGate: hasOwnGate(script, parts.find(({ name }) => name === "verify_objective")!),
   };
 }
 
@@ -98,6 +103,16 @@ export function isAsAnswered(read: ReadBack, answers: PartialAnswers): boolean {
   if (isDeepStrictEqual(read.answers, answers)) return true;
   const [a, b] = [partsOf(read.script, answers), partsOf(read.script, read.answers)];
   return a.every((part) => b.some((it) => it.name === part.name && isSamePart(it, part)));
+}
+
+/** In a gate that a person wrote whole, any line may decide. In any other, one must report or return. */
+function hasOwnGate(script: LoopScript, { entries, contents: { layout } }: ReadPart): boolean {
+  const mayFail = (code: string): boolean =>
+    /\bgaps\+=|\b(return|exit)\b/.test(bareCode(code)) ||
+    programsIn(code).some((name) => isShadowed(name, script));
+  return entries.some(({ item, text }) =>
+    item === undefined && (!layout!.admits([]) || mayFail(text))
+  );
 }
 
 /** Of a part with one value, only what was generated or what stands alone is that value. */
@@ -130,7 +145,9 @@ function answersIn(parts: ReadPart[], script: LoopScript): PartialAnswers {
     ...planned,
     cycle_checks: cycle_checks?.[0] && cycle_checks,
     task_checks: valueOf(TASK_CHECK),
-    constraints: parts.some(({ name }) => name === "PROTECTED_PATHS")
+    constraints: parts.some((it) =>
+        it.name === "PROTECTED_PATHS" && (it.site || fingerprintsOf(script).has(it.name))
+      )
       ? withEnforced(rules, valueOf("PROTECTED_PATHS"))
       : rules,
     post_phases: post_phases?.[0] && post_phases,

@@ -53,7 +53,8 @@ export function verdictOn(part: Part, context: Context): Verdict {
     return { outcome: "unchanged", edits: [] };
   }
   part.refuseIfMisplaced?.();
-  if (!edited && !seen) return rewritten(part, context);
+  const current = part.site && script.textOf(part.site);
+  if (!seen && (!edited || current === part.wanted)) return rewritten(part, context);
 
   const shown = seen ? keysOf(seen) : [];
   const reading = readPart(part, { ...context, known: shown });
@@ -63,7 +64,6 @@ export function verdictOn(part: Part, context: Context): Verdict {
   const merge = (reading.recorded || isAllSeen) && merged(part, { ...context, ...reading });
   if (merge) return merge;
 
-  const current = part.site && script.textOf(part.site);
   if (current === part.wanted) return rewritten(part, context);
   const mine = part.site ? unindented(script.source, part.site) : "";
   const side = context.settle(conflictOver(part, { mine, answers: part.wanted ?? "" }));
@@ -86,7 +86,12 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
   if (!layout?.admits(theirs.flatMap(({ code }) => code))) return undefined;
   const isThere = (key: string): boolean => entries.some((it) => it.key === key);
   const shown = seen && keysOf(seen);
-  const base = isSingle ? [...recorded, ...shown ?? []].filter(isThere) : shown ?? recorded;
+  // What was shown may have come from another part, as a protected path does, and never stood here.
+  const isKnown = (key: string): boolean =>
+    isThere(key) || recorded.includes(key) || theirs.some((it) => it.key === key);
+  const base = isSingle
+    ? [...recorded, ...shown ?? []].filter(isThere)
+    : shown?.filter(isKnown) ?? recorded;
   // With one value, whatever a person has put in its place is at odds with the new one.
   if (isSingle && base.length === 0 && !theirs.some(({ key }) => isThere(key))) return undefined;
 
@@ -171,7 +176,7 @@ function commentFor(part: Part, { keys = keysOf(part), isSet = false }: Marks): 
   return fingerprintText(part.name, {
     answers: hashOf(part.answers ?? null),
     code: hashOf(part.wanted ?? ""),
-    keys: part.contents.isSingle ? undefined : keys,
+    keys,
     isSet,
   });
 }

@@ -6,6 +6,9 @@ import { type Code, layOut } from "../bash/quoting.ts";
 import type { LoopScript } from "../loop_script.ts";
 import { type Edit, leadOf, lineStart, nextLine } from "./splice.ts";
 
+/** The start of a statement that goes by the status of the one before it. */
+const READS_STATUS = /^(?!bash -c )[^;|&'\n]*((?<!\\)\$\?|\$\{PIPESTATUS)/;
+
 /** A statement, a word or a line. */
 export interface Piece extends Span {
   /** Set if it is where it cannot do what generated code would, so that it is never taken for that. */
@@ -34,7 +37,7 @@ export interface Body {
   end?: number;
 }
 
-/** Statements in a function. Those that share a line are one piece. */
+/** Statements in a function. Those that share a line, or a status, are one piece. */
 export function statementLayout(script: LoopScript, body: Body): Layout {
   const { source, indent } = script;
   const { statements, opening, end = Infinity } = body;
@@ -42,7 +45,8 @@ export function statementLayout(script: LoopScript, body: Body): Layout {
   for (const { from, to: last } of statements) {
     const to = last + /^([ \t]*[;&])?/.exec(source.slice(last, nextLine(source, last)))![0].length;
     const previous = pieces.at(-1);
-    if (previous && lineStart(source, from) < previous.to) previous.to = to;
+    const readsStatus = READS_STATUS.test(source.slice(from, to));
+    if (previous && (readsStatus || lineStart(source, from) < previous.to)) previous.to = to;
     else pieces.push({ from, to, isAstray: !opening || from <= opening.from || from >= end });
   }
   const hasOwnLines = ({ from, to }: Span): boolean =>
@@ -125,7 +129,8 @@ export function lineLayout(
   const linesOf = (codes: Code[]): string => codes.flat().map((line) => `${line}\n`).join("");
   return {
     pieces: [...lines.filter((it) => it !== title), ...others].sort((a, b) => a.from - b.from),
-    admits: (code) => title !== undefined && !code.join("\n").includes(heredocIn(text)!.end),
+    admits: (code) =>
+      title !== undefined && !code.join("\n").split("\n").includes(heredocIn(text)!.end),
     insert(codes, after) {
       const below = nextLine(source, (after ?? title!).to);
       const at = !after && source[below] === "\n" ? below + 1 : below;
