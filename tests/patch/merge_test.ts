@@ -310,7 +310,9 @@ describe("a merge of other parts", () => {
       "delete `a`.",
       "<old>\nNever deploy",
     ]);
-    await folder.interview(protecting("a"), { seen: readBackFile(folder.file).answers });
+    for (const answers of [protecting("a", "mine", "b"), protecting("a")]) {
+      await folder.interview(answers, { seen: readBackFile(folder.file).answers });
+    }
     assert.deepEqual([await paths(folder), folder.script().includes("Never deploy")], [
       "a\n",
       true,

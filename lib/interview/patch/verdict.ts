@@ -108,7 +108,7 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
   const keys = [...kept, ...added].map(({ key }) => key);
   if (keys.length === 0 && part.wanted === undefined) return removed(part, context);
 
-  const generated = generatedAfter(merge, { answered: keysOf(part), shown });
+  const generated = generatedAfter(merge, { answered: keysOf(part), shown, recorded });
   const isSet = keys.some((key) => !generated.includes(key));
   const stamp = stamping(part, { ...context, keys: generated, isSet });
   const code = [...kept.map(({ text }) => text), ...added.flatMap((it) => it.code)].join("\n");
@@ -121,13 +121,13 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
  */
 function generatedAfter(
   { kept, order }: Merge,
-  { answered, shown = [] }: { answered: string[]; shown?: string[] },
+  { answered, recorded, shown = [] }: { answered: string[]; recorded: string[]; shown?: string[] },
 ): string[] {
-  return [...new Set([...order, ...answered])].filter((key) => {
-    const entry = kept.find((it) => it.key === key);
-    if (!entry?.isOwn) return entry || answered.includes(key);
-    return answered.includes(key) && !shown.includes(key);
-  });
+  return [...new Set([...order, ...answered])].filter((key) =>
+    recorded.includes(key)
+      ? answered.includes(key) || kept.some((it) => it.key === key)
+      : answered.includes(key) && !shown.includes(key)
+  );
 }
 
 /** Takes a part out, and leaves a person's comments where it was. */
