@@ -42,7 +42,10 @@ export function isEdited(
     : hashOf(script.textOf(site)) !== fingerprint.code;
 }
 
-/** The keys of what the answers put in a part. Layout, comments and quoting make no difference to a key. */
+/**
+ * The keys of what the answers put in a part. Layout, comments and quoting make no difference to a key.
+ * Scripts keep these, so the key of some code must never change.
+ */
 export function keysOf({ contents }: Part): string[] {
   return contents.items.map((item) => keyOf(item, contents));
 }

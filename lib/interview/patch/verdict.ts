@@ -29,6 +29,9 @@ export interface Verdict {
   keys?: string[];
 }
 
+/** A verdict, with the part that it is on. */
+export type Ruling = Verdict & { part: Part };
+
 interface Context extends Stamped {
   fingerprint: (Fingerprint & Span) | undefined;
   /** The same part for the answers that these began from, if those were read from the script. */
