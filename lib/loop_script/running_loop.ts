@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { RiffloopError } from "../errors.ts";
 import { textIfAny } from "../files/read_text.ts";
+import { openToLock } from "../process/lockable.ts";
 import { LOCK, STOP } from "./paths.ts";
 
 /** The loop that is running in `dir`, if one is. Its `pid` is unknown while loop.lock is missing. */
@@ -35,6 +36,6 @@ export function asProcess(pid?: number | null): string {
 /** Whether some process has locked a file or folder. */
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
-  using file = Deno.openSync(path);
+  using file = openToLock(path);
   return !file.tryLockSync(false);
 }

@@ -1,3 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { isLocked } from "../../lib/loop_script/running_loop.ts";
+import { lockSession } from "../../lib/session/folder/lock.ts";
 import { openSession, startRally } from "../../mod.ts";
 import { cliProject, project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
@@ -9,6 +14,21 @@ describe("the session lock", () => {
     const runs = await Promise.all([1, 2, 3].map(() => p.state("run s")));
     assert.deepEqual(runs.map(({ status }) => status), ["done", "done", "done"]);
     assert.equal(p.calls().length, 7);
+  });
+
+  it("is free once it is let go, though a program that was just started has its handle", async () => {
+    using p = project();
+    const lock = await lockSession(p.dir);
+    const isHandle = ({ name }) =>
+      statSync(`/dev/fd/${name}`, { throwIfNoEntry: false })?.ino === statSync(p.dir).ino;
+    const handle = Number([...Deno.readDirSync("/dev/fd")].find(isHandle).name);
+    const child = spawn("cat", { stdio: ["pipe", "ignore", handle] });
+    const held = isLocked(p.dir);
+    lock[Symbol.dispose]();
+    const states = [held, isLocked(p.dir)];
+    child.stdin.end();
+    await once(child, "close");
+    assert.deepEqual(states, [true, false]);
   });
 
   it("holds back a second writer, but not a reader or another session", async () => {

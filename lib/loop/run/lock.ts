@@ -4,6 +4,7 @@ import { RiffloopError } from "../../errors.ts";
 import { changeDisk } from "../../files/write_text.ts";
 import { LOCK } from "../../loop_script/paths.ts";
 import { asProcess, isLocked, lockOwner } from "../../loop_script/running_loop.ts";
+import { openToLock } from "../../process/lockable.ts";
 import { isAlive } from "../../process/reaper.ts";
 import type { RunFolder } from "./run_folder.ts";
 
@@ -14,7 +15,7 @@ const PATIENCE_MS = { living: 500, killed: 15_000 };
 /** Keeps every other run out of `dir`, or refuses if a loop is running there. */
 export async function lockWorkspace(dir: string): Promise<Disposable> {
   using held = new DisposableStack();
-  const folder = held.use(Deno.openSync(dir));
+  const folder = held.use(openToLock(dir));
   const isFree = (): boolean => !isLocked(`${dir}/${LOCK}`) && folder.tryLockSync(true);
   for (const started = performance.now(); !isFree(); await sleep(20)) {
     const owner = lockOwner(dir);
@@ -32,7 +33,7 @@ export function lockRun(folder: RunFolder, pid: number): Disposable {
   const path = folder.path(LOCK);
   return changeDisk(path, () => {
     Deno.writeTextFileSync(path, `${pid}\n`);
-    const file = Deno.openSync(path);
+    const file = openToLock(path);
     file.lockSync(true);
     return file;
   });

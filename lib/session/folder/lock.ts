@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { changeDisk, UNFINISHED } from "../../files/write_text.ts";
+import { openToLock } from "../../process/lockable.ts";
 import type { CallerOptions } from "../replies/caller.ts";
 
 const POLL_MILLISECONDS = 25;
@@ -13,7 +14,7 @@ export async function lockSession(
   folder: string,
   { signal, onEvent }: Pick<CallerOptions, "signal" | "onEvent"> = {},
 ): Promise<Disposable> {
-  const handle = Deno.openSync(folder);
+  const handle = openToLock(folder);
   try {
     for (let tries = 0; !handle.tryLockSync(true); tries++) {
       const message = "Another riffloop is working on this session. Waiting for it…";
@@ -24,7 +25,7 @@ export async function lockSession(
     changeDisk(folder, () => sweep(folder));
     return handle;
   } catch (error) {
-    handle.close();
+    handle[Symbol.dispose]();
     throw error;
   }
 }

@@ -6,6 +6,7 @@ import { exists } from "../../../files/exists.ts";
 import { changeDisk, writeText } from "../../../files/write_text.ts";
 import { Git } from "../../../git/git.ts";
 import { linkedWorktree } from "../../../git/repository.ts";
+import { openToLock } from "../../../process/lockable.ts";
 import { cannotStart } from "../../run/ending.ts";
 import type { Branch } from "../../run/run_folder.ts";
 import { runsFolderIn } from "../../run/runs.ts";
@@ -26,7 +27,7 @@ export const OUTER_VENV = ".venv";
 export async function lockWorktrees({ repository }: Git): Promise<Disposable> {
   const folder = dirname(runsFolderIn(repository.commonDir));
   changeDisk(folder, () => Deno.mkdirSync(folder, { recursive: true }));
-  const lock = Deno.openSync(folder);
+  const lock = openToLock(folder);
   await lock.lock(true);
   return lock;
 }
