@@ -1,5 +1,7 @@
 // The two commits whose merge has left a conflict in some files.
+import { conflictLine } from "../files/text_mistakes.ts";
 import { askGit, entriesOf, succeeded } from "./ask_git.ts";
+import { headOf, printed } from "./repository.ts";
 
 /** One side of a merge, as far as one folder goes. */
 export interface MergeSide {
@@ -20,16 +22,15 @@ export async function conflictSides(
   dir: string,
   marked: string,
 ): Promise<[MergeSide, MergeSide] | undefined> {
-  const printed = async (...args: string[]): Promise<string> => {
-    const { code, stdout } = await askGit(dir, args);
-    return code === 0 ? stdout.trim() : "";
-  };
-  const commitOf = (name: string): Promise<string> => printed("rev-parse", "-q", "--verify", name);
-  const isCommitted = /^<{7} /m.test(await printed("cat-file", "blob", `HEAD:./${marked}`));
+  const ask = async (...args: string[]): Promise<string> => (await printed(dir, args)).trim();
+  const incoming = (): Promise<string[]> =>
+    Promise.all(INCOMING.map((name) => ask("rev-parse", "-q", "--verify", name)));
+  const isCommitted = conflictLine(await ask("cat-file", "blob", `HEAD:./${marked}`)) > 0;
   const [ours, theirs] = isCommitted
-    ? (await printed("rev-list", "-1", "--merges", "--parents", "HEAD", "--", marked)).split(" ")
-      .slice(1)
-    : [await commitOf("HEAD"), (await Promise.all(INCOMING.map(commitOf))).find(Boolean)];
+    ? (await ask("rev-list", "-1", "--merges", "--parents", "HEAD", "--", marked)).split(" ").slice(
+      1,
+    )
+    : [await headOf(dir), (await incoming()).find(Boolean)];
   return ours && theirs ? [await sideAt(dir, ours), await sideAt(dir, theirs)] : undefined;
 }
 

@@ -106,7 +106,7 @@ export async function textsInCommit(
 }
 
 /** What a git command printed. Nothing if it failed, or if there is no git. */
-async function printed(dir: string, args: string[], input?: string): Promise<string> {
+export async function printed(dir: string, args: string[], input?: string): Promise<string> {
   try {
     const { code, stdout } = await askGit(dir, args, { input });
     return code === 0 ? stdout : "";

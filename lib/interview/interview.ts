@@ -28,6 +28,9 @@ export const interviewSettings = mapping({
 /** An interview's settings. */
 export type InterviewSettings = z.output<typeof interviewSettings>;
 
+/** The symbols that may hold the objective: one line, or several. */
+export const OBJECTIVE_SYMBOLS = ["KEY_OBJECTIVE", "gen_objective"];
+
 const ownCodeSchema = z.object({ symbol: z.string(), code: z.string() });
 
 /** Some of a person's own code in a script, and the symbol that it is or is in. */

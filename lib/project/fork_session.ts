@@ -27,7 +27,7 @@ export async function forkSession(
   }
   return placeSession(options.dir, {
     name,
-    stem: await unshared(`${original}-fork`, options.dir),
+    stem: name ?? await unshared(`${original}-fork`, options.dir),
     fill(staging) {
       cpSync(Deno.realPathSync(folder), staging, { recursive: true, dereference: true });
       const files = new SessionFiles(staging, true);

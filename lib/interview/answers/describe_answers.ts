@@ -3,7 +3,7 @@ import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
 import { type Check, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
-import type { OwnCode, ScriptAnswers } from "../interview.ts";
+import { OBJECTIVE_SYMBOLS, type OwnCode, type ScriptAnswers } from "../interview.ts";
 import type { Answers, RunAnswers } from "./answers.ts";
 import { withoutEdited } from "./run_answers.ts";
 
@@ -60,7 +60,7 @@ export function describeAnswers({ answers, own }: ScriptAnswers): Block[] {
 
 /** Whether a person's own code sets the objective, or adds to it. */
 export function hasOwnObjective(own: OwnCode[]): boolean {
-  return own.some(({ symbol }) => ["KEY_OBJECTIVE", "gen_objective"].includes(symbol));
+  return own.some(({ symbol }) => OBJECTIVE_SYMBOLS.includes(symbol));
 }
 
 /** What must be true for one of a script's gates to pass. */

@@ -60,10 +60,10 @@ export function guessCommands(code: string): string[] {
   return [command.replaceAll(" || false", ""), command, script, code];
 }
 
-/** The `custom` checks that `code` may be. `lead` is the indent of its first line. */
-export function guessCustom(code: string, lead: string): unknown[] {
-  return [code.replaceAll(`\n${lead}`, "\n"), code].map((text) => ({
-    custom: text.replace(/^local project=\$PWD\s+([^]*?)\s+cd "\$project" \|\| return$/, "$1")
+/** The `custom` check that `code` may be. It is not yet validated. */
+export function guessCustom(code: string): unknown {
+  return {
+    custom: code.replace(/^local project=\$PWD\s+([^]*?)\s+cd "\$project" \|\| return$/, "$1")
       .replace(/^set \+o pipefail\s+([^]*?)\s+set -o pipefail$/, "$1"),
-  }));
+  };
 }

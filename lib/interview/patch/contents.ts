@@ -45,7 +45,7 @@ export function checkContents(items: Check[], place: Place & { faults: Faults })
       validAmong(guessChecks(text, faults), schema).filter(({ command }) =>
         !isShadowed(command, script)
       ),
-    guessFreely: (text, lead) => validAmong(guessCustom(text, lead), schema),
+    guessFreely: (text) => validAmong([guessCustom(text)], schema),
     isFree: ({ custom }) => custom !== undefined,
     isBarrier: changesFolder,
     answersOf: (checks) => checks,

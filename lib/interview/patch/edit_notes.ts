@@ -4,10 +4,9 @@ import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { type Conflict, PatchConflict } from "../../loop_script/patch/patch_conflict.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { fileOf } from "../checks/check.ts";
+import { OBJECTIVE_SYMBOLS } from "../interview.ts";
 import { hasObjective, type ReadBack, readBack } from "./read_back.ts";
 import type { Ruling } from "./verdict.ts";
-
-const OBJECTIVE = ["KEY_OBJECTIVE", "gen_objective"];
 
 /** What becomes of a person's edits and settings. `lost` are the conflicts that go to the answers. */
 export function notesOnEdits(rulings: Ruling[], lost: Conflict[]): string[] {
@@ -31,8 +30,8 @@ export function notesOnOldChecks(
   { answers, ownChecks }: ReadBack,
   { old, edited }: { old: LoopScript; edited: Ruling[] },
 ): string[] {
-  if (!edited.some(({ part }) => OBJECTIVE.includes(part.name))) return [];
-  const was = readBack(old, [...OBJECTIVE, "verify_objective"]);
+  if (!edited.some(({ part }) => OBJECTIVE_SYMBOLS.includes(part.name))) return [];
+  const was = readBack(old, [...OBJECTIVE_SYMBOLS, "verify_objective"]);
   const hadOne = was.answers.objective ?? was.edited.includes("KEY_OBJECTIVE");
   if (!hadOne || hasObjective(was, answers.objective)) return [];
   const named = (codes: string[]): string => listed(codes.map(excerptOf), 20);

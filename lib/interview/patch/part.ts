@@ -20,8 +20,8 @@ export interface Contents<Item = unknown> {
   codesOf(item: Item): Code[];
   /** The valid items that some text may be, or may have been before a person changed it. */
   guess(text: string): Item[];
-  /** The same, for a kind of item that may hold any code. `lead` is the text's indent. */
-  guessFreely?(text: string, lead: string): Item[];
+  /** The same, for a kind of item that may hold any code. */
+  guessFreely?(text: string): Item[];
   isFree?(item: Item): boolean;
   /** Whether an item would mean something else after this text. */
   isBarrier?(text: string): boolean;

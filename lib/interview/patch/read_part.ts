@@ -8,7 +8,7 @@ import {
   isAsGenerated,
 } from "../../loop_script/patch/fingerprints.ts";
 import type { Entry } from "../../loop_script/patch/merge_items.ts";
-import { leadOf } from "../../loop_script/patch/splice.ts";
+import { unindented } from "../../loop_script/patch/splice.ts";
 import { originalAmong } from "../../migrate/older_scripts.ts";
 import type { Contents, Part } from "./part.ts";
 
@@ -125,7 +125,7 @@ function identified(
   const guesses = contents.guess(text);
   const formal = firstFitting(guesses, { text, contents });
   const freely = (): unknown[] =>
-    contents.guessFreely?.(text, leadOf(script.source, span.from)) ?? [];
+    [unindented(script.source, span), text].flatMap((it) => contents.guessFreely?.(it) ?? []);
   const item = formal ?? firstFitting(freely(), { text, contents });
   return {
     ...{ ...span, text, item, key: keyOfText(text, { contents, formal }) },

@@ -59,12 +59,12 @@ export function verdictOn(part: Part, context: Context): Verdict {
   const current = part.site && script.textOf(part.site);
   if (!seen && (!edited || current === part.wanted)) return rewritten(part, context);
 
-  const shown = seen ? keysOf(seen) : [];
+  const shown = seen && keysOf(seen);
   const reading = readPart(part, { ...context, known: shown });
-  const isAllSeen = seen && reading.entries.every(({ key }) => shown.includes(key));
+  const isAllSeen = shown && reading.entries.every(({ key }) => shown.includes(key));
   const hasOwn = reading.entries.some(({ isOwn }) => isOwn);
   if (isAllSeen && !hasOwn && (!edited || !part.site)) return rewritten(part, context);
-  const merge = (reading.recorded || isAllSeen) && merged(part, { ...context, ...reading });
+  const merge = (reading.recorded || isAllSeen) && merged(part, { ...context, ...reading, shown });
   if (merge) return merge;
 
   if (current === part.wanted) return rewritten(part, context);
@@ -82,21 +82,24 @@ function conflictOver(
 }
 
 /** Both sets of changes at once. Undefined if there is no safe place for those of the answers. */
-function merged(part: Part, context: Context & Reading): Verdict | undefined {
-  const { script, seen, entries, recorded = [] } = context;
+function merged(
+  part: Part,
+  context: Context & Reading & { shown?: string[] },
+): Verdict | undefined {
+  const { script, shown, entries, recorded = [] } = context;
   const { items, layout, codesOf, declare, isSingle } = part.contents;
-  const theirs = keysOf(part).map((key, at) => ({ key, code: codesOf(items[at])[0]! }));
+  const answered = keysOf(part);
+  const theirs = answered.map((key, at) => ({ key, code: codesOf(items[at])[0]! }));
   if (!layout?.admits(theirs.flatMap(({ code }) => code))) return undefined;
   const isThere = (key: string): boolean => entries.some((it) => it.key === key);
-  const shown = seen && keysOf(seen);
   // What was shown may have come from another part, as a protected path does, and never stood here.
   const isKnown = (key: string): boolean =>
-    isThere(key) || recorded.includes(key) || theirs.some((it) => it.key === key);
+    isThere(key) || recorded.includes(key) || answered.includes(key);
   const base = isSingle
     ? [...recorded, ...shown ?? []].filter(isThere)
     : shown?.filter(isKnown) ?? recorded;
   // With one value, whatever a person has put in its place is at odds with the new one.
-  if (isSingle && base.length === 0 && !theirs.some(({ key }) => isThere(key))) return undefined;
+  if (isSingle && base.length === 0 && !answered.some(isThere)) return undefined;
 
   const merge = mergeItems(layout, {
     ...{ base, mine: entries, theirs },
@@ -111,7 +114,7 @@ function merged(part: Part, context: Context & Reading): Verdict | undefined {
   const keys = [...kept, ...added].map(({ key }) => key);
   if (keys.length === 0 && part.wanted === undefined) return removed(part, context);
 
-  const generated = generatedAfter(merge, { answered: keysOf(part), shown, recorded });
+  const generated = generatedAfter(merge, { answered, shown, recorded });
   const isSet = keys.some((key) => !generated.includes(key));
   const stamp = stamping(part, { ...context, keys: generated, isSet });
   const code = [...kept.map(({ text }) => text), ...added.flatMap((it) => it.code)].join("\n");

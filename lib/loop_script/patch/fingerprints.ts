@@ -11,7 +11,7 @@ import { findBlock } from "./marked_block.ts";
 export interface Fingerprint {
   answers: string;
   code: string;
-  /** For a list of checks, paths or rules: the key of each item that the answers put there. */
+  /** The key of each item that the answers put there. An older fingerprint has none. */
   keys?: string[];
   /** Some of the code is a person's own, by `loop set` or by a merge, whatever its hash. */
   isSet: boolean;

@@ -48,7 +48,7 @@ export async function createSession(
   const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);
   return placeSession(options.dir, {
     name,
-    stem: await unshared(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
+    stem: name ?? await unshared(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
     onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
     fill(staging) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
