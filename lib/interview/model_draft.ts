@@ -6,6 +6,7 @@ import { testCommand } from "../ecosystems/test_command.ts";
 import { InputError } from "../errors.ts";
 import { LIMITS } from "../files/limits.ts";
 import { formatYaml } from "../files/yaml.ts";
+import { secretMaskerFor } from "../secrets/find_secrets.ts";
 import type { BuiltInContext } from "../session/built_in_flow.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { template } from "../session/prompt.ts";
@@ -56,7 +57,10 @@ export async function draftAnswers(context: BuiltInContext<InterviewSettings>): 
   const { safeRun } = await import("./answers/run_answers.ts");
   const { carriedOver, startingPoint } = await import("./starting_point.ts");
   const from = startingPoint(dir, settings.file);
-  const carried = carriedOver(from, { objective: drafted.objective, hasSession: !!settings.from });
+  const { carried, seen } = await secretMaskerFor(dir)({
+    carried: carriedOver(from, { objective: drafted.objective, hasSession: !!settings.from }),
+    seen: from.generated,
+  });
   const answers = {
     ...drafted,
     constraints: joinedConstraints(
@@ -66,7 +70,7 @@ export async function draftAnswers(context: BuiltInContext<InterviewSettings>): 
     ),
     run: { ...await safeRun(resolve(dir, settings.file), from.edited), ...carried.run },
   };
-  files.write(SEEN, seenText(from.generated, resolve(dir, settings.file)));
+  files.write(SEEN, seenText(seen, resolve(dir, settings.file)));
   files.write(
     ANSWERS,
     `# Model-written, from ${BRIEF}. Read each command before you confirm.\n${formatYaml(answers)}`,

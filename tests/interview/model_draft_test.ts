@@ -1,7 +1,7 @@
 import { parseAnswers } from "../../lib/interview/answers/answers.ts";
-import { startInterview, startRally } from "../../mod.ts";
+import { applyPatch, planPatch, startInterview, startRally } from "../../mod.ts";
 import { models } from "../support/model.ts";
-import { cliProject } from "../support/project.ts";
+import { cliProject, filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
@@ -37,6 +37,22 @@ describe("an interview with a draft", () => {
     assert.equal((await session.run({ yes: true })).status, "done");
     assert.match(p.read("loop.sh"), /KEY_OBJECTIVE="Mine"/);
     assert.deepEqual([p.calls.length, p.has("ran")], [1, false]);
+  });
+
+  it("keeps the script's rules, and saves no secret that the script holds", async () => {
+    using p = drafting(reply("test -e a"));
+    const objective_checks = [{ command: "check Zx81kqPw7mN2" }];
+    const constraints = { notes: ["Sign in with Zx81kqPw7mN2"] };
+    await applyPatch(
+      await planPatch(p.path("loop.sh"), { objective: "Old", objective_checks, constraints }),
+    );
+    p.write(".env", "API_KEY=Zx81kqPw7mN2\n");
+    const session = await p.start({ objective: "Fix dates" });
+    await session.run();
+    assert.equal((await session.run({ yes: true })).status, "done");
+    assert.doesNotMatch(JSON.stringify(filesIn(p.path("sessions"))), /Zx81/);
+    assert.match(p.read("loop.sh"), /Sign in with Zx81kqPw7mN2/);
+    assert.doesNotMatch(p.read("loop.sh"), /API_KEY/);
   });
 
   it("says where the prompt and the reply of a manual engine are", async () => {
