@@ -116,6 +116,20 @@ describe("loop report", () => {
     );
   });
 
+  it("says what failed before the work, if that was a check written by hand", async () => {
+    using loop = await gitProject({ files: { "check.sh": "echo 1..1; echo ok 1" } });
+    await loop.sh("rm loop.sh");
+    const start = "loop start Go --agent custom --yes --check 'sh check.sh'";
+    await loop.riffloop(`${start} --plan-only`);
+    const own = '[ -s A.txt ] || gaps+=("A.txt is empty")';
+    loop.write("loop.sh", loop.read("loop.sh").replace(/^.*\bgaps=\(\).*/m, `$&\n${own}`));
+    await loop.exits(0);
+    assert.match(
+      await markdown(loop),
+      /Old source \| \*\*failed\*\* \(1 test ran\)[^#]*Before the work, .* said:\n\n```\nA.txt is empty\n```/,
+    );
+  });
+
   it("names tasks that were only ticked, or were dropped", async () => {
     using loop = await gitProject({
       tasks: { A: null, B: null },

@@ -3,7 +3,7 @@
 import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
 import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
-import { describeReading, type Evidence, foldOfCode } from "./evidence.ts";
+import { describeFirstFailure, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
 
 const SETTLED = { review: "The reviewer has let it stand.", person: "You have accepted it." };
 
@@ -16,6 +16,7 @@ export function describeProof(proof: ProofEvent, gate: Evidence): Block[] {
     heading(2, "Proof"),
     paragraph("The objective gate runs ", { code: gate.name }, "."),
     { table: fourRuns(proof, gate), folds: [undefined, foldOfCode(gate)] },
+    ...describeFirstFailure(gate),
     ...taskChecks(proof),
     ...testChanges({ ...proof, doubts: doubts.filter((it) => !isOnRequest(it)) }),
   ];

@@ -15,7 +15,13 @@ import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts";
 import { describeProof } from "./describe_proof.ts";
-import { checksNothing, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
+import {
+  checksNothing,
+  describeFirstFailure,
+  describeReading,
+  type Evidence,
+  foldOfCode,
+} from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 import { describeRequests } from "./requests.ts";
 
@@ -188,7 +194,7 @@ function evidence({ evidence, proof }: Report): Block[] {
   return [heading(2, proof ? "Other checks" : "Evidence"), {
     table: [["Check", "Before the work", "At the end"], ...rows],
     folds: shown.map(foldOfCode),
-  }];
+  }, ...proof ? [] : describeFirstFailure(evidence[0]!)];
 }
 
 function nameOf({ check, name }: Evidence): Line {

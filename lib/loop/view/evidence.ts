@@ -2,7 +2,7 @@
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { commandsIn, listsAll } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
-import type { Fold, Inline } from "../../text/document.ts";
+import { type Block, type Fold, type Inline, paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
 import { isFinished } from "../run/ending.ts";
 import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
@@ -103,6 +103,14 @@ export function describeReading(
   return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
 }
 
+/** Why the objective gate failed before the work, unless it is one command, which its name gives. */
+export function describeFirstFailure({ name, baseline }: Evidence): Block[] {
+  if (!baseline?.reason || baseline.outcome === "passed" || namesAsFailed(baseline, name)) {
+    return [];
+  }
+  return [paragraph("Before the work, the objective gate said:"), { verbatim: baseline.reason }];
+}
+
 /** The code of a check, for a page. */
 export function foldOfCode({ code }: Evidence): Fold | undefined {
   if (code) return { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] };
@@ -122,8 +130,7 @@ function objectiveGate(
     gate,
     ...commands.map((name): Evidence => {
       const own = (reading: CheckResult | null): CheckResult | null => {
-        const hasFailed = reading?.reason.split("\n").includes(`${COMMAND_DEMAND}: ${name}`);
-        if (hasFailed) return { ...PASSED, outcome: "failed" };
+        if (reading && namesAsFailed(reading, name)) return { ...PASSED, outcome: "failed" };
         return reading && (reading.outcome === "passed" || listsAll(code, reading)) ? PASSED : null;
       };
       return {
@@ -135,6 +142,10 @@ function objectiveGate(
       };
     }),
   ];
+}
+
+function namesAsFailed({ reason }: CheckResult, command: string): boolean {
+  return reason.split("\n").includes(`${COMMAND_DEMAND}: ${command}`);
 }
 
 function resultOf(summary?: GateSummary): CheckResult | null {
