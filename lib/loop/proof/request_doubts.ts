@@ -13,7 +13,7 @@ export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
   if (requests.length === 0) return [];
   return [
     ...unproven(run),
-    ...wantsProof(run) ? unheeded(run) : [],
+    ...wantsProof(run) ? [...sharingProof(run), ...unheeded(run)] : [],
     ...unchanged(run, requests),
     ...dropped(run, requests),
   ];
@@ -21,10 +21,23 @@ export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
 
 /** The proof of a later request is none of an earlier one. */
 function unproven({ state }: Planning): Doubt[] {
-  return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((it) => ({
-    ...doubtOf(`No check had shown request ${it.request} to be met when the next one came.`),
-    question: `whether request ${it.request} is met`,
-  }));
+  return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((
+    { request },
+  ) =>
+    doubtIfMet(request, `No check had shown request ${request} to be met when the next one came.`)
+  );
+}
+
+/** Work that was still to do when a request came gives proof, even if the request is ignored. */
+function sharingProof({ state }: Planning): Doubt[] {
+  return state.now.revisions.filter((it) => it.proof === "needed" && it.shares_proof).map((
+    { request },
+  ) =>
+    doubtIfMet(
+      request,
+      `Request ${request} came while other work was left, whose proof may pass for its own.`,
+    )
+  );
 }
 
 /** If the same tasks and checks are planned again, the proof is theirs, and says nothing of the request. */
@@ -37,10 +50,16 @@ function unheeded(run: Planning): Doubt[] {
     const left = workIn(before.filter(({ passes }) => !passes));
     const planned = workIn(after).difference(workIn(before.filter(({ passes }) => passes)));
     return proof === "needed" && left.size > 0 && left.symmetricDifference(planned).size === 0;
-  }).map(({ request }) => ({
-    ...doubtOf(`Request ${request} added no task or check to the plan, and took none away.`),
-    question: `whether request ${request} is met`,
-  }));
+  }).map(({ request }) =>
+    doubtIfMet(
+      request,
+      `Request ${request} added no task or check to the plan, and took none away.`,
+    )
+  );
+}
+
+function doubtIfMet(request: number, text: string): Doubt {
+  return { ...doubtOf(text), question: `whether request ${request} is met` };
 }
 
 function unchanged(run: Planning, requests: Request[]): Doubt[] {
