@@ -24,6 +24,7 @@ import {
 import { leavePointers } from "../loop_script/launcher/pointers.ts";
 import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
+import { refuseSecrets } from "../session/folder/private_context.ts";
 import { play, savedSession } from "../session/play.ts";
 import { previewWorktree, type WorktreePreview } from "./preview_start.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
@@ -134,6 +135,8 @@ export async function scriptFor(request: StartRequest): Promise<string> {
 export async function applyStart(start: Start): Promise<void> {
   const { file, given, consent, patch, list } = start;
   if (patch.changed) {
+    // The session would refuse them too, but in the name of an interview.
+    await refuseSecrets(given.answers, { dir: Deno.cwd(), action: "start" });
     const folder = await saveAnswers(given, {});
     await play(savedSession(folder, interviewFlow(consent)), { dir: Deno.cwd(), runMode: "run" });
   }

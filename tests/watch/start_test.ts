@@ -37,6 +37,15 @@ describe("loop start", () => {
     assert.match(await loop.scriptExits(0, []), /Resuming with custom/);
   });
 
+  it("refuses a line that holds a secret, and speaks of no interview", async () => {
+    using loop = await newcomer();
+    const env = { DEPLOY_TOKEN: "q7Zp2Lx9Wm4Rt8Kv3Nb6" };
+    const line = `loop start 'Deploy with ${env.DEPLOY_TOKEN}' --agent custom ${CHECK} --yes`;
+    const { code, stderr } = await loop.riffloop(line, { env });
+    assert.match(stderr, /Cannot start: that would save the secret DEPLOY_TOKEN/);
+    assert.deepEqual([code, loop.has("loop.sh"), loop.has("sessions")], [2, false, false]);
+  });
+
   it("asks for proof where the check passes already, until it is told not to", async () => {
     using loop = await newcomer({ proof: true });
     const line = `${START} --check 'test -x /bin/sh' --yes`;
