@@ -28,7 +28,7 @@ export type { Answers } from "./lib/interview/answers/answers.ts";
 export type { Engine, EngineReply, EngineRequest } from "./lib/engines/engine.ts";
 export type { Interview } from "./lib/interview/interview.ts";
 export type { QueueOptions } from "./lib/project/queue/plan_queue.ts";
-export type { QueuedRun, QueueResult } from "./lib/project/queue/queue_result.ts";
+export type { QueuedRun, QueueResult } from "./lib/project/queue/run_queue.ts";
 export type { RunSummary } from "./lib/project/runs/list_runs.ts";
 export type { ResumeOptions } from "./lib/project/runs/resume_run.ts";
 export type { Session } from "./lib/project/session_handle.ts";

@@ -11,7 +11,7 @@ import {
 import { doubtOnCheck, doubtOnObjective } from "../interview/answers/doubts.ts";
 import type { Check } from "../interview/checks/check.ts";
 import { cycleGateChecks } from "../interview/checks/gate_code.ts";
-import type { TaskList } from "../loop/plan/task_list.ts";
+import type { TaskList } from "../loop/plan/lists/read_list.ts";
 import { loopFolder } from "../loop/workspace/find_run.ts";
 import { describeSandbox } from "../loop/workspace/sandbox/sandbox.ts";
 import { SET_UP_HOOK, TASK_CHECK } from "../loop_script/hook_names.ts";

@@ -1,7 +1,6 @@
 // A gate is more than its own code: it runs scripts, which run others. This follows them by name.
 import { basename, dirname, join } from "node:path";
 import { isCode, isInTests, isRunnerConfig, isShell, manifestOf, testsIn } from "./ecosystems.ts";
-import { reachedIn } from "./makefiles.ts";
 
 const WORD = /[\w@:./-]*\w/g;
 const SHELL = /^#!.*\b(ba|da|z)?sh\b/;
@@ -28,6 +27,9 @@ const STORES_OUTPUT =
 /** The programs that examine code, and so can find fault with a test that passes. */
 const READS_CODE =
   /\b([ef]?grep|rg|tsc|\w*lint|biome|prettier|ruff|mypy|pyright|flake8|black|\w*fmt|vet|staticcheck|clippy|rubocop|shellcheck|cov(erage)?|c8|nyc|tarpaulin)\b/;
+
+const MAKE_VARIABLE = /^(?:export +|override +)?([\w.-]+) *[:?+!]*=/;
+const MAKE_RULE = /^([^\s#:=][^:=\n]*):/;
 
 /** A gate, and the project that it runs in. */
 interface GateInProject {
@@ -117,7 +119,7 @@ export class TestSetUp {
     const makefiles = new Set([...this.#scripts].filter(isMakefile).map((it) => this.#textOf(it)));
     const others = [...this.#texts.difference(makefiles)].join("\n");
     const calls = others.match(/\bmake\b.*/g)?.join(" ") ?? "";
-    return [others, ...[...makefiles].map((text) => reachedIn(text, calls))].join("\n")
+    return [others, ...[...makefiles].map((text) => reachedByMake(text, calls))].join("\n")
       .replace(/^\s*#.*|\b(echo|printf) +("[^"$`]*"|'[^']*')/gm, "");
   }
 
@@ -181,4 +183,27 @@ function filesNamed(word: string, byName: Map<string, string[]>): string[] {
     (byName.get(basename(end)) ?? [])
       .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${path}`))
   );
+}
+
+/** The rules of a Makefile that `make` reaches from some words, and the variables that those read. */
+function reachedByMake(makefile: string, command: string): string {
+  // An entry goes on through its recipe, and through lines that are continued.
+  const entries = makefile.replaceAll("\r", "").split(/(?<!\\)\n(?=\S)/).map((text) => ({
+    text,
+    names: (MAKE_VARIABLE.exec(text) ?? MAKE_RULE.exec(text))?.[1]?.trim().split(/ +/) ?? [],
+    isRule: !MAKE_VARIABLE.test(text) && MAKE_RULE.test(text) && !text.startsWith("."),
+  }));
+  const wordsOf = (text: string): string[] => text.match(/[\w./-]+/g) ?? [];
+  const named = (words: string[]): typeof entries =>
+    entries.filter(({ names }) => names.some((name) => words.includes(name)));
+  const asked = named(wordsOf(command)).filter(({ isRule }) => isRule);
+  const first = entries.filter(({ isRule }) => isRule).slice(0, 1);
+  const exported = entries.filter(({ text }) => text.startsWith("export "));
+  const reached = new Set([...asked.length > 0 ? asked : first, ...exported]);
+  for (const { text } of reached) {
+    // Besides its variables, a rule leads to its prerequisites and to what it gives another make.
+    const leads = [...text.matchAll(/^.*|(?:\bmake|\$[({]MAKE)\b.*|\$[({]\w+/g)].join(" ");
+    for (const entry of named(wordsOf(leads))) reached.add(entry);
+  }
+  return [...reached].map(({ text }) => text).join("\n");
 }

@@ -2,8 +2,7 @@
 import { MAX_CALLS } from "../loop_script/hooks/settings.ts";
 import { unpublished } from "../secrets/find_secrets.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { Allowance } from "./agent/allowance.ts";
-import { Budget } from "./agent/budget.ts";
+import { Allowance, Budget } from "./agent/allowance.ts";
 import { refuseBrokenPlan, refuseForeignPlan } from "./plan/plan_file.ts";
 import { adoptPlan, readChecklistAtPlan, takeImported } from "./plan/take_imported.ts";
 import type { Prepared } from "./prepare_run.ts";

@@ -15,7 +15,7 @@ import { isOnPath } from "../process/find_program.ts";
 import { possibleSecrets } from "../secrets/find_secrets.ts";
 import type { Secret } from "../secrets/recognise.ts";
 import type { Agents, Rests } from "./agent/agents.ts";
-import type { Budget } from "./agent/budget.ts";
+import type { Budget } from "./agent/allowance.ts";
 import { chooseAgents } from "./agent/choose_agent.ts";
 import type { Reviewer } from "./proof/review.ts";
 import { cannotStart } from "./run/ending.ts";

@@ -3,7 +3,7 @@ import { shownPath } from "../files/shown_path.ts";
 import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import { PLAN, PROGRESS, RECORD } from "../loop_script/paths.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { noteOtherMarks } from "./agent/marks.ts";
+import { noteOtherMarks } from "./agent/recorded_call.ts";
 import { faultsOf } from "./plan/parse_plan.ts";
 import { PlanFile, readPlan } from "./plan/plan_file.ts";
 import type { Prepared } from "./prepare_run.ts";

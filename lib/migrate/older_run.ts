@@ -4,15 +4,14 @@
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { exists, namesIn } from "../files/exists.ts";
-import { formatJson, jsonIn } from "../files/json.ts";
+import { formatJson, jsonAt, jsonIn, readJson } from "../files/json.ts";
 import { textIfAny } from "../files/read_text.ts";
 import { linkStatOf } from "../files/stat.ts";
 import { changeDisk, writeText } from "../files/write_text.ts";
 import * as z from "../files/zod.ts";
 import { type Repository, repositoryOf } from "../git/repository.ts";
 import { SnapshotStore } from "../git/snapshot_store.ts";
-import { digestOf } from "../text/fingerprint.ts";
-import { entryFolderOf } from "./older_branches.ts";
+import { digestOf, fingerprint } from "../text/fingerprint.ts";
 import { convertedRecord, isOlderRecord } from "./older_record.ts";
 import {
   convertedBaseline,
@@ -222,6 +221,36 @@ export function noteUpgrade(
   const copy = `${RECORDS}/scripts/${digestOf(source).slice(0, 12)}.txt`;
   writeText(join(dir, copy), source);
   writeText(path, formatJson({ ...state, script, script_copy: copy }));
+}
+
+/** Format 2 kept a list of the branches that had had a run, apart from those runs. */
+const branchEntrySchema = z.object({
+  name: z.string(),
+  repository: z.string(),
+  prefix: z.string(),
+  home: z.string(),
+  is_own: z.boolean(),
+  started: z.number(),
+});
+
+/** The branches in that list. Each leaves it when its run is converted. */
+export function olderBranchesIn(commonDir: string): z.output<typeof branchEntrySchema>[] {
+  const folder = branchListIn(commonDir);
+  return namesIn(folder).map((name) => join(folder, name, "branch.json"))
+    .filter(exists).map((file) => readJson(file, branchEntrySchema));
+}
+
+/** The folder of a branch's entry, if the list has it. */
+function entryFolderOf(
+  branch: { repository: string; name: string; home: string },
+): string | undefined {
+  const folder = join(branchListIn(branch.repository), fingerprint(branch.name));
+  const isIt = jsonAt(join(folder, "branch.json"), branchEntrySchema)?.home === branch.home;
+  return isIt ? folder : undefined;
+}
+
+function branchListIn(commonDir: string): string {
+  return join(commonDir, "riffloop", "branches");
 }
 
 /** An earlier engine writes through today's links, so the record tells which engine ran last. */

@@ -10,7 +10,7 @@ import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
 import type { SessionOptions, StartOptions } from "../session/options.ts";
 import type { QueueOptions } from "./queue/plan_queue.ts";
-import type { QueueResult } from "./queue/queue_result.ts";
+import type { QueueResult } from "./queue/run_queue.ts";
 import type { RunSummary } from "./runs/list_runs.ts";
 import type { ResumeOptions } from "./runs/resume_run.ts";
 import { type Session, sessionAt } from "./session_handle.ts";

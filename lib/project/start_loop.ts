@@ -2,19 +2,27 @@
 import { dirname, relative, resolve } from "node:path";
 import { openClient } from "../engines/client.ts";
 import { Git } from "../git/git.ts";
-import { asWritten } from "../interview/answers/answers.ts";
+import { allChecks, asWritten, type PartialAnswers } from "../interview/answers/answers.ts";
 import type { Brief } from "../interview/brief.ts";
 import { type GivenAnswers, saveAnswers } from "../interview/create_interview.ts";
 import type { Consent } from "../interview/interview.ts";
 import { interviewFlow } from "../interview/interview_flow.ts";
 import { type InterviewPatch, planPatch } from "../interview/patch/plan_patch.ts";
 import { chooseAgents, registryOf, reviewersAmong } from "../loop/agent/choose_agent.ts";
-import { readTaskList, type TaskList } from "../loop/plan/task_list.ts";
+import { readTaskList, type TaskList } from "../loop/plan/lists/read_list.ts";
 import { cannotStart } from "../loop/run/ending.ts";
+import { acceptanceFilesIn } from "../loop/workspace/branch/carry_over.ts";
 import { chooseRun } from "../loop/workspace/choose_run.ts";
 import { findPlace, findRun, runsAround } from "../loop/workspace/find_run.ts";
 import { chooseSandbox, type SandboxChoice } from "../loop/workspace/sandbox/sandbox.ts";
+import { Needs } from "../loop/workspace/set_up/needs.ts";
+import {
+  refuseIfMissing,
+  refuseUncommittedScripts,
+  refuseUnworkable,
+} from "../loop/workspace/set_up/refusals.ts";
 import { type Definitions, Hooks } from "../loop_script/hooks/hooks.ts";
+import type { OpenScript } from "../loop_script/hooks/open_script.ts";
 import {
   branchAskedBy,
   defaultAgent,
@@ -26,7 +34,6 @@ import { refuseIfRunning } from "../loop_script/running_loop.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
 import { refuseSecrets } from "../session/folder/private_context.ts";
 import { play, savedSession } from "../session/play.ts";
-import { previewWorktree, type WorktreePreview } from "./preview_start.ts";
 import { importTasks, isTakenUp } from "./runs/import_tasks.ts";
 import { answersFor, type StartRequest } from "./start_answers.ts";
 
@@ -50,6 +57,16 @@ export interface Start {
   worktree?: WorktreePreview;
   /** Undefined if the plan is the agent's to make, or the run has this list already. */
   list?: TaskList;
+}
+
+/** What a branch's worktree is to get besides its commit. */
+interface WorktreePreview {
+  /** The command, or the name of the hook, that installs its dependencies. It may be "". */
+  install: string;
+  /** The Python environments that are copied. */
+  pythons: string[];
+  carried: string[];
+  leftOut: string[];
 }
 
 /** Checks a request, and fills in what it leaves open. It changes nothing. */
@@ -121,6 +138,38 @@ export async function planStart(typed: StartRequest): Promise<Start> {
     brief: request.brief,
     sandbox: await chooseSandbox({ hooks, script }),
     list: isResumed ? undefined : list,
+  };
+}
+
+interface Options {
+  opened: OpenScript;
+  answers: PartialAnswers;
+  ruleFiles: string[];
+  /** False if the run has begun already. */
+  isNew: boolean;
+}
+
+/** Looks at the checkout as a run on a branch will, and refuses one that could not work there. */
+async function previewWorktree(
+  checkout: Git,
+  { opened, answers, ruleFiles, isNew }: Options,
+): Promise<WorktreePreview> {
+  const needs = await Needs.of(checkout, opened);
+  await refuseUnworkable(needs);
+  if (isNew) await refuseUncommittedScripts(needs);
+  for (const { command } of allChecks(answers)) {
+    if (command) await refuseIfMissing(needs, command, "check");
+  }
+  if (answers.run?.setup) await refuseIfMissing(needs, answers.run.setup, "install");
+  const { top } = checkout.repository;
+  const { script, wanted, leftOut } = await acceptanceFilesIn(needs, ruleFiles);
+  const shown = (python: string): string =>
+    python.startsWith(`${top}/`) ? relative(top, dirname(dirname(python))) : python;
+  return {
+    install: await needs.installIn(needs.tree),
+    pythons: needs.python.copiesIn(top).map(({ python }) => shown(python)),
+    carried: [...wanted].filter((path) => path !== script),
+    leftOut,
   };
 }
 

@@ -1,6 +1,6 @@
 import { Registry } from "../../lib/engines/registry.ts";
 import { reviewersAmong } from "../../lib/loop/agent/choose_agent.ts";
-import { diffParts } from "../../lib/loop/proof/diff_parts.ts";
+import { diffParts } from "../../lib/loop/proof/review.ts";
 import { commitAll, project } from "../loop/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { buggy, FIX, NEW_TEST, sound, UPDATE } from "./project.ts";

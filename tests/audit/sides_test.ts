@@ -1,12 +1,13 @@
+import { decidesTests, manifestOf } from "../../lib/ecosystems/ecosystems.ts";
+import { objectiveGate } from "../../lib/interview/checks/gate_code.ts";
 import {
+  gains,
+  onlyGainsTests,
   testedModules,
   withInlineTests,
   withNewTests,
   withoutNewSuppressions,
-} from "../../lib/ecosystems/embedded_tests.ts";
-import { decidesTests, manifestOf } from "../../lib/ecosystems/ecosystems.ts";
-import { objectiveGate } from "../../lib/interview/checks/gate_code.ts";
-import { gains, onlyGainsTests } from "../../lib/loop/proof/test_edits.ts";
+} from "../../lib/ecosystems/test_edits.ts";
 import { failedChecks } from "../../lib/loop_script/hooks/gate_checks.ts";
 import { failuresIn } from "../../lib/text/excerpt.ts";
 import { run } from "../support/run.ts";

@@ -1,10 +1,9 @@
-import { skippingClock } from "../support/skipping_clock.ts";
 import { Agents } from "../../lib/loop/agent/agents.ts";
-import { Allowance } from "../../lib/loop/agent/allowance.ts";
-import { Budget } from "../../lib/loop/agent/budget.ts";
+import { Allowance, Budget } from "../../lib/loop/agent/allowance.ts";
 import { RunFolder } from "../../lib/loop/run/run_folder.ts";
 import { readSettings } from "../../lib/loop_script/hooks/settings.ts";
 import { until } from "../support/processes.ts";
+import { skippingClock } from "../support/skipping_clock.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { gitProject } from "./project.ts";
 

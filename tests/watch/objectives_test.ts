@@ -1,5 +1,5 @@
 import { InputError } from "../../lib/errors.ts";
-import { readObjectives } from "../../lib/loop/plan/lists/objectives.ts";
+import { readObjectives } from "../../lib/loop/plan/lists/read_list.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

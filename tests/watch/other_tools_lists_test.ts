@@ -1,6 +1,6 @@
 // The lists here are model-written, in the shapes that other tools use.
 import { parsePlan } from "../../lib/loop/plan/parse_plan.ts";
-import { readTaskList } from "../../lib/loop/plan/task_list.ts";
+import { readTaskList } from "../../lib/loop/plan/lists/read_list.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

@@ -1,5 +1,5 @@
 // The lists here are model-written, in the shapes that other tools use.
-import { readTaskList } from "../../lib/loop/plan/task_list.ts";
+import { readTaskList } from "../../lib/loop/plan/lists/read_list.ts";
 import { readyTasks } from "../../lib/loop/plan/task_order.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";

@@ -4,8 +4,12 @@ import {
   type QueueOptions,
   runFor,
 } from "../../project/queue/plan_queue.ts";
-import type { QueuedRun, QueueResult } from "../../project/queue/queue_result.ts";
-import { hasWorkLeft, runQueue } from "../../project/queue/run_queue.ts";
+import {
+  hasWorkLeft,
+  type QueuedRun,
+  type QueueResult,
+  runQueue,
+} from "../../project/queue/run_queue.ts";
 import { summaryOf } from "../../project/runs/list_runs.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, type Line, paragraph, rowsOf } from "../../text/document.ts";

@@ -1,7 +1,7 @@
 import { readText } from "../../files/read_text.ts";
 import { refuseConflictMarkers } from "../../files/text_mistakes.ts";
 import { type Brief, briefOf, isPlainFile } from "../../interview/brief.ts";
-import { readTaskList } from "../../loop/plan/task_list.ts";
+import { readTaskList } from "../../loop/plan/lists/read_list.ts";
 import { cannotStart } from "../../loop/run/ending.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
 import { loopFolder } from "../../loop/workspace/find_run.ts";

@@ -49,7 +49,7 @@ export async function status(invocation: Invocation): Promise<Output> {
 
 /** `riffloop loop logs` */
 export async function logs(invocation: Invocation): Promise<Output> {
-  const { readJournal } = await import("../../loop/view/read_journal.ts");
+  const { readJournal } = await import("../../loop/view/journal.ts");
   const opened = await openRecord(loopFolder("."), chosenRun(invocation));
   const lines: JournalLine[] = [];
   for await (

@@ -13,7 +13,7 @@ import { adviceOnWrite, refusedWriteIn } from "../workspace/sandbox/refused_writ
 import type { Step } from "../workspace/step.ts";
 import { type InWorkspace, isWorktree } from "../workspace/workspace.ts";
 import { type Agent, hasOwnSandbox } from "./agents.ts";
-import type { Admission } from "./budget.ts";
+import type { Admission } from "./allowance.ts";
 
 /** Who is called, with what, and on whose allowance. */
 export interface Errand {

@@ -2,6 +2,7 @@
 // briefing of what that call needs to know.
 import briefingText from "../../../templates/prompts/loop-briefing.md" with { type: "text" };
 import fixCheckText from "../../../templates/prompts/loop-fix-check.md" with { type: "text" };
+import requestsText from "../../../templates/prompts/loop-requests.md" with { type: "text" };
 import { isWithin } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
 import { fromFolder } from "../../git/repository.ts";
@@ -12,19 +13,21 @@ import { template, type Values } from "../../session/prompt.ts";
 import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { fenced } from "../../text/markdown.ts";
 import { listed } from "../../text/phrases.ts";
-import { parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
+import { checkOf, parsePlan, type Task, taskName } from "../plan/parse_plan.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
-import { checkOf } from "../plan/task_checks.ts";
+import { fatesOf, finishedTasks, type Planning } from "../plan/plan_history.ts";
 import { Ending } from "../run/ending.ts";
 import { isPlanning, outcomeOfFailure } from "../run/events.ts";
+import { takenRequests, wordsOf } from "../run/requests.ts";
 import { infoOf } from "../run/run_folder.ts";
 import { attemptKey } from "../run/state.ts";
 import { commits, type InWorkspace, isWorktree, shownIn } from "../workspace/workspace.ts";
 import { type Agent, type Agents, hasOwnSandbox } from "./agents.ts";
-import { briefRequests } from "./brief_requests.ts";
 import { withoutSignals } from "./signals.ts";
 
 const briefing = template("loop-briefing", briefingText);
+/** A template of its own, so that a project's copy of the briefing cannot leave a request out. */
+const requestsPrompt = template("loop-requests", requestsText);
 const fixCheck = template("loop-fix-check", fixCheckText);
 
 /** The section that the interview writes into the build prompt. Every phase must keep to it. */
@@ -135,6 +138,26 @@ function rulesFor(run: Turn, { phase, task, dispute }: Job): Values {
     lacks_check: needsProof && lacksCheck,
     good_checks: needsProof && (writesChecks || lacksCheck),
   };
+}
+
+/** What a call of this phase is told of the person's requests. It is empty if there are none. */
+async function briefRequests(run: InWorkspace & Planning, phase: string): Promise<string> {
+  const requests = takenRequests(run.folder);
+  if (requests.length === 0) return "";
+  const plans = isPlanning(phase);
+  const checks = (plans ? finishedTasks(run) : []).flatMap((it) =>
+    !it.isRetired && it.command || []
+  );
+  const open = fatesOf(plans ? requests.flatMap(({ comments }) => comments) : [], run)
+    .filter(({ fate }) => fate === "open");
+  return await requestsPrompt({
+    requests: wordsOf(requests),
+    has_comments: requests.some(({ comments }) => comments.length > 0),
+    needs_proof: wantsProof(run) && requests.at(-1)!.needs_proof,
+    is_planning: plans,
+    kept_checks: checks.length > 0 && fenced(bothEnds([...new Set(checks)].join("\n"), 8000)),
+    open_comments: open.map(({ id }) => id).join(", "),
+  }).render(run.hooks.dir);
 }
 
 /** Where the agent may write, as a list. It is empty if that is anywhere. */

@@ -1,18 +1,27 @@
 // Makes one call as a step of a run, and records what it said and left behind.
 import { touchedAt } from "../../files/stat.ts";
+import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { bothEnds } from "../../text/excerpt.ts";
+import { listed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import { checkOf, type Task } from "../plan/parse_plan.ts";
+import type { PlanFile } from "../plan/plan_file.ts";
 import type { Settled } from "../plan/settle.ts";
 import { isPlanning, spendingOf } from "../run/events.ts";
 import { eachNoteIn, type Inbox, type Notes, standingNotesIn } from "../run/inbox.ts";
+import { attemptKey } from "../run/state.ts";
 import { beginStep } from "../workspace/step.ts";
 import { watchCall } from "../workspace/watch_call.ts";
+import { commits, type InWorkspace } from "../workspace/workspace.ts";
 import type { Agent } from "./agents.ts";
 import type { Allowance } from "./allowance.ts";
 import { askAgent, type Errand, type Reply } from "./ask_agent.ts";
 import { type BriefingContext, type Job, promptFor } from "./briefing.ts";
-import { noteMark, noteOtherMarks } from "./marks.ts";
-import { caveatsIn } from "./signals.ts";
+import { caveatsIn, withoutSignals } from "./signals.ts";
+
+const MAY_BE_DONE =
+  "A call for another task marked this one too, which does not count. It may be " +
+  "done already: check that, do whatever is left, and mark it.";
 
 /** What a call needs of its run. */
 export interface CallContext extends BriefingContext {
@@ -108,6 +117,30 @@ async function recordedCall(
   }
   warnIfUnpriced(run, errand, reply);
   return { ...settled, agent, reply, seconds, madeProgress: isMarked || hasChanged };
+}
+
+/** Saves that a mark on this task is still to be checked, in case the run ends before it is. */
+export function noteMark(
+  { workspace, script, state, plan }: InWorkspace & { plan: PlanFile },
+  { id }: Task,
+  words = "",
+): void {
+  const hasCheck = script.functions.has(TASK_CHECK) || checkOf(plan.task(id));
+  if (commits(workspace) || hasCheck) state.setEntry("marks", id, withoutSignals(words));
+}
+
+/** Saves which other marks are to be checked. Where one was taken back, that task's call is told. */
+export function noteOtherMarks(
+  { state, emit }: Pick<InWorkspace, "state" | "emit">,
+  { alsoMarked, takenBack: tasks }: Settled,
+): void {
+  for (const { id } of alsoMarked) state.setEntry("marks", id, "");
+  if (tasks.length === 0) return;
+  for (const task of tasks) state.noteAttempt(attemptKey({ phase: "build", task }), MAY_BE_DONE);
+  const ids = listed(tasks.map(({ id }) => id));
+  const message =
+    `A call may mark another task only if that has a check, so these are still open: ${ids}`;
+  emit({ type: "notice", message });
 }
 
 /** A report takes each task's title from the plan, when the secrets may no longer be known. */

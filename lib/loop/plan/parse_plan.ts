@@ -1,14 +1,22 @@
 // Reads output/plan.json as models write it. Only slips whose meaning is plain are forgiven: a plan
 // that is cut short is a fault, because repairing it would drop tasks.
 import { flag, isMapping, list, text } from "../../files/fields.ts";
-import { formatJson } from "../../files/json.ts";
+import { formatJson, jsonIn } from "../../files/json.ts";
 import * as z from "../../files/zod.ts";
 import { PLAN } from "../../loop_script/paths.ts";
 import { bothEnds } from "../../text/excerpt.ts";
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "../../text/jsonc.ts";
+import { lineAt } from "../../text/line_at.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { asTasks, inPriorityOrder, listIn } from "./lists/json_lists.ts";
-import { parseLoosely } from "./loose_json.ts";
 import { orderProblems } from "./task_order.ts";
 
 /** The fault of a file that is JSON, but holds no list of tasks. */
@@ -20,6 +28,12 @@ const NEEDS: Record<string, string> = {
   passes: 'needs "passes", true or false',
   after: 'has an "after" that is not a list of ids',
 };
+
+/** The key of a plan that lists the checks of earlier cycles which no longer hold. */
+export const RETIRED = "retired_checks";
+
+/** A longer `check_command` is no command, and could not be handed to a shell. */
+const LONGEST_CHECK = 16_000;
 
 // Any other key, `targetFile` included, may hold anything, and is kept as it is.
 const taskSchema = z.looseObject({
@@ -121,6 +135,14 @@ export function taskName({ id, title }: Task): string {
   return clipped(oneLine(printable(`${id}: ${title}`)), 200);
 }
 
+/** A task's `check_command`, which fails until the task is done. A builder may not change it. */
+export function checkOf(task?: Task): string | undefined {
+  const command = task?.check_command;
+  const isFit = typeof command === "string" && command.length <= LONGEST_CHECK &&
+    !command.includes("\0");
+  return isFit && command.replaceAll("\r\n", "\n").trim() || undefined;
+}
+
 /** A long plan is read after every call, and nearly all of its tasks need no forgiving. */
 function isTidy(item: Record<string, unknown>): item is Task {
   const isText = (value: unknown): boolean =>
@@ -148,4 +170,41 @@ export function readTasks(written: unknown[]): { tasks: Task[]; problems: Proble
     return [];
   });
   return { tasks: [...tasks.values()], problems };
+}
+
+/** The value in a file. */
+export interface Parsed {
+  value: unknown;
+  /** Set if a slip was forgiven. */
+  wasLoose?: boolean;
+  /** Where a part of the value is, as in "plan.json, line 3". */
+  placeOf(path: (string | number)[]): string;
+}
+
+/** Parses JSON that may have a trailing comma or a Markdown fence round it, or says where it is wrong. */
+export function parseLoosely(source: string, file: string): Parsed | { fault: string } {
+  const strict = jsonIn(source, z.unknown());
+  const wasLoose = strict === undefined;
+  const json = wasLoose ? withoutFence(source) : source;
+  const errors: ParseError[] = [];
+  let root: Node | undefined;
+  const tree = () =>
+    root ??= parseTree(json, errors, { allowTrailingComma: true, disallowComments: true });
+  const placeAt = (offset = 0): string => `${file}, line ${lineAt(json, offset)}`;
+
+  if (wasLoose) tree();
+  if (errors[0]) {
+    const cause = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+    return { fault: `${placeAt(errors[0].offset)}: it is not valid JSON (${cause})` };
+  }
+  const value = root ? getNodeValue(root) : strict;
+  return { value, wasLoose, placeOf: (path) => placeAt(findNodeAtLocation(tree()!, path)?.offset) };
+}
+
+/** Blanks a Markdown fence and any words around it, so that every line keeps its number. */
+function withoutFence(source: string): string {
+  const [opening, closing] = [/^ *```\w* *$/gm, /^ *``` *$/gm];
+  const from = closing.lastIndex = opening.test(source) ? opening.lastIndex : source.length;
+  const to = closing.exec(source)?.index;
+  return to ? source.slice(0, from).replace(/[^\n]/g, "") + source.slice(from, to) : source;
 }

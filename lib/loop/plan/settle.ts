@@ -1,7 +1,6 @@
 // A call may do anything to the plan's file. This works out how much of that stands.
 import { bothEnds } from "../../text/excerpt.ts";
-import { type Plan, type Task, taskName } from "./parse_plan.ts";
-import { checkOf, RETIRED } from "./task_checks.ts";
+import { checkOf, type Plan, RETIRED, type Task, taskName } from "./parse_plan.ts";
 
 /** What a call was for: building a task, or looking again at a task's check. */
 export interface Purpose {

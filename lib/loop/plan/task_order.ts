@@ -1,5 +1,8 @@
 // A task comes after those that its `after` lists or, without that key, after the task before it.
 
+/** Each task names all of the group before it, so larger groups would swell the plan. */
+const LARGEST_GROUP = 50;
+
 interface Ordered {
   id: string;
   passes: boolean;
@@ -43,6 +46,23 @@ export function spelledOut<Task extends Ordered>(tasks: Task[]): (Task & { after
   return tasks.map((task, index) => (
     { ...task, after: task.after ?? (index > 0 ? [tasks[index - 1]!.id] : []) }
   ));
+}
+
+/**
+ * Keeps the tasks in order, but lets neighbours run together. `joins` says whether the task at `index`
+ * may run with the `group` of ids just before it. Each group comes after the whole of the one before.
+ */
+export function inGroups<Task extends Ordered>(
+  tasks: Task[],
+  joins: (index: number, group: string[]) => boolean,
+): Task[] {
+  let [before, group]: [string[], string[]] = [[], []];
+  return tasks.map((task, index) => {
+    const isJoined = index > 0 && group.length < LARGEST_GROUP && joins(index, group);
+    if (!isJoined) [before, group] = [group, []];
+    group.push(task.id);
+    return { ...task, after: before };
+  });
 }
 
 /** A long plan is read after every call, and most have no `after`. */

@@ -13,7 +13,7 @@ import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
 import { type OldTests, runOldTests } from "./old_tests.ts";
 import { describeChange, type Sides, sidesOf, type TestChange } from "./sides.ts";
-import { gains, lostTests } from "./test_edits.ts";
+import { gains, lostTests } from "../../ecosystems/test_edits.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. If one of those tests or " +
   "settings contradicts the objective, say so, and end with <promise>BLOCKED</promise>.";

@@ -4,7 +4,7 @@ import { namedIn } from "../../ecosystems/test_set_up.ts";
 import { failuresIn } from "../../text/excerpt.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { Sides } from "./sides.ts";
-import { mentions } from "./test_edits.ts";
+import { mentions } from "../../ecosystems/test_edits.ts";
 
 /** The lines of a verdict that tell of a failure. */
 export function failuresOf({ output, reason }: Verdict): string {

@@ -9,7 +9,7 @@ import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
 import type { Revision } from "../run/state.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { Doubt } from "./audit.ts";
-import { whyHidden } from "./diff_parts.ts";
+import { whyHidden } from "./baseline/baseline.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import type { Findings, Proof } from "./proof.ts";
 import type { TestChange } from "./sides.ts";

@@ -9,7 +9,7 @@ import { toleratesFailures } from "./baseline/baseline.ts";
 import { failingFiles, failsAsBefore, failuresOf, mayFaultCode, ranAllTests } from "./blame.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
 import type { Sides, TestChange } from "./sides.ts";
-import { disablesTest, gains } from "./test_edits.ts";
+import { disablesTest, gains } from "../../ecosystems/test_edits.ts";
 
 /** What the old tests make of the new code. */
 export interface OldTests {

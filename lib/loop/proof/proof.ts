@@ -4,11 +4,12 @@ import { isCode, isDependencyFile, isInTests } from "../../ecosystems/ecosystems
 import { namedIn, namesPath, TestSetUp } from "../../ecosystems/test_set_up.ts";
 import type { Versions } from "../../git/snapshot_store.ts";
 import { LARGEST_KEPT } from "../../git/snapshots.ts";
-import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { failedChecks } from "../../loop_script/hooks/gate_checks.ts";
+import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
 import { bothEnds } from "../../text/excerpt.ts";
-import { type FinishedTask, finishedTasks, RETIRED } from "../plan/task_checks.ts";
+import { RETIRED } from "../plan/parse_plan.ts";
 import type { PlanFile } from "../plan/plan_file.ts";
+import { type FinishedTask, finishedTasks } from "../plan/plan_history.ts";
 import type { ProofEvent } from "../run/proof_event.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import type { Revision } from "../run/state.ts";

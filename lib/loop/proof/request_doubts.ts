@@ -1,8 +1,7 @@
 // What a person's requests may leave to judgement, besides any change to the tests.
 import { wantsProof } from "../../loop_script/hooks/gate_code.ts";
-import { fatesOf } from "../plan/comment_fates.ts";
-import { type Task, taskName } from "../plan/parse_plan.ts";
-import { checkOf, everyPlan, type Planning } from "../plan/task_checks.ts";
+import { checkOf, type Task, taskName } from "../plan/parse_plan.ts";
+import { everyPlan, fatesOf, type Planning } from "../plan/plan_history.ts";
 import { type Request, takenRequests } from "../run/requests.ts";
 import type { InWorkspace } from "../workspace/workspace.ts";
 import { type Doubt, doubtOf } from "./audit.ts";

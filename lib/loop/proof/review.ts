@@ -18,6 +18,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { fenced } from "../../text/markdown.ts";
 import { oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
+import { unifiedDiff } from "../../text/unified_diff.ts";
 import { type Agents, type Callee, REVIEWING } from "../agent/agents.ts";
 import type { Reply } from "../agent/ask_agent.ts";
 import { handOver } from "../agent/hand_over.ts";
@@ -29,10 +30,13 @@ import type { Setback } from "../run/setback.ts";
 import { beginStep } from "../workspace/step.ts";
 import { shownIn } from "../workspace/workspace.ts";
 import type { Doubt } from "./audit.ts";
-import { diffParts, whyHidden } from "./diff_parts.ts";
+import { type Edit, whyHidden } from "./baseline/baseline.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, unaccepted } from "./objections.ts";
 import type { CheckedTask, Proof } from "./proof.ts";
+
+/** The most characters of the diff that one call is given. */
+const PART = 60_000;
 
 const reviewPrompt = template("loop-review", reviewText);
 
@@ -186,6 +190,30 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
     const prompt = secrets.mask(await reviewPrompt(values, asides).render(hooks.dir));
     return { prompt, promptFile: `${base}.prompt.md`, replyFile: `${base}.reply.md` };
   }));
+}
+
+/** The diff of each file, packed into parts. A diff that is too long for one goes on in the next. */
+export function diffParts(edits: Edit[]): string[] {
+  const parts = [""];
+  for (const edit of edits) {
+    const pieces = diffOf(edit).match(new RegExp(`[^]{0,${PART - 1}}\n|[^]{1,${PART}}`, "gu")) ??
+      [];
+    for (const [index, piece] of pieces.entries()) {
+      const text = index === 0 ? piece : `(${edit.path}, continued)\n${piece}`;
+      if (parts.at(-1) && parts.at(-1)!.length + text.length > PART) parts.push("");
+      parts[parts.length - 1] += text;
+    }
+  }
+  return parts.filter(Boolean);
+}
+
+function diffOf(edit: Edit): string {
+  const { path, was, now } = edit;
+  const heading = `${path} ${!was ? "is new" : !now ? "was deleted" : "changed"}`;
+  const why = whyHidden(edit);
+  return why
+    ? `${heading}. It is not shown: ${why}.\n`
+    : `${heading}:\n${unifiedDiff(path, edit)}\n`;
 }
 
 /** The whole diff does not show a change to what earlier work had added. */

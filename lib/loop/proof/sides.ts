@@ -9,18 +9,22 @@ import {
   manifestOf,
   testsIn,
 } from "../../ecosystems/ecosystems.ts";
-import {
-  inlineTestsIn,
-  testedModules,
-  withInlineTests,
-  withNewTests,
-  withoutNewSuppressions,
-} from "../../ecosystems/embedded_tests.ts";
 import { TestSetUp } from "../../ecosystems/test_set_up.ts";
 import type { SnapshotStore, Version, Versions } from "../../git/snapshot_store.ts";
 import { globOf } from "../workspace/protection/protected_paths.ts";
 import type { Comparison, Edit } from "./baseline/baseline.ts";
-import { fateOfTests, gains, mentions, onlyGainsTests, stemOf } from "./test_edits.ts";
+import {
+  fateOfTests,
+  gains,
+  inlineTestsIn,
+  mentions,
+  onlyGainsTests,
+  stemOf,
+  testedModules,
+  withInlineTests,
+  withNewTests,
+  withoutNewSuppressions,
+} from "../../ecosystems/test_edits.ts";
 
 const NOT_FOUND =
   /^.*(cannot find|no module named|not found|no such file|failed to (load|resolve)).*/gim;

@@ -1,8 +1,7 @@
 // An agent's mark on a task is only a claim. It is checked, and only then committed.
 import { TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { withoutSignals } from "../agent/signals.ts";
-import { taskName } from "../plan/parse_plan.ts";
-import { checkOf } from "../plan/task_checks.ts";
+import { checkOf, taskName } from "../plan/parse_plan.ts";
 import { attemptKey } from "../run/state.ts";
 import {
   feedbackOf,

@@ -10,29 +10,14 @@ import {
   rowsOf,
   type Tone,
 } from "../../text/document.ts";
-import { clipped, dollars, duration, firstLine, listed } from "../../text/phrases.ts";
+import { clipped, dollars, duration, firstLine, listed, oneLine } from "../../text/phrases.ts";
+import type { CommentFate } from "../plan/plan_history.ts";
 import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts";
-import { describeProof } from "./describe_proof.ts";
-import {
-  checksNothing,
-  describeFirstFailure,
-  describeReading,
-  type Evidence,
-  foldOfCode,
-} from "./evidence.ts";
+import { describeEvidence, describeProof } from "./describe_checks.ts";
+import { checksNothing } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
-import { describeRequests } from "./requests.ts";
-
-const CHECKS = {
-  objective: "Objective gate",
-  command: "In the objective gate",
-  plan: "Plan carried out",
-  task: "Last task's check",
-  audit: "Audit of the tests",
-  review: "Review",
-} satisfies Record<Evidence["check"], string>;
 
 const TONES: Record<string, Tone | undefined> = {
   done: "good",
@@ -61,7 +46,7 @@ export function describeReport(report: Report, { sections = [], foldOf }: Extras
     ...describeRequests(report),
     ...report.proof ? describeProof(report.proof, report.evidence[0]!) : [],
     ...attention(report),
-    ...evidence(report),
+    ...describeEvidence(report),
     ...sections,
     ...cycles.length > 0 ? [heading(2, "Tasks")] : [],
     ...cycles.flatMap(([cycle, pieces]) => [
@@ -127,6 +112,39 @@ function firstSentenceOf(text: string): string {
   return firstLine(text).replace(/(?<=\.) .*/, "");
 }
 
+/** Each request, with a row for each of its comments, and then the notes. */
+function describeRequests(
+  { requests, notes }: Report,
+): Block[] {
+  const rowOf = (comment: CommentFate): Line[] => [
+    [{ link: comment.id, to: comment.url }, ` ${comment.about}`],
+    clipped(oneLine(comment.text), 200),
+    describeFate(comment),
+  ];
+  return [
+    ...requests.flatMap(({ number, text, cycle, commit, comments }): Block[] => [
+      heading(2, `Request ${number}`),
+      ...text ? [{ quote: text }] : [],
+      ...comments.length > 0
+        ? [{ table: [["Comment", "What it says", "What became of it"], ...comments.map(rowOf)] }]
+        : [],
+      paragraph({
+        quiet: `Planned in cycle ${cycle}${commit ? `, on ${commit.slice(0, 7)}` : ""}.`,
+      }),
+    ]),
+    ...notes.length > 0 ? [heading(2, "Notes to the agent"), { list: notes }] : [],
+  ];
+}
+
+function describeFate({ fate, tasks, reply }: CommentFate): Line {
+  if (fate === "open") return { strong: "Not dealt with", tone: "bad" };
+  if (fate === "answered") {
+    return [{ strong: "No change.", tone: "warn" }, ` ${clipped(reply!, 1000)}`];
+  }
+  const names = tasks.map(({ task, commit }) => `${task} (${commit.slice(0, 7)})`);
+  return [{ strong: "Changed", tone: "good" }, ` by ${listed(names)}`];
+}
+
 /** The tasks of all cycles, less any that a later cycle has again. */
 function standingTasks(work: WorkItem[]): WorkItem[] {
   const tasks = work.filter(({ task }) => task !== null);
@@ -185,27 +203,6 @@ function attention(report: Report): Block[] {
     heading(2, title),
     paragraph("Nothing: there was no warning, and the agent gave no caveat."),
   ];
-}
-
-/** The checks that the proof does not show. Without a proof, that is all of them. */
-function evidence({ evidence, proof }: Report): Block[] {
-  const shown = evidence.filter(({ check }) => !proof || !["objective", "audit"].includes(check));
-  const rows = shown.map((it) => [nameOf(it), describeReading(it.baseline), lastReadingOf(it)]);
-  return [heading(2, proof ? "Other checks" : "Evidence"), {
-    table: [["Check", "Before the work", "At the end"], ...rows],
-    folds: shown.map(foldOfCode),
-  }, ...proof ? [] : describeFirstFailure(evidence[0]!)];
-}
-
-function nameOf({ check, name }: Evidence): Line {
-  if (check === "audit") return CHECKS.audit + (name === "strict" ? ", strict" : "");
-  return [`${CHECKS[check]}: `, { code: name }];
-}
-
-function lastReadingOf({ check, end, is_stale }: Evidence): Line {
-  if (end && is_stale) return [...describeReading(end), { quiet: " (before the last call)" }];
-  if (end || check === "command") return describeReading(end);
-  return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
 }
 
 function workRowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean }): Line[][] {

@@ -2,8 +2,6 @@
 import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { commandsIn, listsAll } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
-import { type Block, type Fold, type Inline, paragraph } from "../../text/document.ts";
-import { counted } from "../../text/phrases.ts";
 import { isFinished } from "../run/ending.ts";
 import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
@@ -85,37 +83,6 @@ export function checksNothing(evidence: Evidence[]): boolean {
   return evidence.some(({ code }) => code?.includes(GUARD));
 }
 
-/** What a check said, with its counts. With `shouldFail`, a failure is the good news. */
-export function describeReading(
-  reading: Pick<CheckResult, "outcome" | "tests"> | null,
-  { shouldFail = false } = {},
-): Inline[] {
-  if (!reading) return ["–"];
-  const { outcome, tests } = reading;
-  const [ifPassed, ifFailed] = shouldFail ? ["warn", "good"] as const : ["good", "bad"] as const;
-  const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? ifPassed : ifFailed };
-  if (!tests) return [verdict];
-  const counts = [
-    `${counted(tests.ran, "test")} ran`,
-    tests.failed && `${tests.failed} failed`,
-    tests.skipped && `${tests.skipped} skipped`,
-  ];
-  return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
-}
-
-/** Why the objective gate failed before the work, unless it is one command, which its name gives. */
-export function describeFirstFailure({ name, baseline }: Evidence): Block[] {
-  if (!baseline?.reason || baseline.outcome === "passed" || namesAsFailed(baseline, name)) {
-    return [];
-  }
-  return [paragraph("Before the work, the objective gate said:"), { verbatim: baseline.reason }];
-}
-
-/** The code of a check, for a page. */
-export function foldOfCode({ code }: Evidence): Fold | undefined {
-  if (code) return { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] };
-}
-
 /** The gate, and each command that an interview put in it. A gate that fails names those that did. */
 function objectiveGate(
   { objective_gate: code }: EventOf<"start">,
@@ -144,7 +111,8 @@ function objectiveGate(
   ];
 }
 
-function namesAsFailed({ reason }: CheckResult, command: string): boolean {
+/** Whether the reason that a gate gave lists this command among those that failed. */
+export function namesAsFailed({ reason }: CheckResult, command: string): boolean {
   return reason.split("\n").includes(`${COMMAND_DEMAND}: ${command}`);
 }
 

@@ -1,8 +1,9 @@
-// Finds a run, and reads its record. Nothing here changes a file, so a loop may be running.
+// Finds a run and reads its record, with what the status, the report and the list all take from that.
+// Nothing here changes a file, so a loop may be running.
 import { FAILURES, type Reason } from "../../engines/failure.ts";
 import { isFinished } from "../run/ending.ts";
-import { type BranchCommands, type EventOf, isCounted } from "../run/events.ts";
-import { type Entry, readRecord } from "../run/record.ts";
+import { type BranchCommands, type EventOf, isCounted, type RecordedEvent } from "../run/events.ts";
+import { commitsIn, type Entry, readRecord } from "../run/record.ts";
 import { waitingRequests } from "../run/requests.ts";
 import { commandsFor } from "../workspace/branch/branches.ts";
 import { findRun, type FoundRun, isRunning, type RunChoice } from "../workspace/find_run.ts";
@@ -51,6 +52,37 @@ export function standingOf(
 /** Whether a run has no work left to do, and so may be merged. */
 export function hasFinished(found: FoundRun): boolean {
   return isFinished(standingOf(recordOf(found)).end) && waitingRequests(found.run!).length === 0;
+}
+
+/** A task of a plan, and what has become of it. */
+export interface TaskState {
+  id: string;
+  title: string;
+  passes: boolean;
+  commit: string | null;
+  /** The files of that commit. */
+  files: string[];
+  set_aside: boolean;
+}
+
+/** The tasks of one cycle's plan, with what the record knows of them. Each plan may use the same ids. */
+export function taskStates(
+  tasks: Pick<TaskState, "id" | "title" | "passes">[],
+  { record, cycle }: { record: RecordedEvent[]; cycle?: number },
+): TaskState[] {
+  const commits = new Map(
+    commitsIn(record).filter((it) => it.cycle === cycle).map((it) => [it.task, it]),
+  );
+  const sinceStart = record.slice(record.findLastIndex(({ type }) => type === "start"));
+  const aside = new Set(
+    sinceStart.flatMap((it) =>
+      it.type === "task" && it.outcome === "set aside" && it.cycle === cycle ? it.task : []
+    ),
+  );
+  return tasks.map(({ id, title, passes }) => {
+    const { commit = null, files = [] } = commits.get(id) ?? {};
+    return { id, title, passes, commit, files, set_aside: !passes && aside.has(id) };
+  });
 }
 
 export function totalsOf(calls: EventOf<"call">[]): CallTotals {

@@ -16,10 +16,11 @@ import {
   type End,
   openRecord,
   standingOf,
+  type TaskState,
+  taskStates,
   totalsOf,
   workersIn,
 } from "./open_record.ts";
-import { type TaskState, taskStates } from "./task_states.ts";
 
 /** The calls of one task, or of one other phase, in one cycle. */
 interface Work extends CallTotals {

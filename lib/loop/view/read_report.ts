@@ -2,6 +2,7 @@
 import { InputError } from "../../errors.ts";
 import { originOf } from "../plan/parse_plan.ts";
 import { readPlan } from "../plan/plan_file.ts";
+import { type CommentFate, fatesOf } from "../plan/plan_history.ts";
 import { isFinished } from "../run/ending.ts";
 import {
   type BranchCommands,
@@ -20,11 +21,10 @@ import {
   type OpenRecord,
   openRecord,
   standingOf,
+  taskStates,
   totalsOf,
   workersIn,
 } from "./open_record.ts";
-import { type RequestReport, requestsOf } from "./requests.ts";
-import { taskStates } from "./task_states.ts";
 import { timelineOf } from "./timeline.ts";
 
 /** A task, or the calls of some other phase, in one cycle. */
@@ -43,6 +43,16 @@ export interface WorkItem extends CallTotals {
   /** The agent's last words on it. */
   said: string;
   caveats: string[];
+}
+
+/** A request that has joined the objective. */
+interface RequestReport {
+  number: number;
+  text: string;
+  /** The first cycle that was planned for it, and the commit that the work was then on. */
+  cycle: number;
+  commit: string | null;
+  comments: CommentFate[];
 }
 
 /** All that is known of a run. */
@@ -117,6 +127,19 @@ function proofIn(record: OpenRecord["record"]): ProofEvent | null {
   if (entry?.type !== "proof") return null;
   const { time: _, elapsed: __, ...proof } = entry;
   return proof;
+}
+
+/** The requests of a run that has begun. */
+function requestsOf(opened: OpenRecord): RequestReport[] {
+  // After a kill, a request may be on record twice.
+  const events = opened.record.filter((event) => event.type === "request");
+  const requests = [...new Map(events.map((it) => [it.number, it])).values()];
+  if (requests.length === 0) return [];
+  const [folder, plan] = [opened.run!, { read: () => readPlan(planPathOf(opened)) }];
+  const run = { folder, plan, state: { now: readState(folder) } };
+  return requests.map(({ number, text, cycle, commit, comments }) => (
+    { number, text, cycle, commit, comments: fatesOf(comments, run) }
+  ));
 }
 
 function workOf(opened: OpenRecord): WorkItem[] {

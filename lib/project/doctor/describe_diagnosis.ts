@@ -1,8 +1,6 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
 import { counted } from "../../text/phrases.ts";
-import type { Diagnosis } from "./diagnose.ts";
-import type { Finding } from "./examine.ts";
-import type { ScriptEngine } from "./script_engine.ts";
+import type { Diagnosis, Finding, ScriptEngine } from "./diagnose.ts";
 
 const SCRIPT_ENGINES: Record<ScriptEngine, string> = {
   "no script": "There is no loop.sh of riffloop's here.",

@@ -1,18 +1,29 @@
+// `riffloop doctor`: looks at the settings, the engines and the tools, and at how loop.sh finds riffloop.
 import { join, resolve } from "node:path";
+import type { Adapter } from "../../engines/adapter.ts";
 import { onPath } from "../../engines/adapters/common/agent_cli.ts";
 import { phoneAFriend } from "../../engines/adapters/relay.ts";
 import { BUILT_IN_NAMES } from "../../engines/built_ins.ts";
 import { type Config, configSchema, readConfig } from "../../engines/config.ts";
 import { CONFIG_FILE, isManual } from "../../engines/engine_name.ts";
+import { adviceFor, causeOf } from "../../engines/explain_failure.ts";
+import { CallError } from "../../engines/failure.ts";
 import { Registry } from "../../engines/registry.ts";
-import { InputError } from "../../errors.ts";
+import { EngineError, type FailureKind, InputError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";
+import { textIfAny } from "../../files/read_text.ts";
+import { leadsToEngine } from "../../loop_script/launcher/pointers.ts";
+import { LOOP_SH, POINTER, stateFolder, VENDORED } from "../../loop_script/paths.ts";
+import { isLoopScript } from "../../loop_script/regions.ts";
+import { hasOwnEngine } from "../../migrate/own_engine.ts";
 import { confinementUnder } from "../../process/confine.ts";
-import { type Dependency, examine, type Finding } from "./examine.ts";
-import { engineOfScript, type ScriptEngine } from "./script_engine.ts";
+import { withinDeadline } from "../../process/deadline.ts";
+import { isOnPath } from "../../process/find_program.ts";
 
 /** Other programs go by these names too, so a fault in one counts only if the settings choose it. */
 const COMMON_NAMES = ["opencode", "copilot", "pi"];
+
+const PROBE_SECONDS = 20;
 
 /** What `riffloop doctor` found. */
 export interface Diagnosis {
@@ -25,6 +36,40 @@ export interface Diagnosis {
   /** What confines a loop's writes here, or else why nothing does. It goes by the environment's `LOOP_SANDBOX`. */
   sandbox: { confined: true; by: string } | { confined: false; why: string };
 }
+
+/** The state of one engine or tool. */
+export interface Finding {
+  name: string;
+  /** `installed` is for one whose sign-in only a paid call could check. */
+  state: "ready" | "installed" | "too old" | FailureKind;
+  /** False when it needs fixing. Something optional that is not installed does not. */
+  ok: boolean;
+  version?: string;
+  /** The oldest version that is known to work. */
+  minimum?: string;
+  problem?: string;
+  fix?: string;
+}
+
+/** Something to look at. */
+interface Dependency {
+  name: string;
+  adapter: Omit<Adapter, "ask">;
+  model?: string;
+  /** What is asked of it: to be there and work, to work if it is there, or nothing. */
+  must: "work" | "work if installed" | "nothing";
+}
+
+/** Where a project's loop.sh will find its engine. */
+export type ScriptEngine =
+  | "no script"
+  | "built in"
+  | "variable"
+  | "vendored"
+  | "pointer"
+  | "path"
+  | "last used"
+  | "missing";
 
 /** Checks a project's settings, its engines and what loop.sh needs. It spends no tokens. */
 export async function diagnose(dir: string): Promise<Diagnosis> {
@@ -98,4 +143,52 @@ function toolSubjects(engine: ScriptEngine): Dependency[] {
       must: ["no script", "built in"].includes(engine) ? "nothing" : "work",
     },
   ];
+}
+
+/** Looks at one engine or tool, without asking it a question. */
+async function examine({ name, adapter, model, must }: Dependency): Promise<Finding> {
+  const { oldestVersion: minimum, install } = adapter;
+  let version: string | undefined;
+  const probe = async (
+    signal: AbortSignal,
+  ): Promise<Pick<Finding, "state" | "problem" | "fix">> => {
+    version = await adapter.version?.(signal);
+    if (version && minimum && version.localeCompare(minimum, "en", { numeric: true }) < 0) {
+      const problem = `it is older than ${minimum}, the oldest that is known to work`;
+      return { state: "too old", problem, fix: `Update it with \`${install}\`.` };
+    }
+    await adapter.preflight?.({ model, signal });
+    const signedIn = adapter.isSignedIn ? await adapter.isSignedIn(signal) : true;
+    if (signedIn === false) throw new EngineError("signed out", "it has no sign-in and no API key");
+    return { state: signedIn ? "ready" : "installed" };
+  };
+  const { state, problem, fix } = await withinDeadline(probe, { seconds: PROBE_SECONDS }).catch((
+    error,
+  ) => ({
+    state: error instanceof EngineError ? error.kind : "failed" as const,
+    problem: causeOf(error),
+    fix: fixFor(error, adapter),
+  }));
+  const ok = !problem || must === "nothing" || (must !== "work" && state === "not installed");
+  return { name, state, ok, version, minimum, problem, fix };
+}
+
+// The usual advice is about a failed call, and would send the person back to the doctor.
+function fixFor(error: unknown, adapter: Dependency["adapter"]): string {
+  const hasOwnFix = (error instanceof CallError && error.advice) ||
+    (error instanceof EngineError && ["not installed", "signed out"].includes(error.kind));
+  if (hasOwnFix) return adviceFor(error, adapter);
+  return adapter.install ? `Install it again with \`${adapter.install}\`.` : "Restart it.";
+}
+
+/** Looks where the script's launcher does, in the same order, and runs nothing. */
+function engineOfScript(dir: string): ScriptEngine {
+  const source = textIfAny(join(dir, LOOP_SH));
+  if (!isLoopScript(source)) return "no script";
+  if (hasOwnEngine(source)) return "built in";
+  if (Deno.env.get("RIFFLOOP")) return "variable";
+  if (leadsToEngine(join(dir, VENDORED, "engine.sh"), dir)) return "vendored";
+  if (leadsToEngine(join(dir, POINTER), dir)) return "pointer";
+  if (isOnPath("riffloop")) return "path";
+  return leadsToEngine(join(stateFolder(), "engine.sh"), dir) ? "last used" : "missing";
 }

@@ -2,7 +2,7 @@
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { canBranch } from "../../interview/answers/run_answers.ts";
-import { readObjectives } from "../../loop/plan/lists/objectives.ts";
+import { readObjectives } from "../../loop/plan/lists/read_list.ts";
 import type { LoopEvent } from "../../loop/run/events.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
 import { hasFinished } from "../../loop/view/open_record.ts";

@@ -1,10 +1,11 @@
 // Works through a queue. It keeps no state of its own: each run knows what it is for, and how it ended.
 import { RiffloopError } from "../../errors.ts";
-import { Budget } from "../../loop/agent/budget.ts";
+import { Budget } from "../../loop/agent/allowance.ts";
 import {
   AGAIN,
   Ending,
   type EndingKind,
+  EXIT,
   interrupted,
   isFinished,
   refusedBy,
@@ -18,16 +19,50 @@ import { isRunning, type KnownRun, runsAround } from "../../loop/workspace/find_
 import { NOTES } from "../../loop_script/paths.ts";
 import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { holdStandby } from "../../process/reaper.ts";
-import { PullRequest } from "../github/pull_request.ts";
+import { publishedFor, PullRequest } from "../github/pull_request.ts";
+import { discardedBeneath } from "../runs/close_run.ts";
+import { type RunSummary, summaryOf } from "../runs/list_runs.ts";
 import { scriptFor } from "../start_loop.ts";
 import { type Queue, type QueueOptions, runFor } from "./plan_queue.ts";
-import { type Mishap, type QueueResult, resultOf } from "./queue_result.ts";
 
 /** Every other run would end in the same way. */
 const SHARED_ENDINGS: EndingKind[] = ["no access", "out of budget", "out of time"];
 
 /** Another start would only repeat the calls that led to these, unless the person has said something since. */
 const DEAD_ENDS: EndingKind[] = ["blocked", "stalled", "objected", "tampered"];
+
+/** One objective of a queue, and its run. */
+export interface QueuedRun
+  extends Pick<RunSummary, "state" | "objective" | "branch" | "calls" | "cost"> {
+  /** Null if it has had no run. */
+  name: string | null;
+  issue: number | null;
+  /** The exit code of its last start, or else of whatever kept it from starting. */
+  exit: number;
+  /** Why it ended or did not start, in words. */
+  reason: string;
+  /** The address of its pull request, or why one could not be opened. */
+  pull_request: string | null;
+  pull_request_error: string | null;
+}
+
+/** How a queue ended. */
+export interface QueueResult {
+  /** It is 0 only if that of every run is. */
+  exit: number;
+  runs: QueuedRun[];
+  /** What was left out of the queue and why, and what else to know. */
+  notes: string[];
+}
+
+/** What went wrong for one run that its own record does not tell. */
+interface Mishap {
+  /** Why it did not start. */
+  ending?: Ending;
+  unpublished?: string;
+}
+
+type Row = Mishap & { assignment: Assignment; run?: KnownRun };
 
 type Options = QueueOptions & { clock?: Clock };
 
@@ -165,4 +200,32 @@ export function hasWorkLeft(known: KnownRun): boolean {
   const { end } = standingOf(recordOf(known));
   if (!end || waitingRequests(run).length > 0) return true;
   return DEAD_ENDS.includes(end.kind) ? run.read(NOTES).trim() !== "" : !isFinished(end);
+}
+
+/** The exit code is that of the first run which is not finished, if there is one. */
+function resultOf(
+  rows: Row[],
+  { runs: all, notes }: { runs: KnownRun[]; notes: string[] },
+): QueueResult {
+  const runs = rows.map(queuedRunOf);
+  const cautions = rows.flatMap(({ run }) =>
+    run && !run.closed && discardedBeneath(run, all) || []
+  );
+  const codes = runs.map(({ exit, pull_request_error }) => pull_request_error ? EXIT.error : exit);
+  const exit = codes.find((it) => it >= 128 && it !== EXIT.killed) ??
+    codes.find((it) => it !== 0 && it !== EXIT.unproven) ?? codes.find(Boolean) ?? 0;
+  return { exit, runs, notes: [...notes, ...cautions] };
+}
+
+function queuedRunOf({ assignment, run, ending, unpublished }: Row): QueuedRun {
+  const { name = null, state = "not started", branch = null, calls = 0, cost = null } =
+    (run && summaryOf(run)) ?? {};
+  const end = run && standingOf(recordOf(run)).end;
+  return {
+    ...{ name, state, objective: assignment.text, issue: assignment.issue?.number ?? null, branch },
+    exit: ending?.exit ?? end?.exit ?? EXIT.stopped,
+    reason: ending?.message ?? end?.reason ?? "",
+    ...{ calls, cost, pull_request: (run && publishedFor(run)?.url) ?? null },
+    pull_request_error: unpublished ?? null,
+  };
 }

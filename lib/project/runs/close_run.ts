@@ -18,12 +18,17 @@ import { ensureWorktree } from "../../loop/workspace/branch/open_branch.ts";
 import { Worktree } from "../../loop/workspace/branch/worktree.ts";
 import { claimWorkspace } from "../../loop/workspace/claim_workspace.ts";
 import { putBackShelved } from "../../loop/workspace/files/shelf.ts";
-import { isRunning, placeAt, runOn, runsAround } from "../../loop/workspace/find_run.ts";
+import {
+  isRunning,
+  type KnownRun,
+  placeAt,
+  runOn,
+  runsAround,
+} from "../../loop/workspace/find_run.ts";
 import { isRepository } from "../../loop/workspace/set_up/submodules.ts";
 import { LEFT } from "../../loop_script/paths.ts";
 import { readBack } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
-import { discardedBeneath } from "./stacks.ts";
 
 /** What became of a run. */
 export interface Closed {
@@ -77,6 +82,25 @@ async function refuseUnfit(picked: OnBranch): Promise<void> {
   }
   const discarded = discardedBeneath(picked, all);
   if (discarded) throw new InputError(`Cannot merge: ${discarded} Add --force to merge both.`);
+}
+
+/** Says so if to merge a run would bring in work that the person has discarded. */
+export function discardedBeneath(run: KnownRun, all: KnownRun[]): string | undefined {
+  const discarded = runsBeneath(run, all).find(({ closed }) => closed === "discarded");
+  return discarded && `${run.name} has the commits of ${discarded.name}, which you have discarded.`;
+}
+
+/**
+ * A run that was started from another's branch has all of that one's commits. These are the runs that
+ * it is stacked on, nearest first. `all` are in the order of `runsAround`.
+ */
+function runsBeneath(run: KnownRun, all: KnownRun[]): KnownRun[] {
+  const chain = new Set([all.find(({ name }) => name === run.name) ?? run]);
+  for (const { branch } of chain) {
+    const below = all.find((it) => it.branch?.is_own && it.branch.name === branch?.base);
+    if (below) chain.add(below);
+  }
+  return [...chain].slice(1);
 }
 
 async function pickToClose(dir: string, choice: Parameters<typeof pickRun>[1]): Promise<OnBranch> {

@@ -4,7 +4,7 @@ import { exists } from "../../files/exists.ts";
 import { formatJson } from "../../files/json.ts";
 import { writeText } from "../../files/write_text.ts";
 import { PlanFile, refuseForeignPlan } from "../../loop/plan/plan_file.ts";
-import type { TaskList } from "../../loop/plan/task_list.ts";
+import type { TaskList } from "../../loop/plan/lists/read_list.ts";
 import { isHandedOut } from "../../loop/run/hand_off.ts";
 import { linkRecords } from "../../loop/run/links.ts";
 import { infoOf } from "../../loop/run/run_folder.ts";

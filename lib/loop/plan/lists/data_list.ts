@@ -2,22 +2,31 @@
 // if any status in it is unclear.
 import { dirname, join } from "node:path";
 import { InputError } from "../../../errors.ts";
-import { isMapping, number } from "../../../files/fields.ts";
+import { isMapping, number, tidyKeys } from "../../../files/fields.ts";
 import { formatJson, jsonIn } from "../../../files/json.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { parseYaml } from "../../../files/yaml.ts";
 import * as z from "../../../files/zod.ts";
 import { listed } from "../../../text/phrases.ts";
-import { type Parsed, parseLoosely } from "../loose_json.ts";
-import { faultsFrom, type Plan, type Problem, readTasks, type Task } from "../parse_plan.ts";
-import { orderProblems } from "../task_order.ts";
-import { linesAsArray, withPlainDependencies } from "./beads.ts";
-import { inGroups } from "./groups.ts";
+import {
+  faultsFrom,
+  type Parsed,
+  parseLoosely,
+  type Plan,
+  type Problem,
+  readTasks,
+  type Task,
+} from "../parse_plan.ts";
+import { inGroups, orderProblems } from "../task_order.ts";
 import { asTasks, inPriorityOrder, listIn, startsAsJson } from "./json_lists.ts";
-import { type LeftOut, notesOn, quoted } from "./left_out.ts";
-import { refusal, refuseIfOver } from "./refusal.ts";
-import { sift, unclearIn } from "./sift.ts";
-import { statusOf } from "./status.ts";
+import { type LeftOut, notesOn, quoted, refusal, refuseIfOver } from "./not_taken.ts";
+import { type Status, statusOf } from "./status.ts";
+
+/** The types that beads gives to dependencies. */
+const BLOCKS = /^(blocks|conditional-blocks|waits-for)$/i;
+const PARENT = /^parent-child$/i;
+/** Parents are followed no further than this, which also ends a circle of them. */
+const MOST_ANCESTORS = 10;
 
 type Syntax = "json" | "lines" | "yaml";
 
@@ -60,7 +69,7 @@ export function readDataList(
   );
   refuseAny(problems);
 
-  const { wanted, leftOut } = sift(all, statuses);
+  const { wanted, leftOut } = wantedAmong(all, statuses);
   // ralphy and riffloop go by the order of the file, and the other tools by priority.
   const tasks = list.key === "tasks" && tag === undefined ? wanted : inPriorityOrder(wanted);
   const indexOf = (index: number): number => all.findIndex(({ id }) => id === tasks[index]!.id);
@@ -110,4 +119,106 @@ function withParallelGroups(tasks: Task[]): Task[] {
   const groups = tasks.map(({ parallel_group }) => number().safeParse(parallel_group).data ?? 0);
   if (tasks.some(({ after }) => after) || !groups.some((group) => group > 0)) return tasks;
   return inGroups(tasks, (index) => groups[index]! > 0 && groups[index] === groups[index - 1]);
+}
+
+/** The items with a status that is not understood, be it their own or that of a subtask. */
+function unclearIn(items: unknown[]): Problem[] {
+  return items.flatMap((item, index) => {
+    const own = statusOf(item);
+    const all = [own, ...own.standing === "open" ? subtasksOf(item).map(statusOf) : []];
+    const unclear = all.find(({ standing }) => standing === "unclear");
+    if (!unclear) return [];
+    const what = `has ${unclear === own ? "" : "a subtask with "}${unclear.word}, which is not ` +
+      'understood. In its place, write "status" as "pending", "done" or "cancelled"';
+    return { index, what };
+  });
+}
+
+/** Leaves out the tasks and subtasks that are dropped or held, and the tasks that wait for a held one. */
+function wantedAmong(listed: Task[], statuses: Status[]): { wanted: Task[]; leftOut: LeftOut[] } {
+  const all = withIdsInAfter(listed);
+  const whys = new Map(all.map(({ id }, index) => [id, whyLeftOut(statuses[index]!)]));
+  const waits = all.flatMap((task) => task.after?.map((on) => ({ task, on })) ?? []);
+  const followers = Map.groupBy(waits, ({ on }) => on);
+  const held = all.filter((_, index) => statuses[index]!.standing === "held");
+  for (const { id } of held) {
+    for (const { task } of followers.get(id) ?? []) {
+      if (whys.get(task.id)) continue;
+      whys.set(task.id, "as waiting for a task that is left out");
+      held.push(task);
+    }
+  }
+
+  const leftOut = all.map(({ id, title }) => ({ name: `${id}: ${title}`, why: whys.get(id) }));
+  const wanted = all.filter(({ id }) => !whys.get(id)).map((task) => {
+    const after = task.after?.filter((id) => !whys.get(id));
+    const subtasks = subtasksOf(task).filter((subtask) => {
+      const why = !task.passes && whyLeftOut(statusOf(subtask));
+      if (why) leftOut.push({ name: `Subtask of ${task.id}: ${Object(subtask).title}`, why });
+      return !why;
+    });
+    return { ...task, ...after && { after }, ...Array.isArray(task.subtasks) && { subtasks } };
+  });
+  return { wanted, leftOut };
+}
+
+/** A list may name a task by its title, or by a subtask such as 3.2. A finished task waits for none. */
+function withIdsInAfter(tasks: Task[]): Task[] {
+  const ids = new Map(
+    ["name", "title", "id"].flatMap((key) => tasks.map((task) => [task[key], task.id] as const)),
+  );
+  const idOf = (name: string): string => ids.get(name) ?? ids.get(name.split(".")[0]) ?? name;
+  return tasks.map((task) =>
+    task.after ? { ...task, after: task.passes ? [] : task.after.map(idOf) } : task
+  );
+}
+
+function subtasksOf(task: unknown): unknown[] {
+  const { subtasks } = Object(task);
+  return Array.isArray(subtasks) ? subtasks : [];
+}
+
+function whyLeftOut({ standing, word }: Status): string | undefined {
+  return standing === "dropped" || standing === "held" ? `as ${quoted(word!)}` : undefined;
+}
+
+/** JSON Lines as a JSON array in which every line keeps its number. beads' memories are no issues. */
+function linesAsArray(text: string): string {
+  const lines = text.split("\n").map((line) =>
+    line.trim() && !/[{,] ?"_type": ?"memory"/.test(line) ? `${line},` : ""
+  );
+  return `[${lines.join("\n").trimEnd().slice(0, -1)}]`;
+}
+
+/**
+ * Turns beads' typed dependencies into ids. An issue waits for those in the file that block it or
+ * a parent of it, for a parent that is deferred, and for its own children. Other items stay as they are.
+ */
+function withPlainDependencies(items: unknown[]): unknown[] {
+  const issues = items.map((it) => Object(tidyKeys(it, ["id", "status", "dependencies"])));
+  const links = issues.flatMap(({ id, dependencies }) =>
+    [dependencies].flat().map((it) => Object(tidyKeys(it, ["depends_on_id", "type"])))
+      .map(({ depends_on_id: to, type = "blocks" }) => ({ from: id, to, type: `${type}`.trim() }))
+  ).filter(({ to }) => to);
+  if (links.length === 0) return items;
+
+  const statuses = new Map(issues.map(({ id, status }) => [id, status]));
+  const ofType = (pattern: RegExp) =>
+    links.filter(({ to, type }) => statuses.has(to) && pattern.test(type));
+  const blockers = Map.groupBy(ofType(BLOCKS), ({ from }) => from);
+  const children = Map.groupBy(ofType(PARENT), ({ to }) => to);
+  const parents = new Map(ofType(PARENT).map(({ from, to }) => [from, to]));
+  return issues.map((issue, index) => {
+    if (!isMapping(items[index])) return items[index];
+    const line = [issue.id];
+    while (parents.has(line.at(-1)) && line.length <= MOST_ANCESTORS) {
+      line.push(parents.get(line.at(-1)));
+    }
+    const awaited = [
+      ...line.flatMap((id) => blockers.get(id) ?? []).map(({ to }) => to),
+      ...line.slice(1).filter((id) => statuses.get(id) === "deferred"),
+      ...children.get(issue.id)?.map(({ from }) => from) ?? [],
+    ];
+    return { ...issue, dependencies: [...new Set(awaited)] };
+  });
 }

@@ -3,8 +3,7 @@ import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
 import type { InputError } from "../../../errors.ts";
 import { counted, firstLine } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
-import { quoted, whyOptional, whyUnder } from "./left_out.ts";
-import { refusal, refuseIfOver } from "./refusal.ts";
+import { quoted, refusal, refuseIfOver, whyOptional, whyUnder } from "./not_taken.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =

@@ -1,6 +1,6 @@
 // How a task's keys say whether it is still to be done.
 import { flag, isMapping } from "../../../files/fields.ts";
-import { quoted } from "./left_out.ts";
+import { quoted } from "./not_taken.ts";
 
 /**
  * A task that is `dropped` will never be done, and one that is `held` is not for an agent to take now.

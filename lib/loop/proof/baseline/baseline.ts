@@ -10,6 +10,8 @@ import { damaged, readRunJson, type RunFolder } from "../../run/run_folder.ts";
 import type { ProjectFiles, Snapshot } from "../../workspace/files/project_files.ts";
 import type { ProtectedPaths } from "../../workspace/protection/protected_paths.ts";
 
+const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w-]+\.lock)$/;
+
 const gateSchema = z.object({
   /** The gate's code, as bash prints it. */
   code: z.string(),
@@ -61,6 +63,16 @@ export interface Edit extends Change {
   /** False if a text is missing, as it is of a large file. */
   isWhole: boolean;
   isIgnored: boolean;
+}
+
+/** Why an edit's content is kept from the reviewer and from the report, if it is. */
+export function whyHidden(
+  { path, before, after, isIgnored, isWhole }: Omit<Edit, "was" | "now">,
+): string | undefined {
+  if (isIgnored) return "git ignores it, so it may hold secrets";
+  if (LOCK_FILE.test(path)) return "it is a lock file";
+  if (!isWhole) return "it is too large";
+  if ((before + after).includes("\0")) return "it is not text";
 }
 
 /** The project as it is now, against its baseline. */

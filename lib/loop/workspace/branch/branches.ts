@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { exists, namesIn } from "../../../files/exists.ts";
 import { hasStandIn, type Repository } from "../../../git/repository.ts";
-import { olderBranchesIn } from "../../../migrate/older_branches.ts";
+import { olderBranchesIn } from "../../../migrate/older_run.ts";
 import { shellWord } from "../../../text/phrases.ts";
 import type { BranchCommands, LoopResult } from "../../run/events.ts";
 import type { Branch } from "../../run/run_folder.ts";

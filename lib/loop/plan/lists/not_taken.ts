@@ -1,4 +1,6 @@
-// What a list holds and does not ask for, and how to tell the person of it.
+// What is not taken from a person's list, and how they are told: a part that the list does not ask
+// for is left out with a note, and a list that is unclear or too long is refused.
+import { InputError } from "../../../errors.ts";
 import { clipped, firstLine, listed, oneLine } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
 
@@ -12,6 +14,9 @@ const NOT_NOW = new RegExp(
 );
 /** A dash in brackets divides nothing, so spec-kit's "(OPTIONAL - only if …)" is no label. */
 const BETWEEN_PARTS = /[:()[\]]|(?:[–—]| - )(?![^(]{0,80}\))/;
+
+/** The most that a list may have of each. More lines of Markdown or YAML would be slow to read. */
+const MOST = { tasks: 2000, objectives: 200, lines: 20_000 };
 
 /** Something in a list. If it is left out, `why` follows "Left out, ", as in "as optional". */
 export interface LeftOut {
@@ -43,4 +48,14 @@ export function whyOptional(text: string): string | undefined {
 /** The start of a text, as a message quotes it. */
 export function quoted(text: string): string {
   return `"${clipped(oneLine(printable(firstLine(text))), 60)}"`;
+}
+
+/** "Cannot import todo.md: …", for the `action` "import todo.md". */
+export function refusal(action: string, cause: string): InputError {
+  return new InputError(`Cannot ${action}: ${cause}`);
+}
+
+/** Refuses a list that has too many of a `kind`. */
+export function refuseIfOver(action: string, kind: keyof typeof MOST, count: number): void {
+  if (count > MOST[kind]) throw refusal(action, `it has over ${MOST[kind]} ${kind}. Split it.`);
 }

@@ -1,11 +1,28 @@
-// The part of a report that says what shows the work to be done: the four runs, each task's check, and
-// what became of the old tests.
-import { type Block, heading, type Line, paragraph } from "../../text/document.ts";
-import { clipped, listed, oneLine } from "../../text/phrases.ts";
+// The parts of a report on the checks: the proof, with its four runs, each task's check and what became
+// of the old tests; and what each other check said.
+import {
+  type Block,
+  type Fold,
+  heading,
+  type Inline,
+  type Line,
+  paragraph,
+} from "../../text/document.ts";
+import { clipped, counted, listed, oneLine } from "../../text/phrases.ts";
 import type { ProofEvent, RecordedFindings } from "../run/proof_event.ts";
-import { describeFirstFailure, describeReading, type Evidence, foldOfCode } from "./evidence.ts";
+import { type CheckResult, type Evidence, namesAsFailed } from "./evidence.ts";
+import type { Report } from "./read_report.ts";
 
 const SETTLED = { review: "The reviewer has let it stand.", person: "You have accepted it." };
+
+const CHECK_NAMES = {
+  objective: "Objective gate",
+  command: "In the objective gate",
+  plan: "Plan carried out",
+  task: "Last task's check",
+  audit: "Audit of the tests",
+  review: "Review",
+} satisfies Record<Evidence["check"], string>;
 
 /** `gate` is the objective gate, before the work and at the end. */
 export function describeProof(proof: ProofEvent, gate: Evidence): Block[] {
@@ -86,4 +103,56 @@ function testChanges(
     ...others.length > 0 ? [heading(3, "Other doubts, now settled")] : [],
     ...others.map(({ words }) => paragraph(words)),
   ];
+}
+
+/** The checks that the proof does not show. Without a proof, that is all of them. */
+export function describeEvidence({ evidence, proof }: Report): Block[] {
+  const shown = evidence.filter(({ check }) => !proof || !["objective", "audit"].includes(check));
+  const rows = shown.map((it) => [nameOf(it), describeReading(it.baseline), lastReadingOf(it)]);
+  return [heading(2, proof ? "Other checks" : "Evidence"), {
+    table: [["Check", "Before the work", "At the end"], ...rows],
+    folds: shown.map(foldOfCode),
+  }, ...proof ? [] : describeFirstFailure(evidence[0]!)];
+}
+
+function nameOf({ check, name }: Evidence): Line {
+  if (check === "audit") return CHECK_NAMES.audit + (name === "strict" ? ", strict" : "");
+  return [`${CHECK_NAMES[check]}: `, { code: name }];
+}
+
+function lastReadingOf({ check, end, is_stale }: Evidence): Line {
+  if (end && is_stale) return [...describeReading(end), { quiet: " (before the last call)" }];
+  if (end || check === "command") return describeReading(end);
+  return check === "objective" ? { strong: "not run", tone: "warn" } : "not run";
+}
+
+/** What a check said, with its counts. With `shouldFail`, a failure is the good news. */
+function describeReading(
+  reading: Pick<CheckResult, "outcome" | "tests"> | null,
+  { shouldFail = false } = {},
+): Inline[] {
+  if (!reading) return ["–"];
+  const { outcome, tests } = reading;
+  const [ifPassed, ifFailed] = shouldFail ? ["warn", "good"] as const : ["good", "bad"] as const;
+  const verdict: Inline = { strong: outcome, tone: outcome === "passed" ? ifPassed : ifFailed };
+  if (!tests) return [verdict];
+  const counts = [
+    `${counted(tests.ran, "test")} ran`,
+    tests.failed && `${tests.failed} failed`,
+    tests.skipped && `${tests.skipped} skipped`,
+  ];
+  return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
+}
+
+/** Why the objective gate failed before the work, unless it is one command, which its name gives. */
+function describeFirstFailure({ name, baseline }: Evidence): Block[] {
+  if (!baseline?.reason || baseline.outcome === "passed" || namesAsFailed(baseline, name)) {
+    return [];
+  }
+  return [paragraph("Before the work, the objective gate said:"), { verbatim: baseline.reason }];
+}
+
+/** The code of a check, for a page. */
+function foldOfCode({ code }: Evidence): Fold | undefined {
+  if (code) return { label: "What it runs", blocks: [{ verbatim: code, language: "bash" }] };
 }
