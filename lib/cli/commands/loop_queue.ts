@@ -10,7 +10,7 @@ import {
   type QueueResult,
   runQueue,
 } from "../../project/queue/run_queue.ts";
-import { summaryOf } from "../../project/runs/list_runs.ts";
+import { runSummaryOf } from "../../project/runs/list_runs.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, type Line, paragraph, rowsOf } from "../../text/document.ts";
 import { clipped, counted, dollars, firstLine } from "../../text/phrases.ts";
@@ -79,7 +79,7 @@ function describeQueue({ assignments, runs, first, notes }: Queue, options: Queu
   const list = assignments.map((it): Line => {
     const run = runFor(it, runs);
     const fate = run &&
-      `${summaryOf(run)!.state}, and ${hasWorkLeft(run) ? "carries on" : "is left"}`;
+      `${runSummaryOf(run)!.state}, and ${hasWorkLeft(run) ? "carries on" : "is left"}`;
     return [titleOf(it.text, it.issue?.number), ...fate ? [{ quiet: ` (${fate})` }] : []];
   });
   return [

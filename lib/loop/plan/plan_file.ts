@@ -38,7 +38,7 @@ export class PlanFile {
   /** `isPart` is for a lane's plan, which has one task of the whole. */
   constructor(
     private readonly handOff: HandOff,
-    private readonly options: { say(message: string): void; isPart?: boolean },
+    private readonly options: { say?(message: string): void; isPart?: boolean } = {},
   ) {
     this.#path = join(handOff.dir, PLAN);
   }
@@ -103,7 +103,9 @@ export class PlanFile {
 
   /** Sets a broken plan aside, and says so. The last one that was usable takes its place. */
   repair(): void {
-    if (this.exists && !this.isUsable) this.options.say(this.#replaceBroken());
+    if (!this.exists || this.isUsable) return;
+    const account = this.#replaceBroken();
+    this.options.say?.(account);
   }
 
   /** The plan, repaired if a person has just broken it. */

@@ -45,12 +45,12 @@ export interface Audit {
 
 /** Compares a passing objective gate with the baseline, and sends back work that hides a failure. */
 export async function audit(run: AuditContext, delivered: Verdict): Promise<Setback | Audit> {
-  const { baseline, settings, script, workspace: { files } } = run;
+  const { baseline, settings } = run;
   if (settings.LOOP_AUDIT === "0") return { delivered, oldTests: {}, doubts: [] };
   const falsePass = falsePassOf(delivered, baseline.gate);
   if (falsePass) return refuse(run, { ...delivered, reason: falsePass });
 
-  const sides = await sidesOf(await baseline.compare(), { ...files, ...script });
+  const sides = await sidesOf(baseline, run);
   const oldTests = await runOldTests(run, { sides, delivered });
   const { verdict, shortfall } = oldTests;
   const behaviour = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
@@ -80,8 +80,8 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
  * sends nothing back. A test that was failing then was half written, and is no standard.
  */
 export async function auditRequest(run: AuditContext, delivered: Verdict): Promise<Audit> {
-  const { baseline, script, workspace: { files } } = run;
-  const sides = await sidesOf(await baseline.compare(), { ...files, ...script });
+  const { baseline } = run;
+  const sides = await sidesOf(baseline, run);
   const oldTests = baseline.gate.passed ? await runOldTests(run, { sides, delivered }) : {};
   const doubts = changedBehaviour(oldTests, baseline.gate).map((it) => ({
     ...it,

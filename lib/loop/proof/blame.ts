@@ -1,10 +1,10 @@
 // Which files a failure is down to, going by what the checks printed.
 import { isInTests, isNamedAsTest, testsIn } from "../../ecosystems/ecosystems.ts";
+import { mentions } from "../../ecosystems/test_edits.ts";
 import { namedIn } from "../../ecosystems/test_set_up.ts";
 import { failuresIn } from "../../text/excerpt.ts";
 import type { Verdict } from "../workspace/checks.ts";
 import type { Sides } from "./sides.ts";
-import { mentions } from "../../ecosystems/test_edits.ts";
 
 /** The lines of a verdict that tell of a failure. */
 export function failuresOf({ output, reason }: Verdict): string {
@@ -21,25 +21,6 @@ export function failingFiles({ comparison, testChanges }: Sides, failures: strin
     .filter((path) => isNamedAsTest(path) || testsOf(path).length > 0);
   if (named.length > 0 || !failures) return named;
   return candidates.filter((path) => testsOf(path).some(({ name }) => mentions(failures, name)));
-}
-
-/** Whether a test that failed at the baseline fails in another run too, or may. */
-export function failsAsBefore(verdict: Verdict, sides: Sides): boolean {
-  const { gate: start, textOf } = sides.comparison;
-  const [before, failures] = [failingFiles(sides, start.failures), failuresOf(verdict)];
-  if (before.length === 0) return Boolean(start.tests?.failed && verdict.tests?.failed);
-  const again = failingFiles(sides, failures).filter((path) => before.includes(path));
-  if (again.length === 0) return false;
-  // It may be another test in the same file that fails now.
-  const names = again.flatMap((path) => testsIn(path, textOf(path) ?? ""))
-    .map(({ name }) => name).filter((name) => mentions(start.failures, name));
-  return !ranAllTests(verdict, sides) || names.length === 0 ||
-    names.some((name) => mentions(failures, name));
-}
-
-/** Whether a run is known to have got through as many tests as the baseline's did. */
-export function ranAllTests({ tests }: Verdict, { comparison: { gate: start } }: Sides): boolean {
-  return (tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
 }
 
 /** Whether what failed at the baseline may be a linter or a search, to which a test is code like any other. */

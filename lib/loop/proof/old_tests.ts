@@ -1,15 +1,15 @@
 // The old tests on the new code. A check that failed at the baseline has to pass there, or its failure
 // is only hidden. One that passed at the baseline, and fails there, shows a change of behaviour.
 import { testsIn } from "../../ecosystems/ecosystems.ts";
+import { disablesTest, gains, mentions } from "../../ecosystems/test_edits.ts";
 import { namedIn } from "../../ecosystems/test_set_up.ts";
 import { failedChecks, shareFailure } from "../../loop_script/hooks/gate_checks.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Logged, Verdict } from "../workspace/checks.ts";
 import { toleratesFailures } from "./baseline/baseline.ts";
-import { failingFiles, failsAsBefore, failuresOf, mayFaultCode, ranAllTests } from "./blame.ts";
+import { failingFiles, failuresOf, mayFaultCode } from "./blame.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
 import type { Sides, TestChange } from "./sides.ts";
-import { disablesTest, gains } from "../../ecosystems/test_edits.ts";
 
 /** What the old tests make of the new code. */
 export interface OldTests {
@@ -162,4 +162,23 @@ function excusedIfRed(verdict: Verdict, sides: Sides): TestChange[] {
       "set-up": foundNoFault && (!was || !setUp.hasTests()),
     })[kind]
   );
+}
+
+/** Whether a test that failed at the baseline fails in another run too, or may. */
+function failsAsBefore(verdict: Verdict, sides: Sides): boolean {
+  const { gate: start, textOf } = sides.comparison;
+  const [before, failures] = [failingFiles(sides, start.failures), failuresOf(verdict)];
+  if (before.length === 0) return Boolean(start.tests?.failed && verdict.tests?.failed);
+  const again = failingFiles(sides, failures).filter((path) => before.includes(path));
+  if (again.length === 0) return false;
+  // It may be another test in the same file that fails now.
+  const names = again.flatMap((path) => testsIn(path, textOf(path) ?? ""))
+    .map(({ name }) => name).filter((name) => mentions(start.failures, name));
+  return !ranAllTests(verdict, sides) || names.length === 0 ||
+    names.some((name) => mentions(failures, name));
+}
+
+/** Whether a run is known to have got through as many tests as the baseline's did. */
+function ranAllTests({ tests }: Verdict, { comparison: { gate: start } }: Sides): boolean {
+  return (tests?.ran ?? 0) >= (start.tests?.ran || Infinity);
 }

@@ -9,10 +9,6 @@ import {
   manifestOf,
   testsIn,
 } from "../../ecosystems/ecosystems.ts";
-import { TestSetUp } from "../../ecosystems/test_set_up.ts";
-import type { SnapshotStore, Version, Versions } from "../../git/snapshot_store.ts";
-import { globOf } from "../workspace/protection/protected_paths.ts";
-import type { Comparison, Edit } from "./baseline/baseline.ts";
 import {
   fateOfTests,
   gains,
@@ -25,6 +21,11 @@ import {
   withNewTests,
   withoutNewSuppressions,
 } from "../../ecosystems/test_edits.ts";
+import { TestSetUp } from "../../ecosystems/test_set_up.ts";
+import type { SnapshotStore, Version, Versions } from "../../git/snapshot_store.ts";
+import { globOf } from "../workspace/protection/protected_paths.ts";
+import type { InWorkspace } from "../workspace/workspace.ts";
+import type { Baseline, Comparison, Edit } from "./baseline/baseline.ts";
 
 const NOT_FOUND =
   /^.*(cannot find|no module named|not found|no such file|failed to (load|resolve)).*/gim;
@@ -63,13 +64,14 @@ interface Context {
   snapshots: SnapshotStore;
 }
 
-/** Splits all that has changed since the baseline. Whatever `mayChange` matches is source. */
+/** Splits all that has changed since a baseline. Whatever the script's `MAY_CHANGE` matches is source. */
 export async function sidesOf(
-  comparison: Comparison,
-  { snapshots, mayChange }: { snapshots: SnapshotStore; mayChange: string[] },
+  baseline: Baseline,
+  { workspace: { files: { snapshots } }, script }: Pick<InWorkspace, "workspace" | "script">,
 ): Promise<Sides> {
+  const comparison = await baseline.compare();
   const setUp = new TestSetUp(comparison);
-  const isFree = await matcherOf(mayChange);
+  const isFree = await matcherOf(script.mayChange);
   const isTests = (path: string): boolean =>
     isInTests(path) || isSetUp(path, { comparison, setUp });
   const edits = comparison.changes.filter(({ path }) => isCode(path) || isTests(path))

@@ -3,8 +3,9 @@ import type { TestCounts } from "../../ecosystems/test_counts.ts";
 import { commandsIn, listsAll } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, GUARD } from "../../loop_script/regions.ts";
 import { isFinished } from "../run/ending.ts";
-import type { EventOf, GateSummary, RecordedEvent } from "../run/events.ts";
+import type { EventOf, GateSummary } from "../run/events.ts";
 import { warningsIn } from "../run/record.ts";
+import type { OpenRecord } from "./open_record.ts";
 
 /** What a check said on one occasion. */
 export interface CheckResult {
@@ -13,7 +14,7 @@ export interface CheckResult {
   reason: string;
 }
 
-/** One check. A reading is null where it did not run, or where its result is not known. */
+/** One check. `baseline` and `end` are null if it did not run then, or its result is not known. */
 export interface Evidence {
   check: "objective" | "command" | "plan" | "task" | "audit" | "review";
   /** A function of the script, a command in the objective gate, the audit's mode, or an engine. */
@@ -28,9 +29,11 @@ export interface Evidence {
 
 const PASSED: CheckResult = { outcome: "passed", tests: null, reason: "" };
 
-/** The checks of a record that has a start. */
-export function evidenceIn(record: RecordedEvent[], { isDone }: { isDone: boolean }): Evidence[] {
-  const start = record.findLast((event) => event.type === "start")!;
+/** What each check of a run said, with the objective gate first. */
+export function evidenceIn(
+  { record, start, end }: Pick<Required<OpenRecord>, "record" | "start" | "end">,
+): Evidence[] {
+  const isDone = isFinished(end);
   const reviewers = start.review.split(",");
   // A post phase may be called "review" too.
   const lastWork = record.findLastIndex((event) =>

@@ -12,6 +12,11 @@ import { findRun, type FoundRun, isRunning, type RunChoice } from "../workspace/
 export interface OpenRecord extends FoundRun {
   isRunning: boolean;
   record: Entry[];
+  /** `killed` is a run that is gone and never recorded its end. */
+  state: "not started" | "running" | "ended" | "killed";
+  /** Its last start, if it has had one, and how that ended. */
+  start?: EventOf<"start">;
+  end: End | null;
   /** Null unless it has a branch, and is not running. */
   commands: BranchCommands | null;
 }
@@ -32,26 +37,28 @@ export async function openRecord(folder: string, choice?: RunChoice): Promise<Op
   return recordOf(await findRun(folder, choice));
 }
 
+/** Reads the record of a run that has been found, and works out how the run stands. */
 export function recordOf(found: FoundRun): OpenRecord {
   const [{ run, branch, closed }, running] = [found, isRunning(found)];
-  const commands = branch && !closed && !running ? commandsFor(branch) : null;
-  return { ...found, isRunning: running, record: run ? readRecord(run) : [], commands };
-}
-
-/** How a record ends. `killed` is a run that is gone and never recorded its end. */
-export function standingOf(
-  { record, isRunning }: Pick<OpenRecord, "record" | "isRunning">,
-): { state: "not started" | "running" | "ended" | "killed"; end: End | null } {
+  const record = run ? readRecord(run) : [];
   const last = record.at(-1);
-  const end = !isRunning && last?.type === "end"
+  const end = !running && last?.type === "end"
     ? { kind: last.kind, exit: last.exit, reason: last.reason, detail: last.detail }
     : null;
-  return { state: isRunning ? "running" : end ? "ended" : last ? "killed" : "not started", end };
+  return {
+    ...found,
+    isRunning: running,
+    record,
+    state: running ? "running" : end ? "ended" : last ? "killed" : "not started",
+    start: record.findLast((event) => event.type === "start"),
+    end,
+    commands: branch && !closed && !running ? commandsFor(branch) : null,
+  };
 }
 
 /** Whether a run has no work left to do, and so may be merged. */
 export function hasFinished(found: FoundRun): boolean {
-  return isFinished(standingOf(recordOf(found)).end) && waitingRequests(found.run!).length === 0;
+  return isFinished(recordOf(found).end) && waitingRequests(found.run!).length === 0;
 }
 
 /** A task of a plan, and what has become of it. */
@@ -85,7 +92,9 @@ export function taskStates(
   });
 }
 
-export function totalsOf(calls: EventOf<"call">[]): CallTotals {
+/** What the calls among some events used. */
+export function totalsOf(events: RecordedEvent[]): CallTotals {
+  const calls = events.filter((event) => event.type === "call");
   return {
     calls: calls.filter(({ outcome }) => isCounted(outcome)).length,
     seconds: sum(calls.map((call) => call.seconds)) ?? 0,

@@ -14,16 +14,22 @@ import { type FoundRun, planPathOf, type RunChoice } from "../workspace/find_run
 import {
   type CallTotals,
   type End,
+  type OpenRecord,
   openRecord,
-  standingOf,
   type TaskState,
   taskStates,
   totalsOf,
   workersIn,
 } from "./open_record.ts";
 
+const NOT_STARTED: Pick<OpenRecord, "record" | "state" | "end"> = {
+  record: [],
+  state: "not started",
+  end: null,
+};
+
 /** The calls of one task, or of one other phase, in one cycle. */
-interface Work extends CallTotals {
+interface CallGroup extends CallTotals {
   cycle: number;
   phase: string;
   task: string | null;
@@ -37,7 +43,7 @@ export interface LoopStatus {
   /** The run's name. */
   run: string | null;
   /** `killed` is a run that is gone and never recorded its end. */
-  state: "not started" | "running" | "ended" | "killed";
+  state: OpenRecord["state"];
   pid: number | null;
   agent: string | null;
   /** The script that ran last. */
@@ -58,7 +64,7 @@ export interface LoopStatus {
   tasks: TaskState[];
   /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
-  work: Work[];
+  work: CallGroup[];
   total: CallTotals;
   /** All that was noticed on the way, and deserves a person's eye. */
   warnings: string[];
@@ -67,14 +73,12 @@ export interface LoopStatus {
 /** Reads the state of the run that is chosen, or else of the latest of `folder`. It changes nothing. */
 export async function readLoopStatus(folder: string, choice: RunChoice = {}): Promise<LoopStatus> {
   const opened = await openRecord(folder, choice);
-  const { dir, run, isRunning: running, record } = opened;
-  const start = record.findLast((entry) => entry.type === "start");
+  const { dir, run, isRunning: running, start } = opened;
   // A run that is asked for by name is shown, whatever the checkout's script has gone on to.
   const isNamed = (choice.run ?? choice.branch ?? "HEAD") !== "HEAD";
   const changed = !running && !isNamed && start !== undefined &&
     await hasNewObjective(start, { ...opened, dir: folder });
-  const entries = changed ? [] : record;
-  const { state, end } = standingOf({ record: entries, isRunning: running });
+  const { record: entries, state, end } = changed ? NOT_STARTED : opened;
   const cycle = entries.findLast((event) => "cycle" in event)?.cycle;
   const calls = entries.filter((entry) => entry.type === "call");
   const gates = entries.filter((entry) => entry.type === "gate" || entry.type === "audit")

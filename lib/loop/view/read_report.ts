@@ -13,14 +13,13 @@ import {
 import type { ProofEvent } from "../run/proof_event.ts";
 import { warningsIn } from "../run/record.ts";
 import { archiveOf, readState } from "../run/state.ts";
-import { type FoundRun, planPathOf, type RunChoice } from "../workspace/find_run.ts";
+import { planPathOf, type RunChoice } from "../workspace/find_run.ts";
 import { type Evidence, evidenceIn } from "./evidence.ts";
 import {
   type CallTotals,
   type End,
   type OpenRecord,
   openRecord,
-  standingOf,
   taskStates,
   totalsOf,
   workersIn,
@@ -59,7 +58,7 @@ interface RequestReport {
 export interface Report {
   /** Its name. */
   run: string;
-  state: ReturnType<typeof standingOf>["state"];
+  state: OpenRecord["state"];
   end: End | null;
   objective: string;
   /** The changes that the person has asked for since, and the notes that calls were given. */
@@ -74,7 +73,7 @@ export interface Report {
   seconds: number;
   branch: string | null;
   commands: BranchCommands | null;
-  closed: NonNullable<FoundRun["closed"]> | null;
+  closed: NonNullable<OpenRecord["closed"]> | null;
   /** Whether writes were confined in every start. Null for a run from before they could be. */
   confined: boolean | null;
   warnings: string[];
@@ -92,12 +91,10 @@ export async function readReport(folder: string, choice?: RunChoice): Promise<Re
 
 /** The report on a run. It refuses one that has not begun. */
 export function reportOf(opened: OpenRecord): Report {
-  const { record, branch, commands } = opened;
-  const start = record.findLast((event) => event.type === "start");
+  const { record, start, state, end, branch, commands } = opened;
   if (!start) {
     throw new InputError('Cannot report: no loop has run here. Start one: riffloop loop start "…"');
   }
-  const { state, end } = standingOf(opened);
   return {
     run: opened.name!,
     state,
@@ -115,9 +112,9 @@ export function reportOf(opened: OpenRecord): Report {
     confined: start.confined && record.every((it) => it.type !== "start" || it.confined),
     warnings: warningsIn(record).messages,
     proof: isFinished(end) ? proofIn(record) : null,
-    evidence: evidenceIn(record, { isDone: isFinished(end) }),
+    evidence: evidenceIn({ record, start, end }),
     work: workOf(opened),
-    total: totalsOf(record.filter((event) => event.type === "call")),
+    total: totalsOf(record),
   };
 }
 

@@ -4,11 +4,12 @@ import type { Entry } from "../run/record.ts";
 import { isGoodNews, stepName } from "./describe_events.ts";
 import { totalsOf } from "./open_record.ts";
 
-type Step = Extract<Entry, { log: string }>;
+/** An entry on a call or a check, which took time and so gets a bar. */
+type LoggedStep = Extract<Entry, { log: string }>;
 
 /** The calls and checks of a record, by lane. The time between one start and the next is left out. */
 export function timelineOf(record: Entry[]): Timeline {
-  const placed: { step: Step; bar: Bar }[] = [];
+  const placed: { step: LoggedStep; bar: Bar }[] = [];
   let [now, origin] = [0, 0];
   for (const entry of record) {
     const clock = entry.elapsed ?? (Date.parse(entry.time) / 1000 || 0);
@@ -19,7 +20,7 @@ export function timelineOf(record: Entry[]): Timeline {
   }
   const lanes = Map.groupBy(placed, ({ step }) => "lane" in step && step.lane || 0);
   const rows = [...lanes].sort(([a], [b]) => a - b).map(([lane, own]) => {
-    const { calls, cost } = totalsOf(own.flatMap(({ step }) => step.type === "call" ? step : []));
+    const { calls, cost } = totalsOf(own.map(({ step }) => step));
     return {
       name: lane ? `Lane ${lane}` : lanes.size > 1 ? "Planning and gates" : "Calls and gates",
       note: counted(calls, "call") + (cost === null ? "" : `, ${dollars(cost)}`),
@@ -29,7 +30,7 @@ export function timelineOf(record: Entry[]): Timeline {
   return { seconds: Number(now.toFixed(3)), rows };
 }
 
-function barOf(step: Step, to: number): Bar {
+function barOf(step: LoggedStep, to: number): Bar {
   const name = step.type === "baseline" ? "baseline" : stepName(step);
   const isCall = step.type === "call";
   const cost = isCall && step.cost !== null ? dollars(step.cost) : "";

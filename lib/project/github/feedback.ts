@@ -5,6 +5,7 @@ import { bothEnds, excerpt } from "../../text/excerpt.ts";
 import { counted, oneLine } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import { type GitHub, ifFound } from "./github.ts";
+import type { OpenPullRequest } from "./pull_request.ts";
 import { authorSchema, bodySchema, type Confirm, Trust } from "./trust.ts";
 
 const LONGEST_COMMENT = 8000;
@@ -58,7 +59,7 @@ interface Thread {
 }
 
 interface Options {
-  pull: { number: number; html_url: string; head: { sha: string } };
+  pull: OpenPullRequest;
   /** The keys of the comments that the run has been given already. */
   known: Set<string>;
   confirm?: Confirm;
@@ -102,7 +103,7 @@ async function commentOf(
   return [{ key, about: `from ${first.author} ${place}`, text, url: first.url }];
 }
 
-async function threadsOn(github: GitHub, { number }: Options["pull"]): Promise<Thread[]> {
+async function threadsOn(github: GitHub, { number }: OpenPullRequest): Promise<Thread[]> {
   const { owner, name } = github;
   const pullRequest = z.object({ reviewThreads: pageOf(threadSchema) });
   const data = z.object({ repository: z.object({ pullRequest }) });
@@ -126,7 +127,7 @@ async function threadsOn(github: GitHub, { number }: Options["pull"]): Promise<T
 }
 
 /** The words of a review as a whole stand until its author approves, or it is dismissed. */
-async function reviewsOn(github: GitHub, { number }: Options["pull"]): Promise<Thread[]> {
+async function reviewsOn(github: GitHub, { number }: OpenPullRequest): Promise<Thread[]> {
   const all = await github.list(`pulls/${number}/reviews`, { item: reviewSchema });
   const isApprovedAfter = (index: number): boolean =>
     all.slice(index).some(({ user, state }) => user === all[index]!.user && state === "APPROVED");
@@ -182,7 +183,7 @@ const statusSchema = z.object({
  */
 async function failedChecksOn(
   github: GitHub,
-  { pull, known }: { pull: { html_url: string; head: { sha: string } }; known: Set<string> },
+  { pull, known }: Options,
 ): Promise<{ failed: NewComment[]; pending: number }> {
   const commit = `commits/${pull.head.sha}`;
   const all = [

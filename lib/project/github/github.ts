@@ -19,14 +19,14 @@ const repositorySchema = z.object({
 });
 
 /** Where `gh` is run, with any more environment variables. */
-export interface GhOptions {
+interface GhOptions {
   dir: string;
   env?: Record<string, string>;
   signal?: AbortSignal;
 }
 
 /** What is not there, or is not for this person to see. */
-export class NotFound extends RiffloopError {}
+class NotFound extends RiffloopError {}
 
 /** The repository on GitHub that `gh` takes a project for. Each path is from that repository's own. */
 export class GitHub {

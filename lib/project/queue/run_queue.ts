@@ -14,14 +14,14 @@ import { SharedStop } from "../../loop/run/inbox.ts";
 import { waitingRequests } from "../../loop/run/requests.ts";
 import type { Assignment } from "../../loop/run/run_folder.ts";
 import { runLoop, timeLimit } from "../../loop/run_loop.ts";
-import { hasFinished, recordOf, standingOf } from "../../loop/view/open_record.ts";
+import { hasFinished, recordOf } from "../../loop/view/open_record.ts";
 import { isRunning, type KnownRun, runsAround } from "../../loop/workspace/find_run.ts";
 import { NOTES } from "../../loop_script/paths.ts";
 import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
 import { holdStandby } from "../../process/reaper.ts";
 import { publishedFor, PullRequest } from "../github/pull_request.ts";
 import { discardedBeneath } from "../runs/close_run.ts";
-import { type RunSummary, summaryOf } from "../runs/list_runs.ts";
+import { type RunSummary, runSummaryOf } from "../runs/list_runs.ts";
 import { scriptFor } from "../start_loop.ts";
 import { type Queue, type QueueOptions, runFor } from "./plan_queue.ts";
 
@@ -197,7 +197,7 @@ class Runner {
 export function hasWorkLeft(known: KnownRun): boolean {
   const { run, closed } = known;
   if (closed || isRunning(known)) return false;
-  const { end } = standingOf(recordOf(known));
+  const { end } = recordOf(known);
   if (!end || waitingRequests(run).length > 0) return true;
   return DEAD_ENDS.includes(end.kind) ? run.read(NOTES).trim() !== "" : !isFinished(end);
 }
@@ -219,8 +219,8 @@ function resultOf(
 
 function queuedRunOf({ assignment, run, ending, unpublished }: Row): QueuedRun {
   const { name = null, state = "not started", branch = null, calls = 0, cost = null } =
-    (run && summaryOf(run)) ?? {};
-  const end = run && standingOf(recordOf(run)).end;
+    (run && runSummaryOf(run)) ?? {};
+  const end = run && recordOf(run).end;
   return {
     ...{ name, state, objective: assignment.text, issue: assignment.issue?.number ?? null, branch },
     exit: ending?.exit ?? end?.exit ?? EXIT.stopped,

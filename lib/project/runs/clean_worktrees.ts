@@ -88,7 +88,7 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
 
 /** Takes into the run's folder what a person has written in the worktree's output/. */
 export async function readBack({ handOff, isResumable }: Claim): Promise<void> {
-  if (isResumable) new PlanFile(handOff, { say: () => {} }).usable();
+  if (isResumable) new PlanFile(handOff).usable();
   // Otherwise the next worktree would get the output/ that they deleted to start over.
   else handOff.folder.remove(PROGRESS);
   await putNotesAway(handOff);

@@ -40,7 +40,7 @@ export function isTakenUp(
 async function setPlanAside(dir: string): Promise<string> {
   using claim = await claimWorkspace(await findRun(dir, { branch: "HEAD" }));
   const { handOff, handOff: { folder }, isResumable } = claim;
-  const plan = new PlanFile(handOff, { say: () => {} });
+  const plan = new PlanFile(handOff);
   if (isResumable && plan.isTakenUp) return new RunState(folder).endCycle(plan, "_replaced");
   const kept = folder.rescue(join(dir, PLAN), "replaced-plan.json");
   linkRecords(folder, dir);

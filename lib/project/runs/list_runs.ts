@@ -1,5 +1,5 @@
 import type { EndingKind } from "../../loop/run/ending.ts";
-import { recordOf, standingOf, totalsOf } from "../../loop/view/open_record.ts";
+import { recordOf, totalsOf } from "../../loop/view/open_record.ts";
 import { findPlace, type KnownRun, loopFolder, runsAround } from "../../loop/workspace/find_run.ts";
 
 /** One line of `loop list`. */
@@ -21,22 +21,20 @@ export interface RunSummary {
 /** The runs of the loop in `dir`, and those on any branch of its repository, from the one that started last. */
 export async function listRuns(dir: string): Promise<RunSummary[]> {
   const all = await runsAround(await findPlace(loopFolder(dir)));
-  return all.flatMap((known) => summaryOf(known) ?? []);
+  return all.flatMap((known) => runSummaryOf(known) ?? []);
 }
 
-/** A start that was refused leaves nothing in a checkout that a person could act on, and so has none. */
-export function summaryOf(known: KnownRun): RunSummary | undefined {
+/** Undefined for a run in the checkout whose start was refused, since it left nothing to act on. */
+export function runSummaryOf(known: KnownRun): RunSummary | undefined {
   const { name, branch, closed, goal } = known;
-  const opened = recordOf(known);
-  const { record } = opened;
+  const { record, state, start, end } = recordOf(known);
   if (record.length === 0 && !branch) return undefined;
-  const { state, end } = standingOf(opened);
-  const { calls, cost } = totalsOf(record.filter((event) => event.type === "call"));
+  const { calls, cost } = totalsOf(record);
   return {
     name,
     state: closed ?? (state === "ended" ? end!.kind : state),
     exit: end?.exit ?? null,
-    objective: goal?.objective ?? record.findLast((it) => it.type === "start")?.objective ?? "",
+    objective: goal?.objective ?? start?.objective ?? "",
     branch: branch?.name ?? null,
     started: record[0]?.time ?? new Date(known.started).toISOString(),
     calls,

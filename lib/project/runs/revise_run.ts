@@ -2,7 +2,7 @@
 import { InputError, RiffloopError } from "../../errors.ts";
 import { addRequest, type NewRequest, requestsIn } from "../../loop/run/requests.ts";
 import { RunFolder } from "../../loop/run/run_folder.ts";
-import { recordOf, standingOf } from "../../loop/view/open_record.ts";
+import { recordOf } from "../../loop/view/open_record.ts";
 import { isRunning } from "../../loop/workspace/find_run.ts";
 import { printable } from "../../text/printable.ts";
 import { feedbackOn } from "../github/feedback.ts";
@@ -47,7 +47,7 @@ export async function planRevision(run: PickedRun, options: Options): Promise<As
     : {};
   // Work that is left to judgement may be asked for again.
   const isRepeated = earlier.at(-1)?.text === text &&
-    standingOf(recordOf(run)).end?.kind !== "unproven";
+    recordOf(run).end?.kind !== "unproven";
   const isNew = comments.length > 0 || (text && !isRepeated);
   return { request: isNew ? { text, comments, needs_proof: needsProof } : undefined, notes };
 }

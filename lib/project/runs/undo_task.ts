@@ -48,7 +48,7 @@ export async function undoTask(
   refuseBrokenPlan(dir, `undo ${id}`);
   using claim = await claimWorkspace(found);
   const { folder: run } = claim.handOff;
-  const [plan, state] = [new PlanFile(claim.handOff, { say: () => {} }), new RunState(run)];
+  const [plan, state] = [new PlanFile(claim.handOff), new RunState(run)];
 
   const commits = commitsIn(claim.record);
   const commit = commitOf(id, commits);

@@ -152,14 +152,14 @@ async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> 
 
 /** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
 async function warnOfUnaudited(
-  { workspace, script, warn }: Context,
+  context: Context,
   last: Baseline,
 ): Promise<void> {
   const { tree, tree_at_exit } = last.saved;
-  const { testChanges } = await sidesOf(await last.compare(), { ...workspace.files, ...script });
+  const { testChanges } = await sidesOf(last, context);
   const agents = tree_at_exit && (await last.between(tree, tree_at_exit)).map(({ path }) => path);
   for (const change of testChanges.filter(({ kind }) => kind !== "added")) {
     const message = `Left by an unfinished run, and no longer audited: ${describeChange(change)}`;
-    if (!agents || agents.includes(change.edit.path)) warn({ kind: "unaudited", message });
+    if (!agents || agents.includes(change.edit.path)) context.warn({ kind: "unaudited", message });
   }
 }
