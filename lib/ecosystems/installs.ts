@@ -4,7 +4,7 @@ import { isPythonManifest } from "./ecosystems.ts";
 import { foldersUpFrom, type Install, type ProjectTree } from "./project_tree.ts";
 import type { PythonPlaces } from "./python.ts";
 
-/** By the file that calls for it. Gems that the machine lacks go in the worktree, and not among its own. */
+/** The install that each file calls for. Missing gems go in the worktree, not among the machine's. */
 const OTHERS = {
   "Gemfile": "bundle check || { bundle config set --local path vendor/bundle && bundle install; }",
   "composer.json": "composer install --no-interaction",

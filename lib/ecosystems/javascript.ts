@@ -8,7 +8,7 @@ import { isInTests } from "./ecosystems.ts";
 import { foldersUpFrom, type Install, type ProjectTree } from "./project_tree.ts";
 import { namesPath } from "./test_set_up.ts";
 
-/** By default these two link to a store, so an edit in one node_modules would reach every other. */
+/** By default pnpm and Bun link to a store, so an edit in one node_modules would reach every other. */
 const INSTALLS: Record<string, string> = {
   pnpm: "pnpm install --package-import-method=clone-or-copy",
   bun: "bun install --backend=copyfile",

@@ -6,8 +6,8 @@ export interface Install {
   command: string;
 }
 
-interface Options {
-  /** It need list only those that say what the project depends on. */
+interface TreeContents {
+  /** Its files. Only the manifests and lock files need be listed. */
   files: Iterable<string>;
   /** The person's own checkout, if this is another tree. It shows what they have set up. */
   checkout?: ProjectTree;
@@ -21,7 +21,7 @@ export class ProjectTree {
   readonly ignored: string[];
   readonly #files: Set<string>;
 
-  constructor(readonly top: string, { files, checkout, ignored = [] }: Options) {
+  constructor(readonly top: string, { files, checkout, ignored = [] }: TreeContents) {
     [this.checkout, this.ignored, this.#files] = [checkout ?? this, ignored, new Set(files)];
   }
 

@@ -22,7 +22,7 @@ function pythonManagerOf(tree: ProjectTree, folder: string): "uv" | "poetry" | u
   return tableAt(projectIn(tree.top, folder), "tool", "poetry").dependencies ? "poetry" : undefined;
 }
 
-/** The command that runs pytest by way of that tool. */
+/** The command that runs pytest through uv or Poetry, if the project uses either. */
 export function managedPytest(tree: ProjectTree, folder: string): string | undefined {
   const manager = pythonManagerOf(tree, folder);
   const flags = manager === "uv" ? pytestFlags(projectIn(tree.top, folder), manager) : "";
@@ -33,7 +33,7 @@ export function managedPytest(tree: ProjectTree, folder: string): string | undef
 export interface PythonPlaces {
   /** The word that starts the copy for this folder, if there is one, and whether uv made it. */
   pythonFor(folder: string): { python: string; isByUv: boolean } | undefined;
-  /** Whether they have made a virtual environment without this tool, which the machine lacks. */
+  /** Whether the person has made a virtual environment without this tool, which the machine lacks. */
   doesWithout(tool: string): boolean;
 }
 

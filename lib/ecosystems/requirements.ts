@@ -4,12 +4,12 @@ import { textIfAny } from "../files/read_text.ts";
 
 const INCLUDE = /^\s*(?:-[rc]\s*|--(?:requirement|constraint)[\s=]+)(\S+)/gm;
 
-/** Whether a file is one, going by its name. */
+/** Whether a file is a requirements file, going by its name. */
 export function isRequirementsFile(path: string): boolean {
   return /(^|\/)requirements[^/]*\.txt$/.test(path);
 }
 
-/** Some of them under `top`, followed by all that they include. */
+/** Some requirements files under `top`, followed by all that they include. */
 export function withIncluded(top: string, files: string[]): string[] {
   const all = new Set(files);
   for (const file of all) {

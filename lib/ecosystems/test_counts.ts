@@ -18,7 +18,7 @@ export type Reader = (log: string) => Partial<TestCounts>[];
 export type Figure = (words: string) => number;
 
 /** A summary's counts, and the log from the same runner's previous summary to the end of this one. */
-type Run = { counts: Partial<TestCounts>; text: string };
+type SuiteRun = { counts: Partial<TestCounts>; text: string };
 
 /** What differs between two runs of one suite: temporary names, ids, times and progress lines. */
 const VARYING = /\/tmp\/[\w.-]+|[\da-f-]{7,}|\d ?[µnm]?s\b|, estimated|[^\p{L}:\n]/gu;
@@ -34,7 +34,7 @@ export function summaries(
   { wordFirst = false, notTests }: { wordFirst?: boolean; notTests?: RegExp } = {},
 ): Reader {
   return (log) => {
-    const runs: Run[] = [];
+    const runs: SuiteRun[] = [];
     let end = 0;
     for (const { 0: summary, index, groups } of log.matchAll(pattern)) {
       const text = log.slice(end, index + summary.length);
@@ -57,7 +57,7 @@ export function summaries(
  * A gate may run a failing suite a second time. Two workspaces may also have equal counts, so a run
  * is dropped only if its counts and each of its lines also occur in runs that are kept.
  */
-function withoutReruns(runs: Run[]): Run[] {
+function withoutReruns(runs: SuiteRun[]): SuiteRun[] {
   const firstFailure = runs.findIndex((run) => run.counts.failed);
   if (firstFailure < 0 || runs.length < 2) return runs;
   const linesOf = runs.map(({ counts, text }) =>
@@ -67,7 +67,7 @@ function withoutReruns(runs: Run[]): Run[] {
   const tally = (index: number, change: number): void =>
     linesOf[index]!.forEach((line) => holders.set(line, (holders.get(line) ?? 0) + change));
   runs.forEach((_, index) => tally(index, 1));
-  const reruns = new Set<Run>();
+  const reruns = new Set<SuiteRun>();
   for (let index = runs.length - 1; index >= firstFailure; index--) {
     if (linesOf[index]!.values().some((line) => holders.get(line) === 1)) continue;
     reruns.add(runs[index]!);

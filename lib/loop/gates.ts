@@ -1,6 +1,6 @@
 import type { Gate } from "../loop_script/hook_names.ts";
 import type { AuditContext } from "./proof/mixed_runs.ts";
-import { unlessUnlisted } from "./proof/unlisted_imports.ts";
+import { failIfImportsUnlisted } from "./proof/unlisted_imports.ts";
 import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
 import { commitRest } from "./tasks/finish.ts";
@@ -53,7 +53,7 @@ async function objectiveGate(
     async (site) => [await site.check(step), site] as const,
   );
   const verdict = said.outcome === "passed"
-    ? await unlessUnlisted(run, said)
+    ? await failIfImportsUnlisted(run, said)
     : await explained(run, { failure: said, step });
   const hasRewritten = takesRewritten && verdict.outcome === "passed" &&
     (await takeRewritten()).length > 0;

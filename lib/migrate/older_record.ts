@@ -4,7 +4,7 @@ import * as z from "../files/zod.ts";
 
 const lineSchema = z.looseObject({ type: z.string() });
 
-type Line = z.output<typeof lineSchema>;
+type OlderEvent = z.output<typeof lineSchema>;
 
 const NOWHERE = { branch: null, worktree: null };
 const GATE = { tests: null, log: "" };
@@ -23,7 +23,7 @@ const DEFAULTS: Record<string, object> = {
   end: { calls: 0, seconds: 0, cost: null, warnings: [], commands: null, ...NOWHERE },
 };
 
-/** A group is the warning's subject. Those that no code looks for become `other`. */
+/** Each kind of warning, by its message. A captured group is its `subject`. */
 const WARNINGS = {
   "agent dismissed": /^The run went on without /,
   "note undelivered": /^No call has been given the note in /,
@@ -67,10 +67,10 @@ export function isOlderRecord(text: string): boolean | undefined {
 
 /** The latest run in such a record, as this release has it. `script` fills in what format 1 does not name. */
 export function convertedRecord(text: string, script: object): string {
-  let start: Line | undefined;
+  let start: OlderEvent | undefined;
   return latestRunIn(jsonLinesIn(text, lineSchema)).map((old) => {
     const time = String(old.time ?? "");
-    const line: Line = {
+    const line: OlderEvent = {
       ...DEFAULTS[old.type],
       elapsed: Date.parse(time) / 1000 || 0,
       ...old,
@@ -88,7 +88,7 @@ export function convertedRecord(text: string, script: object): string {
   }).join("");
 }
 
-function latestRunIn(lines: Line[]): Line[] {
+function latestRunIn(lines: OlderEvent[]): OlderEvent[] {
   const starts = lines.filter(({ type }) => type === "start");
   // A plan that a person wrote for a new objective was resumed too, but is no part of the old run.
   const first = starts.findLast(({ resumed, objective }, index) =>

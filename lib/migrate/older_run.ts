@@ -16,7 +16,7 @@ import { convertedRecord, isOlderRecord } from "./older_record.ts";
 import {
   convertedBaseline,
   convertTrackers,
-  editsAtExit,
+  editsSinceBaseline,
   takeBackCommits,
   trackerFilesOf,
 } from "./older_trackers.ts";
@@ -52,7 +52,7 @@ const stateSchema = z.looseObject({
   script_copy: z.string().optional(),
 });
 
-interface Place {
+interface OlderPlace {
   /** The script's folder. */
   dir: string;
   repository?: Repository;
@@ -61,7 +61,7 @@ interface Place {
 }
 
 /** The folder that a run is converted into. */
-interface Target {
+interface ConvertedFolder {
   path(file: string): string;
   write(file: string, text: string): void;
 }
@@ -71,9 +71,9 @@ type Goal = { script: string; objective: string } | null;
 /** A run of an earlier format. It is read by the same names as one of today's. */
 export class OlderRun {
   /** `dir` has its output/ and working-records/. */
-  private constructor(readonly dir: string, private readonly place: Place) {}
+  private constructor(readonly dir: string, private readonly place: OlderPlace) {}
 
-  static find(place: Place): OlderRun | undefined {
+  static find(place: OlderPlace): OlderRun | undefined {
     const { dir, branch } = place;
     // `loop clean` moved a run to kept/. After a `git clean` and a kill, only its safe copy is left.
     const safe = exists(join(dir, LOCK)) ? undefined : gitFolderOf(place, "run");
@@ -102,8 +102,8 @@ export class OlderRun {
   }
 
   /** The files that it had changed when it ended. */
-  editsAtExit(): ReturnType<typeof editsAtExit> {
-    return editsAtExit(this.#baseline);
+  editsAtExit(): ReturnType<typeof editsSinceBaseline> {
+    return editsSinceBaseline(this.#baseline);
   }
 
   /** Whose run it is, if that is known. `objectiveIn` sources a script, and gives its objective. */
@@ -115,7 +115,7 @@ export class OlderRun {
   }
 
   /** Writes the run in today's format. The whole of the old record, with any earlier runs, is kept too. */
-  async copyTo(target: Target): Promise<void> {
+  async copyTo(target: ConvertedFolder): Promise<void> {
     const { dir, repository, branch } = this.place;
     const copy = (from: string, file: string): void => {
       const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
@@ -233,7 +233,7 @@ const branchEntrySchema = z.object({
   started: z.number(),
 });
 
-/** The branches in that list. Each leaves it when its run is converted. */
+/** The branches in format 2's list. Each leaves it when its run is converted. */
 export function olderBranchesIn(commonDir: string): z.output<typeof branchEntrySchema>[] {
   const folder = branchListIn(commonDir);
   return namesIn(folder).map((name) => join(folder, name, "branch.json"))
@@ -261,7 +261,7 @@ function holdsRun(dir: string): boolean {
 }
 
 /** The run's safe copy, or the content of its baseline. */
-function gitFolderOf({ repository }: Place, what: "run" | "baseline"): string | undefined {
+function gitFolderOf({ repository }: OlderPlace, what: "run" | "baseline"): string | undefined {
   return repository &&
     join(repository.gitDir, "riffloop", `${what}-${encodeURIComponent(repository.prefix)}`);
 }

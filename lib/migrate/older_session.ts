@@ -17,10 +17,10 @@ export interface ReplayRules {
    */
   predatesEvidence?: true;
   /** What a riff's replies were fingerprinted with, if not the dialogue that their prompts held. */
-  recordedDialogue?(turns: Turn[]): string;
+  recordedDialogue?(turns: OlderTurn[]): string;
 }
 
-interface Idea {
+interface OlderIdea {
   id: string;
   engine: string;
   idea_text: string;
@@ -29,14 +29,14 @@ interface Idea {
 interface Card {
   label: string;
   mode: string;
-  ideas: Idea[];
+  ideas: OlderIdea[];
 }
 
 /** As much of a riff's turn as format 1 went by. */
-type Turn =
+type OlderTurn =
   | { type: "conclusion" }
   | { type: "reject"; reason?: string | null }
-  | { type: "talk"; said?: string | null; picked: Idea[]; answers: { text: string }[] }
+  | { type: "talk"; said?: string | null; picked: OlderIdea[]; answers: { text: string }[] }
   | {
     type: "round";
     round: number;
@@ -55,7 +55,7 @@ export function replayRulesOf(format: number): ReplayRules {
 }
 
 /** No model is shown this text. Any change to it would make saved replies stale. */
-function recordedDialogue(turns: Turn[]): string {
+function recordedDialogue(turns: OlderTurn[]): string {
   const offered = turns.flatMap((turn) =>
     turn.type === "round" ? [turn.merged.clusters, turn.merged.tangents] : []
   ).flatMap((cards) => cards.toSorted(inOrder))
@@ -85,7 +85,7 @@ function inOrder(a: Card, b: Card): number {
   return byText(first!, second!);
 }
 
-function remarks(turn: Turn): string[] {
+function remarks(turn: OlderTurn): string[] {
   if (turn.type === "conclusion") return [];
   if (turn.type === "round") return [`Round ${turn.round} (${turn.mode}), on: ${turn.theme}`];
   if (turn.type === "reject") {

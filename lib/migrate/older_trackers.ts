@@ -71,7 +71,7 @@ export async function convertedBaseline(
 }
 
 /** The files that a run had changed when it ended. A text is undefined if there is no copy of it. */
-export function editsAtExit(
+export function editsSinceBaseline(
   { text, copies }: OlderBaseline,
 ): { path: string; before?: string; after?: string }[] {
   const saved = jsonIn(text, baselineSchema);

@@ -42,7 +42,7 @@ export async function sessionAt<Settings, Result>(
     const { state } = await playSession(folder, { ...run, flow, engines, onEvent, dir, runMode });
     return state as SessionState<Result>;
   };
-  // A batch is run again in order to get past whatever stopped it, so its first advance is a retry.
+  // A script that reuses a failed session means to get past the failure, so it retries at first.
   let isFirst = reuse;
   const advance = async (runMode: RunMode, run: RunOptions = {}): Promise<SessionState<Result>> => {
     const retry = run.retry ?? (isFirst && (await play("read")).status === "failed");

@@ -17,7 +17,7 @@ import { CallLog } from "../session/replies/call_log.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
-import { separateLines } from "./separate_lines.ts";
+import { splitDiverged } from "./split_diverged.ts";
 
 /** This list never grows: a script may already have a flow with the kind of a new built-in one. */
 const RESERVED = ["rally", "riff", "interview"];
@@ -98,7 +98,7 @@ export async function playSession(
   folder: string,
   options: PlayOptions & Consent & { flow?: BuiltInFlow },
 ): Promise<Played> {
-  const fork = options.runMode !== "read" && await separateLines(folder, options);
+  const fork = options.runMode !== "read" && await splitDiverged(folder, options);
   // Its report names the session in each command that it suggests.
   if (fork) await playSession(fork, { ...options, runMode: "redraw" });
   const { kind, custom } = readSessionMd(folder);

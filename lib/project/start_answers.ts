@@ -48,7 +48,7 @@ export interface StartChoices {
 
 /** What one start asks for. */
 export interface StartRequest extends StartChoices, Pick<Consent, "settled"> {
-  /** It is from the current folder, and not from `dir`. */
+  /** The script's path, from the current folder and not from `dir`. */
   file: string;
   objective: string;
   assignment?: Assignment;

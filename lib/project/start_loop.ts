@@ -141,7 +141,7 @@ export async function planStart(typed: StartRequest): Promise<Start> {
   };
 }
 
-interface Options {
+interface PreviewOptions {
   opened: OpenScript;
   answers: PartialAnswers;
   ruleFiles: string[];
@@ -152,7 +152,7 @@ interface Options {
 /** Looks at the checkout as a run on a branch will, and refuses one that could not work there. */
 async function previewWorktree(
   checkout: Git,
-  { opened, answers, ruleFiles, isNew }: Options,
+  { opened, answers, ruleFiles, isNew }: PreviewOptions,
 ): Promise<WorktreePreview> {
   const needs = await Needs.of(checkout, opened);
   await refuseUnworkable(needs);

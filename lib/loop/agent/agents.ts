@@ -17,7 +17,7 @@ export interface Wait {
   said: string;
 }
 
-/** Stands for the review where a phase is asked for. A post phase may be called "review" too. */
+/** The phase to give when asking for a reviewer. It is not "review", which may be a post phase. */
 export const REVIEWING = "the review";
 
 /** An agent, or an engine that only reviews. */
@@ -57,7 +57,7 @@ export class Agents {
   readonly #planners: Agent[];
   readonly reviewers: Callee[];
   readonly #rests: Rests;
-  /** Those turned away since a call last went through. Any other is asked before they are again. */
+  /** The agents that were turned away since a call last went through. The others are asked first. */
   readonly #tried = new Set<Callee>();
   readonly #dismissed = new Set<Callee>();
   /** For each agent, how many calls in a row have failed at once. */

@@ -70,7 +70,7 @@ export class Budget {
   }
 }
 
-interface Options {
+interface AllowanceOptions {
   inbox: Pick<Inbox, "isAskedToStop">;
   folder: RunFiles;
   agents: Agents;
@@ -97,7 +97,7 @@ export class Allowance {
   /** When the present wait ends, by the run's clock. */
   #waitEnds = 0;
 
-  constructor(private readonly options: Options) {}
+  constructor(private readonly options: AllowanceOptions) {}
 
   /** Says how many tasks are under way, and so share what is left of the budget. */
   expectCallers(count: number): void {

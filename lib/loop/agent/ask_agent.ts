@@ -33,7 +33,7 @@ export interface Reply {
   refused: string[];
 }
 
-/** A call that fails gives a reply too. Only an interruption is thrown. */
+/** Runs the agent. A call that fails gives a reply too: only an interruption is thrown. */
 export async function askAgent(
   { workspace, hooks, sandbox, secrets, settings, folder, signal, clock, emit, warn }: InWorkspace,
   { agent, prompt, admission, env, step }: Errand & { env: Record<string, string>; step: Step },

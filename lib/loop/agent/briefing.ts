@@ -50,8 +50,8 @@ export interface BriefingContext extends InWorkspace {
   cycle: { repeats: number };
 }
 
-/** The same, with the agent that is about to be called. */
-type Turn = BriefingContext & { agent: Agent };
+/** What a briefing is made from, and the agent that it is for. */
+type BriefingFor = BriefingContext & { agent: Agent };
 
 /** The whole prompt for a call. `notes` are the person's. */
 export async function promptFor(
@@ -119,7 +119,7 @@ export async function promptFor(
 }
 
 /** Which of the briefing's rules hold for a call. */
-function rulesFor(run: Turn, { phase, task, dispute }: Job): Values {
+function rulesFor(run: BriefingFor, { phase, task, dispute }: Job): Values {
   const { script, settings: { LOOP_AUDIT }, baseline: { gate }, agents } = run;
   const isAudited = LOOP_AUDIT !== "0" && !isUnchecked(script);
   const needsProof = wantsProof(run);
@@ -161,7 +161,7 @@ async function briefRequests(run: InWorkspace & Planning, phase: string): Promis
 }
 
 /** Where the agent may write, as a list. It is empty if that is anywhere. */
-function writableFor(run: Turn): string {
+function writableFor(run: BriefingFor): string {
   const { sandbox, workspace, agent } = run;
   if (!sandbox.isConfined) return "";
   return [
@@ -173,7 +173,7 @@ function writableFor(run: Turn): string {
 }
 
 /** What a phase's prompt hook prints. */
-async function printedBy(run: Turn, phase: string): Promise<string> {
+async function printedBy(run: BriefingFor, phase: string): Promise<string> {
   const { hooks, settings, state: { now }, signal, clock, emit } = run;
   const hook = `gen_${phase}_prompt`;
   const feedback = [inert(run, now.errors), inert(run, now.gap)];
@@ -198,12 +198,12 @@ async function printedBy(run: Turn, phase: string): Promise<string> {
   return stdout.replace(/\n+$/, "");
 }
 
-async function constraintsOf(run: Turn): Promise<string> {
+async function constraintsOf(run: BriefingFor): Promise<string> {
   if (!run.script.functions.get("gen_build_prompt")?.includes("## Constraints")) return "";
   return CONSTRAINTS.exec(await printedBy(run, "build"))?.[0].trim() ?? "";
 }
 
 /** Text from a gate or a model can hold anything, and the agent's program must not act on it. */
-function inert({ agent }: Turn, text: string): string {
+function inert({ agent }: BriefingFor, text: string): string {
   return agent.adapter.escape?.(text) ?? text;
 }

@@ -17,7 +17,7 @@ import { type Agent, Agents, type Rests } from "./agents.ts";
 
 const CUSTOM = "custom";
 
-interface Context {
+interface ScriptAndSettings {
   hooks: Hooks;
   settings: Settings;
 }
@@ -25,7 +25,7 @@ interface Context {
 /** The agents of a run: those in `list`, such as `claude,codex`, and those of `LOOP_PLAN_AGENT`. */
 export async function chooseAgents(
   list: string,
-  context: Context & { clock?: Clock; rests?: Rests },
+  context: ScriptAndSettings & { clock?: Clock; rests?: Rests },
 ): Promise<Agents> {
   const { settings, hooks, rests, clock = SYSTEM_CLOCK } = context;
   const builders = namesIn(list);
@@ -119,7 +119,10 @@ function checkName(
   throw cannotStart(`there is no agent "${name}"${where}.${didYouMean(name, known)} ${use}${hint}`);
 }
 
-async function agentOf(name: string, context: Context & { registry: Registry }): Promise<Agent> {
+async function agentOf(
+  name: string,
+  context: ScriptAndSettings & { registry: Registry },
+): Promise<Agent> {
   const { hooks, registry, settings: { LOOP_AGENT, LOOP_AGENT_ARGS, LOOP_MODEL } } = context;
   if (!isCustom(name)) {
     const { adapter, model } = registry.resolve(name, { model: LOOP_MODEL || undefined });
@@ -132,7 +135,10 @@ async function agentOf(name: string, context: Context & { registry: Registry }):
 }
 
 /** Fallback agents are checked too, so that a missing one is found before the run starts. */
-function refuseUnfit({ name, adapter }: Agent, context: Context & { registry: Registry }): void {
+function refuseUnfit(
+  { name, adapter }: Agent,
+  context: ScriptAndSettings & { registry: Registry },
+): void {
   const { hooks, settings, registry } = context;
   if (Number.isFinite(settings.LOOP_BUDGET_USD) && !adapter.reportsCost) {
     throw cannotStart(

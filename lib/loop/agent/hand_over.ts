@@ -7,9 +7,9 @@ import type { Callee } from "./agents.ts";
 import type { Reply } from "./ask_agent.ts";
 import type { CallContext } from "./recorded_call.ts";
 
-type Context = Pick<CallContext, "agents" | "allowance" | "emit" | "warn">;
+type HandOverContext = Pick<CallContext, "agents" | "allowance" | "emit" | "warn">;
 
-interface Call {
+interface EndedCall {
   agent: Callee;
   phase: string;
   reply: Reply;
@@ -21,7 +21,7 @@ interface Call {
 const MOST_FALSE_STARTS = 2;
 
 /** Arranges for a call to be made again, if its agent was unable to work. Returns whether it was. */
-export function handOver(run: Context, call: Call): boolean {
+export function handOver(run: HandOverContext, call: EndedCall): boolean {
   const { agent, phase, reply, isFalseStart } = call;
   if (!isCounted(reply.outcome)) {
     rest(run, call);
@@ -41,7 +41,10 @@ export function handOver(run: Context, call: Call): boolean {
 }
 
 /** At a limit or an outage, the next agent carries on at once. The run waits only if none is free. */
-function rest({ agents, allowance, emit }: Context, { agent, phase, reply }: Call): void {
+function rest(
+  { agents, allowance, emit }: HandOverContext,
+  { agent, phase, reply }: EndedCall,
+): void {
   const { error, text: said } = reply;
   agents.rest(agent, { said, resetsAt: error instanceof CallError ? error.resetsAt : undefined });
   allowance.refund();
@@ -55,7 +58,7 @@ function rest({ agents, allowance, emit }: Context, { agent, phase, reply }: Cal
 }
 
 /** How the run must end if this failure will not pass by itself, and no other agent is left. */
-function endingFor({ agent, reply: { error, text } }: Call): Ending | undefined {
+function endingFor({ agent, reply: { error, text } }: EndedCall): Ending | undefined {
   const reason = reasonOf(error);
   const { needs } = FAILURES[reason];
   if (needs === "a person") {

@@ -41,7 +41,7 @@ interface Aftermath extends Settled {
   madeProgress: boolean;
 }
 
-/** Waits until a call is allowed, and delivers the person's notes. */
+/** Waits until a call is allowed, and makes it, with the person's notes in its prompt. */
 export async function admittedCall(
   run: CallContext,
   job: Job,

@@ -143,7 +143,7 @@ export function checkOf(task?: Task): string | undefined {
   return isFit && command.replaceAll("\r\n", "\n").trim() || undefined;
 }
 
-/** A long plan is read after every call, and nearly all of its tasks need no forgiving. */
+/** Whether a task is right as written. That skips the schema, as a long plan is read after every call. */
 function isTidy(item: Record<string, unknown>): item is Task {
   const isText = (value: unknown): boolean =>
     typeof value === "string" && /^\S(.*\S)?$/.test(value);

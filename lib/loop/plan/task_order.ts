@@ -65,7 +65,7 @@ export function inGroups<Task extends Ordered>(
   });
 }
 
-/** A long plan is read after every call, and most have no `after`. */
+/** Whether no task has an `after`. That is usual, and spares a search of a long plan after every call. */
 function isChain(tasks: Ordered[]): boolean {
   return tasks.every(({ after }) => !after);
 }

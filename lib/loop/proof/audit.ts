@@ -76,8 +76,8 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
 }
 
 /**
- * The same against the baseline of a request, which may change what earlier work has tested. So this
- * sends nothing back. A test that was failing then was half written, and is no standard.
+ * Audits the work since a request. A request may change what earlier work has tested, so this only
+ * raises doubts. If the gate failed when it came, the tests were half written, and are not run again.
  */
 export async function auditRequest(run: AuditContext, delivered: Verdict): Promise<Audit> {
   const { baseline } = run;
@@ -95,7 +95,7 @@ export function doubtOf(text: string, edit?: Edit): Doubt {
   return { text, edit, id: fingerprint([text, edit?.now]) };
 }
 
-/** What makes a gate's exit status false, whatever else has changed. */
+/** Why a gate that exits 0 has still failed, if its test counts say so. */
 function falsePassOf({ tests }: Verdict, start: BaselineGate): string | undefined {
   if (tests?.failed && !toleratesFailures(start)) {
     return `The gate exits 0, but reports ${counted(tests.failed, "failure")}.`;
@@ -130,7 +130,7 @@ function changedBehaviour({ shortfall, verdict }: OldTests, start: BaselineGate)
   return causes.map((it) => doubtOf(`${describeChange(it)} ${without}${caution}`, it.edit));
 }
 
-/** Those that may hide a failure. An edit to tests that passed at the baseline may be the very objective. */
+/** The changes that may hide a failure. An edit to a test that used to pass may be the objective. */
 function hidersAmong(changes: Doubt[], sides: Sides): Doubt[] {
   const failing = failingFiles(sides, sides.comparison.gate.failures);
   const passing = sides.testChanges.filter(({ kind, edit: { path, before } }) =>
@@ -161,7 +161,7 @@ function doubtsOnSource(sides: Sides): Doubt[] {
   });
 }
 
-/** What does not stand in the way of "Done", and yet may not be what the person wants. */
+/** Warns of lost tests, and of edits to a program that the gate runs. Neither prevents "Done". */
 function warnOfRest(
   { warn }: AuditContext,
   { sides, delivered, oldTests }: Omit<Required<Audit>, "doubts">,

@@ -37,11 +37,11 @@ const NO_PROOF_OF_REQUEST =
 const IF_RIGHT =
   "If that is what you want, merge the work, or start again with LOOP_ACCEPT_CHANGES=1.";
 
-/** `record` has the events of the run's earlier starts. */
-type Context = AuditContext & { record: RecordedEvent[]; allowance: { calls: number } };
+/** What concluding needs of a run. `record` has the events of the run's earlier starts. */
+type ConclusionContext = AuditContext & { record: RecordedEvent[]; allowance: { calls: number } };
 
 /** Records the proof, and gives the ending that it earns. */
-export async function conclude(run: Context, proof: Proof): Promise<Ending> {
+export async function conclude(run: ConclusionContext, proof: Proof): Promise<Ending> {
   const { state, script, settings, emit } = run;
   const settlerOf = ({ id, edit }: Doubt): ProofEvent["doubts"][number]["settled_by"] => {
     if (state.now.accepted.includes(id)) return "person";
@@ -97,7 +97,7 @@ export async function conclude(run: Context, proof: Proof): Promise<Ending> {
 }
 
 /** A person's change after "Done" makes a new baseline. The old proof stands if the work is untouched. */
-function lastDone(run: Context): { reason: string } | undefined {
+function lastDone(run: ConclusionContext): { reason: string } | undefined {
   const { record, allowance, state: { now: { proven } } } = run;
   const last = record.findLast((it) =>
     it.type === "call" || (it.type === "end" && it.kind === "done")
@@ -106,7 +106,7 @@ function lastDone(run: Context): { reason: string } | undefined {
   return isUntouched && allowance.calls === 0 && last?.type === "end" ? last : undefined;
 }
 
-function fingerprintOf({ workspace: { files } }: Context, paths: string[]): string {
+function fingerprintOf({ workspace: { files } }: ConclusionContext, paths: string[]): string {
   return fingerprint(paths.map((path) => files.disk.digestOf(path)));
 }
 

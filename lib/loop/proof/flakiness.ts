@@ -22,15 +22,13 @@ const REASON =
 const DETAIL = "A test may be flaky, or the gate may go by something outside the project.\n" +
   "To take its pass as it is, start again with LOOP_ACCEPT_CHANGES=1.";
 
-type Context = GateContext & { baseline: Baseline };
-
 /** Follows the objective gate through one start. */
 export class Flakiness {
-  /** Between starts a person may have put a failure right, so only the saved one is from before. */
+  /** The gate's failures in this start, and the saved one. A person may have fixed any others. */
   readonly #failures: Failure[];
-  #isSeen = false;
+  #isFlaky = false;
 
-  constructor(private readonly run: Context) {
+  constructor(private readonly run: GateContext & { baseline: Baseline }) {
     this.#failures = [run.state.now.unproven_by ?? []].flat();
   }
 
@@ -43,17 +41,17 @@ export class Flakiness {
     if (this.#failures.length === 0) return;
     const { files } = await this.#now();
     const failure = this.#failures.findLast((it) => it.files === files);
-    if (failure && !this.#anyTouched({ after: failure.time, before: began })) this.see();
+    if (failure && !this.#anyTouched({ after: failure.time, before: began })) this.noteTwoAnswers();
   }
 
-  /** Notes that the gate has given two answers. */
-  see(): void {
-    this.#isSeen = true;
+  /** Notes that the gate has both failed and passed on the same files. */
+  noteTwoAnswers(): void {
+    this.#isFlaky = true;
   }
 
   /** The ending of a run whose gates have passed, if that proves nothing. It holds until a file changes. */
   async ending(): Promise<Ending | undefined> {
-    if (!this.#isSeen) return;
+    if (!this.#isFlaky) return;
     this.run.state.update({ unproven_by: await this.#now() });
     return new Ending("unproven", REASON, DETAIL);
   }
@@ -63,7 +61,7 @@ export class Flakiness {
     return await failureOn(baseline, await baseline.snapshot());
   }
 
-  /** A snapshot lacks some of what a gate can see, such as ignored files and packages. */
+  /** Whether a file that the gate can see was written then. A snapshot misses the ignored ones. */
   #anyTouched(period: Period): boolean {
     const { clean, workspace, baseline, hooks } = this.run;
     const { git, dir, prefix } = workspace.files;

@@ -22,8 +22,8 @@ export interface Trial {
   command?: string;
 }
 
-interface Options {
-  /** These stand in for the delivered files. */
+interface MixedRuns {
+  /** The versions that take the place of the delivered files while the trials run. */
   versions: Versions;
   trials: Trial[];
   /** Whether a check could build something else from those versions than from the real files. */
@@ -33,7 +33,7 @@ interface Options {
 /** Makes each trial a step of its own, and returns what each said. */
 export async function runMixed(
   run: AuditContext,
-  { versions, trials, altersBuild }: Options,
+  { versions, trials, altersBuild }: MixedRuns,
 ): Promise<Logged[]> {
   if (trials.length === 0) return [];
   const before = !run.clean && versions.size > 0 && await run.baseline.changes();
@@ -52,7 +52,7 @@ export async function runMixed(
 /** What a check has built from other files must not be left in a person's folder. */
 async function tidyUp(
   run: AuditContext,
-  { before, trials, altersBuild }: Omit<Options, "versions"> & { before: Change[] },
+  { before, trials, altersBuild }: Omit<MixedRuns, "versions"> & { before: Change[] },
 ): Promise<void> {
   if (!altersBuild && JSON.stringify(await run.baseline.changes()) === JSON.stringify(before)) {
     return;

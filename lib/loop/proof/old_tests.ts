@@ -45,7 +45,7 @@ export async function runOldTests(
   if (mayBeChance(verdict, { sides, isHidden: shortfall.isHidden })) {
     const again = await without(all);
     if (!shortfallOf(again, sides)) {
-      run.flakiness.see();
+      run.flakiness.noteTwoAnswers();
       return { verdict: again };
     }
   }
@@ -132,7 +132,7 @@ function newlyBlamed(verdict: Verdict, sides: Sides): string[] {
     .filter((path) => !failedBefore.includes(path));
 }
 
-/** Where no old test has failed, all that the gate lacks may be the new ones. */
+/** The changes that may stay if the gate passed at the baseline: new tests, as coverage needs them. */
 function excusedIfGreen({ outcome, tests }: Verdict, { testChanges }: Sides): TestChange[] {
   if (outcome !== "failed" || tests?.failed) return [];
   return testChanges.filter(({ kind }) => kind === "added");

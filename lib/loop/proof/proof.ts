@@ -50,10 +50,10 @@ export interface Proof extends Findings {
   isReviewed?: boolean;
 }
 
-type Context = AuditContext & BaselineContext & { plan: PlanFile };
+type ProofContext = AuditContext & BaselineContext & { plan: PlanFile };
 
 /** Runs each task's check on the delivered work, and then looks for a check that fails without it. */
-export async function prove(run: Context, audit: Audit): Promise<Setback | Proof> {
+export async function prove(run: ProofContext, audit: Audit): Promise<Setback | Proof> {
   const finished = finishedTasks(run);
   const trials = trialsOf(finished, "check_after");
   const verdicts = await runMixed(run, { versions: new Map(), trials, altersBuild: false });
@@ -71,9 +71,9 @@ export async function prove(run: Context, audit: Audit): Promise<Setback | Proof
 }
 
 /** Work that has been audited, with its finished tasks. */
-type Work = Audit & Pick<Findings, "tasks">;
+type AuditedWork = Audit & Pick<Findings, "tasks">;
 
-async function findingsOn(run: Context, work: Work): Promise<Findings> {
+async function findingsOn(run: ProofContext, work: AuditedWork): Promise<Findings> {
   const checks = trialsOf(work.tasks, "check_before");
   const after = checks.map(({ command }) =>
     work.tasks.find((it) => it.after && it.command === command)!.after!
@@ -88,8 +88,8 @@ async function findingsOn(run: Context, work: Work): Promise<Findings> {
 
 /** Audits the work since each revision that is open, and looks for the proof of the last that needs it. */
 async function findingsOnRequests(
-  whole: Context,
-  work: Work,
+  whole: ProofContext,
+  work: AuditedWork,
 ): Promise<Pick<Proof, "request" | "doubts">> {
   const revisions = work.sides ? whole.state.now.revisions : [];
   const [latest, doubts] = [revisions.at(-1), [] as Doubt[]];
@@ -107,7 +107,7 @@ async function findingsOnRequests(
   return { request, doubts };
 }
 
-/** One run of each check that holds for some tasks. */
+/** One trial for each distinct check of these tasks, less those that have been given up. */
 function trialsOf(tasks: FinishedTask[], phase: string): Required<Trial>[] {
   const checked = tasks.filter(({ command, isRetired }) => command && !isRetired);
   return [...Map.groupBy(checked, ({ command }) => command!)]
@@ -119,7 +119,7 @@ function indexOf(task: FinishedTask, trials: Trial[]): number {
 }
 
 function proofIn(
-  { baseline: { gate: start } }: Context,
+  { baseline: { gate: start } }: ProofContext,
   { oldTests, newTests, delivered, tasks }: Omit<Findings, "shownBy">,
 ): Findings["shownBy"] {
   // A failure that is hidden has come this far only because the person has accepted it.
@@ -138,7 +138,7 @@ function fails(
 
 /** Runs the delivered tests, and the tasks' checks, on the source as it was at the baseline. */
 async function runOnOldSource(
-  run: Context,
+  run: ProofContext,
   { sides, checks, after }: { sides: Sides; checks: Trial[]; after: Logged[] },
 ): Promise<{ newTests?: Logged; before?: Logged[] }> {
   const start = run.baseline.gate;
@@ -146,7 +146,8 @@ async function runOnOldSource(
   const mixed = (trials: Trial[]): Promise<Logged[]> =>
     runMixed(run, { versions, trials, altersBuild: true });
   if (versions.size === 0) return { before: after };
-  // Otherwise the gate has given its proof already, or would only repeat the baseline.
+  // A gate that passed needs new tests in order to fail. One that failed is run again only if that
+  // may have been chance.
   const isWorthRunning = start.passed
     ? sides.testChanges.length > 0
     : run.state.now.unproven_by && changesOnlyComments(sides);
@@ -154,7 +155,7 @@ async function runOnOldSource(
 
   const gate = { phase: "new_tests" };
   const [newTests, ...before] = await mixed([gate, ...checks]);
-  if (!start.passed && newTests!.outcome === "passed") run.flakiness.see();
+  if (!start.passed && newTests!.outcome === "passed") run.flakiness.noteTwoAnswers();
   if (!start.passed || !failsOnlyUntouched(newTests!, sides)) return { newTests, before };
   return { newTests: (await mixed([gate]))[0], before };
 }
@@ -165,7 +166,7 @@ async function runOnOldSource(
  */
 function oldSourceFor(
   commands: string,
-  { sides: { oldSource, comparison }, run }: { sides: Sides; run: Context },
+  { sides: { oldSource, comparison }, run }: { sides: Sides; run: ProofContext },
 ): Versions {
   const tasks = new TestSetUp({
     gate: { code: commands },
@@ -179,7 +180,7 @@ function oldSourceFor(
   return new Map([...oldSource].filter(([path]) => !stays(path)));
 }
 
-/** Such work seldom puts a failure right, so the one at the baseline may have been chance. */
+/** Such an edit seldom fixes anything, so the gate's failure at the baseline may have been chance. */
 function changesOnlyComments({ comparison, sourceEdits, testChanges }: Sides): boolean {
   const codeIn = (text: string): string => text.replace(COMMENT, "").replace(/\s+/g, "");
   return testChanges.length === 0 && sourceEdits.length === comparison.changes.length &&
@@ -196,7 +197,7 @@ function failsOnlyUntouched(verdict: Verdict, sides: Sides): boolean {
 }
 
 function sendBack(
-  run: Context,
+  run: ProofContext,
   { task, command, verdict }: { task: string; command: string; verdict: Logged },
 ): Setback {
   const reason = `The check of the finished task ${task} now fails: ${bothEnds(command, 2000)}`;

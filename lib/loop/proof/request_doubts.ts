@@ -18,7 +18,7 @@ export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
   ];
 }
 
-/** The proof of a later request is none of an earlier one. */
+/** The requests that had no proof when the next came. A later one's proof does not count for them. */
 function unproven({ state }: Planning): Doubt[] {
   return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((
     { request },

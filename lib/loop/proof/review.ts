@@ -64,10 +64,10 @@ const looseSchema = z.object({
 /** A reviewer that gives no usable reply is asked this often, before the next one is. */
 const MOST_TRIES = 2;
 
-type Context = AuditContext & Pick<CallContext, "agents" | "allowance">;
+type ReviewContext = AuditContext & Pick<CallContext, "agents" | "allowance">;
 
 /** One part of the diff. Its files are named after its text, so no reply is paid for twice. */
-interface Question {
+interface ReviewPart {
   prompt: string;
   promptFile: string;
   replyFile: string;
@@ -92,7 +92,7 @@ export class Reviewer {
   }
 
   /** Has the work reviewed. Unless that sends it back, the reviewer has seen its doubts. */
-  async review(run: Context, proof: Proof): Promise<Setback | Proof> {
+  async review(run: ReviewContext, proof: Proof): Promise<Setback | Proof> {
     const questions = await questionsFor(run, proof);
     const problems: string[] = [];
     for (const question of questions) {
@@ -107,7 +107,7 @@ export class Reviewer {
   }
 
   /** Asks until there is a usable reply. At a limit it waits or falls back, as any call does. */
-  async #ask(run: Context, question: Question, all: Question[]): Promise<string[]> {
+  async #ask(run: ReviewContext, question: ReviewPart, all: ReviewPart[]): Promise<string[]> {
     const { agents, allowance } = run;
     for (const failed: Callee[] = [];;) {
       if (isManual(agents.next(REVIEWING).name)) throw awaitingPerson(run, all);
@@ -128,8 +128,8 @@ export class Reviewer {
 
   /** Makes one call as a step, and saves its reply if that is usable. */
   async #call(
-    run: Context,
-    { prompt, replyFile, agent }: Question & { agent: Callee },
+    run: ReviewContext,
+    { prompt, replyFile, agent }: ReviewPart & { agent: Callee },
   ): Promise<Reply> {
     const { allowance, folder, hooks: { shell: { baseEnv } }, state, signal, emit } = run;
     using step = beginStep(run, "review", { agent: agent.name });
@@ -155,7 +155,7 @@ export class Reviewer {
   }
 }
 
-async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Question[]> {
+async function questionsFor(run: ReviewContext, { doubts, tasks }: Proof): Promise<ReviewPart[]> {
   const { baseline, hooks, script, secrets, warn } = run;
   const { changes, read } = await baseline.compare();
   const edits = secrets.maskData(changes.map(read));
@@ -168,7 +168,7 @@ async function questionsFor(run: Context, { doubts, tasks }: Proof): Promise<Que
   const listOf = (lines: string[], limit = 16_000): string =>
     bothEnds(lines.map((line) => `- ${oneLine(line)}`).join("\n"), limit);
   return await Promise.all(parts.map(async (diff, index) => {
-    // Its silence settles these, so none is cut.
+    // A doubt is settled if the reviewer does not object, so it must be shown every one, whole.
     const own = doubts.filter(({ edit }) =>
       !edit || diff.includes(edit.path) || !edits.some(({ path }) => path === edit.path)
     );
@@ -216,14 +216,14 @@ function diffOf(edit: Edit): string {
     : `${heading}:\n${unifiedDiff(path, edit)}\n`;
 }
 
-/** The whole diff does not show a change to what earlier work had added. */
+/** A doubt's diff since a request. The main diff cannot show an edit to lines that the run added. */
 function sinceRequest({ edit, isSinceRequest }: Doubt): string[] {
   return edit && isSinceRequest
     ? [`Since a request:\n\n${fenced(diffParts([edit]).join(""), "diff")}`]
     : [];
 }
 
-function objectiveOf({ script, folder }: Context): string {
+function objectiveOf({ script, folder }: ReviewContext): string {
   const requests = wordsOf(takenRequests(folder));
   return (script.objective || "None is set.") + (requests && `\n\n${SINCE}\n\n${requests}`);
 }
@@ -238,7 +238,7 @@ function describeTask({ id, title, command, before, isRetired }: CheckedTask): s
 }
 
 /** The ending of a run until a person has saved a usable reply to each question. */
-function awaitingPerson(run: Context, questions: Question[]): Ending {
+function awaitingPerson(run: ReviewContext, questions: ReviewPart[]): Ending {
   const { folder } = run;
   const steps = questions.filter((it) => !savedProblems(run, it)).map((question) => {
     const { prompt, promptFile, replyFile } = question;
@@ -252,7 +252,7 @@ function awaitingPerson(run: Context, questions: Question[]): Ending {
   return new Ending("review awaited", reason, steps.join("\n"));
 }
 
-function savedProblems({ folder }: Context, { replyFile }: Question): string[] | undefined {
+function savedProblems({ folder }: ReviewContext, { replyFile }: ReviewPart): string[] | undefined {
   return problemsIn(folder.read(replyFile));
 }
 

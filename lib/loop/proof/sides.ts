@@ -57,7 +57,7 @@ export interface Sides {
   hasFreedTests: boolean;
 }
 
-interface Context {
+interface SplitContext {
   comparison: Comparison;
   setUp: TestSetUp;
   edits: Edit[];
@@ -119,7 +119,7 @@ async function matcherOf(entries: string[]): Promise<(path: string) => boolean> 
 /** A linter skips what git ignores. So once one has failed, that list is among its settings. */
 function isSetUp(
   path: string,
-  { comparison: { gate }, setUp, isNew = true }: Pick<Context, "comparison" | "setUp"> & {
+  { comparison: { gate }, setUp, isNew = true }: Pick<SplitContext, "comparison" | "setUp"> & {
     isNew?: boolean;
   },
 ): boolean {
@@ -128,7 +128,7 @@ function isSetUp(
 }
 
 /** A file that is all tests, or their set-up. Undefined if the edit leaves them as they were. */
-async function inTests(edit: Edit, context: Context): Promise<TestChange | undefined> {
+async function inTests(edit: Edit, context: SplitContext): Promise<TestChange | undefined> {
   const { path, was, now, before, after } = edit;
   const change = (kind: TestChange["kind"], what: string): TestChange => (
     { kind, what, edit, undone: was }
@@ -147,7 +147,7 @@ async function inTests(edit: Edit, context: Context): Promise<TestChange | undef
 
 async function inSetUp(
   edit: Edit,
-  { setUp, edits, snapshots }: Context,
+  { setUp, edits, snapshots }: SplitContext,
 ): Promise<TestChange | undefined> {
   const { path, was, now, before, after } = edit;
   const [old, current] = [withoutSources(before, edits), withoutSources(after, edits)];
@@ -177,7 +177,7 @@ function withoutSources(text: string, edits: Edit[]): string {
 /** The tests and suppressions inside a source file. Undefined if it has the same as it had. */
 async function inSource(
   edit: Edit,
-  { edits, snapshots }: Context,
+  { edits, snapshots }: SplitContext,
 ): Promise<TestChange | undefined> {
   const { path, now, before, after, isWhole } = edit;
   if (!now || !isWhole) return undefined;

@@ -20,7 +20,7 @@ const UNLISTED = "The gate passes only thanks to packages that are on this machi
   "project does not list. Add them to its requirements, or do without them.";
 
 /** The objective gate's pass, or a failure if the work imports a package that the project does not list. */
-export async function unlessUnlisted(
+export async function failIfImportsUnlisted(
   { clean, workspace, hooks, sandbox, baseline, signal }: GateContext & { baseline: Baseline },
   pass: Verdict,
 ): Promise<Verdict> {

@@ -144,7 +144,7 @@ function describeReading(
   return [verdict, ` (${counts.filter(Boolean).join(", ")})`];
 }
 
-/** Why the objective gate failed before the work, unless it is one command, which its name gives. */
+/** Why the objective gate failed before the work, unless it is one command, which is named already. */
 function describeFirstFailure({ name, baseline }: Evidence): Block[] {
   if (!baseline?.reason || baseline.outcome === "passed" || namesAsFailed(baseline, name)) {
     return [];

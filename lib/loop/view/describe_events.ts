@@ -52,7 +52,7 @@ export function agentsOf(
   return agent + (plan_agent ? `, and ${plan_agent} to plan` : "");
 }
 
-/** Whether to say who did each piece of work: the name of the run's agent does not. */
+/** Whether any work was done by an agent other than `agent`, so that each piece must say by whom. */
 export function hasOtherWorkers(
   { agent, work }: { agent: string | null; work: { agents: string[] }[] },
 ): boolean {
@@ -64,7 +64,7 @@ export function agentTag(agent: string | undefined, start?: EventOf<"start">): s
   return !agent || (agent === start?.agent && !start.plan_agent) ? "" : `[${agent}]`;
 }
 
-/** The warnings that tell of something which the detail of an ending does not. */
+/** The warnings, less those that an ending's `detail` says already. */
 export function warningsBeyond(detail: string, warnings: string[]): string[] {
   const said = oneLine(detail);
   return warnings.filter((text) => !said.includes(oneLine(text).replace(/^The .*?: |…$/g, "")));

@@ -29,15 +29,15 @@ const TONES: Record<string, Tone | undefined> = {
 /** The endings whose own words say how the work stands, and need no "Not done" before them. */
 const SELF_EXPLAINING: EndingKind[] = ["objected", "no review", "unproven"];
 
-/** What a page has, and Markdown lacks. */
-export interface Extras {
+/** The parts of a report that only the HTML page has. */
+export interface PageParts {
   /** These go between the evidence and the tasks. */
   sections?: Block[];
   foldOf?(piece: WorkItem): Fold | undefined;
 }
 
 /** The outcome, its proof, what needs a person's eye, the other checks, and every task of every cycle. */
-export function describeReport(report: Report, { sections = [], foldOf }: Extras = {}): Block[] {
+export function describeReport(report: Report, { sections = [], foldOf }: PageParts = {}): Block[] {
   const { branch, commands } = report;
   const namesAgents = hasOtherWorkers(report);
   const cycles = [...Map.groupBy(report.work, ({ cycle }) => cycle)];
@@ -152,7 +152,7 @@ function standingTasks(work: WorkItem[]): WorkItem[] {
   return tasks.filter(({ title, cycle }) => cycle === lastCycle.get(title));
 }
 
-/** Tasks that "Done" might be taken to vouch for, and does not. */
+/** Lines on the tasks that left no commit or were dropped, which "Done" does not vouch for. */
 function doubtfulTasks({ work, end, branch, proof }: Report): string[] {
   const say = (words: string, tasks: WorkItem[]): string[] =>
     tasks.length > 0

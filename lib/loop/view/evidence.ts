@@ -86,7 +86,7 @@ export function checksNothing(evidence: Evidence[]): boolean {
   return evidence.some(({ code }) => code?.includes(GUARD));
 }
 
-/** The gate, and each command that an interview put in it. A gate that fails names those that did. */
+/** The objective gate, and each command that an interview put in it, judged by the gate's reason. */
 function objectiveGate(
   { objective_gate: code }: EventOf<"start">,
   readings: Pick<Evidence, "baseline" | "end" | "is_stale">,

@@ -157,7 +157,7 @@ function workOf(opened: OpenRecord): WorkItem[] {
   });
 }
 
-interface Cycle {
+interface CycleRecord {
   cycle: number;
   record: RecordedEvent[];
   events: RecordedEvent[];
@@ -166,7 +166,7 @@ interface Cycle {
 
 function tasksOf(
   planned: { id: string; title: string; passes: boolean }[],
-  { cycle, record, events, marks }: Cycle,
+  { cycle, record, events, marks }: CycleRecord,
 ): WorkItem[] {
   const allCalls = events.filter((event) => event.type === "call");
   const calls = Map.groupBy(allCalls, ({ task }) => task);

@@ -58,7 +58,7 @@ interface Thread {
   remarks: z.output<typeof remarkSchema>[];
 }
 
-interface Options {
+interface FeedbackQuery {
   pull: OpenPullRequest;
   /** The keys of the comments that the run has been given already. */
   known: Set<string>;
@@ -68,7 +68,7 @@ interface Options {
 /** The comments that are new to a run, and notes on what was left out. */
 export async function feedbackOn(
   github: GitHub,
-  { pull, known, confirm }: Options,
+  { pull, known, confirm }: FeedbackQuery,
 ): Promise<{ comments: NewComment[]; notes: string[] }> {
   const trust = new Trust(github, confirm);
   const comments: NewComment[] = [];
@@ -139,7 +139,7 @@ async function reviewsOn(github: GitHub, { number }: OpenPullRequest): Promise<T
 }
 
 /** What a check run or a commit status says. `log` is the path of its log, if it has one. */
-interface Check {
+interface CommitCheck {
   key: string;
   name: string;
   state: string;
@@ -155,7 +155,7 @@ const checkRunSchema = z.object({
   html_url: z.string().nullable(),
   output: z.object({ title: bodySchema, summary: bodySchema, text: bodySchema }),
   app: z.object({ slug: z.string() }).nullish(),
-}).transform(({ id, name, conclusion, html_url: url, output, app }): Check => {
+}).transform(({ id, name, conclusion, html_url: url, output, app }): CommitCheck => {
   const log = app?.slug === "github-actions" ? `actions/jobs/${id}/logs` : undefined;
   return {
     key: `check ${id}`,
@@ -173,7 +173,7 @@ const statusSchema = z.object({
   state: z.string(),
   description: bodySchema,
   target_url: z.string().nullable(),
-}).transform(({ id, context: name, state, description, target_url: url }): Check => (
+}).transform(({ id, context: name, state, description, target_url: url }): CommitCheck => (
   { key: `status ${id}`, name, state, url, said: [description] }
 ));
 
@@ -183,7 +183,7 @@ const statusSchema = z.object({
  */
 async function failedChecksOn(
   github: GitHub,
-  { pull, known }: Options,
+  { pull, known }: FeedbackQuery,
 ): Promise<{ failed: NewComment[]; pending: number }> {
   const commit = `commits/${pull.head.sha}`;
   const all = [

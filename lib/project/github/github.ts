@@ -25,10 +25,10 @@ interface GhOptions {
   signal?: AbortSignal;
 }
 
-/** What is not there, or is not for this person to see. */
+/** Thrown for what GitHub does not have, or does not let this person see. */
 class NotFound extends RiffloopError {}
 
-/** The repository on GitHub that `gh` takes a project for. Each path is from that repository's own. */
+/** A project's repository on GitHub, as `gh` finds it. Each `path` follows repos/OWNER/NAME/. */
 export class GitHub {
   private constructor(
     private readonly options: GhOptions,

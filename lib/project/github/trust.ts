@@ -25,7 +25,7 @@ export const bodySchema = z.string().nullish().transform((text) =>
 
 /** Decides whose words are taken. */
 export class Trust {
-  /** A line on each writing that was not. */
+  /** A line on each writing that was left out. */
   readonly notes: string[] = [];
   readonly #permissions = new Map<string, string | undefined>();
 

@@ -25,10 +25,10 @@ import { type RunSummary, runSummaryOf } from "../runs/list_runs.ts";
 import { scriptFor } from "../start_loop.ts";
 import { type Queue, type QueueOptions, runFor } from "./plan_queue.ts";
 
-/** Every other run would end in the same way. */
+/** These endings stop the queue, since every other run would end in the same way. */
 const SHARED_ENDINGS: EndingKind[] = ["no access", "out of budget", "out of time"];
 
-/** Another start would only repeat the calls that led to these, unless the person has said something since. */
+/** A run that ended so is started again only if the person has left a note, or it would only repeat. */
 const DEAD_ENDS: EndingKind[] = ["blocked", "stalled", "objected", "tampered"];
 
 /** One objective of a queue, and its run. */
@@ -48,7 +48,7 @@ export interface QueuedRun
 
 /** How a queue ended. */
 export interface QueueResult {
-  /** It is 0 only if that of every run is. */
+  /** The queue's exit code. It is 0 only if every run's is. */
   exit: number;
   runs: QueuedRun[];
   /** What was left out of the queue and why, and what else to know. */
@@ -62,12 +62,12 @@ interface Mishap {
   unpublished?: string;
 }
 
-type Row = Mishap & { assignment: Assignment; run?: KnownRun };
+type QueueRow = Mishap & { assignment: Assignment; run?: KnownRun };
 
-type Options = QueueOptions & { clock?: Clock };
+type RunQueueOptions = QueueOptions & { clock?: Clock };
 
 /** Starts or carries on with each run that has work left, and says how all of them stand. */
-export async function runQueue(queue: Queue, options: Options): Promise<QueueResult> {
+export async function runQueue(queue: Queue, options: RunQueueOptions): Promise<QueueResult> {
   const { assignments, first, place } = queue;
   const mishaps = new Map<Assignment, Mishap>();
   if (first) {
@@ -91,7 +91,7 @@ export async function runQueue(queue: Queue, options: Options): Promise<QueueRes
     run: runFor(it, runs),
     ...mishaps.get(it),
   }));
-  return resultOf(rows, { runs, notes: queue.notes });
+  return queueResultOf(rows, { runs, notes: queue.notes });
 }
 
 /** What the runs of a queue share. */
@@ -105,7 +105,7 @@ class Runner {
 
   constructor(
     private readonly queue: Queue,
-    private readonly options: Options & { limit: AbortSignal },
+    private readonly options: RunQueueOptions & { limit: AbortSignal },
   ) {
     this.#budget = new Budget(queue.first!.settings.LOOP_BUDGET_USD, { callers: 0 });
     this.#names = new Set(queue.runs.map(({ name }) => name));
@@ -203,8 +203,8 @@ export function hasWorkLeft(known: KnownRun): boolean {
 }
 
 /** The exit code is that of the first run which is not finished, if there is one. */
-function resultOf(
-  rows: Row[],
+function queueResultOf(
+  rows: QueueRow[],
   { runs: all, notes }: { runs: KnownRun[]; notes: string[] },
 ): QueueResult {
   const runs = rows.map(queuedRunOf);
@@ -217,7 +217,7 @@ function resultOf(
   return { exit, runs, notes: [...notes, ...cautions] };
 }
 
-function queuedRunOf({ assignment, run, ending, unpublished }: Row): QueuedRun {
+function queuedRunOf({ assignment, run, ending, unpublished }: QueueRow): QueuedRun {
   const { name = null, state = "not started", branch = null, calls = 0, cost = null } =
     (run && runSummaryOf(run)) ?? {};
   const end = run && recordOf(run).end;

@@ -31,7 +31,7 @@ export interface Cleaned {
   kept: { branch: string; worktree: string; reason: string }[];
 }
 
-/** Why a worktree stays, or undefined if it was removed. A lane goes by its number, and the branch's own by 0. */
+/** By lane, why its worktree stays, or undefined if it was removed. The branch's own worktree is 0. */
 type Outcomes = Map<number, string | undefined>;
 
 /** Removes the worktrees of a repository's ended runs, or of the one that is chosen. Branches stay. */
@@ -79,7 +79,7 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
     ? "one of its lanes is kept"
     : await worktree.reasonToKeep();
   if (!reason) {
-    await readBack(claim);
+    await putOutputAway(claim);
     worktree.carried.putAway();
     await removeWorktree(checkout, { branch });
   }
@@ -87,7 +87,7 @@ async function cleanBranch(branch: Branch, checkout: Git): Promise<Outcomes> {
 }
 
 /** Takes into the run's folder what a person has written in the worktree's output/. */
-export async function readBack({ handOff, isResumable }: Claim): Promise<void> {
+export async function putOutputAway({ handOff, isResumable }: Claim): Promise<void> {
   if (isResumable) new PlanFile(handOff).usable();
   // Otherwise the next worktree would get the output/ that they deleted to start over.
   else handOff.folder.remove(PROGRESS);

@@ -27,7 +27,7 @@ import {
 } from "../../loop/workspace/find_run.ts";
 import { isRepository } from "../../loop/workspace/set_up/submodules.ts";
 import { LEFT } from "../../loop_script/paths.ts";
-import { readBack } from "./clean_worktrees.ts";
+import { putOutputAway } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
 
 /** What became of a run. */
@@ -137,7 +137,7 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
   using claim = await claimWorkspace(await runOn(branch));
   const { folder, dir } = claim.handOff;
   putBackShelved(dir, { folder, warn: () => {} });
-  await readBack(claim);
+  await putOutputAway(claim);
 
   using main = await Worktree.open({ branch }, { checkout: git, folder });
   const tip = (await git.run(["rev-parse", `refs/heads/${branch.name}`])).trim();

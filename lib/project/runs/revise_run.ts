@@ -14,7 +14,7 @@ import type { PickedRun } from "./pick_run.ts";
 /** The most characters in a request's own words. */
 const LONGEST_TEXT = 32_000;
 
-interface Options {
+interface ReviseOptions {
   text: string;
   needsProof: boolean;
   /** Set if the request is also what the run's pull request asks for. */
@@ -22,7 +22,7 @@ interface Options {
   confirm?: Confirm;
 }
 
-/** What a person's command comes to. */
+/** What a `loop revise` asks that the run has not been asked before. */
 interface Asked {
   /** Undefined if the run has all of it already, as when the command is given again after a stop. */
   request?: NewRequest;
@@ -31,7 +31,7 @@ interface Asked {
 }
 
 /** Works out what is new to a run. It changes nothing. */
-export async function planRevision(run: PickedRun, options: Options): Promise<Asked> {
+export async function planRevision(run: PickedRun, options: ReviseOptions): Promise<Asked> {
   const { github, confirm, needsProof } = options;
   const text = printable(options.text).trim();
   if (!text && !github) {

@@ -26,7 +26,7 @@ const TASK_HEADING =
 const STATUS_LINE = /^(?:[-*] )?[*_]*Status[*_]*:(.+)/m;
 
 /** Tasks, all the text that is in none of them, and what to tell the person. */
-interface Reading {
+interface FoundTasks {
   tasks: Task[];
   about: string;
   notes: string[];
@@ -109,7 +109,7 @@ function textOf(sections: Section[]): string {
 function fromHeadings(
   { tasks: headings, others }: { tasks: HeadingTask[]; others: Section[] },
   { items }: Markdown,
-): Reading {
+): FoundTasks {
   const wanted = headings.filter(({ section }) => !section.whyLeftOut);
   const tasks = wanted.map(({ title, text, steps, section, isFinished }, index) => ({
     id: idAt(index),
@@ -130,7 +130,7 @@ function fromHeadings(
   return { tasks, about: textOf(others), notes: notesOn(leftOut) };
 }
 
-function fromBoxes({ items, sections, boxless }: Markdown): Reading {
+function fromBoxes({ items, sections, boxless }: Markdown): FoundTasks {
   const boxes = items.filter(({ box }) => box);
   const wanted = boxes.filter(({ whyLeftOut }) => !whyLeftOut);
   const about = sections.filter(({ prose }) => prose)

@@ -19,8 +19,8 @@ import {
 } from "../parse_plan.ts";
 import { inGroups, orderProblems } from "../task_order.ts";
 import { asTasks, inPriorityOrder, listIn, startsAsJson } from "./json_lists.ts";
-import { type LeftOut, notesOn, quoted, refusal, refuseIfOver } from "./not_taken.ts";
-import { type Status, statusOf } from "./status.ts";
+import { type LeftOut, notesOn, quotedStart, refusal, refuseIfOver } from "./not_taken.ts";
+import { statusOf, type TaskStatus } from "./status.ts";
 
 /** The types that beads gives to dependencies. */
 const BLOCKS = /^(blocks|conditional-blocks|waits-for)$/i;
@@ -105,12 +105,12 @@ function tagIn(value: unknown, file: string): { tag?: string; otherTags: LeftOut
   if (tag === undefined && tags.length > 1) {
     throw refusal(
       `import ${file}`,
-      `it has the tags ${listed(tags.map(quoted))}, and none is in use. ` +
+      `it has the tags ${listed(tags.map(quotedStart))}, and none is in use. ` +
         "Choose one with `task-master use-tag`, or import a copy that has only one.",
     );
   }
   if (tag === undefined) return { tag: tags[0], otherTags: [] };
-  const why = `as tags other than ${quoted(tag)}`;
+  const why = `as tags other than ${quotedStart(tag)}`;
   return { tag, otherTags: tags.filter((it) => it !== tag).map((name) => ({ name, why })) };
 }
 
@@ -135,7 +135,10 @@ function unclearIn(items: unknown[]): Problem[] {
 }
 
 /** Leaves out the tasks and subtasks that are dropped or held, and the tasks that wait for a held one. */
-function wantedAmong(listed: Task[], statuses: Status[]): { wanted: Task[]; leftOut: LeftOut[] } {
+function wantedAmong(
+  listed: Task[],
+  statuses: TaskStatus[],
+): { wanted: Task[]; leftOut: LeftOut[] } {
   const all = withIdsInAfter(listed);
   const whys = new Map(all.map(({ id }, index) => [id, whyLeftOut(statuses[index]!)]));
   const waits = all.flatMap((task) => task.after?.map((on) => ({ task, on })) ?? []);
@@ -178,8 +181,8 @@ function subtasksOf(task: unknown): unknown[] {
   return Array.isArray(subtasks) ? subtasks : [];
 }
 
-function whyLeftOut({ standing, word }: Status): string | undefined {
-  return standing === "dropped" || standing === "held" ? `as ${quoted(word!)}` : undefined;
+function whyLeftOut({ standing, word }: TaskStatus): string | undefined {
+  return standing === "dropped" || standing === "held" ? `as ${quotedStart(word!)}` : undefined;
 }
 
 /** JSON Lines as a JSON array in which every line keeps its number. beads' memories are no issues. */

@@ -3,12 +3,12 @@ import { Lexer, type Token, type Tokens } from "npm:marked@18.4.2";
 import type { InputError } from "../../../errors.ts";
 import { counted, firstLine } from "../../../text/phrases.ts";
 import { printable } from "../../../text/printable.ts";
-import { quoted, refusal, refuseIfOver, whyOptional, whyUnder } from "./not_taken.ts";
+import { quotedStart, refusal, refuseIfOver, whyOptional, whyUnder } from "./not_taken.ts";
 
 /** A line that starts with a box, or a list item with something much like one. A link is not. */
 const BOX =
   /^([ \t>]*)(?:([-*+]|\d{1,9}[.)])|[•–—]|(?=\[[ x]\] ))[ \t]*\[ *(?:(x|[^\s\]\w]) *)?\](?!(?<=\S\])[(\[])(\\?\*(?=\s))?[ \t]*/gim;
-/** The same box, once it is tidy. A letter other than x, as in [P], is a label. */
+/** A box once `tidied` has respelt it. A letter other than x, as in [P], is a label. */
 const TIDY_BOX = /^\[(x|[^\]\w])\] (.*)/is;
 const FENCED = /^[ \t>]*(`{3,}|~{3,}(?!~))[^`\n]*$[^]*?(?:^[ \t>]*\1[`~]*[ \t]*$|$(?![^]))/;
 const FENCED_OR_BOX = new RegExp(`${FENCED.source}|${BOX.source}`, "gim");
@@ -157,7 +157,7 @@ function whyAfter(line: string): string | undefined {
 export function unclear(action: string, line: string): InputError {
   return refusal(
     action,
-    `it is not clear whether ${quoted(line)} is finished. ` +
+    `it is not clear whether ${quotedStart(line)} is finished. ` +
       "Leave it open with [ ] and no other mark, tick it with [x], or delete it.",
   );
 }

@@ -27,7 +27,7 @@ export interface LeftOut {
 /** A note for each reason, which names what was left out for it. */
 export function notesOn(leftOut: LeftOut[]): string[] {
   return [...Map.groupBy(leftOut.filter(({ why }) => why), ({ why }) => why)].map(([why, all]) =>
-    `Left out, ${why}: ${listed(all.map(({ name }) => quoted(name)))}.`
+    `Left out, ${why}: ${listed(all.map(({ name }) => quotedStart(name)))}.`
   );
 }
 
@@ -37,7 +37,7 @@ export function whyUnder(heading: string): string | undefined {
   // "Out of scope / Future" counts, but not "Goals and non-goals".
   const isNotNow = heading.toLowerCase().split(BETWEEN_PARTS)
     .some((part) => part.split(/[/&,]| and | or /).every(isLabel));
-  return isNotNow ? `under ${quoted(heading)}` : undefined;
+  return isNotNow ? `under ${quotedStart(heading)}` : undefined;
 }
 
 /** Why an item is left out, if its first line starts or ends with a label such as "(optional)". */
@@ -46,7 +46,7 @@ export function whyOptional(text: string): string | undefined {
 }
 
 /** The start of a text, as a message quotes it. */
-export function quoted(text: string): string {
+export function quotedStart(text: string): string {
   return `"${clipped(oneLine(printable(firstLine(text))), 60)}"`;
 }
 

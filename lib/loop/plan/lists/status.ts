@@ -1,6 +1,6 @@
 // How a task's keys say whether it is still to be done.
 import { flag, isMapping } from "../../../files/fields.ts";
-import { quoted } from "./not_taken.ts";
+import { quotedStart } from "./not_taken.ts";
 
 /**
  * A task that is `dropped` will never be done, and one that is `held` is not for an agent to take now.
@@ -9,12 +9,12 @@ import { quoted } from "./not_taken.ts";
 const STANDINGS = ["unclear", "dropped", "held", "open", "finished"] as const;
 
 /** What a task's keys say of it. `word` is the status, or the key and value that are unclear. */
-export interface Status {
+export interface TaskStatus {
   standing: (typeof STANDINGS)[number];
   word?: string;
 }
 
-const WORDS: Partial<Record<Status["standing"], RegExp>> = {
+const WORDS: Partial<Record<TaskStatus["standing"], RegExp>> = {
   dropped: /^(cancell?ed|skip(ped)?|wont(do|fix)|obsolete|duplicate|deleted|tombstone|optional)$/,
   held: /^(deferred|blocked|onhold|paused|(in)?review|pinned|draft)$/,
   open:
@@ -31,9 +31,9 @@ const FLAG = flag();
  * Reads `"status": "done"` and `"done": true` alike. A tool sets its own flag for a finished task and
  * leaves the other keys as they were, so such a flag prevails over them.
  */
-export function statusOf(task: unknown): Status {
-  const said: Status[] = [];
-  let doubt: Status | undefined;
+export function statusOf(task: unknown): TaskStatus {
+  const said: TaskStatus[] = [];
+  let doubt: TaskStatus | undefined;
   for (const [key, value] of Object.entries(isMapping(task) ? task : {})) {
     const name = bare(key).replace(/^is/, "");
     // As a key, "review" asks for one.
@@ -42,7 +42,10 @@ export function statusOf(task: unknown): Status {
     if (!isTelling || (value ?? "") === "") continue;
     const isSet = FLAG.safeParse(value).data;
     const shown = typeof value === "string" ? value : JSON.stringify(value);
-    const unclear: Status = { standing: "unclear", word: `${quoted(key)}: ${quoted(shown)}` };
+    const unclear: TaskStatus = {
+      standing: "unclear",
+      word: `${quotedStart(key)}: ${quotedStart(shown)}`,
+    };
 
     if (standing === "finished" && isSet) return { standing };
     if (standing === "finished" && isSet === false) said.push({ standing: "open" });
@@ -56,7 +59,7 @@ export function statusOf(task: unknown): Status {
   return said[0] ?? doubt ?? { standing: "open" };
 }
 
-function meaningOf(word: string): Status | undefined {
+function meaningOf(word: string): TaskStatus | undefined {
   const standing = STANDINGS.find((it) => WORDS[it]?.test(word));
   return standing && { standing, word };
 }

@@ -119,7 +119,7 @@ export class Baseline {
     return new Baseline(context, saved, versions);
   }
 
-  /** That of a request which has been taken up. */
+  /** The baseline of a request that has been taken up. */
   static async ofRequest(context: BaselineContext, request: number): Promise<Baseline> {
     return (await Baseline.read(context, { file: requestBaselinePath(request), isTaken: true }))!;
   }
@@ -153,7 +153,7 @@ export class Baseline {
     return await this.between(this.saved.tree, (await this.snapshot()).tree);
   }
 
-  /** The same, with their texts. `taken` saves a snapshot, if one has only just been taken. */
+  /** The files that differ from it now, with their texts. `taken` is a fresh snapshot to reuse. */
   async compare(taken?: Snapshot): Promise<Comparison> {
     const { snapshots, disk } = this.context.workspace.files;
     const { tree, ignored } = taken ?? await this.snapshot();

@@ -14,11 +14,11 @@ import type { BaselineContext, BaselineGate } from "./baseline.ts";
 import { failuresOf } from "../blame.ts";
 
 /** What taking a baseline needs of a run. */
-export type Context = GateContext & BaselineContext;
+export type MeasureContext = GateContext & BaselineContext;
 
 /** Runs the gate, with any `versions` in place of the real files, and notes what it wrote. */
 export async function measure(
-  context: Context,
+  context: MeasureContext,
   { versions = new Map(), isForRequest }: { versions?: Versions; isForRequest?: boolean } = {},
 ): Promise<{ gate: BaselineGate; gate_output: string[]; verdict: Verdict }> {
   const { protectedPaths } = context;
@@ -67,6 +67,6 @@ export async function measure(
 }
 
 /** The objective gate's code, as bash prints it. */
-export function gateCodeOf({ script }: Context): string {
+export function gateCodeOf({ script }: MeasureContext): string {
   return codeOf(script, ["verify_objective"]);
 }

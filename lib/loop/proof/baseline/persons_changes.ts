@@ -3,7 +3,7 @@ import { isInTests, manifestOf } from "../../../ecosystems/ecosystems.ts";
 import { TestSetUp } from "../../../ecosystems/test_set_up.ts";
 import type { Change, SnapshotStore, Versions } from "../../../git/snapshot_store.ts";
 import type { Baseline, Comparison, Edit } from "./baseline.ts";
-import { type Context, measure } from "./measure.ts";
+import { measure, type MeasureContext } from "./measure.ts";
 
 /** What a person has changed between two starts. `now` is the project against a baseline. */
 interface PersonsChanges {
@@ -14,7 +14,7 @@ interface PersonsChanges {
 
 /** A baseline that has those changes too, and what the gate says of it. */
 export async function withPersonsChanges(
-  context: Context,
+  context: MeasureContext,
   last: Baseline,
   changes: PersonsChanges & { isNewGate: boolean; isForRequest?: boolean },
 ): Promise<Baseline> {

@@ -18,7 +18,7 @@ import {
 } from "./baseline.ts";
 import { failureOn } from "../flakiness.ts";
 import { describeChange, sidesOf } from "../sides.ts";
-import { type Context, gateCodeOf, measure } from "./measure.ts";
+import { gateCodeOf, measure, type MeasureContext } from "./measure.ts";
 import { withPersonsChanges } from "./persons_changes.ts";
 
 const NOW_GREEN = "The project has changed between starts, and the objective gate now passes " +
@@ -26,8 +26,8 @@ const NOW_GREEN = "The project has changed between starts, and the objective gat
 const NO_COUNTS = "The objective gate printed no test counts that riffloop can read,\n" +
   "so the audit can go only by its exit status.";
 
-/** How a start finds things. */
-interface Start {
+/** What the last start left, and what the person has accepted since. */
+interface SinceLastStart {
   /** The baseline that is saved, which may be that of the workspace's last run. */
   last?: Baseline;
   /** Whether that run was for another objective. */
@@ -39,7 +39,10 @@ interface Start {
 }
 
 /** Takes the baseline of a new objective, or adds to the saved one what the person has since changed. */
-export async function takeBaseline(context: Context, start: Start): Promise<Baseline> {
+export async function takeBaseline(
+  context: MeasureContext,
+  start: SinceLastStart,
+): Promise<Baseline> {
   const kept = start.last && await carriedOn(context, { ...start, last: start.last });
   const taken = kept ?? await takeAfresh(context, start.last);
   // A gate that stopped early at the baseline had not yet written its log.
@@ -55,7 +58,7 @@ export async function takeBaseline(context: Context, start: Start): Promise<Base
 
 /** Saves how the work stands as a request is taken up, and returns what the gate says of it. */
 export async function takeRequestBaseline(
-  context: Context & { baseline: Baseline },
+  context: MeasureContext & { baseline: Baseline },
   request: number,
 ): Promise<BaselineGate> {
   const { baseline, folder } = context;
@@ -87,8 +90,8 @@ function treesNeededBy(folder: RunFolder): string[] {
 
 /** The last baseline, brought up to date. Undefined if the work is new, and needs its own. */
 async function carriedOn(
-  context: Context,
-  { last, isSuperseded, wasUnproven, accepted }: Required<Start>,
+  context: MeasureContext,
+  { last, isSuperseded, wasUnproven, accepted }: Required<SinceLastStart>,
 ): Promise<Baseline | undefined> {
   const { state, hooks, folder } = context;
   const { tree_at_exit, is_done } = last.saved;
@@ -120,7 +123,7 @@ async function carriedOn(
   return baseline;
 }
 
-async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> {
+async function takeAfresh(context: MeasureContext, last?: Baseline): Promise<Baseline> {
   const { state, settings, workspace, protectedPaths, emit, warn } = context;
   const audits = settings.LOOP_AUDIT !== "0";
   if (last && !last.saved.is_done && audits) await warnOfUnaudited(context, last);
@@ -152,7 +155,7 @@ async function takeAfresh(context: Context, last?: Baseline): Promise<Baseline> 
 
 /** A new baseline takes the project as it is, with any shortcut that an unfinished run left in it. */
 async function warnOfUnaudited(
-  context: Context,
+  context: MeasureContext,
   last: Baseline,
 ): Promise<void> {
   const { tree, tree_at_exit } = last.saved;

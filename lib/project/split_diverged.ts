@@ -1,4 +1,4 @@
-// Two people have gone on with one session, and git could not merge that. Both lines are kept whole.
+// Two people have gone on with one session, and git could not merge that. Both histories are kept whole.
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../errors.ts";
 import { textIfAny } from "../files/read_text.ts";
@@ -13,11 +13,11 @@ import { SessionFiles } from "../session/folder/session_files.ts";
 import type { CallerOptions } from "../session/replies/caller.ts";
 import { shellWord } from "../text/phrases.ts";
 
-/** A conflict in a move, or in the record of a call, cannot come of hand edits to one line. */
-const LINE_FILE = /^(dialogue|calls\/[^/]*)\.json$/;
+/** Only riffloop writes these, so a conflict in one shows that both sides went on with the session. */
+const HISTORY_FILE = /^(dialogue|calls\/[^/]*)\.json$/;
 
-/** If two lines have met in a session, it gets ours back, and theirs becomes a session of its own, which is returned. */
-export async function separateLines(
+/** If a merge has mixed two histories, the session keeps ours. Theirs becomes a fork, which is returned. */
+export async function splitDiverged(
   folder: string,
   options: CallerOptions,
 ): Promise<string | undefined> {
@@ -25,7 +25,7 @@ export async function separateLines(
   const isMarked = (path: string): boolean => conflictLine(textIfAny(join(folder, path))) > 0;
   const findMarked = (): string | undefined =>
     ["dialogue.json", ...files.namesIn("calls").map((name) => `calls/${name}`)]
-      .find((path) => LINE_FILE.test(path) && isMarked(path));
+      .find((path) => HISTORY_FILE.test(path) && isMarked(path));
   if (!findMarked()) return;
   using _lock = await lockSession(folder, options);
   const marked = findMarked();
@@ -47,7 +47,7 @@ export async function separateLines(
   for (const path of [...differing.filter((it) => it !== marked), marked]) {
     const [mine, other] = [await textOf(ours, path), await textOf(theirs, path)];
     const now = textIfAny(join(folder, path));
-    // A person's notes, which git has merged, belong to both lines.
+    // A person's notes, which git has merged, belong to both histories.
     if (path === "session.md" && !isMarked(path)) continue;
     if (hasOtherLines(now, `${mine}\n${other}`)) files.retire(path);
     if (mine === undefined) files.remove(path);
