@@ -1,6 +1,7 @@
 // Both gates have passed. But the agent can change what a gate means, so this asks what the pass is
 // owed to. It calls no model.
 import { testsIn } from "../../ecosystems/ecosystems.ts";
+import { gains, lostTests } from "../../ecosystems/test_edits.ts";
 import { isStamp } from "../../git/snapshot_store.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
@@ -8,12 +9,17 @@ import { counted } from "../../text/phrases.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Verdict } from "../workspace/checks.ts";
 import { type BaselineGate, type Edit, toleratesFailures } from "./baseline/baseline.ts";
-import { failingFiles, mayFaultCode } from "./blame.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
 import { type OldTests, runOldTests } from "./old_tests.ts";
-import { describeChange, type Sides, sidesOf, type TestChange } from "./sides.ts";
-import { gains, lostTests } from "../../ecosystems/test_edits.ts";
+import {
+  describeChange,
+  failingFiles,
+  mayFaultCode,
+  type Sides,
+  sidesOf,
+  type TestChange,
+} from "./sides.ts";
 
 const ADVICE = "Undo whatever hides a failure, and fix the code itself. If one of those tests or " +
   "settings contradicts the objective, say so, and end with <promise>BLOCKED</promise>.";

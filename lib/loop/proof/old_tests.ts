@@ -6,10 +6,9 @@ import { namedIn } from "../../ecosystems/test_set_up.ts";
 import { failedChecks, shareFailure } from "../../loop_script/hooks/gate_checks.ts";
 import { counted } from "../../text/phrases.ts";
 import type { Logged, Verdict } from "../workspace/checks.ts";
-import { toleratesFailures } from "./baseline/baseline.ts";
-import { failingFiles, failuresOf, mayFaultCode } from "./blame.ts";
+import { failuresOf, toleratesFailures } from "./baseline/baseline.ts";
 import { type AuditContext, runMixed } from "./mixed_runs.ts";
-import type { Sides, TestChange } from "./sides.ts";
+import { failingFiles, mayFaultCode, type Sides, type TestChange } from "./sides.ts";
 
 /** What the old tests make of the new code. */
 export interface OldTests {

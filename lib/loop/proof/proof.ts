@@ -15,12 +15,16 @@ import { recordSetback, type Setback } from "../run/setback.ts";
 import type { Revision } from "../run/state.ts";
 import { feedbackOf, type Logged, type Verdict } from "../workspace/checks.ts";
 import { type Audit, auditRequest, type Doubt, doubtOf } from "./audit.ts";
-import { Baseline, type BaselineContext, type BaselineGate } from "./baseline/baseline.ts";
-import { failingFiles, failuresOf } from "./blame.ts";
+import {
+  Baseline,
+  type BaselineContext,
+  type BaselineGate,
+  failuresOf,
+} from "./baseline/baseline.ts";
 import { type AuditContext, runMixed, type Trial } from "./mixed_runs.ts";
 import { recordObjection } from "./objections.ts";
 import { doubtsOnRequests } from "./request_doubts.ts";
-import type { Sides } from "./sides.ts";
+import { failingFiles, type Sides } from "./sides.ts";
 
 const COMMENT = /(\/\/|#).*|\/\*.*\*\//g;
 

@@ -5,6 +5,7 @@ import {
   ecosystemOf,
   isCode,
   isInTests,
+  isNamedAsTest,
   isShell,
   manifestOf,
   testsIn,
@@ -21,7 +22,7 @@ import {
   withNewTests,
   withoutNewSuppressions,
 } from "../../ecosystems/test_edits.ts";
-import { TestSetUp } from "../../ecosystems/test_set_up.ts";
+import { namedIn, TestSetUp } from "../../ecosystems/test_set_up.ts";
 import type { SnapshotStore, Version, Versions } from "../../git/snapshot_store.ts";
 import { globOf } from "../workspace/protection/protected_paths.ts";
 import type { InWorkspace } from "../workspace/workspace.ts";
@@ -108,6 +109,23 @@ export async function sidesOf(
 /** A change in a sentence. */
 export function describeChange({ edit, what }: TestChange): string {
   return `${edit.path} ${what}.`;
+}
+
+/** The baseline's files whose tests some `failures` are about: by their paths, or else by the tests' names. */
+export function failingFiles({ comparison, testChanges }: Sides, failures: string): string[] {
+  const { paths, textOf } = comparison;
+  const changed = new Set(testChanges.map(({ edit }) => edit.path));
+  const candidates = paths.filter((path) => isInTests(path) || changed.has(path));
+  const testsOf = (path: string): { name: string }[] => testsIn(path, textOf(path) ?? "");
+  const named = namedIn(failures, candidates)
+    .filter((path) => isNamedAsTest(path) || testsOf(path).length > 0);
+  if (named.length > 0 || !failures) return named;
+  return candidates.filter((path) => testsOf(path).some(({ name }) => mentions(failures, name)));
+}
+
+/** Whether what failed at the baseline may be a linter or a search, to which a test is code like any other. */
+export function mayFaultCode({ setUp, comparison: { gate: start } }: Sides): boolean {
+  return setUp.readsCode() && !start.tests?.failed;
 }
 
 async function matcherOf(entries: string[]): Promise<(path: string) => boolean> {

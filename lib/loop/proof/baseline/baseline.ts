@@ -6,7 +6,9 @@ import * as z from "../../../files/zod.ts";
 import type { Change } from "../../../git/snapshot_store.ts";
 import { LARGEST_KEPT } from "../../../git/snapshots.ts";
 import { BASELINE, REQUEST_BASELINES, SNAPSHOTS } from "../../../loop_script/paths.ts";
+import { failuresIn } from "../../../text/excerpt.ts";
 import { damaged, readRunJson, type RunFolder } from "../../run/run_folder.ts";
+import type { Verdict } from "../../workspace/checks.ts";
 import type { ProjectFiles, Snapshot } from "../../workspace/files/project_files.ts";
 import type { ProtectedPaths } from "../../workspace/protection/protected_paths.ts";
 
@@ -49,6 +51,11 @@ export type BaselineGate = SavedBaseline["gate"];
 /** Where the baseline of a request is kept. */
 export function requestBaselinePath(request: number): string {
   return `${REQUEST_BASELINES}/${request}.json`;
+}
+
+/** The lines of a verdict that tell of a failure. */
+export function failuresOf({ output, reason }: Verdict): string {
+  return failuresIn(`${output}\n${reason}`, 100_000);
 }
 
 /** Whether the gate passed at the baseline although tests failed, as under `|| true`. */

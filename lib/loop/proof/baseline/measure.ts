@@ -10,8 +10,7 @@ import type { ProjectFiles } from "../../workspace/files/project_files.ts";
 import { type GateContext, withSite } from "../../workspace/objective_gate.ts";
 import { refuseIfConfined } from "../../workspace/set_up/refusals.ts";
 import { beginStep } from "../../workspace/step.ts";
-import type { BaselineContext, BaselineGate } from "./baseline.ts";
-import { failuresOf } from "../blame.ts";
+import { type BaselineContext, type BaselineGate, failuresOf } from "./baseline.ts";
 
 /** What taking a baseline needs of a run. */
 export type MeasureContext = GateContext & BaselineContext;
