@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Environment } from "../process/environment.ts";
 
 /** The places of one tool. A path that comes from a variable is undefined if that is not set. */
-export interface Cache {
+interface Cache {
   /** If this is installed, its folders are made in advance, since a confined program could not. */
   program?: string;
   paths: (string | undefined)[];

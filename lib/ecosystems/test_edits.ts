@@ -9,7 +9,7 @@ const TRAILER = /^\s*([)\]};,]*\s*$|@|#|\/\/)/;
 const IMPORT = /^\s*(import|from|use)\b|\brequire\(/;
 
 /** A file before and after an edit. Either text is "" where there is no file. */
-export interface Texts {
+interface Texts {
   path: string;
   before: string;
   after: string;

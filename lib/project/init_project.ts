@@ -28,7 +28,7 @@ const SKILLS = Object.fromEntries([".claude", ".agents"].flatMap((folder) => [
 const GENERATED = "sessions/*/calls/** linguist-generated=true";
 
 /** What `riffloop init` made, what it found already there, and what it added to .gitignore. */
-export interface Initialised {
+interface Initialised {
   created: string[];
   kept: string[];
   ignored: string[];

@@ -30,7 +30,7 @@ const TONES: Record<string, Tone | undefined> = {
 const SELF_EXPLAINING: EndingKind[] = ["objected", "no review", "unproven"];
 
 /** The parts of a report that only the HTML page has. */
-export interface PageParts {
+interface PageParts {
   /** These go between the evidence and the tasks. */
   sections?: Block[];
   foldOf?(piece: WorkItem): Fold | undefined;

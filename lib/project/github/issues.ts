@@ -16,7 +16,7 @@ const issueSchema = z.object({
 });
 
 /** An issue, with who wrote it. */
-export type Issue = Required<Pick<Assignment, "issue">> & Writing;
+type Issue = Required<Pick<Assignment, "issue">> & Writing;
 
 /** The issue that a person has typed, as in 12 or #12. */
 export async function issueNumbered(

@@ -26,7 +26,7 @@ import { PROGRESS } from "../../loop_script/paths.ts";
 import { runningLoop } from "../../loop_script/running_loop.ts";
 
 /** What `loop clean` did with each worktree. */
-export interface Cleaned {
+interface Cleaned {
   removed: { branch: string; worktree: string }[];
   kept: { branch: string; worktree: string; reason: string }[];
 }

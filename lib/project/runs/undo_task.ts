@@ -17,7 +17,7 @@ import { refuseIfRunning } from "../../loop_script/running_loop.ts";
 import { listed } from "../../text/phrases.ts";
 
 /** What `loop undo` did. */
-export interface Undone {
+interface Undone {
   branch: string | null;
   /** The commit that was undone, and the one that undoes it. */
   commit: string;

@@ -9,7 +9,7 @@ const KEYS = ["id", "title", "description", "passes", "status", "priority", ...D
 const RANKS = ["critical", "high", "medium", "low"];
 
 /** The items of a JSON file, and what else it holds. A bare array has no `key`. */
-export interface List {
+interface List {
   key?: string;
   items: unknown[];
   rest: Record<string, unknown>;
