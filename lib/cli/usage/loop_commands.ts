@@ -49,6 +49,13 @@ export const LOOP_COMMANDS: Record<string, Command> = {
       tasks: { value: "FILE", about: "take this task list for the plan" },
       ...START,
     },
+    details: `It shows its choices, asks once, and writes them into loop.sh. With no terminal
+and no --yes, it changes nothing and exits 3. The same line carries on.
+A new objective replaces the old one and its checks. Protected paths, your own
+constraints, the agent, --setup and --writable stay. --setup auto goes back to
+the lock files. --plan-only, --max-time and --budget hold for one start.
+A file for --from may have 128 KiB. Of several sessions, one must be a concluded
+riff or an interview. NAME has up to 60 letters, digits, - and _.`,
     load: async () => (await loopStart()).start,
   },
   "loop queue": {
@@ -64,6 +71,8 @@ export const LOOP_COMMANDS: Record<string, Command> = {
       ...START,
     },
     details: `FILE is Markdown, and each top-level item of its lists is one objective.
+Items that are ticked, optional or under a heading such as "Future" are left
+out. There may be 200. Issues are taken oldest first.
 The budget and the time are for the whole queue. The same line carries on.`,
     load: async () => (await import("../commands/loop_queue.ts")).queue,
   },
@@ -72,7 +81,14 @@ The budget and the time are for the whole queue. The same line carries on.`,
     job: "Run a loop",
     args: ["FILE"],
     details: `FILE is a Markdown checklist or plan, user stories, a feature list, or the tasks
-of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
+of spec-kit, Kiro, ralphy, ralphex, task-master or beads.
+
+It leaves out optional tasks, those under a heading such as "Future work", and
+those that are cancelled, deferred, blocked, pinned or in review, or that wait
+for one of those. It reads only task-master's current tag.
+
+It refuses an unclear mark or status, a circle of dependencies, and a list of
+over 2,000 tasks or, except in JSON, 20,000 lines.`,
     load: async () => (await loopStart()).importList,
   },
   "loop run": {
@@ -92,6 +108,9 @@ of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
     job: "Run a loop",
     args: ["[RUN]"],
     flags: RESUME,
+    details: `The run keeps the script that it last had, and its agents, jobs, audit, need
+for proof and reviewer. Give other settings, such as LOOP_AGENT, again.
+To change its script, edit loop.sh and run that.`,
     load: async () => (await import("../commands/loop_run.ts")).resume,
   },
   "loop revise": {
@@ -104,12 +123,18 @@ of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
       ...PR,
       ...RESUME,
     },
+    details: `TEXT joins the objective, and the run plans again. It may have 32,000
+characters. If the run is under way, this returns at once. On a branch, a task
+that was left half done is first undone, and kept as a patch.`,
     load: async () => (await loopFollowUp()).revise,
   },
   "loop pr": {
     about: "push a run, and open or update its pull request",
     job: "Finish a run",
     args: ["[RUN]"],
+    details: `It pushes to the remote that git would, which may be a fork. The draft is into
+the branch that the run began on, or else the default one. Its body is the
+report, cut at 60,000 characters. What you write above or below that stays.`,
     load: async () => (await loopFollowUp()).pr,
   },
   "loop merge": {
@@ -166,6 +191,7 @@ of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
     job: "Finish a run",
     args: ["TASK"],
     flags: RUN,
+    details: `If several cycles had that id, it takes the latest commit. No git hook runs.`,
     load: async () => (await loopGit()).undo,
   },
   "loop clean": {
@@ -175,12 +201,17 @@ of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
       run: { value: "RUN", about: "only those of this run" },
       branch: { value: "NAME", about: "only those of the run on this branch" },
     },
+    details: `It keeps a worktree that has unsaved work or a stash. Ignored files count,
+unless a gate or an install wrote them.`,
     load: async () => (await loopGit()).clean,
   },
   "loop check": {
     about: "look for problems in loop.sh",
     job: "Maintain loop.sh",
     flags: { ...FILE, gates: { about: "also run both gates once" } },
+    details: `A problem is bad syntax, a missing or repeated definition, or a gate that runs
+a model. It also warns of a blank gate, and of a line that cannot fail one.
+Without --gates, it runs none of the script.`,
     load: async () => (await loop()).check,
   },
   "loop validate": {
@@ -205,12 +236,16 @@ of spec-kit, Kiro, ralphy, ralphex, task-master or beads.`,
       ...FORCE,
       ...DRY_RUN,
     },
+    details: `SYMBOL is a function or variable above # SETUP. The file holds its definition
+and no other code. Later interviews treat the result as your own edit.`,
     load: async () => (await loop()).set,
   },
   "loop upgrade": {
     about: "bring an older loop.sh up to date",
     job: "Maintain loop.sh",
     flags: { ...FILE, ...DRY_RUN },
+    details: `It replaces everything from # SETUP down, so edits there survive only in the
+backup. An agent's model or command in riffloop.yaml then applies to the loop.`,
     load: async () => (await loop()).upgrade,
   },
   "loop vendor": {

@@ -4,7 +4,7 @@ import { FILE, FORCE } from "./shared_flags.ts";
 
 /** Picking a run. */
 export const RUN: Flags = {
-  run: { value: "RUN", about: "this run (default: the latest)" },
+  run: { value: "RUN", about: "this run (default: the latest); HEAD is your checkout's" },
   branch: { value: "NAME", about: "the run on exactly this branch" },
 };
 
@@ -27,7 +27,7 @@ export const START: Flags = {
   "no-proof": { about: "the checks only have to keep passing" },
   setup: { value: "COMMAND", about: "installs dependencies (default: by lock files)" },
   agent: { value: "AGENT", about: "default: the last used, or the first installed" },
-  review: { value: "ENGINE", about: "default: the agent's own program; or none" },
+  review: { value: "ENGINE", about: "or none (default: the next agent, or the same)" },
   jobs: { value: "N", about: "tasks to do at once" },
   ...LIMITS,
   ...PR,

@@ -115,6 +115,8 @@ export const SESSION_COMMANDS: Record<string, Command> = {
       judge: { value: "ENGINE", about: "have this engine judge them (default: no call)" },
       theme: { value: "TEXT", takes: "words", about: "the theme, for the judge" },
     },
+    details: `It writes merged.json in DIR, using any judgement.json there. A judge's call is
+saved in DIR/calls. With --json, it adds status, waiting and failures.`,
     load: async () => (await import("../commands/merge.ts")).merge,
   },
   interview: {
@@ -122,7 +124,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
     job: "Decide",
     flags: {
       ...FILE,
-      answers: { value: "FILE", about: "take the answers from this YAML file" },
+      answers: { value: "FILE", about: "take all the answers from this YAML file" },
       draft: { value: "ENGINE", about: "have it read the project and draft the answers" },
       objective: { value: "TEXT", takes: "words", about: "start from this objective" },
       from: {
