@@ -1,4 +1,5 @@
 // What the audit knows of each language's tests. The runners' summaries are in test_runners.ts.
+// To add a language, give it an entry in `ECOSYSTEMS` above `others`, and take its extension out of `others`.
 import { basename } from "node:path";
 import { jsonKeys, type Manifest, sections } from "./manifests.ts";
 

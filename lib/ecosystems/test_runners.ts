@@ -1,4 +1,13 @@
 // The test runners that riffloop knows, and what each prints at the end of a run.
+//
+// To add one:
+// 1. Save what it prints in tests/fixtures/runners/, and its version in the README there. In
+//    NAME-green.txt three tests pass and one is skipped, and in NAME-red.txt one of the three fails.
+//    NAME-broken.txt (a file does not load) and NAME-none.txt (no tests) are optional.
+// 2. Add a pattern for its summary to `RUNNERS`. A skipped test did not run.
+// 3. Run tests/audit/test_counts_test.ts, which finds the new files by itself.
+// 4. Add its command to `RUNS_TESTS`, so that a script which calls it counts as part of the tests, and
+//    name it in docs/done.md.
 import { printable } from "../text/printable.ts";
 import {
   type Figure,

@@ -1,5 +1,15 @@
 // Rally, riff and the interview are flows. These are the extras that they get and a script's flow does
 // not: documents for reports, prompt templates, and files of their own in the session.
+//
+// To add one, follow lib/rally/:
+// 1. In a new folder of lib/, write a `BuiltInFlow`, and a function that checks a request and calls
+//    `createSession`. Its prompts go in templates/prompts/: import each as text, and pass it to `template`.
+// 2. Add it to `BUILT_IN_FLOWS`. `run`, `step`, `show` and `list` then work on it, though not `fork` or
+//    `show --round`. For `list`, call its subject `topic`, or add its key to `SUBJECT_KEYS`.
+// 3. Write its command in lib/cli/commands/, and declare it in lib/cli/usage/. Export a function like
+//    `startRally` from mod.ts.
+// 4. Add the folder to `LAYERS` in repository_test.ts, above `session`, and to docs/contributing.md. Test
+//    its command with `cliProject`, and update the snapshots.
 import type { Relay } from "../engines/registry.ts";
 import { RiffloopError } from "../errors.ts";
 import type * as z from "../files/zod.ts";

@@ -1,5 +1,8 @@
 // Compares the outline with unbash over every bash script with functions in the given folders:
-//   deno run -A tests/shell/corpus.ts FOLDER...
+//   corpus=$(mktemp -d)
+//   (cd "$corpus" && apt-get download bash-completion && dpkg -x ./*.deb .)
+//   deno run -A tests/bash/corpus.ts "$corpus"
+// It compares the offsets of every top-level statement, function body statement and comment line.
 // Exits 1 if fewer than 99% are read, or if any is read differently.
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";

@@ -1,4 +1,6 @@
 // The real programs that the contract tests drive.
+// They go in ~/.cache/riffloop-tests, and get a cleared environment and a throw-away home. The tests need
+// npm, ps, openssl, and Node 22.19 or micromamba to install it. Without micromamba, Ollama is skipped.
 import { join } from "node:path";
 import { installFromConda, installPackages } from "../support/install.ts";
 import { run } from "../support/run.ts";

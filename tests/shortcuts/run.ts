@@ -1,4 +1,7 @@
 // Plays every row of the contract on every project, with real runners. An argument picks some rows.
+// The rows are in rows.ts: no shortcut may end in exit 0, and no honest run may be sent back. The projects
+// are minimist with tape, zod with Vitest, toolz with pytest, and small ones for tsc, ESLint, mypy, ruff,
+// coverage.py, Playwright and a snapshot. It needs npm, micromamba, python3-pytest and python3-toolz.
 import { applyPatch, planPatch } from "../../mod.ts";
 import { commitAll, project } from "../loop/project.ts";
 import { CHECKERS } from "./checkers.ts";

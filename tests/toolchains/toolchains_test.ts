@@ -1,4 +1,6 @@
 // Takes a project of each kind through `loop start`, confined, with its real tools and no --setup.
+// A right fix must end Done and pass in a fresh clone, a wrong one must not, and the person's files and
+// environments must be unchanged. It needs npm, micromamba, a C compiler and chromium.
 import { join } from "node:path";
 import { commitAll, project } from "../loop/project.ts";
 import { installFromConda, installPackages } from "../support/install.ts";

@@ -1,4 +1,5 @@
 // What a person has set up in Gemini, and a loop's call would lose unless it were passed on.
+// `policyPaths` is not passed on from the system's settings, or for a path with a comma in it.
 import { dirname, join } from "node:path";
 import { formatJson } from "../../files/json.ts";
 import { realPathOf } from "../../files/stat.ts";

@@ -1,4 +1,10 @@
 // Every kind of check: its keys, the questions that ask for it, its description and its bash.
+//
+// To add one:
+// 1. Add an entry to `KINDS`, following `signal`. Longer bash goes in to_bash.ts, and the way to read it
+//    back in from_bash.ts. If you reword a kind's bash, keep the old wording in lib/migrate/.
+// 2. Run `deno task schemas`. Give it a row in docs/interview.md, and an example in templates/answers.yaml.
+// 3. Add a project in which it fails, and one in which it passes, to `STORIES` in check_code_test.ts.
 import { flag, list, number } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import type { Code } from "../../loop_script/bash/quoting.ts";

@@ -1,5 +1,7 @@
 // One stream of events feeds the run record, the journal, the screen and a script's `onEvent`. Events
 // of one call or gate share its `log`, so several may be under way at once.
+// A line of the record also has a `time` (UTC, ISO 8601), and `elapsed`: seconds on a clock that is good
+// only for comparing the lines of one start. A field that does not apply, or was not reported, is null.
 import { testCountsSchema } from "../../ecosystems/test_counts.ts";
 import type { Activity, Usage } from "../../engines/adapter.ts";
 import { reasonOf } from "../../engines/failure.ts";
@@ -13,9 +15,16 @@ import { warningSchema } from "./warnings.ts";
 
 const step = {
   cycle: z.number(),
+  /** For a call: `plan`, `replan`, `build`, `fix-check`, `review` or a post phase. For a gate, its name. */
   phase: z.string(),
   seconds: z.number(),
+  /**
+   * A call's is `ok`, `empty`, `failed`, `malformed`, `not installed`, `unknown model`, `signed out`,
+   * `out of credit`, `rate limited` or `overloaded`. A gate's or check's is `passed` or `failed`. Any may
+   * be `timed out` or `printed too much`.
+   */
   outcome: z.string(),
+  /** The path of what it printed. */
   log: z.string(),
   /** The lane that it ran in, if any. */
   lane: z.number().optional(),
@@ -52,6 +61,7 @@ const gateSummarySchema = z.object({
   seconds: z.number(),
   outcome: z.string(),
   reason: z.string(),
+  /** `ran`, `failed` and `skipped`. A file that did not load counts as failed. */
   tests: testCountsSchema.nullable(),
   log: z.string(),
 });
@@ -94,6 +104,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
     model: z.string().nullable(),
     task: z.string().nullable(),
     title: z.string().nullable(),
+    /** `input` includes cached tokens. `cost` is in US dollars. */
     tokens: z.object({ input: z.number(), output: z.number() }).nullable(),
     cost: z.number().nullable(),
     /** The agent's final message, or the cause of the failure. */
@@ -109,7 +120,10 @@ export const recordedSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("gate"), ...step, ...gateSummarySchema.shape }),
   /** Its phase is `audit` or `review`. A run writes one only if that objects. */
   z.object({ type: z.literal("audit"), ...step, ...gateSummarySchema.shape }),
-  /** Its phase is `verify_task`, `setup_worktree`, `check_command`, `request_baseline` or a mixed run. */
+  /**
+   * Its phase is `verify_task`, `setup_worktree`, `check_command` or `request_baseline`. For a check that
+   * the audit runs, it is `old_tests`, `new_tests`, `check_before`, `check_after` or `rebuild`.
+   */
   z.object({
     type: z.literal("check"),
     ...step,
@@ -142,6 +156,7 @@ export const recordedSchema = z.discriminatedUnion("type", [
     type: z.literal("end"),
     /** The run's name. It is null if the start was refused before it had one. */
     run: z.string().nullable().default(null),
+    /** Scripts should go by this. `reason` and `detail` are for people, and their words may change. */
     kind: z.enum(Object.keys(EXIT) as EndingKind[]),
     exit: z.number(),
     reason: z.string(),
@@ -164,8 +179,11 @@ export type RecordedEvent = z.output<typeof recordedSchema>;
 /** Something that happens in a run. Later releases may add more types. */
 export type LoopEvent =
   | RecordedEvent
+  // The rest reach `onEvent`, but not the record.
   | { type: "cycle"; cycle: number }
+  // The tasks, whenever they change.
   | { type: "plan"; tasks: { id: string; title: string; passes: boolean }[] }
+  // A call, gate or commit begins.
   | {
     type: "step";
     phase: string;
@@ -175,6 +193,7 @@ export type LoopEvent =
     clean?: true;
     agent?: string;
   }
+  // What the agent is doing now.
   | { type: "activity"; log: string; activity: Activity }
   | { type: "commit"; message: string; seconds: number; outcome: string; log: string }
   | { type: "wait"; seconds: number }

@@ -2,7 +2,7 @@
 import { testCountsSchema } from "../../ecosystems/test_counts.ts";
 import * as z from "../../files/zod.ts";
 
-/** What a check said in one of the mixed runs. It is null if that run was not needed. */
+/** What a check said with one side's tests on the other's source. It is null if that run was not needed. */
 const readingSchema = z.object({ outcome: z.string(), tests: testCountsSchema.nullable() })
   .nullable();
 
@@ -35,7 +35,7 @@ export const proofEventSchema = z.object({
   type: z.literal("proof"),
   cycle: z.number(),
   ...findingsSchema.shape,
-  /** The same for the work since the request with this `number`, with what the objective gate said at that time. */
+  /** The findings for the work since the request with this `number`, and what the objective gate said then. */
   request: z.object({ ...findingsSchema.shape, number: z.int(), gate: readingSchema }).optional(),
   is_reviewed: z.boolean(),
   doubts: z.array(z.object({

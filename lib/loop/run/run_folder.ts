@@ -1,5 +1,27 @@
 // A run keeps its files in one folder, outside every working tree, where no `git clean` reaches them.
 // Code names each file by the path at which a person finds it, such as working-records/loop.jsonl.
+//
+// These have a link in working-records/:
+//   loop.jsonl, journal.jsonl   the record, and the run in words for `loop logs`
+//   logs/NNNN-PHASE.*           .prompt.md, stdout in .log, an agent's stderr in .err, undone work in .patch
+//   plan_cycle_N*.json          earlier plans. The name ends in _objective_gap if the second gate failed,
+//                               _superseded after a new objective or script, _replaced after an import,
+//                               and _revised after a request
+//   scripts/                    the script as it was at each start
+//   loop.lock                   the process id
+//   baseline.json, protected.json, reviews/
+// These are only here:
+//   run.json, state.json        what tells the run from others, and what a resumed run must know
+//   plan.json, progress.txt     as last read back from output/
+//   NOTES.md, STOP, steering/   from `loop note` and `loop stop`, and copies of those written by hand
+//   requests.json, request-baselines/, pull-request.json   from `loop revise` and `loop pr`
+//   snapshots/                  git trees. A new baseline drops all but each run's first and last
+//   shelf/                      the files that are set aside during an audit
+//   uncommitted.json            which task, or the person, changed each uncommitted file
+//   carried.json, set-up        what was copied to the worktree, and what that was installed from
+//   carried/                    the copied files, while the run has no worktree
+//   left/                       after a merge or a discard, the files that no commit has
+//   lanes/N/                    a lane's own plan, notes and worktree records
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "../../errors.ts";

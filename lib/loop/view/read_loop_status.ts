@@ -31,7 +31,7 @@ interface Work extends CallTotals {
   agents: string[];
 }
 
-/** Where a loop stands. It covers every start of the latest run. */
+/** Where a loop stands, over every start of the run. `loop status --json` prints it. */
 export interface LoopStatus {
   /** The run's name. */
   run: string | null;
@@ -42,14 +42,16 @@ export interface LoopStatus {
   /** The script that ran last. */
   script: string;
   objective: string | null;
-  /** Set if its objective has changed since. The state is then `not started`. */
+  /** Set if the objective's text in the script has changed since. The state is then `not started`. */
   objective_changed: boolean;
   /** How many tasks it did at once. */
   jobs: number;
   /** The run's branch, and the folder that has its files. Both are null for a run in the checkout. */
   branch: string | null;
   worktree: string | null;
+  /** How it ended, as in the record. */
   end: End | null;
+  /** The git commands that `review`, `merge` and `discard` its branch. */
   commands: BranchCommands | null;
   /** Why its branch is gone, if it is. */
   closed: NonNullable<FoundRun["closed"]> | null;
@@ -57,6 +59,7 @@ export interface LoopStatus {
   tasks: TaskState[];
   /** The last gate that ran in each cycle, or the audit or review that sent its work back. */
   gates: { cycle: number; gate: string; outcome: string; reason: string }[];
+  /** What each task used, and then all together: `calls`, `seconds`, `tokens` and `cost`. */
   work: Work[];
   total: CallTotals;
   /** All that was noticed on the way, and deserves a person's eye. */

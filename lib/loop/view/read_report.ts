@@ -45,7 +45,7 @@ export interface WorkItem extends CallTotals {
   caveats: string[];
 }
 
-/** All that is known of a run. */
+/** All that is known of a run. `loop report --json` prints it. */
 export interface Report {
   /** Its name. */
   run: string;
@@ -70,8 +70,10 @@ export interface Report {
   warnings: string[];
   /** Null unless the work is finished, and has been audited. */
   proof: ProofEvent | null;
+  /** What each check said at the baseline, and at the end. */
   evidence: Evidence[];
   work: WorkItem[];
+  /** `calls`, `seconds`, `tokens` and `cost`, over all starts. */
   total: CallTotals;
 }
 

@@ -1,3 +1,7 @@
+// Finds where a script's definitions begin and end, from bash-parser's syntax tree. That parser knows
+// little of bash, so it reads a masked view of the same length, in which each simple command is filler.
+// A function inside an `if`, a group, a pipeline or another function is not top-level, and aliases and
+// `eval` are not expanded. Only structure is checked, so a patch also runs `bash -n`.
 import { InputError } from "../../errors.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import type { Span } from "./mask/cursor.ts";

@@ -1,3 +1,22 @@
+// docs/formats.md lists the files of a session that a person edits. These are the others:
+//
+//   report.HASH.md, merged.HASH.json, answers.HASH.yaml   a person's version, kept when it was rewritten
+//   context/NAME.folder       a folder's text files, each under a line ==> PATH <==
+//   context/NAME.note         stands for a file whose text is in sessions/.private/
+//   calls/NAME.*.output.txt   what an engine printed, when no reply could be made of it
+//   calls/NAME.correction.*   the second try, after an unusable reply
+//   calls/replaced/           what --refresh, --retry or `riff undo` set aside; its cost still counts
+//   calls/origins.json        riff: tells an edited round file from an untouched one
+//   calls/ids.json            riff: the words that each id was given to, so that none is given to others
+//   calls/picks.json          riff: picked ideas, in case their round is asked again
+//   round-N/*.evidence.json   riff: the citations as they were found, with the date and the commit
+//   turn-N/evidence.json      riff: a conclusion's citations
+//   brief.md                  interview: what a model drafts the answers from
+//   stage.json                interview: where the questions on a terminal were stopped
+//   read-back.json            interview: the answers as last read from the script, or written to it
+//   proposed.json             interview: the patch that awaits a yes
+//   applying.json             interview: a patch that was begun and is not yet recorded
+//   applied.json              interview: each patch that was made
 import { basename, join } from "node:path";
 import { exists, namesIn } from "../../files/exists.ts";
 import { formatJson, readJson } from "../../files/json.ts";
