@@ -6,6 +6,7 @@ import { SETTINGS } from "../../lib/loop_script/hooks/settings.ts";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readConfig } from "../../lib/engines/config.ts";
+import { recordedSchema } from "../../lib/loop/run/events.ts";
 import { shellWord } from "../../lib/text/phrases.ts";
 import { commitAll } from "../loop/project.ts";
 import { blocksOf, filesShownIn, PAGES, textOf } from "../support/docs.ts";
@@ -40,20 +41,32 @@ const GIVEN = {
   },
   // Its examples name servers, which `doctor` would try to reach.
   "docs/engines.md": (project) => project.write("riffloop.yaml", modelConfig("claude", "codex")),
-  "docs/follow-up.md": (project) => withFinishedRuns(project, ["zones"]),
-  "docs/queue.md": commitAll,
-  "docs/runs.md": (project) => withFinishedRuns(project, ["zones", "leap-years"]),
+  "docs/scripting.md": commitAll,
   "docs/troubleshooting.md": (project) => project.shell("./loop.sh"),
-  "docs/watch.md": (project) => project.shell("./loop.sh"),
+  "docs/week.md": (project) =>
+    withFinishedRuns(project, { "leap-years": "Leap years", zones: "Dates may have a time zone" }),
 };
 
-async function withFinishedRuns(project, names) {
+// What each program in docs/scripting.md prints. Its engines are stand-ins, and its agents ask for a person.
+const PRINTED = {
+  "first_idea.ts": /You picked[^]*Talk \w+/,
+  "batch.ts": /^(Faster (builds|reviews) done\n){2}3\n$/m,
+  "write_loop.ts": /^waiting\ndone\n$/,
+  "patch_loop.ts": /^\+KEY_OBJECTIVE=.Write a summary.$[^]*\ntrue\ntrue\n$/m,
+  "overnight.ts": /^plan ok\nsummary blocked 2\n$/,
+  "weekend.ts": /^Read week numbers blocked\nRead time zones blocked\n$/,
+  "council.ts": /^Talk \w+/,
+  "parrot.ts": /Converged naturally[^]*\d+ letters\./,
+};
+
+async function withFinishedRuns(project, objectives) {
   project.write("riffloop.yaml", "engines: { claude: { command: [sh, agent.sh] } }");
   project.write("agent.sh", "echo [] >output/plan.json");
+  project.write("bin/npm", "#!/bin/sh\ntest -s agent.sh\n", { mode: 0o755 });
   await commitAll(project);
-  for (const name of names) {
+  for (const [name, objective] of Object.entries(objectives)) {
     const line =
-      `riffloop loop start ${name} --name ${name} --check 'test -s agent.sh' --no-proof --yes`;
+      `riffloop loop start '${objective}' --name ${name} --check 'npm test' --no-proof --yes`;
     const { code, stdout, stderr } = await project.type(line);
     assert.equal(code, 0, stdout + stderr);
   }
@@ -111,9 +124,7 @@ describe("the docs", () => {
         const { code, stdout, stderr } = await project.type(command);
         const waits = /\.\/loop\.sh|loop start|manual|interview --(from|name)/.test(command);
         assert.equal(code, waits ? 3 : 0, `${command}\n${stdout}${stderr}`);
-        if (command.startsWith("deno")) {
-          assert.match(stdout, /(Talk|Do) \w+|Converged naturally|^3 Blocked/m);
-        }
+        if (command.startsWith("deno")) assert.match(stdout, PRINTED[command.split(" ")[3]]);
       }
     });
   }
@@ -132,12 +143,54 @@ describe("the docs", () => {
     for (const shown of codeIn("text")) assert.ok(steady(stdout).includes(steady(shown)), stdout);
   });
 
+  it("show a batch that retries what failed, and pays for nothing twice", async () => {
+    using project = await projectForDocs();
+    project.write(...filesShownIn("docs/scripting.md").find(([name]) => name === "batch.ts"));
+    const failsToSumUp = [
+      "sh",
+      "-c",
+      "! grep -q open_threads && printf 'ANSWER: A\\nQUESTION: B?'",
+    ];
+    const engine = { command: failsToSumUp };
+    project.write("riffloop.yaml", JSON.stringify({ engines: { claude: engine, codex: engine } }));
+    assert.match((await project.shell("deno run -A batch.ts")).stdout, /done\n2\n$/);
+    project.write("riffloop.yaml", modelConfig("claude", "codex"));
+    assert.match((await project.shell("deno run -A batch.ts")).stdout, PRINTED["batch.ts"]);
+    assert.equal(project.read("calls.log"), "claude summary\nclaude summary\n");
+  });
+
   it("quote only messages that riffloop has, in troubleshooting", () => {
     const source = ["lib", "templates"].flatMap((it) => Object.values(filesIn(join(ROOT, it))))
       .join();
-    const messages = textOf("docs/troubleshooting.md").match(/(?<=^\| `)[^`]+/gm);
+    const messages = textOf("docs/troubleshooting.md").match(/(?<=^- `)[^`]+/gm);
     const missing = messages.flatMap((it) => it.split("…")).filter((it) => !source.includes(it));
     assert.deepEqual(missing, []);
+  });
+
+  it("have at most 22,000 words", () => {
+    const words = PAGES.map(textOf).join("").match(/\S+/g).length;
+    assert.ok(words <= 22_000, `They have ${words}.`);
+  });
+
+  it("are all in the README's table", () => {
+    const listed = textOf("README.md").match(/(?<=^\| \[[\w-]+\]\()[^)]+/gm);
+    assert.deepEqual(["README.md", ...listed].sort(), PAGES.toSorted());
+  });
+
+  it("name every export, and run every program, in scripting", () => {
+    const page = "docs/scripting.md";
+    const names = textOf("mod.ts").match(/(?<=^export (type )?\{)[^}]+/gm).join().match(/\w+/g);
+    const words = new Set(textOf(page).match(/\w+/g));
+    assert.deepEqual(names.filter((name) => !words.has(name)), []);
+    const programs = Object.keys(PRINTED);
+    assert.deepEqual(filesShownIn(page).map(([name]) => name), programs);
+    assert.deepEqual([...new Set(textOf(page).match(/(?<=^deno run -A )\S+/gm))], programs);
+  });
+
+  it("name each type of line in a run's record", () => {
+    const section = textOf("docs/formats.md").split("### The record")[1].split("\n## ")[0];
+    const types = recordedSchema.options.map(({ shape }) => shape.type.value);
+    assert.deepEqual(types.filter((type) => !section.includes(`\`${type}\``)), []);
   });
 
   it("open each page with something to run", () => {
@@ -185,7 +238,7 @@ describe("the docs", () => {
 
   it("link only to files and headings that exist", () => {
     const anchor = (title) => title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-");
-    for (const page of PAGES) {
+    for (const page of [...PAGES, "CHANGELOG.md"]) {
       for (const [, path, heading] of textOf(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
         const target = path ? join(dirname(page), path) : page;
         assert.ok(existsSync(join(ROOT, target)), `${page} links to ${path}`);
