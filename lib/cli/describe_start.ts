@@ -9,7 +9,7 @@ import {
   hasOwnObjective,
 } from "../interview/answers/describe_answers.ts";
 import { doubtOnCheck, doubtOnObjective } from "../interview/answers/doubts.ts";
-import type { Check } from "../interview/checks/check.ts";
+import type { GateCheck } from "../interview/checks/check.ts";
 import { cycleGateChecks } from "../interview/checks/gate_code.ts";
 import type { TaskList } from "../loop/plan/task_list.ts";
 import { loopFolder } from "../loop/workspace/find_run.ts";
@@ -43,7 +43,7 @@ export function describeStart(start: Start, { publishes }: { publishes: boolean 
   return [
     paragraph({ strong: "Objective" }),
     { quote: objective },
-    ...section(
+    ...titled(
       "The planner is given these steps",
       brief?.steps.length && !list ? [{ list: brief.steps }] : [],
     ),
@@ -77,19 +77,20 @@ export function describeChoices(
     "The same line carries on from there",
   ];
   const all = [...objective_checks.flatMap((it) => doubtOnCheck(it) || []), ...notes];
-  const gate = (symbol: string, checks: Check[]): Line[] => describeGate(checks, { symbol, own });
+  const gate = (symbol: string, checks: GateCheck[]): Line[] =>
+    describeGate(checks, { symbol, own });
   const ofTasks = gate(TASK_CHECK, task_checks);
   return [
-    ...section("It is not done until", [{
+    ...titled("It is not done until", [{
       list: [
         ...gate("verify_objective", objective_checks),
         ...gate("verify", cycleGateChecks(answers)),
       ],
     }]),
-    ...section("No task is finished until", ofTasks.length > 0 ? [{ list: ofTasks }] : []),
-    ...section("How it runs", [{ list: how }]),
-    ...section("Your own code", describeOwnCode(own)),
-    ...section("Note", all.length > 0 ? [{ list: all }] : []),
+    ...titled("No task is finished until", ofTasks.length > 0 ? [{ list: ofTasks }] : []),
+    ...titled("How it runs", [{ list: how }]),
+    ...titled("Your own code", describeOwnCode(own)),
+    ...titled("Note", all.length > 0 ? [{ list: all }] : []),
   ];
 }
 
@@ -100,7 +101,7 @@ export function describeList({ file, tasks }: TaskList): string {
 }
 
 /** Some blocks under a title, if there are any. */
-export function section(title: string, blocks: Block[]): Block[] {
+export function titled(title: string, blocks: Block[]): Block[] {
   return blocks.length > 0 ? [paragraph({ strong: title }), ...blocks] : [];
 }
 

@@ -22,8 +22,8 @@ export async function main(args: string[], { clock }: { clock?: Clock } = {}): P
       return tell(`riffloop ${version}\n`, { version });
     }
     if (!COMMANDS[name]) throw new InputError(`Cannot run: a command is needed.\n\n${help(name)}`);
-    const { runCommand } = await import("./run_command.ts");
-    return await runCommand(name, rest, { clock });
+    const { runCliCommand } = await import("./run_command.ts");
+    return await runCliCommand(name, rest, { clock });
   } catch (error) {
     if (!(error instanceof RiffloopError)) throw error;
     const { message } = error;

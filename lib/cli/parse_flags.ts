@@ -91,16 +91,16 @@ function afterFiles(
   return words.splice(Math.max(lastFile + 1, words.length - wanted.length));
 }
 
-type Token = { word: string } | { flag: string; typed: string; index: number; value?: string };
+type FlagToken = { word: string } | { flag: string; typed: string; index: number; value?: string };
 
-function tokensOf(args: string[], flags: Record<string, Flag>): Token[] {
+function tokensOf(args: string[], flags: Record<string, Flag>): FlagToken[] {
   const options = Object.fromEntries(
     Object.entries(flags).map((
       [name, { value }],
     ) => [name, { type: value ? "string" : "boolean" }]),
   ) as Record<string, { type: "string" | "boolean" }>;
   const { tokens } = parseArgs({ args: args.map(disguised), options, strict: false, tokens: true });
-  return tokens.flatMap((token): Token[] => {
+  return tokens.flatMap((token): FlagToken[] => {
     const typed = args[token.index]!;
     if (token.kind !== "option") return token.kind === "positional" ? [{ word: typed }] : [];
     // If parseArgs took another flag for the value, then the value was left out.

@@ -10,7 +10,7 @@ import { Progress } from "./terminal/progress.ts";
 import { draw } from "./terminal/screen.ts";
 
 /** Runs one command in the project folder, prints its output, and returns its exit code. */
-export async function runCommand(
+export async function runCliCommand(
   name: string,
   args: string[],
   { clock }: Pick<Invocation, "clock">,

@@ -2,7 +2,7 @@
 import { EngineError, type FailureKind } from "../errors.ts";
 import { TooMuchOutput } from "../process/read_output.ts";
 
-interface Row {
+interface FailureRow {
   /** What a session and a script's `EngineError` call it. */
   kind: FailureKind;
   /** What must happen before a call can work. Without it, the very next call may. */
@@ -86,13 +86,13 @@ const ROWS = {
   "printed too much": { kind: "malformed", advice: TRY_AGAIN },
   "empty": { kind: "empty", words: /no response was returned/i, advice: TRY_AGAIN },
   "failed": { kind: "failed", advice: "Check it with `riffloop doctor`, or use another engine." },
-} satisfies Record<string, Row>;
+} satisfies Record<string, FailureRow>;
 
 /** Why a call failed. It is finer than a `FailureKind`, which is fixed for scripts and sessions. */
 export type Reason = keyof typeof ROWS;
 
 /** What is known of each reason. */
-export const FAILURES: Record<Reason, Row> = ROWS;
+export const FAILURES: Record<Reason, FailureRow> = ROWS;
 
 /** The most seconds that are waited out within one call. A longer wait is the call's failure. */
 export const SHORT_WAIT = 15;

@@ -3,7 +3,7 @@ import { inMebibytes, LIMITS } from "./limits.ts";
 import { shownPath } from "./shown_path.ts";
 import { attempt } from "./stat.ts";
 
-interface ReadOptions {
+interface ReadTextOptions {
   /** The most bytes to accept. */
   limit?: number;
   /** Keep a BOM and carriage returns, for a file whose bytes must survive. */
@@ -11,7 +11,7 @@ interface ReadOptions {
 }
 
 /** Reads a UTF-8 file, dropping a BOM and turning every line end into `\n`. */
-export function readText(path: string, options: ReadOptions = {}): string {
+export function readText(path: string, options: ReadTextOptions = {}): string {
   const { limit = LIMITS.data, verbatim = false } = options;
   try {
     const { isFile, size } = Deno.statSync(path);

@@ -6,7 +6,7 @@ import { readText } from "../files/read_text.ts";
 import { contextText, savedContext } from "../session/folder/context_files.ts";
 import { findSessions } from "../session/folder/find_session.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
-import { kindOf } from "../session/folder/session_topic.ts";
+import { sessionKindOf } from "../session/folder/session_topic.ts";
 import { type Constraints, joinedConstraints } from "./answers/answers.ts";
 import type { Upshot } from "./upshot.ts";
 
@@ -74,7 +74,7 @@ async function upshotFor(
   { dir, draft }: Sources & { dir: string },
 ): Promise<Upshot> {
   const { upshotOf, undecided } = await import("./upshot.ts");
-  const upshot: Upshot = draft && kindOf(folder) !== "riff"
+  const upshot: Upshot = draft && sessionKindOf(folder) !== "riff"
     ? { text: "" }
     : await upshotOf(folder, dir);
   if (!draft && !upshot.text) throw undecided(folder);

@@ -10,7 +10,7 @@ import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { fromSetting } from "../session/folder/find_session.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/options.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { firstLine } from "../text/phrases.ts";
 import {
@@ -43,7 +43,7 @@ export interface InterviewRequest {
 /** Checks a request, and makes a session that holds its answers or a draft. Returns its folder. */
 export async function createInterview(
   request: InterviewRequest,
-  options: StartOptions,
+  options: NewSessionOptions,
 ): Promise<string> {
   const dir = resolve(options.dir ?? ".");
   const file = relative(dir, resolve(dir, request.file ?? LOOP_SH));
@@ -108,7 +108,7 @@ export interface GivenAnswers {
 }
 
 /** Makes a session for answers that need nothing more but a confirmation. Returns its folder. */
-export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise<string> {
+export function saveAnswers(given: GivenAnswers, options: NewSessionOptions): Promise<string> {
   const { file, answers, text = formatYaml(answers), sessions = [], handedOn, identity } = given;
   const dir = resolve(options.dir ?? ".");
   return createSession({

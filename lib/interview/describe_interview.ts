@@ -5,7 +5,7 @@ import { cameFrom } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { shellWord } from "../text/phrases.ts";
 import { describeAnswers } from "./answers/describe_answers.ts";
-import type { Change, Interview, ScriptAnswers } from "./interview.ts";
+import type { Interview, ScriptAnswers, ScriptChange } from "./interview.ts";
 
 /** An interview's report. */
 export function describeInterview(interview: Interview, from?: string[]): Block[] {
@@ -35,7 +35,7 @@ function scriptOf({ answers, proposed, applied }: Interview): ScriptAnswers {
 }
 
 /** A patch's diff and notes, under `title`. */
-function describeChange({ changed, diff, notes }: Change, title: string): Block[] {
+function describeChange({ changed, diff, notes }: ScriptChange, title: string): Block[] {
   return [
     heading(2, title),
     changed ? { verbatim: diff, language: "diff" } : paragraph("Nothing: it is already so."),

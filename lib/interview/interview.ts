@@ -1,6 +1,6 @@
 import { list, mapping, text } from "../files/fields.ts";
 import * as z from "../files/zod.ts";
-import type { Side } from "../loop_script/patch/patch_conflict.ts";
+import type { ConflictChoice } from "../loop_script/patch/patch_conflict.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import { type Answers, type PartialAnswers, partialAnswersSchema } from "./answers/answers.ts";
 
@@ -52,7 +52,7 @@ export const changeSchema = z.object({
 });
 
 /** What a patch does, or did, to the script. */
-export type Change = z.output<typeof changeSchema>;
+export type ScriptChange = z.output<typeof changeSchema>;
 
 /** `applied.json`. `answers` is a fingerprint. */
 export const appliedSchema = z.array(
@@ -64,8 +64,8 @@ export interface Interview {
   file: string;
   answers?: Answers;
   /** The change that awaits confirmation. */
-  proposed?: Change;
-  applied?: Change;
+  proposed?: ScriptChange;
+  applied?: ScriptChange;
 }
 
 /** What a person has agreed to for this run. It is never saved, so no clone can inherit it. */
@@ -75,7 +75,7 @@ export interface Consent {
   /** Overwrite a hand edit that conflicts with the answers. The old script is backed up. */
   force?: boolean;
   /** What stands in each conflict that a person has settled, by its id. */
-  settled?: Record<string, Side>;
+  settled?: Record<string, ConflictChoice>;
   /** After patching, delete the records of earlier loop runs. */
   cleanRecords?: boolean;
   /** Leave output/ where it is, so that the last run can carry on. */

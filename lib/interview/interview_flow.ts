@@ -16,12 +16,12 @@ import {
   ANSWERS,
   APPLIED,
   appliedSchema,
-  type Change,
   changeSchema,
   type Consent,
   type Interview,
   type InterviewSettings,
   interviewSettings,
+  type ScriptChange,
 } from "./interview.ts";
 import { applyPatch } from "./mod.ts";
 import { awaitsDraft, draftAnswers } from "./model_draft.ts";
@@ -40,7 +40,7 @@ const underWaySchema = z.object({
 const PROPOSED = "proposed.json";
 const proposedSchema = z.object({ name: z.string(), change: changeSchema });
 
-type Context = BuiltInContext<InterviewSettings>;
+type InterviewContext = BuiltInContext<InterviewSettings>;
 
 /** Waits for answers and then for a confirmation, and writes the answers into the script once. */
 export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSettings, Interview> {
@@ -97,7 +97,7 @@ export function interviewFlow(consent: Consent = {}): BuiltInFlow<InterviewSetti
 
 /** The answers, or nothing while they are still for a person to fill in. */
 function answersGiven(
-  { files, settings, ...context }: Context,
+  { files, settings, ...context }: InterviewContext,
   { yes }: Consent,
 ): Answers | undefined {
   if (!files.has(ANSWERS)) return;
@@ -115,13 +115,13 @@ function answersGiven(
   }
 }
 
-function scriptFingerprint({ dir, settings }: Context): string {
+function scriptFingerprint({ dir, settings }: InterviewContext): string {
   const file = resolve(dir, settings.file);
   return fingerprint(exists(file) ? readText(file, { verbatim: true }) : "");
 }
 
 async function planFor(
-  context: Context,
+  context: InterviewContext,
   answers: Answers,
   consent: Consent,
 ): Promise<InterviewPatch> {
@@ -140,7 +140,7 @@ async function planFor(
 }
 
 async function confirm(
-  context: Context,
+  context: InterviewContext,
   { name, interview, plan }: {
     name: string;
     interview: Interview;
@@ -163,7 +163,11 @@ async function confirm(
   );
 }
 
-async function apply({ say }: Context, patch: InterviewPatch, consent: Consent): Promise<void> {
+async function apply(
+  { say }: InterviewContext,
+  patch: InterviewPatch,
+  consent: Consent,
+): Promise<void> {
   const { backup, notes } = await applyPatch(patch, consent);
   if (backup) say(`The old script is kept as ${shownPath(backup)}`);
   notes.forEach(say);
@@ -173,7 +177,7 @@ async function apply({ say }: Context, patch: InterviewPatch, consent: Consent):
 function portable(
   { changed, diff, notes, script }: InterviewPatch,
   { dir, answers }: { dir: string; answers: Answers },
-): Promise<Change> {
+): Promise<ScriptChange> {
   const local = (text: string): string =>
     shownPath(dir) === "." ? text : text.replaceAll(`${shownPath(dir)}/`, "");
   const differs = fingerprint(script) !== fingerprint({ answers, own: [] });

@@ -5,7 +5,7 @@ import { exists } from "../files/exists.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { checkSyntax } from "../loop_script/bash/check_syntax.ts";
 import { readScript } from "../loop_script/bash/read_script.ts";
-import { type Findings, findingsIn, itemsOf } from "../loop_script/findings.ts";
+import { findingsIn, itemsOf, type ScriptFindings } from "../loop_script/findings.ts";
 import { LoopScript } from "../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../loop_script/patch/fingerprints.ts";
 import { hasOwnEngine } from "../migrate/own_engine.ts";
@@ -43,7 +43,7 @@ export async function checkLoop(
   return { ...result, gates: await tryGates(file, { signal: options.signal }) };
 }
 
-async function examine(file: string): Promise<Findings> {
+async function examine(file: string): Promise<ScriptFindings> {
   try {
     const source = readScript(file);
     await checkSyntax(source);

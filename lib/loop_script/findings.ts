@@ -1,5 +1,5 @@
 import { arrayWords, literalOf } from "./bash/bare_code.ts";
-import { controlFlow, type Step } from "./bash/control_flow.ts";
+import { controlFlow, type SimpleCommand } from "./bash/control_flow.ts";
 import type { Statement } from "./bash/outline.ts";
 import { modelRunBy } from "./bash/programs_in.ts";
 import { GATES, PROMPTS, TASK_CHECK } from "./hook_names.ts";
@@ -8,7 +8,7 @@ import { canFail, reportIn } from "./patch/marked_block.ts";
 import { GUARD } from "./regions.ts";
 
 /** A problem stops a loop or falsifies a gate. A warning is something that a person may intend. */
-export interface Findings {
+export interface ScriptFindings {
   problems: string[];
   warnings: string[];
 }
@@ -21,7 +21,7 @@ const LOOKS_LIKE_CHECK =
   /^(\[\[?|test|grep|diff|cmp) |^[\w ./-]*\b(test|pytest|lint|check|tsc)\b[\w ./-]*$/;
 
 /** What is amiss in a script's symbols, as far as reading them can tell. */
-export function findingsIn(script: LoopScript): Findings {
+export function findingsIn(script: LoopScript): ScriptFindings {
   const has = (name: string) => script.definitionsOf(name).length > 0;
   const codeOf = (name: string) =>
     script.definitionsOf(name).at(-1)?.body?.map((it) => script.textOf(it)).join("\n") ?? "";
@@ -34,7 +34,7 @@ export function findingsIn(script: LoopScript): Findings {
     /=['"]*[^'"]/.test(script.textOf(it))
   );
   const isUnchecked = codeOf("verify_objective").includes(GUARD) ||
-    script.definitionsOf("verify_objective").some((it) => it.body && isPlaceholder(script, it));
+    script.definitionsOf("verify_objective").some((it) => it.body && isBlankGate(script, it));
   const needed = [...NEEDED, ...phases, ...isLong ? ["gen_objective"] : []];
 
   const problems = [
@@ -120,7 +120,7 @@ function isUnheeded(code: string, script: LoopScript): boolean {
 /** A gate that fills in its reason, and then passes all the same. */
 function forgetsToFail(code: string): boolean {
   const flow = controlFlow(code, { pipefail: true });
-  const setsReason = ({ words: [first = ""] }: Step): boolean =>
+  const setsReason = ({ words: [first = ""] }: SimpleCommand): boolean =>
     /^(OBJECTIVE_GAP|BUILD_ERRORS)\+?=./s.test(first);
   return Boolean(flow?.cannotFail && flow.steps.some(setsReason));
 }
@@ -147,7 +147,7 @@ const SCAFFOLD = [
 ];
 
 /** Whether `gate` holds the guard, and no line of it checks anything. */
-export function isPlaceholder(script: LoopScript, gate: Statement): boolean {
+export function isBlankGate(script: LoopScript, gate: Statement): boolean {
   const isScaffold = (line: string): boolean => SCAFFOLD.some((shape) => shape.test(line.trim()));
   const lines = gate.body!.flatMap((statement) => script.textOf(statement).split("\n"));
   return script.textOf(gate).includes(GUARD) && lines.every(isScaffold);

@@ -2,7 +2,7 @@ import { InputError } from "../errors.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { formatOf } from "../migrate/own_engine.ts";
 import type { Span } from "./bash/mask/cursor.ts";
-import { type Comment, type Outline, outline, type Statement } from "./bash/outline.ts";
+import { type Outline, outline, type ScriptComment, type Statement } from "./bash/outline.ts";
 import { leadOf, lineStart } from "./patch/splice.ts";
 import { findMarkers, LOOP_FORMAT, type Region, REGIONS } from "./regions.ts";
 
@@ -11,7 +11,7 @@ export class LoopScript {
   /** The file's name, as messages give it. */
   readonly shown: string;
   readonly outline: Outline;
-  readonly markers: Record<Region, Comment>;
+  readonly markers: Record<Region, ScriptComment>;
   readonly #definitions: Map<string | undefined, Statement[]>;
 
   constructor(readonly source: string, file: string) {
@@ -85,7 +85,7 @@ export class LoopScript {
   }
 
   /** The comments directly inside a function. */
-  commentsIn({ from, to }: Statement): Comment[] {
+  commentsIn({ from, to }: Statement): ScriptComment[] {
     return this.outline.comments.filter((comment) => comment.from > from && comment.from < to);
   }
 

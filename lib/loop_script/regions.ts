@@ -1,4 +1,4 @@
-import type { Comment } from "./bash/outline.ts";
+import type { ScriptComment } from "./bash/outline.ts";
 import { OTHER_LOOP_SH } from "./paths.ts";
 
 /** The regions of a loop.sh, in order. Those before SETUP are the editable ones. */
@@ -44,10 +44,10 @@ export const NOT_A_LOOP_SCRIPT =
 
 /** The comment that starts each region. Refuses, by line, a missing, repeated or misplaced one. */
 export function findMarkers(
-  comments: Comment[],
+  comments: ScriptComment[],
   refuse: (state: string) => Error,
-): Record<Region, Comment> {
-  const markers: Partial<Record<Region, Comment>> = {};
+): Record<Region, ScriptComment> {
+  const markers: Partial<Record<Region, ScriptComment>> = {};
   for (const comment of comments) {
     const name = comment.within ? undefined : MARKER.exec(comment.text)?.[1] as Region | undefined;
     if (name && markers[name]) {
@@ -76,7 +76,7 @@ export function findMarkers(
     }
     previous = { line, name };
   }
-  return markers as Record<Region, Comment>;
+  return markers as Record<Region, ScriptComment>;
 }
 
 /** The format of the loop.sh that this release writes, and the newest that it knows. */

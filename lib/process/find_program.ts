@@ -4,14 +4,14 @@ import { EngineError } from "../errors.ts";
 import { statOf } from "../files/stat.ts";
 
 /** Where a program is looked for. */
-export interface Place {
+export interface SearchPlace {
   cwd?: string;
   /** The environment whose PATH is searched, if it is not riffloop's own. */
   baseEnv?: Record<string, string>;
 }
 
 /** The full path of a program, found as a shell in `cwd` would find it. */
-export function findProgram(program: string, place: Place = {}): string {
+export function findProgram(program: string, place: SearchPlace = {}): string {
   const path = search(program, place);
   if (path) return path;
   const state = program.includes("/") ? "is not an executable file" : "is not on PATH";
@@ -19,11 +19,11 @@ export function findProgram(program: string, place: Place = {}): string {
 }
 
 /** Whether a shell would find a program of this name. */
-export function isOnPath(program: string, place: Place = {}): boolean {
+export function isOnPath(program: string, place: SearchPlace = {}): boolean {
   return search(program, place) !== undefined;
 }
 
-function search(program: string, { cwd = ".", baseEnv }: Place): string | undefined {
+function search(program: string, { cwd = ".", baseEnv }: SearchPlace): string | undefined {
   const path = baseEnv?.PATH ?? Deno.env.get("PATH");
   const folders = program.includes("/") ? [""] : path?.split(delimiter) ?? [];
   return folders.map((folder) => resolve(cwd, folder, program)).find(isExecutable);

@@ -1,10 +1,10 @@
 // Confinement on macOS: sandbox-exec starts each program under a profile.
-import { findProgram, type Place } from "./find_program.ts";
+import { findProgram, type SearchPlace } from "./find_program.ts";
 import { exitCause, runProgram } from "./run_program.ts";
 import { type Confiner, spawnFreely } from "./spawn.ts";
 
 /** Throws if it cannot start a program, as inside another sandbox. */
-export async function openSandboxExec(place: Place): Promise<Confiner> {
+export async function openSandboxExec(place: SearchPlace): Promise<Confiner> {
   const program = findProgram("sandbox-exec", place);
   const confiner: Confiner = {
     name: "sandbox-exec",

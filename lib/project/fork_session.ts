@@ -5,7 +5,7 @@ import { cutRally } from "../rally/rally_flow.ts";
 import { readMoves } from "../riff/dialogue/moves.ts";
 import { cutRiff } from "../riff/dialogue/take_back.ts";
 import { riffFlow } from "../riff/riff_flow.ts";
-import { placeSession, unshared } from "../session/folder/create_session.ts";
+import { placeSession, withUniqueSuffix } from "../session/folder/create_session.ts";
 import { lockSession } from "../session/folder/lock.ts";
 import { REPORT } from "../session/folder/report_md.ts";
 import { REPLACED, SessionFiles } from "../session/folder/session_files.ts";
@@ -27,7 +27,7 @@ export async function forkSession(
   }
   return placeSession(options.dir, {
     name,
-    stem: name ?? await unshared(`${original}-fork`, options.dir),
+    stem: name ?? await withUniqueSuffix(`${original}-fork`, options.dir),
     fill(staging) {
       cpSync(Deno.realPathSync(folder), staging, { recursive: true, dereference: true });
       const files = new SessionFiles(staging, true);

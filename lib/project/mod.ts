@@ -8,7 +8,7 @@ import type { RiffRequest } from "../riff/create_riff.ts";
 import type { Move } from "../riff/dialogue/moves.ts";
 import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
-import type { SessionOptions, StartOptions } from "../session/options.ts";
+import type { NewSessionOptions, SessionOptions } from "../session/options.ts";
 import type { QueueOptions } from "./queue/plan_queue.ts";
 import type { QueueResult } from "./queue/queue_result.ts";
 import type { RunSummary } from "./runs/list_runs.ts";
@@ -31,7 +31,7 @@ import type { SessionSummary } from "./sessions.ts";
  */
 export async function startRally(
   request: RallyRequest,
-  options: StartOptions = {},
+  options: NewSessionOptions = {},
 ): Promise<Session<Rally>> {
   const { createRally } = await import("../rally/create_rally.ts");
   return await sessionAt(await createRally(request, options), options);
@@ -56,7 +56,7 @@ export async function startRally(
  */
 export async function startRiff(
   request: RiffRequest,
-  options: StartOptions = {},
+  options: NewSessionOptions = {},
 ): Promise<Session<Riff>> {
   const { createRiff } = await import("../riff/create_riff.ts");
   return await sessionAt(await createRiff(request, options), options);
@@ -77,7 +77,7 @@ export async function startRiff(
  */
 export async function startInterview(
   request: InterviewRequest = {},
-  options: StartOptions = {},
+  options: NewSessionOptions = {},
 ): Promise<Session<Interview>> {
   const { createInterview } = await import("../interview/create_interview.ts");
   return await sessionAt(await createInterview(request, options), options);
@@ -103,7 +103,7 @@ export async function startInterview(
  */
 export async function startFlow<Settings, Result>(
   flow: Flow<Settings, Result>,
-  options: StartOptions & { settings: Settings },
+  options: NewSessionOptions & { settings: Settings },
 ): Promise<Session<Result>> {
   const { createOwnSession } = await import("./sessions.ts");
   return await sessionAt(await createOwnSession(flow, options), { ...options, flow });

@@ -1,7 +1,7 @@
 import type { Consent } from "../interview/interview.ts";
 import type { BuiltInFlow } from "../session/built_in_flow.ts";
 import type { Flow } from "../session/flow.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/options.ts";
 import type { SessionState } from "../session/session_state.ts";
 import type { RunMode } from "../session/step_control.ts";
 
@@ -32,7 +32,7 @@ export interface Session<Result = unknown> {
 /** The handle for the session in `folder`. */
 export async function sessionAt<Settings, Result>(
   folder: string,
-  { engines, onEvent, reuse, ...options }: StartOptions & { flow?: Flow<Settings, Result> },
+  { engines, onEvent, reuse, ...options }: NewSessionOptions & { flow?: Flow<Settings, Result> },
 ): Promise<Session<Result>> {
   const { resolve } = await import("node:path");
   const { playSession } = await import("./sessions.ts");

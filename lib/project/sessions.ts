@@ -7,11 +7,11 @@ import type { Flow } from "../session/flow.ts";
 import type { PlayOptions } from "../session/flow_context.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
-import { readReport } from "../session/folder/report_md.ts";
+import { readReportMd } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { changedAt, firstTextIn, topicOf } from "../session/folder/session_topic.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/options.ts";
 import { play, type Played, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
 import { fromProject, type SessionStatus } from "../session/session_state.ts";
@@ -25,7 +25,7 @@ const RESERVED = ["rally", "riff", "interview"];
 /** Makes a session for a script's own flow, and returns its folder. */
 export function createOwnSession<Settings>(
   { kind, settings: schema }: Flow<Settings>,
-  { settings, dir = ".", ...options }: StartOptions & { settings: Settings },
+  { settings, dir = ".", ...options }: NewSessionOptions & { settings: Settings },
 ): Promise<string> {
   if (!/^[a-z][a-z0-9-]{0,39}$/.test(kind) || RESERVED.includes(kind)) {
     throw new InputError(
@@ -127,7 +127,7 @@ function asLastRun(
   { kind, folder, dir }: { kind: string; folder: string; dir: string },
 ): Played {
   const log = new CallLog(files);
-  const { report, markdown, status: last } = readReport(files);
+  const { report, markdown, status: last } = readReportMd(files);
   const session = relative(dir, folder);
   const waiting = (last === "waiting" ? log.unanswered() : [])
     .map((paths) => fromProject(paths, session));

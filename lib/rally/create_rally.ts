@@ -7,7 +7,7 @@ import { validate } from "../files/validate.ts";
 import { copyContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/options.ts";
 import { clampRounds, rallySettings } from "./settings.ts";
 
 /** What a rally is about, and who plays. Defaults come from riffloop.yaml, if it has them. */
@@ -28,7 +28,10 @@ export interface RallyRequest {
 }
 
 /** Checks a request and its engines, and only then makes the session. Returns its folder. */
-export async function createRally(request: RallyRequest, options: StartOptions): Promise<string> {
+export async function createRally(
+  request: RallyRequest,
+  options: NewSessionOptions,
+): Promise<string> {
   if (Number(Deno.env.get("RIFFLOOP_DEPTH")) > 0) {
     throw new InputError(
       "Cannot start a rally inside another: RIFFLOOP_DEPTH is set. Answer the prompt yourself.",

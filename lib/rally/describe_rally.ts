@@ -1,6 +1,6 @@
 import type { View } from "../session/built_in_flow.ts";
 import { command, runLine } from "../session/command_line.ts";
-import type { Failure } from "../session/flow.ts";
+import type { CallFailure } from "../session/flow.ts";
 import type { Moment } from "../session/moment.ts";
 import {
   checkRound,
@@ -13,7 +13,7 @@ import { clipped, oneLine } from "../text/phrases.ts";
 import { exchangesOf, type PlayedTurn, type Rally } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";
 
-interface Options extends View {
+interface RallyReportOptions extends View {
   settings: RallySettings;
   session: string;
   begun?: Moment;
@@ -24,7 +24,7 @@ interface Options extends View {
 /** A rally's report. As a page, it is headed by its topic, and opens with its takeaway. */
 export function describeRally(
   rally: Rally,
-  { settings, session, begun, models, isPage }: Options,
+  { settings, session, begun, models, isPage }: RallyReportOptions,
 ): Block[] {
   const { brokenBy, summary, summaryFailure, roundsCompleted } = rally;
   const over = summary || summaryFailure || (brokenBy && roundsCompleted === 0);
@@ -32,7 +32,7 @@ export function describeRally(
     const played = rally.turns.filter((turn) => turn.side === side).map(({ engine }) => engine);
     return [...new Set(played)].join(", then ") || settings[side];
   };
-  const failures = [brokenBy?.failure, summaryFailure].filter((f): f is Failure => Boolean(f));
+  const failures = [brokenBy?.failure, summaryFailure].filter((f): f is CallFailure => Boolean(f));
   const standing = [
     `Backend: ${enginesOf("backend")}`,
     `Host: ${enginesOf("host")}`,
@@ -71,14 +71,14 @@ export function describeRally(
 }
 
 /** The turns of one round. */
-export function describeRound(rally: Rally, round: number): Block[] {
+export function describeRallyRound(rally: Rally, round: number): Block[] {
   checkRound(round, rally.turns.at(-1)?.round ?? 0);
   return rally.turns.filter((turn) => turn.round === round)
-    .flatMap((turn) => describeTurn(turn, rally));
+    .flatMap((turn) => describeRallyTurn(turn, rally));
 }
 
 /** One turn, as it is shown on arrival. */
-export function describeTurn(turn: PlayedTurn, { rounds, topic }: Rally): Block[] {
+export function describeRallyTurn(turn: PlayedTurn, { rounds, topic }: Rally): Block[] {
   const title = `Round ${turn.round} of ${rounds} · ${turn.side} · ${clipped(oneLine(topic), 200)}`;
   return [heading(2, title), ...words(turn)];
 }

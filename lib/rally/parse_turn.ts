@@ -1,5 +1,5 @@
 /** What one side says in one turn. */
-export interface Turn {
+export interface RallyTurn {
   answer: string;
   question: string;
 }
@@ -24,7 +24,7 @@ const LABEL =
  * Reads the `ANSWER:` and `QUESTION:` of a reply, as models really write them. A field that is
  * missing or empty comes back as "".
  */
-export function parseTurn(reply: string): Turn {
+export function parseTurn(reply: string): RallyTurn {
   const lines = unwrapped(unquoted(reply.split(/\r\n?|\n/)));
   const all = labelsOutsideCode(lines);
   // Where the answer's label is not in a list, a list item that looks like a label is text.

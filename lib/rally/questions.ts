@@ -9,13 +9,13 @@ import type { BuiltInContext, BuiltInQuestion } from "../session/built_in_flow.t
 import { contextText, savedContext } from "../session/folder/context_files.ts";
 import { template } from "../session/prompt.ts";
 import {
-  extra,
-  isPlaceholder,
+  dispensable,
+  isEllipsis,
   readJsonReply,
   replySchema,
 } from "../session/replies/read_json_reply.ts";
 import { personaOf } from "../session/seats.ts";
-import { parseTurn, type Turn } from "./parse_turn.ts";
+import { parseTurn, type RallyTurn } from "./parse_turn.ts";
 import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
 import type { RallySettings } from "./settings.ts";
 
@@ -25,7 +25,7 @@ const summaryPrompt = template("rally-summary", summaryText);
 
 const MOST_THREADS = 3;
 const summarySchema = z.object({
-  takeaway: extra(text()),
+  takeaway: dispensable(text()),
   exchange: number(z.number().int().min(1)),
   why: text(),
   open_threads: list(text()).refine((threads) => threads.length > 0, "is empty"),
@@ -36,7 +36,7 @@ const wantedSchema = replySchema(summarySchema);
 export function turnQuestion(
   { settings, files }: BuiltInContext<RallySettings>,
   { rally, side }: { rally: Rally; side: Side },
-): BuiltInQuestion<Turn> {
+): BuiltInQuestion<RallyTurn> {
   const { topic, repo, relay } = settings;
   const last = rally.turns.at(-1);
   const shared = { topic, repo, context: contextText(savedContext(files, settings.context)) };
@@ -87,12 +87,12 @@ export function summaryQuestion(
         throw new Error(`It picks exchange ${exchange}, but the last is ${exchanges.length}.`);
       }
       const summary = { exchange, why, openThreads: open_threads.slice(0, MOST_THREADS) };
-      return takeaway && !isPlaceholder(takeaway) ? { ...summary, takeaway } : summary;
+      return takeaway && !isEllipsis(takeaway) ? { ...summary, takeaway } : summary;
     },
   };
 }
 
-function readTurn(reply: string): Turn {
+function readTurn(reply: string): RallyTurn {
   const turn = parseTurn(reply);
   const missing = [!turn.answer && "ANSWER:", !turn.question && "QUESTION:"].filter(Boolean);
   if (missing.length === 0) return turn;

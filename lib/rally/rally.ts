@@ -1,11 +1,11 @@
-import type { Failure } from "../session/flow.ts";
-import type { Turn } from "./parse_turn.ts";
+import type { CallFailure } from "../session/flow.ts";
+import type { RallyTurn } from "./parse_turn.ts";
 
 /** The host serves and sums up; a reply from the backend completes a round. */
 export type Side = "host" | "backend";
 
 /** A turn, and who took it when. */
-export interface PlayedTurn extends Turn {
+export interface PlayedTurn extends RallyTurn {
   round: number;
   side: Side;
   engine: string;
@@ -33,9 +33,9 @@ export interface Rally {
   roundsCompleted: number;
   turns: PlayedTurn[];
   /** Who ended it early. */
-  brokenBy?: { side: Side; round: number; failure: Failure };
+  brokenBy?: { side: Side; round: number; failure: CallFailure };
   summary?: Summary;
-  summaryFailure?: Failure;
+  summaryFailure?: CallFailure;
 }
 
 /** Every question that was answered, in order. */

@@ -1,7 +1,7 @@
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
 import type { CallLog } from "../session/replies/call_log.ts";
 import { modelOf } from "../session/seats.ts";
-import { describeRally, describeRound, describeTurn } from "./describe_rally.ts";
+import { describeRally, describeRallyRound, describeRallyTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
 import type { Rally, Side } from "./rally.ts";
 import { clampRounds, type RallySettings, rallySettings } from "./settings.ts";
@@ -19,7 +19,7 @@ export const rallyFlow: BuiltInFlow<RallySettings, Rally> = {
     if (notice) context.warn(notice);
     const rally: Rally = { topic: settings.topic, rounds, roundsCompleted: 0, turns: [] };
     context.show(({ round, isPage }) => {
-      if (round) return describeRound(rally, round);
+      if (round) return describeRallyRound(rally, round);
       const { name: session, begun } = context;
       return describeRally(rally, { settings, session, begun, isPage, models: modelsIn(context) });
     });
@@ -53,7 +53,7 @@ async function playRounds(context: BuiltInContext<RallySettings>, rally: Rally):
       }
       const turn = { round, side, engine: outcome.engine, ...outcome.value };
       rally.turns.push(turn);
-      context.announce(describeTurn(turn, rally));
+      context.announce(describeRallyTurn(turn, rally));
     }
     rally.roundsCompleted = round;
   }

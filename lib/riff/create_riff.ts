@@ -6,7 +6,7 @@ import { copyContext, newContext, readContextFiles } from "../session/folder/con
 import { createSession } from "../session/folder/create_session.ts";
 import { findSessions, fromSetting } from "../session/folder/find_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/options.ts";
 import { riffSettings } from "./settings.ts";
 import type { RoundMode } from "./terms.ts";
 
@@ -30,7 +30,10 @@ export interface RiffRequest {
 }
 
 /** Checks a request and its engines, and only then makes the session. Returns its folder. */
-export async function createRiff(request: RiffRequest, options: StartOptions): Promise<string> {
+export async function createRiff(
+  request: RiffRequest,
+  options: NewSessionOptions,
+): Promise<string> {
   const dir = resolve(options.dir ?? ".");
   const client = openClient(dir, options);
   const defaults = client.config.riff;
@@ -67,7 +70,10 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
   );
 }
 
-async function defaultEngines(client: EngineClient, { onEvent }: StartOptions): Promise<string[]> {
+async function defaultEngines(
+  client: EngineClient,
+  { onEvent }: NewSessionOptions,
+): Promise<string[]> {
   const say = (message: string): void => onEvent?.({ type: "notice", message });
   const ready = await readyEngines(client, say);
   if (ready.length > 1) return ready;

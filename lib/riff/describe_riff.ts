@@ -32,7 +32,7 @@ const AIMS = {
   decide: "weighs them (evaluate)",
 };
 
-interface Options extends View {
+interface RiffReportOptions extends View {
   settings: RiffSettings;
   session: string;
   begun?: Moment;
@@ -41,7 +41,7 @@ interface Options extends View {
 }
 
 /** A riff's report. As a page, it is the record of a decision. */
-export function describeRiff(riff: Riff, options: Options): Block[] {
+export function describeRiff(riff: Riff, options: RiffReportOptions): Block[] {
   const { settings, session, moves, round, isPage } = options;
   const title = ({ theme }: { theme: string }): Block => heading(1, `Riff — ${theme}`);
   const evidence = (turns: RiffTurn[]): Block[] =>
@@ -81,7 +81,7 @@ function standingConclusion(riff: Riff): Block[] {
 }
 
 /** The recommendation, then who made it, when and from what, and then why. */
-function decisionRecord(riff: Riff, options: Options): Block[] {
+function decisionRecord(riff: Riff, options: RiffReportOptions): Block[] {
   const { conclusion, context } = riff;
   const { settings: { theme, repo, from }, begun } = options;
   const rounds = roundsOf(riff);

@@ -1,8 +1,8 @@
-import type { Failure } from "../session/flow.ts";
+import type { CallFailure } from "../session/flow.ts";
 import type { Moment } from "../session/moment.ts";
 import { isOneModel } from "../session/seats.ts";
 import type { Citation } from "./evidence/citation.ts";
-import type { Evidence } from "./evidence/claims.ts";
+import type { QuotedEvidence } from "./evidence/claims.ts";
 import type { Cluster, Merged } from "./merge/result.ts";
 import type { Idea } from "./round/round_files.ts";
 import { MODES, type RoundMode } from "./terms.ts";
@@ -19,9 +19,9 @@ export interface Round {
   /** What engines said of their own bias. */
   notes: { engine: string; text: string }[];
   /** The engines that gave nothing usable. */
-  broken: Failure[];
+  broken: CallFailure[];
   /** Why the judge gave no judgement, if it was asked. */
-  judgeFailure?: Failure;
+  judgeFailure?: CallFailure;
   /** Whether the judge had more than the theme to check ideas against. */
   grounded: boolean;
   /** The model that answered for each engine or seat, and the one that judged. */
@@ -44,11 +44,11 @@ export interface Talk {
   said?: string;
   /** `seat` tells apart the answers of one engine. */
   answers: { engine: string; text: string; seat?: string }[];
-  failures: Failure[];
+  failures: CallFailure[];
   /** The first answer. */
   answer?: { engine: string; text: string };
   /** The first failure, if nobody answered. */
-  failure?: Failure;
+  failure?: CallFailure;
 }
 
 /** What to do, and why. */
@@ -66,7 +66,7 @@ export interface Conclusion extends Partial<Moment> {
   /** One observable sentence, if there is work to do. */
   objective?: string;
   /** What it quotes, and what came of looking up that and any `path:line` in its text. */
-  evidence?: Evidence;
+  evidence?: QuotedEvidence;
   citations?: Citation[];
   engine: string;
   challenge?: Challenge;
@@ -85,14 +85,14 @@ export interface Challenge {
   before?: string;
   /** The constraints that it had until then, and no longer has in those words. */
   dropped?: string[];
-  failure?: Failure;
+  failure?: CallFailure;
 }
 
 /** The person asked for a conclusion. */
 export interface Concluding {
   type: "conclusion";
   conclusion?: Conclusion;
-  failure?: Failure;
+  failure?: CallFailure;
 }
 
 /** One turn of the dialogue. `context` names the files that the person added with their move. */

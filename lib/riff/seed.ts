@@ -6,7 +6,7 @@ import type { Rally } from "../rally/rally.ts";
 import { rallyFlow } from "../rally/rally_flow.ts";
 import { runLine } from "../session/command_line.ts";
 import { type ContextFile, savedContext } from "../session/folder/context_files.ts";
-import { readReport } from "../session/folder/report_md.ts";
+import { readReportMd } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { topicOf } from "../session/folder/session_topic.ts";
@@ -57,7 +57,7 @@ export async function finishedRally(
 
 /** The report of a session of any kind, if it has one. */
 export function finishedReport(folder: string): string {
-  const { markdown } = readReport(new SessionFiles(folder, false));
+  const { markdown } = readReportMd(new SessionFiles(folder, false));
   if (markdown) return markdown;
   throw unfinished(folder, "it has no report yet");
 }

@@ -44,10 +44,10 @@ export interface Question<Value = string> {
 /** The value that an engine gave, or why it gave none. */
 export type Outcome<Value> =
   | { ok: true; value: Value; engine: string }
-  | { ok: false; failure: Failure };
+  | { ok: false; failure: CallFailure };
 
 /** A call that gave no usable reply. */
-export interface Failure {
+export interface CallFailure {
   call: string;
   engine: string;
   kind: FailureKind;

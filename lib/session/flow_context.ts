@@ -1,7 +1,7 @@
 import type { ReplayRules } from "../migrate/older_session.ts";
 import type { Block } from "../text/document.ts";
 import { type BuiltInContext, SessionFailure, type View } from "./built_in_flow.ts";
-import type { Failure } from "./flow.ts";
+import type { CallFailure } from "./flow.ts";
 import type { SessionFiles } from "./folder/session_files.ts";
 import { promptOf } from "./prompt.ts";
 import type { CallLog } from "./replies/call_log.ts";
@@ -19,13 +19,13 @@ export interface PlayOptions extends AskingOptions {
 }
 
 /** What a flow has to show for itself, besides its result. It fills up as the flow plays. */
-export interface Notes {
-  failures: Failure[];
+export interface FlowNotes {
+  failures: CallFailure[];
   warnings: string[];
   draw(view: View): Block[];
 }
 
-interface Parts<Settings> {
+interface SessionParts<Settings> {
   name: string;
   rules: ReplayRules;
   settings: Settings;
@@ -37,11 +37,11 @@ interface Parts<Settings> {
 
 /** The context for one play of a flow. */
 export function flowContext<Settings>(
-  { log, control, replies, ...session }: Parts<Settings>,
+  { log, control, replies, ...session }: SessionParts<Settings>,
   options: PlayOptions,
-): { context: BuiltInContext<Settings>; notes: Notes } {
+): { context: BuiltInContext<Settings>; notes: FlowNotes } {
   const { files } = session;
-  const notes: Notes = { failures: [], warnings: [], draw: () => [] };
+  const notes: FlowNotes = { failures: [], warnings: [], draw: () => [] };
   let announced = 0;
 
   const context: BuiltInContext<Settings> = {

@@ -12,7 +12,7 @@ export interface SessionOptions {
 }
 
 /** How to start a session. */
-export interface StartOptions extends SessionOptions {
+export interface NewSessionOptions extends SessionOptions {
   /** The session folder's name. A name that is taken is refused, unless you ask to `reuse`. */
   name?: string;
   /** Opens the session that an earlier call like this one made, so that a batch can be run again. */

@@ -72,11 +72,11 @@ export async function play<Settings, Result>(
   return { state: { ...facts, report }, document: viewed ?? document };
 }
 
-type Ending<Result> = Pick<SessionState<Result>, "status" | "result" | "error">;
+type FlowEnding<Result> = Pick<SessionState<Result>, "status" | "result" | "error">;
 
 async function endOf<Result>(
   playing: Promise<{ result: Result } | undefined>,
-): Promise<Ending<Result> | undefined> {
+): Promise<FlowEnding<Result> | undefined> {
   try {
     const finished = await playing;
     return finished && { status: "done", result: finished.result };

@@ -10,9 +10,9 @@ import {
 } from "../text/document.ts";
 import { counted, dollars, duration } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
-import type { Failure } from "./flow.ts";
+import type { CallFailure } from "./flow.ts";
 import { sharedModels } from "./seats.ts";
-import type { SessionState, Usage } from "./session_state.ts";
+import type { SessionState, SessionUsage } from "./session_state.ts";
 import type { Moment } from "./moment.ts";
 
 /** What every report ends with: warnings, stale replies, and what the calls used. */
@@ -32,7 +32,7 @@ export function describeStale({ stale, session }: Omit<SessionState, "report">):
 }
 
 /** A failed call: which one, and its cause. */
-export function describeFailure({ call, message }: Failure): Block[] {
+export function describeFailure({ call, message }: CallFailure): Block[] {
   return [paragraph("The call ", { code: call }, " failed:"), { quote: message }];
 }
 
@@ -96,7 +96,7 @@ export function checkRound(round: number, played: number): void {
   throw new InputError(`Cannot show round ${round}: the session has ${counted(played, "round")}`);
 }
 
-function describeUsage(usage: Usage): string {
+function describeUsage(usage: SessionUsage): string {
   const { calls, inputTokens, outputTokens, costUsd, milliseconds } = usage;
   const tokens = `${counted(inputTokens, "token")} in, ${outputTokens.toLocaleString("en-US")} out`;
   return [

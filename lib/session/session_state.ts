@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { FailureKind } from "../errors.ts";
-import type { Failure } from "./flow.ts";
+import type { CallFailure } from "./flow.ts";
 
 /** `running` means that there is more to do, and that `step` or `run` will do it. */
 export type SessionStatus = "running" | "waiting" | "done" | "failed";
@@ -17,7 +17,7 @@ export function fromProject({ prompt, reply }: Waiting, session: string): Waitin
 }
 
 /** Totals over a session's replies, replaced ones included. `costUsd` is null if none gave one. */
-export interface Usage {
+export interface SessionUsage {
   calls: number;
   inputTokens: number;
   outputTokens: number;
@@ -34,9 +34,9 @@ export interface SessionState<Result = unknown> {
   /** The calls whose inputs have changed since they were answered. */
   stale: string[];
   /** The calls that gave no usable reply. A session can be `done` despite some. */
-  failures: Failure[];
+  failures: CallFailure[];
   warnings: string[];
-  usage: Usage;
+  usage: SessionUsage;
   /** Why the status is `failed`. */
   error?: string;
   /** What the flow returned, once the status is `done`. A failed riff gives its turns so far. */

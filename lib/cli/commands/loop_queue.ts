@@ -11,7 +11,7 @@ import { command } from "../../session/command_line.ts";
 import { type Block, type Line, paragraph, rowsOf } from "../../text/document.ts";
 import { clipped, counted, dollars, firstLine } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
-import { describeChoices, section } from "../describe_start.ts";
+import { describeChoices, titled } from "../describe_start.ts";
 import { choicesIn, countIn } from "../start_flags.ts";
 import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { print, streamOf } from "../terminal/print.ts";
@@ -79,7 +79,7 @@ function describeQueue({ assignments, runs, first, notes }: Queue, options: Queu
     return [titleOf(it.text, it.issue?.number), ...fate ? [{ quiet: ` (${fate})` }] : []];
   });
   return [
-    ...section(counted(assignments.length, "objective"), [{ list }]),
+    ...titled(counted(assignments.length, "objective"), [{ list }]),
     ...describeChoices(first, { where: how, notes: [...notes, ...first.patch.notes] }),
     paragraph(`Each run has its own copy of the script, so ${first.file} is left as it is.`),
   ];

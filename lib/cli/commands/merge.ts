@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { isFolder } from "../../files/exists.ts";
 import { TODAYS_RULES } from "../../migrate/older_session.ts";
-import { mergeFolderFlow, settingsOf } from "../../riff/merge/folder_flow.ts";
+import { mergeFolderFlow, mergeSettingsFor } from "../../riff/merge/folder_flow.ts";
 import { play } from "../../session/play.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
@@ -15,7 +15,7 @@ export async function merge(invocation: Invocation): Promise<Output> {
   if (!isFolder(dir)) throw new InputError(`Cannot merge ${dir}: there is no such folder`);
   const judge = await checkedJudge(invocation.value("judge"));
   const folder = resolve(dir);
-  const { briefing: known, models } = await settingsOf(folder);
+  const { briefing: known, models } = await mergeSettingsFor(folder);
   const briefing = { ...known, theme: invocation.value("theme") ?? known.theme };
   const { state, document } = await play(
     {

@@ -5,14 +5,14 @@ import { validate } from "../../files/validate.ts";
 import * as z from "../../files/zod.ts";
 import { listSessions, playSession, type SessionSummary } from "../../project/sessions.ts";
 import { readSessionMd } from "../../session/folder/session_md.ts";
-import { kindOf } from "../../session/folder/session_topic.ts";
+import { sessionKindOf } from "../../session/folder/session_topic.ts";
 import { type Block, paragraph } from "../../text/document.ts";
 import { counted, dollars } from "../../text/phrases.ts";
 import { fitted } from "../../text/terminal.ts";
 import type { Invocation, Output } from "../command.ts";
 import { advance, playOptions } from "../session/advance.ts";
 import { enterProject, namedSession } from "../session/locate.ts";
-import { nextSteps } from "../session/session_output.ts";
+import { describeHowToGoOn } from "../session/session_output.ts";
 import { screenOf } from "../terminal/screen.ts";
 
 /** `riffloop step` */
@@ -23,7 +23,7 @@ export function step(invocation: Invocation): Promise<Output> {
 /** `riffloop run` */
 export async function run(invocation: Invocation): Promise<Output> {
   const folder = namedSession(invocation);
-  const kind = kindOf(folder);
+  const kind = sessionKindOf(folder);
   if (kind === "riff") return await (await import("./riff.ts")).runRiff(invocation, folder);
   if (kind === "interview") {
     return await (await import("./interview.ts")).runInterview(invocation, folder);
@@ -65,7 +65,7 @@ export async function show(invocation: Invocation): Promise<Output> {
     const { writePage } = await import("../write_page.ts");
     return { json: state, blocks: writePage(page, document, { folder }) };
   }
-  return { json: state, blocks: [...document, ...nextSteps(invocation, state)] };
+  return { json: state, blocks: [...document, ...describeHowToGoOn(invocation, state)] };
 }
 
 /** `riffloop list` */

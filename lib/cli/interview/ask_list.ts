@@ -3,7 +3,7 @@ import type { Line } from "../../text/document.ts";
 import { askMany, remark, steered } from "../terminal/ask.ts";
 
 /** One kind of thing that can be added to a list, and the questions that it takes. */
-export interface Kind<Item> {
+export interface ItemKind<Item> {
   label: string;
   ask(): Promise<Item>;
 }
@@ -13,7 +13,7 @@ interface ListOptions<Item> {
   items(): Item[];
   /** More that need only a tick. */
   offers?: Item[];
-  kinds: Kind<Item>[];
+  kinds: ItemKind<Item>[];
   /** Do not go on until there is at least one. */
   required?: boolean;
   describe(item: Item): Line;
@@ -27,8 +27,8 @@ export async function askList<Item>(question: string, options: ListOptions<Item>
   const { offers = [], kinds, required, describe, refuse, save } = options;
   while (true) {
     const ticked = options.items();
-    const all = [...ticked, ...offers].filter((it, at, all) => !isAmong(it, all.slice(0, at)));
-    const chosen = await askMany<Item | Kind<Item>>(question, [
+    const all = [...ticked, ...offers].filter((it, at, all) => !hasEqualIn(it, all.slice(0, at)));
+    const chosen = await askMany<Item | ItemKind<Item>>(question, [
       ...all.map((value) => ({ value, label: describe(value) })),
       ...kinds.map((value) => ({ value, label: `+ ${value.label}…` })),
     ], { initialValues: ticked, required });
@@ -41,7 +41,7 @@ export async function askList<Item>(question: string, options: ListOptions<Item>
         const item = await kind.ask();
         const reason = refuse?.(item);
         if (reason) return remark(reason, "warn");
-        if (!isAmong(item, items)) items.push(item);
+        if (!hasEqualIn(item, items)) items.push(item);
         save([...items]);
       }, { maySkip: false });
     }
@@ -49,6 +49,6 @@ export async function askList<Item>(question: string, options: ListOptions<Item>
 }
 
 /** Whether a list has an item that is equal to this one. */
-export function isAmong<Item>(item: Item, items: Item[]): boolean {
+export function hasEqualIn<Item>(item: Item, items: Item[]): boolean {
   return items.some((it) => isDeepStrictEqual(it, item));
 }

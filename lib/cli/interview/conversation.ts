@@ -22,7 +22,7 @@ import { resumeLine, sessionOutput } from "../session/session_output.ts";
 import { askOne, askYes, remark, steered } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
 import { draw } from "../terminal/screen.ts";
-import { askAll, type InterviewFiles, revise, stoppedAt } from "./questioning.ts";
+import { askAll, askStageAgain, type InterviewFiles, stoppedAt } from "./questioning.ts";
 import { withSettling } from "./settle.ts";
 import { type Stage, STAGES } from "./stages.ts";
 
@@ -89,7 +89,7 @@ async function confirmation(
     }
     if (next === "later") return;
     if (next !== "write") {
-      await revise(next, interview);
+      await askStageAgain(next, interview);
       consent.settled = {};
       continue;
     }

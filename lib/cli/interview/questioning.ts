@@ -4,10 +4,10 @@ import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_
 import { readBackFile } from "../../interview/patch/read_back.ts";
 import { seenIn } from "../../interview/seen.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
-import { refuseKnown } from "../../session/folder/private_context.ts";
+import { refuseKnownSecrets } from "../../session/folder/private_context.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { askMany, remark, steered } from "../terminal/ask.ts";
-import { type Draft, ESSENTIAL, type Question, type Stage, STAGES } from "./stages.ts";
+import { type AnswersSoFar, ESSENTIAL, type Stage, type StageQuestion, STAGES } from "./stages.ts";
 
 /** Where the questions were stopped, so that none is skipped. */
 const PROGRESS = "stage.json";
@@ -32,7 +32,7 @@ export async function askAll(interview: InterviewFiles): Promise<void> {
   const from = stoppedAt(interview.files);
   const questions = STAGES.slice((from ?? 1) - 1).flatMap((stage) => stage.questions);
   let picked: Stage[] = [];
-  const pick: Question = {
+  const pick: StageQuestion = {
     async ask() {
       const choices = STAGES.slice(1).map((value) => ({ value, label: value.title }));
       picked = await askMany("Anything else to change?", choices, { initialValues: picked });
@@ -50,17 +50,20 @@ export async function askAll(interview: InterviewFiles): Promise<void> {
 }
 
 /** Asks the questions of one stage again. */
-export function revise({ questions }: Stage, interview: InterviewFiles): Promise<void> {
+export function askStageAgain({ questions }: Stage, interview: InterviewFiles): Promise<void> {
   return walk(questions, { draft: draftOf(interview), isWanted: () => true });
 }
 
-interface Walk {
-  draft: Draft;
-  isWanted(question: Question): boolean;
+interface WalkOptions {
+  draft: AnswersSoFar;
+  isWanted(question: StageQuestion): boolean;
   onStage?(stage: Stage): void;
 }
 
-async function walk(questions: Question[], { draft, isWanted, onStage }: Walk): Promise<void> {
+async function walk(
+  questions: StageQuestion[],
+  { draft, isWanted, onStage }: WalkOptions,
+): Promise<void> {
   remark("Esc goes back. Tab takes this answer, and the defaults for the rest.");
   const asked: number[] = [];
   let [isSkipping, shown]: [boolean, Stage?] = [false];
@@ -83,16 +86,16 @@ async function walk(questions: Question[], { draft, isWanted, onStage }: Walk): 
   }
 }
 
-function stageOf(question: Question): Stage | undefined {
+function stageOf(question: StageQuestion): Stage | undefined {
   return STAGES.find(({ questions }) => questions.includes(question));
 }
 
-function draftOf({ file, files, secrets, form }: InterviewFiles): Draft {
+function draftOf({ file, files, secrets, form }: InterviewFiles): AnswersSoFar {
   const answers = readPartialAnswers(files);
   return {
     ...{ file, answers, script: readBackFile(file), seen: seenIn(files, file) ?? {} },
     save(more) {
-      refuseKnown(more, { secrets, action: "take that answer" });
+      refuseKnownSecrets(more, { secrets, action: "take that answer" });
       savePartialAnswers(files, Object.assign(answers, more), form);
     },
   };

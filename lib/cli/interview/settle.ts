@@ -1,4 +1,8 @@
-import { type Conflict, PatchConflict, type Side } from "../../loop_script/patch/patch_conflict.ts";
+import {
+  type Conflict,
+  type ConflictChoice,
+  PatchConflict,
+} from "../../loop_script/patch/patch_conflict.ts";
 import { type Block, heading, paragraph } from "../../text/document.ts";
 import type { Invocation } from "../command.ts";
 import { drawAhead } from "../terminal/confirm.ts";
@@ -7,7 +11,7 @@ import { print, streamOf } from "../terminal/print.ts";
 /** Plans a patch. A person who is there to be asked settles each conflict, and `settled` gets their choice. */
 export async function withSettling<Plan>(
   invocation: Invocation,
-  { settled, plan }: { settled: Record<string, Side>; plan(): Promise<Plan> },
+  { settled, plan }: { settled: Record<string, ConflictChoice>; plan(): Promise<Plan> },
 ): Promise<Plan> {
   while (true) {
     try {
@@ -36,9 +40,9 @@ function describeConflict({ symbol, mine, answers }: Conflict): Block[] {
   ];
 }
 
-async function askSide({ isItem, answers }: Conflict): Promise<Side> {
+async function askSide({ isItem, answers }: Conflict): Promise<ConflictChoice> {
   const { askOne } = await import("../terminal/ask.ts");
-  return await askOne<Side>("Which is to stand?", [
+  return await askOne<ConflictChoice>("Which is to stand?", [
     { value: "mine", label: "My edit" },
     { value: "answers", label: "The new version", hint: "a backup is kept" },
     ...isItem && answers ? [{ value: "both" as const, label: "Both" }] : [],

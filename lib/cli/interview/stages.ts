@@ -19,16 +19,16 @@ import {
 import { doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { safeRun, unlessUsual } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
-import type { Check } from "../../interview/checks/check.ts";
+import type { GateCheck } from "../../interview/checks/check.ts";
 import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import { constraintsSection } from "../../interview/patch/prompt_text.ts";
 import type { ReadBack } from "../../interview/patch/read_back.ts";
 import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";
-import { askList, isAmong, type Kind } from "./ask_list.ts";
+import { askList, hasEqualIn, type ItemKind } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
-export interface Draft {
+export interface AnswersSoFar {
   /** The script that they are for, and what it says now. */
   file: string;
   script: ReadBack;
@@ -39,20 +39,20 @@ export interface Draft {
 }
 
 /** One thing that the interview asks. */
-export interface Question {
-  ask(draft: Draft): Promise<void>;
+export interface StageQuestion {
+  ask(draft: AnswersSoFar): Promise<void>;
   /** What Enter would answer, if that is more than is answered now. False if it has to be asked. */
-  usual?(draft: Draft): Promise<PartialAnswers | false> | PartialAnswers | false;
+  usual?(draft: AnswersSoFar): Promise<PartialAnswers | false> | PartialAnswers | false;
 }
 
 /** Some questions under a title. */
 export interface Stage {
   title: string;
-  questions: Question[];
+  questions: StageQuestion[];
 }
 
 /** The two questions whose answers every script needs. */
-export const ESSENTIAL: Question[] = [
+export const ESSENTIAL: StageQuestion[] = [
   { ask: askObjective, usual: ({ answers }) => answers.objective !== undefined && {} },
   { ask: askObjectiveChecks, usual: usualChecks },
 ];
@@ -69,7 +69,7 @@ export const STAGES: Stage[] = [
 
 const asTyped = (text: string): string => text;
 
-async function askObjective({ answers, save }: Draft): Promise<void> {
+async function askObjective({ answers, save }: AnswersSoFar): Promise<void> {
   // A one-line editor would mangle an objective of several lines.
   const isLong = answers.objective?.includes("\n");
   if (isLong) remark(answers.objective!);
@@ -85,7 +85,7 @@ async function askObjective({ answers, save }: Draft): Promise<void> {
 }
 
 /** A gate that has no check yet gets the project's own tests. */
-async function usualChecks(draft: Draft): Promise<PartialAnswers | false> {
+async function usualChecks(draft: AnswersSoFar): Promise<PartialAnswers | false> {
   const { objective_checks } = draft.answers;
   if (objective_checks) return (objective_checks.length > 0 || hasUnlistedChecks(draft)) && {};
   const command = await testCommand(".");
@@ -93,17 +93,17 @@ async function usualChecks(draft: Draft): Promise<PartialAnswers | false> {
 }
 
 /** False if a person's checks were left out of the answers, as they are for a new objective. */
-function areAllListed({ script, seen }: Draft): boolean {
+function areAllListed({ script, seen }: AnswersSoFar): boolean {
   return (script.answers.objective_checks ?? []).every((it) =>
-    isAmong(it, seen.objective_checks ?? [])
+    hasEqualIn(it, seen.objective_checks ?? [])
   );
 }
 
-function hasUnlistedChecks(draft: Draft): boolean {
+function hasUnlistedChecks(draft: AnswersSoFar): boolean {
   return draft.script.hasOwnGate || !areAllListed(draft);
 }
 
-async function askObjectiveChecks(draft: Draft): Promise<void> {
+async function askObjectiveChecks(draft: AnswersSoFar): Promise<void> {
   const { script, answers, save } = draft;
   const usual = await usualChecks(draft) || {};
   const command = await testCommand(".");
@@ -111,7 +111,7 @@ async function askObjectiveChecks(draft: Draft): Promise<void> {
     symbol === "verify_objective"
   );
   if (own[0]) remark(`Your own code there stays:\n${own.map(({ code }) => code).join("\n")}`);
-  await askList<Check>("How can a script tell that it is done?", {
+  await askList<GateCheck>("How can a script tell that it is done?", {
     items: () => answers.objective_checks ?? usual.objective_checks ?? [],
     offers: [...script.generated.objective_checks ?? [], ...command ? [{ command }] : []],
     required: !hasUnlistedChecks(draft),
@@ -121,7 +121,7 @@ async function askObjectiveChecks(draft: Draft): Promise<void> {
   });
 }
 
-async function askKind({ answers, save }: Draft): Promise<void> {
+async function askKind({ answers, save }: AnswersSoFar): Promise<void> {
   const kind = await askOne("What kind of work is it?", [
     { value: "generate", label: "Generate files" },
     { value: "transform", label: "Transform code" },
@@ -132,7 +132,7 @@ async function askKind({ answers, save }: Draft): Promise<void> {
   if (answers.kind || kind !== "other") save({ kind });
 }
 
-async function askLocation({ answers, save }: Draft): Promise<void> {
+async function askLocation({ answers, save }: AnswersSoFar): Promise<void> {
   const location = await askOne("Where does the work go?", [
     { value: undefined, label: "Wherever the agent sees fit" },
     { value: "root", label: "The project's root" },
@@ -143,7 +143,7 @@ async function askLocation({ answers, save }: Draft): Promise<void> {
   save({ location });
 }
 
-async function askDeliverables({ answers, save }: Draft): Promise<void> {
+async function askDeliverables({ answers, save }: AnswersSoFar): Promise<void> {
   await askList("What must each cycle leave behind?", {
     items: () => answers.deliverables ?? [],
     describe: ({ path }) => path,
@@ -166,7 +166,7 @@ async function askDeliverables({ answers, save }: Draft): Promise<void> {
   });
 }
 
-async function askCycleChecks({ answers, save }: Draft): Promise<void> {
+async function askCycleChecks({ answers, save }: AnswersSoFar): Promise<void> {
   await askList("Any quick checks that a cycle's plan was carried out?", {
     items: () => answers.cycle_checks ?? [],
     describe: describeCheck,
@@ -178,7 +178,7 @@ async function askCycleChecks({ answers, save }: Draft): Promise<void> {
   });
 }
 
-async function askTaskChecks({ answers, save }: Draft): Promise<void> {
+async function askTaskChecks({ answers, save }: AnswersSoFar): Promise<void> {
   await askList("Any quick checks that each task must pass, before it counts as finished?", {
     items: () => answers.task_checks ?? [],
     describe: describeCheck,
@@ -187,7 +187,7 @@ async function askTaskChecks({ answers, save }: Draft): Promise<void> {
   });
 }
 
-async function askConstraints({ answers, save }: Draft): Promise<void> {
+async function askConstraints({ answers, save }: AnswersSoFar): Promise<void> {
   const kinds = [
     ["protect", "A file, folder or glob that is off limits", path()],
     ["tools", "A tool or library that it must use", prose()],
@@ -204,7 +204,7 @@ async function askConstraints({ answers, save }: Draft): Promise<void> {
   });
 }
 
-async function askPostPhases({ answers, save }: Draft): Promise<void> {
+async function askPostPhases({ answers, save }: AnswersSoFar): Promise<void> {
   await askList("Any further work, once both gates pass?", {
     items: () => answers.post_phases ?? [],
     describe: ({ name, task }) => `${name}: ${task}`,
@@ -224,7 +224,7 @@ async function askPostPhases({ answers, save }: Draft): Promise<void> {
 }
 
 /** What makes a run safe is ticked, unless an interview has written this script before. */
-async function usualRun({ file, script, answers }: Draft): Promise<PartialAnswers> {
+async function usualRun({ file, script, answers }: AnswersSoFar): Promise<PartialAnswers> {
   const isFirst = !script.answers.objective || !script.generated.objective_checks;
   const isAsked = answers.run && !isDeepStrictEqual(answers.run, script.answers.run);
   return isFirst && !isAsked
@@ -232,12 +232,12 @@ async function usualRun({ file, script, answers }: Draft): Promise<PartialAnswer
     : {};
 }
 
-async function askRun(draft: Draft): Promise<void> {
+async function askRun(draft: AnswersSoFar): Promise<void> {
   const { file, answers, save } = draft;
   const each = (run: RunAnswers = {}): RunAnswers[] =>
     Object.entries(run).filter(([key, answer]) => unlessUsual(key, answer) !== undefined)
       .map(([key, answer]) => ({ [key]: answer }));
-  const kind = (key: string, label: string, example: string): Kind<RunAnswers> => ({
+  const kind = (key: string, label: string, example: string): ItemKind<RunAnswers> => ({
     label,
     ask: () => askValue(label, { example, schema: runSchema, build: (text) => ({ [key]: text }) }),
   });

@@ -1,6 +1,6 @@
 import { playSession } from "../../project/sessions.ts";
 import type { PlayOptions } from "../../session/flow_context.ts";
-import type { StartOptions } from "../../session/options.ts";
+import type { NewSessionOptions } from "../../session/options.ts";
 import type { Played } from "../../session/play.ts";
 import type { RunMode } from "../../session/step_control.ts";
 import type { Invocation, Output } from "../command.ts";
@@ -8,7 +8,7 @@ import { mentionProject } from "./locate.ts";
 import { awaitsReplies, sessionOutput } from "./session_output.ts";
 
 /** The options for starting a session, from the flags. */
-export function startOptions(invocation: Invocation): StartOptions {
+export function startOptions(invocation: Invocation): NewSessionOptions {
   mentionProject(invocation);
   return { name: invocation.value("name"), onEvent: invocation.progress.onEvent };
 }

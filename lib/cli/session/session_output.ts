@@ -24,7 +24,7 @@ export function sessionOutput(invocation: Invocation, { state, document }: Playe
   const soFar = kind === "interview" && isConfirming(state)
     ? document
     : [...state.failures.flatMap(describeFailure), ...describeStale(state)];
-  const blocks = ended ? [...document, saved] : [...soFar, ...nextSteps(invocation, state)];
+  const blocks = ended ? [...document, saved] : [...soFar, ...describeHowToGoOn(invocation, state)];
   return { json: state, blocks, exitCode: EXIT_CODES[status] };
 }
 
@@ -34,7 +34,7 @@ export function resumeLine(invocation: Invocation, session: string): string {
 }
 
 /** What a person does next with a session that has not ended. */
-export function nextSteps(invocation: Invocation, state: SessionState): Block[] {
+export function describeHowToGoOn(invocation: Invocation, state: SessionState): Block[] {
   const { session, status, kind, waiting } = state;
   if (status === "done" || status === "failed") return [];
   if (!Object.hasOwn(BUILT_IN_FLOWS, kind)) {

@@ -11,7 +11,7 @@ const MOST_TASKS = 8;
 /** The lines that are no task or step, and a few of the finished steps above. */
 const OTHER_ROWS = 9;
 
-type Task = EventOf<"plan">["tasks"][number];
+type PanelTask = EventOf<"plan">["tasks"][number];
 
 /** A call, a gate or a commit that is under way. */
 export interface Running {
@@ -30,7 +30,7 @@ export class LoopPanel {
   readonly #started = performance.now();
   readonly #aside = new Set<string>();
   #start?: EventOf<"start">;
-  #tasks: Task[] = [];
+  #tasks: PanelTask[] = [];
   #calls = 0;
   #cost = 0;
 
@@ -114,7 +114,7 @@ export class LoopPanel {
     if (step && doing) step.doing = plain(doing.slice(0, 2000));
   }
 
-  #markOf({ id, passes }: Task): [string, Style?] {
+  #markOf({ id, passes }: PanelTask): [string, Style?] {
     return passes ? ["✓", "quiet"] : this.#aside.has(id) ? ["✗", "bad"] : ["·"];
   }
 
@@ -139,9 +139,9 @@ export function stepLine({ name, started, tag, doing }: Running, width: number):
 
 /** All that are under way, and up to `room` others, from about where the work has got to. */
 function tasksToShow(
-  tasks: Task[],
-  { room, isBusy }: { room: number; isBusy(task: Task): boolean },
-): Task[] {
+  tasks: PanelTask[],
+  { room, isBusy }: { room: number; isBusy(task: PanelTask): boolean },
+): PanelTask[] {
   const others = tasks.filter((task) => !isBusy(task));
   const next = others.findIndex(({ passes }) => !passes);
   const from = Math.max(

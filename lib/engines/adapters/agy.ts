@@ -7,7 +7,13 @@ import type { Activity, Adapter, Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import {
+  askAgentCli,
+  noResult,
+  onPath,
+  type OutputFormat,
+  runAgentCli,
+} from "./common/agent_cli.ts";
 import { agentPrompt, escapeAttachments, withoutAttachments } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
 
@@ -60,7 +66,7 @@ export const agy: Adapter = {
     using folder = tempFolder();
     const input = userEvent(withoutAttachments(agentPrompt(request)));
     const options = { ...request, format, cwd: folder.path, env: ENV, input };
-    return await askAgent(askCommand(request), options);
+    return await askAgentCli(askCommand(request), options);
   },
   work(request) {
     const { model, args, prompt } = request;
@@ -74,7 +80,7 @@ export const agy: Adapter = {
       ...args,
     ];
     const env = { ...request.env, ...ENV };
-    return runAgent(command, { ...request, format, env, input: userEvent(prompt) });
+    return runAgentCli(command, { ...request, format, env, input: userEvent(prompt) });
   },
 };
 

@@ -8,7 +8,13 @@ import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { checkoutFlags } from "./claude_settings.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import {
+  askAgentCli,
+  noResult,
+  onPath,
+  type OutputFormat,
+  runAgentCli,
+} from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { toolAction } from "./common/tool_action.ts";
 import { placesOf } from "./common/trust.ts";
@@ -94,14 +100,14 @@ export const claude: Adapter = {
     using folder = tempFolder();
     const options = { format: askFormat, cwd: folder.path, env: CLAUDE_ENV };
     const input = agentPrompt(request);
-    return await askAgent(askCommand(request), { ...request, ...options, input });
+    return await askAgentCli(askCommand(request), { ...request, ...options, input });
   },
   async work(request) {
     const places = await placesOf(request);
     using folder = places && tempFolder();
     const command = workCommand(request, folder ? await checkoutFlags(places!, folder.path) : []);
     const env = { ...request.env, ...TWO_RETRIES };
-    return await runAgent(command, { ...request, format, env, input: request.prompt });
+    return await runAgentCli(command, { ...request, format, env, input: request.prompt });
   },
 };
 

@@ -13,7 +13,13 @@ import type { Activity, Adapter, WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified, SHORT_WAIT } from "../failure.ts";
 import { strictSchema } from "../schema_dialects.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import {
+  askAgentCli,
+  noResult,
+  onPath,
+  type OutputFormat,
+  runAgentCli,
+} from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
 import { type Places, placesOf } from "./common/trust.ts";
 
@@ -70,7 +76,7 @@ export const codex: Adapter = {
     const options = { ...request, cwd: folder.path };
     const flags = [...await withoutMcpServers(options), ...schemaFlags(request, folder.path)];
     const input = agentPrompt(request);
-    return await askAgent(askCommand(request, flags), {
+    return await askAgentCli(askCommand(request, flags), {
       ...options,
       format,
       input,
@@ -81,7 +87,7 @@ export const codex: Adapter = {
     const places = await placesOf(request);
     const command = workCommand(request, places ? await trustFlags(places) : []);
     const env = { ...request.env, ...logging(request.baseEnv) };
-    return await runAgent(command, { ...request, format, env, input: request.prompt });
+    return await runAgentCli(command, { ...request, format, env, input: request.prompt });
   },
 };
 

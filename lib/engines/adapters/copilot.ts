@@ -8,10 +8,10 @@ import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import {
-  askAgent,
+  askAgentCli,
   onPath,
   type OutputFormat,
-  runAgent,
+  runAgentCli,
   startupFailure,
 } from "./common/agent_cli.ts";
 import { agentPrompt } from "./common/prompt_text.ts";
@@ -70,7 +70,7 @@ export const copilot: Adapter = {
     using folder = tempFolder();
     const options = { ...request, format: formatFor(folder.path), cwd: folder.path };
     const flags = [...command(request, folder.path), ...askFlags(request)];
-    return await askAgent(flags, { ...options, input: agentPrompt(request) });
+    return await askAgentCli(flags, { ...options, input: agentPrompt(request) });
   },
   async work(request) {
     using folder = tempFolder();
@@ -78,7 +78,7 @@ export const copilot: Adapter = {
     const places = await placesOf(request);
     const env = { ...request.env, ...places && await trustVariables(places) };
     const options = { format: formatFor(folder.path), env, input: request.prompt };
-    return await runAgent([...flags, ...request.args], { ...request, ...options });
+    return await runAgentCli([...flags, ...request.args], { ...request, ...options });
   },
 };
 

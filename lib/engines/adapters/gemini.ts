@@ -14,7 +14,13 @@ import { type Channel, exitCause, type ProgramResult } from "../../process/run_p
 import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, FAILURES, reasonOf } from "../failure.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
+import {
+  askAgentCli,
+  noResult,
+  onPath,
+  type OutputFormat,
+  runAgentCli,
+} from "./common/agent_cli.ts";
 import {
   agentPrompt,
   escapeAttachments,
@@ -83,7 +89,7 @@ export const gemini: Adapter = {
     const input = withoutAttachments(agentPrompt(request));
     refuseLongPrompt(input, { kibibytes: PROMPT_KIB, reader: "Gemini" });
     const options = { ...request, format, cwd: workspace(), env, input };
-    return await askAgent(askCommand(request, temporary.path), options);
+    return await askAgentCli(askCommand(request, temporary.path), options);
   },
   async work(request) {
     using folder = tempFolder();
@@ -101,7 +107,7 @@ export const gemini: Adapter = {
       request.onOutput?.(bytes, channel);
     };
     const options = { format: streamFormat(), env, onOutput, input: request.prompt };
-    return await runAgent(workCommand(request, policies), { ...request, ...options });
+    return await runAgentCli(workCommand(request, policies), { ...request, ...options });
   },
 };
 

@@ -26,13 +26,13 @@ const eventSchema = z.object({
   ),
 });
 
-type Event = z.output<typeof eventSchema>;
+type GeminiEvent = z.output<typeof eventSchema>;
 
 /** The format for one call. Gemini's words come in pieces, which it gathers until the next event. */
 export function streamFormat(): OutputFormat {
   let words = "";
   const actions = new Map<string, string>();
-  const activityOf = (event: Event): Activity[] => {
+  const activityOf = (event: GeminiEvent): Activity[] => {
     if (event.type === "result") return [{ type: "finished", usage: usageOf(event) }];
     if (event.error?.type === "policy_violation") {
       return [{ type: "refused", action: actions.get(event.tool_id) ?? event.error.message ?? "" }];
@@ -83,6 +83,6 @@ export function apiFailure(message: string, { stderr }: ProgramResult, status?: 
   return classified(message, { status: status ?? (found ? Number(found) : undefined) });
 }
 
-function usageOf({ stats }: Event): Usage {
+function usageOf({ stats }: GeminiEvent): Usage {
   return { inputTokens: stats?.input_tokens, outputTokens: stats?.output_tokens };
 }

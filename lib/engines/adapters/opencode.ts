@@ -7,10 +7,10 @@ import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified, SHORT_WAIT } from "../failure.ts";
 import {
-  askAgent,
+  askAgentCli,
   onPath,
   type OutputFormat,
-  runAgent,
+  runAgentCli,
   spentIn,
   startupFailure,
 } from "./common/agent_cli.ts";
@@ -58,7 +58,7 @@ const eventSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
-type Event = z.output<typeof eventSchema>;
+type OpenCodeEvent = z.output<typeof eventSchema>;
 
 /** OpenCode. */
 export const opencode: Adapter = {
@@ -90,7 +90,7 @@ export const opencode: Adapter = {
     };
     const env = { ...request.env, ...withSettings(request.baseEnv ?? {}, settings) };
     const options = { ...request, ...watch.options, env, input: request.prompt };
-    return await runAgent([...command(request), ...request.args], options);
+    return await runAgentCli([...command(request), ...request.args], options);
   },
 };
 
@@ -111,7 +111,7 @@ async function askOnce(request: EngineRequest): Promise<EngineReply> {
     env,
     input: agentPrompt(request),
   };
-  return await askAgent([...command(request), "--pure", "--agent", "riffloop"], options);
+  return await askAgentCli([...command(request), "--pure", "--agent", "riffloop"], options);
 }
 
 function command({ model }: { model?: string }): string[] {
@@ -181,7 +181,7 @@ class CallWatch implements Disposable {
     if (cause) this.#waiting = setTimeout(() => this.#giveUp(cause), SHORT_WAIT * 1000);
   }
 
-  #note(event: Event): Activity[] {
+  #note(event: OpenCodeEvent): Activity[] {
     if (event.type === "tool_use") this.#cutReplies = 0;
     const isCut = event.type === "step_finish" && event.part.reason === "unknown";
     if (isCut && ++this.#cutReplies >= MOST_CUT_REPLIES) {
@@ -197,7 +197,7 @@ class CallWatch implements Disposable {
   }
 }
 
-function activityOf(event: Event): Activity[] {
+function activityOf(event: OpenCodeEvent): Activity[] {
   if (event.type === "text") return [{ type: "said", text: event.part.text }];
   if (event.type === "step_finish") {
     const usage = usageSchema.safeParse(event.part).data ?? {};

@@ -8,10 +8,10 @@ import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import {
-  askAgent,
+  askAgentCli,
   onPath,
   type OutputFormat,
-  runAgent,
+  runAgentCli,
   spentIn,
   startupFailure,
 } from "./common/agent_cli.ts";
@@ -83,13 +83,13 @@ export const pi: Adapter = {
   async ask(request) {
     using folder = tempFolder();
     const options = { format, cwd: folder.path, input: agentPrompt(request) };
-    return await askAgent(askCommand(request), { ...request, ...options });
+    return await askAgentCli(askCommand(request), { ...request, ...options });
   },
   async work(request) {
     const places = await placesOf(request);
     const flags = [...places ? await trustFlags(places) : [], ...request.args];
     const options = { ...request, format, input: request.prompt };
-    return await runAgent([...command(request), ...flags], options);
+    return await runAgentCli([...command(request), ...flags], options);
   },
 };
 

@@ -2,7 +2,7 @@ import { choice, flag, list, mapping, number, text } from "../../files/fields.ts
 import { validate } from "../../files/validate.ts";
 import { parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
-import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
+import { cycleCheckSchema, type GateCheck, objectiveCheckSchema } from "../checks/check.ts";
 import { code, orNone, path, prose, refusing, word } from "./values.ts";
 
 // The loop's own phases and gates, whose prompts, signals or records would be confused with it.
@@ -163,6 +163,6 @@ export function asWritten(objective: string): string {
 /** The checks of both gates, and those of each task. */
 export function allChecks(
   { objective_checks = [], cycle_checks = [], task_checks = [] }: PartialAnswers,
-): Check[] {
+): GateCheck[] {
   return [...objective_checks, ...cycle_checks, ...task_checks];
 }

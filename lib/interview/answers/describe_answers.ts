@@ -1,7 +1,7 @@
 import { type Block, heading, type Inline, type Line, paragraph } from "../../text/document.ts";
 import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
-import { type Check, kindOf } from "../checks/check.ts";
+import { type GateCheck, kindOf } from "../checks/check.ts";
 import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
 import { OBJECTIVE_SYMBOLS, type OwnCode, type ScriptAnswers } from "../interview.ts";
 import type { Answers, RunAnswers } from "./answers.ts";
@@ -65,7 +65,7 @@ export function hasOwnObjective(own: OwnCode[]): boolean {
 
 /** What must be true for one of a script's gates to pass. */
 export function describeGate(
-  checks: Check[],
+  checks: GateCheck[],
   { symbol, own }: { symbol: string; own: OwnCode[] },
 ): Line[] {
   const hasOwn = own.some((it) => it.symbol === symbol);
@@ -121,7 +121,7 @@ function describeReview(review: string): string {
 }
 
 /** What must be true for a check to pass. */
-export function describeCheck(check: Check): Inline[] {
+export function describeCheck(check: GateCheck): Inline[] {
   return kindOf(check).describe(check);
 }
 

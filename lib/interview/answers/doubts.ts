@@ -1,5 +1,5 @@
 // Answers that are valid, but that a person may want to think about again.
-import type { Check } from "../checks/check.ts";
+import type { GateCheck } from "../checks/check.ts";
 
 const VAGUE =
   /\b(better|best|improved?|nicer?|good|great|clean(er| up)?|polish(ed)?|modern(i[sz]e)?|optimi[sz]ed?|faster|robust|readable|maintainable|perfect|quality|tidy|refactor(ed)?)\b/i;
@@ -18,7 +18,7 @@ export function doubtOnObjective(objective: string): string | undefined {
 }
 
 /** What to say of a check that is likely to take minutes. */
-export function doubtOnCheck({ command, custom }: Check): string | undefined {
+export function doubtOnCheck({ command, custom }: GateCheck): string | undefined {
   const word = SLOW.exec(command ?? custom ?? "")?.[0];
   return word && `"${word}" often takes minutes. ${SLOW_CHECK}`;
 }

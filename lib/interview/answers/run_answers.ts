@@ -2,8 +2,8 @@
 import { dirname } from "node:path";
 import { gitList } from "../../git/repository.ts";
 import { literalOf } from "../../loop_script/bash/bare_code.ts";
-import { arrayOf, type Code, word } from "../../loop_script/bash/quoting.ts";
-import { commandIn } from "../checks/to_bash.ts";
+import { arrayOf, bashWord, type Code } from "../../loop_script/bash/quoting.ts";
+import { strictCommand } from "../checks/to_bash.ts";
 import { type RunAnswers, runSchema } from "./answers.ts";
 
 /** The value of one answer under `run`. */
@@ -37,17 +37,17 @@ export function settingCode(
   const name = RUN_SYMBOLS[key];
   if (Array.isArray(answer) && key === "writable") {
     // A path in the environment joins these, as a person sets one to allow more.
-    return [`${declarer}${name}=\${${name}:+$${name}:}${word(answer.join(":"))}`];
+    return [`${declarer}${name}=\${${name}:+$${name}:}${bashWord(answer.join(":"))}`];
   }
   if (Array.isArray(answer)) {
     // Without `export`, ShellCheck takes it for unused.
     const [open, ...rest] = arrayOf(answer);
     return [`${declarer || "export "}${name}=${open}`, ...rest];
   }
-  if (key === "setup") return [`${name}() {`, `\t${commandIn(`${answer}`)}`, "}"];
+  if (key === "setup") return [`${name}() {`, `\t${strictCommand(`${answer}`)}`, "}"];
   const value = typeof answer === "boolean" ? Number(answer) : answer;
   const isAuto = key === "branch" && answer === true;
-  return [`${declarer}${name}=\${${name}-${word(isAuto ? "auto" : `${value}`)}}`];
+  return [`${declarer}${name}=\${${name}-${bashWord(isAuto ? "auto" : `${value}`)}}`];
 }
 
 /** The answer that an assignment to its setting gives, if it gives one. */

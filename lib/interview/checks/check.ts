@@ -10,7 +10,7 @@ type AllKeys = typeof KINDS[Name] extends { describe: (check: infer Keys) => unk
   : never;
 
 /** A check of either gate. Exactly one of the keys that name a kind is set. */
-export type Check = Partial<AllKeys>;
+export type GateCheck = Partial<AllKeys>;
 
 const NAMES = Object.keys(KINDS) as Name[];
 
@@ -26,25 +26,25 @@ export const objectiveCheckSchema = checkSchema(["gaps"]);
 export const cycleCheckSchema = checkSchema(["errors", "gaps"]);
 
 /** The kind of a valid check. */
-export function kindOf(check: Check): CheckKind<Check> {
+export function kindOf(check: GateCheck): CheckKind<GateCheck> {
   return KINDS[nameOf(check)];
 }
 
 /** The file that a check is about, if it is about one. */
-export function fileOf(check: Check): string | undefined {
+export function fileOf(check: GateCheck): string | undefined {
   return kindOf(check).isOfFile ? check[nameOf(check)] : undefined;
 }
 
-function nameOf(check: Check): Name {
+function nameOf(check: GateCheck): Name {
   return NAMES.find((name) => name in check)!;
 }
 
-function checkSchema(arrays: string[]): z.ZodType<Check> {
+function checkSchema(arrays: string[]): z.ZodType<GateCheck> {
   const keys = NAMES.flatMap((name) => Object.entries<z.ZodType>(KINDS[name].keys(arrays)));
   const optional = keys.map((
     [key, schema],
   ) => [key, schema.optional().describe(schema.description!)]);
-  const fields: z.ZodType<Check> = mapping(Object.fromEntries(optional));
+  const fields: z.ZodType<GateCheck> = mapping(Object.fromEntries(optional));
   return z.preprocess(explainSlips, refusing(fields, shapeProblem));
 }
 
@@ -59,7 +59,7 @@ function explainSlips(value: unknown, context: z.core.$RefinementCtx): unknown {
   return { ...value, ...Object.fromEntries(blanks.map(([key]) => [key, [""]])) };
 }
 
-function shapeProblem(check: Check): string | undefined | false {
+function shapeProblem(check: GateCheck): string | undefined | false {
   const [name, second] = NAMES.filter((name) => name in check);
   if (!name) return `needs one of the keys ${NAMES.join(", ")}`;
   if (second) {

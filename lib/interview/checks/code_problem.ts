@@ -1,5 +1,5 @@
 // Why a `command` or `custom` would make a false gate. Each result completes "<the key> …".
-import { controlFlow, type Step } from "../../loop_script/bash/control_flow.ts";
+import { controlFlow, type SimpleCommand } from "../../loop_script/bash/control_flow.ts";
 import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
 import { programOf } from "../../loop_script/bash/wrappers.ts";
 import { cutsPipeShort, scriptOf } from "../../loop_script/bash/command_script.ts";
@@ -49,7 +49,7 @@ export function changesFolder(code: string): boolean {
 }
 
 /** The commands that `custom` code runs in the gate's own shell. */
-function stepsInGate(code: string): Step[] | undefined {
+function stepsInGate(code: string): SimpleCommand[] | undefined {
   const pipefail = !cutsPipeShort(code);
   return controlFlow(code, { pipefail })?.steps.filter((step) => !step.inSubshell);
 }

@@ -3,19 +3,19 @@ import { type Code, inFreshShell, unquoted } from "../../loop_script/bash/quotin
 import { gapsIn } from "../../loop_script/hooks/gate_checks.ts";
 import { COMMAND_DEMAND, LINES_DEMAND } from "../../loop_script/regions.ts";
 import { olderCommandCodes, olderSyntaxCodes } from "../../migrate/older_scripts.ts";
-import { type Check, kindOf } from "./check.ts";
-import { commandFault, commandIn, type Faults } from "./to_bash.ts";
+import { type GateCheck, kindOf } from "./check.ts";
+import { commandFault, type Faults, strictCommand } from "./to_bash.ts";
 
 const COMMAND = new RegExp(`^(?:${COMMAND_DEMAND}|${LINES_DEMAND}): (.*)`, "s");
 const COUNT = /^(.*) needs at least ([\d,]+) entr(?:y|ies) at (.*), but has \$count$/s;
 
 /** The code of a check as it is written today, and then as it was before. */
-export function codesOf(check: Check, faults: Faults): Code[] {
+export function codesOfCheck(check: GateCheck, faults: Faults): Code[] {
   const { command, syntax } = check;
   const code = kindOf(check).code(check, faults);
   if (!command) return [code, ...syntax ? olderSyntaxCodes(code) : []];
   const fault = commandFault(command, faults).slice(0, -1);
-  const runs = [commandIn(command), inFreshShell(command)];
+  const runs = [strictCommand(command), inFreshShell(command)];
   return [code, ...runs.flatMap((run) => olderCommandCodes(run, fault))];
 }
 

@@ -3,7 +3,7 @@ import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
 import { GAP_HEADING } from "../../loop_script/regions.ts";
 import { OLDER_REPORT } from "../../migrate/older_scripts.ts";
 import type { PartialAnswers } from "../answers/answers.ts";
-import { type Check, kindOf } from "./check.ts";
+import { type GateCheck, kindOf } from "./check.ts";
 import { ownCycleChecks } from "./repeats.ts";
 import { type Faults, languageOf } from "./to_bash.ts";
 
@@ -21,17 +21,17 @@ export function isGateEnding(statement: string): boolean {
 }
 
 /** The whole of `verify_objective()`. */
-export function objectiveGate(checks: Check[]): Code {
+export function objectiveGate(checks: GateCheck[]): Code {
   return wholeGate(checks, { name: "verify_objective", list: "gaps", reason: "OBJECTIVE_GAP" });
 }
 
 /** The whole of `verify_task()`. */
-export function taskCheck(checks: Check[]): Code {
+export function taskCheck(checks: GateCheck[]): Code {
   return wholeGate(checks, { name: "verify_task", list: "errors", reason: "BUILD_ERRORS" });
 }
 
 function wholeGate(
-  checks: Check[],
+  checks: GateCheck[],
   { name, list, reason }: { name: string; list: Faults; reason: string },
 ): Code {
   const codes = checks.map((check) => kindOf(check).code(check, list));
@@ -52,20 +52,20 @@ function wholeGate(
 }
 
 /** What the answers add to `verify()`: each deliverable is there, then the cycle checks. */
-export function cycleGateChecks(answers: PartialAnswers): Check[] {
+export function cycleGateChecks(answers: PartialAnswers): GateCheck[] {
   const own = ownCycleChecks(answers);
-  const deliverables = (answers.deliverables ?? []).map(({ path, format }): Check =>
+  const deliverables = (answers.deliverables ?? []).map(({ path, format }): GateCheck =>
     format?.toLowerCase() === "json" && languageOf(path) === "JSON"
       ? { syntax: path }
       : { file: path }
   );
-  const isCovered = ({ file, syntax }: Check) =>
+  const isCovered = ({ file, syntax }: GateCheck) =>
     own.some((check) => file ? file === (check.file ?? check.syntax) : syntax === check.syntax);
   return [...deliverables.filter((check) => !isCovered(check)), ...own];
 }
 
 /** The code of the marked block in `verify()`. */
-export function cycleGateCode(checks: Check[]): Code {
+export function cycleGateCode(checks: GateCheck[]): Code {
   const variables = variablesOf(checks);
   return [
     ...variables.length > 0 ? [`local ${variables.join(" ")}`] : [],
@@ -73,6 +73,6 @@ export function cycleGateCode(checks: Check[]): Code {
   ];
 }
 
-function variablesOf(checks: Check[]): string[] {
+function variablesOf(checks: GateCheck[]): string[] {
   return [...new Set(checks.flatMap((check) => kindOf(check).variable ?? []))];
 }

@@ -1,11 +1,11 @@
 import { InputError } from "../../errors.ts";
 import { checkSyntax } from "../../loop_script/bash/check_syntax.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
-import type { Check } from "./check.ts";
+import type { GateCheck } from "./check.ts";
 import { isPlain } from "./to_bash.ts";
 
 /** A command is quoted in the script, so `bash -n` of the whole would not see a slip inside it. */
-export async function checkGivenCode({ command, custom }: Check): Promise<void> {
+export async function checkGivenCode({ command, custom }: GateCheck): Promise<void> {
   const code = command ?? custom;
   if (code && !isPlain(code)) await checkSyntax(code, { action: using(code), name: "it" });
 }
@@ -16,7 +16,7 @@ export function isShadowed(command: string | undefined, script: LoopScript): boo
 }
 
 /** Refuses a check whose command would call one of the script's functions. */
-export function refuseIfShadowed({ command = "" }: Check, script: LoopScript): void {
+export function refuseIfShadowed({ command = "" }: GateCheck, script: LoopScript): void {
   const [program] = command.split(" ");
   if (!isShadowed(command, script)) return;
   throw new InputError(

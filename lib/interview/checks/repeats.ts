@@ -1,9 +1,9 @@
 import { oneLine } from "../../text/phrases.ts";
 import type { PartialAnswers } from "../answers/answers.ts";
-import type { Check } from "./check.ts";
+import type { GateCheck } from "./check.ts";
 
 /** Whether the objective checks already ask everything that this cycle check asks. */
-export function repeatsObjective(check: Check, objectiveChecks: Check[]): boolean {
+export function repeatsObjective(check: GateCheck, objectiveChecks: GateCheck[]): boolean {
   const asked = new Set(objectiveChecks.flatMap(demandsOf));
   return demandsOf(check).every((demand) => asked.has(demand));
 }
@@ -11,11 +11,11 @@ export function repeatsObjective(check: Check, objectiveChecks: Check[]): boolea
 /** The cycle checks that go into `verify()`. */
 export function ownCycleChecks(
   { cycle_checks = [], objective_checks = [] }: PartialAnswers,
-): Check[] {
+): GateCheck[] {
   return cycle_checks.filter((check) => !repeatsObjective(check, objective_checks));
 }
 
-function demandsOf(check: Check): string[] {
+function demandsOf(check: GateCheck): string[] {
   const { file, contains = [], matches = [], executable, command, custom } = check;
   const ofFile = [
     ...contains.map((text) => ["contains", file, text]),

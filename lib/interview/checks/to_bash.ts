@@ -1,13 +1,13 @@
 // Each check as bash. The code needs nothing from the engine, so it works under any loop.sh.
 import { extname } from "node:path";
 import {
+  bashQuoted,
+  bashWord,
   type Code,
-  escaped,
+  escapedForQuotes,
   inFreshShell,
   nested,
   pathWord,
-  quoted,
-  word,
 } from "../../loop_script/bash/quoting.ts";
 import { COMMAND_DEMAND, LINES_DEMAND } from "../../loop_script/regions.ts";
 import { counted } from "../../text/phrases.ts";
@@ -52,7 +52,7 @@ export function syntaxProblem(file: string): string | false {
 
 /** No pipe reads the command's output, since a server that it leaves running would hold one open. */
 export function commandCode({ command }: { command: string }, faults: Faults): Code {
-  return orElse(commandIn(command), commandFault(command, faults));
+  return orElse(strictCommand(command), commandFault(command, faults));
 }
 
 /** The code that says that a command has failed. */
@@ -61,14 +61,14 @@ export function commandFault(command: string, faults: Faults): string {
 }
 
 /** A person's command, as one that fails if any part of it does. */
-export function commandIn(command: string): string {
+export function strictCommand(command: string): string {
   return isPlain(command) ? command : inFreshShell(scriptOf(command));
 }
 
 export function syntaxCode({ syntax }: { syntax: string }, faults: Faults): Code {
   const language = languageOf(syntax)!;
   const run = SYNTAX_CHECKERS[language](pathWord(syntax));
-  const fault = quoted(`${syntax} must be valid ${language}`);
+  const fault = bashQuoted(`${syntax} must be valid ${language}`);
   return ifFile(syntax, [`out=$(${run}) ||`, `\t${faults}+=(${fault} "$out")`], faults);
 }
 
@@ -81,7 +81,7 @@ export function fileCode(
   const must = (test: string, fault: string) => orElse(test, add(faults, `${file} ${fault}`));
   // To grep, text on several lines would be several patterns, of which any one is enough.
   const holds = (text: string) =>
-    text.includes("\n") ? `[[ $(<${path}) == *${quoted(text)}* ]]` : grep("-qF", text, path);
+    text.includes("\n") ? `[[ $(<${path}) == *${bashQuoted(text)}* ]]` : grep("-qF", text, path);
   const tests = [
     ...executable ? must(`[[ -x ${path} ]]`, "is not executable; chmod +x it") : [],
     ...contains.flatMap((text) => must(holds(text), `lacks this text: ${text}`)),
@@ -117,7 +117,7 @@ export function countCode(
     `elif ! count=$(python3 -Ic '${program}' 2>/dev/null <${pathWord(file)}); then`,
     `\t${add(faults, `${file} must be valid JSON, with an array ${place}`)}`,
     `elif ((count < ${at_least})); then`,
-    `\t${faults}+=("${escaped(short)}, but has $count")`,
+    `\t${faults}+=("${escapedForQuotes(short)}, but has $count")`,
     "fi",
   ];
 }
@@ -149,7 +149,7 @@ export function isPlain(command: string): boolean {
 }
 
 function grep(flags: string, text: string, path: string): string {
-  return `grep ${flags} ${text.startsWith("-") ? "-e " : ""}${word(text)} ${path}`;
+  return `grep ${flags} ${text.startsWith("-") ? "-e " : ""}${bashWord(text)} ${path}`;
 }
 
 function orElse(test: string, action: string): Code {
@@ -157,5 +157,5 @@ function orElse(test: string, action: string): Code {
 }
 
 function add(faults: Faults, message: string): string {
-  return `${faults}+=(${quoted(message)})`;
+  return `${faults}+=(${bashQuoted(message)})`;
 }

@@ -9,16 +9,16 @@ import { losesStatusToFind } from "../checks/code_problem.ts";
 import { repeatsObjective } from "../checks/repeats.ts";
 import { leftInOutput } from "./earlier_runs.ts";
 
-interface Context {
+interface PatchTarget {
   script: LoopScript;
   file: string;
   movesOutput: boolean;
 }
 
 /** Where the answers will not do quite what a person might expect. */
-export async function notesOn(
+export async function notesOnAnswers(
   answers: Answers,
-  { script, file, movesOutput }: Context,
+  { script, file, movesOutput }: PatchTarget,
 ): Promise<string[]> {
   const { objective_checks, cycle_checks = [], deliverables = [], constraints } = answers;
   const paths = [

@@ -3,30 +3,33 @@ import type * as z from "../../files/zod.ts";
 import { bareCode, heredocIn, literalOf } from "../../loop_script/bash/bare_code.ts";
 import type { Span } from "../../loop_script/bash/mask/cursor.ts";
 import type { Statement } from "../../loop_script/bash/outline.ts";
-import { type Code, word } from "../../loop_script/bash/quoting.ts";
+import { bashWord, type Code } from "../../loop_script/bash/quoting.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import * as layouts from "../../loop_script/patch/layouts.ts";
 import { canFail, reportIn } from "../../loop_script/patch/marked_block.ts";
 import { nextLine } from "../../loop_script/patch/splice.ts";
 import { GUARD } from "../../loop_script/regions.ts";
-import { type Check, cycleCheckSchema, objectiveCheckSchema } from "../checks/check.ts";
+import { cycleCheckSchema, type GateCheck, objectiveCheckSchema } from "../checks/check.ts";
 import { changesFolder } from "../checks/code_problem.ts";
-import { codesOf, guessChecks, guessCustom } from "../checks/from_bash.ts";
+import { codesOfCheck, guessChecks, guessCustom } from "../checks/from_bash.ts";
 import { DECLARATION, isGateEnding } from "../checks/gate_code.ts";
 import { isShadowed } from "../checks/given_code.ts";
 import type { Faults } from "../checks/to_bash.ts";
 import type { Contents } from "./part.ts";
-import type { Section } from "./prompt_text.ts";
+import type { PromptSection } from "./prompt_text.ts";
 
 /** Where some statements are: a function, or the marked block in one. */
-interface Place {
+interface FunctionSite {
   script: LoopScript;
   owner: Statement | undefined;
   block?: Span;
 }
 
 /** The checks of a gate. */
-export function checkContents(items: Check[], place: Place & { faults: Faults }): Contents<Check> {
+export function checkContents(
+  items: GateCheck[],
+  place: FunctionSite & { faults: Faults },
+): Contents<GateCheck> {
   const { script, owner, block, faults } = place;
   const schema = faults === "gaps" ? objectiveCheckSchema : cycleCheckSchema;
   // Each text is compared with several guesses, and reading bash is slow.
@@ -40,7 +43,7 @@ export function checkContents(items: Check[], place: Place & { faults: Faults })
         text,
         () => essenceOfCode(text).split("\n").filter((line) => !isDeclaration(line)).join("\n"),
       ),
-    codesOf: (check) => codesOf(check, faults),
+    codesOf: (check) => codesOfCheck(check, faults),
     guess: (text) =>
       validAmong(guessChecks(text, faults), schema).filter(({ command }) =>
         !isShadowed(command, script)
@@ -62,7 +65,7 @@ export function checkContents(items: Check[], place: Place & { faults: Faults })
 }
 
 /** A check can be added to a gate only where it is sure to run, and to be reported. */
-function bodyOfGate(place: Place & { owner: Statement }, faults: Faults): layouts.Body {
+function bodyOfGate(place: FunctionSite & { owner: Statement }, faults: Faults): layouts.Body {
   const { script, owner, block } = place;
   const all = statementsAt(place);
   const startsList = (it: Statement): boolean =>
@@ -94,7 +97,7 @@ function isDeclaration(code: string): boolean {
 /** A function, or a block, whose code follows from one answer. */
 export function functionContents<Item>(
   item: Item | undefined,
-  { codesOf, guess, ...place }: Place & Pick<Contents<Item>, "codesOf" | "guess">,
+  { codesOf, guess, ...place }: FunctionSite & Pick<Contents<Item>, "codesOf" | "guess">,
 ): Contents<Item> {
   const { script, owner, block } = place;
   const statements = statementsAt(place).filter((it) => script.textOf(it) !== "_objective_block");
@@ -137,14 +140,17 @@ export function arrayContents(
     items,
     layout: site && layouts.wordLayout(script, site),
     essence: (text) => JSON.stringify([valueOf(text) ?? { text }]),
-    codesOf: (item) => [[word(item)]],
+    codesOf: (item) => [[bashWord(item)]],
     guess: (text) => [valueOf(text) ?? []].flat(),
     answersOf: (words) => words,
   };
 }
 
 /** The lines of a prompt's section. */
-export function sectionContents<Item>(section: Section<Item>, place: Place): Contents<Item> {
+export function sectionContents<Item>(
+  section: PromptSection<Item>,
+  place: FunctionSite,
+): Contents<Item> {
   const { items, title, textOf, guess, answersOf } = section;
   const statements = statementsAt(place);
   return {
@@ -165,7 +171,7 @@ function essenceOfCode(code: string): string {
   return printed === undefined ? bareCode(code) : JSON.stringify(printed);
 }
 
-function statementsAt({ owner, block }: Place): Statement[] {
+function statementsAt({ owner, block }: FunctionSite): Statement[] {
   return owner?.body?.filter(({ from }) => !block || (from > block.from && from < block.to)) ?? [];
 }
 

@@ -6,16 +6,16 @@ import { clipped, listed, oneLine } from "../../text/phrases.ts";
 import { fileOf } from "../checks/check.ts";
 import { OBJECTIVE_SYMBOLS } from "../interview.ts";
 import { hasObjective, type ReadBack, readBack } from "./read_back.ts";
-import type { Ruling } from "./verdict.ts";
+import type { PartVerdict } from "./verdict.ts";
 
 /** What becomes of a person's edits and settings. `lost` are the conflicts that go to the answers. */
-export function notesOnEdits(rulings: Ruling[], lost: Conflict[]): string[] {
-  const said = (words: string, isMeant: (ruling: Ruling) => boolean): string[] => {
+export function notesOnEdits(rulings: PartVerdict[], lost: Conflict[]): string[] {
+  const said = (words: string, isMeant: (ruling: PartVerdict) => boolean): string[] => {
     const names = rulings.filter(isMeant).map(({ part }) => part.name)
       .filter((name) => !lost.some(({ symbol }) => symbol === name));
     return names.length > 0 ? [`${words} ${names.join(", ")}.`] : [];
   };
-  const isDroppedSetting = ({ part: { name, answers }, outcome }: Ruling): boolean =>
+  const isDroppedSetting = ({ part: { name, answers }, outcome }: PartVerdict): boolean =>
     outcome === "written" && answers === undefined && name.startsWith("LOOP_");
   return [
     ...said("These are not among the answers, and are taken out:", isDroppedSetting),
@@ -28,7 +28,7 @@ export function notesOnEdits(rulings: Ruling[], lost: Conflict[]): string[] {
 /** Under a new objective: the checks of the old one that a person wrote, which stay, and those that go. */
 export function notesOnOldChecks(
   { answers, ownChecks }: ReadBack,
-  { old, edited }: { old: LoopScript; edited: Ruling[] },
+  { old, edited }: { old: LoopScript; edited: PartVerdict[] },
 ): string[] {
   if (!edited.some(({ part }) => OBJECTIVE_SYMBOLS.includes(part.name))) return [];
   const was = readBack(old, [...OBJECTIVE_SYMBOLS, "verify_objective"]);

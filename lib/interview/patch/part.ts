@@ -5,7 +5,7 @@ import { type Code, layOut } from "../../loop_script/bash/quoting.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import type { Layout } from "../../loop_script/patch/layouts.ts";
 import { findBlock, markedBlock } from "../../loop_script/patch/marked_block.ts";
-import { type Edit, nextLine } from "../../loop_script/patch/splice.ts";
+import { nextLine, type TextEdit } from "../../loop_script/patch/splice.ts";
 import type { Region } from "../../loop_script/regions.ts";
 
 /** A part as a list of checks, paths or rules, so that it can be read back and merged. */
@@ -28,7 +28,7 @@ export interface Contents<Item = unknown> {
   /** What the part's `answers` are, if these are its items. */
   answersOf(items: Item[]): unknown;
   /** The edits that declare the variables of `code`, which is all that a merge leaves in the part. */
-  declare?(code: string): Edit[];
+  declare?(code: string): TextEdit[];
   /** Set if the answers give it one item at most. */
   isSingle?: boolean;
 }

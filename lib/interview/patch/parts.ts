@@ -2,8 +2,14 @@
 import type * as z from "../../files/zod.ts";
 import { heredocIn, literalOf } from "../../loop_script/bash/bare_code.ts";
 import type { Statement } from "../../loop_script/bash/outline.ts";
-import { arrayOf, type Code, nested, printing, quoted } from "../../loop_script/bash/quoting.ts";
-import { isPlaceholder } from "../../loop_script/findings.ts";
+import {
+  arrayOf,
+  bashQuoted,
+  type Code,
+  nested,
+  printing,
+} from "../../loop_script/bash/quoting.ts";
+import { isBlankGate } from "../../loop_script/findings.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { placeAtEnd, placeAtStart, placeForChecks } from "../../loop_script/patch/marked_block.ts";
@@ -27,7 +33,7 @@ import { code, path } from "../answers/values.ts";
 import { guessCommands } from "../checks/from_bash.ts";
 import { cycleGateChecks, cycleGateCode, objectiveGate, taskCheck } from "../checks/gate_code.ts";
 import { isShadowed } from "../checks/given_code.ts";
-import { commandIn } from "../checks/to_bash.ts";
+import { strictCommand } from "../checks/to_bash.ts";
 import * as kinds from "./contents.ts";
 import { blockPart, type Part, symbolPart } from "./part.ts";
 import * as prompts from "./prompt_text.ts";
@@ -63,7 +69,7 @@ function objectiveParts(script: LoopScript, objective?: string): Part[] {
   const isBlank = /=(["']?)(TODO(:.*)?|)\1$/.test(script.textOf(variable));
   // For a long objective, `_objective_block` assigns to it, so it cannot stay `readonly`.
   const codeOf = (line: string): Code => [
-    `${long ? "" : declarer(script, variable)}KEY_OBJECTIVE=${quoted(line)}`,
+    `${long ? "" : declarer(script, variable)}KEY_OBJECTIVE=${bashQuoted(line)}`,
   ];
   const pointer = ["local KEY_OBJECTIVE", "KEY_OBJECTIVE=$(gen_objective)"];
   const parts = [
@@ -136,7 +142,7 @@ function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
         }
         if (key === "setup") {
           return kinds.functionContents(run[key], {
-            ...{ script, owner: site, codesOf: (command) => [[commandIn(command)]] },
+            ...{ script, owner: site, codesOf: (command) => [[strictCommand(command)]] },
             guess: (text) =>
               kinds.validAmong(guessCommands(text.replace(/;$/, "")), code()).filter((it) =>
                 !isShadowed(it, script)
@@ -156,7 +162,7 @@ function runParts(script: LoopScript, run: RunAnswers = {}): Part[] {
 function promptPart<Item>(
   script: LoopScript,
   name: string,
-  [answers, section]: [unknown, prompts.Section<Item>],
+  [answers, section]: [unknown, prompts.PromptSection<Item>],
 ): Part {
   const owner = script.need(name, "PROMPTS");
   return blockPart(script, owner, {
@@ -219,7 +225,7 @@ function gateParts(script: LoopScript, answers: PartialAnswers): Part[] {
       ...{ region: "VERIFY OBJECTIVE", answers: objective_checks[0] && objective_checks },
       code: objectiveGate(objective_checks),
       contents: (owner) => kinds.checkContents(objective_checks, { script, owner, faults: "gaps" }),
-      isBlank: isPlaceholder(script, script.need("verify_objective", "VERIFY OBJECTIVE")),
+      isBlank: isBlankGate(script, script.need("verify_objective", "VERIFY OBJECTIVE")),
     }),
   ];
 }

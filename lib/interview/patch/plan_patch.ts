@@ -5,7 +5,7 @@ import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { checkedPatch, disturbedLine, type Patch } from "../../loop_script/patch/patch.ts";
-import type { Conflict, Side } from "../../loop_script/patch/patch_conflict.ts";
+import type { Conflict, ConflictChoice } from "../../loop_script/patch/patch_conflict.ts";
 import { splice } from "../../loop_script/patch/splice.ts";
 import {
   allChecks,
@@ -16,12 +16,12 @@ import {
 } from "../answers/answers.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import type { Consent, ScriptAnswers } from "../interview.ts";
-import { notesOn } from "./answer_notes.ts";
+import { notesOnAnswers } from "./answer_notes.ts";
 import { conflictError, notesOnEdits, notesOnOldChecks } from "./edit_notes.ts";
 import { partsOf } from "./parts.ts";
 import { isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
 import { readPart } from "./read_part.ts";
-import { type Ruling, verdictOn } from "./verdict.ts";
+import { type PartVerdict, verdictOn } from "./verdict.ts";
 
 /** A patch that an interview makes. */
 export interface InterviewPatch extends Patch {
@@ -52,7 +52,7 @@ export async function planPatch(
     refuseIfShadowed(check, old);
   }
   const conflicts: Conflict[] = [];
-  const sideOf = ({ id }: Conflict): Side => options.settled?.[id] ?? "answers";
+  const sideOf = ({ id }: Conflict): ConflictChoice => options.settled?.[id] ?? "answers";
   const rulings = rulingsOn(old, answers, {
     seen: options.seen,
     settle(conflict) {
@@ -66,7 +66,7 @@ export async function planPatch(
   const changed = after !== before;
   let result = old;
   const [notes, patch] = await Promise.all([
-    notesOn(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
+    notesOnAnswers(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
     checkedPatch(old, {
       ...{ file, after, notes: notesOnEdits(rulings, lost) },
       compare: (patched) => doubtfulLine({ old, result: result = patched }, { answers, edited }),
@@ -88,8 +88,8 @@ export async function planPatch(
 function rulingsOn(
   script: LoopScript,
   answers: Answers,
-  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): Side },
-): Ruling[] {
+  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): ConflictChoice },
+): PartVerdict[] {
   const fingerprints = fingerprintsOf(script);
   // A script that has just been upgraded asks for paths to be left alone, but has no list of them yet.
   const seenParts = seen &&
@@ -106,7 +106,7 @@ function rulingsOn(
 /** The line of `old` at which a part is not found again with all that it should hold, or other code has changed. */
 function doubtfulLine(
   { old, result }: { old: LoopScript; result: LoopScript },
-  { answers, edited }: { answers: Answers; edited: Ruling[] },
+  { answers, edited }: { answers: Answers; edited: PartVerdict[] },
 ): number | undefined {
   const [parts, fingerprints] = [partsOf(result, answers), fingerprintsOf(result)];
   const lost = edited.find(({ part: { name }, outcome, keys = [] }) => {

@@ -8,7 +8,7 @@ import {
 } from "../answers/answers.ts";
 
 /** The part of a prompt that holds some answers, as a list of things to say. */
-export interface Section<Item> {
+export interface PromptSection<Item> {
   title: string;
   items: Item[];
   textOf(item: Item): string;
@@ -38,7 +38,7 @@ const FOLLOW = "Follow the patterns that the project already uses.";
 export type PlanAnswers = Pick<Answers, "kind" | "location" | "deliverables">;
 
 /** The plan prompt's section: the work, the line that leads in to the deliverables, and each of them. */
-export function deliverablesSection(answers: PlanAnswers): Section<PlanAnswers> {
+export function deliverablesSection(answers: PlanAnswers): PromptSection<PlanAnswers> {
   const { location, deliverables = [] } = answers;
   const kind = answers.kind === "other" ? undefined : answers.kind;
   return {
@@ -80,7 +80,7 @@ function keySaidIn<Key extends string>(
 }
 
 /** The build prompt's section, with one item for each rule. */
-export function constraintsSection(constraints: Constraints = {}): Section<Constraints> {
+export function constraintsSection(constraints: Constraints = {}): PromptSection<Constraints> {
   const { protect = [], follow_patterns, tools = [], notes = [] } = constraints;
   return {
     title: "Constraints",
@@ -112,7 +112,7 @@ export function protection(path: string): string {
 }
 
 /** A section as a prompt has it. */
-export function sectionText<Item>({ title, items, textOf }: Section<Item>): string {
+export function sectionText<Item>({ title, items, textOf }: PromptSection<Item>): string {
   return `\n## ${title}\n\n${items.map(textOf).join("\n").trimEnd()}`;
 }
 

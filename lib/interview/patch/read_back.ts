@@ -9,7 +9,7 @@ import { readScript } from "../../loop_script/bash/read_script.ts";
 import { GATES, TASK_CHECK } from "../../loop_script/hook_names.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
-import type { Entry } from "../../loop_script/patch/merge_items.ts";
+import type { ListEntry } from "../../loop_script/patch/merge_items.ts";
 import { unindented } from "../../loop_script/patch/splice.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import {
@@ -19,7 +19,7 @@ import {
   partialAnswersSchema,
 } from "../answers/answers.ts";
 import { RUN_SYMBOLS } from "../answers/run_answers.ts";
-import type { Check } from "../checks/check.ts";
+import type { GateCheck } from "../checks/check.ts";
 import { cycleGateChecks } from "../checks/gate_code.ts";
 import { isShadowed } from "../checks/given_code.ts";
 import type { OwnCode, ScriptAnswers } from "../interview.ts";
@@ -42,7 +42,7 @@ export interface ReadBack extends ScriptAnswers {
   hasOwnGate: boolean;
 }
 
-type ReadPart = Part & { entries: Entry[] };
+type ReadPart = Part & { entries: ListEntry[] };
 
 const SETTING =
   /(?<![\w$])(LOOP_\w+|KEY_OBJECTIVE|PROTECTED_PATHS|MAY_CHANGE|POST_PHASES)(?=[+:]?=)/g;
@@ -69,11 +69,11 @@ export function readBack(script: LoopScript, symbols?: string[]): ReadBack {
   const codeOf = (symbol: string, span: Span): OwnCode => (
     { symbol, code: unindented(script.source, span) }
   );
-  const among = (isWanted: (entry: Entry, part: Part) => boolean): OwnCode[] =>
+  const among = (isWanted: (entry: ListEntry, part: Part) => boolean): OwnCode[] =>
     parts.flatMap((part) =>
       part.entries.filter((it) => isWanted(it, part)).map((it) => codeOf(part.name, it))
     );
-  const isUnread = ({ item }: Entry, { name }: Part): boolean =>
+  const isUnread = ({ item }: ListEntry, { name }: Part): boolean =>
     item === undefined ||
     (name === "POST_PHASES" && !answers.post_phases?.some((phase) => phase.name === item));
   const inVerify = addedToVerify(script, parts).map((it) => codeOf("verify", it));
@@ -116,7 +116,7 @@ function hasOwnGate(script: LoopScript, { entries, contents: { layout } }: ReadP
 }
 
 /** Of a part with one value, only what was generated or what stands alone is that value. */
-function entriesOf({ contents: { isSingle } }: Part, entries: Entry[]): Entry[] {
+function entriesOf({ contents: { isSingle } }: Part, entries: ListEntry[]): ListEntry[] {
   if (!isSingle || entries.length === 1) return entries;
   return entries.map((entry) => entry.isOwn ? { ...entry, item: undefined } : entry);
 }
@@ -131,7 +131,7 @@ function answersIn(parts: ReadPart[], script: LoopScript): PartialAnswers {
   const isLong = /\bgen_objective\b/.test(bareCode(script.textOf(printer!)));
   const planned = valueOf<PlanAnswers>("gen_plan_prompt");
   const delivered = cycleGateChecks({ ...planned }).map(fingerprint);
-  const cycle_checks = valueOf<Check[]>("verify")?.filter((it) =>
+  const cycle_checks = valueOf<GateCheck[]>("verify")?.filter((it) =>
     !delivered.includes(fingerprint(it))
   );
   const post_phases = valueOf<string[]>("POST_PHASES")

@@ -7,7 +7,7 @@ import {
   hashOf,
   isAsGenerated,
 } from "../../loop_script/patch/fingerprints.ts";
-import type { Entry } from "../../loop_script/patch/merge_items.ts";
+import type { ListEntry } from "../../loop_script/patch/merge_items.ts";
 import { unindented } from "../../loop_script/patch/splice.ts";
 import { originalAmong } from "../../migrate/older_scripts.ts";
 import type { Contents, Part } from "./part.ts";
@@ -15,11 +15,11 @@ import type { Contents, Part } from "./part.ts";
 /** The most statements or lines in which one item is looked for. */
 const LONGEST_ITEM = 100;
 
-type Found = Omit<Entry, "isOwn">;
+type Found = Omit<ListEntry, "isOwn">;
 
 /** A part as it stands. */
-export interface Reading {
-  entries: Entry[];
+export interface PartReading {
+  entries: ListEntry[];
   /** The keys of what the last interview put there. Undefined if that cannot be told. */
   recorded: string[] | undefined;
 }
@@ -87,7 +87,7 @@ function textOf(code: Code): string {
 }
 
 /** Cuts a part into entries. One is a single piece, unless a run of them has a key that is `known`. */
-export function readPart(part: Part, stamped: Stamped & { known?: string[] }): Reading {
+export function readPart(part: Part, stamped: Stamped & { known?: string[] }): PartReading {
   const { script, fingerprint, known = [] } = stamped;
   const { contents, contents: { layout, essence } } = part;
   const isVacant = !layout || (part.isBlank && !fingerprint && !layout.isArray);
@@ -105,7 +105,7 @@ export function readPart(part: Part, stamped: Stamped & { known?: string[] }): R
     [...recorded ?? [], ...known, ...keysOf(part)].map((key) => key.replace(FREE_FORM, "")),
   );
   const essences = pieces.map((it) => essence(script.textOf(it)));
-  const entries: Entry[] = [];
+  const entries: ListEntry[] = [];
   for (let from = 0, to; from < pieces.length; from = to) {
     to = Math.min(pieces.length, from + LONGEST_ITEM);
     while (to > from + 1 && !wholes.has(hashOf(essences.slice(from, to).join("\n")))) to--;
@@ -117,7 +117,7 @@ export function readPart(part: Part, stamped: Stamped & { known?: string[] }): R
 
 /** A stretch of a part, with the item whose code it is, if there is one. */
 function identified(
-  span: Pick<Entry, "from" | "to" | "isAstray">,
+  span: Pick<ListEntry, "from" | "to" | "isAstray">,
   { script, contents }: { script: LoopScript; contents: Contents },
 ): Found {
   const text = script.textOf(span);

@@ -10,33 +10,33 @@ import {
   NONE,
 } from "../../loop_script/patch/fingerprints.ts";
 import { type Merge, mergeItems } from "../../loop_script/patch/merge_items.ts";
-import type { Conflict, Side } from "../../loop_script/patch/patch_conflict.ts";
+import type { Conflict, ConflictChoice } from "../../loop_script/patch/patch_conflict.ts";
 import {
-  type Edit,
   leadOf,
   lineStart,
   removal,
+  type TextEdit,
   unindented,
 } from "../../loop_script/patch/splice.ts";
 import type { Part } from "./part.ts";
-import { isEdited, keysOf, type Reading, readPart, type Stamped } from "./read_part.ts";
+import { isEdited, keysOf, type PartReading, readPart, type Stamped } from "./read_part.ts";
 
 /** What becomes of a part. */
-export interface Verdict {
+export interface PartChange {
   outcome: "unchanged" | "kept" | "written" | "merged";
-  edits: Edit[];
+  edits: TextEdit[];
   /** The keys of all that must be found in it after a merge. */
   keys?: string[];
 }
 
 /** A verdict, with the part that it is on. */
-export type Ruling = Verdict & { part: Part };
+export type PartVerdict = PartChange & { part: Part };
 
-interface Context extends Stamped {
+interface PartHistory extends Stamped {
   fingerprint: (Fingerprint & Span) | undefined;
   /** The same part for the answers that these began from, if those were read from the script. */
   seen?: Part;
-  settle(conflict: Conflict): Side;
+  settle(conflict: Conflict): ConflictChoice;
 }
 
 /** Whether two parts follow from answers that come to the same. */
@@ -45,7 +45,7 @@ export function isSamePart(a: Part, b: Part): boolean {
 }
 
 /** Weighs a part's answers and its code against what they were. */
-export function verdictOn(part: Part, context: Context): Verdict {
+export function verdictOn(part: Part, context: PartHistory): PartChange {
   const { script, fingerprint, seen } = context;
   const edited = isEdited(part, context);
   const isSame = seen
@@ -84,8 +84,8 @@ function conflictOver(
 /** Both sets of changes at once. Undefined if there is no safe place for those of the answers. */
 function merged(
   part: Part,
-  context: Context & Reading & { shown?: string[] },
-): Verdict | undefined {
+  context: PartHistory & PartReading & { shown?: string[] },
+): PartChange | undefined {
   const { script, shown, entries, recorded = [] } = context;
   const { items, layout, codesOf, declare, isSingle } = part.contents;
   const answered = keysOf(part);
@@ -137,7 +137,7 @@ function generatedAfter(
 }
 
 /** Takes a part out, and leaves a person's comments where it was. */
-function removed(part: Part, context: Context): Verdict {
+function removed(part: Part, context: PartHistory): PartChange {
   const { script, script: { source } } = context;
   const all = commentsOf(script.textOf(part.site!));
   const comments = part.owner ? all.slice(1, -1) : all;
@@ -147,11 +147,11 @@ function removed(part: Part, context: Context): Verdict {
 }
 
 /** The part just as the answers would have it. */
-function rewritten(part: Part, context: Context): Verdict {
+function rewritten(part: Part, context: PartHistory): PartChange {
   const { site, wanted, owner, isStampedAbove } = part;
   const { script: { source, indent }, fingerprint } = context;
   const comment = part.answers === undefined ? "" : commentFor(part, {});
-  const written = (...edits: Edit[]): Verdict => ({ outcome: "written", edits });
+  const written = (...edits: TextEdit[]): PartChange => ({ outcome: "written", edits });
   if (site && wanted !== undefined) {
     return written(...restamped(part, context, comment), { ...site, text: wanted });
   }
@@ -160,7 +160,7 @@ function rewritten(part: Part, context: Context): Verdict {
     return written(...spans.map((it, at) => removal(source, it, at === 0 && !owner && !!site)));
   }
   const at = part.place();
-  const added = (text: string): Edit => ({ from: at, to: at, text });
+  const added = (text: string): TextEdit => ({ from: at, to: at, text });
   if (isStampedAbove) {
     return written(...restamped(part, context, comment), added(`${indent}${wanted}\n`));
   }
@@ -170,15 +170,15 @@ function rewritten(part: Part, context: Context): Verdict {
   );
 }
 
-type Marks = Partial<Pick<Fingerprint, "keys" | "isSet">>;
+type StampOptions = Partial<Pick<Fingerprint, "keys" | "isSet">>;
 
 /** Records the new answers above a part that holds a person's edits. */
-function stamping(part: Part, { keys, isSet, ...context }: Context & Marks): Edit[] {
+function stamping(part: Part, { keys, isSet, ...context }: PartHistory & StampOptions): TextEdit[] {
   const isAllOwn = part.answers === undefined && part.contents.isSingle;
   return restamped(part, context, isAllOwn ? "" : commentFor(part, { keys, isSet }));
 }
 
-function commentFor(part: Part, { keys = keysOf(part), isSet = false }: Marks): string {
+function commentFor(part: Part, { keys = keysOf(part), isSet = false }: StampOptions): string {
   return fingerprintText(part.name, {
     answers: hashOf(part.answers ?? null),
     code: hashOf(part.wanted ?? ""),
@@ -190,9 +190,9 @@ function commentFor(part: Part, { keys = keysOf(part), isSet = false }: Marks): 
 /** Puts `comment` in place of a part's fingerprint, or above the part if it has none. */
 function restamped(
   part: Part,
-  { script: { source }, fingerprint }: Context,
+  { script: { source }, fingerprint }: PartHistory,
   comment: string,
-): Edit[] {
+): TextEdit[] {
   if (fingerprint) {
     return [comment ? { ...fingerprint, text: comment } : removal(source, fingerprint, false)];
   }

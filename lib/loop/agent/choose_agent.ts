@@ -10,7 +10,7 @@ import { exists } from "../../files/exists.ts";
 import type { Hooks } from "../../loop_script/hooks/hooks.ts";
 import type { Settings } from "../../loop_script/hooks/settings.ts";
 import { type Clock, SYSTEM_CLOCK } from "../../process/clock.ts";
-import { findProgram, isOnPath, type Place } from "../../process/find_program.ts";
+import { findProgram, isOnPath, type SearchPlace } from "../../process/find_program.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
 import { cannotStart } from "../run/ending.ts";
 import { type Agent, Agents, type Rests } from "./agents.ts";
@@ -71,7 +71,7 @@ export function reviewersAmong(
 }
 
 /** The agents whose programs are there to be run, in the order in which to prefer them. */
-export function installedAgents(registry: Registry, place?: Place): string[] {
+export function installedAgents(registry: Registry, place?: SearchPlace): string[] {
   return agentsIn(registry).filter((name) => isOnPath(registry.adapterOf(name).program!, place));
 }
 

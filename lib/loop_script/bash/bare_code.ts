@@ -12,7 +12,7 @@ const OPERATOR = /[;&|<>()]/;
 /** Whole commands without their comments, however they are laid out. Quoted text stays as it is. */
 export function bareCode(code: string): string {
   let [bare, at, gap] = ["", 0, ""];
-  for (const { from, to } of [...gapsIn(code), { from: code.length, to: code.length }]) {
+  for (const { from, to } of [...layoutSpansIn(code), { from: code.length, to: code.length }]) {
     if (from > at) {
       const endsCommand = gap === "\n" && !GOES_ON.test(bare.slice(-6)) && code[at] !== ")";
       const isNeeded = !OPERATOR.test(bare.at(-1) + code[at]!);
@@ -34,10 +34,12 @@ export function heredocIn(statement: string): { text: string; end: string } | un
 
 /** The comments in whole commands, whether or not they have a line to themselves. */
 export function commentsOf(code: string): string[] {
-  return gapsIn(code).map(({ from, to }) => code.slice(from, to)).filter((it) => it[0] === "#");
+  return layoutSpansIn(code).map(({ from, to }) => code.slice(from, to)).filter((it) =>
+    it[0] === "#"
+  );
 }
 
-function gapsIn(code: string): Span[] {
+function layoutSpansIn(code: string): Span[] {
   const cursor = new Cursor(code, lower);
   cursor.gaps = new Map();
   lower(cursor);

@@ -1,6 +1,6 @@
 import { InputError, RiffloopError } from "../../errors.ts";
 import { changeDisk } from "../../files/write_text.ts";
-import { refusal, unendedHeredoc } from "./refusal.ts";
+import { unendedHeredoc, unreadableLine } from "./refusal.ts";
 
 /** `bash -n` runs no `shopt`, so it must be told that the script turns extended patterns on. */
 const EXTGLOB = /^[^#\n]*\bshopt -s [\w ]*\bextglob\b/m;
@@ -26,7 +26,7 @@ export async function checkSyntax(
   const cause = heredoc ? unendedHeredoc(said!) : `bash says "${said}"; correct the syntax there`;
   throw subject
     ? new InputError(`Cannot ${subject.action}: line ${line} of ${subject.name}: ${cause}`)
-    : refusal(Number(line), cause);
+    : unreadableLine(Number(line), cause);
 }
 
 async function parseWithBash(source: string): Promise<Deno.CommandOutput> {

@@ -1,6 +1,6 @@
 // A `command` check fails if any command in it fails. Bash has to be told so.
 import { type Chain, controlFlow } from "./control_flow.ts";
-import { type Edit, splice } from "../patch/splice.ts";
+import { splice, type TextEdit } from "../patch/splice.ts";
 
 /** A command that says `set +e`, or that looks at `$?` on its one line, decides for itself. */
 const OPTS_OUT = /^set \+e *(;|$)|(?<![^])[^\n]*;[^\n]*\$\?[^\n]*(?![^])/m;
@@ -20,7 +20,7 @@ export function scriptOf(command: string): string {
 }
 
 /** `set -e` overlooks the failure of `! a`, and of anything to the left of `&&`. These edits show it. */
-function repairsOf({ starts, operators, end, isOutermost }: Chain, command: string): Edit[] {
+function repairsOf({ starts, operators, end, isOutermost }: Chain, command: string): TextEdit[] {
   const isNegated = starts.some((start) => start && command[start.from] === "!");
   const last = operators.at(-1)?.text;
   if (last === "&&" ? GUARDED.test(end.words?.join(" ") ?? "") : last || !isNegated) return [];

@@ -7,10 +7,10 @@ import type { Mark } from "./mask/marks.ts";
 import { unquoted } from "./quoting.ts";
 import { codeRunBy, programOf } from "./wrappers.ts";
 
-type Outcome = "passes" | "fails" | "either";
+type ExitStatus = "passes" | "fails" | "either";
 
 /** A simple command that may run, with its quotes removed. */
-export interface Step {
+export interface SimpleCommand {
   words: string[];
   inSubshell?: boolean;
   inFunction?: boolean;
@@ -29,7 +29,7 @@ export interface Chain {
 /** How some code runs. */
 export interface ControlFlow {
   /** A command that is never reached is left out. */
-  steps: Step[];
+  steps: SimpleCommand[];
   /** The code inside each `$( )`, `<( )` and pair of backticks. */
   substitutions: string[];
   /** Whether it exits 0 whatever state the project is in. */
@@ -48,7 +48,7 @@ const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
 export function controlFlow(code: string, { pipefail = false } = {}): ControlFlow | undefined {
   const cursor = new Cursor(code, lower);
   try {
-    const walk = new Walk(code, lower(cursor), pipefail);
+    const walk = new MarkWalker(code, lower(cursor), pipefail);
     const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
     const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
     return { steps: walk.steps, substitutions, cannotFail, chains: walk.chains };
@@ -58,8 +58,8 @@ export function controlFlow(code: string, { pipefail = false } = {}): ControlFlo
 }
 
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */
-class Walk {
-  readonly steps: Step[] = [];
+class MarkWalker {
+  readonly steps: SimpleCommand[] = [];
   readonly chains: Chain[] = [];
   #at = 0;
   #errexit = false;
@@ -72,11 +72,11 @@ class Walk {
     );
   }
 
-  list(): Outcome {
-    let [outcome, hasLeft]: [Outcome, boolean] = ["passes", false];
+  list(): ExitStatus {
+    let [outcome, hasLeft]: [ExitStatus, boolean] = ["passes", false];
     while (this.#next && !CLOSER.test(this.#next.text)) {
       const [first, start] = [this.steps.length, this.#next];
-      let next: Outcome = this.#unless(hasLeft, () => this.#chain());
+      let next: ExitStatus = this.#unless(hasLeft, () => this.#chain());
       const separator = this.#take("\n");
       if (separator && this.code[separator.from] === "&") {
         next = this.#flag(first, { inSubshell: true }, "passes");
@@ -95,7 +95,7 @@ class Walk {
     return texts.includes(this.#next?.text ?? "") ? this.marks[this.#at++] : undefined;
   }
 
-  #chain(): Outcome {
+  #chain(): ExitStatus {
     const starts = [this.#next];
     const operators: Mark[] = [];
     let left = this.#pipeline();
@@ -118,7 +118,7 @@ class Walk {
     return left;
   }
 
-  #pipeline(): Outcome {
+  #pipeline(): ExitStatus {
     const [first, prefix] = [this.steps.length, this.#take("!")];
     let outcome = this.#command();
     while (this.#take("|")) {
@@ -130,7 +130,7 @@ class Walk {
     return prefix && this.code[prefix.from] === "!" ? branch(outcome, "fails", "passes") : outcome;
   }
 
-  #command(): Outcome {
+  #command(): ExitStatus {
     const [first, mark] = [this.steps.length, this.marks[this.#at++]];
     if (!mark) return "either";
     if (mark.words) return this.#simple(mark.words.map(unquoted));
@@ -159,13 +159,13 @@ class Walk {
   }
 
   /** A list and the word that closes it. */
-  #block(closer?: string): Outcome {
+  #block(closer?: string): ExitStatus {
     const outcome = this.list();
     this.#take(closer ?? this.#next?.text ?? "");
     return outcome;
   }
 
-  #conditional(): Outcome {
+  #conditional(): ExitStatus {
     const condition = this.#block("then");
     const then = this.#unless(condition === "fails", () => this.list());
     const otherwise = this.#unless(condition === "passes", () => {
@@ -176,7 +176,7 @@ class Walk {
     return branch(condition, then, otherwise);
   }
 
-  #simple(words: string[]): Outcome {
+  #simple(words: string[]): ExitStatus {
     this.steps.push({ words });
     const program = programOf(words);
     const [[name, status], line] = [program, program.join(" ")];
@@ -194,19 +194,19 @@ class Walk {
   }
 
   /** Passes a construct, and drops its steps if it is skipped. */
-  #unless(isSkipped: boolean, pass: () => Outcome): Outcome {
+  #unless(isSkipped: boolean, pass: () => ExitStatus): ExitStatus {
     const [first, outcome] = [this.steps.length, pass()];
     if (isSkipped) this.steps.length = first;
     return outcome;
   }
 
-  #flag(first: number, flags: Partial<Step>, outcome: Outcome): Outcome {
+  #flag(first: number, flags: Partial<SimpleCommand>, outcome: ExitStatus): ExitStatus {
     for (const step of this.steps.slice(first)) Object.assign(step, flags);
     return outcome;
   }
 }
 
-function branch(condition: Outcome, then: Outcome, otherwise: Outcome): Outcome {
+function branch(condition: ExitStatus, then: ExitStatus, otherwise: ExitStatus): ExitStatus {
   if (condition !== "either") return condition === "passes" ? then : otherwise;
   return then === otherwise ? then : "either";
 }

@@ -6,7 +6,7 @@ import { InputError } from "../../errors.ts";
 import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import type { Span } from "./mask/cursor.ts";
 import { mask } from "./mask/mask.ts";
-import { refusal } from "./refusal.ts";
+import { unreadableLine } from "./refusal.ts";
 import { type Node, syntaxTree } from "./syntax_tree.ts";
 
 /**
@@ -23,7 +23,7 @@ export interface Statement extends Extent {
 }
 
 /** A comment that has a line to itself, between statements. It starts at its `#`. */
-export interface Comment extends Extent {
+export interface ScriptComment extends Extent {
   text: string;
   /** The top-level function whose body it is directly in. Absent at the top level. */
   within?: string;
@@ -32,7 +32,7 @@ export interface Comment extends Extent {
 /** The top level of a script, in order. */
 export interface Outline {
   statements: Statement[];
-  comments: Comment[];
+  comments: ScriptComment[];
 }
 
 /** Finds the statements and comments of a bash script. It runs nothing, and refuses by line. */
@@ -61,7 +61,7 @@ export function outline(source: string): Outline {
   refuseTangles(statements);
 
   const operands = nodes.flatMap(operandsOf);
-  const comments = masked.comments.flatMap(({ from, to }): Comment[] => {
+  const comments = masked.comments.flatMap(({ from, to }): ScriptComment[] => {
     const comment = { text: source.slice(from, to), ...extent({ from, to }) };
     if (!around(nodes, from)) return [comment];
     const node = around(operands, from);
@@ -94,7 +94,7 @@ function refuseTangles(statements: Statement[]): void {
     const next = statements[index + 1]?.from ?? to;
     if (name && (next < to || (from < reach && reach < to))) {
       const cause = `${name} and another command share a line that starts a heredoc`;
-      throw refusal(start, `${cause}; give each its own lines`);
+      throw unreadableLine(start, `${cause}; give each its own lines`);
     }
     reach = Math.max(reach, to);
   });

@@ -20,9 +20,9 @@ export function spaced(groups: Code[]): Code {
 }
 
 /** `text` in the kind of quotes that needs the fewest escapes. */
-export function quoted(text: string): string {
+export function bashQuoted(text: string): string {
   const suitsSingle = /["\\$“”]/.test(text) && !/['‘’`]|\$[^\s)|]|\\$/.test(text);
-  return suitsSingle ? `'${text}'` : `"${escaped(text)}"`;
+  return suitsSingle ? `'${text}'` : `"${escapedForQuotes(text)}"`;
 }
 
 /** A word without its quotes and backslashes. */
@@ -34,25 +34,25 @@ export function unquoted(word: string): string {
 }
 
 /** `text` for use between double quotes. ShellCheck takes a curly quote there for a slip. */
-export function escaped(text: string): string {
+export function escapedForQuotes(text: string): string {
   return text.replace(/["\\$`]/g, "\\$&").replace(/[“”]+/g, `"'$&'"`);
 }
 
 /** `text` as one word, in quotes only if it needs them. */
-export function word(text: string): string {
+export function bashWord(text: string): string {
   return /^[\w.][\w./-]*$/.test(text) && !/^(do|done|then|fi|esac)$/.test(text)
     ? text
-    : quoted(text);
+    : bashQuoted(text);
 }
 
 /** A path as one word that no program takes for an option. */
 export function pathWord(path: string): string {
-  return word(path.startsWith("-") ? `./${path}` : path);
+  return bashWord(path.startsWith("-") ? `./${path}` : path);
 }
 
 /** A command that hands `code` to a fresh bash, free of loop.sh's options and variables. */
 export function inFreshShell(code: string): string {
-  return `bash -c ${/['‘’]|\\$/.test(code) ? `"${escaped(code)}"` : shellWord(code)}`;
+  return `bash -c ${/['‘’]|\\$/.test(code) ? `"${escapedForQuotes(code)}"` : shellWord(code)}`;
 }
 
 /** A command that prints `text` exactly. */
@@ -64,6 +64,6 @@ export function printing(text: string): string {
 
 /** An array's items in parentheses: on one line if they are few, and otherwise a line each. */
 export function arrayOf(items: string[]): Code {
-  const words = items.map(word);
+  const words = items.map(bashWord);
   return words.join(" ").length <= 70 ? [`(${words.join(" ")})`] : ["(", ...nested(words), ")"];
 }

@@ -2,7 +2,7 @@ import { InputError } from "../../errors.ts";
 import { clipped } from "../../text/phrases.ts";
 
 /** The error for a script that cannot be read with certainty on a line. */
-export function refusal(line: number, cause: string): InputError {
+export function unreadableLine(line: number, cause: string): InputError {
   return new InputError(`Cannot read line ${line} of the script: ${cause}`);
 }
 

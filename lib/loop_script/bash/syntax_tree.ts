@@ -2,7 +2,7 @@ import parse from "npm:bash-parser@0.5.0";
 import { lineAt } from "../../text/line_at.ts";
 import type { Span } from "./mask/cursor.ts";
 import type { Masked } from "./mask/mask.ts";
-import { refusal } from "./refusal.ts";
+import { unreadableLine } from "./refusal.ts";
 
 /** bash-parser's time grows faster than its input, so it gets about this many tokens at once. */
 const PIECE = 500;
@@ -16,23 +16,23 @@ export interface Node extends Span {
   children: Node[];
 }
 
-interface Token extends Span {
+interface ViewToken extends Span {
   text: string;
 }
 
-interface Parsed {
+interface ParserNode {
   type: string;
   loc: { start: { char: number }; end: { char: number } };
-  commands?: Parsed[];
-  body?: Parsed;
-  list?: Parsed;
-  left?: Parsed;
-  right?: Parsed;
+  commands?: ParserNode[];
+  body?: ParserNode;
+  list?: ParserNode;
+  left?: ParserNode;
+  right?: ParserNode;
 }
 
 /** The top-level nodes that bash-parser finds in the masked view of `source`. */
 export function syntaxTree(source: string, { view, cuts }: Masked): Node[] {
-  const pieces: Token[][] = [[]];
+  const pieces: ViewToken[][] = [[]];
   for (const { 0: text, index: from } of view.matchAll(TOKEN)) {
     const size = pieces.at(-1)!.push({ text, from, to: from + text.length });
     if (size >= PIECE && cuts.has(from)) pieces.push([]);
@@ -40,21 +40,21 @@ export function syntaxTree(source: string, { view, cuts }: Masked): Node[] {
   return pieces.flatMap((tokens) => tokens.length > 0 ? parsePiece(source, tokens) : []);
 }
 
-function parsePiece(source: string, tokens: Token[]): Node[] {
+function parsePiece(source: string, tokens: ViewToken[]): Node[] {
   // The token behind each character of the text, which turns the parser's places into offsets.
-  const owners: Token[] = [];
+  const owners: ViewToken[] = [];
   let text = "";
   tokens.forEach((token, index) => {
     text += spelling(token.text, tokens[index + 1]?.text);
     while (owners.length < text.length) owners.push(token);
   });
-  const placed = (node: Parsed): Node => ({
+  const placed = (node: ParserNode): Node => ({
     type: node.type,
     from: owners[node.loc.start.char]!.from,
     to: owners[node.loc.end.char]!.to,
     children: childrenOf(node).map(placed),
   });
-  let script: Parsed;
+  let script: ParserNode;
   try {
     script = parse(text, { insertLOC: true });
   } catch (error) {
@@ -63,7 +63,7 @@ function parsePiece(source: string, tokens: Token[]): Node[] {
     const before = text.split("\n", Number(row) - 1).join("\n").length;
     const { from } = owners[before + 1] ?? tokens.at(-1)!;
     const cause = "the commands there are incomplete or out of order; correct them";
-    throw refusal(lineAt(source, from), cause);
+    throw unreadableLine(lineAt(source, from), cause);
   }
   return childrenOf(script).map(placed);
 }
@@ -80,9 +80,9 @@ function spelling(token: string, next = ""): string {
   return token + (KEYWORD.test(token) && KEYWORD.test(next) ? "\n" : " ");
 }
 
-function childrenOf(node: Parsed): Parsed[] {
+function childrenOf(node: ParserNode): ParserNode[] {
   // A list leans left, one level for each operator, and may be too long to recurse into.
-  const operands: Parsed[] = [];
+  const operands: ParserNode[] = [];
   let first = node;
   for (; first.left; first = first.left) operands.push(first.right!);
   if (operands.length > 0) return [first, ...operands.reverse()];

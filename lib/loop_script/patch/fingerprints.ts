@@ -3,7 +3,7 @@
 import template from "../../../templates/loop.sh" with { type: "text" };
 import { wholePrompt } from "../../migrate/own_engine.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import type { Comment, Statement } from "../bash/outline.ts";
+import type { ScriptComment, Statement } from "../bash/outline.ts";
 import type { LoopScript } from "../loop_script.ts";
 import { findBlock } from "./marked_block.ts";
 
@@ -41,8 +41,8 @@ export function fingerprintText(name: string, fingerprint: Fingerprint): string 
 }
 
 /** The fingerprints in a script, by symbol. */
-export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & Comment> {
-  const fingerprints = new Map<string, Fingerprint & Comment>();
+export function fingerprintsOf(script: LoopScript): Map<string, Fingerprint & ScriptComment> {
+  const fingerprints = new Map<string, Fingerprint & ScriptComment>();
   for (const comment of script.outline.comments) {
     const [, name, answers = "", code = "", items, set] = FINGERPRINT.exec(comment.text) ?? [];
     if (!name || comment.from < script.markers["KEY OBJECTIVE"].from) continue;

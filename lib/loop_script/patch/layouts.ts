@@ -4,7 +4,7 @@ import type { Span } from "../bash/mask/cursor.ts";
 import type { Statement } from "../bash/outline.ts";
 import { type Code, layOut } from "../bash/quoting.ts";
 import type { LoopScript } from "../loop_script.ts";
-import { type Edit, leadOf, lineStart, nextLine } from "./splice.ts";
+import { leadOf, lineStart, nextLine, type TextEdit } from "./splice.ts";
 
 /** The start of a statement that goes by the status of the one before it. */
 const READS_STATUS = /^(?!bash -c )[^;|&'\n]*((?<!\\)\$\?|\$\{PIPESTATUS)/;
@@ -21,9 +21,9 @@ export interface Layout {
   /** Whether some code would still work, and stay text where it is text, if it were added. */
   admits(code: Code): boolean;
   /** Adds each of `codes` after a piece, or else at the start. */
-  insert(codes: Code[], after?: Span): Edit;
+  insert(codes: Code[], after?: Span): TextEdit;
   /** Puts `codes`, which may be none, where some pieces are. Their comments stay. */
-  replace(span: Span, codes: Code[]): Edit;
+  replace(span: Span, codes: Code[]): TextEdit;
   /** Set for an array, whose order counts, and whose words do not stand in for one another. */
   isArray?: boolean;
 }
@@ -146,7 +146,7 @@ export function lineLayout(
 
 /** An assignment, as a list of one. */
 export function valueLayout({ from, to }: Span): Layout {
-  const replace = (_: Span, codes: Code[]): Edit => ({ from, to, text: codes.join("") });
-  const insert = (codes: Code[]): Edit => replace({ from, to }, codes);
+  const replace = (_: Span, codes: Code[]): TextEdit => ({ from, to, text: codes.join("") });
+  const insert = (codes: Code[]): TextEdit => replace({ from, to }, codes);
   return { pieces: [{ from, to }], admits: () => true, insert, replace };
 }

@@ -3,11 +3,11 @@ import type { Span } from "../bash/mask/cursor.ts";
 import type { Code } from "../bash/quoting.ts";
 import { FREE_FORM } from "./fingerprints.ts";
 import type { Layout, Piece } from "./layouts.ts";
-import type { Side } from "./patch_conflict.ts";
-import type { Edit } from "./splice.ts";
+import type { ConflictChoice } from "./patch_conflict.ts";
+import type { TextEdit } from "./splice.ts";
 
 /** Something that stands in the list now. */
-export interface Entry extends Piece {
+export interface ListEntry extends Piece {
   key: string;
   text: string;
   /** What it says, if an answer could have put it there. */
@@ -21,30 +21,30 @@ export interface Entry extends Piece {
 }
 
 /** An item that the answers call for. */
-export interface Wanted {
+export interface WantedItem {
   key: string;
   code: Code;
 }
 
-interface Versions {
+interface ListVersions {
   base: string[];
-  mine: Entry[];
-  theirs: Wanted[];
+  mine: ListEntry[];
+  theirs: WantedItem[];
   /** Chooses, where a person has changed an item that the answers change or drop. */
-  settle(mine: Span, theirs: Code): Side;
+  settle(mine: Span, theirs: Code): ConflictChoice;
 }
 
 /** What a merge comes to. */
 export interface Merge {
-  edits: Edit[];
-  kept: Entry[];
-  added: Wanted[];
+  edits: TextEdit[];
+  kept: ListEntry[];
+  added: WantedItem[];
   /** The keys in the order of the result. An item that a person has changed goes by its old one too. */
   order: string[];
 }
 
 /** Makes `mine` differ as `theirs` does from `base`. */
-export function mergeItems(layout: Layout, versions: Versions): Merge {
+export function mergeItems(layout: Layout, versions: ListVersions): Merge {
   const { base, mine, theirs, settle } = versions;
   const [inBase, inMine, inTheirs] = [new Set(base), keysIn(mine), keysIn(theirs)];
   const shared = inBase.intersection(inMine).intersection(inTheirs);
@@ -53,9 +53,9 @@ export function mergeItems(layout: Layout, versions: Versions): Merge {
   const anchors = shared.difference(moved);
   const was = byAnchor(base.map((key) => ({ key })), anchors);
   const [is, wanted] = [byAnchor(mine, anchors), byAnchor(theirs, anchors)];
-  const [dropped, formerKeys] = [new Set<Entry>(), new Map<Entry | undefined, string>()];
+  const [dropped, formerKeys] = [new Set<ListEntry>(), new Map<ListEntry | undefined, string>()];
   /** What is added in place of an entry that is dropped, after any other, or at the start. */
-  const additions = new Map<Entry | undefined, Wanted[]>();
+  const additions = new Map<ListEntry | undefined, WantedItem[]>();
 
   for (const anchor of [undefined, ...anchors]) {
     const [before = [], here = []] = [was.get(anchor), is.get(anchor)];
@@ -66,7 +66,7 @@ export function mergeItems(layout: Layout, versions: Versions): Merge {
       (inBase.has(key) && !inTheirs.has(key)) || moved.has(key)
     )
       .map((entry) => [entry]);
-    const disputed: Entry[][] = [];
+    const disputed: ListEntry[][] = [];
     for (const { key } of layout.isArray ? [] : before.filter(({ key }) => !inMine.has(key))) {
       const changed = takeChanged(own, { key, inBase });
       formerKeys.set(changed[0], key);
@@ -109,7 +109,10 @@ export function mergeItems(layout: Layout, versions: Versions): Merge {
 }
 
 /** Takes from a person's own entries those that are likeliest to be what they made of the item `key`. */
-function takeChanged(own: Entry[], { key, inBase }: { key: string; inBase: Set<string> }): Entry[] {
+function takeChanged(
+  own: ListEntry[],
+  { key, inBase }: { key: string; inBase: Set<string> },
+): ListEntry[] {
   const isFree = (key: string): boolean => key.endsWith(FREE_FORM);
   const alike = own.filter((it) =>
     isFree(it.key) === isFree(key) && !it.resembles.some((other) => inBase.has(other))
@@ -125,7 +128,7 @@ function takeChanged(own: Entry[], { key, inBase }: { key: string; inBase: Set<s
 }
 
 /** Which new item takes the place of which old one: the most alike first, and all in their order. */
-function paired(olds: Entry[][], news: Wanted[]): Map<Entry[], Wanted> {
+function paired(olds: ListEntry[][], news: WantedItem[]): Map<ListEntry[], WantedItem> {
   const wordsOf = (lines: string[]): Set<string> =>
     new Set(lines.join(" ").match(/[\p{L}\p{N}]+/gu));
   const [as, bs] = [
@@ -146,7 +149,7 @@ function paired(olds: Entry[][], news: Wanted[]): Map<Entry[], Wanted> {
  * The entry after which a new item goes, as near to `wanted` as is safe. That is beside a generated
  * one, so that it has the same set-up, and not amid a person's own code or beyond a barrier.
  */
-function placeAfter(wanted: Entry | undefined, mine: Entry[]): Entry | undefined {
+function placeAfter(wanted: ListEntry | undefined, mine: ListEntry[]): ListEntry | undefined {
   const barrier = mine.find(({ isBarrier, isAstray }) => isBarrier && !isAstray)?.from ?? Infinity;
   const open = mine.filter(({ from, isAstray }) => from < barrier && !isAstray);
   const generated = open.filter(({ isOwn }) => !isOwn);
@@ -166,7 +169,7 @@ function byAnchor<Item extends { key: string }>(
 }
 
 /** Those of some keys that the answers have put in another order. */
-function movedAmong(keys: Set<string>, { base, theirs }: Versions): Set<string> {
+function movedAmong(keys: Set<string>, { base, theirs }: ListVersions): Set<string> {
   const before = base.filter((key) => keys.has(key));
   const after = theirs.map(({ key }) => key).filter((key) => keys.has(key));
   return new Set(after.filter((key, at) => key !== before[at]));

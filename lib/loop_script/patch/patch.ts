@@ -21,7 +21,7 @@ export interface Patch {
   untracked?: string[];
 }
 
-interface Draft {
+interface UncheckedPatch {
   file: string;
   after: string;
   notes: string[];
@@ -30,9 +30,9 @@ interface Draft {
 }
 
 /** Parses the patched text again, and makes a patch of it only if it is still a valid script. */
-export async function checkedPatch(old: LoopScript, draft: Draft): Promise<Patch> {
+export async function checkedPatch(old: LoopScript, draft: UncheckedPatch): Promise<Patch> {
   const { file, after, notes } = draft;
-  const result = await readBack(old, draft);
+  const result = await parsedResult(old, draft);
   const doubt = draft.compare(result);
   if (doubt !== undefined) {
     throw new RiffloopError(
@@ -53,7 +53,7 @@ export async function checkedPatch(old: LoopScript, draft: Draft): Promise<Patch
   return { file: resolve(file), before: old.source, after, changed, diff, notes: allNotes };
 }
 
-async function readBack(old: LoopScript, { file, after }: Draft): Promise<LoopScript> {
+async function parsedResult(old: LoopScript, { file, after }: UncheckedPatch): Promise<LoopScript> {
   try {
     // Bash checks the syntax in its own process while this one parses.
     const [, result] = await Promise.all([

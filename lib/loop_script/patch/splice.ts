@@ -1,12 +1,12 @@
 import type { Span } from "../bash/mask/cursor.ts";
 
 /** New text for a span of a script. */
-export interface Edit extends Span {
+export interface TextEdit extends Span {
   text: string;
 }
 
 /** Applies edits that overlap in white space at most. Insertions at one offset keep their order. */
-export function splice(source: string, edits: Edit[]): string {
+export function splice(source: string, edits: TextEdit[]): string {
   let [result, at] = ["", 0];
   for (const { from, to, text } of edits.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
     if (source.slice(from, at).trim()) {
@@ -40,7 +40,7 @@ export function unindented(source: string, { from, to }: Span): string {
 }
 
 /** Deletes a stretch that starts its line, with the blank line above if `withGap`. */
-export function removal(source: string, span: Span, withGap: boolean): Edit {
+export function removal(source: string, span: Span, withGap: boolean): TextEdit {
   const [start, end] = [lineStart(source, span.from), nextLine(source, span.to)];
   if (source.slice(span.to, end).trim()) return { ...span, text: "" };
   return { from: withGap && source[start - 2] === "\n" ? start - 1 : start, to: end, text: "" };

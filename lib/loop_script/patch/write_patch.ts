@@ -46,12 +46,12 @@ export function writePatch(
   refuseIfInUse(patch);
   if (gainsLauncher && backup) noteUpgrade(dir, { script: basename(file), source: after });
   if (changed) writeText(file, after, { mode: 0o755 });
-  if (backup) excuseChange(patch);
+  if (backup) recordPatchedDigest(patch);
   return { backup, notes };
 }
 
 /** A run that was killed leaves its script on record as protected. This patch is no tampering. */
-function excuseChange({ file, before = "", after }: Patch): void {
+function recordPatchedDigest({ file, before = "", after }: Patch): void {
   const list = join(dirname(file), PROTECTED);
   const digests = jsonAt(list, z.looseObject({}));
   if (digests?.[basename(file)] !== digestOf(before)) return;

@@ -18,7 +18,7 @@ import {
 import { type PersonText, personTextsOf, withinLimit } from "./person_texts.ts";
 
 /** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
-export type Reader = "brainstormer" | "partner" | "concluder" | "successor";
+export type Audience = "brainstormer" | "partner" | "concluder" | "successor";
 
 /** How many items to keep, and how much of each. */
 interface Bound {
@@ -42,13 +42,13 @@ const WIDE = {
 };
 
 /** A summary of what the dialogue has covered, of a bounded length. If it `isPlain`, no idea has details. */
-export function dialogueSummary(riff: Riff, reader: Reader, { isPlain = false } = {}): string {
+export function dialogueSummary(riff: Riff, reader: Audience, { isPlain = false } = {}): string {
   const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
   const seesIds = reader === "partner" || reader === "concluder";
   const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;
   const rejected = rejectedRounds(riff);
   const offered = roundsOf(riff).flatMap((round) =>
-    cardsOf(round).map((card, index): Item => {
+    cardsOf(round).map((card, index): SummaryItem => {
       const { id, mode, label, ideas } = card;
       const facts = [
         seesIds && `card ${index + 1} of round ${round.round}`,
@@ -76,7 +76,7 @@ export function dialogueSummary(riff: Riff, reader: Reader, { isPlain = false } 
   ].filter(Boolean).join("\n\n");
 }
 
-interface Item {
+interface SummaryItem {
   text: string;
   /** Lines that go under it, each after a line break. */
   details?: string;
@@ -155,7 +155,7 @@ function turnLines(turn: RiffTurn): string[] {
 }
 
 /** A titled list of the latest items, or "" if there are none. */
-function latestItems(title: string, items: Item[], { most, length }: Bound): string {
+function latestItems(title: string, items: SummaryItem[], { most, length }: Bound): string {
   if (items.length === 0) return "";
   const left = items.length - most;
   const lines = items.slice(-most).map(({ text, details = "" }) => item(text, length) + details);

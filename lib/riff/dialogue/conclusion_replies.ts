@@ -2,11 +2,7 @@
 import { list, text, tidyKeys } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import type { Question } from "../../session/flow.ts";
-import {
-  isPlaceholder,
-  readJsonReply,
-  replySchema,
-} from "../../session/replies/read_json_reply.ts";
+import { isEllipsis, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
 import { givenEvidence, wantedEvidence } from "../evidence/claims.ts";
 
 // A field that does not fit is corrected and not dropped, since it may hold a constraint.
@@ -25,12 +21,14 @@ const fields = z.object({
 /** A conclusion, as a model writes it. */
 export type Written = z.output<typeof fields>;
 
-type Reading<Value> = Required<Pick<Question<Value>, "schema">> & { read(reply: string): Value };
+type ReplyReader<Value> = Required<Pick<Question<Value>, "schema">> & {
+  read(reply: string): Value;
+};
 
 const conclusion = reading(fields, "recommendation");
 
 /** What to do. */
-export const CONCLUSION: Reading<
+export const CONCLUSION: ReplyReader<
   Written & Record<"ideas" | "next_steps" | "constraints", string[]>
 > = {
   schema: conclusion.schema,
@@ -53,7 +51,7 @@ export const ANSWER = reading(
 function reading<Shape extends z.ZodRawShape>(
   object: z.ZodObject<Shape>,
   key: string,
-): Reading<z.output<typeof object>> {
+): ReplyReader<z.output<typeof object>> {
   const schema = z.preprocess((it) => tidyKeys(filledIn(it), Object.keys(object.shape)), object);
   const isEcho = (json: string): boolean => isBlank(JSON.parse(json)[key]);
   return {
@@ -71,5 +69,5 @@ function filledIn(reply: unknown): unknown {
 
 function isBlank(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
-  return typeof value === "string" && (!value.trim() || isPlaceholder(value));
+  return typeof value === "string" && (!value.trim() || isEllipsis(value));
 }

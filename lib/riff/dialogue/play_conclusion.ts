@@ -19,7 +19,7 @@ const conclusionPrompt = template("riff-conclusion", conclusionText);
 const challengePrompt = template("riff-challenge", challengeText);
 const answerPrompt = template("riff-answer", answerText);
 
-interface Turn extends BuiltInContext<RiffSettings> {
+interface ConcludingContext extends BuiltInContext<RiffSettings> {
   riff: Riff;
   past: boolean;
   /** What the name of each of its calls starts with. */
@@ -52,7 +52,7 @@ export async function playConclusion(
 }
 
 /** Another engine or seat attacks a draft, and its author keeps or changes it. If a call fails, it stands. */
-async function challenged(turn: Turn, draft: Conclusion): Promise<Conclusion> {
+async function challenged(turn: ConcludingContext, draft: Conclusion): Promise<Conclusion> {
   const { call, past, briefing, author, settings: { repo } } = turn;
   const engine = challengerFor(turn);
   const seat = engine === author ? personaOf({ seat: 1, seats: 2 }) : "";
@@ -108,7 +108,7 @@ function revised(draft: Conclusion, changes: Partial<Written>): Conclusion {
 
 /** A conclusion with its ids checked, and its citations looked up. */
 async function checked(
-  { riff, findings, warn }: Turn,
+  { riff, findings, warn }: ConcludingContext,
   { citations: _, ...given }: Conclusion,
 ): Promise<Conclusion> {
   const ideas = new Set<string>();
@@ -124,7 +124,7 @@ async function checked(
 }
 
 /** An engine of another model if there is one, or else any other, or else the author's own. */
-function challengerFor(turn: Turn): string {
+function challengerFor(turn: ConcludingContext): string {
   const { author, riff } = turn;
   const { models } = roundsOf(riff).at(-1)!;
   const own = modelIn(turn, "conclusion");
@@ -134,7 +134,7 @@ function challengerFor(turn: Turn): string {
   return (stranger ?? others[0])?.engine ?? author;
 }
 
-function modelIn({ calls, call }: Turn, step: string): string {
+function modelIn({ calls, call }: ConcludingContext, step: string): string {
   return modelOf(calls(`${call}-${step}`)[0]!, calls(`${call}-`));
 }
 

@@ -35,9 +35,9 @@ export const findingsSchema = z.object({
 });
 
 /** What riffloop found when it looked up one idea or conclusion. */
-export type Findings = z.output<typeof findingsSchema>;
+export type CitationFindings = z.output<typeof findingsSchema>;
 
 /** "src/keys.py:41", or only the path if no line is known. */
-export function placeOf({ path, line }: Citation): string {
+export function pathAndLine({ path, line }: Citation): string {
   return line === undefined ? path : `${path}:${line}`;
 }

@@ -7,23 +7,23 @@ import { citedIn } from "../../session/replies/cited.ts";
 export const evidenceSchema = list(mapping({ path: text(), quote: text().optional() }));
 
 /** Passages that are said to be in files. */
-export type Evidence = z.output<typeof evidenceSchema>;
+export type QuotedEvidence = z.output<typeof evidenceSchema>;
 
 /** `evidence`, as an engine is asked for it. */
 export const wantedEvidence = z.array(z.object({ path: z.string(), quote: z.string() })).optional();
 
 /** `evidence` in a reply. */
-export const givenEvidence: z.ZodOptional<z.ZodType<Evidence | undefined>> = z.unknown()
+export const givenEvidence: z.ZodOptional<z.ZodType<QuotedEvidence | undefined>> = z.unknown()
   .transform(citedIn).transform((all) => all.length > 0 ? all : undefined).optional();
 
 /** Some words, and the evidence that is given for them. */
-export interface Statement {
+export interface Assertion {
   texts: (string | undefined)[];
-  evidence?: Evidence;
+  evidence?: QuotedEvidence;
 }
 
 /** A place in a file. */
-export interface Claim {
+export interface CitedPlace {
   path: string;
   line?: number;
   /** The end of a range of lines. */
@@ -33,8 +33,8 @@ export interface Claim {
 
 /** The evidence, then what is `cited` in the text as `path:line`, then the words there that may be paths. */
 export function claimsIn(
-  { texts, evidence = [] }: Statement,
-): { evidence: Claim[]; cited: Claim[]; named: string[] } {
+  { texts, evidence = [] }: Assertion,
+): { evidence: CitedPlace[]; cited: CitedPlace[]; named: string[] } {
   const words = texts.join(" ").replace(/:\/\/\S*/g, " ").replaceAll("`:", ":").match(WORD) ?? [];
   const inText = [...new Set(words)].map((word) => claimAt(word.replace(/^\.{3,}|\.+$/, "")));
   return {
@@ -56,7 +56,7 @@ const WORD = new RegExp(
 /** What may follow a path: a line or a range of them, as in `:41`, `#L4-L9` and ` (line 4)`, or a symbol. */
 const PLACE = /^(.+?)(?:(?::L?|#L|,? \(?lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?.*|[:#].*)$/;
 
-function claimAt(typed: string): Claim {
+function claimAt(typed: string): CitedPlace {
   const place = typed.replaceAll("`", "");
   const [, path = place, line, last] = PLACE.exec(place) ?? [];
   return {

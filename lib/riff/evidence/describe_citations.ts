@@ -8,7 +8,7 @@ import {
 } from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { clipped, oneLine } from "../../text/phrases.ts";
-import { type Citation, FAULTS, type Findings, placeOf } from "./citation.ts";
+import { type Citation, type CitationFindings, FAULTS, pathAndLine } from "./citation.ts";
 
 const LONGEST_QUOTE = 300;
 
@@ -19,12 +19,12 @@ export function citationLines(citations: Citation[] = [], { isPage = false } = {
     const to = isPage ? `#${placeOnPage(citation)}` : fileOf(citation);
     const outcome: Inline[] = fault
       ? [
-        { code: placeOf(citation) },
+        { code: pathAndLine(citation) },
         " ",
         { strong: "not found:", tone: "bad" },
         ` ${FAULTS[fault]}`,
       ]
-      : [{ code: placeOf(citation), to }, " ", { strong: "found", tone: "good" }];
+      : [{ code: pathAndLine(citation), to }, " ", { strong: "found", tone: "good" }];
     return [...outcome, ...quote ? [" · ", { code: shortened(quote) }] : []];
   });
 }
@@ -38,7 +38,7 @@ export function describeEvidence(citations: Citation[]): Block[] {
       ? "a context file"
       : commit && `with the project at ${commit.slice(0, 7)}`;
     return [
-      paragraph({ code: placeOf(citation), to: fileOf(citation), anchor }, " ", {
+      paragraph({ code: pathAndLine(citation), to: fileOf(citation), anchor }, " ", {
         quiet: where ?? "",
       }),
       { verbatim: lines?.join("\n") ?? quote ?? "" },
@@ -54,11 +54,11 @@ export function citationText(citation: Citation): string {
     ? "found; the file is private, so no quote is shown"
     : "found";
   const outcome = fault ? `NOT FOUND: ${FAULTS[fault]}` : found;
-  return `${placeOf(citation)}${quote ? ` "${shortened(quote)}"` : ""} (${outcome})`;
+  return `${pathAndLine(citation)}${quote ? ` "${shortened(quote)}"` : ""} (${outcome})`;
 }
 
 /** Findings for a model that is to weigh them, as keys to add to some JSON. They name no commit. */
-export function findingsJson({ citations, paths }: Findings): Record<string, unknown> {
+export function findingsJson({ citations, paths }: CitationFindings): Record<string, unknown> {
   return {
     citations: citations?.map((it) => ({ cited: citationText(it), lines: it.lines })),
     paths_that_exist: paths,

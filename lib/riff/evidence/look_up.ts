@@ -6,9 +6,9 @@ import { filesIn } from "../../session/folder/context_folder.ts";
 import { isNamedBy } from "../../session/folder/private_context.ts";
 import { clipped, squashed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
-import type { Citation, Findings } from "./citation.ts";
-import { type Claim, claimsIn, looksLikeFile, type Statement } from "./claims.ts";
-import { isMeantBy, ProjectFiles } from "./project_files.ts";
+import type { Citation, CitationFindings } from "./citation.ts";
+import { type Assertion, type CitedPlace, claimsIn, looksLikeFile } from "./claims.ts";
+import { CitableFiles, isMeantBy } from "./project_files.ts";
 
 /** For one statement. */
 const MOST_CLAIMS = 20;
@@ -37,14 +37,14 @@ interface Source extends Pick<Citation, "path" | "context"> {
 
 /** The findings for each statement. The project is not touched unless one of them has a path. */
 export async function lookUp(
-  statements: Statement[],
+  statements: Assertion[],
   { commit, ...grounds }: Grounds & { commit?: string },
-): Promise<Findings[]> {
+): Promise<CitationFindings[]> {
   const claims = statements.map(claimsIn);
   if (claims.every((it) => Object.values(it).flat().length === 0)) return claims.map(() => ({}));
-  const library = new Library(await ProjectFiles.of(grounds.dir, grounds), grounds);
+  const library = new Library(await CitableFiles.of(grounds.dir, grounds), grounds);
 
-  const all = claims.map(({ evidence, cited, named }): Findings => {
+  const all = claims.map(({ evidence, cited, named }): CitationFindings => {
     const checked = [...evidence, ...cited.filter(({ path }) => library.isCitation(path))]
       .slice(0, MOST_CLAIMS + 1)
       .map((claim, index): Citation =>
@@ -79,7 +79,7 @@ function covers(quoted: Citation, bare: Citation): boolean {
 class Library {
   readonly #context: Source[];
 
-  constructor(private readonly project: ProjectFiles, private readonly grounds: Grounds) {
+  constructor(private readonly project: CitableFiles, private readonly grounds: Grounds) {
     // Where two context files disagree, the later one holds.
     this.#context = grounds.context.toReversed().flatMap(({ name, text, privateText }) =>
       filesIn({ name, text: privateText ?? text }).map((file) => ({
@@ -108,7 +108,7 @@ class Library {
     return this.project.has(path) || this.#sources(path).length > 0;
   }
 
-  check(claim: Claim): Citation {
+  check(claim: CitedPlace): Citation {
     const { path, line, quote } = claim;
     const missed = (fault: Citation["fault"]): Citation => ({ ...claim, found: false, fault });
     const sources = this.#sources(path);
@@ -146,7 +146,10 @@ class Library {
   }
 }
 
-function findIn({ path, context, read, isOpen, note }: Source, claim: Claim): Citation | undefined {
+function findIn(
+  { path, context, read, isOpen, note }: Source,
+  claim: CitedPlace,
+): Citation | undefined {
   const { quote, line, last: end = line } = claim;
   const found = { path, context, found: true };
   const isWholeFile = quote === undefined && line === undefined;

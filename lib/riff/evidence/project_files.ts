@@ -12,7 +12,7 @@ export function isMeantBy(cited: string, path: string): boolean {
 }
 
 /** The files of a project that may be cited: those inside it that git does not ignore. */
-export class ProjectFiles {
+export class CitableFiles {
   /** By lower-case name. Outside git it is empty, and a file is known only by its whole path. */
   readonly #paths: Map<string, string[]>;
   #extensions?: Set<string>;
@@ -22,13 +22,13 @@ export class ProjectFiles {
   }
 
   /** Sessions are left out, as is the folder in play, or a model's words would be the evidence for themselves. */
-  static async of(dir: string, { session }: { session: string }): Promise<ProjectFiles> {
+  static async of(dir: string, { session }: { session: string }): Promise<CitableFiles> {
     const [tracked, others] = await Promise.all([
       gitList(dir, ["ls-files", "-z", "--recurse-submodules"]),
       gitList(dir, ["ls-files", "-z", "--others", "--exclude-standard"]),
     ]);
     const paths = tracked.concat(others.filter((path) => !isEnvFile(path)));
-    return new ProjectFiles(realPathOf(dir), paths, realPathOf(session));
+    return new CitableFiles(realPathOf(dir), paths, realPathOf(session));
   }
 
   /** The files that a cited path may mean, as paths from the project's folder. */

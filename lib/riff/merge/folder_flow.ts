@@ -98,7 +98,7 @@ function inContext(
 }
 
 /** What a judge is told of `folder`. If it is a round of a session, that is what the session would tell one. */
-export async function settingsOf(folder: string): Promise<MergeSettings> {
+export async function mergeSettingsFor(folder: string): Promise<MergeSettings> {
   const session = dirname(folder);
   const round = roundNumber(basename(folder));
   const grounds = { dir: Deno.cwd(), session: folder, context: [], repo: false };

@@ -165,12 +165,12 @@ function outlook(
   };
 }
 
-type Ruling = Judgement["clusters"][number];
+type ClusterRuling = Judgement["clusters"][number];
 
 /** Ideas of one mode that belong together, and what the judge said of them if it saw them. */
 export interface Group {
   ideas: Idea[];
-  ruling?: Ruling;
+  ruling?: ClusterRuling;
 }
 
 /** Puts each idea in exactly one group of one mode, following the judgement as far as that allows. */
@@ -182,7 +182,7 @@ function groupAsJudged(
   const unplaced = new Map(kept.map((idea) => [idKey(idea.id), idea]));
   const groups: Group[] = [];
   // An idea named in two clusters lands in the more damning, and never depends on which came first.
-  const severity = ({ failed = [] }: Ruling): number =>
+  const severity = ({ failed = [] }: ClusterRuling): number =>
     CHECKS.length - Math.min(CHECKS.length, ...failed.map((check) => CHECKS.indexOf(check)));
   const rulings = judgement.clusters.map((ruling) => ({
     ...ruling,

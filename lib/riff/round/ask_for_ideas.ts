@@ -5,8 +5,8 @@ import * as z from "../../files/zod.ts";
 import type { BuiltInQuestion } from "../../session/built_in_flow.ts";
 import { template } from "../../session/prompt.ts";
 import {
-  extra,
-  isPlaceholder,
+  dispensable,
+  isEllipsis,
   missingJson,
   replySchema,
   valuesIn,
@@ -23,13 +23,13 @@ const KEYS = ["ideas", "engine_notes", ...Object.keys(ideaFields)];
 
 const ideaSchema = z.object({
   ...ideaFields,
-  id: extra(text()),
-  rationale: extra(text()),
-  connection_to_theme: extra(text()),
+  id: dispensable(text()),
+  rationale: dispensable(text()),
+  connection_to_theme: dispensable(text()),
   evidence: givenEvidence,
 });
 
-const notesSchema = extra(text());
+const notesSchema = dispensable(text());
 
 /** Whose ideas these are. `name` is the engine's name in files, ids and tags. */
 export interface Author {
@@ -63,7 +63,7 @@ export function readIdeas(reply: string, author: Author, { isLenient = true } = 
   const set = {
     engine: name,
     active_modes: modes,
-    ...notes && !isPlaceholder(notes) && { engine_notes: notes },
+    ...notes && !isEllipsis(notes) && { engine_notes: notes },
     ideas: valid.map((idea) => ({ ...idea, id: hasRightId(idea) ? idea.id : undefined })),
     ...unreadable.length > 0 && { unreadable: unreadable.slice(0, MOST_NOTED) },
   };
@@ -78,7 +78,7 @@ function sift(written: unknown[], mode?: Mode): { valid: WrittenIdea[]; unreadab
     try {
       const fields = { mode, ...Object(tidyKeys(value, KEYS)) };
       const idea = validate(fields, { schema: ideaSchema, action: `read idea ${index + 1}` });
-      if (!isPlaceholder(idea.idea_text)) valid.set(`${idea.mode} ${idea.idea_text}`, idea);
+      if (!isEllipsis(idea.idea_text)) valid.set(`${idea.mode} ${idea.idea_text}`, idea);
     } catch (error) {
       unreadable.push(oneLine((error as Error).message));
     }

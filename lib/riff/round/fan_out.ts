@@ -1,5 +1,5 @@
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
-import type { Failure } from "../../session/flow.ts";
+import type { CallFailure } from "../../session/flow.ts";
 import type { Briefing } from "../briefing/briefing.ts";
 import { IdeaIds } from "../merge/idea_ids.ts";
 import type { RiffSettings } from "../settings.ts";
@@ -28,7 +28,7 @@ export interface FanOut {
 export async function fanOut(
   context: BuiltInContext<RiffSettings>,
   { round, mode, briefing, earlier, past }: FanOut,
-): Promise<{ sets: IdeaSet[]; broken: Failure[]; answered: number }> {
+): Promise<{ sets: IdeaSet[]; broken: CallFailure[]; answered: number }> {
   const { files } = context;
   const folder = roundFolder(round);
   const memory = recallIds(files, { round });
@@ -46,7 +46,7 @@ export async function fanOut(
   );
   const onDisk = readIdeaSets(files, folder);
   const asked: IdeaSet[] = [];
-  const broken: Failure[] = [];
+  const broken: CallFailure[] = [];
   outcomes.forEach((outcome, index) => {
     const { name } = participants[index]!;
     const set = outcome.ok ? outcome.value : onDisk.find(({ engine }) => engine === name);

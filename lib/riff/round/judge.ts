@@ -4,7 +4,7 @@ import * as z from "../../files/zod.ts";
 import type { BuiltInContext } from "../../session/built_in_flow.ts";
 import type { Outcome } from "../../session/flow.ts";
 import { type Prompt, template } from "../../session/prompt.ts";
-import { extra, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
+import { dispensable, readJsonReply, replySchema } from "../../session/replies/read_json_reply.ts";
 import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { briefed, type Briefing } from "../briefing/briefing.ts";
@@ -18,9 +18,9 @@ const judgePrompt = template("riff-judge", judgeText);
 const clusterFields = {
   ideas: list(text()),
   failed: list(choice(CHECKS)),
-  reason: extra(text()),
-  retag: extra(choice(MODES)),
-  question: extra(text()),
+  reason: dispensable(text()),
+  retag: dispensable(choice(MODES)),
+  question: dispensable(text()),
 };
 
 // A check that does not fit is not dropped like a remark: that would verify a bad idea.
@@ -38,10 +38,10 @@ const olderRulingSchema = rulingOf(z.preprocess(
 function rulingOf(cluster: z.ZodType<Judgement["clusters"][number]>): z.ZodType<Judgement> {
   return z.object({
     clusters: z.array(cluster),
-    reading: extra(text()),
-    next_mode: extra(choice(MODES)),
-    breakthrough: extra(text()),
-    ranking: extra(list(text())),
+    reading: dispensable(text()),
+    next_mode: dispensable(choice(MODES)),
+    breakthrough: dispensable(text()),
+    ranking: dispensable(list(text())),
   });
 }
 

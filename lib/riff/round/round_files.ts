@@ -3,7 +3,7 @@ import { InputError } from "../../errors.ts";
 import { choice, isMapping, list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
-import type { Findings } from "../evidence/citation.ts";
+import type { CitationFindings } from "../evidence/citation.ts";
 import { evidenceSchema } from "../evidence/claims.ts";
 import { CHECKS, MODES } from "../terms.ts";
 
@@ -56,7 +56,7 @@ export type IdeaSet = IdeaFile & { engine: string };
 export type WrittenIdea = IdeaSet["ideas"][number];
 
 /** An idea with its id settled, its engine attached and its citations looked up. */
-export type Idea = WrittenIdea & Findings & { id: string; engine: string };
+export type Idea = WrittenIdea & CitationFindings & { id: string; engine: string };
 
 /** What a judge made of a round's ideas. */
 export type Judgement = z.output<typeof judgementSchema>;

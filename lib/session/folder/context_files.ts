@@ -7,7 +7,7 @@ import { LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
 import type * as z from "../../files/zod.ts";
 import { secretFinderFor } from "../../secrets/find_secrets.ts";
-import { FOLDER, readFolder } from "./context_folder.ts";
+import { FOLDER_SUFFIX, readFolder } from "./context_folder.ts";
 import {
   isPrivate,
   noteFor,
@@ -44,7 +44,8 @@ export function readContextFiles(
 ): Promise<ContextFile[]> {
   const find = secretFinderFor(dir);
   return Promise.all([...new Set(paths.map((path) => resolve(dir, path)))].map(async (path) => {
-    const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-") + (isFolder(path) ? FOLDER : "");
+    const name = basename(path).replace(/[^\p{L}\p{N}_.-]/gu, "-") +
+      (isFolder(path) ? FOLDER_SUFFIX : "");
     const { text, isIgnored } = isFolder(path)
       ? await readFolder(path, { dir })
       : { text: readText(path, { limit: LIMITS.context }), isIgnored: false };

@@ -11,7 +11,7 @@ import { ignoredAmong, textFilesIn } from "../../git/repository.ts";
 import { isEnvFile } from "../../secrets/recognise.ts";
 
 /** What the name of such a text ends in. */
-export const FOLDER = ".folder";
+export const FOLDER_SUFFIX = ".folder";
 
 /**
  * The text files of a folder, less any .env and the sessions of `dir`. What git ignores is left out too,
@@ -62,7 +62,7 @@ async function unignoredIn(folder: string): Promise<string[]> {
 
 /** The files that a context file stands for: those of a folder, or else itself. */
 export function filesIn(file: { name: string; text: string }): { name: string; text: string }[] {
-  if (!file.name.replace(/\.note$/, "").endsWith(FOLDER)) return [file];
+  if (!file.name.replace(/\.note$/, "").endsWith(FOLDER_SUFFIX)) return [file];
   const parts = [...file.text.matchAll(/^==> (.+) <==\n([^]*?)\n?(?=^==> .+ <==$|(?![^]))/gm)];
   return [...parts.map(([, name, text]) => ({ name: name!, text: text! })), file];
 }

@@ -8,7 +8,7 @@ import { repositoryOf } from "../../git/repository.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
-import type { StartOptions } from "../options.ts";
+import type { NewSessionOptions } from "../options.ts";
 import type { Moment } from "../moment.ts";
 import { refuseSecrets } from "./private_context.ts";
 import { formatSessionMd, readSessionMd } from "./session_md.ts";
@@ -32,7 +32,7 @@ export interface NewSession {
 /** Makes a session's folder, whole or not at all, and returns its path. */
 export async function createSession(
   session: NewSession,
-  options: StartOptions & { dir: string },
+  options: NewSessionOptions & { dir: string },
 ): Promise<string> {
   const { kind, title, settings, files, identity = [settings, files] } = session;
   const request = options.reuse ? `asked-${fingerprint(identity)}` : undefined;
@@ -48,7 +48,7 @@ export async function createSession(
   const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);
   return placeSession(options.dir, {
     name,
-    stem: name ?? await unshared(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
+    stem: name ?? await withUniqueSuffix(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
     onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
     fill(staging) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
@@ -59,7 +59,7 @@ export async function createSession(
 }
 
 /** A name that no other branch or clone is likely to come up with, if `dir` is in a git repository. */
-export async function unshared(name: string, dir: string): Promise<string> {
+export async function withUniqueSuffix(name: string, dir: string): Promise<string> {
   return await repositoryOf(dir) ? `${name}-${crypto.randomUUID().slice(0, 4)}` : name;
 }
 

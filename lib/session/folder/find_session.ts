@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError } from "../../errors.ts";
 import { exists, isFolder, namesIn, nearestFolder } from "../../files/exists.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
-import { changedAt, kindOf, topicOf } from "./session_topic.ts";
+import { changedAt, sessionKindOf, topicOf } from "./session_topic.ts";
 
 /** The names of the project's sessions, in order. A dated name sorts oldest first. */
 export function sessionNames(dir: string): string[] {
@@ -12,7 +12,7 @@ export function sessionNames(dir: string): string[] {
     .sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 
-interface Wanted {
+interface SessionFilter {
   /** Only a name or a path will do. */
   exact?: boolean;
   /** If several sessions fit, those of this kind are meant. */
@@ -20,7 +20,7 @@ interface Wanted {
 }
 
 /** The folder of the session that `reference` means. */
-export function findSession(dir: string, reference: string, wanted: Wanted = {}): string {
+export function findSession(dir: string, reference: string, wanted: SessionFilter = {}): string {
   const folder = lookForSession(dir, reference, wanted);
   if (folder) return folder;
   const hint = didYouMean(reference, sessionNames(dir)) || " See them all with: riffloop list";
@@ -36,7 +36,7 @@ export function findSessions(dir: string, from: string | string[] = []): string[
 export function lookForSession(
   dir: string,
   reference: string,
-  { exact, kind }: Wanted = {},
+  { exact, kind }: SessionFilter = {},
 ): string | undefined {
   const atPath = sessionAtPath(dir, reference);
   if (atPath || exact || !reference) return atPath;
@@ -51,7 +51,7 @@ export function lookForSession(
 }
 
 function preferring(kind: string | undefined, folders: string[]): string[] {
-  const ofKind = kind ? folders.filter((folder) => kindOf(folder) === kind) : [];
+  const ofKind = kind ? folders.filter((folder) => sessionKindOf(folder) === kind) : [];
   return ofKind.length > 0 ? ofKind : folders;
 }
 

@@ -51,11 +51,11 @@ export async function refuseSecrets(
   typed: unknown,
   { dir, action }: { dir: string; action: string },
 ): Promise<void> {
-  refuseKnown(typed, { secrets: await secretFinderFor(dir)(JSON.stringify(typed)), action });
+  refuseKnownSecrets(typed, { secrets: await secretFinderFor(dir)(JSON.stringify(typed)), action });
 }
 
 /** The same, given the secrets. */
-export function refuseKnown(
+export function refuseKnownSecrets(
   typed: unknown,
   { secrets, action }: { secrets: Secrets; action: string },
 ): void {

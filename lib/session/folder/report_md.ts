@@ -21,7 +21,7 @@ export function reportText(document: Block[], status: SessionStatus): string {
 }
 
 /** A session's saved report. `markdown` is its text without the closing comment. */
-export function readReport(
+export function readReportMd(
   files: SessionFiles,
 ): { report: string; markdown: string; status: SessionStatus; edited: boolean } {
   const report = files.has(REPORT) ? files.read(REPORT, LIMITS.report) : "";
@@ -34,7 +34,7 @@ export function readReport(
 
 /** Writes report.md, after setting aside one that a person has written in. Git has both sides of a conflict. */
 export function saveReport({ files, say }: BuiltInContext<unknown>, text: string): void {
-  const { report, edited } = readReport(files);
+  const { report, edited } = readReportMd(files);
   if (edited) {
     say(`Each run rewrites report.md, so your edited one is kept as ${files.keep(REPORT, report)}`);
   }

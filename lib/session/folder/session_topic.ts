@@ -32,7 +32,7 @@ export function topicOf(folder: string): string {
 }
 
 /** A session's kind, or "" if it cannot be read. */
-export function kindOf(folder: string): string {
+export function sessionKindOf(folder: string): string {
   return unlessBroken(() => readSessionMd(folder).kind);
 }
 

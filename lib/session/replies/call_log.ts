@@ -6,7 +6,7 @@ import * as z from "../../files/zod.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { privateFiles } from "../folder/private_context.ts";
 import { REPLACED, type SessionFiles } from "../folder/session_files.ts";
-import type { Usage, Waiting } from "../session_state.ts";
+import type { SessionUsage, Waiting } from "../session_state.ts";
 
 const recordSchema = z.object({
   engine: z.string(),
@@ -146,7 +146,7 @@ export class CallLog {
     this.files.ensureWritable("calls");
   }
 
-  usage(): Usage {
+  usage(): SessionUsage {
     const records = [...this.#names("", ".reply.md"), ...this.#names("replaced/", ".reply.md")]
       .map((name) => this.record(name));
     const total = (key: "inputTokens" | "outputTokens" | "costUsd" | "milliseconds"): number =>

@@ -5,7 +5,7 @@ import { EngineError, RiffloopError } from "../../errors.ts";
 import { type SecretFinder, secretFinderFor } from "../../secrets/find_secrets.ts";
 import type { BuiltInQuestion } from "../built_in_flow.ts";
 import { reveal, type Revealed } from "../folder/private_context.ts";
-import type { Failure } from "../flow.ts";
+import type { CallFailure } from "../flow.ts";
 import type { SessionEvent } from "../session_state.ts";
 import type { CallLog, CallRecord } from "./call_log.ts";
 import { maskReply } from "./mask_reply.ts";
@@ -20,7 +20,8 @@ export interface CallerOptions {
 }
 
 /** One call, ready to be made. */
-export interface Call extends Pick<BuiltInQuestion, "engine" | "schema" | "repo" | "relay"> {
+export interface PreparedCall
+  extends Pick<BuiltInQuestion, "engine" | "schema" | "repo" | "relay"> {
   name: string;
   prompt: string;
   /** The fingerprint of what the prompt was made from. */
@@ -37,7 +38,7 @@ export class Caller {
   constructor(private readonly log: CallLog, private readonly options: CallerOptions) {}
 
   /** Makes a call. A failure is saved like a reply, unless it would replace one: then it is returned. */
-  async make({ name, engine, inputs, ...request }: Call): Promise<Failure | undefined> {
+  async make({ name, engine, inputs, ...request }: PreparedCall): Promise<CallFailure | undefined> {
     const { signal, onEvent } = this.options;
     const client = await this.#openClient();
     client.check(engine);

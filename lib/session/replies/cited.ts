@@ -1,5 +1,5 @@
 import { isMapping, tidyKeys } from "../../files/fields.ts";
-import { isPlaceholder } from "./read_json_reply.ts";
+import { isEllipsis } from "./read_json_reply.ts";
 
 const QUOTE_KEYS = ["quote", "quotes", "snippet", "excerpt", "text", "code"];
 
@@ -24,5 +24,5 @@ export function citedIn(evidence: unknown): { path: string; quote?: string }[] {
 /** The texts in a value, less any that says that there is none. */
 function wordsIn(value: unknown): string[] {
   return [value ?? []].flat().map((it) => (isMapping(it) ? JSON.stringify(it) : `${it}`).trim())
-    .filter((words) => words && !isPlaceholder(words) && !/^(none|n\/a)\.?$/i.test(words));
+    .filter((words) => words && !isEllipsis(words) && !/^(none|n\/a)\.?$/i.test(words));
 }

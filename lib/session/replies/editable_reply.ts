@@ -3,7 +3,7 @@ import { byText } from "../../text/by_text.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Editable } from "../built_in_flow.ts";
 import type { SessionFiles } from "../folder/session_files.ts";
-import type { Reply } from "./read_reply.ts";
+import type { OutcomeWithText } from "./read_reply.ts";
 
 /** For each editable file, fingerprints of the reply it was made from and of what was written. */
 const ORIGINS = "calls/origins.json";
@@ -21,10 +21,10 @@ export async function editableReply<Value>(
   files: SessionFiles,
   options: Editable<Value> & {
     engine: string;
-    fetch(): Promise<Reply<Value>>;
+    fetch(): Promise<OutcomeWithText<Value>>;
     onEdited(wasWritten: boolean): void;
   },
-): Promise<Reply<Value>> {
+): Promise<OutcomeWithText<Value>> {
   const { file, schema, engine } = options;
   const origins = (): z.output<typeof originsSchema> | undefined =>
     files.readOnce(ORIGINS, originsSchema);

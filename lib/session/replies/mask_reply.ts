@@ -15,7 +15,7 @@ import { citedIn } from "./cited.ts";
 const INNERMOST = /\{(?:[^{}"]|"(?:[^"\\\n]|\\.)*")*\}/g;
 const NOT_THERE = "[a quote that is not in the file, withheld as it may be private]";
 
-interface Known {
+interface PrivateSources {
   /** The project's folder. */
   dir: string;
   /** The private files that the prompt had. */
@@ -25,7 +25,7 @@ interface Known {
 /** A reply without the project's secrets, and without the private files that its prompt had. */
 export async function maskReply(
   reply: string,
-  { find, ...known }: Known & { find: SecretFinder },
+  { find, ...known }: PrivateSources & { find: SecretFinder },
 ): Promise<string> {
   const texts = known.held.map(({ text }) => text);
   const unquoted = texts.length > 0
@@ -38,7 +38,7 @@ export async function maskReply(
 }
 
 /** A riff asks for quotes as evidence. One that is true of a private file gives way to that file's note. */
-function withoutQuotes(json: string, { dir, held }: Known): string {
+function withoutQuotes(json: string, { dir, held }: PrivateSources): string {
   const [value] = findJson(json, { tabs: true });
   const isEvidence = Object.keys(value ?? {}).some((key) =>
     /^(path|file|quote)$/i.test(key) ||

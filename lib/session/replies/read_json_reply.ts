@@ -55,11 +55,11 @@ export function replySchema(schema: z.ZodType): Record<string, unknown> {
 }
 
 /** A field that a reply can do without: one that does not fit is dropped, and costs nothing else. */
-export function extra<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
+export function dispensable<T>(schema: z.ZodType<T>): z.ZodOptional<z.ZodType<T | undefined>> {
   return schema.optional().catch(undefined).optional();
 }
 
 /** Whether this is only the "…" of a prompt's example, which a model may echo. */
-export function isPlaceholder(text: string): boolean {
+export function isEllipsis(text: string): boolean {
   return /^[.…]+$/.test(text);
 }

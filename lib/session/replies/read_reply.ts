@@ -12,13 +12,13 @@ const correctionPrompt = template("correction", correctionText);
 const QUOTED_BAD_REPLY = 20_000;
 
 /** An outcome that still has the text it was read from, if there was one. */
-export type Reply<Value> = Outcome<Value> & { text?: string };
+export type OutcomeWithText<Value> = Outcome<Value> & { text?: string };
 
 /** The value read from a reply, after one correction if the first could not be read. */
 export async function readReply<Value>(
   replies: ReplyStore,
   { name, question }: { name: string; question: BuiltInQuestion<Value> },
-): Promise<Reply<Value>> {
+): Promise<OutcomeWithText<Value>> {
   const { read = (text: string) => text as Value } = question;
   const prompt = promptOf(question.prompt);
   const saved = await replies.get(name, { ...question, prompt });
@@ -46,7 +46,7 @@ export async function readReply<Value>(
 async function readWith<Value>(
   read: (text: string) => Value | Promise<Value>,
   saved: SavedReply,
-): Promise<Reply<Value>> {
+): Promise<OutcomeWithText<Value>> {
   const { call, engine, text, failure = { kind: "empty", message: "The reply is blank." } } = saved;
   if (text === undefined) return { ok: false, failure: { call, engine, ...failure } };
   try {

@@ -2,7 +2,7 @@ import { isManual } from "../../engines/engine_name.ts";
 import { InputError } from "../../errors.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { BuiltInQuestion } from "../built_in_flow.ts";
-import type { Failure } from "../flow.ts";
+import type { CallFailure } from "../flow.ts";
 import type { Prompt } from "../prompt.ts";
 import type { RunMode, StepControl } from "../step_control.ts";
 import { type CallLog, type CallRecord, correctionOf } from "./call_log.ts";
@@ -18,9 +18,9 @@ export interface AskingOptions extends CallerOptions {
 }
 
 /** What the log holds for a call: its text, or else its failure. */
-export interface SavedReply extends Pick<Failure, "call" | "engine"> {
+export interface SavedReply extends Pick<CallFailure, "call" | "engine"> {
   text?: string;
-  failure?: Pick<Failure, "kind" | "message">;
+  failure?: Pick<CallFailure, "kind" | "message">;
 }
 
 interface Asking extends Omit<BuiltInQuestion<unknown>, "prompt"> {
@@ -46,7 +46,7 @@ export function isOutdated(record: CallRecord | undefined, { inputs }: Prompt): 
 export class ReplyStore {
   readonly stale: string[] = [];
   /** The calls that failed to replace a reply, which therefore still stands. */
-  readonly unreplaced: Failure[] = [];
+  readonly unreplaced: CallFailure[] = [];
   /** How many calls this play has made. */
   made = 0;
   readonly caller: Caller;

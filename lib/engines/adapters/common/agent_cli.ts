@@ -32,7 +32,7 @@ interface AgentOptions extends ProgramOptions {
 }
 
 /** Puts a question to an agent. If no reply can be made of what it prints, the failure holds that. */
-export async function askAgent(command: string[], options: AgentOptions): Promise<EngineReply> {
+export async function askAgentCli(command: string[], options: AgentOptions): Promise<EngineReply> {
   const { format, env } = options;
   const replyOf = (run: ProgramResult): EngineReply => {
     try {
@@ -44,7 +44,7 @@ export async function askAgent(command: string[], options: AgentOptions): Promis
       throw isUnread ? error.withOutput(run.stdout + run.stderr) : error;
     }
   };
-  return await runAgent(command, {
+  return await runAgentCli(command, {
     ...options,
     format: { ...format, replyOf },
     env: { ...env, ...ANSWERING },
@@ -52,7 +52,7 @@ export async function askAgent(command: string[], options: AgentOptions): Promis
 }
 
 /** Runs an agent and reads its reply. One that has finished but does not exit is ended. */
-export async function runAgent(command: string[], options: AgentOptions): Promise<EngineReply> {
+export async function runAgentCli(command: string[], options: AgentOptions): Promise<EngineReply> {
   const { format, onActivity, signal } = options;
   const lingering = new AbortController();
   let grace: ReturnType<typeof setTimeout> | undefined;

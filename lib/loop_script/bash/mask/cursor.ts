@@ -1,5 +1,5 @@
 import { lineAt } from "../../../text/line_at.ts";
-import { refusal } from "../refusal.ts";
+import { unreadableLine } from "../refusal.ts";
 
 /** How deep compounds, quotes and expansions may nest. docs/outline.md states the same figure. */
 const DEEPEST = 100;
@@ -84,7 +84,7 @@ export class Cursor {
   }
 
   refuse(cause: string, at = this.at): never {
-    throw refusal(lineAt(this.source, at), cause);
+    throw unreadableLine(lineAt(this.source, at), cause);
   }
 
   refuseUnclosed(opener: string, closer: string, at: number): never {
