@@ -16,13 +16,13 @@ export const COMMANDS: Record<string, Command> = {
     about: "add loop.sh, sessions/ and .gitignore lines",
     job: "Set up",
     flags: { skills: { about: "also add three skills, in .claude/ and .agents/" } },
-    load: async () => (await import("./commands/init.ts")).init,
+    load: async () => (await import("./commands/set_up.ts")).init,
   },
   ...SESSION_COMMANDS,
   ...LOOP_COMMANDS,
   doctor: {
     about: "check the engines and the configuration",
     job: "Set up",
-    load: async () => (await import("./commands/doctor.ts")).doctor,
+    load: async () => (await import("./commands/set_up.ts")).doctor,
   },
 };

@@ -1,3 +1,4 @@
+// Putting a question to an engine by its name, and finding which engines can take one.
 import { Buffer } from "node:buffer";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,15 +10,14 @@ import type { Adapter } from "./adapter.ts";
 import { type Config, readConfig } from "./config.ts";
 import type { Engine, EngineReply, EngineRequest } from "./engine.ts";
 import { isManual } from "./engine_name.ts";
-import { explainFailure } from "./explain_failure.ts";
-import { CallError, FAILURES, reasonOf, SHORT_WAIT } from "./failure.ts";
+import { CallError, explainFailure, FAILURES, reasonOf, SHORT_WAIT } from "./failure.ts";
 import { Registry, type Relay } from "./registry.ts";
 
 const PREFLIGHT_SECONDS = 15;
 const RETRY_PAUSES_MS = [1000, 2000];
 
 /** One question for an engine. */
-export interface ClientRequest extends Pick<EngineRequest, "prompt" | "schema" | "baseEnv"> {
+interface ClientRequest extends Pick<EngineRequest, "prompt" | "schema" | "baseEnv"> {
   /** The model, unless the engine's name has one. */
   model?: string;
   /** Lets the engine read the project. */
@@ -115,4 +115,41 @@ function usable(reply: EngineReply): EngineReply {
     outputTokens: figure(reply.outputTokens),
     costUsd: figure(reply.costUsd),
   };
+}
+
+const USUAL = ["claude", "codex", "agy"];
+const OTHER_CLIS = ["gemini", "opencode", "copilot", "pi"];
+
+/**
+ * Those of claude, codex and agy that are ready. If that is fewer than two, other CLIs make up the
+ * number. Only where there is no CLI at all does it turn to riffloop.yaml, and then to Ollama.
+ */
+export async function readyEngines(
+  client: EngineClient,
+  say: (message: string) => void,
+): Promise<string[]> {
+  const isReady = async (engine: string): Promise<boolean> => {
+    try {
+      await client.preflight(engine);
+      return true;
+    } catch (error) {
+      if (!(error instanceof EngineError)) throw error;
+      const isSurprise = error.kind !== "not installed" && engine !== "ollama";
+      if (isSurprise) say(`Leaving out ${engine}. ${error.message}`);
+      return false;
+    }
+  };
+  const ready: string[] = [];
+  const add = async (engines: string[], most: number): Promise<void> => {
+    for (const engine of engines) {
+      if (ready.length < most && await isReady(engine)) ready.push(engine);
+    }
+  };
+  await add(USUAL, USUAL.length);
+  await add(OTHER_CLIS, 2);
+  const configured = Object.keys(client.config.engines)
+    .filter((engine) => ![...USUAL, ...OTHER_CLIS].includes(engine));
+  if (ready.length === 0) await add(configured, 2);
+  if (ready.length === 0) await add(["ollama"], 1);
+  return ready;
 }

@@ -10,7 +10,7 @@ import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { fromSetting } from "../session/folder/find_session.ts";
-import type { NewSessionOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { firstLine } from "../text/phrases.ts";
 import {
@@ -22,9 +22,8 @@ import {
 } from "./answers/answers.ts";
 import { type Brief, briefOf } from "./brief.ts";
 import { type Form, formFor, reminderOf } from "./form.ts";
-import { ANSWERS, BRIEF } from "./interview.ts";
+import { ANSWERS, BRIEF, SEEN, seenText } from "./interview.ts";
 import { planPatch } from "./mod.ts";
-import { SEEN, seenText } from "./seen.ts";
 
 /** Which script to patch, and where the answers come from. */
 export interface InterviewRequest {

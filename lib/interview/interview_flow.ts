@@ -22,11 +22,13 @@ import {
   type InterviewSettings,
   interviewSettings,
   type ScriptChange,
+  SEEN,
+  seenIn,
+  seenText,
 } from "./interview.ts";
 import { applyPatch } from "./mod.ts";
 import { awaitsDraft, draftAnswers } from "./model_draft.ts";
 import type { InterviewPatch } from "./patch/plan_patch.ts";
-import { SEEN, seenIn, seenText } from "./seen.ts";
 
 /** A change is noted first: a run killed just after patching would find nothing left to report. */
 const UNDER_WAY = "applying.json";

@@ -21,8 +21,7 @@ import {
   NO_CHECK,
   parseAnswers,
 } from "./answers/answers.ts";
-import { ANSWERS, BRIEF, type InterviewSettings } from "./interview.ts";
-import { SEEN, seenText } from "./seen.ts";
+import { ANSWERS, BRIEF, type InterviewSettings, SEEN, seenText } from "./interview.ts";
 
 const CODE_BLOCK = /^(`{3,})\w* *\r?\n([^]*?)^\1 *\r?$/gm;
 const draftPrompt = template("interview-draft", promptText);

@@ -1,7 +1,7 @@
 // What a session came to, in the terms of the work that may follow from it.
 import { basename } from "node:path";
 import { InputError } from "../errors.ts";
-import { personTextIn } from "../riff/briefing/person_texts.ts";
+import { personTextIn } from "../riff/briefing/dialogue_summary.ts";
 import { doubtsOn } from "../riff/describe_conclusion.ts";
 import { lastPick, type RiffTurn } from "../riff/riff.ts";
 import { finishedRally, finishedReport, finishedRiff } from "../riff/seed.ts";

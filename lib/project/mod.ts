@@ -8,7 +8,7 @@ import type { RiffRequest } from "../riff/create_riff.ts";
 import type { Move } from "../riff/dialogue/moves.ts";
 import type { Riff } from "../riff/riff.ts";
 import type { Flow } from "../session/flow.ts";
-import type { NewSessionOptions, SessionOptions } from "../session/options.ts";
+import type { NewSessionOptions, SessionOptions } from "../session/session_state.ts";
 import type { QueueOptions } from "./queue/plan_queue.ts";
 import type { QueueResult } from "./queue/queue_result.ts";
 import type { RunSummary } from "./runs/list_runs.ts";

@@ -1,8 +1,7 @@
 import type { Consent } from "../interview/interview.ts";
 import type { BuiltInFlow } from "../session/built_in_flow.ts";
 import type { Flow } from "../session/flow.ts";
-import type { NewSessionOptions } from "../session/options.ts";
-import type { SessionState } from "../session/session_state.ts";
+import type { NewSessionOptions, SessionState } from "../session/session_state.ts";
 import type { RunMode } from "../session/step_control.ts";
 
 /** How to advance a session. `yes`, `force` and `cleanRecords` are for an interview. */

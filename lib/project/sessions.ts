@@ -4,17 +4,19 @@ import { validate } from "../files/validate.ts";
 import type { Consent } from "../interview/interview.ts";
 import type { BuiltInFlow } from "../session/built_in_flow.ts";
 import type { Flow } from "../session/flow.ts";
-import type { PlayOptions } from "../session/flow_context.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { sessionNames } from "../session/folder/find_session.ts";
 import { readReportMd } from "../session/folder/report_md.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import { readSessionMd } from "../session/folder/session_md.ts";
 import { changedAt, firstTextIn, topicOf } from "../session/folder/session_topic.ts";
-import type { NewSessionOptions } from "../session/options.ts";
-import { play, type Played, savedSession } from "../session/play.ts";
+import { play, type Played, type PlayOptions, savedSession } from "../session/play.ts";
 import { CallLog } from "../session/replies/call_log.ts";
-import { fromProject, type SessionStatus } from "../session/session_state.ts";
+import {
+  fromProject,
+  type NewSessionOptions,
+  type SessionStatus,
+} from "../session/session_state.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 import { oneLine } from "../text/phrases.ts";
 import { separateLines } from "./separate_lines.ts";

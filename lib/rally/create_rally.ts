@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
-import { openClient } from "../engines/client.ts";
-import { readyEngines } from "../engines/ready_engines.ts";
+import { openClient, readyEngines } from "../engines/client.ts";
 import type { Relay } from "../engines/registry.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { NewSessionOptions } from "../session/options.ts";
-import { clampRounds, rallySettings } from "./settings.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
+import { clampRounds, rallySettings } from "./rally.ts";
 
 /** What a rally is about, and who plays. Defaults come from riffloop.yaml, if it has them. */
 export interface RallyRequest {

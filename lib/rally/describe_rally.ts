@@ -10,8 +10,7 @@ import {
 } from "../session/report.ts";
 import { type Block, heading, paragraph } from "../text/document.ts";
 import { clipped, oneLine } from "../text/phrases.ts";
-import { exchangesOf, type PlayedTurn, type Rally } from "./rally.ts";
-import type { RallySettings } from "./settings.ts";
+import { exchangesOf, type PlayedTurn, type Rally, type RallySettings } from "./rally.ts";
 
 interface RallyReportOptions extends View {
   settings: RallySettings;

@@ -16,8 +16,7 @@ import {
 } from "../session/replies/read_json_reply.ts";
 import { personaOf } from "../session/seats.ts";
 import { parseTurn, type RallyTurn } from "./parse_turn.ts";
-import { exchangesOf, type Rally, type Side, type Summary } from "./rally.ts";
-import type { RallySettings } from "./settings.ts";
+import { exchangesOf, type Rally, type RallySettings, type Side, type Summary } from "./rally.ts";
 
 const servePrompt = template("rally-serve", serveText);
 const turnPrompt = template("rally-turn", turnText);

@@ -3,8 +3,7 @@ import type { CallLog } from "../session/replies/call_log.ts";
 import { modelOf } from "../session/seats.ts";
 import { describeRally, describeRallyRound, describeRallyTurn } from "./describe_rally.ts";
 import { summaryQuestion, turnQuestion } from "./questions.ts";
-import type { Rally, Side } from "./rally.ts";
-import { clampRounds, type RallySettings, rallySettings } from "./settings.ts";
+import { clampRounds, type Rally, type RallySettings, rallySettings, type Side } from "./rally.ts";
 
 const SIDES = ["host", "backend"] as const;
 

@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import { type EngineClient, openClient } from "../engines/client.ts";
-import { readyEngines } from "../engines/ready_engines.ts";
+import { type EngineClient, openClient, readyEngines } from "../engines/client.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, newContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { findSessions, fromSetting } from "../session/folder/find_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { NewSessionOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
 import { riffSettings } from "./settings.ts";
 import type { RoundMode } from "./terms.ts";
 

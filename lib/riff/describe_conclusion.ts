@@ -2,7 +2,7 @@ import type { View } from "../session/built_in_flow.ts";
 import { describeFailure } from "../session/report.ts";
 import { type Block, heading, type Line, paragraph } from "../text/document.ts";
 import { counted } from "../text/phrases.ts";
-import { citationLines } from "./evidence/describe_citations.ts";
+import { citationLines } from "./evidence/citation.ts";
 import { type Conclusion, findIdea, type Riff, type TaggedIdea } from "./riff.ts";
 import { anchorOf, section } from "./round/describe_round.ts";
 

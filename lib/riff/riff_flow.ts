@@ -1,5 +1,5 @@
 import { type BuiltInContext, type BuiltInFlow, SessionFailure } from "../session/built_in_flow.ts";
-import { limitWarning } from "./briefing/person_texts.ts";
+import { limitWarning } from "./briefing/dialogue_summary.ts";
 import { describeRiff } from "./describe_riff.ts";
 import { type Move, readMoves } from "./dialogue/moves.ts";
 import { playConclusion } from "./dialogue/play_conclusion.ts";

@@ -3,17 +3,24 @@ import { InputError } from "../errors.ts";
 import { type ReplayRules, replayRulesOf } from "../migrate/older_session.ts";
 import { byText } from "../text/by_text.ts";
 import type { Block } from "../text/document.ts";
-import { type BuiltInFlow, SessionFailure } from "./built_in_flow.ts";
-import { flowContext, type PlayOptions } from "./flow_context.ts";
+import {
+  type BuiltInContext,
+  type BuiltInFlow,
+  SessionFailure,
+  type View,
+} from "./built_in_flow.ts";
+import type { CallFailure } from "./flow.ts";
 import { lockSession } from "./folder/lock.ts";
 import { reportText, saveReport } from "./folder/report_md.ts";
 import { SessionFiles } from "./folder/session_files.ts";
 import { readSessionMd } from "./folder/session_md.ts";
+import type { Moment } from "./moment.ts";
+import { promptOf } from "./prompt.ts";
 import { CallLog } from "./replies/call_log.ts";
-import { ReplyStore } from "./replies/reply_store.ts";
+import { editableReply, readReply } from "./replies/read_reply.ts";
+import { type AskingOptions, isOutdated, ReplyStore } from "./replies/reply_store.ts";
 import { reportFooter } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
-import type { Moment } from "./moment.ts";
 import { StepControl } from "./step_control.ts";
 
 /** A session's state, with its report as a document. */
@@ -23,7 +30,7 @@ export interface Played<Result = unknown> {
 }
 
 /** A flow, the folder for its files, and a way to get its settings once the folder is locked. */
-export interface Playable<Settings = unknown, Result = unknown> {
+interface Playable<Settings = unknown, Result = unknown> {
   folder: string;
   flow: BuiltInFlow<Settings, Result>;
   open(): { settings: Settings; rules: ReplayRules; begun?: Moment };
@@ -104,4 +111,80 @@ export function savedSession<Settings, Result>(
       );
     },
   };
+}
+
+/** How to play a flow. */
+export interface PlayOptions extends AskingOptions {
+  /** Receives each turn that a flow announces. */
+  onTurn?(blocks: Block[]): void;
+  /** How to draw the document that the play returns. */
+  view?: View;
+}
+
+/** What a flow has to show for itself, besides its result. It fills up as the flow plays. */
+interface FlowNotes {
+  failures: CallFailure[];
+  warnings: string[];
+  draw(view: View): Block[];
+}
+
+interface SessionParts<Settings> {
+  name: string;
+  rules: ReplayRules;
+  settings: Settings;
+  files: SessionFiles;
+  log: CallLog;
+  control: StepControl;
+  replies: ReplyStore;
+}
+
+/** The context for one play of a flow. */
+function flowContext<Settings>(
+  { log, control, replies, ...session }: SessionParts<Settings>,
+  options: PlayOptions,
+): { context: BuiltInContext<Settings>; notes: FlowNotes } {
+  const { files } = session;
+  const notes: FlowNotes = { failures: [], warnings: [], draw: () => [] };
+  let announced = 0;
+
+  const context: BuiltInContext<Settings> = {
+    ...session,
+    dir: options.dir,
+    reading: options.runMode === "read",
+    retrying: Boolean(options.retry),
+    async attempt(name, { keep, ...question }) {
+      const { engine, prompt } = question;
+      const fetch = () => readReply(replies, { name, question });
+      const onEdited = (wasWritten: boolean): void => {
+        const record = log.record(name);
+        const isFromAnotherCall = wasWritten && !record;
+        if (!isFromAnotherCall && !isOutdated(record, promptOf(prompt))) return;
+        context.warn(
+          `${keep!.file} has your edits, so it stands, though what led to it has since changed. ` +
+            "To replace it, delete it and run with --refresh.",
+        );
+      };
+      const reply =
+        await (keep ? editableReply(files, { ...keep, engine, fetch, onEdited }) : fetch());
+      if (reply.ok) return { ok: true, value: reply.value, engine: reply.engine };
+      notes.failures.push(reply.failure);
+      return { ok: false, failure: reply.failure };
+    },
+    async ask(name, question) {
+      const outcome = await context.attempt(name, question);
+      if (outcome.ok) return outcome.value;
+      throw new SessionFailure(`Cannot get the reply ${name}: ${outcome.failure.message}`);
+    },
+    calls: (prefix) => log.calls(prefix),
+    show: (draw) => void (notes.draw = draw),
+    report: (markdown) => context.show(() => [{ markdown }]),
+    announce(blocks) {
+      if (replies.made > announced) options.onTurn?.(blocks);
+      announced = replies.made;
+    },
+    say: (message) => options.onEvent?.({ type: "notice", message }),
+    warn: (message) => void notes.warnings.push(message),
+    pause: (waiting) => control.pause(waiting),
+  };
+  return { context, notes };
 }

@@ -1,4 +1,4 @@
-import { checkSyntax } from "../../lib/loop_script/bash/check_syntax.ts";
+import { checkSyntax } from "../../lib/loop_script/bash/read_script.ts";
 import { scratch } from "../support/scratch.ts";
 import { assert, describe, it } from "../support/testing.ts";
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
-import { checkSyntax } from "../../lib/loop_script/bash/check_syntax.ts";
 import { outline } from "../../lib/loop_script/bash/outline.ts";
+import { checkSyntax } from "../../lib/loop_script/bash/read_script.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { oracle } from "./oracle.ts";
 import { damagedScript, script } from "./scripts.ts";

@@ -1,4 +1,4 @@
-import { toolAction } from "../../lib/engines/adapters/common/tool_action.ts";
+import { toolAction } from "../../lib/engines/adapters/common/agent_cli.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { machine, prints } from "./stand_ins.ts";
 

@@ -1,5 +1,4 @@
-import { classified } from "../../lib/engines/failure.ts";
-import { redacted } from "../../lib/engines/explain_failure.ts";
+import { classified, redacted } from "../../lib/engines/failure.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 // What programs say, under the reason that it stands for, with the HTTP status if they give that

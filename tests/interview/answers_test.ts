@@ -1,9 +1,8 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
-import { parseAnswers } from "../../lib/interview/answers/answers.ts";
-import { describeAnswers } from "../../lib/interview/answers/describe_answers.ts";
-import { ownCycleChecks } from "../../lib/interview/checks/repeats.ts";
 import { InputError } from "../../lib/errors.ts";
 import { formatYaml } from "../../lib/files/yaml.ts";
+import { ownCycleChecks, parseAnswers } from "../../lib/interview/answers/answers.ts";
+import { describeAnswers } from "../../lib/interview/answers/describe_answers.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
 const LEAST = "objective: Done\nobjective_checks: [{ command: npm test }]\n";

@@ -1,6 +1,6 @@
 import blank from "../../templates/answers.yaml" with { type: "text" };
-import { readPartialAnswers, savePartialAnswers } from "../../lib/interview/partial_answers.ts";
 import { testCommand } from "../../lib/ecosystems/test_command.ts";
+import { readPartialAnswers, savePartialAnswers } from "../../lib/interview/form.ts";
 import { SessionFiles } from "../../lib/session/folder/session_files.ts";
 import { filesIn } from "../support/project.ts";
 import { scratch } from "../support/scratch.ts";

@@ -10,8 +10,8 @@ import { LOOP_SH, PLAN } from "../../loop_script/paths.ts";
 import { command } from "../../session/command_line.ts";
 import { paragraph } from "../../text/document.ts";
 import { shellWord } from "../../text/phrases.ts";
-import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
+import { chosenRun } from "../loop_options.ts";
 import { print } from "../terminal/print.ts";
 
 /** `riffloop loop check` */

@@ -5,8 +5,8 @@ import { undoTask } from "../../project/runs/undo_task.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, paragraph } from "../../text/document.ts";
 import { counted, shellWord } from "../../text/phrases.ts";
-import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output } from "../command.ts";
+import { chosenRun } from "../loop_options.ts";
 
 /** `riffloop loop merge` */
 export async function merge({ args: [run], has }: Invocation): Promise<Output> {

@@ -12,7 +12,7 @@ import { type Block, type Line, paragraph, rowsOf } from "../../text/document.ts
 import { clipped, counted, dollars, firstLine } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { describeChoices, titled } from "../describe_start.ts";
-import { choicesIn, countIn } from "../start_flags.ts";
+import { choicesIn, countIn } from "../loop_options.ts";
 import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { print, streamOf } from "../terminal/print.ts";
 import { QueueScreen } from "../terminal/queue_screen.ts";

@@ -7,11 +7,10 @@ import { assignments } from "../../loop_script/hooks/hooks.ts";
 import type { Launcher } from "../../loop_script/hooks/open_script.ts";
 import { checkedNumber } from "../../loop_script/hooks/settings.ts";
 import { isAlive } from "../../process/reaper.ts";
-import { chosenRun } from "../chosen_run.ts";
 import type { Invocation, Output, Typed } from "../command.ts";
-import { settingsIn } from "../start_flags.ts";
-import { streamOf } from "../terminal/print.ts";
+import { chosenRun, settingsIn } from "../loop_options.ts";
 import { LoopScreen } from "../terminal/loop_screen.ts";
+import { streamOf } from "../terminal/print.ts";
 
 /** loop.sh sets this to its pid and then its settings, with the unit separator between them. */
 const LAUNCHER = "RIFFLOOP_LAUNCHER";

@@ -17,7 +17,7 @@ import type { Invocation, Output } from "../command.ts";
 import { describeList, describeStart } from "../describe_start.ts";
 import { withSettling } from "../interview/settle.ts";
 import { mentionProject, sourcesOf } from "../session/locate.ts";
-import { choicesIn } from "../start_flags.ts";
+import { choicesIn } from "../loop_options.ts";
 import { confirmerFor, drawAhead, unlessAgreed } from "../terminal/confirm.ts";
 import { runOnScreen } from "./loop_run.ts";
 

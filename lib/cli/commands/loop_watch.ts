@@ -12,9 +12,12 @@ import { runningLoop } from "../../loop_script/running_loop.ts";
 import { paragraph } from "../../text/document.ts";
 import { toMarkdown } from "../../text/markdown.ts";
 import { clipped, dollars, oneLine, timeSince } from "../../text/phrases.ts";
-import { chosenRun } from "../chosen_run.ts";
+import { printable } from "../../text/printable.ts";
+import { cut, styled, wrap } from "../../text/terminal.ts";
 import type { Invocation, Output } from "../command.ts";
-import { printJournal } from "../terminal/journal_lines.ts";
+import { chosenRun } from "../loop_options.ts";
+import { print } from "../terminal/print.ts";
+import { screenOf } from "../terminal/screen.ts";
 
 /** `riffloop loop list` */
 export async function list(): Promise<Output> {
@@ -123,4 +126,28 @@ export async function report(invocation: Invocation): Promise<Output> {
   }
   const { describeReport } = await import("../../loop/view/describe_report.ts");
   return { json: report, blocks: [{ markdown: toMarkdown(describeReport(report)) }] };
+}
+
+const STEP_COLUMNS = 16;
+const MARKS = { did: "▸ ", said: "│ ", loop: "" };
+const STYLES = { did: "code", said: undefined, loop: "quiet" } as const;
+
+/** Prints lines of a run's journal. Only a terminal gets them wrapped. False if nothing reads them. */
+function printJournal(lines: JournalLine[]): boolean {
+  const screen = screenOf(Deno.stdout);
+  const rows = lines.flatMap(({ time, step, kind, text }) => {
+    const name = cut(printable(step).replace(/\s/g, " "), STEP_COLUMNS).padEnd(STEP_COLUMNS);
+    const lead = `${new Date(time).toTimeString().slice(0, 8)} ${name} `;
+    const room = screen.columns - lead.length - MARKS[kind].length;
+    const style = STYLES[kind];
+    return printable(text).split("\n")
+      .flatMap((line) => Deno.stdout.isTerminal() ? wrap(line, room) : line)
+      .map((line, index) => {
+        const row = (index > 0 && kind === "did" ? "  " : MARKS[kind]) + line;
+        return `${index > 0 ? " ".repeat(lead.length) : lead}${
+          style ? styled(row, style, screen) : row
+        }\n`;
+      });
+  });
+  return print(Deno.stdout, rows.join(""));
 }

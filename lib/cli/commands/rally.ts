@@ -1,7 +1,6 @@
 import { createRally, type RallyRequest } from "../../rally/create_rally.ts";
 import type { Invocation, Output } from "../command.ts";
-import { advance, startOptions } from "../session/advance.ts";
-import { subjectOf } from "../session/subject.ts";
+import { advance, startOptions, subjectOf } from "../session/advance.ts";
 
 /** `riffloop rally` */
 export async function rally(invocation: Invocation): Promise<Output> {

@@ -1,8 +1,8 @@
 // The way through the interview's questions: on, back, or straight to the end.
 import * as z from "../../files/zod.ts";
-import { readPartialAnswers, savePartialAnswers } from "../../interview/partial_answers.ts";
+import { readPartialAnswers, savePartialAnswers } from "../../interview/form.ts";
+import { seenIn } from "../../interview/interview.ts";
 import { readBackFile } from "../../interview/patch/read_back.ts";
-import { seenIn } from "../../interview/seen.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { refuseKnownSecrets } from "../../session/folder/private_context.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";

@@ -8,6 +8,7 @@ import {
   objectiveSchema,
   type PartialAnswers,
   postPhaseSchema,
+  repeatsObjective,
   type RunAnswers,
   runSchema,
 } from "../../interview/answers/answers.ts";
@@ -20,7 +21,6 @@ import { doubtOnObjective } from "../../interview/answers/doubts.ts";
 import { safeRun, unlessUsual } from "../../interview/answers/run_answers.ts";
 import { path, prose } from "../../interview/answers/values.ts";
 import type { GateCheck } from "../../interview/checks/check.ts";
-import { repeatsObjective } from "../../interview/checks/repeats.ts";
 import { constraintsSection } from "../../interview/patch/prompt_text.ts";
 import type { ReadBack } from "../../interview/patch/read_back.ts";
 import { askOne, askText, askValue, askYes, remark } from "../terminal/ask.ts";

@@ -1,11 +1,22 @@
+// Starting and playing a session as its flags ask.
+import { InputError } from "../../errors.ts";
 import { playSession } from "../../project/sessions.ts";
-import type { PlayOptions } from "../../session/flow_context.ts";
-import type { NewSessionOptions } from "../../session/options.ts";
-import type { Played } from "../../session/play.ts";
+import type { Played, PlayOptions } from "../../session/play.ts";
+import type { NewSessionOptions } from "../../session/session_state.ts";
 import type { RunMode } from "../../session/step_control.ts";
 import type { Invocation, Output } from "../command.ts";
 import { mentionProject } from "./locate.ts";
 import { awaitsReplies, sessionOutput } from "./session_output.ts";
+
+/** The `--topic` or `--theme`. If it was left out, a person at a terminal is asked for it. */
+export async function subjectOf(invocation: Invocation, flag: "topic" | "theme"): Promise<string> {
+  const given = invocation.value(flag);
+  if (given !== undefined) return given;
+  if (invocation.interactive) {
+    return await (await import("../terminal/ask.ts")).askText(`What is the ${flag}?`);
+  }
+  throw new InputError(`Cannot start: there is no ${flag}. Give one with --${flag} TEXT`);
+}
 
 /** The options for starting a session, from the flags. */
 export function startOptions(invocation: Invocation): NewSessionOptions {

@@ -117,7 +117,7 @@ export const SESSION_COMMANDS: Record<string, Command> = {
     },
     details: `It writes merged.json in DIR, using any judgement.json there. A judge's call is
 saved in DIR/calls. With --json, it adds status, waiting and failures.`,
-    load: async () => (await import("../commands/merge.ts")).merge,
+    load: async () => (await import("../commands/riff.ts")).merge,
   },
   interview: {
     about: 'write what "done" means into loop.sh',

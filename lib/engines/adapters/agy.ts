@@ -8,14 +8,16 @@ import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import {
+  agentPrompt,
   askAgentCli,
+  escapeAttachments,
   noResult,
   onPath,
   type OutputFormat,
   runAgentCli,
+  toolAction,
+  withoutAttachments,
 } from "./common/agent_cli.ts";
-import { agentPrompt, escapeAttachments, withoutAttachments } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 
 const ENV = { AGY_CLI_DISABLE_AUTO_UPDATE: "true" };
 const STREAM = ["agy", "--input-format", "stream-json", "--output-format", "stream-json"];

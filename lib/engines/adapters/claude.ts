@@ -9,14 +9,14 @@ import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
 import { checkoutFlags } from "./claude_settings.ts";
 import {
+  agentPrompt,
   askAgentCli,
   noResult,
   onPath,
   type OutputFormat,
   runAgentCli,
+  toolAction,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 import { placesOf } from "./common/trust.ts";
 
 // Left alone, Claude would retry for minutes.

@@ -14,13 +14,13 @@ import type { EngineReply, EngineRequest } from "../engine.ts";
 import { classified, SHORT_WAIT } from "../failure.ts";
 import { strictSchema } from "../schema_dialects.ts";
 import {
+  agentPrompt,
   askAgentCli,
   noResult,
   onPath,
   type OutputFormat,
   runAgentCli,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
 import { type Places, placesOf } from "./common/trust.ts";
 
 const EXEC = ["codex", "exec", "--json", "--ephemeral", "--skip-git-repo-check"];

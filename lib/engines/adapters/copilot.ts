@@ -8,14 +8,14 @@ import { type Activity, type Adapter, totalUsage, type Usage } from "../adapter.
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import {
+  agentPrompt,
   askAgentCli,
   onPath,
   type OutputFormat,
   runAgentCli,
   startupFailure,
+  toolAction,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 import { nearestDecision, type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 const ENV = { COPILOT_AUTO_UPDATE: "false" };

@@ -15,18 +15,16 @@ import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../ad
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, FAILURES, reasonOf } from "../failure.ts";
 import {
+  agentPrompt,
   askAgentCli,
+  escapeAttachments,
   noResult,
   onPath,
   type OutputFormat,
-  runAgentCli,
-} from "./common/agent_cli.ts";
-import {
-  agentPrompt,
-  escapeAttachments,
   refuseLongPrompt,
+  runAgentCli,
   withoutAttachments,
-} from "./common/prompt_text.ts";
+} from "./common/agent_cli.ts";
 import { placesOf } from "./common/trust.ts";
 import { homeFile, ownPolicies, trustVariables } from "./gemini_settings.ts";
 import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";

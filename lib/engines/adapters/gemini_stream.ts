@@ -5,8 +5,7 @@ import { exitCause, type ProgramResult } from "../../process/run_program.ts";
 import type { Activity, Usage } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { noResult, type OutputFormat } from "./common/agent_cli.ts";
-import { toolAction } from "./common/tool_action.ts";
+import { noResult, type OutputFormat, toolAction } from "./common/agent_cli.ts";
 
 /** Gemini's exit code when it has no sign-in. */
 export const NO_SIGN_IN = 41;

@@ -7,15 +7,15 @@ import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified, SHORT_WAIT } from "../failure.ts";
 import {
+  agentPrompt,
   askAgentCli,
   onPath,
   type OutputFormat,
   runAgentCli,
   spentIn,
   startupFailure,
+  toolAction,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 
 const MOST_CUT_REPLIES = 3;
 const MOST_STARTS = 3;

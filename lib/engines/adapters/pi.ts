@@ -8,15 +8,15 @@ import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import {
+  agentPrompt,
   askAgentCli,
   onPath,
   type OutputFormat,
   runAgentCli,
   spentIn,
   startupFailure,
+  toolAction,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 import { nearestDecision, type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 const usageSchema = z.object({

@@ -1,11 +1,9 @@
 import { tempFolder } from "../../files/temp_folder.ts";
 import { exitCause, runProgram } from "../../process/run_program.ts";
 import type { Adapter } from "../adapter.ts";
-import { adviceFor } from "../explain_failure.ts";
-import { CallError, classified, reasonOf } from "../failure.ts";
+import { adviceFor, CallError, classified, reasonOf } from "../failure.ts";
 import { CLAUDE_ENV } from "./claude.ts";
-import { ANSWERING, onPath } from "./common/agent_cli.ts";
-import { refuseLongPrompt, withoutAttachments } from "./common/prompt_text.ts";
+import { ANSWERING, onPath, refuseLongPrompt, withoutAttachments } from "./common/agent_cli.ts";
 import { installedModel, ollamaAddress } from "./ollama.ts";
 
 // The prompt travels as one argument, which Linux limits to 128 KiB, and the relay adds a preamble.

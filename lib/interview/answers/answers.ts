@@ -2,6 +2,7 @@ import { choice, flag, list, mapping, number, text } from "../../files/fields.ts
 import { validate } from "../../files/validate.ts";
 import { parseYaml } from "../../files/yaml.ts";
 import * as z from "../../files/zod.ts";
+import { oneLine } from "../../text/phrases.ts";
 import { cycleCheckSchema, type GateCheck, objectiveCheckSchema } from "../checks/check.ts";
 import { code, orNone, path, prose, refusing, word } from "./values.ts";
 
@@ -165,4 +166,35 @@ export function allChecks(
   { objective_checks = [], cycle_checks = [], task_checks = [] }: PartialAnswers,
 ): GateCheck[] {
   return [...objective_checks, ...cycle_checks, ...task_checks];
+}
+
+/** Whether the objective checks already ask everything that this cycle check asks. */
+export function repeatsObjective(check: GateCheck, objectiveChecks: GateCheck[]): boolean {
+  const asked = new Set(objectiveChecks.flatMap(demandsOf));
+  return demandsOf(check).every((demand) => asked.has(demand));
+}
+
+/** The cycle checks that go into `verify()`. */
+export function ownCycleChecks(
+  { cycle_checks = [], objective_checks = [] }: PartialAnswers,
+): GateCheck[] {
+  return cycle_checks.filter((check) => !repeatsObjective(check, objective_checks));
+}
+
+function demandsOf(check: GateCheck): string[] {
+  const { file, contains = [], matches = [], executable, command, custom } = check;
+  const ofFile = [
+    ...contains.map((text) => ["contains", file, text]),
+    ...matches.map((pattern) => ["matches", file, pattern]),
+    ...executable ? [["executable", file]] : [],
+  ];
+  if (ofFile.length > 0) return ofFile.map((it) => JSON.stringify(it));
+  const code = command ?? custom?.replaceAll("errors+=", "gaps+=");
+  // A signal asks only that a file exists.
+  return [JSON.stringify(code ? [evenlySpaced(code)] : file ?? check.signal ?? check)];
+}
+
+/** White space may matter in quotes, after a backslash and between lines, so there it is kept. */
+function evenlySpaced(code: string): string {
+  return /['"\\\n]/.test(code.trim()) ? code.trim() : oneLine(code);
 }

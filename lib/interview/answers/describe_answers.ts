@@ -2,9 +2,8 @@ import { type Block, heading, type Inline, type Line, paragraph } from "../../te
 import { bothEnds } from "../../text/excerpt.ts";
 import { counted } from "../../text/phrases.ts";
 import { type GateCheck, kindOf } from "../checks/check.ts";
-import { ownCycleChecks, repeatsObjective } from "../checks/repeats.ts";
 import { OBJECTIVE_SYMBOLS, type OwnCode, type ScriptAnswers } from "../interview.ts";
-import type { Answers, RunAnswers } from "./answers.ts";
+import { type Answers, ownCycleChecks, repeatsObjective, type RunAnswers } from "./answers.ts";
 import { withoutEdited } from "./run_answers.ts";
 
 const LOCATIONS = {

@@ -1,8 +1,7 @@
 // Why a `command` or `custom` would make a false gate. Each result completes "<the key> …".
-import { controlFlow, type SimpleCommand } from "../../loop_script/bash/control_flow.ts";
-import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
-import { programOf } from "../../loop_script/bash/wrappers.ts";
 import { cutsPipeShort, scriptOf } from "../../loop_script/bash/command_script.ts";
+import { controlFlow, programOf, type SimpleCommand } from "../../loop_script/bash/control_flow.ts";
+import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
 
 /** What is wrong with a `command` check, if anything. */
 export function commandProblem(command: string): string | undefined {

@@ -2,9 +2,8 @@ import { bareCode } from "../../loop_script/bash/bare_code.ts";
 import { type Code, nested, spaced } from "../../loop_script/bash/quoting.ts";
 import { GAP_HEADING } from "../../loop_script/regions.ts";
 import { OLDER_REPORT } from "../../migrate/older_scripts.ts";
-import type { PartialAnswers } from "../answers/answers.ts";
+import { ownCycleChecks, type PartialAnswers } from "../answers/answers.ts";
 import { type GateCheck, kindOf } from "./check.ts";
-import { ownCycleChecks } from "./repeats.ts";
 import { type Faults, languageOf } from "./to_bash.ts";
 
 /** A line that declares what a gate and its checks assign. */

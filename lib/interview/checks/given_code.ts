@@ -1,5 +1,5 @@
 import { InputError } from "../../errors.ts";
-import { checkSyntax } from "../../loop_script/bash/check_syntax.ts";
+import { checkSyntax } from "../../loop_script/bash/read_script.ts";
 import type { LoopScript } from "../../loop_script/loop_script.ts";
 import type { GateCheck } from "./check.ts";
 import { isPlain } from "./to_bash.ts";

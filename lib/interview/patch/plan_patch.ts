@@ -16,9 +16,8 @@ import {
 } from "../answers/answers.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import type { Consent, ScriptAnswers } from "../interview.ts";
-import { notesOnAnswers } from "./answer_notes.ts";
-import { conflictError, notesOnEdits, notesOnOldChecks } from "./edit_notes.ts";
 import { partsOf } from "./parts.ts";
+import { conflictError, notesOnAnswers, notesOnEdits, notesOnOldChecks } from "./patch_notes.ts";
 import { isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
 import { readPart } from "./read_part.ts";
 import { type PartVerdict, verdictOn } from "./verdict.ts";

@@ -1,7 +1,6 @@
 // Runs the agent's program once, within its limits.
 import { type Activity, totalUsage, type Usage } from "../../engines/adapter.ts";
-import { causeOf } from "../../engines/explain_failure.ts";
-import { CallError } from "../../engines/failure.ts";
+import { CallError, causeOf } from "../../engines/failure.ts";
 import { isFolder } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
 import { OUTPUT, RECORDS } from "../../loop_script/paths.ts";

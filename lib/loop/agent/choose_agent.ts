@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Worker } from "../../engines/adapter.ts";
 import { commandAdapter } from "../../engines/adapters/command.ts";
 import { CONFIG_FILE, parseEngineName } from "../../engines/engine_name.ts";
-import { adviceFor } from "../../engines/explain_failure.ts";
+import { adviceFor } from "../../engines/failure.ts";
 import { Registry } from "../../engines/registry.ts";
 import { RiffloopError } from "../../errors.ts";
 import { exists } from "../../files/exists.ts";

@@ -1,5 +1,4 @@
-import { controlFlow } from "./control_flow.ts";
-import { codeRunBy, programOf } from "./wrappers.ts";
+import { codeRunBy, controlFlow, programOf } from "./control_flow.ts";
 
 const MODEL_CLI = new RegExp(
   "(?:^|[/:])(claude|claude-code|codex|gemini|gemini-cli|agy|ollama|phone-a-friend|aider|" +

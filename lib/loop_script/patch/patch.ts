@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { RiffloopError } from "../../errors.ts";
 import { unifiedDiff } from "../../text/unified_diff.ts";
-import { checkSyntax } from "../bash/check_syntax.ts";
+import { checkSyntax } from "../bash/read_script.ts";
 import { findingsIn } from "../findings.ts";
 import { LoopScript } from "../loop_script.ts";
 

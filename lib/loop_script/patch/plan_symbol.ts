@@ -1,8 +1,7 @@
 import { InputError } from "../../errors.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
-import { checkSyntax } from "../bash/check_syntax.ts";
 import { outline, type Statement } from "../bash/outline.ts";
-import { readScript } from "../bash/read_script.ts";
+import { checkSyntax, readScript } from "../bash/read_script.ts";
 import { defines, LoopScript } from "../loop_script.ts";
 import { REGIONS } from "../regions.ts";
 import { fingerprintsOf, fingerprintText, hashOf, isAsGenerated } from "./fingerprints.ts";

@@ -1,6 +1,5 @@
 import type { Adapter } from "../../engines/adapter.ts";
-import { adviceFor, causeOf } from "../../engines/explain_failure.ts";
-import { CallError } from "../../engines/failure.ts";
+import { adviceFor, CallError, causeOf } from "../../engines/failure.ts";
 import { EngineError, type FailureKind } from "../../errors.ts";
 import { withinDeadline } from "../../process/deadline.ts";
 

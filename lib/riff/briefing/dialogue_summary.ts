@@ -1,7 +1,7 @@
 // What a model is told of the dialogue. The person's words are whole. Of the models' words it keeps
 // only the latest, clipped, so that prompts stop growing.
-import { clipped, oneLine } from "../../text/phrases.ts";
-import { citationText } from "../evidence/describe_citations.ts";
+import { clipped, counted, listed, oneLine } from "../../text/phrases.ts";
+import { citationText } from "../evidence/citation.ts";
 import type { Cluster } from "../merge/result.ts";
 import {
   cardsOf,
@@ -15,7 +15,6 @@ import {
   roundsOf,
   type TaggedIdea,
 } from "../riff.ts";
-import { type PersonText, personTextsOf, withinLimit } from "./person_texts.ts";
 
 /** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
 export type Audience = "brainstormer" | "partner" | "concluder" | "successor";
@@ -164,4 +163,60 @@ function latestItems(title: string, items: SummaryItem[], { most, length }: Boun
 
 function item(text: string, length: number): string {
   return `- ${clipped(oneLine(text), length)}`;
+}
+
+// The person's own words, which every later prompt holds whole.
+
+const MOST_CHARACTERS = 50_000;
+
+/** Something that the person wrote. `lead` introduces it to a model. */
+interface PersonText {
+  turn: number;
+  lead: string;
+  text: string;
+}
+
+/** All that the person has written, but for the present theme, which heads every prompt. */
+function personTextsOf({ theme, turns }: Riff): PersonText[] {
+  const themes = new Set([theme]);
+  return turns.flatMap((turn, index) => {
+    const isNewTheme = turn.type === "round" && !themes.has(turn.theme) && themes.add(turn.theme);
+    const said = isNewTheme
+      ? { lead: "The person's theme was:", text: turn.theme }
+      : personTextIn(turn);
+    return said ? { turn: index + 1, ...said } : [];
+  });
+}
+
+/** The person's reply in a turn, or their reason for rejecting a round. */
+export function personTextIn(turn: RiffTurn): Omit<PersonText, "turn"> | undefined {
+  if (turn.type === "talk" && turn.said) return { lead: "The person said:", text: turn.said };
+  if (turn.type === "reject" && turn.reason) {
+    return {
+      lead: "The person rejected every idea in the last round, because:",
+      text: turn.reason,
+    };
+  }
+}
+
+/** The sayings that fit. The longest go first: a pasted log then costs no short rule its place. */
+function withinLimit(personTexts: PersonText[]): Set<PersonText> {
+  let room = MOST_CHARACTERS;
+  const shortestFirst = personTexts.toSorted((a, b) =>
+    a.text.length - b.text.length || b.turn - a.turn
+  );
+  return new Set(shortestFirst.filter(({ text }) => (room -= text.length) >= 0));
+}
+
+/** What to tell the person, if the next prompt cannot hold all their words. */
+export function limitWarning(riff: Riff): string | undefined {
+  const personTexts = personTextsOf(riff);
+  const whole = withinLimit(personTexts);
+  const turns = personTexts.filter((it) => !whole.has(it)).map(({ turn }) => String(turn));
+  if (turns.length === 0) return undefined;
+  return `Prompts hold ${counted(MOST_CHARACTERS, "character")} of your words, so what you said ` +
+    `in ${turns.length > 1 ? "turns" : "turn"} ${
+      listed(turns, 40)
+    } is now cut short or left out. ` +
+    "Give long text with --context, which is always whole.";
 }

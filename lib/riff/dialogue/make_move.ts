@@ -7,17 +7,19 @@ import {
   readContextFiles,
   savedContext,
 } from "../../session/folder/context_files.ts";
-import { refuseSecrets } from "../../session/folder/private_context.ts";
 import { lockSession } from "../../session/folder/lock.ts";
+import { refuseSecrets } from "../../session/folder/private_context.ts";
 import { REPLACED, SessionFiles } from "../../session/folder/session_files.ts";
 import { play, savedSession } from "../../session/play.ts";
 import { CallLog } from "../../session/replies/call_log.ts";
 import type { CallerOptions } from "../../session/replies/caller.ts";
 import type { SessionState } from "../../session/session_state.ts";
-import { type Riff, roundsOf } from "../riff.ts";
+import { didYouMean } from "../../text/did_you_mean.ts";
+import { counted, listed } from "../../text/phrases.ts";
+import { idKey } from "../merge/order.ts";
+import { cardsOf, findIdea, type Riff, roundsOf } from "../riff.ts";
 import { riffFlow } from "../riff_flow.ts";
 import { type Move, moveSchema, readMoves, saveMove } from "./moves.ts";
-import { pickedId } from "./picked_id.ts";
 import { discardLeftovers, leftoverCalls } from "./take_back.ts";
 
 /** Checks a person's move and saves it. The next run of the session plays the turn it calls for. */
@@ -85,4 +87,27 @@ async function addContext(
   const { names, files: copies } = copyContext(added, files.namesIn("context"));
   for (const [path, text] of Object.entries(copies)) files.write(path, text);
   return names.length > 0 ? { context: names } : {};
+}
+
+/** The id that a person means by an id, by a card's number in the last round, or by an id's end. */
+function pickedId(word: string, riff: Riff): string {
+  const refusal = (why: string): InputError => new InputError(`Cannot pick "${word}": ${why}`);
+  const exact = findIdea(riff, word);
+  if (exact) return exact.id;
+
+  const cards = cardsOf(roundsOf(riff).at(-1)!).map(({ id }) => id);
+  if (/^[1-9]\d*$/.test(word)) {
+    const card = cards[Number(word) - 1];
+    if (card) return card;
+    throw refusal(`the last round has ${counted(cards.length, "card")}.`);
+  }
+  const all = roundsOf(riff).flatMap(({ ideas }) => ideas.map(({ id }) => id));
+  const ending = all.filter((id) => idKey(id).endsWith(idKey(word)));
+  if (ending.length === 1) return ending[0]!;
+  if (ending.length > 1) throw refusal(`it could be ${listed(ending)}. Give more of the id.`);
+  throw refusal(
+    `no idea has that id.${didYouMean(word, all)} The last round has: ${
+      cards.join(", ") || "none"
+    }`,
+  );
 }

@@ -1,7 +1,7 @@
 // What an idea or a conclusion says about the project's files, found without looking at any.
 import { list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
-import { citedIn } from "../../session/replies/cited.ts";
+import { citedIn } from "../../session/replies/read_json_reply.ts";
 
 /** `evidence`, as a round's files have it. */
 export const evidenceSchema = list(mapping({ path: text(), quote: text().optional() }));

@@ -1,8 +1,7 @@
 // Looks citations up in the context files and in the project. No model has a say in this.
 import { normalize } from "node:path";
 import { secretMaskerFor } from "../../secrets/find_secrets.ts";
-import type { ContextFile } from "../../session/folder/context_files.ts";
-import { filesIn } from "../../session/folder/context_folder.ts";
+import { type ContextFile, filesIn } from "../../session/folder/context_files.ts";
 import { isNamedBy } from "../../session/folder/private_context.ts";
 import { clipped, squashed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";

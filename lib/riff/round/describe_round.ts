@@ -12,7 +12,7 @@ import {
 } from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { clipped, counted, oneLine } from "../../text/phrases.ts";
-import { citationLines } from "../evidence/describe_citations.ts";
+import { citationLines } from "../evidence/citation.ts";
 import { type Cluster, LABELS } from "../merge/result.ts";
 import { cardsOf, oneModelBehind, type Round } from "../riff.ts";
 import { type Mode, MODES } from "../terms.ts";

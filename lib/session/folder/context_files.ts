@@ -1,13 +1,17 @@
 // `--context` files are copied into the session. It then travels whole, does not go stale when the
 // project moves on, and cannot be made to read a file from anywhere else.
-import { basename, resolve } from "node:path";
-import { isFolder } from "../../files/exists.ts";
+import { Buffer } from "node:buffer";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { InputError } from "../../errors.ts";
+import { exists, isFolder, isWithin } from "../../files/exists.ts";
 import { list, text } from "../../files/fields.ts";
-import { LIMITS } from "../../files/limits.ts";
+import { inMebibytes, LIMITS } from "../../files/limits.ts";
 import { readText } from "../../files/read_text.ts";
+import { shownPath } from "../../files/shown_path.ts";
 import type * as z from "../../files/zod.ts";
+import { ignoredAmong, textFilesIn } from "../../git/repository.ts";
 import { secretFinderFor } from "../../secrets/find_secrets.ts";
-import { FOLDER_SUFFIX, readFolder } from "./context_folder.ts";
+import { isEnvFile } from "../../secrets/recognise.ts";
 import {
   isPrivate,
   noteFor,
@@ -99,4 +103,64 @@ export function contextText(context: ContextFile[]): string {
   return context.map(({ name, text }) => `<file name="${name}">\n${text.trimEnd()}\n</file>`).join(
     "\n\n",
   );
+}
+
+// A folder that is given as --context is kept as one text, with a line before each of its files. Copies
+// of the files themselves would be picked up by the project's compiler and test runner.
+
+/** What the name of such a text ends in. */
+const FOLDER_SUFFIX = ".folder";
+
+/**
+ * The text files of a folder, less any .env and the sessions of `dir`. What git ignores is left out too,
+ * unless that is all of it.
+ */
+async function readFolder(
+  folder: string,
+  { dir }: { dir: string },
+): Promise<{ text: string; isIgnored: boolean }> {
+  const refusal = (why: string): InputError =>
+    new InputError(`Cannot use ${shownPath(folder)} as context: ${why}`);
+  const shared = await unignoredIn(folder);
+  const isIgnored = shared.length === 0;
+  const paths = (isIgnored ? await textFilesIn(folder, { withIgnored: true }) : shared)
+    .map((name) => join(folder, name))
+    .filter((path) => !isEnvFile(path))
+    .filter((path) =>
+      !isWithin(path, join(dir, "sessions")) || isWithin(folder, join(dir, "sessions"))
+    );
+  if (paths.length === 0) throw refusal("git finds no text file in it.");
+
+  let size = 0;
+  const parts = paths.map((path) => {
+    const name = isWithin(path, dir)
+      ? relative(dir, path)
+      : join(basename(folder), relative(folder, path));
+    const part = `==> ${name} <==\n${readText(path, { limit: LIMITS.context }).trimEnd()}\n\n`;
+    size += Buffer.byteLength(part);
+    if (size <= LIMITS.context) return part;
+    throw refusal(`its text is over ${inMebibytes(LIMITS.context)}. Name a part of it.`);
+  });
+  return { text: parts.join(""), isIgnored };
+}
+
+/** A repository inside the folder has rules of its own, which are not all in a .gitignore. */
+async function unignoredIn(folder: string): Promise<string[]> {
+  const names = await textFilesIn(folder);
+  const inner = new Set(names.map(dirname));
+  for (const name of inner) inner.add(dirname(name));
+  const ignored = new Set<string>();
+  for (const top of inner) {
+    if (top === "." || !exists(join(folder, top, ".git"))) continue;
+    const own = names.filter((name) => isWithin(name, top)).map((name) => relative(top, name));
+    for (const name of await ignoredAmong(join(folder, top), own)) ignored.add(join(top, name));
+  }
+  return names.filter((name) => !ignored.has(name));
+}
+
+/** The files that a context file stands for: those of a folder, or else itself. */
+export function filesIn(file: { name: string; text: string }): { name: string; text: string }[] {
+  if (!file.name.replace(/\.note$/, "").endsWith(FOLDER_SUFFIX)) return [file];
+  const parts = [...file.text.matchAll(/^==> (.+) <==\n([^]*?)\n?(?=^==> .+ <==$|(?![^]))/gm)];
+  return [...parts.map(([, name, text]) => ({ name: name!, text: text! })), file];
 }

@@ -7,9 +7,9 @@ import type { SecretFinder } from "../../secrets/find_secrets.ts";
 import { secretsInFile } from "../../secrets/recognise.ts";
 import { findJson } from "../../text/find_json.ts";
 import { squashed } from "../../text/phrases.ts";
-import { filesIn } from "../folder/context_folder.ts";
+import { filesIn } from "../folder/context_files.ts";
 import { isNamedBy, noteFor, type PrivateFile } from "../folder/private_context.ts";
-import { citedIn } from "./cited.ts";
+import { citedIn } from "./read_json_reply.ts";
 
 /** A JSON object with no other inside it. */
 const INNERMOST = /\{(?:[^{}"]|"(?:[^"\\\n]|\\.)*")*\}/g;

@@ -1,5 +1,9 @@
 // What the adapters of agent command lines have in common. To answer, each starts its program in
 // an empty folder: inside a project an agent obeys the settings files, and those can run commands.
+import { Buffer } from "node:buffer";
+import escapeNote from "../../../../templates/engines/escape_note.md" with { type: "text" };
+import repoNote from "../../../../templates/engines/repo_note.md" with { type: "text" };
+import { isMapping } from "../../../files/fields.ts";
 import { findProgram } from "../../../process/find_program.ts";
 import {
   type Channel,
@@ -9,7 +13,7 @@ import {
   runProgram,
 } from "../../../process/run_program.ts";
 import { type Activity, type Adapter, totalUsage, type Usage } from "../../adapter.ts";
-import type { EngineReply } from "../../engine.ts";
+import type { EngineReply, EngineRequest } from "../../engine.ts";
 import { CallError, classified } from "../../failure.ts";
 
 /** How long an agent may linger after its final event. */
@@ -112,4 +116,57 @@ export function startupFailure(run: ProgramResult): CallError {
 /** What a whole call used, for a program that reports each request as it goes. */
 export function spentIn(activities: Activity[]): Usage {
   return totalUsage(activities.flatMap((it) => it.type === "spent" ? it.usage : []));
+}
+
+/** The prompt for an agent that runs elsewhere: it says where the project is, if it may be read. */
+export function agentPrompt({ prompt, repo }: EngineRequest): string {
+  // An agent would take a leading slash for one of its own commands, and answer that itself.
+  const text = /^\s*\//.test(prompt) ? `Prompt:\n${prompt}` : prompt;
+  return repo ? `${text}\n\n${repoNote.replace("{{repo}}", () => repo)}` : text;
+}
+
+/** Google's CLI sends the file behind any `@path` to the model, unless a backslash comes first. */
+export function escapeAttachments(text: string): string {
+  return text.replaceAll("@", "\\@");
+}
+
+/** A whole prompt with its attachments escaped, and a note that says so. */
+export function withoutAttachments(prompt: string): string {
+  return prompt.includes("@") ? `${escapeAttachments(prompt)}\n\n${escapeNote}` : prompt;
+}
+
+/** Refuses a prompt that its reader would cut short or choke on. */
+export function refuseLongPrompt(
+  prompt: string,
+  limit: { kibibytes: number; reader: string },
+): void {
+  if (Buffer.byteLength(prompt) <= limit.kibibytes * 1024) return;
+  const cause = `the prompt is over the ${limit.kibibytes} KiB that ${limit.reader} can take`;
+  throw new CallError("failed", cause, { advice: "Give it less context." });
+}
+
+// Each agent has its own names for the same few tools, and for their arguments.
+
+const VERBS = Object.entries({
+  Run: /^(bash|run_(shell_)?command)$/i,
+  Read: /^(read|view)(_file)?$/i,
+  Write: /^(write(_to)?(_file)?|create)$/i,
+  Edit: /^(edit|(multi_)?replace(_file_content)?)$/i,
+  List: /^(ls|list_dir(ectory)?)$/i,
+  Glob: /^(glob|find(_by_name)?)$/i,
+  Grep: /^grep(_search)?$/i,
+});
+
+/** The arguments that say most about a use of a tool, the most telling first. */
+const SUBJECTS = [/^command(line)?$/i, /^(pattern|query)$/i, /(path|file)$/i, /^url$/i];
+
+/** A use of a tool in a few words, such as "Run npm test". */
+export function toolAction(tool: string, input: unknown): string {
+  const verb = VERBS.find(([, names]) => names.test(tool))?.[0] ?? tool;
+  const texts = Object.entries(isMapping(input) ? input : {})
+    .filter(([, value]) => typeof value === "string");
+  const [subject = ""] = SUBJECTS.flatMap((names) =>
+    texts.filter(([name]) => names.test(name)).map(([, value]) => value)
+  );
+  return `${verb} ${subject}`.trim();
 }

@@ -1,4 +1,7 @@
+// The commands that set a project up, and check that it is.
 import { LOOP_SH } from "../../loop_script/paths.ts";
+import { describeDiagnosis } from "../../project/doctor/describe_diagnosis.ts";
+import { diagnose } from "../../project/doctor/diagnose.ts";
 import { initProject } from "../../project/init_project.ts";
 import { paragraph } from "../../text/document.ts";
 import type { Invocation, Output } from "../command.ts";
@@ -27,4 +30,10 @@ export async function init(invocation: Invocation): Promise<Output> {
     json: result,
     blocks: [{ list: changes }, paragraph("Next:"), { verbatim: next.join("\n") }],
   };
+}
+
+/** `riffloop doctor` */
+export async function doctor(): Promise<Output> {
+  const diagnosis = await diagnose(".");
+  return { json: diagnosis, blocks: describeDiagnosis(diagnosis), exitCode: diagnosis.ok ? 0 : 1 };
 }

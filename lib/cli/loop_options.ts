@@ -1,5 +1,6 @@
-// What the flags that `loop start`, `loop queue` and `loop revise` share stand for.
+// What the flags that several loop commands share stand for.
 import { InputError } from "../errors.ts";
+import type { RunChoice } from "../loop/workspace/find_run.ts";
 import { checkedNumber } from "../loop_script/hooks/settings.ts";
 import type { StartChoices } from "../project/start_answers.ts";
 import type { Typed } from "./command.ts";
@@ -53,4 +54,11 @@ function secondsIn(typed: string): number {
       (sum, [, count, h, m, s]) => sum + Number(count) * SECONDS_IN[(h ?? m ?? s)!.toLowerCase()]!,
       0,
     );
+}
+
+/** The run that `--run` or `--branch` picks. */
+export function chosenRun({ value }: Typed): RunChoice {
+  const [run, branch] = [value("run"), value("branch")];
+  if (run && branch) throw new InputError("Cannot pick a run: give --run or --branch, not both.");
+  return { run, branch };
 }
