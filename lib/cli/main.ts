@@ -1,7 +1,6 @@
 import { InputError, RiffloopError } from "../errors.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
 import type { Clock } from "../process/clock.ts";
-import { didYouMean } from "../text/did_you_mean.ts";
 import { COMMANDS } from "./commands.ts";
 import { help } from "./help.ts";
 import { print, printJson } from "./terminal/print.ts";
@@ -15,7 +14,7 @@ export async function main(args: string[], { clock }: { clock?: Clock } = {}): P
     return 0;
   };
   try {
-    const { name, rest, wantsHelp } = findCommand(args);
+    const { name, rest, wantsHelp } = await findCommand(args);
     if (wantsHelp) return tell(help(name), { help: help(name) });
     if (!name && hasFlag(args, "--version")) {
       const { default: { version } } = await import("../../deno.json", { with: { type: "json" } });
@@ -39,9 +38,9 @@ export async function main(args: string[], { clock }: { clock?: Clock } = {}): P
 }
 
 /** Splits a command line into the command's name and the rest. The name may be a group, or "". */
-export function findCommand(
+export async function findCommand(
   args: readonly string[],
-): { name: string; rest: string[]; wantsHelp: boolean } {
+): Promise<{ name: string; rest: string[]; wantsHelp: boolean }> {
   const rest = [...args];
   let at = 0;
   while (rest[at]?.startsWith("-")) at += rest[at] === "--dir" ? 2 : 1;
@@ -56,6 +55,8 @@ export function findCommand(
     if (choices.length === 0) break;
     const word = rest.splice(at, 1)[0]!;
     if (!choices.includes(word)) {
+      // It needs a package, and `--help` loads none.
+      const { didYouMean } = await import("../text/did_you_mean.ts");
       const theme = name === "riff" ? " A theme goes after --theme." : "";
       throw new InputError(
         `Cannot run "riffloop ${prefix}${word}": there is no such command.` +

@@ -3,7 +3,7 @@ import { list, mapping, text } from "../files/fields.ts";
 import { formatJson } from "../files/json.ts";
 import { textIfAny } from "../files/read_text.ts";
 import * as z from "../files/zod.ts";
-import type { ConflictChoice } from "../loop_script/patch/patch_conflict.ts";
+import type { ConflictSide } from "../loop_script/patch/patch_conflict.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
 import type { SessionFiles } from "../session/folder/session_files.ts";
 import { fingerprint } from "../text/fingerprint.ts";
@@ -80,7 +80,7 @@ export interface Consent {
   /** Overwrite a hand edit that conflicts with the answers. The old script is backed up. */
   force?: boolean;
   /** What stands in each conflict that a person has settled, by its id. */
-  settled?: Record<string, ConflictChoice>;
+  settled?: Record<string, ConflictSide>;
   /** After patching, delete the records of earlier loop runs. */
   cleanRecords?: boolean;
   /** Leave output/ where it is, so that the last run can carry on. */

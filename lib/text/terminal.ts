@@ -1,3 +1,4 @@
+import { styleText } from "node:util";
 import truncatedWidth from "npm:fast-string-truncated-width@3.0.3";
 import stringWidth from "npm:fast-string-width@3.0.2";
 import { wrapAnsi } from "npm:fast-wrap-ansi@0.2.4";
@@ -10,7 +11,8 @@ export interface Screen {
   color: boolean;
 }
 
-const STYLES = { strong: [1, 22], quiet: [2, 22], code: [36, 39], bad: [31, 39] } as const;
+const STYLES = { strong: "bold", quiet: "dim", code: "cyan", good: "green", bad: "red" } as const;
+const DIFF_STYLES: Record<string, Style> = { "+": "good", "-": "bad" };
 const GAP = "  ";
 
 /** A way for text to stand out. */
@@ -69,8 +71,8 @@ function drawHeading({ heading, level }: { heading: Line; level: number }, scree
 
 function drawVerbatim(block: { verbatim: string; language?: string }, screen: Screen): string {
   return printable(block.verbatim).trimEnd().split("\n").map((line) => {
-    const color = block.language === "diff" ? { "+": 32, "-": 31 }[line.charAt(0)] : undefined;
-    return line && GAP + (color && screen.color ? `\x1b[${color}m${line}\x1b[39m` : line);
+    const style = block.language === "diff" && DIFF_STYLES[line.charAt(0)];
+    return line && GAP + (style ? styled(line, style, screen) : line);
   }).join("\n");
 }
 
@@ -111,8 +113,7 @@ function drawSpan(span: Inline, screen: Screen): string {
 
 /** Text in a style, if the screen has colour. */
 export function styled(text: string, style: Style, { color }: Pick<Screen, "color">): string {
-  const [on, off] = STYLES[style];
-  return color ? `\x1b[${on}m${text}\x1b[${off}m` : text;
+  return color ? styleText(STYLES[style], text, { validateStream: false }) : text;
 }
 
 /** The rows that a line takes at this width. */

@@ -2,38 +2,51 @@ import { findCommand } from "../../lib/cli/main.ts";
 import { parseFlags } from "../../lib/cli/parse_flags.ts";
 import { assert, describe, it } from "../support/testing.ts";
 
-function parse(...args) {
-  const { name, rest } = findCommand(args);
+async function parse(...args) {
+  const { name, rest } = await findCommand(args);
   return { name, ...parseFlags(name, rest) };
 }
 
 describe("parseFlags", () => {
-  it("gives --topic every word up to the next flag", () => {
-    const typed = parse("rally", "--topic", "why", "is", "-1", "-h", "--rounds", "-2", "--repo");
+  it("gives --topic every word up to the next flag", async () => {
+    const typed = await parse(
+      "rally",
+      "--topic",
+      "why",
+      "is",
+      "-1",
+      "-h",
+      "--rounds",
+      "-2",
+      "--repo",
+    );
     assert.deepEqual(["topic", "rounds"].map(typed.value), ["why is -1 -h", "-2"]);
     assert.ok(typed.has("repo"));
   });
 
-  it("takes text that only looks like a flag as text", () => {
-    assert.equal(parse("rally", "--topic", "--force is risky").value("topic"), "--force is risky");
-    assert.equal(parse("rally", "--topic=--force").value("topic"), "--force");
-    assert.deepEqual(parse("riff", "reply", "s", "- a-b c", "--", "--no").args, [
+  it("takes text that only looks like a flag as text", async () => {
+    assert.equal(
+      (await parse("rally", "--topic", "--force is risky")).value("topic"),
+      "--force is risky",
+    );
+    assert.equal((await parse("rally", "--topic=--force")).value("topic"), "--force");
+    assert.deepEqual((await parse("riff", "reply", "s", "- a-b c", "--", "--no")).args, [
       "s",
       "- a-b c",
       "--no",
     ]);
   });
 
-  it("takes common flags on either side of the command, and repeated ones", () => {
-    const typed = parse("--dir", "riff", "--json", "riff", "--persona", "a", "--persona=b c");
+  it("takes common flags on either side of the command, and repeated ones", async () => {
+    const typed = await parse("--dir", "riff", "--json", "riff", "--persona", "a", "--persona=b c");
     assert.deepEqual([typed.name, typed.value("dir")], ["riff", "riff"]);
     assert.deepEqual(typed.values("persona"), ["a", "b c"]);
   });
 
-  it("sees a call for help wherever it stands, but not after --", () => {
-    const wantsHelp = (line) => findCommand(line.split(" ")).wantsHelp;
+  it("sees a call for help wherever it stands, but not after --", async () => {
+    const wantsHelp = async (line) => (await findCommand(line.split(" "))).wantsHelp;
     const lines = ["--dir a help init", "init -h", "riff reply s -- --help"];
-    assert.deepEqual(lines.map(wantsHelp), [true, true, false]);
+    assert.deepEqual(await Promise.all(lines.map(wantsHelp)), [true, true, false]);
   });
 
   const refusals = {
@@ -50,8 +63,8 @@ describe("parseFlags", () => {
     "lop check": /Did you mean "loop"/,
   };
   for (const [line, message] of Object.entries(refusals)) {
-    it(`refuses ${line}`, () => {
-      assert.throws(() => parse(...line.split(" ")), { name: "InputError", message });
+    it(`refuses ${line}`, async () => {
+      await assert.rejects(parse(...line.split(" ")), { name: "InputError", message });
     });
   }
 });

@@ -7,7 +7,7 @@ import type { Secrets } from "../../secrets/secrets.ts";
 import { refuseKnownSecrets } from "../../session/folder/private_context.ts";
 import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { askMany, remark, steered } from "../terminal/ask.ts";
-import { type AnswersSoFar, ESSENTIAL, type Stage, type StageQuestion, STAGES } from "./stages.ts";
+import { type AnswersDraft, ESSENTIAL, type Stage, type StageQuestion, STAGES } from "./stages.ts";
 
 /** Where the questions were stopped, so that none is skipped. */
 const PROGRESS = "stage.json";
@@ -55,7 +55,7 @@ export function askStageAgain({ questions }: Stage, interview: InterviewFiles): 
 }
 
 interface WalkOptions {
-  draft: AnswersSoFar;
+  draft: AnswersDraft;
   isWanted(question: StageQuestion): boolean;
   onStage?(stage: Stage): void;
 }
@@ -90,7 +90,7 @@ function stageOf(question: StageQuestion): Stage | undefined {
   return STAGES.find(({ questions }) => questions.includes(question));
 }
 
-function draftOf({ file, files, secrets, form }: InterviewFiles): AnswersSoFar {
+function draftOf({ file, files, secrets, form }: InterviewFiles): AnswersDraft {
   const answers = readPartialAnswers(files);
   return {
     ...{ file, answers, script: readBackFile(file), seen: seenIn(files, file) ?? {} },

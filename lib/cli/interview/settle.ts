@@ -1,6 +1,6 @@
 import {
   type Conflict,
-  type ConflictChoice,
+  type ConflictSide,
   PatchConflict,
 } from "../../loop_script/patch/patch_conflict.ts";
 import { type Block, heading, paragraph } from "../../text/document.ts";
@@ -11,7 +11,7 @@ import { print, streamOf } from "../terminal/print.ts";
 /** Plans a patch. A person who is there to be asked settles each conflict, and `settled` gets their choice. */
 export async function withSettling<Plan>(
   invocation: Invocation,
-  { settled, plan }: { settled: Record<string, ConflictChoice>; plan(): Promise<Plan> },
+  { settled, plan }: { settled: Record<string, ConflictSide>; plan(): Promise<Plan> },
 ): Promise<Plan> {
   while (true) {
     try {
@@ -40,9 +40,9 @@ function describeConflict({ symbol, mine, answers }: Conflict): Block[] {
   ];
 }
 
-async function askSide({ isItem, answers }: Conflict): Promise<ConflictChoice> {
+async function askSide({ isItem, answers }: Conflict): Promise<ConflictSide> {
   const { askOne } = await import("../terminal/ask.ts");
-  return await askOne<ConflictChoice>("Which is to stand?", [
+  return await askOne<ConflictSide>("Which is to stand?", [
     { value: "mine", label: "My edit" },
     { value: "answers", label: "The new version", hint: "a backup is kept" },
     ...isItem && answers ? [{ value: "both" as const, label: "Both" }] : [],

@@ -28,7 +28,7 @@ import { askList, hasEqualIn, type ItemKind } from "./ask_list.ts";
 import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
-export interface AnswersSoFar {
+export interface AnswersDraft {
   /** The script that they are for, and what it says now. */
   file: string;
   script: ReadBack;
@@ -40,9 +40,9 @@ export interface AnswersSoFar {
 
 /** One thing that the interview asks. */
 export interface StageQuestion {
-  ask(draft: AnswersSoFar): Promise<void>;
+  ask(draft: AnswersDraft): Promise<void>;
   /** What Enter would answer, if that is more than is answered now. False if it has to be asked. */
-  usual?(draft: AnswersSoFar): Promise<PartialAnswers | false> | PartialAnswers | false;
+  usual?(draft: AnswersDraft): Promise<PartialAnswers | false> | PartialAnswers | false;
 }
 
 /** Some questions under a title. */
@@ -69,7 +69,7 @@ export const STAGES: Stage[] = [
 
 const asTyped = (text: string): string => text;
 
-async function askObjective({ answers, save }: AnswersSoFar): Promise<void> {
+async function askObjective({ answers, save }: AnswersDraft): Promise<void> {
   // A one-line editor would mangle an objective of several lines.
   const isLong = answers.objective?.includes("\n");
   if (isLong) remark(answers.objective!);
@@ -85,7 +85,7 @@ async function askObjective({ answers, save }: AnswersSoFar): Promise<void> {
 }
 
 /** A gate that has no check yet gets the project's own tests. */
-async function usualChecks(draft: AnswersSoFar): Promise<PartialAnswers | false> {
+async function usualChecks(draft: AnswersDraft): Promise<PartialAnswers | false> {
   const { objective_checks } = draft.answers;
   if (objective_checks) return (objective_checks.length > 0 || hasUnlistedChecks(draft)) && {};
   const command = await testCommand(".");
@@ -93,17 +93,17 @@ async function usualChecks(draft: AnswersSoFar): Promise<PartialAnswers | false>
 }
 
 /** False if a person's checks were left out of the answers, as they are for a new objective. */
-function areAllListed({ script, seen }: AnswersSoFar): boolean {
+function areAllListed({ script, seen }: AnswersDraft): boolean {
   return (script.answers.objective_checks ?? []).every((it) =>
     hasEqualIn(it, seen.objective_checks ?? [])
   );
 }
 
-function hasUnlistedChecks(draft: AnswersSoFar): boolean {
+function hasUnlistedChecks(draft: AnswersDraft): boolean {
   return draft.script.hasOwnGate || !areAllListed(draft);
 }
 
-async function askObjectiveChecks(draft: AnswersSoFar): Promise<void> {
+async function askObjectiveChecks(draft: AnswersDraft): Promise<void> {
   const { script, answers, save } = draft;
   const usual = await usualChecks(draft) || {};
   const command = await testCommand(".");
@@ -121,7 +121,7 @@ async function askObjectiveChecks(draft: AnswersSoFar): Promise<void> {
   });
 }
 
-async function askKind({ answers, save }: AnswersSoFar): Promise<void> {
+async function askKind({ answers, save }: AnswersDraft): Promise<void> {
   const kind = await askOne("What kind of work is it?", [
     { value: "generate", label: "Generate files" },
     { value: "transform", label: "Transform code" },
@@ -132,7 +132,7 @@ async function askKind({ answers, save }: AnswersSoFar): Promise<void> {
   if (answers.kind || kind !== "other") save({ kind });
 }
 
-async function askLocation({ answers, save }: AnswersSoFar): Promise<void> {
+async function askLocation({ answers, save }: AnswersDraft): Promise<void> {
   const location = await askOne("Where does the work go?", [
     { value: undefined, label: "Wherever the agent sees fit" },
     { value: "root", label: "The project's root" },
@@ -143,7 +143,7 @@ async function askLocation({ answers, save }: AnswersSoFar): Promise<void> {
   save({ location });
 }
 
-async function askDeliverables({ answers, save }: AnswersSoFar): Promise<void> {
+async function askDeliverables({ answers, save }: AnswersDraft): Promise<void> {
   await askList("What must each cycle leave behind?", {
     items: () => answers.deliverables ?? [],
     describe: ({ path }) => path,
@@ -166,7 +166,7 @@ async function askDeliverables({ answers, save }: AnswersSoFar): Promise<void> {
   });
 }
 
-async function askCycleChecks({ answers, save }: AnswersSoFar): Promise<void> {
+async function askCycleChecks({ answers, save }: AnswersDraft): Promise<void> {
   await askList("Any quick checks that a cycle's plan was carried out?", {
     items: () => answers.cycle_checks ?? [],
     describe: describeCheck,
@@ -178,7 +178,7 @@ async function askCycleChecks({ answers, save }: AnswersSoFar): Promise<void> {
   });
 }
 
-async function askTaskChecks({ answers, save }: AnswersSoFar): Promise<void> {
+async function askTaskChecks({ answers, save }: AnswersDraft): Promise<void> {
   await askList("Any quick checks that each task must pass, before it counts as finished?", {
     items: () => answers.task_checks ?? [],
     describe: describeCheck,
@@ -187,7 +187,7 @@ async function askTaskChecks({ answers, save }: AnswersSoFar): Promise<void> {
   });
 }
 
-async function askConstraints({ answers, save }: AnswersSoFar): Promise<void> {
+async function askConstraints({ answers, save }: AnswersDraft): Promise<void> {
   const kinds = [
     ["protect", "A file, folder or glob that is off limits", path()],
     ["tools", "A tool or library that it must use", prose()],
@@ -204,7 +204,7 @@ async function askConstraints({ answers, save }: AnswersSoFar): Promise<void> {
   });
 }
 
-async function askPostPhases({ answers, save }: AnswersSoFar): Promise<void> {
+async function askPostPhases({ answers, save }: AnswersDraft): Promise<void> {
   await askList("Any further work, once both gates pass?", {
     items: () => answers.post_phases ?? [],
     describe: ({ name, task }) => `${name}: ${task}`,
@@ -224,7 +224,7 @@ async function askPostPhases({ answers, save }: AnswersSoFar): Promise<void> {
 }
 
 /** What makes a run safe is ticked, unless an interview has written this script before. */
-async function usualRun({ file, script, answers }: AnswersSoFar): Promise<PartialAnswers> {
+async function usualRun({ file, script, answers }: AnswersDraft): Promise<PartialAnswers> {
   const isFirst = !script.answers.objective || !script.generated.objective_checks;
   const isAsked = answers.run && !isDeepStrictEqual(answers.run, script.answers.run);
   return isFirst && !isAsked
@@ -232,7 +232,7 @@ async function usualRun({ file, script, answers }: AnswersSoFar): Promise<Partia
     : {};
 }
 
-async function askRun(draft: AnswersSoFar): Promise<void> {
+async function askRun(draft: AnswersDraft): Promise<void> {
   const { file, answers, save } = draft;
   const each = (run: RunAnswers = {}): RunAnswers[] =>
     Object.entries(run).filter(([key, answer]) => unlessUsual(key, answer) !== undefined)

@@ -92,9 +92,9 @@ function ignoredBy(script: LoopScript, answers: Answers): string[] {
 }
 
 /** What becomes of a person's edits and settings. `lost` are the conflicts that go to the answers. */
-export function notesOnEdits(rulings: PartVerdict[], lost: Conflict[]): string[] {
-  const said = (words: string, isMeant: (ruling: PartVerdict) => boolean): string[] => {
-    const names = rulings.filter(isMeant).map(({ part }) => part.name)
+export function notesOnEdits(verdicts: PartVerdict[], lost: Conflict[]): string[] {
+  const said = (words: string, isMeant: (verdict: PartVerdict) => boolean): string[] => {
+    const names = verdicts.filter(isMeant).map(({ part }) => part.name)
       .filter((name) => !lost.some(({ symbol }) => symbol === name));
     return names.length > 0 ? [`${words} ${names.join(", ")}.`] : [];
   };

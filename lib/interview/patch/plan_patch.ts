@@ -5,7 +5,7 @@ import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { checkedPatch, disturbedLine, type Patch } from "../../loop_script/patch/patch.ts";
-import type { Conflict, ConflictChoice } from "../../loop_script/patch/patch_conflict.ts";
+import type { Conflict, ConflictSide } from "../../loop_script/patch/patch_conflict.ts";
 import { splice } from "../../loop_script/patch/splice.ts";
 import {
   allChecks,
@@ -51,8 +51,8 @@ export async function planPatch(
     refuseIfShadowed(check, old);
   }
   const conflicts: Conflict[] = [];
-  const sideOf = ({ id }: Conflict): ConflictChoice => options.settled?.[id] ?? "answers";
-  const rulings = rulingsOn(old, answers, {
+  const sideOf = ({ id }: Conflict): ConflictSide => options.settled?.[id] ?? "answers";
+  const verdicts = verdictsOn(old, answers, {
     seen: options.seen,
     settle(conflict) {
       conflicts.push(conflict);
@@ -60,14 +60,14 @@ export async function planPatch(
     },
   });
   const lost = conflicts.filter((it) => sideOf(it) === "answers");
-  const edited = rulings.filter(({ edits }) => edits.length > 0);
+  const edited = verdicts.filter(({ edits }) => edits.length > 0);
   const after = splice(old.source, edited.flatMap(({ edits }) => edits));
   const changed = after !== before;
   let result = old;
   const [notes, patch] = await Promise.all([
     notesOnAnswers(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
     checkedPatch(old, {
-      ...{ file, after, notes: notesOnEdits(rulings, lost) },
+      ...{ file, after, notes: notesOnEdits(verdicts, lost) },
       compare: (patched) => doubtfulLine({ old, result: result = patched }, { answers, edited }),
     }),
   ]);
@@ -84,10 +84,10 @@ export async function planPatch(
   };
 }
 
-function rulingsOn(
+function verdictsOn(
   script: LoopScript,
   answers: Answers,
-  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): ConflictChoice },
+  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): ConflictSide },
 ): PartVerdict[] {
   const fingerprints = fingerprintsOf(script);
   // A script that has just been upgraded asks for paths to be left alone, but has no list of them yet.

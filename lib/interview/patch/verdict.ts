@@ -10,7 +10,7 @@ import {
   NONE,
 } from "../../loop_script/patch/fingerprints.ts";
 import { type Merge, mergeItems } from "../../loop_script/patch/merge_items.ts";
-import type { Conflict, ConflictChoice } from "../../loop_script/patch/patch_conflict.ts";
+import type { Conflict, ConflictSide } from "../../loop_script/patch/patch_conflict.ts";
 import {
   leadOf,
   lineStart,
@@ -32,11 +32,11 @@ export interface PartChange {
 /** A verdict, with the part that it is on. */
 export type PartVerdict = PartChange & { part: Part };
 
-interface PartHistory extends Stamped {
+interface VerdictContext extends Stamped {
   fingerprint: (Fingerprint & Span) | undefined;
   /** The same part for the answers that these began from, if those were read from the script. */
   seen?: Part;
-  settle(conflict: Conflict): ConflictChoice;
+  settle(conflict: Conflict): ConflictSide;
 }
 
 /** Whether two parts follow from answers that come to the same. */
@@ -45,7 +45,7 @@ export function isSamePart(a: Part, b: Part): boolean {
 }
 
 /** Weighs a part's answers and its code against what they were. */
-export function verdictOn(part: Part, context: PartHistory): PartChange {
+export function verdictOn(part: Part, context: VerdictContext): PartChange {
   const { script, fingerprint, seen } = context;
   const edited = isEdited(part, context);
   const isSame = seen
@@ -84,7 +84,7 @@ function conflictOver(
 /** Both sets of changes at once. Undefined if there is no safe place for those of the answers. */
 function merged(
   part: Part,
-  context: PartHistory & PartReading & { shown?: string[] },
+  context: VerdictContext & PartReading & { shown?: string[] },
 ): PartChange | undefined {
   const { script, shown, entries, recorded = [] } = context;
   const { items, layout, codesOf, declare, isSingle } = part.contents;
@@ -137,7 +137,7 @@ function generatedAfter(
 }
 
 /** Takes a part out, and leaves a person's comments where it was. */
-function removed(part: Part, context: PartHistory): PartChange {
+function removed(part: Part, context: VerdictContext): PartChange {
   const { script, script: { source } } = context;
   const all = commentsOf(script.textOf(part.site!));
   const comments = part.owner ? all.slice(1, -1) : all;
@@ -147,7 +147,7 @@ function removed(part: Part, context: PartHistory): PartChange {
 }
 
 /** The part just as the answers would have it. */
-function rewritten(part: Part, context: PartHistory): PartChange {
+function rewritten(part: Part, context: VerdictContext): PartChange {
   const { site, wanted, owner, isStampedAbove } = part;
   const { script: { source, indent }, fingerprint } = context;
   const comment = part.answers === undefined ? "" : commentFor(part, {});
@@ -173,7 +173,10 @@ function rewritten(part: Part, context: PartHistory): PartChange {
 type StampOptions = Partial<Pick<Fingerprint, "keys" | "isSet">>;
 
 /** Records the new answers above a part that holds a person's edits. */
-function stamping(part: Part, { keys, isSet, ...context }: PartHistory & StampOptions): TextEdit[] {
+function stamping(
+  part: Part,
+  { keys, isSet, ...context }: VerdictContext & StampOptions,
+): TextEdit[] {
   const isAllOwn = part.answers === undefined && part.contents.isSingle;
   return restamped(part, context, isAllOwn ? "" : commentFor(part, { keys, isSet }));
 }
@@ -190,7 +193,7 @@ function commentFor(part: Part, { keys = keysOf(part), isSet = false }: StampOpt
 /** Puts `comment` in place of a part's fingerprint, or above the part if it has none. */
 function restamped(
   part: Part,
-  { script: { source }, fingerprint }: PartHistory,
+  { script: { source }, fingerprint }: VerdictContext,
   comment: string,
 ): TextEdit[] {
   if (fingerprint) {

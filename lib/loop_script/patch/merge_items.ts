@@ -3,7 +3,7 @@ import type { Span } from "../bash/mask/cursor.ts";
 import type { Code } from "../bash/quoting.ts";
 import { FREE_FORM } from "./fingerprints.ts";
 import type { Layout, Piece } from "./layouts.ts";
-import type { ConflictChoice } from "./patch_conflict.ts";
+import type { ConflictSide } from "./patch_conflict.ts";
 import type { TextEdit } from "./splice.ts";
 
 /** Something that stands in the list now. */
@@ -31,7 +31,7 @@ interface ListVersions {
   mine: ListEntry[];
   theirs: WantedItem[];
   /** Chooses, where a person has changed an item that the answers change or drop. */
-  settle(mine: Span, theirs: Code): ConflictChoice;
+  settle(mine: Span, theirs: Code): ConflictSide;
 }
 
 /** What a merge comes to. */

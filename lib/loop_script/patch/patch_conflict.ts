@@ -13,7 +13,7 @@ export interface Conflict {
 }
 
 /** What stands, once a conflict is settled. */
-export type ConflictChoice = "mine" | "answers" | "both";
+export type ConflictSide = "mine" | "answers" | "both";
 
 /**
  * A patch would overwrite a hand edit. `force` goes ahead, and the old script is backed up.

@@ -5,7 +5,7 @@ import type { Prompt, Template, Values } from "../../session/prompt.ts";
 import type { Grounds } from "../evidence/look_up.ts";
 import type { Riff } from "../riff.ts";
 import type { RiffSettings } from "../settings.ts";
-import { type Audience, dialogueSummary } from "./dialogue_summary.ts";
+import { dialogueSummary, type SummaryReader } from "./dialogue_summary.ts";
 
 /** What every prompt in a riff starts from. */
 export interface Briefing {
@@ -25,7 +25,7 @@ export interface Briefing {
 export function briefingFor(
   session: Pick<BuiltInContext<RiffSettings>, "settings" | "files" | "rules" | "dir">,
   riff: Riff,
-  reader: Audience = "brainstormer",
+  reader: SummaryReader = "brainstormer",
 ): Briefing {
   const { settings, settings: { repo }, files, rules, dir } = session;
   const later = riff.context.slice(settings.context.length).join(", ");

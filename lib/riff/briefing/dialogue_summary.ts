@@ -17,7 +17,7 @@ import {
 } from "../riff.ts";
 
 /** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
-export type Audience = "brainstormer" | "partner" | "concluder" | "successor";
+export type SummaryReader = "brainstormer" | "partner" | "concluder" | "successor";
 
 /** How many items to keep, and how much of each. */
 interface Bound {
@@ -41,7 +41,11 @@ const WIDE = {
 };
 
 /** A summary of what the dialogue has covered, of a bounded length. If it `isPlain`, no idea has details. */
-export function dialogueSummary(riff: Riff, reader: Audience, { isPlain = false } = {}): string {
+export function dialogueSummary(
+  riff: Riff,
+  reader: SummaryReader,
+  { isPlain = false } = {},
+): string {
   const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
   const seesIds = reader === "partner" || reader === "concluder";
   const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;

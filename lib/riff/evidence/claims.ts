@@ -17,13 +17,13 @@ export const givenEvidence: z.ZodOptional<z.ZodType<QuotedEvidence | undefined>>
   .transform(citedIn).transform((all) => all.length > 0 ? all : undefined).optional();
 
 /** Some words, and the evidence that is given for them. */
-export interface Assertion {
+export interface CitingText {
   texts: (string | undefined)[];
   evidence?: QuotedEvidence;
 }
 
 /** A place in a file. */
-export interface CitedPlace {
+export interface FileClaim {
   path: string;
   line?: number;
   /** The end of a range of lines. */
@@ -33,8 +33,8 @@ export interface CitedPlace {
 
 /** The evidence, then what is `cited` in the text as `path:line`, then the words there that may be paths. */
 export function claimsIn(
-  { texts, evidence = [] }: Assertion,
-): { evidence: CitedPlace[]; cited: CitedPlace[]; named: string[] } {
+  { texts, evidence = [] }: CitingText,
+): { evidence: FileClaim[]; cited: FileClaim[]; named: string[] } {
   const words = texts.join(" ").replace(/:\/\/\S*/g, " ").replaceAll("`:", ":").match(WORD) ?? [];
   const inText = [...new Set(words)].map((word) => claimAt(word.replace(/^\.{3,}|\.+$/, "")));
   return {
@@ -56,7 +56,7 @@ const WORD = new RegExp(
 /** What may follow a path: a line or a range of them, as in `:41`, `#L4-L9` and ` (line 4)`, or a symbol. */
 const PLACE = /^(.+?)(?:(?::L?|#L|,? \(?lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?.*|[:#].*)$/;
 
-function claimAt(typed: string): CitedPlace {
+function claimAt(typed: string): FileClaim {
   const place = typed.replaceAll("`", "");
   const [, path = place, line, last] = PLACE.exec(place) ?? [];
   return {

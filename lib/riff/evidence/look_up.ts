@@ -6,7 +6,7 @@ import { isNamedBy } from "../../session/folder/private_context.ts";
 import { clipped, squashed } from "../../text/phrases.ts";
 import { printable } from "../../text/printable.ts";
 import type { Citation, CitationFindings } from "./citation.ts";
-import { type Assertion, type CitedPlace, claimsIn, looksLikeFile } from "./claims.ts";
+import { type CitingText, claimsIn, type FileClaim, looksLikeFile } from "./claims.ts";
 import { CitableFiles, isMeantBy } from "./project_files.ts";
 
 /** For one statement. */
@@ -36,7 +36,7 @@ interface Source extends Pick<Citation, "path" | "context"> {
 
 /** The findings for each statement. The project is not touched unless one of them has a path. */
 export async function lookUp(
-  statements: Assertion[],
+  statements: CitingText[],
   { commit, ...grounds }: Grounds & { commit?: string },
 ): Promise<CitationFindings[]> {
   const claims = statements.map(claimsIn);
@@ -107,7 +107,7 @@ class Library {
     return this.project.has(path) || this.#sources(path).length > 0;
   }
 
-  check(claim: CitedPlace): Citation {
+  check(claim: FileClaim): Citation {
     const { path, line, quote } = claim;
     const missed = (fault: Citation["fault"]): Citation => ({ ...claim, found: false, fault });
     const sources = this.#sources(path);
@@ -147,7 +147,7 @@ class Library {
 
 function findIn(
   { path, context, read, isOpen, note }: Source,
-  claim: CitedPlace,
+  claim: FileClaim,
 ): Citation | undefined {
   const { quote, line, last: end = line } = claim;
   const found = { path, context, found: true };

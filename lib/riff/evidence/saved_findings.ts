@@ -5,7 +5,7 @@ import type { SessionFiles } from "../../session/folder/session_files.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import type { Briefing } from "../briefing/briefing.ts";
 import { type CitationFindings, findingsSchema } from "./citation.ts";
-import type { Assertion } from "./claims.ts";
+import type { CitingText } from "./claims.ts";
 
 /** Findings are by the fingerprint of a statement and of what the engines had been given. */
 const savedSchema = momentSchema.extend({ findings: z.record(z.string(), findingsSchema) });
@@ -45,11 +45,12 @@ export class SavedFindings {
   }
 
   /** The findings for each statement. Only one that is new, or was edited, is looked up. */
-  async of(statements: Assertion[]): Promise<CitationFindings[]> {
+  async of(statements: CitingText[]): Promise<CitationFindings[]> {
     if (this.#isAsleep) return statements.map(() => ({}));
     const { file, briefing: { grounds, context } } = this.turn;
     const given = fingerprint([context, grounds.repo]);
-    const keyOf = ({ texts, evidence }: Assertion): string => fingerprint([given, texts, evidence]);
+    const keyOf = ({ texts, evidence }: CitingText): string =>
+      fingerprint([given, texts, evidence]);
     const fresh = statements.filter((it) => !this.#saved?.findings[keyOf(it)]);
     if (!this.#saved || fresh.length > 0) {
       const moment = await momentIn(grounds.dir);
