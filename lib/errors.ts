@@ -29,6 +29,15 @@ export class InputError extends RiffloopError {
   override name = "InputError";
 }
 
+/** What `read` gives, or undefined if it throws an `InputError`. Any other error passes through. */
+export function unlessInvalid<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
 /** The ways a call can fail. `failed` is for a cause that fits none of the others. */
 export const FAILURE_KINDS = [
   "not installed",

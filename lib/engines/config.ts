@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { exists } from "../files/exists.ts";
 import { choice, isMapping, list, mapping, number, text } from "../files/fields.ts";
-import { readText } from "../files/read_text.ts";
+import { readOptionalText } from "../files/read_text.ts";
 import { validate } from "../files/validate.ts";
 import { parseYaml } from "../files/yaml.ts";
 import * as z from "../files/zod.ts";
@@ -114,7 +113,7 @@ export type Config = z.output<typeof configSchema>;
 
 /** Reads the riffloop.yaml in `dir`. A missing or empty one gives the defaults. */
 export function readConfig(dir: string): Config {
-  const path = join(dir, CONFIG_FILE);
-  const settings = exists(path) && parseYaml(readText(path), CONFIG_FILE);
+  const written = readOptionalText(join(dir, CONFIG_FILE));
+  const settings = written && parseYaml(written, CONFIG_FILE);
   return validate(settings || {}, { schema: configSchema, action: `use ${CONFIG_FILE}` });
 }

@@ -6,7 +6,7 @@ import type * as z from "../files/zod.ts";
 export const CONFIG_FILE = "riffloop.yaml";
 
 /** An engine as a person names it: `claude`, `ollama@qwen3:8b`, `manual:web`. */
-export interface EngineName {
+interface EngineName {
   engine: string;
   label?: string;
   model?: string;

@@ -13,7 +13,7 @@ import { nameProblem, parseEngineName } from "./engine_name.ts";
 export type Relay = "phone-a-friend";
 
 /** What a name such as `qwen` or `claude@opus` stands for. */
-export interface ResolvedEngine {
+interface ResolvedEngine {
   adapter: Adapter;
   model?: string;
   /** The seconds that it may take to answer. */

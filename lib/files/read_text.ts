@@ -1,4 +1,5 @@
 import { diskCause, InputError } from "../errors.ts";
+import { exists } from "./exists.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { shownPath } from "./shown_path.ts";
 import { attempt } from "./stat.ts";
@@ -26,6 +27,11 @@ export function readText(path: string, options: ReadTextOptions = {}): string {
       : diskCause(error);
     throw new InputError(`Cannot read ${shownPath(path)}: ${cause}`);
   }
+}
+
+/** Reads a UTF-8 file that need not exist. One that is there but cannot be read is still refused. */
+export function readOptionalText(path: string, options?: ReadTextOptions): string | undefined {
+  return exists(path) ? readText(path, options) : undefined;
 }
 
 /** The text of a file that is only a clue, or "" if there is none there that can be read. */

@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { InputError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
-import { readText } from "../files/read_text.ts";
+import { readOptionalText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import * as z from "../files/zod.ts";
 import { PatchConflict } from "../loop_script/patch/patch_conflict.ts";
@@ -118,8 +117,7 @@ function answersGiven(
 }
 
 function scriptFingerprint({ dir, settings }: InterviewContext): string {
-  const file = resolve(dir, settings.file);
-  return fingerprint(exists(file) ? readText(file, { verbatim: true }) : "");
+  return fingerprint(readOptionalText(resolve(dir, settings.file), { verbatim: true }) ?? "");
 }
 
 async function planFor(

@@ -1,7 +1,7 @@
 // What an interview or a start begins from. That is the script as it stands, so it needs no session.
 import { join, resolve } from "node:path";
 import { runsWholeSuite } from "../ecosystems/test_command.ts";
-import { InputError } from "../errors.ts";
+import { unlessInvalid } from "../errors.ts";
 import { exists } from "../files/exists.ts";
 import { readJson } from "../files/json.ts";
 import { readText } from "../files/read_text.ts";
@@ -34,7 +34,7 @@ export interface StartingPoint extends ReadBack {
 export function startingPoint(dir: string, file: string): StartingPoint {
   const read = readBackFile(resolve(dir, file));
   const last = read.answers.objective ? lastInterview(dir, file) : undefined;
-  const answers = last && unlessBroken(() => parseAnswers(last.text, ANSWERS));
+  const answers = last && unlessInvalid(() => parseAnswers(last.text, ANSWERS));
   const isCurrent = answers && isAsAnswered(read, answers) && read.own.length === 0;
   const declined = Object.entries(answers?.run ?? {}).filter(([key, it]) =>
     it === false && key !== "proof"
@@ -84,7 +84,8 @@ function lastInterview(
   let last: { at: string; text: string; handedOn?: string[] } | undefined;
   for (const folder of sessionNames(dir).map((name) => join(dir, "sessions", name))) {
     if (!exists(join(folder, APPLIED))) continue;
-    unlessBroken(() => {
+    // A broken session is for `list` to report. It must not stand in the way of a new one.
+    unlessInvalid(() => {
       const at = readJson(join(folder, APPLIED), appliedSchema).at(-1)?.at ?? "";
       if (last && at < last.at) return;
       const settings = readSessionMd(folder).settingsFor({ settings: interviewSettings });
@@ -93,13 +94,4 @@ function lastInterview(
     });
   }
   return last;
-}
-
-/** A broken session is for `list` to report. It must not stand in the way of a new one. */
-function unlessBroken<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-  }
 }

@@ -1,7 +1,6 @@
 // The lines that a loop needs in a project's .gitignore and .gitattributes.
 import { basename, dirname, join } from "node:path";
-import { exists } from "../files/exists.ts";
-import { readText } from "../files/read_text.ts";
+import { readOptionalText } from "../files/read_text.ts";
 import { UNFINISHED, writeText } from "../files/write_text.ts";
 import { trackedFiles } from "../git/repository.ts";
 import { OUTPUT, RECORDS, RUN_FILES } from "./paths.ts";
@@ -56,7 +55,7 @@ function addLines(file: string, lines: string[]): string[] {
 }
 
 function textOf(file: string): string {
-  return exists(file) ? readText(file, { verbatim: true }) : "";
+  return readOptionalText(file, { verbatim: true }) ?? "";
 }
 
 /** Without its first or last slash, a line matches at least as much. */

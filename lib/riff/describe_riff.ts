@@ -4,7 +4,7 @@ import { command, runLine } from "../session/command_line.ts";
 import type { Moment } from "../session/moment.ts";
 import { cameFrom, checkRound, describeFailure, describeProvenance } from "../session/report.ts";
 import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
-import { shellWord } from "../text/phrases.ts";
+import { shellWord, shortCommit } from "../text/phrases.ts";
 import {
   describeConclusion,
   describeReasons,
@@ -73,7 +73,7 @@ function standingConclusion(riff: Riff): Block[] {
   const { conclusion } = riff;
   if (!conclusion) return [];
   const { turn, engine, date, commit } = conclusion;
-  const when = [date && `, on ${date}`, commit && `, at commit ${commit.slice(0, 7)}`].join("");
+  const when = [date && `, on ${date}`, commit && `, at commit ${shortCommit(commit)}`].join("");
   return [
     heading(2, "Conclusion"),
     ...overtaking(conclusion),

@@ -19,7 +19,7 @@ import type { Riff } from "./riff.ts";
 import { riffFlow } from "./riff_flow.ts";
 
 /** A theme, and the files that tell of an earlier session: its own, and what was said in it. */
-export interface Seed {
+interface Seed {
   theme: string;
   context: ContextFile[];
   personas?: string[];

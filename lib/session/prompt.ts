@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { InputError } from "../errors.ts";
-import { exists } from "../files/exists.ts";
-import { readText } from "../files/read_text.ts";
+import { readOptionalText } from "../files/read_text.ts";
 import { shownPath } from "../files/shown_path.ts";
 import { didYouMean } from "../text/did_you_mean.ts";
 
@@ -33,7 +32,7 @@ export function template(name: string, builtIn: string): Template {
     inputs: Object.keys(values).sort().filter((key) => values[key]).map((k) => [k, values[k]]),
     render(dir) {
       const own = join(dir, "templates", "prompts", `${name}.md`);
-      const text = exists(own) ? readText(own) : builtIn;
+      const text = readOptionalText(own) ?? builtIn;
       return fill(text, { values: { ...values, ...asides }, file: shownPath(own) });
     },
   });

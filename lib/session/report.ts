@@ -8,12 +8,12 @@ import {
   separated,
   urlOf,
 } from "../text/document.ts";
-import { counted, dollars, duration } from "../text/phrases.ts";
+import { counted, dollars, duration, shortCommit } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
 import type { CallFailure } from "./flow.ts";
+import type { Moment } from "./moment.ts";
 import { sharedModels } from "./seats.ts";
 import type { SessionState, SessionUsage } from "./session_state.ts";
-import type { Moment } from "./moment.ts";
 
 /** What every report ends with: warnings, stale replies, and what the calls used. */
 export function reportFooter(state: Omit<SessionState, "report">): Block[] {
@@ -48,7 +48,7 @@ function linksTo(sessions: string[]): Inline[] {
 }
 
 /** What a decision rests on. */
-export interface Provenance {
+interface Provenance {
   moment?: Moment;
   /** Each engine or seat, with the model that answered for it. */
   models: Record<string, string>;
@@ -70,7 +70,7 @@ export function describeProvenance(
   const given = [...repo ? ["the project, to read"] : [], ...files];
   const facts: Record<string, Line | undefined> = {
     Date: moment?.date,
-    Commit: moment?.commit && { code: moment.commit.slice(0, 7) },
+    Commit: moment?.commit && { code: shortCommit(moment.commit) },
     Engines: engines.join(", "),
     Judge: judge,
     "They were given": given.length > 0 ? separated(given) : "nothing but your words",

@@ -56,6 +56,11 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 }
 
+/** The start of a commit's hash, which is what a person is shown. */
+export function shortCommit(commit: string): string {
+  return commit.slice(0, 7);
+}
+
 /** A word as it must be typed in a shell to stay one literal word. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

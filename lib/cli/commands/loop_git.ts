@@ -4,14 +4,14 @@ import { type Closed, discardRun, mergeRun } from "../../project/runs/close_run.
 import { undoTask } from "../../project/runs/undo_task.ts";
 import { command } from "../../session/command_line.ts";
 import { type Block, paragraph } from "../../text/document.ts";
-import { counted, shellWord } from "../../text/phrases.ts";
+import { counted, shellWord, shortCommit } from "../../text/phrases.ts";
 import type { Invocation, Output } from "../command.ts";
 import { chosenRun } from "../loop_options.ts";
 
 /** `riffloop loop merge` */
 export async function merge({ args: [run], has }: Invocation): Promise<Output> {
   const closed = await mergeRun(".", { run, force: has("force") });
-  const said = `Merged ${closed.run}. HEAD is ${closed.commit.slice(0, 7)}.`;
+  const said = `Merged ${closed.run}. HEAD is ${shortCommit(closed.commit)}.`;
   return { json: closed, blocks: [paragraph(said, removalOf(closed)), ...keptOf(closed)] };
 }
 
@@ -51,7 +51,7 @@ export async function undo(invocation: Invocation): Promise<Output> {
   return {
     json: undone,
     blocks: [
-      paragraph(`Reverted ${commit.slice(0, 7)}${where}, and reopened ${reopened.join(", ")}.`),
+      paragraph(`Reverted ${shortCommit(commit)}${where}, and reopened ${reopened.join(", ")}.`),
       paragraph("To say what was wrong, use riffloop loop note. Then start the loop again."),
     ],
   };

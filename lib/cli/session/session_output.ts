@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { readText } from "../../files/read_text.ts";
+import { readOptionalText } from "../../files/read_text.ts";
 import { BUILT_IN_FLOWS } from "../../project/sessions.ts";
 import { command, runLine } from "../../session/command_line.ts";
 import type { Played } from "../../session/play.ts";
@@ -74,7 +73,7 @@ export function byPrompt(
   waiting: Waiting[],
 ): { prompt: string; text: string; replies: string[] }[] {
   const textOf = ({ prompt }: Waiting): string =>
-    exists(prompt) ? readText(prompt, { limit: LIMITS.report }) : prompt;
+    readOptionalText(prompt, { limit: LIMITS.report }) ?? prompt;
   return [...Map.groupBy(waiting, textOf)].map(([text, same]) => (
     { prompt: same[0]!.prompt, text, replies: same.map(({ reply }) => reply) }
   ));

@@ -2,9 +2,8 @@
 import { Buffer } from "node:buffer";
 import { basename, dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { readText } from "../../files/read_text.ts";
+import { readOptionalText } from "../../files/read_text.ts";
 import { writeText } from "../../files/write_text.ts";
 import { secretFinderFor } from "../../secrets/find_secrets.ts";
 import { reveal } from "../../session/folder/private_context.ts";
@@ -99,5 +98,5 @@ async function untilSaved(file: string, signal: AbortSignal): Promise<undefined>
 }
 
 function savedIn(file: string): string {
-  return exists(file) ? readText(file, { limit: LIMITS.reply }).trim() : "";
+  return readOptionalText(file, { limit: LIMITS.reply })?.trim() ?? "";
 }

@@ -36,7 +36,7 @@ export async function steered(
 }
 
 /** One entry of a menu. */
-export interface Choice<Value> {
+interface Choice<Value> {
   value: Value;
   label: Line;
   hint?: string;

@@ -14,7 +14,7 @@ const OTHER_ROWS = 9;
 type PanelTask = EventOf<"plan">["tasks"][number];
 
 /** A call, a gate or a commit that is under way. */
-export interface Running {
+interface Running {
   name: string;
   task: string | null;
   started: number;

@@ -1,6 +1,7 @@
 // The kinds of value that answers hold. Each ends up inside a bash script.
 import { posix } from "node:path";
 import { isMapping, text } from "../../files/fields.ts";
+import { attempt } from "../../files/stat.ts";
 import * as z from "../../files/zod.ts";
 
 // Bash drops or reinterprets these, and a lone surrogate cannot be saved as UTF-8.
@@ -99,7 +100,7 @@ function patternProblem(pattern: string): string | undefined {
   const bare = pattern.replace(BRACKETS, "x");
   if (bare.includes("(?")) return "uses (?…), which grep -E lacks";
   const problem = pattern.match(BRACKETS)?.map(pieceProblem).find(Boolean);
-  return problem ?? (compiles(bare) ? undefined : INVALID);
+  return problem ?? (attempt(() => new RegExp(bare)) ? undefined : INVALID);
 }
 
 /** A piece is an escape or a bracket expression. */
@@ -112,12 +113,4 @@ function pieceProblem(piece: string): string | undefined {
   if (/^\[:\w+:\]$/.test(piece)) return `needs a second pair of brackets: [${piece}]`;
   const ranges = piece.slice(1, -1).replace(/^\^|\[:\w+:\]/g, "").matchAll(/(.)-(.)/gu);
   return ranges.some(([, first, last]) => first! > last!) ? INVALID : undefined;
-}
-
-function compiles(pattern: string): boolean {
-  try {
-    return Boolean(new RegExp(pattern));
-  } catch {
-    return false;
-  }
 }

@@ -29,7 +29,7 @@ export interface InterviewPatch extends Patch {
 }
 
 /** How to treat what is in the script already. */
-export interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
+interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
   /** What the answers began from, if that was read from the script. Only a change from it is made. */
   seen?: PartialAnswers;
 }

@@ -22,7 +22,7 @@ import type { Part } from "./part.ts";
 import { isEdited, keysOf, type PartReading, readPart, type Stamped } from "./read_part.ts";
 
 /** What becomes of a part. */
-export interface PartChange {
+interface PartChange {
   outcome: "unchanged" | "kept" | "written" | "merged";
   edits: TextEdit[];
   /** The keys of all that must be found in it after a merge. */

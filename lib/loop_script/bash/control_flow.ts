@@ -1,6 +1,6 @@
 // What can be known about a few lines of bash without running them. It only spots common slips, so
 // code that cannot be read, or that might go either way, gets the benefit of the doubt.
-import { InputError } from "../../errors.ts";
+import { unlessInvalid } from "../../errors.ts";
 import { Cursor } from "./mask/cursor.ts";
 import { lower, type Mark } from "./mask/lower.ts";
 import { unquoted } from "./quoting.ts";
@@ -45,14 +45,12 @@ const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
 /** Follows `code`, as a shell with or without `pipefail` would. Undefined if it cannot be read. */
 export function controlFlow(code: string, { pipefail = false } = {}): ControlFlow | undefined {
   const cursor = new Cursor(code, lower);
-  try {
+  return unlessInvalid(() => {
     const walk = new MarkWalker(code, lower(cursor), pipefail);
     const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
     const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
     return { steps: walk.steps, substitutions, cannotFail, chains: walk.chains };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-  }
+  });
 }
 
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */

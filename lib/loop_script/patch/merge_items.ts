@@ -21,7 +21,7 @@ export interface ListEntry extends Piece {
 }
 
 /** An item that the answers call for. */
-export interface WantedItem {
+interface WantedItem {
   key: string;
   code: Code;
 }

@@ -9,7 +9,7 @@ import {
   urlOf,
 } from "../../text/document.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
-import { clipped, oneLine } from "../../text/phrases.ts";
+import { clipped, oneLine, shortCommit } from "../../text/phrases.ts";
 
 /** Why a citation does not hold, as a card or a prompt says it. */
 const FAULTS = {
@@ -79,7 +79,7 @@ export function describeEvidence(citations: Citation[]): Block[] {
     const { lines, quote, commit, context } = citation;
     const where = context
       ? "a context file"
-      : commit && `with the project at ${commit.slice(0, 7)}`;
+      : commit && `with the project at ${shortCommit(commit)}`;
     return [
       paragraph({ code: pathAndLine(citation), to: fileOf(citation), anchor }, " ", {
         quiet: where ?? "",

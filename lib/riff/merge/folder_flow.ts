@@ -25,7 +25,7 @@ import type { Merged } from "./result.ts";
 import { screenIdeas } from "./screen_ideas.ts";
 
 /** Who judges, if anyone, and what they are told. */
-export interface MergeSettings {
+interface MergeSettings {
   judge?: string;
   briefing: Briefing;
   /** The models behind the engines, where the folder is a session's round. */

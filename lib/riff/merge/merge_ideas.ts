@@ -168,7 +168,7 @@ function outlook(
 type ClusterRuling = Judgement["clusters"][number];
 
 /** Ideas of one mode that belong together, and what the judge said of them if it saw them. */
-export interface Group {
+interface Group {
   ideas: Idea[];
   ruling?: ClusterRuling;
 }

@@ -32,7 +32,7 @@ const ideaSchema = z.object({
 const notesSchema = dispensable(text());
 
 /** Whose ideas these are. `name` is the engine's name in files, ids and tags. */
-export interface Author {
+interface Author {
   name: string;
   modes: Mode[];
   earlier: readonly { id: string }[];

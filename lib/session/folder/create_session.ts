@@ -15,7 +15,7 @@ import { formatSessionMd, readSessionMd } from "./session_md.ts";
 import { topicOf } from "./session_topic.ts";
 
 /** A session about to be made. */
-export interface NewSession {
+interface NewSession {
   kind: string;
   /** Set if a script defines this kind. */
   custom?: true;

@@ -23,7 +23,7 @@ const frontMatterSchema = mapping({
 });
 
 /** The front matter of session.md. The notes under it are the person's, and are never rewritten. */
-export interface SessionMd {
+interface SessionMd {
   format: number;
   /** The settings as they are written. */
   settings: unknown;

@@ -1,7 +1,7 @@
 // What a session is about and when it last changed, found without playing it.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../errors.ts";
+import { unlessInvalid } from "../../errors.ts";
 import { exists, namesIn } from "../../files/exists.ts";
 import { tidyKeys } from "../../files/fields.ts";
 import { readText } from "../../files/read_text.ts";
@@ -23,26 +23,17 @@ export function firstTextIn(settings: unknown): string {
 
 /** What a session is about. It is "" if the session does not say, or cannot be read. */
 export function topicOf(folder: string): string {
-  return unlessBroken(() => {
+  return unlessInvalid(() => {
     const { custom, settings } = readSessionMd(folder);
     const answers = join(folder, "answers.yaml");
     const values = exists(answers) ? parseYaml(readText(answers), answers) : settings;
     return subjectIn(values) ?? (custom ? firstTextIn(settings) : "");
-  });
+  }) ?? "";
 }
 
 /** A session's kind, or "" if it cannot be read. */
 export function sessionKindOf(folder: string): string {
-  return unlessBroken(() => readSessionMd(folder).kind);
-}
-
-function unlessBroken(read: () => string): string {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof InputError) return "";
-    throw error;
-  }
+  return unlessInvalid(() => readSessionMd(folder).kind) ?? "";
 }
 
 /** When a session last changed. A new reply changes `calls/`, and any other work the report. */

@@ -20,8 +20,7 @@ export interface CallerOptions {
 }
 
 /** One call, ready to be made. */
-export interface PreparedCall
-  extends Pick<BuiltInQuestion, "engine" | "schema" | "repo" | "relay"> {
+interface PreparedCall extends Pick<BuiltInQuestion, "engine" | "schema" | "repo" | "relay"> {
   name: string;
   prompt: string;
   /** The fingerprint of what the prompt was made from. */

@@ -39,7 +39,7 @@ export async function maskReply(
 
 /** A riff asks for quotes as evidence. One that is true of a private file gives way to that file's note. */
 function withoutQuotes(json: string, { dir, held }: PrivateSources): string {
-  const [value] = findJson(json, { tabs: true });
+  const [value] = findJson(json);
   const isEvidence = Object.keys(value ?? {}).some((key) =>
     /^(path|file|quote)$/i.test(key) ||
     held.flatMap(filesIn).some(({ name }) => isNamedBy(key, name))
