@@ -34,7 +34,7 @@ export function readOptionalText(path: string, options?: ReadTextOptions): strin
   return exists(path) ? readText(path, options) : undefined;
 }
 
-/** The text of a file that is only a clue, or "" if there is none there that can be read. */
+/** A file's text, or "" if it is missing or cannot be read. */
 export function textIfAny(path: string): string {
   return attempt(() => new TextDecoder().decode(Deno.readFileSync(path))) ?? "";
 }

@@ -28,7 +28,7 @@ export function stampNumbersOf({ ino, size, mtime, ctime }: Deno.FileInfo): numb
   return [ino!, size, mtime!.getTime(), ctime!.getTime()];
 }
 
-/** The same, as a text. */
+/** A text that differs once a file has been touched. */
 export function stampOf(stat: Deno.FileInfo): string {
   return stampNumbersOf(stat).join(" ");
 }

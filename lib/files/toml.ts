@@ -1,6 +1,6 @@
 import { parse, TomlError } from "npm:smol-toml@1.9.1";
 
-/** The tables of some TOML that is only a clue. If it is broken, there are none. */
+/** The tables of a TOML text, or none if it is broken. */
 export function tablesIn(text: string): Record<string, unknown> {
   try {
     return parse(text);

@@ -19,7 +19,7 @@ interface Sources {
 /** What is known before the first question: the upshots of some sessions, as one. */
 export interface Brief extends Required<Omit<Upshot, "files" | "constraints">> {
   constraints?: Constraints;
-  /** What the other sessions came to, where some were decided and they were not. */
+  /** The outcomes of the sessions that reached no decision, when another session did. */
   background: string[];
   /** The sessions' folders. */
   sessions: string[];

@@ -99,9 +99,9 @@ export interface GivenAnswers {
   answers: Answers;
   text?: string;
   sessions?: string[];
-  /** Those of their notes that came from a session. */
+  /** The constraint notes that came from another session. */
   handedOn?: string[];
-  /** What they began from, if that was read from the script. */
+  /** The answers that were read from the script, if these began as those. */
   seen?: PartialAnswers;
   identity?: unknown;
 }

@@ -19,7 +19,7 @@ export interface Form {
   text: string;
   /** The answers that were read from the script. */
   seen?: PartialAnswers;
-  /** Those of its notes that came from a session. */
+  /** The constraint notes that came from another session. */
   handedOn?: string[];
 }
 

@@ -22,7 +22,7 @@ const LASTING = ["agent", "review", "restore", "writable", "setup"];
 
 /** A script as it stands, and what the last interview's session adds to that, if it is here. */
 export interface StartingPoint extends ReadBack {
-  /** Those of its notes that came from another session. They last only as long as the objective. */
+  /** The constraint notes that came from another session. They are dropped when the objective changes. */
   handedOn: string[];
   /** The settings that were answered with "no", which leaves no line in a script. */
   declined: RunAnswers;

@@ -36,7 +36,7 @@ export const BASELINE = `${RECORDS}/baseline.json`;
 /** The reviewer's prompts and replies. */
 export const REVIEWS = `${RECORDS}/reviews`;
 
-/** These are in a run's own folder, and have no link. */
+/** Files in a run's own folder that have no link in working-records/. */
 export const RUN_INFO = "run.json";
 export const RUN_STATE = "state.json";
 export const LANES = "lanes";

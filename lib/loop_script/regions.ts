@@ -26,10 +26,10 @@ export const GUARD = "LOOPRINTER_OBJECTIVE_TODO";
 /** How a gate that an interview wrote names a command that failed, before a colon. */
 export const COMMAND_DEMAND = "This command must exit 0";
 
-/** The same, for a command of several lines. */
+/** How a gate that an interview wrote names a failed command of several lines, before a colon. */
 export const LINES_DEMAND = "Each line must exit 0";
 
-/** What such a gate prints before its reason for failing. */
+/** What a gate that an interview wrote prints before its reason for failing. */
 export const GAP_HEADING = "GAP:";
 
 /** Whether a script has any region marker. Without one it is somebody else's, and is left alone. */
@@ -37,7 +37,7 @@ export function isLoopScript(source: string): boolean {
   return source.split("\n").some((line) => MARKER.test(line.trim()));
 }
 
-/** What to say of such a script. */
+/** Why a script with no region markers is refused. */
 export const NOT_A_LOOP_SCRIPT =
   `it has no region markers, such as "# ${REGIONS[0]}", so it is not ` +
   `one of riffloop's scripts. Give riffloop's another name, as in --file ${OTHER_LOOP_SH}`;

@@ -42,7 +42,7 @@ export async function finishedRiff(folder: string, dir: string): Promise<Riff> {
   throw unfinished(folder, "its last turn is not finished");
 }
 
-/** The same for a rally, which must have been summed up. */
+/** A rally that has been summed up, for another session to start from. */
 export async function finishedRally(
   folder: string,
   dir: string,

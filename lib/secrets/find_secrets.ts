@@ -32,7 +32,7 @@ export async function possibleSecrets(
   ].filter(({ value }) => !dir.includes(value));
 }
 
-/** The same, less those that one of some commits has made public already. */
+/** The `possible` secrets, without any whose value is already in one of `commits`. */
 export async function unpublished(
   possible: Secret[],
   { dir, commits }: { dir: string; commits: string[] },
@@ -58,13 +58,13 @@ export function secretFinderFor(dir: string): SecretFinder {
   };
 }
 
-/** Masks the secrets of the project in `dir` in any data. Whatever made that may not have known them all. */
+/** A function that masks the secrets of the project in `dir` in any JSON data. */
 export function secretMaskerFor(dir: string): <T>(data: T) => Promise<T> {
   const find = secretFinderFor(dir);
   return async (data) => (await find(JSON.stringify(data))).maskData(data);
 }
 
-/** All the secrets of the project in `dir`, for a caller that cannot wait when it has a text. */
+/** All the secrets of the project in `dir`, found ahead, for code that must check a text synchronously. */
 export async function projectSecrets(dir: string): Promise<Secrets> {
   return await unpublished(await possibleAround(dir), { dir, commits: ["HEAD"] });
 }

@@ -1,4 +1,4 @@
-// Which values are secret. One that is taken for a secret cannot be committed, so a plain one must not be.
+// Which values are secret. Whatever counts as one cannot be committed, so ordinary values must not count.
 import { basename } from "node:path";
 import { parseEnv } from "node:util";
 import { attempt } from "../files/stat.ts";
@@ -8,7 +8,7 @@ const VARIANT = /s?([_.-]?\d+|[_.-](prod|production|live|dev|test|staging|old|ne
 /** Under these names, any value is a secret. */
 const SECRET_NAME =
   /(secret|passw(or)?d|passphrase|token|credential|(api|secret|access|private).?key|(^|[_.-])(pass|salt)|[_.-]pwd?)$/i;
-/** These may also name a cache or a mode. A secret one has letters and digits mixed. */
+/** Names that may also be a cache's or a mode's. Their value is secret only if it mixes letters and digits. */
 const KEY_NAME = /(key|auth|authorization|cookie|[_.-]pat)$/i;
 const MIXED = /^[^/]*(?<![a-z\d])(?=[a-z\d]{8})[a-z\d]*([a-z]\d|\d[a-z])/i;
 /** Under these, and under any name in a file, a value is a secret if it looks random. */
@@ -53,7 +53,10 @@ export function secretsInEnvironment(env: Record<string, string>): Secret[] {
   );
 }
 
-/** The same for the text of a settings file, and also any value there that looks random. */
+/**
+ * The secrets in a settings file: values whose names mark them, passwords in URLs, and values that
+ * look random.
+ */
 export function secretsInFile(text: string, source: string): Secret[] {
   const lines = text.replace(/\r\n?/g, "\n");
   // Programs disagree on where a value ends, as at a #, so both readings count.
@@ -67,7 +70,7 @@ export function secretsInFile(text: string, source: string): Secret[] {
   return [...Map.groupBy(all, ({ value }) => value).values()].map(([first]) => first!);
 }
 
-/** Every variable that could hold one. In the message of a failure, it does no harm to mask too much. */
+/** Every variable that could hold a secret. In the message of a failure, it does no harm to mask too much. */
 export function suspectsInEnvironment(env: Record<string, string>): Secret[] {
   return Object.entries(env).map(([name, text]) => ({
     name,

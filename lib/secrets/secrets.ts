@@ -25,12 +25,12 @@ export class Secrets {
     }).sort((a, b) => b.text.length - a.text.length);
   }
 
-  /** A text without them. */
+  /** A text with each secret replaced by its name. */
   mask(text: string): string {
     return this.#replace(text, (it) => it.text);
   }
 
-  /** Some JSON data without them. */
+  /** JSON data with each secret in its strings replaced by its name. */
   maskData<T>(data: T): T {
     if (this.all.length === 0) return data;
     const masked = (_: string, it: unknown): unknown => typeof it === "string" ? this.mask(it) : it;
@@ -55,7 +55,7 @@ export class Secrets {
     );
   };
 
-  /** The first of them that is in some content. */
+  /** The first secret that is in some content. */
   foundIn(content: Buffer | string): Secret | undefined {
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
     return this.#spellings.find((it) => bytes.includes(it.bytes))?.secret;

@@ -23,6 +23,14 @@ import { reportFooter } from "./report.ts";
 import { fromProject, type SessionState } from "./session_state.ts";
 import { StepControl } from "./step_control.ts";
 
+/** How to play a flow. */
+export interface PlayOptions extends AskingOptions {
+  /** Receives each turn that a flow announces. */
+  onTurn?(blocks: Block[]): void;
+  /** How to draw the document that the play returns. */
+  view?: View;
+}
+
 /** A session's state, with its report as a document. */
 export interface Played<Result = unknown> {
   state: SessionState<Result>;
@@ -113,15 +121,7 @@ export function savedSession<Settings, Result>(
   };
 }
 
-/** How to play a flow. */
-export interface PlayOptions extends AskingOptions {
-  /** Receives each turn that a flow announces. */
-  onTurn?(blocks: Block[]): void;
-  /** How to draw the document that the play returns. */
-  view?: View;
-}
-
-/** What a flow has to show for itself, besides its result. It fills up as the flow plays. */
+/** The failures, warnings and report that a flow gathers as it plays. */
 interface FlowNotes {
   failures: CallFailure[];
   warnings: string[];

@@ -3,7 +3,7 @@
 import { parseEngineName } from "../engines/engine_name.ts";
 import type { CallSummary } from "./replies/call_log.ts";
 
-/** There is one for each seat that a riff can have. */
+/** One persona for each seat that a riff can have. */
 const PERSONAS = [
   "a sceptic who will have to keep the result working, and counts what that costs",
   "the person whom it is all for, who cares nothing for how it is done",

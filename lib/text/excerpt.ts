@@ -25,7 +25,7 @@ export function isClipped(text: string): boolean {
   return text.includes(CUT);
 }
 
-/** As `bothEnds`, for a log: the first failures in the part that is cut are kept as well. */
+/** About `limit` characters of a log: both its ends, and the first failures from the part between. */
 export function excerpt(log: string, limit: number): string {
   const whole = log.trim();
   if (whole.length <= limit) return bothEnds(whole, limit);

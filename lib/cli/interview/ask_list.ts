@@ -9,9 +9,9 @@ export interface ItemKind<Item> {
 }
 
 interface ListOptions<Item> {
-  /** Those that are ticked. It is asked again after each change. */
+  /** The items that are ticked. This is called again after each change. */
   items(): Item[];
-  /** More that need only a tick. */
+  /** Further items, which are listed unticked. */
   offers?: Item[];
   kinds: ItemKind<Item>[];
   /** Do not go on until there is at least one. */

@@ -12,7 +12,7 @@ import { type AnswersDraft, ESSENTIAL, type Stage, type StageQuestion, STAGES } 
 /** Where the questions were stopped, so that none is skipped. */
 const PROGRESS = "stage.json";
 
-/** The script, the session that holds the answers for it, and what no answer may hold. */
+/** The script, the session that holds its answers, and the secrets that no answer may contain. */
 export interface InterviewFiles {
   file: string;
   files: SessionFiles;

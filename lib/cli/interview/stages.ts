@@ -29,11 +29,11 @@ import { cycleCheckKinds, objectiveCheckKinds } from "./check_kinds.ts";
 
 /** The answers so far, and how to save each new one as it is given. */
 export interface AnswersDraft {
-  /** The script that they are for, and what it says now. */
+  /** The script that the answers are for, and what it says now. */
   file: string;
   script: ReadBack;
   answers: PartialAnswers;
-  /** What they began from. */
+  /** The answers that were read from the script when the interview began. */
   seen: PartialAnswers;
   save(answers: PartialAnswers): void;
 }
@@ -41,7 +41,7 @@ export interface AnswersDraft {
 /** One thing that the interview asks. */
 export interface StageQuestion {
   ask(draft: AnswersDraft): Promise<void>;
-  /** What Enter would answer, if that is more than is answered now. False if it has to be asked. */
+  /** The default answers to add when this question is skipped. False if it cannot be skipped. */
   usual?(draft: AnswersDraft): Promise<PartialAnswers | false> | PartialAnswers | false;
 }
 

@@ -17,7 +17,10 @@ const [ESCAPE, TAB, ENTER] = ["\x1b", "\t", "\r"];
 /** What the keys mean for the questions that are being asked, and the last that was pressed. */
 let steering: { maySkip: boolean; key?: string } | undefined;
 
-/** Asks some questions that Escape leaves. If it `maySkip` the rest, Tab answers as Enter does, and says so. */
+/**
+ * Runs `ask`, and says where to go next. Escape abandons it, and gives "back". With `maySkip`, Tab
+ * answers as Enter does, and gives "skip".
+ */
 export async function steered(
   ask: () => Promise<void>,
   { maySkip }: { maySkip: boolean },
@@ -77,7 +80,7 @@ export async function askText(message: string, options: TextOptions = {}): Promi
 interface ValueOptions<T> extends TextOptions {
   schema: z.ZodType<T>;
   build(text: string): unknown;
-  /** A reason to think again. It is given once, and the next answer stands. */
+  /** A warning about a valid answer. The person is asked once more, and that answer is final. */
   doubt?(value: T): string | undefined;
 }
 

@@ -27,7 +27,10 @@ export async function unlessAgreed(
   };
 }
 
-/** The way to ask about an outsider's words, if a person is there to read them. `--yes` is no answer to that. */
+/**
+ * Asks whether the agent may see text from someone without write access. Undefined if nobody is
+ * there to read it, as under `--yes`.
+ */
 export function confirmerFor(invocation: Invocation): Confirm | undefined {
   if (!invocation.interactive || invocation.has("yes")) return undefined;
   return ({ author, what, text }) => {

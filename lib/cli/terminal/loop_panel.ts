@@ -8,7 +8,7 @@ import type { Frame } from "./live_lines.ts";
 
 /** The most tasks that are listed, besides those under way. */
 const MOST_TASKS = 8;
-/** The lines that are no task or step, and a few of the finished steps above. */
+/** Rows kept free for the panel's heading and totals, and for a few finished steps above it. */
 const OTHER_ROWS = 9;
 
 type PanelTask = EventOf<"plan">["tasks"][number];
@@ -25,7 +25,7 @@ interface Running {
 
 /** Follows a run's events, and draws how it stands. */
 export class LoopPanel {
-  /** By their logs. */
+  /** The steps under way, by the path of each one's log. */
   readonly running = new Map<string, Running>();
   readonly #started = performance.now();
   readonly #aside = new Set<string>();

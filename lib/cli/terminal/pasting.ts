@@ -7,7 +7,7 @@ const [PASTE_START, PASTE_END] = ["\x1b[200~", "\x1b[201~"];
 const [MARK_PASTES, STOP_MARKING] = ["\x1b[?2004h", "\x1b[?2004l"];
 const [LINE_END, TAB] = ["⏎", "⇥"];
 
-/** An invisible mark after either sign, where the text has the sign itself. */
+/** An invisible mark that follows a ⏎ or ⇥ which was in the text itself, so that it is not unfolded. */
 const LITERAL = "\ufe0e";
 
 /** Text as it stands in a one-line editor, with a sign for each line end and tab. */

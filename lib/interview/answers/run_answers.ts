@@ -78,7 +78,7 @@ export async function canBranch(file: string): Promise<boolean> {
   return (await gitList(dirname(file), ["log", "-1", "-z", "--format=%H"])).length > 0;
 }
 
-/** The same answers, less those whose symbols a person has written, changed or deleted. */
+/** `run` without the answers whose symbols a person has written, changed or deleted in the script. */
 export function withoutEdited(run: RunAnswers, edited: string[]): RunAnswers {
   return Object.fromEntries(
     Object.entries(run).filter(([key, value]) =>

@@ -5,7 +5,7 @@ import { type CheckKind, KINDS } from "./kinds.ts";
 
 type Name = keyof typeof KINDS;
 
-/** The keys of every kind at once. A function's parameter is how a union becomes an intersection. */
+/** The keys of every kind of check. Inferring a parameter's type turns their union into an intersection. */
 type AllKeys = typeof KINDS[Name] extends { describe: (check: infer Keys) => unknown } ? Keys
   : never;
 

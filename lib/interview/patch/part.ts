@@ -10,20 +10,20 @@ import type { Region } from "../../loop_script/regions.ts";
 
 /** A part as a list of checks, paths or rules, so that it can be read back and merged. */
 export interface Contents<Item = unknown> {
-  /** Those that the answers put in it. */
+  /** The items that the answers call for. */
   items: Item[];
-  /** How it stands in the script, if it is there. */
+  /** Where the items are in the script, and how to edit them. Undefined if the part is absent. */
   layout: Layout | undefined;
-  /** What counts of an item's code. */
+  /** An item's code without its layout and comments, for comparing. */
   essence(text: string): string;
   /** An item's code as it is written today, and then any other that stands for it. */
   codesOf(item: Item): Code[];
   /** The valid items that some text may be, or may have been before a person changed it. */
   guess(text: string): Item[];
-  /** The same, for a kind of item that may hold any code. */
+  /** The free-form items, such as a `custom` check, that some text may be. */
   guessFreely?(text: string): Item[];
   isFree?(item: Item): boolean;
-  /** Whether an item would mean something else after this text. */
+  /** Whether this code changes the meaning of the items after it, as a `cd` does. */
   isBarrier?(text: string): boolean;
   /** What the part's `answers` are, if these are its items. */
   answersOf(items: Item[]): unknown;
@@ -53,7 +53,7 @@ export interface Part {
   owner?: Statement;
   /** Set if its fingerprint goes above that function, and not above the block. */
   isStampedAbove?: boolean;
-  /** Whether, lacking a fingerprint, it holds nothing that a person would miss. */
+  /** Whether it is still the template's placeholder, which may be overwritten without a fingerprint. */
   isBlank: boolean;
   contents: Contents;
 }

@@ -108,7 +108,7 @@ export function notesOnEdits(verdicts: PartVerdict[], lost: Conflict[]): string[
   ];
 }
 
-/** Under a new objective: the checks of the old one that a person wrote, which stay, and those that go. */
+/** When the objective changes: which of the old checks stay, as a person wrote them, and which go. */
 export function notesOnOldChecks(
   { answers, ownChecks }: ReadBack,
   { old, edited }: { old: LoopScript; edited: PartVerdict[] },

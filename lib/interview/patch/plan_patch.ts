@@ -30,7 +30,7 @@ export interface InterviewPatch extends Patch {
 
 /** How to treat what is in the script already. */
 interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
-  /** What the answers began from, if that was read from the script. Only a change from it is made. */
+  /** The answers that were read from the script at the start. Only what differs from them is written. */
   seen?: PartialAnswers;
 }
 
@@ -102,7 +102,10 @@ function verdictsOn(
   });
 }
 
-/** The line of `old` at which a part is not found again with all that it should hold, or other code has changed. */
+/**
+ * Checks the patched script. If an edited part did not come out as planned, or any other code
+ * changed, it gives the line of `old` where that happened.
+ */
 function doubtfulLine(
   { old, result }: { old: LoopScript; result: LoopScript },
   { answers, edited }: { answers: Answers; edited: PartVerdict[] },

@@ -32,7 +32,7 @@ import { isSamePart } from "./verdict.ts";
 /** All that a script says. */
 export interface ReadBack extends ScriptAnswers {
   script: LoopScript;
-  /** The same answers, less any that a person put there by hand. */
+  /** The script's answers without those that a person added by hand. */
   generated: PartialAnswers;
   /** The symbols that a person has written, changed or deleted. */
   edited: string[];
@@ -105,7 +105,10 @@ export function isAsAnswered(read: ReadBack, answers: PartialAnswers): boolean {
   return a.every((part) => b.some((it) => it.name === part.name && isSamePart(it, part)));
 }
 
-/** In a gate that a person wrote whole, any line may decide. In any other, one must report or return. */
+/**
+ * Whether hand-written code can fail the gate. In a gate that riffloop wrote, that takes a line
+ * which adds a gap or returns. In any other gate, every line counts.
+ */
 function hasOwnGate(script: LoopScript, { entries, contents: { layout } }: ReadPart): boolean {
   const mayFail = (code: string): boolean =>
     /\bgaps\+=|\b(return|exit)\b/.test(bareCode(code)) ||
@@ -115,7 +118,7 @@ function hasOwnGate(script: LoopScript, { entries, contents: { layout } }: ReadP
   );
 }
 
-/** Of a part with one value, only what was generated or what stands alone is that value. */
+/** If a part holds one value but has several entries, only a generated entry counts as that value. */
 function entriesOf({ contents: { isSingle } }: Part, entries: ListEntry[]): ListEntry[] {
   if (!isSingle || entries.length === 1) return entries;
   return entries.map((entry) => entry.isOwn ? { ...entry, item: undefined } : entry);

@@ -134,7 +134,10 @@ function identified(
   };
 }
 
-/** Where a fingerprint holds no keys, its hash of the answers may still show what they were. */
+/**
+ * The keys of the generated items, for an older fingerprint that lists none. They are found by
+ * looking for the items that give its hash of the answers.
+ */
 function unrecordedKeys(
   part: Part,
   { runAt, ...stamped }: Stamped & {

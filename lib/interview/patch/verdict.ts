@@ -29,12 +29,12 @@ interface PartChange {
   keys?: string[];
 }
 
-/** A verdict, with the part that it is on. */
+/** A part, and what becomes of it. */
 export type PartVerdict = PartChange & { part: Part };
 
 interface VerdictContext extends Stamped {
   fingerprint: (Fingerprint & Span) | undefined;
-  /** The same part for the answers that these began from, if those were read from the script. */
+  /** This part as the person was shown it, if the interview began by reading the script back. */
   seen?: Part;
   settle(conflict: Conflict): ConflictSide;
 }
@@ -44,7 +44,7 @@ export function isSamePart(a: Part, b: Part): boolean {
   return a.sharedAnswer === b.sharedAnswer && isDeepStrictEqual(keysOf(a), keysOf(b));
 }
 
-/** Weighs a part's answers and its code against what they were. */
+/** Decides what becomes of a part, by comparing its answers and its code with its fingerprint. */
 export function verdictOn(part: Part, context: VerdictContext): PartChange {
   const { script, fingerprint, seen } = context;
   const edited = isEdited(part, context);
@@ -81,7 +81,7 @@ function conflictOver(
   return { id: hashOf([name, mine, answers]), symbol: name, mine, answers, isItem };
 }
 
-/** Both sets of changes at once. Undefined if there is no safe place for those of the answers. */
+/** Merges the new answers with a person's edits. Undefined if the new code has no safe place to go. */
 function merged(
   part: Part,
   context: VerdictContext & PartReading & { shown?: string[] },

@@ -23,7 +23,7 @@ const FINGERPRINT =
 /** Stands in a fingerprint for no answers, or for a list of no keys. */
 export const NONE = hashOf(null);
 
-/** Ends the key of a check that may be any code, so that no form tells a changed one from a new one. */
+/** Ends the key of a free-form check, such as `custom`. An edited one looks no different from a new one. */
 export const FREE_FORM = "+";
 
 /** The short hash that a fingerprint holds. Files keep these, so it must never change. */

@@ -168,7 +168,7 @@ function byAnchor<Item extends { key: string }>(
   return new Map([...groups].map(([key, all]) => [key, all.filter((it) => it.key !== key)]));
 }
 
-/** Those of some keys that the answers have put in another order. */
+/** The `keys` whose position differs between the base and the answers. */
 function movedAmong(keys: Set<string>, { base, theirs }: ListVersions): Set<string> {
   const before = base.filter((key) => keys.has(key));
   const after = theirs.map(({ key }) => key).filter((key) => keys.has(key));

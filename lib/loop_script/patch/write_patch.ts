@@ -50,7 +50,10 @@ export function writePatch(
   return { backup, notes };
 }
 
-/** A run that was killed leaves its script on record as protected. This patch is no tampering. */
+/**
+ * A killed run leaves the script's digest on record. That is updated, or the next run would take
+ * this patch for tampering.
+ */
 function recordPatchedDigest({ file, before = "", after }: Patch): void {
   const list = join(dirname(file), PROTECTED);
   const digests = jsonAt(list, z.looseObject({}));

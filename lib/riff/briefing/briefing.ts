@@ -17,7 +17,7 @@ export interface Briefing {
   /** Where its claims are looked up. */
   grounds: Grounds;
   rules: ReplayRules;
-  /** What stands for the dialogue in telling whether a reply is stale, if not the dialogue itself. */
+  /** The dialogue as an older session format worded it. If set, staleness is judged by this. */
   recorded?: string;
 }
 

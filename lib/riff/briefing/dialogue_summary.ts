@@ -203,7 +203,10 @@ export function personTextIn(turn: RiffTurn): Omit<PersonText, "turn"> | undefin
   }
 }
 
-/** The sayings that fit. The longest go first: a pasted log then costs no short rule its place. */
+/**
+ * The person's texts that fit in a prompt. The longest are dropped first, so a pasted log cannot
+ * push out a short rule.
+ */
 function withinLimit(personTexts: PersonText[]): Set<PersonText> {
   let room = MOST_CHARACTERS;
   const shortestFirst = personTexts.toSorted((a, b) =>

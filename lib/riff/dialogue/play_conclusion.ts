@@ -48,7 +48,7 @@ export async function playConclusion(
   const { inputs, render } = briefed(conclusionPrompt, briefing);
   const outcome = await context.attempt(`${call}-conclusion`, {
     ...{ ...CONCLUSION, engine: author, repo: briefing.repo, past },
-    prompt: { inputs, render: (dir) => findings.wake().then(() => render(dir)) },
+    prompt: { inputs, render: (dir) => findings.turnLookUpOn().then(() => render(dir)) },
   });
   if (!outcome.ok) return { type: "conclusion", failure: outcome.failure };
   const draft = await checked(turn, { ...outcome.value, engine: outcome.engine });
@@ -173,23 +173,23 @@ type ReplyReader<Value> = Required<Pick<Question<Value>, "schema">> & {
   read(reply: string): Value;
 };
 
-const conclusion = reading(fields, "recommendation");
+const asWritten = reading(fields, "recommendation");
 
-/** What to do. */
+/** Reads the conclusion: what to do, and why. */
 const CONCLUSION: ReplyReader<
   Written & Record<"ideas" | "next_steps" | "constraints", string[]>
 > = {
-  schema: conclusion.schema,
-  read: (reply) => ({ ideas: [], next_steps: [], constraints: [], ...conclusion.read(reply) }),
+  schema: asWritten.schema,
+  read: (reply) => ({ ideas: [], next_steps: [], constraints: [], ...asWritten.read(reply) }),
 };
 
-/** The attack on that. */
+/** Reads the challenger's attack on the conclusion. */
 const OBJECTION = reading(
   z.object({ objection: text(), evidence: givenEvidence }),
   "objection",
 );
 
-/** The author's response, with whatever it changes. */
+/** Reads the author's response, with whatever it changes. */
 const ANSWER = reading(
   z.object({ response: text(), ...fields.partial().shape }),
   "response",

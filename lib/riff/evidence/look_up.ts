@@ -9,7 +9,7 @@ import type { Citation, CitationFindings } from "./citation.ts";
 import { type CitingText, claimsIn, type FileClaim, looksLikeFile } from "./claims.ts";
 import { CitableFiles, isMeantBy } from "./project_files.ts";
 
-/** For one statement. */
+/** The most citations that are looked up for one idea or conclusion. */
 const MOST_CLAIMS = 20;
 const LINES_AROUND = 3;
 const MOST_LINES = 12;

@@ -7,13 +7,13 @@ import type { Briefing } from "../briefing/briefing.ts";
 import { type CitationFindings, findingsSchema } from "./citation.ts";
 import type { CitingText } from "./claims.ts";
 
-/** Findings are by the fingerprint of a statement and of what the engines had been given. */
+/** Each finding is kept under a fingerprint of the citing text and of the context that the engines had. */
 const savedSchema = momentSchema.extend({ findings: z.record(z.string(), findingsSchema) });
 
 /** The findings of one turn. */
 export class SavedFindings {
   #saved?: z.output<typeof savedSchema>;
-  #isAsleep: boolean;
+  #isLookUpOff: boolean;
 
   /**
    * A turn that `wasPlayed` before riffloop looked anything up has no findings, and so keeps its labels,
@@ -24,13 +24,13 @@ export class SavedFindings {
     private readonly turn: { file: string; briefing: Briefing; wasPlayed: boolean },
   ) {
     this.#saved = files.readJson(turn.file, savedSchema);
-    this.#isAsleep = !this.#saved && turn.wasPlayed &&
+    this.#isLookUpOff = !this.#saved && turn.wasPlayed &&
       turn.briefing.rules.predatesEvidence === true;
   }
 
   /** Whether this is a turn from before riffloop looked anything up. */
-  get isAsleep(): boolean {
-    return this.#isAsleep;
+  get isLookUpOff(): boolean {
+    return this.#isLookUpOff;
   }
 
   /** When something was last looked up. */
@@ -39,14 +39,14 @@ export class SavedFindings {
   }
 
   /** Says that a call is being made, so that what the turn cites is looked up from now on. */
-  async wake(): Promise<void> {
-    this.#isAsleep = false;
+  async turnLookUpOn(): Promise<void> {
+    this.#isLookUpOff = false;
     await this.of([]);
   }
 
   /** The findings for each statement. Only one that is new, or was edited, is looked up. */
   async of(statements: CitingText[]): Promise<CitationFindings[]> {
-    if (this.#isAsleep) return statements.map(() => ({}));
+    if (this.#isLookUpOff) return statements.map(() => ({}));
     const { file, briefing: { grounds, context } } = this.turn;
     const given = fingerprint([context, grounds.repo]);
     const keyOf = ({ texts, evidence }: CitingText): string =>

@@ -23,7 +23,7 @@ import { type Idea, type IdeaSet, type Judgement, judgementSchema } from "./roun
 /** Where a round keeps what was looked up. A file with another start would be taken for an engine's. */
 export const FINDINGS = "judgement.evidence.json";
 
-interface Gathered {
+interface RoundIdeas {
   /** Where the round's files are, within the folder that is being played. */
   folder: string;
   sets: IdeaSet[];
@@ -36,7 +36,7 @@ interface Gathered {
 /** Looks up a round's citations, has its ideas judged, merges them, and saves the merge. */
 export async function judgeAndMerge(
   context: Pick<BuiltInContext<unknown>, "attempt" | "files" | "say">,
-  { folder, sets, earlier, briefing, judge }: Gathered,
+  { folder, sets, earlier, briefing, judge }: RoundIdeas,
 ): Promise<Pick<Round, "ideas" | "merged" | "notes" | "judgeFailure" | "moment">> {
   const { files } = context;
   const findings = new SavedFindings(files, {
@@ -47,7 +47,7 @@ export async function judgeAndMerge(
   const unchecked = screenIdeas(sets, earlier);
   const check = (): Promise<Screened> => withFindings(unchecked, findings);
   const { kept } = await check();
-  const onAsking = async (): Promise<Idea[]> => (await findings.wake().then(check)).kept;
+  const onAsking = async (): Promise<Idea[]> => (await findings.turnLookUpOn().then(check)).kept;
   const file = `${folder}/judgement.json`;
   const ruling = judge && kept.length > 0
     ? await askJudge(context, { ...judge, briefing, ideas: kept, onAsking, findings, file })
@@ -65,7 +65,7 @@ export async function judgeAndMerge(
   return { ideas: screened.all, merged, notes, judgeFailure, moment: findings.moment };
 }
 
-/** The same ideas, with the citations of those that go to the judge looked up. */
+/** Looks up the citations of the ideas that go to the judge, and adds the findings to those ideas. */
 async function withFindings(screened: Screened, findings: SavedFindings): Promise<Screened> {
   const found = await findings.of(
     screened.kept.map(({ idea_text, rationale, connection_to_theme, evidence }) => (
@@ -122,7 +122,10 @@ const rulingSchema = rulingOf(
 );
 const wantedSchema = replySchema(rulingSchema);
 
-/** A judge from before "unchecked" was corrected for writing it, and later turns rest on the correction. */
+/**
+ * For rounds saved before "unchecked" was a valid check. A judge who wrote it was asked for a
+ * correction, and a replay must use that correction too.
+ */
 const olderRulingSchema = rulingOf(z.preprocess(
   withFailedChecks,
   z.object({ ...clusterFields, failed: list(choice(CHECKS.filter((it) => it !== "unchecked"))) }),
@@ -143,9 +146,12 @@ interface JudgeRequest {
   engine: string;
   briefing: Briefing;
   ideas: Idea[];
-  /** Called only if the judge is really asked. It gives the same ideas, sure to have been looked up. */
+  /**
+   * Called only if the judge is asked, and not on a replay. It gives the ideas with their citations
+   * looked up.
+   */
   onAsking(): Promise<Idea[]>;
-  findings: Pick<SavedFindings, "isAsleep">;
+  findings: Pick<SavedFindings, "isLookUpOff">;
   call: string;
   file: string;
   past?: boolean;
@@ -183,7 +189,7 @@ function askJudge(
       render: async (dir) => promptFor(await onAsking()).render(dir),
     },
     read(reply) {
-      const schema = findings.isAsleep ? olderRulingSchema : rulingSchema;
+      const schema = findings.isLookUpOff ? olderRulingSchema : rulingSchema;
       return unmasked(readJsonReply(reply, { ...wanted, schema }), masked);
     },
     past,

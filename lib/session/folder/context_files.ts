@@ -59,7 +59,7 @@ export function readContextFiles(
   }));
 }
 
-/** Those of `context` whose text is not among the files already `held`. */
+/** The files in `context` whose text no file in `held` has. */
 export function newContext(context: ContextFile[], held: ContextFile[]): ContextFile[] {
   return context.filter(({ text }) => !held.some((file) => file.text === text));
 }
@@ -89,7 +89,7 @@ export function savedContext(files: SessionFiles, names: readonly string[]): Con
   return names.map((name) => ({ name, text: files.read(`context/${name}`, LIMITS.context) }));
 }
 
-/** The same, with the real text of each private one that this clone has. */
+/** A session's context files, each private one with its real text if this clone has that. */
 export function revealedContext(files: SessionFiles, names: readonly string[]): ContextFile[] {
   return savedContext(files, names).map((file) => {
     const { held: [held], lacking } = reveal(file.text, files);
@@ -108,7 +108,7 @@ export function contextText(context: ContextFile[]): string {
 // A folder that is given as --context is kept as one text, with a line before each of its files. Copies
 // of the files themselves would be picked up by the project's compiler and test runner.
 
-/** What the name of such a text ends in. */
+/** Ends the name of a context file that holds a whole folder. */
 const FOLDER_SUFFIX = ".folder";
 
 /**

@@ -25,7 +25,7 @@ interface NewSession {
   title: string;
   /** Further files, by path within the session. */
   files?: Record<string, string>;
-  /** What `reuse` knows it by. The default is its settings and files. */
+  /** What `reuse` compares, to tell that a request is a repeat. The default is the settings and files. */
   identity?: unknown;
 }
 

@@ -54,7 +54,7 @@ export async function refuseSecrets(
   refuseKnownSecrets(typed, { secrets: await secretFinderFor(dir)(JSON.stringify(typed)), action });
 }
 
-/** The same, given the secrets. */
+/** Refuses what a person has typed for a session, if that holds one of `secrets`. */
 export function refuseKnownSecrets(
   typed: unknown,
   { secrets, action }: { secrets: Secrets; action: string },

@@ -107,7 +107,7 @@ export function noResult(run: ProgramResult): CallError {
   return new CallError("no result", "its output held no result");
 }
 
-/** As `noResult`, for a program that says on stderr why it cannot begin. */
+/** The failure of a run with no result, classified by what the program said on stderr. */
 export function startupFailure(run: ProgramResult): CallError {
   const failure = noResult(run);
   return failure.reason === "failed" ? classified(failure.message) : failure;

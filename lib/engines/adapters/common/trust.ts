@@ -14,7 +14,10 @@ import type { WorkRequest } from "../../adapter.ts";
 export interface Places extends Environment {
   /** The folder of the call, and the top of its worktree. */
   worktree: { dir: string; top: string };
-  /** The same two in the person's checkout. If that is a linked worktree, `main` is the first one's top. */
+  /**
+   * The matching folder in the person's checkout, and that checkout's top. `main` is the top of the
+   * repository's main worktree.
+   */
   checkout: { dir: string; top: string; main: string };
 }
 

@@ -64,7 +64,7 @@ function skipRedirection(cursor: Cursor): boolean {
 
 /** Characters that neither end a word nor open anything. */
 const PLAIN = /[^ \t\n;&|()<>\\'"`$?*+@!=]+|[$?*+@!=]/y;
-/** The same between brackets or double quotes. */
+/** Characters that open and close nothing between brackets or double quotes, or else any one character. */
 const INERT = /[^()[\]{}<>\\'"`$]+|[^]/y;
 /** An extended pattern. An empty pair is left for `ready?() { … }`, which defines a function. */
 const PATTERN = /[?*+@!](?=\((?![ \t]*\)))/y;
