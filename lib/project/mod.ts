@@ -169,7 +169,7 @@ export async function listSessions(options: { dir?: string } = {}): Promise<Sess
  * ```
  */
 export async function addRiffMove({ folder, dir }: Session, move: Move): Promise<void> {
-  const { makeMove } = await import("../riff/dialogue/make_move.ts");
+  const { makeMove } = await import("../riff/dialogue/edit_dialogue.ts");
   await makeMove(folder, { move, dir });
 }
 

@@ -1,4 +1,4 @@
-import { undoMove } from "../../lib/riff/dialogue/take_back.ts";
+import { undoMove } from "../../lib/riff/dialogue/edit_dialogue.ts";
 import { project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { afterRound } from "./after_round.ts";

@@ -1,5 +1,5 @@
 import { forkSession } from "../../lib/project/fork_session.ts";
-import { undoMove } from "../../lib/riff/dialogue/take_back.ts";
+import { undoMove } from "../../lib/riff/dialogue/edit_dialogue.ts";
 import { addRiffMove, openSession } from "../../mod.ts";
 import { filesIn, project } from "../support/project.ts";
 import { assert, describe, it } from "../support/testing.ts";

@@ -1,4 +1,7 @@
+// Adds a person's move to a riff's dialogue, or takes turns back.
+// What those turns left is moved to calls/replaced/, where no later turn can meet it.
 import { InputError } from "../../errors.ts";
+import { formatJson } from "../../files/json.ts";
 import { validate } from "../../files/validate.ts";
 import { runLine } from "../../session/command_line.ts";
 import {
@@ -15,12 +18,13 @@ import { CallLog } from "../../session/replies/call_log.ts";
 import type { CallerOptions } from "../../session/replies/caller.ts";
 import type { SessionState } from "../../session/session_state.ts";
 import { didYouMean } from "../../text/did_you_mean.ts";
+import { fingerprint } from "../../text/fingerprint.ts";
 import { counted, listed } from "../../text/phrases.ts";
 import { idKey } from "../merge/order.ts";
 import { cardsOf, findIdea, type Riff, roundsOf } from "../riff.ts";
 import { riffFlow } from "../riff_flow.ts";
-import { type Move, moveSchema, readMoves, saveMove } from "./moves.ts";
-import { discardLeftovers, leftoverCalls } from "./take_back.ts";
+import { abandonIds } from "../round/id_memory.ts";
+import { DIALOGUE, type Move, moveSchema, readMoves, saveMove } from "./moves.ts";
 
 /** Checks a person's move and saves it. The next run of the session plays the turn it calls for. */
 export async function makeMove(
@@ -110,4 +114,62 @@ function pickedId(word: string, riff: Riff): string {
       cards.join(", ") || "none"
     }`,
   );
+}
+
+/** Takes back the last move. */
+export async function undoMove(folder: string, options: CallerOptions): Promise<void> {
+  using _lock = await lockSession(folder, options);
+  const { settings } = savedSession(folder, riffFlow).open();
+  const files = new SessionFiles(folder, true);
+  const moves = readMoves(files);
+  if (moves.length === 0) {
+    throw new InputError("Cannot undo: you have made no move since the first round.");
+  }
+  cutRiff(files, { turns: moves.length, context: settings.context });
+  const message = `Turn ${moves.length + 1} is taken back, and kept in ${files.shown(REPLACED)}`;
+  options.onEvent?.({ type: "notice", message });
+}
+
+/** Leaves a riff with its first `turns`. `context` names the files that it started with. */
+export function cutRiff(
+  files: SessionFiles,
+  { turns, context }: { turns: number; context: string[] },
+): void {
+  const kept = readMoves(files);
+  const dropped = kept.splice(turns - 1);
+  if (dropped.length > 0) {
+    files.write(`${REPLACED}/moves.${fingerprint(dropped)}.json`, formatJson(dropped));
+    files.writeJson(DIALOGUE, kept);
+  }
+  discardLeftovers(files, kept);
+  const needed = [...context, ...kept.flatMap((move) => move.context ?? [])];
+  for (const name of dropped.flatMap((move) => move.context ?? [])) {
+    if (!needed.includes(name)) files.retire(`context/${name}`);
+  }
+}
+
+/** The calls of any turns after those that `moves` make. */
+function leftoverCalls(log: CallLog, moves: Move[]): { call: string; engine: string }[] {
+  return log.calls("").filter(({ call }) => comesAfter(call, moves));
+}
+
+/** Whether a call or a folder is named for a turn or a round after those that `moves` make. */
+function comesAfter(name: string, moves: Move[]): boolean {
+  const last: Record<string, number> = { turn: moves.length + 1, round: roundsIn(moves) };
+  const [, kind = "", number] = /^(turn|round)-(\d+)(?=-|$)/.exec(name) ?? [];
+  return Number(number) > last[kind]!;
+}
+
+/** Sets aside the calls, files and ids of any turns after those that `moves` make. */
+function discardLeftovers(files: SessionFiles, moves: Move[]): void {
+  const folders = files.namesIn(".").filter((name) => /^\w+-\d+$/.test(name));
+  for (const name of folders) if (comesAfter(name, moves)) files.retire(name);
+  abandonIds(files, roundsIn(moves));
+  // The calls go last: while one is left, the next move knows that there is something to clear.
+  const log = new CallLog(files);
+  for (const { call } of leftoverCalls(log, moves)) log.discard(call);
+}
+
+function roundsIn(moves: Move[]): number {
+  return 1 + moves.filter((move) => move.again).length;
 }
