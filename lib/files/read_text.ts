@@ -1,9 +1,10 @@
 import { diskCause, InputError } from "../errors.ts";
+import { exists } from "./exists.ts";
 import { inMebibytes, LIMITS } from "./limits.ts";
 import { shownPath } from "./shown_path.ts";
 import { attempt } from "./stat.ts";
 
-interface ReadOptions {
+interface ReadTextOptions {
   /** The most bytes to accept. */
   limit?: number;
   /** Keep a BOM and carriage returns, for a file whose bytes must survive. */
@@ -11,7 +12,7 @@ interface ReadOptions {
 }
 
 /** Reads a UTF-8 file, dropping a BOM and turning every line end into `\n`. */
-export function readText(path: string, options: ReadOptions = {}): string {
+export function readText(path: string, options: ReadTextOptions = {}): string {
   const { limit = LIMITS.data, verbatim = false } = options;
   try {
     const { isFile, size } = Deno.statSync(path);
@@ -28,7 +29,12 @@ export function readText(path: string, options: ReadOptions = {}): string {
   }
 }
 
-/** The text of a file that is only a clue, or "" if there is none there that can be read. */
+/** Reads a UTF-8 file that need not exist. One that is there but cannot be read is still refused. */
+export function readOptionalText(path: string, options?: ReadTextOptions): string | undefined {
+  return exists(path) ? readText(path, options) : undefined;
+}
+
+/** A file's text, or "" if it is missing or cannot be read. */
 export function textIfAny(path: string): string {
   return attempt(() => new TextDecoder().decode(Deno.readFileSync(path))) ?? "";
 }

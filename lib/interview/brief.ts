@@ -6,7 +6,7 @@ import { readText } from "../files/read_text.ts";
 import { contextText, savedContext } from "../session/folder/context_files.ts";
 import { findSessions } from "../session/folder/find_session.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
-import { kindOf } from "../session/folder/session_topic.ts";
+import { sessionKindOf } from "../session/folder/session_topic.ts";
 import { type Constraints, joinedConstraints } from "./answers/answers.ts";
 import type { Upshot } from "./upshot.ts";
 
@@ -19,7 +19,7 @@ interface Sources {
 /** What is known before the first question: the upshots of some sessions, as one. */
 export interface Brief extends Required<Omit<Upshot, "files" | "constraints">> {
   constraints?: Constraints;
-  /** What the other sessions came to, where some were decided and they were not. */
+  /** The outcomes of the sessions that reached no decision, when another session did. */
   background: string[];
   /** The sessions' folders. */
   sessions: string[];
@@ -74,7 +74,7 @@ async function upshotFor(
   { dir, draft }: Sources & { dir: string },
 ): Promise<Upshot> {
   const { upshotOf, undecided } = await import("./upshot.ts");
-  const upshot: Upshot = draft && kindOf(folder) !== "riff"
+  const upshot: Upshot = draft && sessionKindOf(folder) !== "riff"
     ? { text: "" }
     : await upshotOf(folder, dir);
   if (!draft && !upshot.text) throw undecided(folder);

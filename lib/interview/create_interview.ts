@@ -10,7 +10,7 @@ import { LOOP_SH } from "../loop_script/paths.ts";
 import { isLoopScript, NOT_A_LOOP_SCRIPT } from "../loop_script/regions.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { fromSetting } from "../session/folder/find_session.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
 import { fingerprint } from "../text/fingerprint.ts";
 import { firstLine } from "../text/phrases.ts";
 import {
@@ -22,9 +22,8 @@ import {
 } from "./answers/answers.ts";
 import { type Brief, briefOf } from "./brief.ts";
 import { type Form, formFor, reminderOf } from "./form.ts";
-import { ANSWERS, BRIEF } from "./interview.ts";
+import { ANSWERS, BRIEF, SEEN, seenText } from "./interview.ts";
 import { planPatch } from "./mod.ts";
-import { SEEN, seenText } from "./seen.ts";
 
 /** Which script to patch, and where the answers come from. */
 export interface InterviewRequest {
@@ -43,7 +42,7 @@ export interface InterviewRequest {
 /** Checks a request, and makes a session that holds its answers or a draft. Returns its folder. */
 export async function createInterview(
   request: InterviewRequest,
-  options: StartOptions,
+  options: NewSessionOptions,
 ): Promise<string> {
   const dir = resolve(options.dir ?? ".");
   const file = relative(dir, resolve(dir, request.file ?? LOOP_SH));
@@ -100,15 +99,15 @@ export interface GivenAnswers {
   answers: Answers;
   text?: string;
   sessions?: string[];
-  /** Those of their notes that came from a session. */
+  /** The constraint notes that came from another session. */
   handedOn?: string[];
-  /** What they began from, if that was read from the script. */
+  /** The answers that were read from the script, if these began as those. */
   seen?: PartialAnswers;
   identity?: unknown;
 }
 
 /** Makes a session for answers that need nothing more but a confirmation. Returns its folder. */
-export function saveAnswers(given: GivenAnswers, options: StartOptions): Promise<string> {
+export function saveAnswers(given: GivenAnswers, options: NewSessionOptions): Promise<string> {
   const { file, answers, text = formatYaml(answers), sessions = [], handedOn, identity } = given;
   const dir = resolve(options.dir ?? ".");
   return createSession({

@@ -1,7 +1,12 @@
+import { exists } from "../files/exists.ts";
 import { list, mapping, text } from "../files/fields.ts";
+import { formatJson } from "../files/json.ts";
+import { textIfAny } from "../files/read_text.ts";
 import * as z from "../files/zod.ts";
-import type { Side } from "../loop_script/patch/patch_conflict.ts";
+import type { ConflictSide } from "../loop_script/patch/patch_conflict.ts";
 import { LOOP_SH } from "../loop_script/paths.ts";
+import type { SessionFiles } from "../session/folder/session_files.ts";
+import { fingerprint } from "../text/fingerprint.ts";
 import { type Answers, type PartialAnswers, partialAnswersSchema } from "./answers/answers.ts";
 
 /** The file in an interview's session that holds the answers. */
@@ -52,7 +57,7 @@ export const changeSchema = z.object({
 });
 
 /** What a patch does, or did, to the script. */
-export type Change = z.output<typeof changeSchema>;
+export type ScriptChange = z.output<typeof changeSchema>;
 
 /** `applied.json`. `answers` is a fingerprint. */
 export const appliedSchema = z.array(
@@ -64,8 +69,8 @@ export interface Interview {
   file: string;
   answers?: Answers;
   /** The change that awaits confirmation. */
-  proposed?: Change;
-  applied?: Change;
+  proposed?: ScriptChange;
+  applied?: ScriptChange;
 }
 
 /** What a person has agreed to for this run. It is never saved, so no clone can inherit it. */
@@ -75,9 +80,32 @@ export interface Consent {
   /** Overwrite a hand edit that conflicts with the answers. The old script is backed up. */
   force?: boolean;
   /** What stands in each conflict that a person has settled, by its id. */
-  settled?: Record<string, Side>;
+  settled?: Record<string, ConflictSide>;
   /** After patching, delete the records of earlier loop runs. */
   cleanRecords?: boolean;
   /** Leave output/ where it is, so that the last run can carry on. */
   keepOutput?: boolean;
+}
+
+// Answers that were read from a script hold a person's own lines too. So a session records what it
+// was shown, and only a change from that is written.
+
+/** The file, in an interview's session. */
+export const SEEN = "read-back.json";
+
+const seenSchema = z.object({ fingerprints: z.string(), answers: partialAnswersSchema });
+
+/** The text of that file, for answers that the script at `path` gives now. */
+export function seenText(answers: PartialAnswers, path: string): string {
+  return formatJson({ fingerprints: fingerprintsIn(path), answers });
+}
+
+/** What a session was shown. It is void once the script has been replaced, or patched from elsewhere. */
+export function seenIn(files: SessionFiles, path: string): PartialAnswers | undefined {
+  const seen = files.readJson(SEEN, seenSchema);
+  return exists(path) && seen?.fingerprints === fingerprintsIn(path) ? seen.answers : undefined;
+}
+
+function fingerprintsIn(path: string): string {
+  return fingerprint(textIfAny(path).match(/# riffloop fingerprint .*\S/g));
 }

@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
-import { openClient } from "../engines/client.ts";
-import { readyEngines } from "../engines/ready_engines.ts";
+import { openClient, readyEngines } from "../engines/client.ts";
 import type { Relay } from "../engines/registry.ts";
 import { InputError } from "../errors.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { StartOptions } from "../session/options.ts";
-import { clampRounds, rallySettings } from "./settings.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
+import { clampRounds, rallySettings } from "./rally.ts";
 
 /** What a rally is about, and who plays. Defaults come from riffloop.yaml, if it has them. */
 export interface RallyRequest {
@@ -28,7 +27,10 @@ export interface RallyRequest {
 }
 
 /** Checks a request and its engines, and only then makes the session. Returns its folder. */
-export async function createRally(request: RallyRequest, options: StartOptions): Promise<string> {
+export async function createRally(
+  request: RallyRequest,
+  options: NewSessionOptions,
+): Promise<string> {
   if (Number(Deno.env.get("RIFFLOOP_DEPTH")) > 0) {
     throw new InputError(
       "Cannot start a rally inside another: RIFFLOOP_DEPTH is set. Answer the prompt yourself.",

@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import { type EngineClient, openClient } from "../engines/client.ts";
-import { readyEngines } from "../engines/ready_engines.ts";
+import { type EngineClient, openClient, readyEngines } from "../engines/client.ts";
 import { validate } from "../files/validate.ts";
 import { copyContext, newContext, readContextFiles } from "../session/folder/context_files.ts";
 import { createSession } from "../session/folder/create_session.ts";
 import { findSessions, fromSetting } from "../session/folder/find_session.ts";
 import { momentIn } from "../session/moment.ts";
-import type { StartOptions } from "../session/options.ts";
+import type { NewSessionOptions } from "../session/session_state.ts";
 import { riffSettings } from "./settings.ts";
 import type { RoundMode } from "./terms.ts";
 
@@ -30,7 +29,10 @@ export interface RiffRequest {
 }
 
 /** Checks a request and its engines, and only then makes the session. Returns its folder. */
-export async function createRiff(request: RiffRequest, options: StartOptions): Promise<string> {
+export async function createRiff(
+  request: RiffRequest,
+  options: NewSessionOptions,
+): Promise<string> {
   const dir = resolve(options.dir ?? ".");
   const client = openClient(dir, options);
   const defaults = client.config.riff;
@@ -67,7 +69,10 @@ export async function createRiff(request: RiffRequest, options: StartOptions): P
   );
 }
 
-async function defaultEngines(client: EngineClient, { onEvent }: StartOptions): Promise<string[]> {
+async function defaultEngines(
+  client: EngineClient,
+  { onEvent }: NewSessionOptions,
+): Promise<string[]> {
   const say = (message: string): void => onEvent?.({ type: "notice", message });
   const ready = await readyEngines(client, say);
   if (ready.length > 1) return ready;

@@ -1,22 +1,24 @@
 // The dialogue as one conversation: its conclusion first, and what the person can do next last.
 import type { View } from "../session/built_in_flow.ts";
+import { command, runLine } from "../session/command_line.ts";
 import type { Moment } from "../session/moment.ts";
 import { cameFrom, checkRound, describeFailure, describeProvenance } from "../session/report.ts";
 import { type Block, heading, paragraph, spansOf } from "../text/document.ts";
+import { shellWord, shortCommit } from "../text/phrases.ts";
 import {
   describeConclusion,
   describeReasons,
   describeRecommendation,
   ideaLine,
 } from "./describe_conclusion.ts";
-import { describeNextMoves } from "./describe_next_moves.ts";
 import type { Move } from "./dialogue/moves.ts";
 import { aimOf } from "./dialogue/play_talk.ts";
-import type { Citation } from "./evidence/citation.ts";
-import { describeEvidence } from "./evidence/describe_citations.ts";
+import { type Citation, describeEvidence } from "./evidence/citation.ts";
 import {
   cardsOf,
   type Concluding,
+  failureOf,
+  lastPick,
   type Riff,
   type RiffTurn,
   type Round,
@@ -32,7 +34,7 @@ const AIMS = {
   decide: "weighs them (evaluate)",
 };
 
-interface Options extends View {
+interface RiffReportOptions extends View {
   settings: RiffSettings;
   session: string;
   begun?: Moment;
@@ -41,7 +43,7 @@ interface Options extends View {
 }
 
 /** A riff's report. As a page, it is the record of a decision. */
-export function describeRiff(riff: Riff, options: Options): Block[] {
+export function describeRiff(riff: Riff, options: RiffReportOptions): Block[] {
   const { settings, session, moves, round, isPage } = options;
   const title = ({ theme }: { theme: string }): Block => heading(1, `Riff — ${theme}`);
   const evidence = (turns: RiffTurn[]): Block[] =>
@@ -71,7 +73,7 @@ function standingConclusion(riff: Riff): Block[] {
   const { conclusion } = riff;
   if (!conclusion) return [];
   const { turn, engine, date, commit } = conclusion;
-  const when = [date && `, on ${date}`, commit && `, at commit ${commit.slice(0, 7)}`].join("");
+  const when = [date && `, on ${date}`, commit && `, at commit ${shortCommit(commit)}`].join("");
   return [
     heading(2, "Conclusion"),
     ...overtaking(conclusion),
@@ -81,7 +83,7 @@ function standingConclusion(riff: Riff): Block[] {
 }
 
 /** The recommendation, then who made it, when and from what, and then why. */
-function decisionRecord(riff: Riff, options: Options): Block[] {
+function decisionRecord(riff: Riff, options: RiffReportOptions): Block[] {
   const { conclusion, context } = riff;
   const { settings: { theme, repo, from }, begun } = options;
   const rounds = roundsOf(riff);
@@ -181,4 +183,73 @@ function describeTalk({ picked, said, answers, failures }: Talk): Block[] {
 function describeConcluding({ conclusion, failure }: Concluding, riff: Riff, view: View): Block[] {
   const body = conclusion ? describeConclusion(conclusion, riff, view) : describeFailure(failure!);
   return [heading(2, "You asked for a conclusion"), ...body];
+}
+
+/** What the person can do after the last turn, with the commands to type. */
+export function describeNextMoves(riff: Riff, session: string): Block[] {
+  const last = riff.turns.at(-1)!;
+  const retry = (words: string): Block[] => offer(words, runLine(session, "--retry"));
+  const title = heading(2, "Your move");
+  if (failureOf(last)) return [title, ...retry("Fix the cause, then ask again:")];
+  const lostACall = last.type === "round"
+    ? last.broken.length > 0 || last.judgeFailure
+    : last.type === "conclusion"
+    ? last.conclusion?.challenge?.failure
+    : last.type === "talk" && last.failures.length > 0;
+  return [
+    title,
+    ...movesAfter(riff, shellWord(session)),
+    ...lostACall ? retry("Or ask the failed calls again:") : [],
+  ];
+}
+
+function movesAfter(riff: Riff, name: string): Block[] {
+  const last = riff.turns.at(-1)!;
+  const { mode, merged: { clusters, next_mode } } = roundsOf(riff).at(-1)!;
+  const again = (flags: string): string => `riffloop riff again ${name} ${flags}`;
+  const pick = (count: number): string =>
+    `riffloop riff pick ${name} ${
+      clusters.slice(0, count).map(({ id }) => shellWord(id)).join(" ")
+    }`;
+  const reply = `riffloop riff reply ${name} "…"`;
+  const conclude = `riffloop riff conclude ${name} --challenge`;
+  const interview = `riffloop interview --from ${name}`;
+
+  if (last.type === "conclusion") {
+    return offer(
+      "Turn it into work, or argue with it:",
+      `riffloop loop start --from ${name}`,
+      interview,
+      reply,
+    );
+  }
+  if (last.type === "talk") {
+    return offer(
+      "Answer it, start another round, or ask what to do:",
+      reply,
+      again(`--mode ${next_mode}`),
+      conclude,
+      ...lastPick(riff).length > 0 ? [interview] : [],
+    );
+  }
+  if (last.type === "reject" || clusters.length === 0) {
+    const ways = [again("--all-modes"), again('--theme "…"')];
+    return offer("Try every mode at once, or reframe the theme:", ...ways);
+  }
+  const decide = offer("Or ask what to do:", conclude);
+  if (mode !== "all") {
+    return [
+      ...offer("Which 1 to 3 ideas will you take deeper? A card's number will do.", pick(1)),
+      ...decide,
+    ];
+  }
+  return [
+    ...offer("Zoom into a mode:", again(`--mode ${next_mode}`)),
+    ...offer("Or weave two ideas together:", pick(2)),
+    ...decide,
+  ];
+}
+
+function offer(words: string, ...lines: string[]): Block[] {
+  return [paragraph(words), command(...lines)];
 }

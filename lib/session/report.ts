@@ -8,12 +8,12 @@ import {
   separated,
   urlOf,
 } from "../text/document.ts";
-import { counted, dollars, duration } from "../text/phrases.ts";
+import { counted, dollars, duration, shortCommit } from "../text/phrases.ts";
 import { command, runLine } from "./command_line.ts";
-import type { Failure } from "./flow.ts";
-import { sharedModels } from "./seats.ts";
-import type { SessionState, Usage } from "./session_state.ts";
+import type { CallFailure } from "./flow.ts";
 import type { Moment } from "./moment.ts";
+import { sharedModels } from "./seats.ts";
+import type { SessionState, SessionUsage } from "./session_state.ts";
 
 /** What every report ends with: warnings, stale replies, and what the calls used. */
 export function reportFooter(state: Omit<SessionState, "report">): Block[] {
@@ -32,7 +32,7 @@ export function describeStale({ stale, session }: Omit<SessionState, "report">):
 }
 
 /** A failed call: which one, and its cause. */
-export function describeFailure({ call, message }: Failure): Block[] {
+export function describeFailure({ call, message }: CallFailure): Block[] {
   return [paragraph("The call ", { code: call }, " failed:"), { quote: message }];
 }
 
@@ -48,7 +48,7 @@ function linksTo(sessions: string[]): Inline[] {
 }
 
 /** What a decision rests on. */
-export interface Provenance {
+interface Provenance {
   moment?: Moment;
   /** Each engine or seat, with the model that answered for it. */
   models: Record<string, string>;
@@ -70,7 +70,7 @@ export function describeProvenance(
   const given = [...repo ? ["the project, to read"] : [], ...files];
   const facts: Record<string, Line | undefined> = {
     Date: moment?.date,
-    Commit: moment?.commit && { code: moment.commit.slice(0, 7) },
+    Commit: moment?.commit && { code: shortCommit(moment.commit) },
     Engines: engines.join(", "),
     Judge: judge,
     "They were given": given.length > 0 ? separated(given) : "nothing but your words",
@@ -96,7 +96,7 @@ export function checkRound(round: number, played: number): void {
   throw new InputError(`Cannot show round ${round}: the session has ${counted(played, "round")}`);
 }
 
-function describeUsage(usage: Usage): string {
+function describeUsage(usage: SessionUsage): string {
   const { calls, inputTokens, outputTokens, costUsd, milliseconds } = usage;
   const tokens = `${counted(inputTokens, "token")} in, ${outputTokens.toLocaleString("en-US")} out`;
   return [

@@ -3,12 +3,11 @@ import { shownPath } from "../../files/shown_path.ts";
 import { parseAnswers } from "../../interview/answers/answers.ts";
 import { SLOW_CHECK } from "../../interview/answers/doubts.ts";
 import { describeNextSteps, describeProposal } from "../../interview/describe_interview.ts";
-import { ANSWERS, type Consent, type Interview } from "../../interview/interview.ts";
+import { ANSWERS, type Consent, type Interview, seenIn } from "../../interview/interview.ts";
 import { interviewFlow } from "../../interview/interview_flow.ts";
 import { awaitsDraft } from "../../interview/model_draft.ts";
 import { cleanableRecords } from "../../interview/patch/earlier_runs.ts";
 import { type InterviewPatch, planPatch } from "../../interview/patch/plan_patch.ts";
-import { seenIn } from "../../interview/seen.ts";
 import { tryGates } from "../../loop/try_gates.ts";
 import { projectSecrets } from "../../secrets/find_secrets.ts";
 import { command } from "../../session/command_line.ts";
@@ -22,7 +21,7 @@ import { resumeLine, sessionOutput } from "../session/session_output.ts";
 import { askOne, askYes, remark, steered } from "../terminal/ask.ts";
 import { print } from "../terminal/print.ts";
 import { draw } from "../terminal/screen.ts";
-import { askAll, type InterviewFiles, revise, stoppedAt } from "./questioning.ts";
+import { askAll, askStageAgain, type InterviewFiles, stoppedAt } from "./questioning.ts";
 import { withSettling } from "./settle.ts";
 import { type Stage, STAGES } from "./stages.ts";
 
@@ -89,7 +88,7 @@ async function confirmation(
     }
     if (next === "later") return;
     if (next !== "write") {
-      await revise(next, interview);
+      await askStageAgain(next, interview);
       consent.settled = {};
       continue;
     }

@@ -1,7 +1,6 @@
 import { basename } from "node:path";
-import { exists } from "../../files/exists.ts";
 import { LIMITS } from "../../files/limits.ts";
-import { readText } from "../../files/read_text.ts";
+import { readOptionalText } from "../../files/read_text.ts";
 import { BUILT_IN_FLOWS } from "../../project/sessions.ts";
 import { command, runLine } from "../../session/command_line.ts";
 import type { Played } from "../../session/play.ts";
@@ -24,7 +23,7 @@ export function sessionOutput(invocation: Invocation, { state, document }: Playe
   const soFar = kind === "interview" && isConfirming(state)
     ? document
     : [...state.failures.flatMap(describeFailure), ...describeStale(state)];
-  const blocks = ended ? [...document, saved] : [...soFar, ...nextSteps(invocation, state)];
+  const blocks = ended ? [...document, saved] : [...soFar, ...describeHowToGoOn(invocation, state)];
   return { json: state, blocks, exitCode: EXIT_CODES[status] };
 }
 
@@ -34,7 +33,7 @@ export function resumeLine(invocation: Invocation, session: string): string {
 }
 
 /** What a person does next with a session that has not ended. */
-export function nextSteps(invocation: Invocation, state: SessionState): Block[] {
+export function describeHowToGoOn(invocation: Invocation, state: SessionState): Block[] {
   const { session, status, kind, waiting } = state;
   if (status === "done" || status === "failed") return [];
   if (!Object.hasOwn(BUILT_IN_FLOWS, kind)) {
@@ -74,7 +73,7 @@ export function byPrompt(
   waiting: Waiting[],
 ): { prompt: string; text: string; replies: string[] }[] {
   const textOf = ({ prompt }: Waiting): string =>
-    exists(prompt) ? readText(prompt, { limit: LIMITS.report }) : prompt;
+    readOptionalText(prompt, { limit: LIMITS.report }) ?? prompt;
   return [...Map.groupBy(waiting, textOf)].map(([text, same]) => (
     { prompt: same[0]!.prompt, text, replies: same.map(({ reply }) => reply) }
   ));

@@ -8,13 +8,13 @@ import type { Frame } from "./live_lines.ts";
 
 /** The most tasks that are listed, besides those under way. */
 const MOST_TASKS = 8;
-/** The lines that are no task or step, and a few of the finished steps above. */
+/** Rows kept free for the panel's heading and totals, and for a few finished steps above it. */
 const OTHER_ROWS = 9;
 
-type Task = EventOf<"plan">["tasks"][number];
+type PanelTask = EventOf<"plan">["tasks"][number];
 
 /** A call, a gate or a commit that is under way. */
-export interface Running {
+interface Running {
   name: string;
   task: string | null;
   started: number;
@@ -25,12 +25,12 @@ export interface Running {
 
 /** Follows a run's events, and draws how it stands. */
 export class LoopPanel {
-  /** By their logs. */
+  /** The steps under way, by the path of each one's log. */
   readonly running = new Map<string, Running>();
   readonly #started = performance.now();
   readonly #aside = new Set<string>();
   #start?: EventOf<"start">;
-  #tasks: Task[] = [];
+  #tasks: PanelTask[] = [];
   #calls = 0;
   #cost = 0;
 
@@ -114,7 +114,7 @@ export class LoopPanel {
     if (step && doing) step.doing = plain(doing.slice(0, 2000));
   }
 
-  #markOf({ id, passes }: Task): [string, Style?] {
+  #markOf({ id, passes }: PanelTask): [string, Style?] {
     return passes ? ["✓", "quiet"] : this.#aside.has(id) ? ["✗", "bad"] : ["·"];
   }
 
@@ -139,9 +139,9 @@ export function stepLine({ name, started, tag, doing }: Running, width: number):
 
 /** All that are under way, and up to `room` others, from about where the work has got to. */
 function tasksToShow(
-  tasks: Task[],
-  { room, isBusy }: { room: number; isBusy(task: Task): boolean },
-): Task[] {
+  tasks: PanelTask[],
+  { room, isBusy }: { room: number; isBusy(task: PanelTask): boolean },
+): PanelTask[] {
   const others = tasks.filter((task) => !isBusy(task));
   const next = others.findIndex(({ passes }) => !passes);
   const from = Math.max(

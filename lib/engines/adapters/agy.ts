@@ -7,9 +7,17 @@ import type { Activity, Adapter, Usage } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import { plainSchema } from "../schema_dialects.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
-import { agentPrompt, escapeAttachments, withoutAttachments } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
+import {
+  agentPrompt,
+  askAgentCli,
+  escapeAttachments,
+  noResult,
+  onPath,
+  type OutputFormat,
+  runAgentCli,
+  toolAction,
+  withoutAttachments,
+} from "./common/agent_cli.ts";
 
 const ENV = { AGY_CLI_DISABLE_AUTO_UPDATE: "true" };
 const STREAM = ["agy", "--input-format", "stream-json", "--output-format", "stream-json"];
@@ -60,7 +68,7 @@ export const agy: Adapter = {
     using folder = tempFolder();
     const input = userEvent(withoutAttachments(agentPrompt(request)));
     const options = { ...request, format, cwd: folder.path, env: ENV, input };
-    return await askAgent(askCommand(request), options);
+    return await askAgentCli(askCommand(request), options);
   },
   work(request) {
     const { model, args, prompt } = request;
@@ -74,7 +82,7 @@ export const agy: Adapter = {
       ...args,
     ];
     const env = { ...request.env, ...ENV };
-    return runAgent(command, { ...request, format, env, input: userEvent(prompt) });
+    return runAgentCli(command, { ...request, format, env, input: userEvent(prompt) });
   },
 };
 

@@ -14,13 +14,17 @@ import { type Channel, exitCause, type ProgramResult } from "../../process/run_p
 import { type Activity, type Adapter, totalUsage, type WorkRequest } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, FAILURES, reasonOf } from "../failure.ts";
-import { askAgent, noResult, onPath, type OutputFormat, runAgent } from "./common/agent_cli.ts";
 import {
   agentPrompt,
+  askAgentCli,
   escapeAttachments,
+  noResult,
+  onPath,
+  type OutputFormat,
   refuseLongPrompt,
+  runAgentCli,
   withoutAttachments,
-} from "./common/prompt_text.ts";
+} from "./common/agent_cli.ts";
 import { placesOf } from "./common/trust.ts";
 import { homeFile, ownPolicies, trustVariables } from "./gemini_settings.ts";
 import { apiFailure, NO_SIGN_IN, streamFormat } from "./gemini_stream.ts";
@@ -83,7 +87,7 @@ export const gemini: Adapter = {
     const input = withoutAttachments(agentPrompt(request));
     refuseLongPrompt(input, { kibibytes: PROMPT_KIB, reader: "Gemini" });
     const options = { ...request, format, cwd: workspace(), env, input };
-    return await askAgent(askCommand(request, temporary.path), options);
+    return await askAgentCli(askCommand(request, temporary.path), options);
   },
   async work(request) {
     using folder = tempFolder();
@@ -101,7 +105,7 @@ export const gemini: Adapter = {
       request.onOutput?.(bytes, channel);
     };
     const options = { format: streamFormat(), env, onOutput, input: request.prompt };
-    return await runAgent(workCommand(request, policies), { ...request, ...options });
+    return await runAgentCli(workCommand(request, policies), { ...request, ...options });
   },
 };
 

@@ -5,8 +5,7 @@ import { exitCause, type ProgramResult } from "../../process/run_program.ts";
 import type { Activity, Usage } from "../adapter.ts";
 import type { EngineReply } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
-import { noResult, type OutputFormat } from "./common/agent_cli.ts";
-import { toolAction } from "./common/tool_action.ts";
+import { noResult, type OutputFormat, toolAction } from "./common/agent_cli.ts";
 
 /** Gemini's exit code when it has no sign-in. */
 export const NO_SIGN_IN = 41;
@@ -26,13 +25,13 @@ const eventSchema = z.object({
   ),
 });
 
-type Event = z.output<typeof eventSchema>;
+type GeminiEvent = z.output<typeof eventSchema>;
 
 /** The format for one call. Gemini's words come in pieces, which it gathers until the next event. */
 export function streamFormat(): OutputFormat {
   let words = "";
   const actions = new Map<string, string>();
-  const activityOf = (event: Event): Activity[] => {
+  const activityOf = (event: GeminiEvent): Activity[] => {
     if (event.type === "result") return [{ type: "finished", usage: usageOf(event) }];
     if (event.error?.type === "policy_violation") {
       return [{ type: "refused", action: actions.get(event.tool_id) ?? event.error.message ?? "" }];
@@ -83,6 +82,6 @@ export function apiFailure(message: string, { stderr }: ProgramResult, status?: 
   return classified(message, { status: status ?? (found ? Number(found) : undefined) });
 }
 
-function usageOf({ stats }: Event): Usage {
+function usageOf({ stats }: GeminiEvent): Usage {
   return { inputTokens: stats?.input_tokens, outputTokens: stats?.output_tokens };
 }

@@ -8,15 +8,15 @@ import type { Activity, Adapter } from "../adapter.ts";
 import type { EngineReply, EngineRequest } from "../engine.ts";
 import { CallError, classified } from "../failure.ts";
 import {
-  askAgent,
+  agentPrompt,
+  askAgentCli,
   onPath,
   type OutputFormat,
-  runAgent,
+  runAgentCli,
   spentIn,
   startupFailure,
+  toolAction,
 } from "./common/agent_cli.ts";
-import { agentPrompt } from "./common/prompt_text.ts";
-import { toolAction } from "./common/tool_action.ts";
 import { nearestDecision, type Places, placesOf, settingsAt } from "./common/trust.ts";
 
 const usageSchema = z.object({
@@ -83,13 +83,13 @@ export const pi: Adapter = {
   async ask(request) {
     using folder = tempFolder();
     const options = { format, cwd: folder.path, input: agentPrompt(request) };
-    return await askAgent(askCommand(request), { ...request, ...options });
+    return await askAgentCli(askCommand(request), { ...request, ...options });
   },
   async work(request) {
     const places = await placesOf(request);
     const flags = [...places ? await trustFlags(places) : [], ...request.args];
     const options = { ...request, format, input: request.prompt };
-    return await runAgent([...command(request), ...flags], options);
+    return await runAgentCli([...command(request), ...flags], options);
   },
 };
 

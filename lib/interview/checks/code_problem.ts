@@ -1,8 +1,7 @@
 // Why a `command` or `custom` would make a false gate. Each result completes "<the key> …".
-import { controlFlow, type Step } from "../../loop_script/bash/control_flow.ts";
-import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
-import { programOf } from "../../loop_script/bash/wrappers.ts";
 import { cutsPipeShort, scriptOf } from "../../loop_script/bash/command_script.ts";
+import { controlFlow, programOf, type SimpleCommand } from "../../loop_script/bash/control_flow.ts";
+import { modelRunBy } from "../../loop_script/bash/programs_in.ts";
 
 /** What is wrong with a `command` check, if anything. */
 export function commandProblem(command: string): string | undefined {
@@ -49,7 +48,7 @@ export function changesFolder(code: string): boolean {
 }
 
 /** The commands that `custom` code runs in the gate's own shell. */
-function stepsInGate(code: string): Step[] | undefined {
+function stepsInGate(code: string): SimpleCommand[] | undefined {
   const pipefail = !cutsPipeShort(code);
   return controlFlow(code, { pipefail })?.steps.filter((step) => !step.inSubshell);
 }

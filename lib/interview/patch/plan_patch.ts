@@ -5,7 +5,7 @@ import { readScript } from "../../loop_script/bash/read_script.ts";
 import { LoopScript } from "../../loop_script/loop_script.ts";
 import { fingerprintsOf } from "../../loop_script/patch/fingerprints.ts";
 import { checkedPatch, disturbedLine, type Patch } from "../../loop_script/patch/patch.ts";
-import type { Conflict, Side } from "../../loop_script/patch/patch_conflict.ts";
+import type { Conflict, ConflictSide } from "../../loop_script/patch/patch_conflict.ts";
 import { splice } from "../../loop_script/patch/splice.ts";
 import {
   allChecks,
@@ -16,12 +16,11 @@ import {
 } from "../answers/answers.ts";
 import { checkGivenCode, refuseIfShadowed } from "../checks/given_code.ts";
 import type { Consent, ScriptAnswers } from "../interview.ts";
-import { notesOn } from "./answer_notes.ts";
-import { conflictError, notesOnEdits, notesOnOldChecks } from "./edit_notes.ts";
 import { partsOf } from "./parts.ts";
+import { conflictError, notesOnAnswers, notesOnEdits, notesOnOldChecks } from "./patch_notes.ts";
 import { isAsAnswered, type ReadBack, readBack } from "./read_back.ts";
 import { readPart } from "./read_part.ts";
-import { type Ruling, verdictOn } from "./verdict.ts";
+import { type PartVerdict, verdictOn } from "./verdict.ts";
 
 /** A patch that an interview makes. */
 export interface InterviewPatch extends Patch {
@@ -30,8 +29,8 @@ export interface InterviewPatch extends Patch {
 }
 
 /** How to treat what is in the script already. */
-export interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
-  /** What the answers began from, if that was read from the script. Only a change from it is made. */
+interface PatchOptions extends Pick<Consent, "force" | "settled" | "keepOutput"> {
+  /** The answers that were read from the script at the start. Only what differs from them is written. */
   seen?: PartialAnswers;
 }
 
@@ -52,8 +51,8 @@ export async function planPatch(
     refuseIfShadowed(check, old);
   }
   const conflicts: Conflict[] = [];
-  const sideOf = ({ id }: Conflict): Side => options.settled?.[id] ?? "answers";
-  const rulings = rulingsOn(old, answers, {
+  const sideOf = ({ id }: Conflict): ConflictSide => options.settled?.[id] ?? "answers";
+  const verdicts = verdictsOn(old, answers, {
     seen: options.seen,
     settle(conflict) {
       conflicts.push(conflict);
@@ -61,14 +60,14 @@ export async function planPatch(
     },
   });
   const lost = conflicts.filter((it) => sideOf(it) === "answers");
-  const edited = rulings.filter(({ edits }) => edits.length > 0);
+  const edited = verdicts.filter(({ edits }) => edits.length > 0);
   const after = splice(old.source, edited.flatMap(({ edits }) => edits));
   const changed = after !== before;
   let result = old;
   const [notes, patch] = await Promise.all([
-    notesOn(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
+    notesOnAnswers(answers, { script: old, file, movesOutput: changed && !options.keepOutput }),
     checkedPatch(old, {
-      ...{ file, after, notes: notesOnEdits(rulings, lost) },
+      ...{ file, after, notes: notesOnEdits(verdicts, lost) },
       compare: (patched) => doubtfulLine({ old, result: result = patched }, { answers, edited }),
     }),
   ]);
@@ -85,11 +84,11 @@ export async function planPatch(
   };
 }
 
-function rulingsOn(
+function verdictsOn(
   script: LoopScript,
   answers: Answers,
-  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): Side },
-): Ruling[] {
+  { seen, settle }: { seen?: PartialAnswers; settle(conflict: Conflict): ConflictSide },
+): PartVerdict[] {
   const fingerprints = fingerprintsOf(script);
   // A script that has just been upgraded asks for paths to be left alone, but has no list of them yet.
   const seenParts = seen &&
@@ -103,10 +102,13 @@ function rulingsOn(
   });
 }
 
-/** The line of `old` at which a part is not found again with all that it should hold, or other code has changed. */
+/**
+ * Checks the patched script. If an edited part did not come out as planned, or any other code
+ * changed, it gives the line of `old` where that happened.
+ */
 function doubtfulLine(
   { old, result }: { old: LoopScript; result: LoopScript },
-  { answers, edited }: { answers: Answers; edited: Ruling[] },
+  { answers, edited }: { answers: Answers; edited: PartVerdict[] },
 ): number | undefined {
   const [parts, fingerprints] = [partsOf(result, answers), fingerprintsOf(result)];
   const lost = edited.find(({ part: { name }, outcome, keys = [] }) => {

@@ -54,7 +54,7 @@ interface RequestReport {
   comments: CommentFate[];
 }
 
-/** All that is known of a run. */
+/** All that is known of a run. `loop report --json` prints it. */
 export interface Report {
   /** Its name. */
   run: string;
@@ -79,8 +79,10 @@ export interface Report {
   warnings: string[];
   /** Null unless the work is finished, and has been audited. */
   proof: ProofEvent | null;
+  /** What each check said at the baseline, and at the end. */
   evidence: Evidence[];
   work: WorkItem[];
+  /** `calls`, `seconds`, `tokens` and `cost`, over all starts. */
   total: CallTotals;
 }
 

@@ -1,16 +1,14 @@
 // What can be known about a few lines of bash without running them. It only spots common slips, so
 // code that cannot be read, or that might go either way, gets the benefit of the doubt.
-import { InputError } from "../../errors.ts";
+import { unlessInvalid } from "../../errors.ts";
 import { Cursor } from "./mask/cursor.ts";
-import { lower } from "./mask/lower.ts";
-import type { Mark } from "./mask/marks.ts";
+import { lower, type Mark } from "./mask/lower.ts";
 import { unquoted } from "./quoting.ts";
-import { codeRunBy, programOf } from "./wrappers.ts";
 
-type Outcome = "passes" | "fails" | "either";
+type ExitStatus = "passes" | "fails" | "either";
 
 /** A simple command that may run, with its quotes removed. */
-export interface Step {
+export interface SimpleCommand {
   words: string[];
   inSubshell?: boolean;
   inFunction?: boolean;
@@ -27,9 +25,9 @@ export interface Chain {
 }
 
 /** How some code runs. */
-export interface ControlFlow {
+interface ControlFlow {
   /** A command that is never reached is left out. */
-  steps: Step[];
+  steps: SimpleCommand[];
   /** The code inside each `$( )`, `<( )` and pair of backticks. */
   substitutions: string[];
   /** Whether it exits 0 whatever state the project is in. */
@@ -47,19 +45,17 @@ const CLOSER = /^(\)|\}|then|elif|else|fi|do|done|;;|esac)$/;
 /** Follows `code`, as a shell with or without `pipefail` would. Undefined if it cannot be read. */
 export function controlFlow(code: string, { pipefail = false } = {}): ControlFlow | undefined {
   const cursor = new Cursor(code, lower);
-  try {
-    const walk = new Walk(code, lower(cursor), pipefail);
+  return unlessInvalid(() => {
+    const walk = new MarkWalker(code, lower(cursor), pipefail);
     const cannotFail = walk.list() === "passes" && !walk.mayExitBadly;
     const substitutions = [...cursor.substitutions].map(([from, to]) => code.slice(from, to));
     return { steps: walk.steps, substitutions, cannotFail, chains: walk.chains };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-  }
+  });
 }
 
 /** Goes through the marks once. Each method passes one construct, and returns its outcome. */
-class Walk {
-  readonly steps: Step[] = [];
+class MarkWalker {
+  readonly steps: SimpleCommand[] = [];
   readonly chains: Chain[] = [];
   #at = 0;
   #errexit = false;
@@ -72,11 +68,11 @@ class Walk {
     );
   }
 
-  list(): Outcome {
-    let [outcome, hasLeft]: [Outcome, boolean] = ["passes", false];
+  list(): ExitStatus {
+    let [outcome, hasLeft]: [ExitStatus, boolean] = ["passes", false];
     while (this.#next && !CLOSER.test(this.#next.text)) {
       const [first, start] = [this.steps.length, this.#next];
-      let next: Outcome = this.#unless(hasLeft, () => this.#chain());
+      let next: ExitStatus = this.#unless(hasLeft, () => this.#chain());
       const separator = this.#take("\n");
       if (separator && this.code[separator.from] === "&") {
         next = this.#flag(first, { inSubshell: true }, "passes");
@@ -95,7 +91,7 @@ class Walk {
     return texts.includes(this.#next?.text ?? "") ? this.marks[this.#at++] : undefined;
   }
 
-  #chain(): Outcome {
+  #chain(): ExitStatus {
     const starts = [this.#next];
     const operators: Mark[] = [];
     let left = this.#pipeline();
@@ -118,7 +114,7 @@ class Walk {
     return left;
   }
 
-  #pipeline(): Outcome {
+  #pipeline(): ExitStatus {
     const [first, prefix] = [this.steps.length, this.#take("!")];
     let outcome = this.#command();
     while (this.#take("|")) {
@@ -130,7 +126,7 @@ class Walk {
     return prefix && this.code[prefix.from] === "!" ? branch(outcome, "fails", "passes") : outcome;
   }
 
-  #command(): Outcome {
+  #command(): ExitStatus {
     const [first, mark] = [this.steps.length, this.marks[this.#at++]];
     if (!mark) return "either";
     if (mark.words) return this.#simple(mark.words.map(unquoted));
@@ -159,13 +155,13 @@ class Walk {
   }
 
   /** A list and the word that closes it. */
-  #block(closer?: string): Outcome {
+  #block(closer?: string): ExitStatus {
     const outcome = this.list();
     this.#take(closer ?? this.#next?.text ?? "");
     return outcome;
   }
 
-  #conditional(): Outcome {
+  #conditional(): ExitStatus {
     const condition = this.#block("then");
     const then = this.#unless(condition === "fails", () => this.list());
     const otherwise = this.#unless(condition === "passes", () => {
@@ -176,7 +172,7 @@ class Walk {
     return branch(condition, then, otherwise);
   }
 
-  #simple(words: string[]): Outcome {
+  #simple(words: string[]): ExitStatus {
     this.steps.push({ words });
     const program = programOf(words);
     const [[name, status], line] = [program, program.join(" ")];
@@ -194,19 +190,56 @@ class Walk {
   }
 
   /** Passes a construct, and drops its steps if it is skipped. */
-  #unless(isSkipped: boolean, pass: () => Outcome): Outcome {
+  #unless(isSkipped: boolean, pass: () => ExitStatus): ExitStatus {
     const [first, outcome] = [this.steps.length, pass()];
     if (isSkipped) this.steps.length = first;
     return outcome;
   }
 
-  #flag(first: number, flags: Partial<Step>, outcome: Outcome): Outcome {
+  #flag(first: number, flags: Partial<SimpleCommand>, outcome: ExitStatus): ExitStatus {
     for (const step of this.steps.slice(first)) Object.assign(step, flags);
     return outcome;
   }
 }
 
-function branch(condition: Outcome, then: Outcome, otherwise: Outcome): Outcome {
+function branch(condition: ExitStatus, then: ExitStatus, otherwise: ExitStatus): ExitStatus {
   if (condition !== "either") return condition === "passes" ? then : otherwise;
   return then === otherwise ? then : "either";
+}
+
+// What a simple command really runs, once wrappers such as `env` and `npx` are looked through.
+
+const WRAPPERS = /^(env|sudo|time|timeout|nice|nohup|stdbuf|xargs|command|builtin|exec)$/;
+const PACKAGE_RUNNERS = /^(npx|npm|pnpx|pnpm|yarn|bunx|bun|deno|uvx|uv|pipx)$/;
+const WRAPPER_OPTION = /^(-.*|[\d.]+[smh]?|exec|dlx|x)$/;
+const TAKES_VALUE = /^(-[uIPskCFw]|--(package|from|prefix|filter|cwd|dir|workspace))$/;
+const ASSIGNMENT = /^\w+\+?=/;
+
+/**
+ * The program's name and arguments. Empty for a command that only assigns variables. Package
+ * runners are looked through only on request, since the `test` of `npm test` is not the shell's.
+ */
+export function programOf(words: string[], { inPackages = false } = {}): string[] {
+  let wrapper = "";
+  for (const [index, word] of words.entries()) {
+    const name = word.replace(/^(\/usr)?\/bin\//, "");
+    if (wrapper === "command" && /^-[vV]$/.test(word)) return [wrapper, ...words.slice(index)];
+    if (ASSIGNMENT.test(word)) continue;
+    if (wrapper && (WRAPPER_OPTION.test(word) || TAKES_VALUE.test(words[index - 1]!))) continue;
+    // `npm run codex` names one of the project's scripts; `uv run codex` names a program.
+    if (word === "run" && /^(deno|uv|pipx)$/.test(wrapper)) continue;
+    const launches = WRAPPERS.test(name) || (inPackages && PACKAGE_RUNNERS.test(name));
+    if (!launches) return [name, ...words.slice(index + 1)];
+    wrapper = name;
+  }
+  return wrapper ? [wrapper] : [];
+}
+
+/** The code that a command hands to a shell, as `bash -c` and `eval` do. */
+export function codeRunBy([name = "", ...args]: string[]): string | undefined {
+  if (name === "eval") return args.join(" ");
+  const flag = args.findIndex((arg) => /^-[a-z]*c$/.test(arg));
+  if (!/^(ba|da|z|k)?sh$/.test(name) || flag === -1) return undefined;
+  const strict = args.slice(0, flag + 1).some((arg) => /^-[a-z]*[eo]/.test(arg));
+  return `${strict ? "set -eo pipefail; " : ""}${args[flag + 1] ?? ""}`;
 }

@@ -1,7 +1,7 @@
 // What a model is told of the dialogue. The person's words are whole. Of the models' words it keeps
 // only the latest, clipped, so that prompts stop growing.
-import { clipped, oneLine } from "../../text/phrases.ts";
-import { citationText } from "../evidence/describe_citations.ts";
+import { clipped, counted, listed, oneLine } from "../../text/phrases.ts";
+import { citationText } from "../evidence/citation.ts";
 import type { Cluster } from "../merge/result.ts";
 import {
   cardsOf,
@@ -15,10 +15,9 @@ import {
   roundsOf,
   type TaggedIdea,
 } from "../riff.ts";
-import { type PersonText, personTextsOf, withinLimit } from "./person_texts.ts";
 
 /** Who a summary is for. An id names its engine, so a brainstormer or a judge sees none. */
-export type Reader = "brainstormer" | "partner" | "concluder" | "successor";
+export type SummaryReader = "brainstormer" | "partner" | "concluder" | "successor";
 
 /** How many items to keep, and how much of each. */
 interface Bound {
@@ -42,13 +41,17 @@ const WIDE = {
 };
 
 /** A summary of what the dialogue has covered, of a bounded length. If it `isPlain`, no idea has details. */
-export function dialogueSummary(riff: Riff, reader: Reader, { isPlain = false } = {}): string {
+export function dialogueSummary(
+  riff: Riff,
+  reader: SummaryReader,
+  { isPlain = false } = {},
+): string {
   const bounds = reader === "concluder" || reader === "successor" ? WIDE : NARROW;
   const seesIds = reader === "partner" || reader === "concluder";
   const named = (id: string, text: string): string => seesIds ? `${id} ${text}` : text;
   const rejected = rejectedRounds(riff);
   const offered = roundsOf(riff).flatMap((round) =>
-    cardsOf(round).map((card, index): Item => {
+    cardsOf(round).map((card, index): SummaryItem => {
       const { id, mode, label, ideas } = card;
       const facts = [
         seesIds && `card ${index + 1} of round ${round.round}`,
@@ -76,7 +79,7 @@ export function dialogueSummary(riff: Riff, reader: Reader, { isPlain = false } 
   ].filter(Boolean).join("\n\n");
 }
 
-interface Item {
+interface SummaryItem {
   text: string;
   /** Lines that go under it, each after a line break. */
   details?: string;
@@ -155,7 +158,7 @@ function turnLines(turn: RiffTurn): string[] {
 }
 
 /** A titled list of the latest items, or "" if there are none. */
-function latestItems(title: string, items: Item[], { most, length }: Bound): string {
+function latestItems(title: string, items: SummaryItem[], { most, length }: Bound): string {
   if (items.length === 0) return "";
   const left = items.length - most;
   const lines = items.slice(-most).map(({ text, details = "" }) => item(text, length) + details);
@@ -164,4 +167,63 @@ function latestItems(title: string, items: Item[], { most, length }: Bound): str
 
 function item(text: string, length: number): string {
   return `- ${clipped(oneLine(text), length)}`;
+}
+
+// The person's own words, which every later prompt holds whole.
+
+const MOST_CHARACTERS = 50_000;
+
+/** Something that the person wrote. `lead` introduces it to a model. */
+interface PersonText {
+  turn: number;
+  lead: string;
+  text: string;
+}
+
+/** All that the person has written, but for the present theme, which heads every prompt. */
+function personTextsOf({ theme, turns }: Riff): PersonText[] {
+  const themes = new Set([theme]);
+  return turns.flatMap((turn, index) => {
+    const isNewTheme = turn.type === "round" && !themes.has(turn.theme) && themes.add(turn.theme);
+    const said = isNewTheme
+      ? { lead: "The person's theme was:", text: turn.theme }
+      : personTextIn(turn);
+    return said ? { turn: index + 1, ...said } : [];
+  });
+}
+
+/** The person's reply in a turn, or their reason for rejecting a round. */
+export function personTextIn(turn: RiffTurn): Omit<PersonText, "turn"> | undefined {
+  if (turn.type === "talk" && turn.said) return { lead: "The person said:", text: turn.said };
+  if (turn.type === "reject" && turn.reason) {
+    return {
+      lead: "The person rejected every idea in the last round, because:",
+      text: turn.reason,
+    };
+  }
+}
+
+/**
+ * The person's texts that fit in a prompt. The longest are dropped first, so a pasted log cannot
+ * push out a short rule.
+ */
+function withinLimit(personTexts: PersonText[]): Set<PersonText> {
+  let room = MOST_CHARACTERS;
+  const shortestFirst = personTexts.toSorted((a, b) =>
+    a.text.length - b.text.length || b.turn - a.turn
+  );
+  return new Set(shortestFirst.filter(({ text }) => (room -= text.length) >= 0));
+}
+
+/** What to tell the person, if the next prompt cannot hold all their words. */
+export function limitWarning(riff: Riff): string | undefined {
+  const personTexts = personTextsOf(riff);
+  const whole = withinLimit(personTexts);
+  const turns = personTexts.filter((it) => !whole.has(it)).map(({ turn }) => String(turn));
+  if (turns.length === 0) return undefined;
+  return `Prompts hold ${counted(MOST_CHARACTERS, "character")} of your words, so what you said ` +
+    `in ${turns.length > 1 ? "turns" : "turn"} ${
+      listed(turns, 40)
+    } is now cut short or left out. ` +
+    "Give long text with --context, which is always whole.";
 }

@@ -1,29 +1,29 @@
 // What an idea or a conclusion says about the project's files, found without looking at any.
 import { list, mapping, text } from "../../files/fields.ts";
 import * as z from "../../files/zod.ts";
-import { citedIn } from "../../session/replies/cited.ts";
+import { citedIn } from "../../session/replies/read_json_reply.ts";
 
 /** `evidence`, as a round's files have it. */
 export const evidenceSchema = list(mapping({ path: text(), quote: text().optional() }));
 
 /** Passages that are said to be in files. */
-export type Evidence = z.output<typeof evidenceSchema>;
+export type QuotedEvidence = z.output<typeof evidenceSchema>;
 
 /** `evidence`, as an engine is asked for it. */
 export const wantedEvidence = z.array(z.object({ path: z.string(), quote: z.string() })).optional();
 
 /** `evidence` in a reply. */
-export const givenEvidence: z.ZodOptional<z.ZodType<Evidence | undefined>> = z.unknown()
+export const givenEvidence: z.ZodOptional<z.ZodType<QuotedEvidence | undefined>> = z.unknown()
   .transform(citedIn).transform((all) => all.length > 0 ? all : undefined).optional();
 
 /** Some words, and the evidence that is given for them. */
-export interface Statement {
+export interface CitingText {
   texts: (string | undefined)[];
-  evidence?: Evidence;
+  evidence?: QuotedEvidence;
 }
 
 /** A place in a file. */
-export interface Claim {
+export interface FileClaim {
   path: string;
   line?: number;
   /** The end of a range of lines. */
@@ -33,8 +33,8 @@ export interface Claim {
 
 /** The evidence, then what is `cited` in the text as `path:line`, then the words there that may be paths. */
 export function claimsIn(
-  { texts, evidence = [] }: Statement,
-): { evidence: Claim[]; cited: Claim[]; named: string[] } {
+  { texts, evidence = [] }: CitingText,
+): { evidence: FileClaim[]; cited: FileClaim[]; named: string[] } {
   const words = texts.join(" ").replace(/:\/\/\S*/g, " ").replaceAll("`:", ":").match(WORD) ?? [];
   const inText = [...new Set(words)].map((word) => claimAt(word.replace(/^\.{3,}|\.+$/, "")));
   return {
@@ -56,7 +56,7 @@ const WORD = new RegExp(
 /** What may follow a path: a line or a range of them, as in `:41`, `#L4-L9` and ` (line 4)`, or a symbol. */
 const PLACE = /^(.+?)(?:(?::L?|#L|,? \(?lines? )(\d{1,9})(?:[-–]L?(\d{1,9}))?.*|[:#].*)$/;
 
-function claimAt(typed: string): Claim {
+function claimAt(typed: string): FileClaim {
   const place = typed.replaceAll("`", "");
   const [, path = place, line, last] = PLACE.exec(place) ?? [];
   return {

@@ -25,7 +25,7 @@ import type { Merged } from "./result.ts";
 import { screenIdeas } from "./screen_ideas.ts";
 
 /** Who judges, if anyone, and what they are told. */
-export interface MergeSettings {
+interface MergeSettings {
   judge?: string;
   briefing: Briefing;
   /** The models behind the engines, where the folder is a session's round. */
@@ -98,7 +98,7 @@ function inContext(
 }
 
 /** What a judge is told of `folder`. If it is a round of a session, that is what the session would tell one. */
-export async function settingsOf(folder: string): Promise<MergeSettings> {
+export async function mergeSettingsFor(folder: string): Promise<MergeSettings> {
   const session = dirname(folder);
   const round = roundNumber(basename(folder));
   const grounds = { dir: Deno.cwd(), session: folder, context: [], repo: false };

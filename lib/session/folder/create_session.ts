@@ -8,14 +8,14 @@ import { repositoryOf } from "../../git/repository.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
 import { slug } from "../../text/slug.ts";
 import { runLine } from "../command_line.ts";
-import type { StartOptions } from "../options.ts";
 import type { Moment } from "../moment.ts";
+import type { NewSessionOptions } from "../session_state.ts";
 import { refuseSecrets } from "./private_context.ts";
 import { formatSessionMd, readSessionMd } from "./session_md.ts";
 import { topicOf } from "./session_topic.ts";
 
 /** A session about to be made. */
-export interface NewSession {
+interface NewSession {
   kind: string;
   /** Set if a script defines this kind. */
   custom?: true;
@@ -25,14 +25,14 @@ export interface NewSession {
   title: string;
   /** Further files, by path within the session. */
   files?: Record<string, string>;
-  /** What `reuse` knows it by. The default is its settings and files. */
+  /** What `reuse` compares, to tell that a request is a repeat. The default is the settings and files. */
   identity?: unknown;
 }
 
 /** Makes a session's folder, whole or not at all, and returns its path. */
 export async function createSession(
   session: NewSession,
-  options: StartOptions & { dir: string },
+  options: NewSessionOptions & { dir: string },
 ): Promise<string> {
   const { kind, title, settings, files, identity = [settings, files] } = session;
   const request = options.reuse ? `asked-${fingerprint(identity)}` : undefined;
@@ -48,7 +48,7 @@ export async function createSession(
   const name = options.name ?? (options.reuse ? `${stem}-${fingerprint(identity)}` : undefined);
   return placeSession(options.dir, {
     name,
-    stem: name ?? await unshared(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
+    stem: name ?? await withUniqueSuffix(`${Temporal.Now.plainDateISO()}-${stem}`, options.dir),
     onTaken: request ? (folder) => checkReusable(folder, { ...session, request }) : undefined,
     fill(staging) {
       for (const [path, text] of Object.entries({ ...files, "session.md": sessionMd })) {
@@ -59,7 +59,7 @@ export async function createSession(
 }
 
 /** A name that no other branch or clone is likely to come up with, if `dir` is in a git repository. */
-export async function unshared(name: string, dir: string): Promise<string> {
+export async function withUniqueSuffix(name: string, dir: string): Promise<string> {
   return await repositoryOf(dir) ? `${name}-${crypto.randomUUID().slice(0, 4)}` : name;
 }
 

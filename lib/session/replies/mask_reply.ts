@@ -7,15 +7,15 @@ import type { SecretFinder } from "../../secrets/find_secrets.ts";
 import { secretsInFile } from "../../secrets/recognise.ts";
 import { findJson } from "../../text/find_json.ts";
 import { squashed } from "../../text/phrases.ts";
-import { filesIn } from "../folder/context_folder.ts";
+import { filesIn } from "../folder/context_files.ts";
 import { isNamedBy, noteFor, type PrivateFile } from "../folder/private_context.ts";
-import { citedIn } from "./cited.ts";
+import { citedIn } from "./read_json_reply.ts";
 
 /** A JSON object with no other inside it. */
 const INNERMOST = /\{(?:[^{}"]|"(?:[^"\\\n]|\\.)*")*\}/g;
 const NOT_THERE = "[a quote that is not in the file, withheld as it may be private]";
 
-interface Known {
+interface PrivateSources {
   /** The project's folder. */
   dir: string;
   /** The private files that the prompt had. */
@@ -25,7 +25,7 @@ interface Known {
 /** A reply without the project's secrets, and without the private files that its prompt had. */
 export async function maskReply(
   reply: string,
-  { find, ...known }: Known & { find: SecretFinder },
+  { find, ...known }: PrivateSources & { find: SecretFinder },
 ): Promise<string> {
   const texts = known.held.map(({ text }) => text);
   const unquoted = texts.length > 0
@@ -38,8 +38,8 @@ export async function maskReply(
 }
 
 /** A riff asks for quotes as evidence. One that is true of a private file gives way to that file's note. */
-function withoutQuotes(json: string, { dir, held }: Known): string {
-  const [value] = findJson(json, { tabs: true });
+function withoutQuotes(json: string, { dir, held }: PrivateSources): string {
+  const [value] = findJson(json);
   const isEvidence = Object.keys(value ?? {}).some((key) =>
     /^(path|file|quote)$/i.test(key) ||
     held.flatMap(filesIn).some(({ name }) => isNamedBy(key, name))
