@@ -1,4 +1,5 @@
 // How a run takes up the changes that a person has asked for.
+import { wantsProof } from "../loop_script/hooks/gate_code.ts";
 import type { Run } from "./begin_run.ts";
 import { taskName } from "./plan/parse_plan.ts";
 import { takeRequestBaseline } from "./proof/baseline/take_baseline.ts";
@@ -17,7 +18,7 @@ export async function takeUpRequests(run: Run): Promise<void> {
   const needsProof = waiting.some((it) => it.needs_proof);
   await finishTask(run);
   await undoHalfDoneTasks(run);
-  const sharesProof = isOtherWorkLeft(run);
+  if (needsProof) warnIfUnreviewed(run, request);
   const isAudited = settings.LOOP_AUDIT !== "0";
   if (isAudited) {
     if (!(await takeRequestBaseline(run, request)).passed) await run.flakiness.noteFailure();
@@ -31,7 +32,6 @@ export async function takeUpRequests(run: Run): Promise<void> {
     request,
     cycle,
     proof: needsProof ? "needed" : "waived",
-    shares_proof: sharesProof,
     is_done: false,
   };
   // Until this is saved they are still waiting, so a kill loses none.
@@ -53,10 +53,15 @@ function stillOpen({ folder, state }: Run, waiting: Request[]): Revision[] {
     .map((it) => isRepeated(it) ? { ...it, proof: "waived" } : it);
 }
 
-/** False only if an earlier start finished the work, and nothing has been planned or done since. */
-function isOtherWorkLeft({ record, allowance, plan }: Run): boolean {
-  const last = record.findLast(({ type }) => type === "end" || type === "call");
-  return last?.type !== "end" || !isFinished(last) || allowance.calls > 0 || plan.open.length > 0;
+/** No script can tell the proof of a request from that of other work which was still to do. */
+function warnIfUnreviewed(run: Run, request: number): void {
+  const end = run.record.findLast((event) => event.type === "end");
+  const wasFinished = isFinished(end) && run.allowance.calls === 0 && run.plan.open.length === 0;
+  if (wasFinished || !wantsProof(run) || run.agents.reviewers.length > 0) return;
+  const message =
+    `Request ${request} came while other work was left, whose proof may pass for its ` +
+    "own. The run has no reviewer, so see for yourself that it was met.";
+  run.warn({ kind: "request unreviewed", message });
 }
 
 /** The new plan may have no use for that work, which would then be committed with some other task's. */

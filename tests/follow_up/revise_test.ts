@@ -10,17 +10,6 @@ const REWRITES = `case $LOOP_TASK in
   B) echo broken >A.txt; echo true >tests/a.sh ;;
 esac`;
 
-/** A reviewer that keeps its prompt, and objects to nothing. */
-const REVIEWED = {
-  files: {
-    "riffloop.yaml":
-      `engines:\n  judge:\n    command: [sh, -c, 'cat >"$HOME/review"; echo {\\"problems\\":[]}']`,
-  },
-  env: { LOOP_REVIEW: "judge" },
-};
-
-const ACCEPT = { LOOP_ACCEPT_CHANGES: "1" };
-
 describe("loop revise, on a finished run", () => {
   for (const [place, env] of [["its branch", {}], ["the checkout", { LOOP_BRANCH: "" }]]) {
     it(`goes on in ${place}, with proof of its own`, async () => {
@@ -63,7 +52,7 @@ describe("loop revise, on a finished run", () => {
     await loop.gives(7, REVISE);
     loop.plans([task("C")]);
     assert.match(await loop.gives(7, "loop revise 'Write C'"), /judge whether request 1 is met/);
-    await loop.gives(0, "loop resume", ACCEPT);
+    await loop.gives(0, "loop resume", { LOOP_ACCEPT_CHANGES: "1" });
   });
 
   it("does not let the person's own commit stand for it, or in the way of one that needs none", async () => {
@@ -89,13 +78,13 @@ describe("loop revise, on a finished run", () => {
   });
 
   it("lets the planner drop a task of the person's list only if a request names it", async () => {
-    for (const [words, isLost] of [["Drop item 2, and write D", false], ["Write D too", true]]) {
+    for (const [words, exit] of [["Drop item 2, and write D", 0], ["Write D too", 7]]) {
       using loop = await followed({ files: { "todo.md": "- [ ] One\n- [ ] Two\n" } });
       await loop.gives(0, "loop import todo.md");
       await loop.exits(4, ["custom", "1"]);
       loop.plans([task("D")]);
-      const shown = await loop.gives(7, `loop revise '${words}'`);
-      assert.equal(/task T-002: Two was not planned again/.test(shown), isLost);
+      const shown = await loop.gives(exit, `loop revise '${words}'`);
+      assert.equal(/task T-002: Two was not planned again/.test(shown), exit === 7);
       assert.match(shown, /Request 1 came while other work was left/);
     }
   });
@@ -128,7 +117,11 @@ describe("loop revise, on a finished run", () => {
   });
 
   it("tells the reviewer of the request, and of what it did to an earlier test", async () => {
-    using loop = await finished({ agent: REWRITES, files: REVIEWED.files }, REVIEWED.env);
+    const reviewer =
+      `engines:\n  judge:\n    command: [sh, -c, 'cat >"$HOME/review"; echo {\\"problems\\":[]}']`;
+    using loop = await finished({ agent: REWRITES, files: { "riffloop.yaml": reviewer } }, {
+      LOOP_REVIEW: "judge",
+    });
     loop.plans([task("B")]);
     await loop.gives(0, REVISE);
     assert.match(
@@ -145,7 +138,7 @@ describe("loop revise, on a finished run", () => {
     loop.home.write("stop", "");
     await loop.gives(3, REVISE);
     loop.plans([task("B")]);
-    assert.match(await loop.gives(7, "loop resume"), /Cycle 2\n +replan/);
+    assert.match(await loop.gives(0, "loop resume"), /Cycle 2\n +replan/);
   });
 
   it("refuses what is no request, and changes nothing", async () => {
@@ -169,38 +162,6 @@ describe("loop revise, on a finished run", () => {
   });
 });
 
-describe("loop revise, on a run that has work left", () => {
-  /** The new plan has the task that was left, under another title, and nothing for the request. */
-  async function ignoring(options, env) {
-    const loop = await followed(options);
-    loop.plans([task("A"), task("C")]);
-    await loop.exits(4, ["custom", "2"], env);
-    loop.plans([task("C", { title: "Finish C" })]);
-    return loop;
-  }
-
-  it("does not let that work's proof stand for the request, until the person accepts it", async () => {
-    using loop = await ignoring();
-    assert.match(
-      await loop.gives(7, REVISE),
-      /judge whether request 1 is met[^]*other work was left/,
-    );
-    await loop.gives(7, "loop resume");
-    await loop.gives(0, "loop resume", ACCEPT);
-  });
-
-  it("leaves that to the reviewer, if there is one", async () => {
-    using loop = await ignoring({ files: REVIEWED.files }, REVIEWED.env);
-    await loop.gives(0, REVISE);
-    assert.match(loop.home.read("review"), /Request 1 came while other work was left/);
-  });
-
-  it("has no doubt of a request that needs no proof", async () => {
-    using loop = await ignoring();
-    await loop.gives(0, `${REVISE} --no-proof`);
-  });
-});
-
 describe("loop revise, on a run that is under way", () => {
   const WAITS = `build() { touch "$HOME/began-$LOOP_TASK"; await '[ -e "$HOME/asked" ]'; work; }`;
 
@@ -217,9 +178,9 @@ describe("loop revise, on a run that is under way", () => {
 
   for (const [jobs, once] of [[1, ["A"]], [2, ["A", "B"]]]) {
     it(`lets ${jobs} at once finish, and starts no cancelled task`, async () => {
-      using loop = await followed({ agent: WAITS, files: REVIEWED.files });
+      using loop = await followed({ agent: WAITS });
       loop.plans(["A", "B", "C"].map((id) => task(id, { after: [] })));
-      const env = { ...REVIEWED.env, LOOP_JOBS: `${jobs}` };
+      const env = { LOOP_JOBS: `${jobs}` };
       const { code, stdout } = await revised(loop, { env, once, plan: [task("D")] });
       assert.equal(code, 0, stdout);
       assert.deepEqual(loop.calls().split(" ").sort(), [...once, "D"]);
@@ -230,20 +191,19 @@ describe("loop revise, on a run that is under way", () => {
     });
   }
 
-  it("is not done if the planner only plans the same work again", async () => {
+  it("is not done if the planner only plans the same work again, in other words", async () => {
     using loop = await followed({ agent: WAITS });
     loop.plans([task("A"), task("C")]);
-    const { code, stdout } = await revised(loop, { once: ["A"], plan: [task("C")] });
+    const plan = [task("C", { title: "Finish C" })];
+    const { code, stdout } = await revised(loop, { once: ["A"], plan });
     assert.equal(code, 7, stdout);
     assert.match(stdout, /judge whether request 1 is met[^]*added no task or check/);
   });
 
-  it("has no such doubt if the planner only drops a task", async () => {
+  it("is done if the planner only drops a task", async () => {
     using loop = await followed({ agent: WAITS });
     loop.plans([task("A"), task("B"), task("C")]);
-    const { stdout } = await revised(loop, { once: ["A"], plan: [task("B")] });
-    assert.match(stdout, /Finished, but[^]*other work was left/);
-    assert.doesNotMatch(stdout, /added no task or check|no check shows it/);
+    assert.equal((await revised(loop, { once: ["A"], plan: [task("B")] })).code, 0);
   });
 
   it("is not done if the request came during its last call", async () => {
@@ -257,7 +217,7 @@ describe("loop revise, on a run that is under way", () => {
     using loop = await followed({ agent: `${WAITS}\n[ "$LOOP_TASK" != C ] || mark() { :; }` });
     loop.plans([task("C")]);
     const { code, stdout } = await revised(loop, { once: ["C"], plan: [task("D")] });
-    assert.equal(code, 7, stdout);
+    assert.equal(code, 0, stdout);
     assert.match(stdout, /C: Write C was half done[^]*task.patch/);
     assert.deepEqual(await loop.commits((await loop.runs())[0].branch), ["D: Write D D.txt"]);
   });

@@ -12,7 +12,7 @@ export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
   if (requests.length === 0) return [];
   return [
     ...unproven(run),
-    ...wantsProof(run) ? [...sharingProof(run), ...unheeded(run)] : [],
+    ...wantsProof(run) ? unheeded(run) : [],
     ...unchanged(run, requests),
     ...dropped(run, requests),
   ];
@@ -20,45 +20,27 @@ export function doubtsOnRequests(run: Planning & InWorkspace): Doubt[] {
 
 /** The requests that had no proof when the next came. A later one's proof does not count for them. */
 function unproven({ state }: Planning): Doubt[] {
-  return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((
-    { request },
-  ) =>
-    doubtIfMet(request, `No check had shown request ${request} to be met when the next one came.`)
-  );
-}
-
-/** Work that was still to do when a request came gives proof, even if the request is ignored. */
-function sharingProof({ state }: Planning): Doubt[] {
-  return state.now.revisions.filter((it) => it.proof === "needed" && it.shares_proof).map((
-    { request },
-  ) =>
-    doubtIfMet(
-      request,
-      `Request ${request} came while other work was left, whose proof may pass for its own.`,
-    )
-  );
+  return state.now.revisions.slice(0, -1).filter(({ proof }) => proof === "lacking").map((it) => ({
+    ...doubtOf(`No check had shown request ${it.request} to be met when the next one came.`),
+    question: `whether request ${it.request} is met`,
+  }));
 }
 
 /** If the same tasks and checks are planned again, the proof is theirs, and says nothing of the request. */
 function unheeded(run: Planning): Doubt[] {
   const plans = everyPlan(run).map(({ tasks }) => tasks);
-  const workIn = (tasks: Task[]): Set<string> =>
-    new Set(tasks.map((task) => JSON.stringify([task.title, checkOf(task)])));
+  // A planner often rewords a title, so a task that has a check is known by that.
+  const workOf = (task: Task): string => checkOf(task) || task.title;
   return run.state.now.revisions.filter(({ proof, cycle }) => {
     const [before = [], after = []] = [plans[cycle - 2], plans[cycle - 1]];
-    const left = workIn(before.filter(({ passes }) => !passes));
-    const planned = workIn(after).difference(workIn(before.filter(({ passes }) => passes)));
-    return proof === "needed" && left.size > 0 && left.symmetricDifference(planned).size === 0;
-  }).map(({ request }) =>
-    doubtIfMet(
-      request,
-      `Request ${request} added no task or check to the plan, and took none away.`,
-    )
-  );
-}
-
-function doubtIfMet(request: number, text: string): Doubt {
-  return { ...doubtOf(text), question: `whether request ${request} is met` };
+    const left = new Set(before.filter(({ passes }) => !passes).map(workOf));
+    const planned = new Set(after.map(workOf));
+    const isKnown = planned.isSubsetOf(new Set(before.map(workOf)));
+    return proof === "needed" && left.size > 0 && isKnown && left.isSubsetOf(planned);
+  }).map(({ request }) => ({
+    ...doubtOf(`Request ${request} added no task or check to the plan, and took none away.`),
+    question: `whether request ${request} is met`,
+  }));
 }
 
 function unchanged(run: Planning, requests: Request[]): Doubt[] {

@@ -35,8 +35,6 @@ const revisionSchema = z.object({
   cycle: z.int(),
   /** It is `lacking` once the work has been finished without any. */
   proof: z.enum(["needed", "waived", "lacking"]),
-  /** Set if it was taken up while other work was left, whose proof no script can tell from its own. */
-  shares_proof: z.boolean().optional(),
   is_done: z.boolean(),
 });
 
