@@ -27,7 +27,7 @@ To find out what to do first:
     `COMMAND --help explains a command, and loop --help lists those of the loop.
 Each takes --dir DIR and --json. --version prints the version.
 Exit codes: 0 fine, 1 failed, 2 bad usage or input, 3 waiting for a person.
-A loop has three more: see loop run --help.`,
+A loop has four more: see loop run --help.`,
   ];
 }
 

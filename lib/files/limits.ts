@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** The largest input of each kind, in bytes. docs/files.md states the same figures. */
+/** The largest input of each kind, in bytes. docs/formats.md states the same figures. */
 export const LIMITS = {
   reply: 2 * MIB,
   context: MIB,

@@ -5,7 +5,7 @@ import { realPathOf } from "../files/stat.ts";
 import { tempFolder } from "../files/temp_folder.ts";
 import { type ProgramOptions, type ProgramResult, runProgram } from "../process/run_program.ts";
 import { asInput, askGit, commandIn, entriesOf, succeeded } from "./ask_git.ts";
-import type { Setting } from "./git_dir.ts";
+import type { GitSetting } from "./git_dir.ts";
 import type { Repository } from "./repository.ts";
 import { type GitStatus, parseStatus, STATUS } from "./status.ts";
 
@@ -46,7 +46,7 @@ export class Git {
   constructor(
     readonly repository: Repository,
     readonly shell: GitShell = {},
-    readonly ownSettings: Setting[] = [],
+    readonly ownSettings: GitSetting[] = [],
   ) {}
 
   /** Runs a command that may fail. */
@@ -190,8 +190,10 @@ export class Git {
   }
 
   /** Settings that switch off the hooks which are defined in the config, and the writing of CRLF. */
-  async overrides(): Promise<Setting[]> {
-    const all = (await this.hooksInSettings()).map((hook): Setting => [`${hook}.enabled`, "false"]);
+  async overrides(): Promise<GitSetting[]> {
+    const all = (await this.hooksInSettings()).map((
+      hook,
+    ): GitSetting => [`${hook}.enabled`, "false"]);
     // A script that runs in the person's checkout would not run with CRLF in a worktree.
     return await this.isOn("core.autocrlf") ? [...all, ["core.autocrlf", "input"]] : all;
   }

@@ -6,7 +6,7 @@ import { changeDisk } from "../files/write_text.ts";
 import { quoted } from "./ask_git.ts";
 
 /** A setting's name, as in `core.bare`, and its value. */
-export type Setting = [name: string, value: string];
+export type GitSetting = [name: string, value: string];
 
 /** Writes some files of a git folder, in order, and makes the folders that every one needs. */
 export function layOutGitDir(gitDir: string, files: Record<string, string>): void {
@@ -23,14 +23,14 @@ export function layOutGitDir(gitDir: string, files: Record<string, string>): voi
 }
 
 /** The settings that tell git which hash names a repository's objects. */
-export function hashSettings(objectFormat = "sha1"): Setting[] {
+export function hashSettings(objectFormat = "sha1"): GitSetting[] {
   return objectFormat === "sha1"
     ? [["core.repositoryFormatVersion", "0"]]
     : [["core.repositoryFormatVersion", "1"], ["extensions.objectFormat", objectFormat]];
 }
 
 /** The text of a config file. */
-export function formatSettings(settings: Setting[]): string {
+export function formatSettings(settings: GitSetting[]): string {
   return settings.map(([name, value]) => {
     const [, section, subsection, key] = /^([^.]+)(?:\.(.*))?\.([^.]+)$/s.exec(name)!;
     const heading = subsection === undefined ? section : `${section} ${quoted(subsection)}`;

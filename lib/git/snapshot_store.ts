@@ -44,7 +44,7 @@ export function isStamp(version: Version): boolean {
   return version.includes(` ${STAMP_ID}`);
 }
 
-interface Options {
+interface StoreOptions {
   /** The private git folder. */
   store: string;
   repository?: Pick<Repository, "commonDir" | "objectFormat">;
@@ -56,7 +56,7 @@ export class SnapshotStore {
   readonly #env: Record<string, string>;
   readonly #idLength: number;
 
-  constructor(protected readonly dir: string, protected readonly options: Options) {
+  constructor(protected readonly dir: string, protected readonly options: StoreOptions) {
     const { store, repository, baseEnv = Deno.env.toObject() } = options;
     const borrowed = repository ? quoted(join(repository.commonDir, "objects")) : "";
     this.#idLength = repository?.objectFormat === "sha256" ? 64 : 40;
@@ -176,11 +176,11 @@ export class SnapshotStore {
     });
   }
 
-  protected async text(args: string[], options?: GitOptions): Promise<string> {
+  protected async text(args: string[], options?: AskOptions): Promise<string> {
     return (await this.#git(args, options)).stdout.replace(/\n$/, "");
   }
 
-  async #git(args: string[], { input, env }: GitOptions = {}): Promise<GitAnswer> {
+  async #git(args: string[], { input, env }: AskOptions = {}): Promise<GitAnswer> {
     const answer = await askGit(this.dir, [...SETTINGS, ...args], {
       input,
       env: { ...this.#env, ...env },
@@ -189,7 +189,7 @@ export class SnapshotStore {
   }
 }
 
-type GitOptions = Parameters<typeof askGit>[2];
+type AskOptions = Parameters<typeof askGit>[2];
 
 /** What a file is called in a tree. */
 export function nameOf(path: string): string {

@@ -11,7 +11,7 @@ import { renameAtExit } from "../process/reaper.ts";
 import { asInput, entriesOf } from "./ask_git.ts";
 import type { ProgramResult } from "../process/run_program.ts";
 import type { Git, GitOptions } from "./git.ts";
-import { formatSettings, hashSettings, layOutGitDir, type Setting } from "./git_dir.ts";
+import { formatSettings, type GitSetting, hashSettings, layOutGitDir } from "./git_dir.ts";
 import { STAND_IN } from "./repository.ts";
 import type { GitStatus } from "./status.ts";
 
@@ -72,10 +72,10 @@ export class StandIn implements Disposable {
       "config": formatSettings([
         ...hashSettings(objectFormat),
         ["lfs.storage", join(commonDir, "lfs")],
-        ...copied.map(({ name, value }): Setting => [name, value]),
+        ...copied.map(({ name, value }): GitSetting => [name, value]),
         ...await git.overrides(),
         ...git.ownSettings,
-        ...[...remotes].map((remote): Setting => [`${remote}.pushurl`, NO_PUSHING]),
+        ...[...remotes].map((remote): GitSetting => [`${remote}.pushurl`, NO_PUSHING]),
       ]),
     });
     await renameAtExit(standIn.#realLink, standIn.#link);

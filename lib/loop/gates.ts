@@ -1,5 +1,5 @@
 import type { Gate } from "../loop_script/hook_names.ts";
-import type { AuditContext } from "./proof/mixed_runs.ts";
+import type { Run } from "./begin_run.ts";
 import { failIfImportsUnlisted } from "./proof/unlisted_imports.ts";
 import { isSetback, recordSetback, type Setback } from "./run/setback.ts";
 import type { BuildContext } from "./tasks/build_context.ts";
@@ -8,10 +8,8 @@ import { feedbackOf, runGate, summaryOf, type Verdict, warnOf } from "./workspac
 import { explained, withSite } from "./workspace/objective_gate.ts";
 import { beginStep, type Step } from "./workspace/step.ts";
 
-type Context = BuildContext & AuditContext;
-
 /** Runs the gates in order. Returns the first that fails, or else what the objective gate said. */
-export async function runGates(run: Context): Promise<Setback | Verdict> {
+export async function runGates(run: Run): Promise<Setback | Verdict> {
   const failed = await cycleGate(run);
   if (failed) return failed;
   const first = await objectiveGate(run, { takesRewritten: true });
@@ -30,7 +28,7 @@ export async function commitLast(run: BuildContext): Promise<Setback | undefined
   return recordSetback(run, { by: "verify", feedback, log: "" });
 }
 
-async function cycleGate(run: Context): Promise<Setback | undefined> {
+async function cycleGate(run: Run): Promise<Setback | undefined> {
   // Without a usable plan nothing was built, so the last gap still stands.
   const gap = run.plan.isUsable ? "" : run.state.now.gap;
   using step = beginStep(run, "verify");
@@ -40,7 +38,7 @@ async function cycleGate(run: Context): Promise<Setback | undefined> {
 
 /** On a branch it judges the last commit, so all work is committed first. */
 async function objectiveGate(
-  run: Context,
+  run: Run,
   { takesRewritten = false } = {},
 ): Promise<Setback | Verdict & { hasRewritten: boolean }> {
   const uncommitted = run.clean && await commitLast(run);
@@ -67,7 +65,7 @@ async function objectiveGate(
 
 /** Records what a gate said, and returns the setback if it has not passed. */
 async function recordGate(
-  run: Context,
+  run: Run,
   { gate, verdict, step, gap }: { gate: Gate; verdict: Verdict; step: Step; gap?: string },
 ): Promise<Setback | undefined> {
   run.emit({ type: "gate", cycle: run.state.now.cycle, phase: gate, ...summaryOf(verdict, step) });

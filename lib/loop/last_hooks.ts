@@ -13,7 +13,7 @@ import { type LoopResult, outcomeOfFailure } from "./run/events.ts";
 const HOOK = "on_finish";
 const COMMAND_WORD = /[^\s;&|()'"]+/g;
 
-interface Options {
+interface RunEnd {
   result: LoopResult;
   /** False for a start that was refused, which leaves no record to report on. */
   hasBegun?: boolean;
@@ -23,7 +23,7 @@ interface Options {
 }
 
 /** Runs them in the script's own folder. Whatever they do, the run's result stays as it is. */
-export async function runLastHooks(opened: OpenScript, options: Options): Promise<void> {
+export async function runLastHooks(opened: OpenScript, options: RunEnd): Promise<void> {
   const { hooks, script: { functions, exitTrap } } = opened;
   const tell = (printed: string): unknown => printed.trim() && options.say(bothEnds(printed, 2000));
   // A script may already call a function of this name from its trap, or from one that the trap calls.
@@ -37,7 +37,7 @@ export async function runLastHooks(opened: OpenScript, options: Options): Promis
 }
 
 /** Returns what the hook printed, and how it failed. */
-async function onFinish({ hooks, script }: OpenScript, options: Options): Promise<string> {
+async function onFinish({ hooks, script }: OpenScript, options: RunEnd): Promise<string> {
   const { exit, reason, branch } = options.result;
   using folder = tempFolder();
   const report = join(folder.path, "report.md");
@@ -54,7 +54,7 @@ async function onFinish({ hooks, script }: OpenScript, options: Options): Promis
   }
 }
 
-async function reportOn(dir: string, { result, hasBegun }: Options): Promise<string> {
+async function reportOn(dir: string, { result, hasBegun }: RunEnd): Promise<string> {
   const { toMarkdown } = await import("../text/markdown.ts");
   const { describeRefusal, describeReport } = await import("./view/describe_report.ts");
   if (!hasBegun) return toMarkdown(describeRefusal(result));

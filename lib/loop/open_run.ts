@@ -44,7 +44,7 @@ export interface OpenRun extends Prepared, Omit<BuildContext, "baseline" | "prot
   };
 }
 
-interface Options {
+interface LockedRun {
   claim: Claim;
   /** Set for a run on a branch. */
   onBranch?: { branch: Branch; needs: Needs };
@@ -55,7 +55,7 @@ interface Options {
 }
 
 /** The run, or the ending of one that may not start because the last one changed a protected file. */
-export async function openRun(prepared: Prepared, options: Options): Promise<OpenRun | Ending> {
+export async function openRun(prepared: Prepared, options: LockedRun): Promise<OpenRun | Ending> {
   const { settings, git, assignment, request, queue, hooks: { dir: checkout } } = prepared;
   const { claim, onBranch, held, signal } = options;
   const { dir } = claim.handOff;
@@ -129,7 +129,7 @@ export async function openRun(prepared: Prepared, options: Options): Promise<Ope
  */
 async function secretsOf(
   { possibleSecrets, git, hooks: { dir } }: Prepared,
-  { claim, onBranch }: Options,
+  { claim, onBranch }: LockedRun,
 ): Promise<{ secrets: Secrets; first_commit: string }> {
   const saved = claim.isResumable && readState(claim.handOff.folder).first_commit;
   const first_commit = saved || (git && possibleSecrets.length > 0 ? await git.idOf("HEAD") : "");
@@ -142,7 +142,7 @@ async function secretsOf(
 /** Moves into the branch's worktree, if the run has one. */
 async function enter(
   original: Prepared,
-  { claim, onBranch, held }: Options,
+  { claim, onBranch, held }: LockedRun,
 ): Promise<Entered | undefined> {
   if (!onBranch) return undefined;
   const [{ branch, needs }, { isOwnScript, hooks, signal, onEvent }] = [onBranch, original];

@@ -21,7 +21,7 @@ import { runOn } from "./workspace/find_run.ts";
 import type { Needs } from "./workspace/set_up/needs.ts";
 import { refuseUnworkable, Unworkable } from "./workspace/set_up/refusals.ts";
 
-type Ready = Prepared & { reviewer?: Reviewer };
+type PreparedWithReviewer = Prepared & { reviewer?: Reviewer };
 
 /** Runs a loop.sh to its end. It throws only if the run cannot begin. */
 export async function runLoop(options: StartOptions): Promise<LoopResult> {
@@ -53,7 +53,7 @@ export async function runLoop(options: StartOptions): Promise<LoopResult> {
 }
 
 /** Opens any branch that the run is to have. A start that is refused leaves no new one behind. */
-async function runAnywhere(prepared: Ready, pid?: number): Promise<LoopResult> {
+async function runAnywhere(prepared: PreparedWithReviewer, pid?: number): Promise<LoopResult> {
   const { settings, script, git: checkout } = prepared;
   if (!settings.LOOP_BRANCH || !checkout) return await runLocked(prepared, { pid });
   const { openBranch } = await import("./workspace/branch/open_branch.ts");
@@ -82,7 +82,7 @@ interface LockedOptions {
 }
 
 async function runLocked(
-  { reviewer, ...prepared }: Ready,
+  { reviewer, ...prepared }: PreparedWithReviewer,
   { pid = Deno.pid, onBranch, onBegun }: LockedOptions,
 ): Promise<LoopResult> {
   const [{ hooks, here, name, onEvent }, branch] = [prepared, onBranch?.branch];

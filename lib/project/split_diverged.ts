@@ -11,7 +11,7 @@ import { placeSession } from "../session/folder/create_session.ts";
 import { lockSession } from "../session/folder/lock.ts";
 import { SessionFiles } from "../session/folder/session_files.ts";
 import type { CallerOptions } from "../session/replies/caller.ts";
-import { shellWord } from "../text/phrases.ts";
+import { shellWord, shortCommit } from "../text/phrases.ts";
 
 /** Only riffloop writes these, so a conflict in one shows that both sides went on with the session. */
 const HISTORY_FILE = /^(dialogue|calls\/[^/]*)\.json$/;
@@ -55,7 +55,7 @@ export async function splitDiverged(
   }
   const message =
     `Both sides of the merge went on with ${basename(folder)}. It keeps the line of ` +
-    `${ours.commit.slice(0, 7)}, and the other is now a session of its own: ${runLine(fork)}\n` +
+    `${shortCommit(ours.commit)}, and the other is now a session of its own: ${runLine(fork)}\n` +
     `To settle the conflict: git add ${
       [folder, fork].map((it) => shellWord(shownPath(it))).join(" ")
     }`;
@@ -68,10 +68,10 @@ async function forkOf(side: MergeSide, folder: string): Promise<string> {
   const texts = new Map<string, string>();
   for (const path of side.files.keys()) texts.set(path, (await textOf(side, path))!);
   const original = basename(folder);
-  const note = `Forked from ${original}, as commit ${side.commit.slice(0, 7)} had it.`;
+  const note = `Forked from ${original}, as commit ${shortCommit(side.commit)} had it.`;
   texts.set("session.md", `${texts.get("session.md")!.trimEnd()}\n\n${note}\n`);
   return placeSession(dirname(dirname(folder)), {
-    name: `${original.slice(0, 67)}-fork-${side.commit.slice(0, 7)}`,
+    name: `${original.slice(0, 67)}-fork-${shortCommit(side.commit)}`,
     stem: original,
     fill: (staging) => texts.forEach((text, path) => writeText(join(staging, path), text)),
     onTaken() {},

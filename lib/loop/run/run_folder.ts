@@ -33,6 +33,7 @@ import { validate } from "../../files/validate.ts";
 import { changeDisk, writeText } from "../../files/write_text.ts";
 import * as z from "../../files/zod.ts";
 import { LANES, LOGS, OUTPUT, RECORDS, RUN_INFO } from "../../loop_script/paths.ts";
+import { openToLock } from "../../process/lockable.ts";
 
 /** The format of the runs that this release writes, and the newest that it reads. */
 export const RUN_FORMAT = 3;
@@ -220,7 +221,7 @@ export function textAt(path: string): string {
 /** Keeps out all others who hold this folder, so that no change is lost between a read and a write. */
 export function holdFolder(dir: string): Disposable {
   Deno.mkdirSync(dir, { recursive: true });
-  const folder = Deno.openSync(dir);
+  const folder = openToLock(dir);
   folder.lockSync(true);
   return folder;
 }

@@ -11,7 +11,7 @@ import {
   runCommand,
   type Verdict,
 } from "../workspace/checks.ts";
-import type { CommitRequest, Committed } from "../workspace/commit.ts";
+import type { CommitRequest, Committed } from "../workspace/commit/commit.ts";
 import { withSecondTry } from "../workspace/second_try.ts";
 import { setUpWorktree } from "../workspace/set_up/set_up.ts";
 import type { Step } from "../workspace/step.ts";
@@ -102,7 +102,10 @@ async function checkAndCommit(run: BuildContext, request: CommitRequest): Promis
   if (rejection) return { rejection };
   const { workspace } = run;
   if (!commits(workspace)) return {};
-  return await (await import("../workspace/commit.ts")).commitWork({ ...run, workspace }, request);
+  return await (await import("../workspace/commit/commit.ts")).commitWork(
+    { ...run, workspace },
+    request,
+  );
 }
 
 function toCommit(workspace: Workspace, isWanted?: (task: string) => boolean): string[] {

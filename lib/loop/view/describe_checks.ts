@@ -106,7 +106,7 @@ function testChanges(
 }
 
 /** The checks that the proof does not show. Without a proof, that is all of them. */
-export function describeEvidence({ evidence, proof }: Report): Block[] {
+export function describeChecks({ evidence, proof }: Report): Block[] {
   const shown = evidence.filter(({ check }) => !proof || !["objective", "audit"].includes(check));
   const rows = shown.map((it) => [nameOf(it), describeReading(it.baseline), lastReadingOf(it)]);
   return [heading(2, proof ? "Other checks" : "Evidence"), {

@@ -1,5 +1,5 @@
 // The words for a run's events, which the screen, the logs and the report share.
-import { clipped, listed, oneLine } from "../../text/phrases.ts";
+import { clipped, listed, oneLine, shortCommit } from "../../text/phrases.ts";
 import type { BranchCommands, EventOf, TaskEvent } from "../run/events.ts";
 import type { Request } from "../run/requests.ts";
 
@@ -72,7 +72,7 @@ export function warningsBeyond(detail: string, warnings: string[]): string[] {
 
 /** What became of a task, in words that follow its id. */
 export function fateOf({ outcome, commit, files, reason }: TaskEvent): string {
-  if (outcome === "committed") return `is committed as ${commit!.slice(0, 7)}: ${listed(files!)}`;
+  if (outcome === "committed") return `is committed as ${shortCommit(commit!)}: ${listed(files!)}`;
   if (outcome === "undone") return "is undone";
   return `${outcome === "redone" ? "is to be done again, as" : "is set aside:"} ${reason}`;
 }

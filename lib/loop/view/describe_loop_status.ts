@@ -11,6 +11,7 @@ import {
   joinedLines,
   listed,
   shellWord,
+  shortCommit,
 } from "../../text/phrases.ts";
 import { isFinished } from "../run/ending.ts";
 import { hasOtherWorkers, nextSteps } from "./describe_events.ts";
@@ -90,7 +91,7 @@ function plan({ tasks }: LoopStatus): Block[] {
   const hasFiles = tasks.some(({ files }) => files.length > 0);
   const rows = tasks.map(({ id, title, passes, commit, files, set_aside }) => {
     const state = passes
-      ? `done ${commit?.slice(0, 7) ?? ""}`.trim()
+      ? `done ${shortCommit(commit ?? "")}`.trim()
       : set_aside
       ? "set aside"
       : "to do";

@@ -10,12 +10,20 @@ import {
   rowsOf,
   type Tone,
 } from "../../text/document.ts";
-import { clipped, dollars, duration, firstLine, listed, oneLine } from "../../text/phrases.ts";
+import {
+  clipped,
+  dollars,
+  duration,
+  firstLine,
+  listed,
+  oneLine,
+  shortCommit,
+} from "../../text/phrases.ts";
 import type { CommentFate } from "../plan/plan_history.ts";
 import { AGAIN, type EndingKind, EXIT, isFinished } from "../run/ending.ts";
 import type { LoopResult } from "../run/events.ts";
 import { agentsOf, hasOtherWorkers, warningsBeyond } from "./describe_events.ts";
-import { describeEvidence, describeProof } from "./describe_checks.ts";
+import { describeChecks, describeProof } from "./describe_checks.ts";
 import { checksNothing } from "./evidence.ts";
 import type { Report, WorkItem } from "./read_report.ts";
 
@@ -46,7 +54,7 @@ export function describeReport(report: Report, { sections = [], foldOf }: PagePa
     ...describeRequests(report),
     ...report.proof ? describeProof(report.proof, report.evidence[0]!) : [],
     ...attention(report),
-    ...describeEvidence(report),
+    ...describeChecks(report),
     ...sections,
     ...cycles.length > 0 ? [heading(2, "Tasks")] : [],
     ...cycles.flatMap(([cycle, pieces]) => [
@@ -129,7 +137,7 @@ function describeRequests(
         ? [{ table: [["Comment", "What it says", "What became of it"], ...comments.map(rowOf)] }]
         : [],
       paragraph({
-        quiet: `Planned in cycle ${cycle}${commit ? `, on ${commit.slice(0, 7)}` : ""}.`,
+        quiet: `Planned in cycle ${cycle}${commit ? `, on ${shortCommit(commit)}` : ""}.`,
       }),
     ]),
     ...notes.length > 0 ? [heading(2, "Notes to the agent"), { list: notes }] : [],
@@ -141,7 +149,7 @@ function describeFate({ fate, tasks, reply }: CommentFate): Line {
   if (fate === "answered") {
     return [{ strong: "No change.", tone: "warn" }, ` ${clipped(reply!, 1000)}`];
   }
-  const names = tasks.map(({ task, commit }) => `${task} (${commit.slice(0, 7)})`);
+  const names = tasks.map(({ task, commit }) => `${task} (${shortCommit(commit)})`);
   return [{ strong: "Changed", tone: "good" }, ` by ${listed(names)}`];
 }
 
@@ -212,7 +220,7 @@ function workRowsOf(pieces: WorkItem[], { namesAgents }: { namesAgents: boolean 
     State: ({ state }) =>
       state && TONES[state] ? { strong: state, tone: TONES[state] } : state ?? "",
     By: ({ agents }) => namesAgents ? agents.join(", ") : "",
-    Commit: ({ commit }) => commit ? { code: commit.slice(0, 7) } : "",
+    Commit: ({ commit }) => commit ? { code: shortCommit(commit) } : "",
     Files: ({ files }) => listed(files, 4),
     Attempts: ({ calls }) => calls ? String(calls) : "",
     Time: ({ seconds }) => seconds ? duration(seconds * 1000) : "",

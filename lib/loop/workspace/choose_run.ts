@@ -7,7 +7,7 @@ import { nameFor, OWN_BRANCHES, RUN_NAME } from "../run/runs.ts";
 import { type KnownRun, named, type Place, runsAround } from "./find_run.ts";
 
 /** What a start asks for. */
-interface Request {
+interface RunWanted {
   goal: NonNullable<RunInfo["goal"]>;
   /** Two issues may have the same words. */
   assignment?: RunInfo["assignment"];
@@ -23,7 +23,7 @@ interface Request {
 /** The branch that a start in `here` is to work on, or "", and any run that it is to carry on with. */
 export async function chooseRun(
   here: Place,
-  { goal, assignment, branch, run, name, isOwnScript }: Request,
+  { goal, assignment, branch, run, name, isOwnScript }: RunWanted,
 ): Promise<{ branch: string; known?: KnownRun }> {
   if (name !== undefined && (!RUN_NAME.test(name) || name === "HEAD")) {
     throw cannotStart(

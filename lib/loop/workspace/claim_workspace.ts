@@ -45,7 +45,7 @@ export interface Claim extends Disposable {
   passTo(earlier?: RunFolder): Promise<HandOff>;
 }
 
-interface Options {
+interface ClaimOptions {
   /** The process that a second run is told of. */
   pid?: number;
   /** What to call a new run. */
@@ -55,7 +55,7 @@ interface Options {
 }
 
 /** Locks a workspace, or refuses if a loop is running there. One that has had no run gets a blank one. */
-export async function claimWorkspace(place: Place, options: Options = {}): Promise<Claim> {
+export async function claimWorkspace(place: Place, options: ClaimOptions = {}): Promise<Claim> {
   const { pid = Deno.pid, name = nameFor("", place.branch), onLocked } = options;
   const { dir, id, runsFolder, branch } = place;
   using taken = new DisposableStack();

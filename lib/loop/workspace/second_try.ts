@@ -29,7 +29,7 @@ export class Turns {
   }
 }
 
-interface Options<T> {
+interface RetriedCheck<T> {
   attempt(): Promise<T>;
   /** What a result holds against the work. It is empty if that passed. */
   complaintIn(result: NoInfer<T>): string | undefined;
@@ -40,7 +40,7 @@ interface Options<T> {
 /** Runs a check, and gives the result that counts. */
 export async function withSecondTry<T>(
   { turns, handOff }: { turns: Turns; handOff: HandOff },
-  { attempt, complaintIn, mayWithhold }: Options<T>,
+  { attempt, complaintIn, mayWithhold }: RetriedCheck<T>,
 ): Promise<T> {
   const { result, hadCompany } = await turns.together(attempt);
   const complaint = complaintIn(result);

@@ -7,8 +7,7 @@ import { infoOf, type RunFolder } from "../../run/run_folder.ts";
 import { runsIn } from "../../run/runs.ts";
 import { isLog } from "../../workspace/files/file_tree.ts";
 import { treeLastSeenBy } from "../../workspace/files/uncommitted_files.ts";
-import { leftBehindIn } from "../../workspace/set_up/left_behind.ts";
-import { refuseIfNotFound } from "../../workspace/set_up/refusals.ts";
+import { leftBehindIn, refuseIfNotFound } from "../../workspace/set_up/refusals.ts";
 import {
   Baseline,
   type BaselineGate,

@@ -7,8 +7,7 @@ import { setUpWorktree } from "../../workspace/set_up/set_up.ts";
 import { type Attempts, undoAttempt } from "../attempts.ts";
 import type { BuildContext } from "../build_context.ts";
 import { land } from "./land.ts";
-import type { Lane } from "./lane.ts";
-import { openLane } from "./open_lane.ts";
+import { type Lane, openLane } from "./lane.ts";
 
 /** Works through the plan with up to `LOOP_JOBS` tasks under way. */
 export async function buildInLanes(run: BuildContext<Worktree>, attempts: Attempts): Promise<void> {

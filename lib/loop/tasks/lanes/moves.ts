@@ -3,7 +3,7 @@ import { listed } from "../../../text/phrases.ts";
 import type { Worktree } from "../../workspace/branch/worktree.ts";
 import { type InWorkspace, shownIn } from "../../workspace/workspace.ts";
 
-type Context = Pick<InWorkspace<Worktree>, "workspace" | "warn">;
+type MoveContext = Pick<InWorkspace<Worktree>, "workspace" | "warn">;
 
 /** Why a finished task cannot land. `reason` completes "It is done again, as …". */
 export interface Obstacle {
@@ -32,7 +32,7 @@ export async function pullCarried(
 }
 
 /** Undoes what is uncommitted in these files, or in all, and warns of any work that is then only in a log. */
-export async function clearAway({ workspace, warn }: Context, only?: string[]): Promise<void> {
+export async function clearAway({ workspace, warn }: MoveContext, only?: string[]): Promise<void> {
   const now = only ? await workspace.uncommitted.refresh() : workspace.status;
   const { files, ignored } = workspace.unsaved;
   const edited = [...files, ...ignored.filter((path) => now.output.includes(path))];
@@ -46,7 +46,7 @@ export async function clearAway({ workspace, warn }: Context, only?: string[]): 
 
 /** Puts a lane's commit on top of `tip`. `git rebase` would refuse the carried files. */
 export async function rebase(
-  lane: Context,
+  lane: MoveContext,
   { base, commit, tip }: { base: string; commit: string; tip: string },
 ): Promise<Obstacle | undefined> {
   const { git } = lane.workspace;
@@ -64,7 +64,7 @@ export async function rebase(
 
 /** Moves the branch, and its worktree, forward to a lane's commit. */
 export async function fastForward(
-  main: Context,
+  main: MoveContext,
   { from, to }: { from: string; to: string },
 ): Promise<void> {
   const { git } = main.workspace;

@@ -71,7 +71,7 @@ function untrackedAt({ checkout, survey }: Needs, roots: string[]): string[] {
   return files.filter((file) => !foldersUpFrom(file).some((path) => tracked.has(path)));
 }
 
-interface Options {
+interface CarryOptions {
   /** The top of the checkout. */
   top: string;
   acceptance: AcceptanceFiles;
@@ -81,7 +81,7 @@ interface Options {
 }
 
 /** Copies them into the branch's worktree, and returns those that this changed there. */
-export async function carryOver(worktree: Worktree, options: Options): Promise<string[]> {
+export async function carryOver(worktree: Worktree, options: CarryOptions): Promise<string[]> {
   const { top, acceptance: { script, wanted }, keeps, say } = options;
   // An agent's edit to one of them stays, until the person changes that file too.
   const { carried, git, uncommitted, unsaved } = worktree;

@@ -25,7 +25,7 @@ export interface Entered extends OpenScript {
   worktreeFor(folder: RunFolder): Promise<Worktree>;
 }
 
-interface Options {
+interface EntryOptions {
   needs: Needs;
   /** Set by `loop resume`. */
   isOwnScript: boolean;
@@ -39,7 +39,7 @@ interface Options {
 }
 
 /** Brings a worktree up to date with the checkout, and opens the script there. */
-export async function enterBranch(branch: Branch, options: Options): Promise<Entered> {
+export async function enterBranch(branch: Branch, options: EntryOptions): Promise<Entered> {
   const { needs, isOwnScript, ruleFiles, claim, held, say, signal } = options;
   const { checkout, original } = needs;
   await writeIgnoreRules(branch, needs);

@@ -15,7 +15,7 @@ import { placeOn } from "../find_run.ts";
 import { branchesIn } from "./branches.ts";
 import { addWorktree, hasWorktree, lockWorktrees, removeWorktree } from "./linked_worktrees.ts";
 
-interface Options {
+interface BranchOptions {
   /** Git, in the person's checkout. */
   checkout: Git;
   /** What to name a new run after. */
@@ -33,7 +33,7 @@ export interface OpenBranch {
 }
 
 /** Opens a branch for a run. If it refuses, it has changed nothing. */
-export async function openBranch(name: string, options: Options): Promise<OpenBranch> {
+export async function openBranch(name: string, options: BranchOptions): Promise<OpenBranch> {
   const { checkout, signal } = options;
   const { stdout } = await checkout.try(["check-ref-format", "--branch", name]);
   if (stdout !== `${name}\n` || name === "@") {
@@ -68,7 +68,10 @@ async function removeNew(
 }
 
 /** Makes a branch's worktree, unless it has one. The caller holds `lockWorktrees`. */
-export async function ensureWorktree(branch: Branch, { checkout, signal }: Options): Promise<void> {
+export async function ensureWorktree(
+  branch: Branch,
+  { checkout, signal }: BranchOptions,
+): Promise<void> {
   if (hasWorktree({ branch })) return;
   const { runsFolder, id } = placeOn(branch);
   for (const file of WORKTREE_FILES) runsIn(runsFolder, id)[0]?.remove(file);
@@ -78,7 +81,7 @@ export async function ensureWorktree(branch: Branch, { checkout, signal }: Optio
 /** It comes with its `run` if that, and its worktree, are new. */
 async function branchNamed(
   name: string,
-  { checkout, objective, base: given }: Options,
+  { checkout, objective, base: given }: BranchOptions,
 ): Promise<{ branch: Branch; run?: RunFolder }> {
   const { commonDir, prefix, top } = checkout.repository;
   const known = branchesIn(checkout.repository).find((branch) => branch.name === name);
@@ -109,7 +112,7 @@ async function branchNamed(
 /** Returns the branch that it was made from. A detached HEAD is on none. */
 async function createBranch(
   name: string,
-  { checkout, base }: Options,
+  { checkout, base }: BranchOptions,
 ): Promise<string | undefined> {
   const start = base ? `refs/heads/${base}` : "HEAD";
   const { stdout: ref, code: lacksCommit } = await checkout.try([

@@ -28,7 +28,7 @@ export interface Unsaved {
   ignored: string[];
 }
 
-interface Options {
+interface WorktreeOptions {
   /** Git, in the person's checkout. */
   checkout: Git;
   /** The run's folder. */
@@ -60,7 +60,7 @@ export class Worktree implements Id, Disposable {
     { branch, lane }: Id,
     readonly git: Git,
     readonly standIn: StandIn,
-    private readonly options: Options,
+    private readonly options: WorktreeOptions,
   ) {
     const folder = lane ? options.folder.lane(lane) : options.folder;
     const source = lane ? topOf(branch) : options.checkout.repository.top;
@@ -82,7 +82,7 @@ export class Worktree implements Id, Disposable {
   }
 
   /** Opens one that is on disk, and takes over from the last start. The caller holds the run's lock. */
-  static async open(id: Id, options: Options): Promise<Worktree> {
+  static async open(id: Id, options: WorktreeOptions): Promise<Worktree> {
     const top = topOf(id.branch, id.lane);
     const git = gitIn(id, { checkout: options.checkout, env: options.needs?.envIn(top) });
     const standIn = await StandIn.open(git);

@@ -41,8 +41,6 @@ const installedSchema = z.object({ key: z.string(), paths: z.array(z.string()) }
 /** Code that an install writes whatever the source says: Yarn's loader, git hooks, a version number. */
 const NOT_FROM_SOURCE = /(^|\/)(\.pnp\.|\.husky\/|_*version_*\.py$)/;
 
-type Context = InWorkspace<Worktree>;
-
 /** How a set-up went, and the tracked and carried files that it changed. */
 interface Installed {
   failure?: FailedSetUp;
@@ -50,7 +48,7 @@ interface Installed {
 }
 
 /** The clean checkout, as it is ready for a gate. */
-export interface Ready extends OpenScript {
+export interface ReadyCheckout extends OpenScript {
   sandbox: Sandbox;
   files: ProjectFiles;
   failure?: FailedSetUp;
@@ -65,7 +63,7 @@ export class CleanCheckout implements Disposable {
   readonly top: string;
   #opened?: { git: Git; standIn: StandIn };
   /** Set if it is ready, and no gate has run in it yet. */
-  #unused?: Ready;
+  #unused?: ReadyCheckout;
 
   constructor({ branch, needs }: { branch: Branch; needs: Needs }) {
     [this.branch, this.needs] = [branch, needs];
@@ -73,12 +71,12 @@ export class CleanCheckout implements Disposable {
   }
 
   /** Makes it ready for the baseline, which must follow before anything changes. */
-  async prepare(run: Context): Promise<Ready> {
+  async prepare(run: InWorkspace<Worktree>): Promise<ReadyCheckout> {
     return this.#unused = await this.#renew(run, new Map());
   }
 
   /** Makes it ready for one gate: as the branch is delivered, but with any `versions` of its files. */
-  async take(run: Context, versions: Versions): Promise<Ready> {
+  async take(run: InWorkspace<Worktree>, versions: Versions): Promise<ReadyCheckout> {
     const unused = versions.size === 0 ? this.#unused : undefined;
     this.forget();
     return unused ?? await this.#renew(run, versions);
@@ -93,7 +91,7 @@ export class CleanCheckout implements Disposable {
     this.#opened?.standIn[Symbol.dispose]();
   }
 
-  async #renew(run: Context, versions: Versions): Promise<Ready> {
+  async #renew(run: InWorkspace<Worktree>, versions: Versions): Promise<ReadyCheckout> {
     const { top, needs } = this;
     const [{ git, standIn }, commit] = await Promise.all([
       this.#open(run),
@@ -135,7 +133,9 @@ export class CleanCheckout implements Disposable {
     };
   }
 
-  async #open({ workspace, signal }: Context): Promise<{ git: Git; standIn: StandIn }> {
+  async #open(
+    { workspace, signal }: InWorkspace<Worktree>,
+  ): Promise<{ git: Git; standIn: StandIn }> {
     const id = { branch: this.branch, lane: CLEAN } as const;
     if (!hasWorktree(id)) {
       this.#opened = undefined;
@@ -159,7 +159,7 @@ export class CleanCheckout implements Disposable {
     Deno.mkdirSync(folderOf(branch, CLEAN), { recursive: true });
   }
 
-  async #write({ workspace: { files } }: Context, versions: Versions): Promise<void> {
+  async #write({ workspace: { files } }: InWorkspace<Worktree>, versions: Versions): Promise<void> {
     const contents = await files.snapshots.read(versions.values());
     // Deletions come first, since a file may take the place of a folder.
     for (const [path, version] of [...versions].sort(([, a], [, b]) => Number(!!a) - Number(!!b))) {
@@ -176,7 +176,7 @@ export class CleanCheckout implements Disposable {
   }
 
   async #install(
-    run: Context,
+    run: InWorkspace<Worktree>,
     { git, recipe, extras }: { git: Git; recipe: Recipe; extras: Extras },
   ): Promise<Installed> {
     const { branch, needs } = this;

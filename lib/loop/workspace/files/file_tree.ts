@@ -40,7 +40,7 @@ interface Walk {
   follow?(path: string): boolean;
 }
 
-interface Listing {
+interface FolderEntries {
   files: string[];
   folders: string[];
   links: string[];
@@ -50,7 +50,7 @@ interface Listing {
 /** The files in `dir`. A file or folder is read again only if the system says that it was touched. */
 export class FileTree {
   readonly #digests = new UntilTouched<string>();
-  readonly #listings = new UntilTouched<Listing>();
+  readonly #listings = new UntilTouched<FolderEntries>();
 
   constructor(readonly dir: string) {}
 
@@ -105,8 +105,8 @@ export class FileTree {
       .map((path) => relative(realPathOf(this.dir), realPathOf(path)));
   }
 
-  #listingOf(folder: string): Listing {
-    const read = (): Listing => {
+  #listingOf(folder: string): FolderEntries {
+    const read = (): FolderEntries => {
       const entries = attempt(() => [...Deno.readDirSync(`${this.dir}/${folder}`)]) ?? [];
       const pathOf = (name: string): string => folder === "." ? name : `${folder}/${name}`;
       const all = (kind: "isFile" | "isDirectory" | "isSymlink"): string[] =>

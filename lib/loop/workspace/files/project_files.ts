@@ -38,7 +38,7 @@ export interface Snapshot extends Listing {
 
 const NO_STATUS: GitStatus = { commit: "", branch: "", files: new Map(), ignored: [] };
 
-interface Options {
+interface ProjectFilesOptions {
   git?: Git;
   /** Where the snapshots are kept. */
   folder: RunFiles;
@@ -57,7 +57,7 @@ export class ProjectFiles {
   readonly git?: Git;
   readonly #deliverables: string[];
 
-  constructor(readonly dir: string, { git, folder, deliverables = [] }: Options) {
+  constructor(readonly dir: string, { git, folder, deliverables = [] }: ProjectFilesOptions) {
     const [repository, baseEnv] = [git?.repository, git?.shell.baseEnv];
     this.disk = new FileTree(dir);
     this.snapshots = new Snapshots(dir, { store: folder.path(SNAPSHOTS), repository, baseEnv });

@@ -25,7 +25,7 @@ const listSchema = z.array(z.object({
   existed: z.boolean(),
 }));
 
-interface Context extends Pick<Recorder, "warn"> {
+interface ShelfContext extends Pick<Recorder, "warn"> {
   folder: RunFolder;
 }
 
@@ -36,7 +36,7 @@ export function hasShelved(run: RunFiles): boolean {
 
 /** Does some work while `versions` stand in for the real files. One that was not kept is passed over. */
 export async function withVersions<T>(
-  { workspace: { files }, folder, warn }: Context & { workspace: { files: ProjectFiles } },
+  { workspace: { files }, folder, warn }: ShelfContext & { workspace: { files: ProjectFiles } },
   { versions, work }: { versions: Versions; work(): Promise<T> },
 ): Promise<T> {
   const contents = await files.snapshots.read(versions.values());
@@ -64,7 +64,7 @@ export async function withVersions<T>(
 }
 
 /** Puts all that is on the shelf back in `dir`. A stand-in that has been edited is kept too. */
-export function putBackShelved(dir: string, { folder, warn }: Context): void {
+export function putBackShelved(dir: string, { folder, warn }: ShelfContext): void {
   if (!hasShelved(folder)) return;
   const list = [...readRunJson(folder, { file: LIST, schema: listSchema }).entries()];
   // Through a symlink, two paths may be one file, so the order matters.

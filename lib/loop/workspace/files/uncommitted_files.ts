@@ -11,7 +11,8 @@ import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
 import { FileTree, isLog } from "./file_tree.ts";
 import type { ProjectFiles, Snapshot, Status } from "./project_files.ts";
 
-// During a call the saved file is touched this often. If the engine is killed, the agent outlives it a little.
+// During a call the saved file is touched this often. If the engine is killed, the agent outlives it a
+// little, so a file that was written just after that still counts as the agent's.
 const HEARTBEAT_MS = 500;
 const OUTLIVES_MS = 3000;
 
@@ -40,7 +41,7 @@ const UNSEEN: Saved = {
   call: null,
 };
 
-interface Options {
+interface TrackingOptions {
   git: Git;
   folder: RunFolder;
   /** Picks the files that were copied in, and are never committed. */
@@ -55,7 +56,7 @@ export class UncommittedFiles {
   #saved: Saved;
   #heartbeat?: ReturnType<typeof setInterval>;
 
-  constructor(private readonly files: ProjectFiles, private readonly options: Options) {
+  constructor(private readonly files: ProjectFiles, private readonly options: TrackingOptions) {
     this.#saved = savedIn(options.folder);
   }
 

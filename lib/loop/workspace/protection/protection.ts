@@ -26,7 +26,7 @@ export interface BaselineFiles {
   isGateOutput(path: string): boolean;
 }
 
-interface Context extends InWorkspace {
+interface ProtectionContext extends InWorkspace {
   protectedPaths: ProtectedPaths;
   baseline: BaselineFiles;
 }
@@ -47,7 +47,7 @@ export class Protection {
   readonly #restores: { count: number };
 
   /** `main` is given in a lane. */
-  constructor(private readonly context: Context, main?: Protection) {
+  constructor(private readonly context: ProtectionContext, main?: Protection) {
     this.files = new ProtectedFiles(context.workspace.files.disk, context.handOff.folder);
     this.#restores = main ? main.#restores : { count: 0 };
   }

@@ -28,7 +28,7 @@ const ASSIGNED = /(?<![\w$-])([a-z_]\w*)(?:=| +[?:]?= *)([^\s;]+)/gi;
 const MOVED = /^VIRTUAL_ENV$|PATH$/;
 
 /** One of the person's environments. */
-interface Environment {
+interface PythonEnvironment {
   python: string;
   /** Its folder, unless it is no virtual environment. */
   venv?: string;
@@ -36,7 +36,7 @@ interface Environment {
   inner?: string;
 }
 
-interface Options {
+interface PythonOptions {
   /** Those in which the checks work. */
   folders: string[];
   env: Record<string, string>;
@@ -53,10 +53,10 @@ export function venvsIn(checkout: string, folder: string): string[] {
 /** The Python environments that the checks may use. */
 export class PythonEnvironments implements PythonPlaces {
   /** The one that `python3` starts. */
-  readonly #active?: Environment;
-  readonly #all: Environment[];
+  readonly #active?: PythonEnvironment;
+  readonly #all: PythonEnvironment[];
 
-  constructor(private readonly tree: ProjectTree, private readonly options: Options) {
+  constructor(private readonly tree: ProjectTree, private readonly options: PythonOptions) {
     const { folders, env: { VIRTUAL_ENV: given }, isNamed } = options;
     const above = [...new Set(folders.flatMap(foldersUpFrom))];
     const venvs = above.flatMap((folder) => venvsIn(tree.top, folder)).map((inner) => {
@@ -141,7 +141,7 @@ export class PythonEnvironments implements PythonPlaces {
   }
 
   /** The Python on PATH, for a project that uses it. uv and Poetry choose one by themselves, unless conda has. */
-  #system(folders: string[]): Environment | undefined {
+  #system(folders: string[]): PythonEnvironment | undefined {
     const { tree, options: { env, isNamed } } = this;
     const place = { cwd: join(tree.top, folders[0]!), baseEnv: env };
     const has = (isWanted: (path: string) => boolean): boolean =>
@@ -170,7 +170,7 @@ function spelledOut(source: string, env: Record<string, string>): string {
 }
 
 /** The copy of one that is outside the checkout is beside the worktree. */
-function placeOf({ inner }: Environment, top: string): string {
+function placeOf({ inner }: PythonEnvironment, top: string): string {
   return inner ? join(top, inner) : top + OUTER_VENV;
 }
 

@@ -1,13 +1,15 @@
 // A check that no work could make pass, or that would judge the wrong files, is refused before any call.
-import { dirname, join, relative } from "node:path";
-import { isPythonManifest, manifestOf } from "../../../ecosystems/ecosystems.ts";
+import { basename, dirname, join, relative } from "node:path";
+import { isPythonManifest, manifestOf, marksProject } from "../../../ecosystems/ecosystems.ts";
 import { foldersUpFrom } from "../../../ecosystems/project_tree.ts";
 import { namesPath } from "../../../ecosystems/test_set_up.ts";
 import { InputError } from "../../../errors.ts";
-import { isWithin } from "../../../files/exists.ts";
+import { exists, isWithin, namesIn } from "../../../files/exists.ts";
 import { textIfAny } from "../../../files/read_text.ts";
 import { realPathOf } from "../../../files/stat.ts";
 import { SET_UP_HOOK } from "../../../loop_script/hook_names.ts";
+import { INCLUDE_LIST } from "../../../loop_script/paths.ts";
+import { listed } from "../../../text/phrases.ts";
 import type { Verdict } from "../checks.ts";
 import { adviceOnWrite } from "../sandbox/refused_write.ts";
 import type { Needs } from "./needs.ts";
@@ -128,4 +130,30 @@ function spellingsOf({ checkout: { repository }, original: { hooks, script } }: 
     const rest = home && isWithin(path, home) && relative(home, path);
     return [path, ...rest ? ["~", "$HOME", "${HOME}"].map((it) => `${it}/${rest}`) : []];
   });
+}
+
+/** What to tell the person, if a failure in the worktree at `top` names something that only they have. */
+export function leftBehindIn(
+  output: string,
+  { top, needs }: { top: string; needs: Needs },
+): string {
+  const ignored = needs.survey.status.ignored
+    .filter((path) => !exists(join(top, path)) && namesPath(output, basename(path)));
+  const manifests = needs.survey.tracked.filter(marksProject)
+    .map((path) => ({ folder: join(top, dirname(path)), text: textIfAny(join(top, path)) }));
+  const isUsed = (place: string): boolean =>
+    namesPath(output, place) ||
+    manifests.some(({ folder, text }) =>
+      text.includes("../") && namesPath(text, relative(folder, place))
+    );
+  const beside = namesIn(dirname(needs.checkout.repository.top))
+    .filter((name) => !exists(join(top, "..", name)) && isUsed(join(top, "..", name)));
+  return [
+    ignored.length > 0 &&
+    `The failure names ${listed(ignored)}, which git ignores and only your checkout has. ` +
+      `If it is needed, list it in ${INCLUDE_LIST}, or build it with --setup.`,
+    beside.length > 0 &&
+    `The project uses ../${beside[0]}, which is outside the repository, so no worktree has it. ` +
+      "To work in your checkout instead, put LOOP_BRANCH= before the command.",
+  ].filter(Boolean).join(" ");
 }

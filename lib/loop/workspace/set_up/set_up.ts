@@ -20,9 +20,8 @@ import { type CheckContext, feedbackOf, runCheck, type Verdict } from "../checks
 import { FileTree } from "../files/file_tree.ts";
 import { withSecondTry } from "../second_try.ts";
 import { type InWorkspace, isWorktree, shownIn } from "../workspace.ts";
-import { leftBehindIn } from "./left_behind.ts";
 import type { Needs } from "./needs.ts";
-import { refuseIfConfined, refuseIfNotFound } from "./refusals.ts";
+import { leftBehindIn, refuseIfConfined, refuseIfNotFound } from "./refusals.ts";
 import { setUpSubmodules, submodulesIn } from "./submodules.ts";
 
 /** What a worktree's set-up is to do, as its files now are. */
@@ -82,7 +81,7 @@ export async function recipeFor(git: Git, needs: Needs): Promise<Recipe> {
   return { install, key, readsSource: [hook, ...texts].some(installsFromSource) };
 }
 
-interface Options {
+interface SetUpJob {
   branch: Branch;
   git: Git;
   needs: Needs;
@@ -94,7 +93,7 @@ interface Options {
 /** Follows a recipe, in the worktree that `run` has the script of. */
 export async function setUp(
   run: CheckContext,
-  { branch, git, needs, recipe, edited }: Options,
+  { branch, git, needs, recipe, edited }: SetUpJob,
 ): Promise<FailedSetUp | undefined> {
   const { top: checkout, prefix } = needs.checkout.repository;
   const { top } = git.repository;

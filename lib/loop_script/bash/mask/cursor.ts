@@ -1,7 +1,7 @@
 import { lineAt } from "../../../text/line_at.ts";
 import { unreadableLine } from "../refusal.ts";
 
-/** How deep compounds, quotes and expansions may nest. docs/outline.md states the same figure. */
+/** How deep compounds, quotes and expansions may nest. docs/interview.md states the same figure. */
 const DEEPEST = 100;
 
 /** A stretch of the source: the offsets [from, to). */

@@ -197,7 +197,7 @@ class Lowering {
 }
 
 // bash-parser is slow over each token, and more so in a long statement, which it must take whole.
-// docs/outline.md states the same figures.
+// docs/interview.md states the same figures.
 const MOST_IN_SCRIPT = 50_000;
 const MOST_IN_STATEMENT = 5_000;
 

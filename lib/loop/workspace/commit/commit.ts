@@ -1,23 +1,23 @@
 import { join } from "node:path";
-import { exists } from "../../files/exists.ts";
-import { jsonLinesIn } from "../../files/json.ts";
-import { tempFolder } from "../../files/temp_folder.ts";
-import * as z from "../../files/zod.ts";
-import { isAmong } from "../../git/status.ts";
-import { withinDeadline } from "../../process/deadline.ts";
-import { excerpt } from "../../text/excerpt.ts";
-import { printable } from "../../text/printable.ts";
-import { Ending } from "../run/ending.ts";
-import { outcomeOfFailure } from "../run/events.ts";
-import type { Worktree } from "./branch/worktree.ts";
-import { commitWithHooks } from "./commit_hooks.ts";
-import { leaksInFiles } from "./commit_leaks.ts";
-import { commitMessage } from "./commit_message.ts";
-import { obstacleTo } from "./obstacles.ts";
-import { adviceOnWrite, refusedWriteIn } from "./sandbox/refused_write.ts";
-import { withSecondTry } from "./second_try.ts";
-import { beginStep, type Step } from "./step.ts";
-import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "./workspace.ts";
+import { exists } from "../../../files/exists.ts";
+import { jsonLinesIn } from "../../../files/json.ts";
+import { tempFolder } from "../../../files/temp_folder.ts";
+import * as z from "../../../files/zod.ts";
+import { isAmong } from "../../../git/status.ts";
+import { withinDeadline } from "../../../process/deadline.ts";
+import { bothEnds, excerpt } from "../../../text/excerpt.ts";
+import { oneLine } from "../../../text/phrases.ts";
+import { printable } from "../../../text/printable.ts";
+import { wrap } from "../../../text/terminal.ts";
+import { Ending } from "../../run/ending.ts";
+import { outcomeOfFailure } from "../../run/events.ts";
+import type { Worktree } from "../branch/worktree.ts";
+import { adviceOnWrite, refusedWriteIn } from "../sandbox/refused_write.ts";
+import { withSecondTry } from "../second_try.ts";
+import { beginStep, type Step } from "../step.ts";
+import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "../workspace.ts";
+import { commitWithHooks } from "./git_hooks.ts";
+import { leaksInFiles, obstacleTo } from "./obstacles.ts";
 
 /** What a commit is of. */
 export interface CommitRequest {
@@ -48,7 +48,12 @@ interface GitResult {
   leak?: string;
 }
 
-type Context = InWorkspace<CommittingCheckout | Worktree>;
+type CommitContext = InWorkspace<CommittingCheckout | Worktree>;
+
+/** Every commit of a run has this trailer in its message. */
+export const CYCLE_TRAILER = "Riffloop-Cycle";
+
+const BODY_COLUMNS = 72;
 
 const LEAKS = "would add a secret";
 
@@ -61,7 +66,7 @@ const traceSchema = z.object({
 });
 
 /** Commits some of the run's work, and nothing else that is staged. The project's hooks run. */
-export async function commitWork(run: Context, request: CommitRequest): Promise<Committed> {
+export async function commitWork(run: CommitContext, request: CommitRequest): Promise<Committed> {
   const { workspace } = run;
   const obstacles = await Promise.all(request.paths.map((path) => obstacleTo(path, run)));
   const paths = request.paths.filter((_, index) => !obstacles[index]);
@@ -83,7 +88,7 @@ export async function commitWork(run: Context, request: CommitRequest): Promise<
 }
 
 async function recordedCommit(
-  run: Context,
+  run: CommitContext,
   request: CommitRequest,
 ): Promise<GitResult & { log: string }> {
   using step = beginStep(run, "commit", { task: request.task });
@@ -95,7 +100,7 @@ async function recordedCommit(
 
 /** Commits from an index of its own, so that a failure leaves the real one as it was. */
 async function tryCommit(
-  run: Context,
+  run: CommitContext,
   request: CommitRequest & { step: Step },
 ): Promise<GitResult> {
   const { workspace, secrets, settings, state, signal, clock } = run;
@@ -158,7 +163,10 @@ function failedHookIn(trace: string): string | undefined {
 }
 
 /** Only a refusal of the content is the agent's to put right. */
-function refused(run: Context, failure: GitResult & { title: string; log: string }): Committed {
+function refused(
+  run: CommitContext,
+  failure: GitResult & { title: string; log: string },
+): Committed {
   const { outcome, output, hook, title } = failure;
   const log = shownIn(run.workspace, failure.log);
   const path = hook && refusedWriteIn(output, { ...run, dir: run.workspace.git.repository.top });
@@ -186,4 +194,21 @@ function refused(run: Context, failure: GitResult & { title: string; log: string
   const message = `Not committed: ${cause}. ${advice}`;
   run.warn({ kind: "commit failed", message }, { atOnce: true });
   return {};
+}
+
+/** A subject, the agent's closing words, and trailers that name the cycle and any task. */
+function commitMessage(
+  { title, words, task }: { title: string; words: string; task?: string },
+  { prefix, cycle }: { prefix: string; cycle: number },
+): string {
+  const body = printable(bothEnds(words, 2000)).split("\n")
+    .flatMap((line) => line.length > BODY_COLUMNS ? wrap(line, BODY_COLUMNS) : line)
+    // Git takes a line of three dashes for the end of a message that is sent as a patch.
+    .map((line) => line.replace(/^---/, " ---"));
+  const trailers = [
+    `${CYCLE_TRAILER}: ${cycle}`,
+    ...task ? [`Riffloop-Task: ${oneLine(printable(task))}`] : [],
+  ];
+  return [oneLine(`${prefix} ${title}`), body.join("\n").trim(), trailers.join("\n")]
+    .filter(Boolean).join("\n\n");
 }

@@ -1,29 +1,30 @@
 // A project's git hooks may be files that the agent has edited, so they run in the sandbox.
 import { join, resolve } from "node:path";
-import { exists, namesIn } from "../../files/exists.ts";
-import type { GitOptions } from "../../git/git.ts";
-import { environmentFrom, withHome } from "../../process/environment.ts";
-import type { ProgramResult } from "../../process/run_program.ts";
-import type { Worktree } from "./branch/worktree.ts";
-import { leaksInCommit } from "./commit_leaks.ts";
-import { type CommittingCheckout, type InWorkspace, isWorktree } from "./workspace.ts";
+import { exists, namesIn } from "../../../files/exists.ts";
+import type { GitOptions } from "../../../git/git.ts";
+import { environmentFrom, withHome } from "../../../process/environment.ts";
+import type { ProgramResult } from "../../../process/run_program.ts";
+import type { Worktree } from "../branch/worktree.ts";
+import { leaksInCommit } from "./obstacles.ts";
+import { type CommittingCheckout, type InWorkspace, isWorktree } from "../workspace.ts";
 
-type Context<Kind extends CommittingCheckout | Worktree = CommittingCheckout | Worktree> = Pick<
-  InWorkspace<Kind>,
-  "workspace" | "sandbox" | "secrets"
->;
+type HooksContext<Kind extends CommittingCheckout | Worktree = CommittingCheckout | Worktree> =
+  Pick<
+    InWorkspace<Kind>,
+    "workspace" | "sandbox" | "secrets"
+  >;
 
 /** How to run git. `commit` is the start of its arguments. */
-type Options = GitOptions & { commit: string[]; message: string };
+type CommitCommand = GitOptions & { commit: string[]; message: string };
 
 /** How git ended. With a `leak`, there is no commit, since a hook had put a secret in it. */
-type Result = ProgramResult & { leak?: string };
+type HookedResult = ProgramResult & { leak?: string };
 
 /** Commits what is staged in the index that `options` name, if the project's hooks let it. */
 export async function commitWithHooks(
-  run: Context,
-  options: Omit<Options, "commit">,
-): Promise<Result> {
+  run: HooksContext,
+  options: Omit<CommitCommand, "commit">,
+): Promise<HookedResult> {
   const { workspace, workspace: { git } } = run;
   const commit = [...await git.identity(), "commit", "-q"];
   const folder = await hooksFolderOf(workspace);
@@ -40,9 +41,9 @@ export async function commitWithHooks(
  * stand-in, and that is then made again, and signed, without them.
  */
 async function byWayOfStandIn(
-  { workspace: { git, standIn, status }, sandbox: { spawn }, secrets }: Context<Worktree>,
-  { commit, message, folder, ...options }: Options & { folder: string },
-): Promise<Result> {
+  { workspace: { git, standIn, status }, sandbox: { spawn }, secrets }: HooksContext<Worktree>,
+  { commit, message, folder, ...options }: CommitCommand & { folder: string },
+): Promise<HookedResult> {
   standIn.showAt(status);
   const args = ["-c", `core.hooksPath=${folder}`, ...commit, "-m", message];
   const trial = await standIn.rehearseCommit(args, { ...options, spawn });
@@ -58,9 +59,9 @@ async function byWayOfStandIn(
 
 /** Here git signs inside the sandbox, and gpg has to lock its keys for that. */
 async function inCheckout(
-  { workspace: { git }, sandbox, secrets }: Context<CommittingCheckout>,
-  { commit, message, ...options }: Options,
-): Promise<Result> {
+  { workspace: { git }, sandbox, secrets }: HooksContext<CommittingCheckout>,
+  { commit, message, ...options }: CommitCommand,
+): Promise<HookedResult> {
   const { env, home } = environmentFrom(git.shell.baseEnv);
   const keys = env.GNUPGHOME || join(home, ".gnupg");
   const { spawn } = await git.isOn("commit.gpgsign") ? sandbox.with(keys) : sandbox;
@@ -71,7 +72,7 @@ async function inCheckout(
   return { ...result, leak };
 }
 
-async function hooksFolderOf(workspace: Context["workspace"]): Promise<string> {
+async function hooksFolderOf(workspace: HooksContext["workspace"]): Promise<string> {
   const { git } = workspace;
   const { home } = environmentFrom(git.shell.baseEnv);
   const path = withHome(await git.setting("core.hookspath"), home);
