@@ -260,6 +260,16 @@ describe("loop merge", () => {
     assert.deepEqual(await loop.states(), ["a stopped"]);
   });
 
+  it("keeps uncommitted work where git does not prune it", async () => {
+    using loop = await jobs();
+    await loop.job("A", { exit: 0 });
+    await loop.sh(`echo mine >${(await loop.json("status")).worktree}/draft.txt`);
+    const { kept: [{ what, at }] } = await loop.json("merge");
+    await loop.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+    assert.equal(what, "its uncommitted work");
+    assert.equal(await loop.sh(`git show ${at}:draft.txt`), "mine");
+  });
+
   it("keeps the ignored files that the person has written, but not a check's", async () => {
     using loop = await jobs();
     await loop.sh("echo 'local*' >.git/info/exclude");

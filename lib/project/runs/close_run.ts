@@ -42,6 +42,9 @@ export interface Closed {
   kept: { what: string; at: string }[];
 }
 
+/** Where the commits are held that a merge has left out. */
+const KEPT_REFS = "refs/riffloop/kept";
+
 type OnBranch = PickedRun & { branch: Branch; git: Git };
 
 /** Merges a run's branch into HEAD, and closes the run. If it cannot merge, it changes nothing. */
@@ -53,11 +56,7 @@ export async function mergeRun(
   const { branch, git } = picked;
   if (!force) await refuseUnfit(picked);
   await mergeBranch(git, branch.name);
-  const { commit, kept, ...closed } = await close(picked, "merged");
-  const rest = await git.isAncestor(commit, "HEAD")
-    ? []
-    : [{ what: "its uncommitted work", at: commit }];
-  return { ...closed, commit: await git.head(), kept: [...rest, ...kept] };
+  return await close(picked, "merged");
 }
 
 /** Closes a run without merging it. */
@@ -141,8 +140,10 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
 
   using main = await Worktree.open({ branch }, { checkout: git, folder });
   const tip = (await git.run(["rev-parse", `refs/heads/${branch.name}`])).trim();
-  const commit = await commitOfAll(main);
+  const work = await commitOfAll(main);
+  const commit = closed === "merged" ? await git.head() : work;
   const commits = [{ what: "the branch", at: tip }];
+  if (work !== tip) commits.push({ what: "its uncommitted work", at: work });
   const lanes = lanesOf(branch);
   const worktrees = [main];
   for (const lane of lanes.filter((lane) => hasWorktree({ branch, lane }))) {
@@ -156,6 +157,10 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
   }
   const kept: Closed["kept"] = [];
   for (const other of commits) if (!await git.isAncestor(other.at, commit)) kept.push(other);
+  // Git would prune these in two weeks, and a person who merges has not asked to give anything up.
+  for (const { at } of closed === "merged" ? kept : []) {
+    await git.run(["update-ref", `${KEPT_REFS}/${at}`, at]);
+  }
   if (folder.has(LEFT)) kept.push({ what: "the files that no commit has", at: folder.path(LEFT) });
 
   for (const lane of [...lanes, undefined]) await removeWorktree(git, { branch, lane });
