@@ -31,7 +31,7 @@ const PLAIN = [
 const ALWAYS = ["-c", "maintenance.auto=false", "-c", "core.splitIndex=false"];
 
 const READS =
-  /^(status|rev-parse|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree|cat-file)$/;
+  /^(status|rev-parse|rev-list|diff|ls-files|for-each-ref|merge-base|show-ref|check-ref-format|check-ignore|diff-tree|diff-index|cat-file)$/;
 
 /** While one of these is set, a commit would conclude a merge or the like. */
 const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];

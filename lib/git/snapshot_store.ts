@@ -44,6 +44,16 @@ export function isStamp(version: Version): boolean {
   return version.includes(` ${STAMP_ID}`);
 }
 
+/** The changes of content in what `git diff-tree -r -z` has printed. */
+export function changesIn(listed: string): Change[] {
+  const versionOf = (mode = "", id = ""): Version | null => +mode ? `${mode} ${id}` : null;
+  return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)/g)]
+    .filter(([, , , oldId, newId]) => oldId !== newId)
+    .map(([, oldMode, newMode, oldId, newId, path]) => (
+      { path: path!, was: versionOf(oldMode, oldId), now: versionOf(newMode, newId) }
+    ));
+}
+
 interface StoreOptions {
   /** The private git folder. */
   store: string;
@@ -76,12 +86,7 @@ export class SnapshotStore {
   async diff(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
     const listed = await this.text(["diff-tree", "-r", "-z", "--no-renames", from, to]);
-    const versionOf = (mode = "", id = ""): Version | null => +mode ? `${mode} ${id}` : null;
-    return [...listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]+)/g)]
-      .filter(([, , , oldId, newId]) => oldId !== newId)
-      .map(([, oldMode, newMode, oldId, newId, name]) => (
-        { path: pathOf(name!), was: versionOf(oldMode, oldId), now: versionOf(newMode, newId) }
-      ));
+    return changesIn(listed).map((change) => ({ ...change, path: pathOf(change.path) }));
   }
 
   /** Every file in a tree. */

@@ -9,6 +9,9 @@ import type { CheckContext } from "./checks.ts";
 import { ProjectFiles } from "./files/project_files.ts";
 import { UncommittedFiles } from "./files/uncommitted_files.ts";
 
+/** Every commit that a run makes has this trailer in its message. */
+export const CYCLE_TRAILER = "Riffloop-Cycle";
+
 /** A person's folder in which the run commits nothing. It need not be in a repository. */
 export interface Checkout {
   kind: "checkout";

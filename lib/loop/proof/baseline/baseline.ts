@@ -3,14 +3,16 @@ import { testCountsSchema } from "../../../ecosystems/test_counts.ts";
 import { formatJson } from "../../../files/json.ts";
 import { shownPath } from "../../../files/shown_path.ts";
 import * as z from "../../../files/zod.ts";
-import type { Change } from "../../../git/snapshot_store.ts";
+import type { Change, Versions } from "../../../git/snapshot_store.ts";
 import { LARGEST_KEPT } from "../../../git/snapshots.ts";
 import { BASELINE, REQUEST_BASELINES, SNAPSHOTS } from "../../../loop_script/paths.ts";
 import { failuresIn } from "../../../text/excerpt.ts";
 import { damaged, readRunJson, type RunFolder } from "../../run/run_folder.ts";
 import type { Verdict } from "../../workspace/checks.ts";
-import type { ProjectFiles, Snapshot } from "../../workspace/files/project_files.ts";
+import type { Snapshot } from "../../workspace/files/project_files.ts";
 import type { ProtectedPaths } from "../../workspace/protection/protected_paths.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { changedOutside } from "./outside_files.ts";
 
 const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w-]+\.lock)$/;
 
@@ -36,6 +38,8 @@ const treeSchema = z.string().regex(/^[\da-f]{40,64}$/, "must be the id of a git
 export const savedBaselineSchema = z.object({
   gate: gateSchema,
   tree: treeSchema,
+  /** The commit that the workspace was on, or "". */
+  commit: z.string().default(""),
   /** The files that the gate itself writes, such as a log or a coverage report. */
   gate_output: z.array(z.string()),
   /** How the last start left the project. Null after a kill. */
@@ -96,7 +100,7 @@ export interface Comparison {
 /** What a baseline is of, and where it is kept. Protected files are covered wherever they are. */
 export interface BaselineContext {
   folder: RunFolder;
-  workspace: { files: ProjectFiles };
+  workspace: Workspace;
   protectedPaths: ProtectedPaths;
 }
 
@@ -144,9 +148,14 @@ export class Baseline {
   }
 
   /** A snapshot of all that it covers. A file stays covered, even if git has come to ignore it. */
-  snapshot(): Promise<Snapshot> {
+  async snapshot(): Promise<Snapshot> {
     const { workspace, protectedPaths } = this.context;
-    return workspace.files.snapshot([...this.files.keys(), ...protectedPaths.found]);
+    const outside = (await this.#changedOutside()).keys();
+    return await workspace.files.snapshot([
+      ...this.files.keys(),
+      ...protectedPaths.found,
+      ...outside,
+    ]);
   }
 
   /** The files that differ between two trees, in order, less the gate's own. */
@@ -157,17 +166,22 @@ export class Baseline {
 
   /** The files that differ from it now. */
   async changes(): Promise<Change[]> {
-    return await this.between(this.saved.tree, (await this.snapshot()).tree);
+    const start = await this.#treeWith(await this.#changedOutside());
+    return await this.between(start, (await this.snapshot()).tree);
   }
 
   /** The files that differ from it now, with their texts. `taken` is a fresh snapshot to reuse. */
   async compare(taken?: Snapshot): Promise<Comparison> {
     const { snapshots, disk } = this.context.workspace.files;
     const { tree, ignored } = taken ?? await this.snapshot();
-    const changes = await this.between(this.saved.tree, tree);
+    const outside = await this.#changedOutside();
+    const changes = await this.between(await this.#treeWith(outside), tree);
     const texts = await snapshots.readTexts(changes.map(({ was }) => was));
     const versions = new Map(changes.map(({ path, was }) => [path, was]));
-    const paths = [...this.files.keys()].filter((path) => !this.isGateOutput(path));
+    const wereOutside = outside.keys().filter((path) => outside.get(path));
+    const paths = [...new Set([...this.files.keys(), ...wereOutside])].filter((path) =>
+      !this.isGateOutput(path)
+    );
     const textOf = (path: string): string | undefined => {
       if (!versions.has(path)) return this.has(path) ? disk.textOf(path, LARGEST_KEPT) : undefined;
       return texts.get(versions.get(path)!);
@@ -177,7 +191,7 @@ export class Baseline {
       const [before, after] = [textOf(path), disk.textOf(path, LARGEST_KEPT)];
       const isWhole = (!was || before !== undefined) && (!now || after !== undefined);
       const isSecret = ignored.has(path) && (!!now || this.context.protectedPaths.found.has(path));
-      const isIgnored = isSecret || path.startsWith("../");
+      const isIgnored = !outside.has(path) && (isSecret || path.startsWith("../"));
       return { ...change, before: before ?? "", after: after ?? "", isWhole, isIgnored };
     };
     return { gate: this.gate, paths, changes, textOf, read };
@@ -203,6 +217,17 @@ export class Baseline {
     const { tree } = await this.snapshot();
     this.#save({ tree_at_exit: tree, is_done: isDone });
     return this.gate.passed && (await this.between(this.saved.tree, tree)).length === 0;
+  }
+
+  #changedOutside(): Promise<Versions> {
+    return changedOutside(this.context.workspace, this.saved.commit);
+  }
+
+  /** Its tree, with those of `versions` that are of a file which it lacks. */
+  async #treeWith(versions: Versions): Promise<string> {
+    const lacking = new Map([...versions].filter(([path]) => !this.has(path)));
+    const { snapshots } = this.context.workspace.files;
+    return lacking.size > 0 ? await snapshots.compose(lacking, this.saved.tree) : this.saved.tree;
   }
 
   #save(exit: Pick<SavedBaseline, "tree_at_exit" | "is_done">): void {

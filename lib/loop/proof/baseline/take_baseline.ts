@@ -18,6 +18,7 @@ import {
 import { failureOn } from "../flakiness.ts";
 import { describeChange, sidesOf } from "../sides.ts";
 import { gateCodeOf, measure, type MeasureContext } from "./measure.ts";
+import { changedOutside } from "./outside_files.ts";
 import { withPersonsChanges } from "./persons_changes.ts";
 
 const NOW_GREEN = "The project has changed between starts, and the objective gate now passes " +
@@ -62,9 +63,11 @@ export async function takeRequestBaseline(
 ): Promise<BaselineGate> {
   const { baseline, folder } = context;
   const { gate, gate_output } = await measure(context, { isForRequest: true });
+  const { tree, status: { commit } } = await baseline.snapshot();
   const saved: SavedBaseline = {
     gate,
-    tree: (await baseline.snapshot()).tree,
+    tree,
+    commit,
     gate_output: [...new Set([...baseline.saved.gate_output, ...gate_output])],
     tree_at_exit: null,
     is_done: false,
@@ -140,8 +143,10 @@ async function takeAfresh(context: MeasureContext, last?: Baseline): Promise<Bas
     const message = leftBehindIn(verdict.output, context.clean);
     if (message) warn({ kind: "only in checkout", message }, { atOnce: true });
   }
-  const snapshot = await workspace.files.snapshot(protectedPaths.found);
-  const saved = { ...measured, tree: snapshot.tree, tree_at_exit: null, is_done: false };
+  const theirs = await changedOutside(workspace, "HEAD");
+  const snapshot = await workspace.files.snapshot([...protectedPaths.found, ...theirs.keys()]);
+  const { tree, status: { commit } } = snapshot;
+  const saved = { ...measured, tree, commit, tree_at_exit: null, is_done: false };
   const baseline = new Baseline(context, saved, new Set(snapshot.paths));
   const { passed, tests } = baseline.gate;
   const failure = verdict.outcome === "failed" ? await failureOn(baseline, snapshot) : null;

@@ -15,7 +15,13 @@ import type { Worktree } from "../branch/worktree.ts";
 import { adviceOnWrite, refusedWriteIn } from "../sandbox/refused_write.ts";
 import { withSecondTry } from "../second_try.ts";
 import { beginStep, type Step } from "../step.ts";
-import { type CommittingCheckout, type InWorkspace, isWorktree, shownIn } from "../workspace.ts";
+import {
+  type CommittingCheckout,
+  CYCLE_TRAILER,
+  type InWorkspace,
+  isWorktree,
+  shownIn,
+} from "../workspace.ts";
 import { commitWithHooks } from "./git_hooks.ts";
 import { leaksInFiles, obstacleTo } from "./obstacles.ts";
 
@@ -49,9 +55,6 @@ interface GitResult {
 }
 
 type CommitContext = InWorkspace<CommittingCheckout | Worktree>;
-
-/** Every commit of a run has this trailer in its message. */
-export const CYCLE_TRAILER = "Riffloop-Cycle";
 
 const BODY_COLUMNS = 72;
 
