@@ -112,6 +112,8 @@ export function project({ agent = "", files = {}, proof = false, isOutOfReach, .
       ...ENGINE_ENV,
       LOOP_AGENT: "agent",
       ...!proof && { LOOP_PROOF: "0" },
+      // In a temporary folder the sandbox would refuse nothing, and it is slow to start.
+      ...!isOutOfReach && { LOOP_SANDBOX: "0" },
       ...env,
     },
   });
