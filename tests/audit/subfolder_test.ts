@@ -49,17 +49,34 @@ describe("work outside the script's folder", () => {
     });
   }
 
+  it("is audited if it is a test that the agent commits by itself in the checkout", async () => {
+    const work = "echo true >../lib/tests/shared.sh; git commit -qm Own ../lib";
+    using loop = await monorepo(work, SHARED);
+    assert.match(
+      await loop.gives(3, { LOOP_BRANCH: "", LOOP_COMMIT: "1" }),
+      /shared\.sh was edited/,
+    );
+  });
+
   it("is told from a test that the person has changed there, and not committed", async () => {
     using loop = await monorepo(FIX, SHARED);
     loop.write("lib/tests/shared.sh", "sh ../lib/greet.sh | grep hello");
     assert.match(await loop.gives(0, { LOOP_BRANCH: "" }), /your own check failed before/);
   });
 
+  it("is put back as it was when a person's new test calls for a new baseline", async () => {
+    using loop = await monorepo(FIX);
+    await loop.gives(7);
+    loop.write("app/tests/mine.sh", "sh ../lib/greet.sh");
+    assert.match(await loop.gives(7), /no check shows it/);
+  });
+
   it("is told from the person's own commits there", async () => {
-    using loop = await monorepo(`first_time idle || ${NEW_TEST}`);
+    const test = `${NEW_TEST}; echo '[ ! -e ../lib/old.sh ]' >>tests/new.sh`;
+    using loop = await monorepo(`first_time idle || { ${test}; }`, { "lib/old.sh": "" });
     await loop.gives(7);
     const { worktree } = await loop.status("--dir app");
-    await loop.sh(`cd ${worktree}; ${FIX}; git commit -qm Mine ../lib`);
+    await loop.sh(`cd ${worktree}; ${FIX}; rm ../lib/old.sh; git commit -qm Mine ../lib`);
     await loop.riffloop("loop note Test --dir app");
     assert.match(await loop.gives(7), /no check shows it/);
     assert.deepEqual((await loop.commits()).at(-1), "A: Write A app/tests/new.sh");

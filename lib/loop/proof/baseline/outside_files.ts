@@ -4,7 +4,7 @@ import { decidesTests } from "../../../ecosystems/ecosystems.ts";
 import type { Git } from "../../../git/git.ts";
 import { fromFolder } from "../../../git/repository.ts";
 import { type Change, changesIn, type Versions } from "../../../git/snapshot_store.ts";
-import { commits, CYCLE_TRAILER, type Workspace } from "../../workspace/workspace.ts";
+import { commits, CYCLE_TRAILER, isWorktree, type Workspace } from "../../workspace/workspace.ts";
 
 const LISTING = ["--no-renames", "-r", "-z"];
 
@@ -15,7 +15,10 @@ const LISTING = ["--no-renames", "-r", "-z"];
 export async function changedOutside(workspace: Workspace, since: string): Promise<Versions> {
   const { git, prefix } = workspace.files;
   if (!git || !prefix || !since) return new Map();
-  const changes = await (commits(workspace) ? committedByRun : changedTests)(git, since);
+  const changes = [
+    ...commits(workspace) ? await committedByRun(git, since) : [],
+    ...isWorktree(workspace) ? [] : await changedTests(git, since),
+  ];
   const outside = changes.filter(({ path, was, now }) =>
     !path.startsWith(prefix) && isPlainFile(was) && isPlainFile(now)
   );
@@ -31,7 +34,7 @@ async function committedByRun(git: Git, since: string): Promise<Change[]> {
   );
 }
 
-/** Without commits, a change may as well be the person's own work. So only the tests are followed. */
+/** In a checkout, a change that the run did not commit may be anyone's. So only the tests are followed. */
 async function changedTests(git: Git, since: string): Promise<Change[]> {
   const { stdout } = await git.try(["diff-index", ...LISTING, since, "--"]);
   return changesIn(stdout).filter(({ path }) => decidesTests(path));
