@@ -71,6 +71,20 @@ describe("LOOP_BRANCH", () => {
     assert.equal(await loop.sh("git show night:A.seen night:B.seen"), "oldnew");
   });
 
+  it("keeps an edit to a carried file, and a copy of it once the checkout's changes too", async () => {
+    using loop = await gitProject({ tasks: { A: null, B: null, C: null } });
+    const oneCall = () => loop.night(4, {}, ["custom", "1"]);
+    loop.write("tests/mine", "first");
+    await oneCall();
+    const file = `${(await loop.status()).worktree}/tests/mine`;
+    Deno.writeTextFileSync(file, "edited");
+    await oneCall();
+    assert.equal(Deno.readTextFileSync(file), "edited");
+    loop.write("tests/mine", "second");
+    const [, kept] = /own version is (\S+)/.exec(await oneCall());
+    assert.equal(await loop.sh(`cat ${file} ${kept}`), "secondedited");
+  });
+
   it("protects and audits its worktree", async () => {
     using loop = await gitProject({
       files: { spec: "" },
@@ -216,6 +230,14 @@ describe("loop clean", () => {
     });
     assert.match(await loop.night(0), /the branch lacks them: lib\/build\/\n/);
     assert.match((await clean(loop)).kept[0].reason, /unsaved work: lib\/build\/$/);
+  });
+
+  it("keeps one whose files a killed audit has set aside, as an earlier release's did", async () => {
+    using loop = await gitProject();
+    await loop.night(4, {}, ["custom", "1"]);
+    await loop.sh(`cd .git/riffloop/runs/*; mkdir shelf; echo work >shelf/0
+      echo '[{"path": "half", "standIn": null, "existed": true}]' >shelf/list.json`);
+    assert.match((await clean(loop)).kept[0].reason, /an audit was killed there/);
   });
 
   it("keeps one that is in use, or has unsaved work", async () => {

@@ -11,6 +11,7 @@ import { listed } from "../../../text/phrases.ts";
 import { FileTree } from "../files/file_tree.ts";
 import { ProtectedPaths } from "../protection/protected_paths.ts";
 import type { Needs } from "../set_up/needs.ts";
+import { shownIn } from "../workspace.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** What riffloop itself adds to a project. A run on a branch does not miss these. */
@@ -92,7 +93,7 @@ export async function carryOver(worktree: Worktree, options: CarryOptions): Prom
   const replaced = [...new Set([...clashes, ...edited.filter((path) => path === script)])]
     .filter((path) => !own.includes(path));
   for (const path of replaced) {
-    const kept = carried.replace(path);
+    const kept = shownIn(worktree, carried.replace(path) ?? "");
     if (kept) say(`${path} is now as in your checkout. The run's own version is ${kept}`);
   }
   const { files: differing } = await uncommitted.refresh();
