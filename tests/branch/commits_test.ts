@@ -313,7 +313,7 @@ describe("loop undo", () => {
     assert.deepEqual([open.map(({ id }) => id), loop.has("B.txt")], [["B.2"], false]);
   });
 
-  it("changes nothing if a later task edits the same lines", async () => {
+  it("changes nothing if a later task edits the same lines, or the person is in mid-revert", async () => {
     using loop = await gitProject({
       tasks: { A: null, B: null },
       agent: "build() { echo $LOOP_TASK >same; mark; }",
@@ -322,5 +322,9 @@ describe("loop undo", () => {
     const { code, stderr } = await loop.riffloop("loop undo A");
     assert.match(`${code} ${stderr}`, /^1 .*later commits change same/);
     assert.deepEqual([await loop.sh("git status -s"), (await loop.status()).end.exit], ["", 0]);
+
+    await loop.sh("git revert -n HEAD; echo mine >same; git add same");
+    assert.match((await loop.riffloop("loop undo A")).stderr, /interfere with your REVERT_HEAD/);
+    assert.equal(loop.read("same"), "mine\n");
   });
 });

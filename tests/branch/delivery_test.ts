@@ -21,17 +21,23 @@ describe("the clean checkout", () => {
       "sh tests/mine",
       /own files.*: tests\/mine/,
     ],
+    "a test that the person has deleted": [
+      "touch tests/gone",
+      "[ -e tests/gone ]",
+      /own files.*: tests\/gone/,
+    ],
     "an edit to a copied .env": ["echo fixed >.env", "grep -q fixed .env", /own files.*: \.env/],
   };
   for (const [what, [work, objective, told]] of Object.entries(undelivered)) {
     it(`lacks ${what}, and the planner is told so`, async () => {
       using loop = await gitProject({
-        files: IGNORING("lib/", "node_modules/", ".env"),
+        files: { ...IGNORING("lib/", "node_modules/", ".env"), "tests/gone": "" },
         top: "setup_worktree() { mkdir -p node_modules/dep; touch node_modules/dep/{a,b}; }",
         agent: `build() { sleep 0.02; mkdir -p lib; ${work}; work; }`,
         objective,
       });
       loop.write("tests/mine", "false");
+      loop.remove("tests/gone");
       loop.write(".env", "");
       await loop.night(4, {}, THREE);
       assert.match(loop.prompt(3), /passes in your folder, but fails on what is delivered/);
@@ -331,6 +337,16 @@ describe("a submodule", () => {
       git update-ref refs/remotes/origin/next HEAD; git checkout -q HEAD~`);
     await loop.night(0);
     assert.deepEqual((await loop.commits()).at(-1), "A: Write A lib");
+  });
+
+  it("keeps a person's edit when the worktree is set up again", async () => {
+    using loop = await withSubmodule({ top: "setup_worktree() { echo First; }" });
+    await loop.night(4, {}, ["custom", "1"]);
+    const file = `${(await loop.status()).worktree}/lib/a`;
+    Deno.writeTextFileSync(file, "mine");
+    loop.edit("loop.sh", (text) => text.replace("echo First", "echo Second"));
+    await loop.night(0);
+    assert.equal(Deno.readTextFileSync(file), "mine");
   });
 
   it("delivers no edit", async () => {

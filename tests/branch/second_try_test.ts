@@ -91,6 +91,15 @@ describe("a flaky gate", () => {
     });
   }
 
+  it("is noticed though another check has written its report again", async () => {
+    using loop = project({
+      agent: "on_build() { mark; }",
+      checks: "sleep 0.02; echo Again >failures.xml; sleep 0.02",
+      objective: `${EVERY_OTHER} || { echo Failed >failures.xml; false; }`,
+    });
+    assert.match(await loop.exits(7), /failed and passed/);
+  });
+
   it("is noticed in a later cycle, and its branch can be merged", async () => {
     using loop = await gitProject({ objective: `echo >>~/runs; [ "$(wc -l <~/runs)" = 3 ]` });
     assert.match(await loop.night(7), /riffloop loop merge/);

@@ -46,13 +46,13 @@ const WITH_CLAUDE = "loop queue todo.md --agent claude --review none --check 'sh
 
 describe("loop queue", () => {
   it("goes on past a failure, ends with one table, and changes nothing of the person's", async () => {
-    using loop = await queued("AXUB");
+    using loop = await queued("AUXB");
     await loop.riffloop("loop import todo.md");
     const before = await loop.checkout();
     const shown = await loop.gives(3, QUEUE);
     assert.match(
       shown,
-      /To merge +q-1[^]*Not done +q-2 +Blocked[^]*To judge +q-3[^]*To merge +q-4/,
+      /To merge +q-1[^]*To judge +q-2[^]*Not done +q-3 +Blocked[^]*To merge +q-4/,
     );
     assert.match(
       shown,

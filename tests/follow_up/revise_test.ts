@@ -89,6 +89,14 @@ describe("loop revise, on a finished run", () => {
     }
   });
 
+  it("has no doubt about a task of that list which is planned again and done", async () => {
+    using loop = await followed({ files: { "todo.md": "- [ ] One\n- [ ] Two\n" } });
+    await loop.gives(0, "loop import todo.md");
+    await loop.exits(4, ["custom", "1"]);
+    loop.plans([task("B", { title: "Two" })]);
+    await loop.gives(0, "loop revise 'Be brief' --no-proof");
+  });
+
   it("does not let a check that failed before the run stand for it either", async () => {
     using loop = await finished({ files: { "tests/a.sh": "test -e A.txt\n" } });
     loop.plans([task("B", { check_command: undefined })]);
@@ -165,12 +173,13 @@ describe("loop revise, on a finished run", () => {
 describe("loop revise, on a run that is under way", () => {
   const WAITS = `build() { touch "$HOME/began-$LOOP_TASK"; await '[ -e "$HOME/asked" ]'; work; }`;
 
-  async function revised(loop, { env, once, plan }) {
+  async function revised(loop, { env, once, plan, also }) {
     const running = loop.riffloop("loop run custom", { env });
     await until(() => once.every((id) => loop.home.has(`began-${id}`)));
     loop.plans(plan);
     assert.match(await loop.gives(2, "loop revise 'Drop B' --pr"), /Leave out --pr/);
     assert.match(await loop.gives(0, "loop revise 'Drop C'"), /finishes the calls/);
+    if (also) await loop.gives(0, also);
     await loop.gives(0, "loop note 'Be brief'");
     loop.home.write("asked", "");
     return await running;
@@ -206,10 +215,11 @@ describe("loop revise, on a run that is under way", () => {
     assert.equal((await revised(loop, { once: ["A"], plan: [task("B")] })).code, 0);
   });
 
-  it("is not done if the request came during its last call", async () => {
+  it("is not done if the request came during its last call, even with one that needs no proof", async () => {
     using loop = await followed({ agent: WAITS });
     loop.plans([task("A")]);
-    assert.equal((await revised(loop, { once: ["A"], plan: [] })).code, 7);
+    const also = "loop revise Tidy --no-proof";
+    assert.equal((await revised(loop, { once: ["A"], plan: [], also })).code, 7);
     assert.equal(loop.phases(), "plan build plan");
   });
 

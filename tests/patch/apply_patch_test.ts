@@ -3,6 +3,7 @@ import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { applyPatch } from "../../lib/interview/mod.ts";
 import { addToGitignore } from "../../lib/loop_script/git_files.ts";
 import { planSymbol } from "../../lib/loop_script/patch/plan_symbol.ts";
+import { project as loopProject } from "../loop/project.ts";
 import { run } from "../support/run.ts";
 import { assert, describe, it } from "../support/testing.ts";
 import { FULL, LEAST, project, template } from "./project.ts";
@@ -27,7 +28,7 @@ describe("applyPatch", () => {
     const [first, second] = [await folder.interview(LEAST), await folder.interview(FULL)];
     assert.ok(Deno.lstatSync(folder.file).isSymlink);
     assert.equal(folder.read("scripts/real.sh"), second.patch.after);
-    assert.equal(modeOf(folder.file), 0o640);
+    assert.deepEqual([folder.file, first.backup].map(modeOf), [0o640, 0o640]);
     assert.equal(Deno.readTextFileSync(first.backup), template);
     assert.equal(Deno.readTextFileSync(second.backup), first.patch.after);
   });
@@ -93,6 +94,16 @@ describe("applyPatch", () => {
     const definition = "KEY_OBJECTIVE=Other";
     await applyPatch(await planSymbol(folder.file, { symbol: "KEY_OBJECTIVE", definition }));
     assert.ok(folder.has("output/plan.json"));
+  });
+
+  it("moves a file that a run made in output/, and not one of the person's that it edited", async () => {
+    using loop = loopProject({
+      files: { "output/mine.csv": "a\n" },
+      agent: "on_build() { echo b | tee -a output/mine.csv output/made.csv; work; }",
+    });
+    await loop.exits(0);
+    await applyPatch(await planPatch(loop.path("loop.sh"), LEAST, { force: true }));
+    assert.deepEqual(namesIn(loop.path("output")), ["mine.csv"]);
   });
 
   it("cleans the records only when told to, and never a backup", async () => {

@@ -53,6 +53,16 @@ describe("a secret that programs print", () => {
     });
   }
 
+  it("is in no commit's subject, though the call that put it in a title was killed", async () => {
+    using loop = await withSecrets({
+      agent: `build() { sed -i "s/Write A/Use $DEPLOY_TOKEN/" output/plan.json; work
+        kill -9 $PPID; hang; }`,
+    });
+    await loop.isKilled({ ...ENV, LOOP_BRANCH: "night" });
+    await loop.night(0, ENV);
+    assert.deepEqual(await loop.commits(), ["A: Use [DEPLOY_TOKEN] A.txt"]);
+  });
+
   it("is masked before a long text is cut short", async () => {
     using loop = await withSecrets({
       agent: `build() { work; for _ in $(seq 999); do printf %s "$DEPLOY_TOKEN."; done; }`,
