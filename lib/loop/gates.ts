@@ -58,8 +58,10 @@ async function objectiveGate(
   const setback = await recordGate(run, { gate: "verify_objective", verdict, step });
   if (said.outcome === "failed") await run.flakiness.noteFailure();
   if (setback) return setback;
-  // In place, a call's progress is known to have changed what the gate sees.
-  if (run.clean || !run.cycle.hasProgressed) await run.flakiness.notePass(began);
+  // In place, a call's progress has changed what the gate sees, unless it is only the gate's own output.
+  const isChanged = !run.clean && run.cycle.hasProgressed &&
+    run.baseline.saved.gate_output.length === 0;
+  if (!isChanged) await run.flakiness.notePass(began);
   return { ...verdict, hasRewritten };
 }
 

@@ -91,10 +91,9 @@ describe("a flaky gate", () => {
     });
   }
 
-  it("is noticed though another check has written its report again", async () => {
+  it("is noticed though the agent has run it, and so has written its report again", async () => {
     using loop = project({
-      agent: "on_build() { mark; }",
-      checks: "sleep 0.02; echo Again >failures.xml; sleep 0.02",
+      agent: "on_build() { sleep 0.02; echo Again >failures.xml; mark; }",
       objective: `${EVERY_OTHER} || { echo Failed >failures.xml; false; }`,
     });
     assert.match(await loop.exits(7), /failed and passed/);
