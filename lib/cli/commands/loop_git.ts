@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { loopFolder } from "../../loop/workspace/find_run.ts";
 import { cleanWorktrees } from "../../project/runs/clean_worktrees.ts";
 import { type Closed, discardRun, mergeRun } from "../../project/runs/close_run.ts";
@@ -37,7 +38,11 @@ function removalOf({ branch, branch_removed }: Closed): string {
 }
 
 function keptOf({ kept }: Closed): Block[] {
-  return kept.flatMap(({ what, at }) => [paragraph(`You can find ${what} in:`), { verbatim: at }]);
+  return kept.flatMap(({ what, at }) =>
+    isAbsolute(at)
+      ? [paragraph(`You can find ${what} in:`), { verbatim: at }]
+      : [paragraph(`To see ${what}, before git gc drops it:`), command(`git show ${at}`)]
+  );
 }
 
 /** `riffloop loop undo` */

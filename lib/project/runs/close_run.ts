@@ -42,9 +42,6 @@ export interface Closed {
   kept: { what: string; at: string }[];
 }
 
-/** Where the commits are held that a merge has left out. */
-const KEPT_REFS = "refs/riffloop/kept";
-
 type OnBranch = PickedRun & { branch: Branch; git: Git };
 
 /** Merges a run's branch into HEAD, and closes the run. If it cannot merge, it changes nothing. */
@@ -153,15 +150,13 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
   for (const worktree of worktrees) {
     for (const at of await worktree.standIn.adoptStashes()) commits.push({ what: "a stash", at });
     const to = join(folder.path(LEFT), worktree.lane ? `lane-${worktree.lane}` : "");
-    moveUncommitted(worktree, { to, script: branch.prefix + goal?.script });
+    moveUncommitted(worktree, { to, script: branch.prefix + goal?.script, closed });
   }
   const kept: Closed["kept"] = [];
   for (const other of commits) if (!await git.isAncestor(other.at, commit)) kept.push(other);
-  // Git would prune these in two weeks, and a person who merges has not asked to give anything up.
-  for (const { at } of closed === "merged" ? kept : []) {
-    await git.run(["update-ref", `${KEPT_REFS}/${at}`, at]);
+  if (folder.has(LEFT)) {
+    kept.push({ what: "the files that the branch lacks", at: folder.path(LEFT) });
   }
-  if (folder.has(LEFT)) kept.push({ what: "the files that no commit has", at: folder.path(LEFT) });
 
   for (const lane of [...lanes, undefined]) await removeWorktree(git, { branch, lane });
   rmSync(branch.home, { recursive: true, force: true });
@@ -184,12 +179,15 @@ async function commitOfAll({ git, unsaved, status }: Worktree): Promise<string> 
 /** Moves the ignored files, the changed submodules, any nested repository and the person's old tests out of a worktree. */
 function moveUncommitted(
   { git, carried, unsaved: { files, ignored } }: Worktree,
-  { to, script }: { to: string; script: string },
+  { to, script, closed }: { to: string; script: string; closed: RunInfo["closed"] },
 ): void {
   // The run's folder has the script already.
   const tests = carried.outdated.filter((path) => path !== script);
-  const repositories = files.filter((path) => isRepository(join(git.repository.top, path)));
-  for (const path of [...ignored, ...tests, ...repositories]) {
+  // A commit has the other files only until git prunes it, and to merge is not to give them up.
+  const edited = files.filter((path) =>
+    closed === "merged" || isRepository(join(git.repository.top, path))
+  );
+  for (const path of [...ignored, ...tests, ...edited]) {
     const from = join(git.repository.top, path);
     if (exists(from)) move(from, resolve(to, path));
   }
