@@ -260,14 +260,27 @@ describe("loop merge", () => {
     assert.deepEqual(await loop.states(), ["a stopped"]);
   });
 
-  it("keeps uncommitted work where git does not prune it", async () => {
+  it("keeps uncommitted work where git does not prune it, and where no push takes it", async () => {
     using loop = await jobs();
     await loop.job("A", { exit: 0 });
     await loop.sh(`echo mine >${(await loop.json("status")).worktree}/draft.txt`);
-    const { kept: [{ what, at }] } = await loop.json("merge");
-    await loop.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
-    assert.equal(what, "its uncommitted work");
-    assert.equal(await loop.sh(`git show ${at}:draft.txt`), "mine");
+    const { kept: [commit, files] } = await loop.json("merge");
+    assert.equal(await loop.sh(`git show ${commit.at}:draft.txt`), "mine");
+    assert.equal(await loop.sh(`cat ${files.at}/draft.txt; git log --all -- draft.txt`), "mine");
+  });
+
+  it("keeps the person's files among the records or in a cache, but not a tool's", async () => {
+    using loop = await jobs();
+    await loop.job("A", {
+      flags: "--name a --task-check 'mkdir -p .cache; date >.cache/check; test -d .cache'",
+    });
+    await loop.sh(`cd ${(await loop.json("status")).worktree}; sleep 0.02
+      mkdir -p .cache node_modules __pycache__
+      touch .cache/mine working-records/mine node_modules/a __pycache__/a`);
+    await loop.does("resume");
+    const { kept: [{ at }] } = await loop.json("merge");
+    const left = await loop.sh(`cd ${at}; find . -type f | sort`);
+    assert.equal(left, "./.cache/mine\n./working-records/mine");
   });
 
   it("keeps the ignored files that the person has written, but not a check's", async () => {
@@ -328,7 +341,7 @@ describe("loop discard", () => {
     assert.match(await loop.does("discard a", 1), /a is running/);
     child.kill("SIGINT");
     await done;
-    const [, commit] = /lane 1 in:\s+(\w+)/.exec(await loop.does("discard a"));
+    const [, commit] = /lane 1, .*\s+git show (\w+)/.exec(await loop.does("discard a"));
     assert.equal(await loop.sh(`git show ${commit}:half`), "half");
   });
 });

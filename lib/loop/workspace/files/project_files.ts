@@ -13,7 +13,7 @@ import type { Git } from "../../../git/git.ts";
 import { fromFolder } from "../../../git/repository.ts";
 import { LARGEST_KEPT, Snapshots } from "../../../git/snapshots.ts";
 import { type GitStatus, isAmong } from "../../../git/status.ts";
-import { OUTPUT, SNAPSHOTS } from "../../../loop_script/paths.ts";
+import { OUTPUT, RECORDS, SNAPSHOTS } from "../../../loop_script/paths.ts";
 import type { RunFiles } from "../../run/run_folder.ts";
 import { FileTree, isClutter, isLitter, isLog, isOwn } from "./file_tree.ts";
 
@@ -21,6 +21,8 @@ import { FileTree, isClutter, isLitter, isLog, isOwn } from "./file_tree.ts";
 export interface Status extends GitStatus {
   /** The ignored files that are part of the work: in output/, or deliverables. They are not in `ignored`. */
   output: string[];
+  /** The folders that are left out for being caches, or the loop's records. */
+  passedOver: string[];
 }
 
 /** The files of a project at one moment. Paths are from the script's folder. */
@@ -93,7 +95,7 @@ export class ProjectFiles {
       ignored: ignored.union(others),
       status: this.git
         ? await withoutIncidental(status, { git: this.git, deliverables: this.#deliverables })
-        : { ...status, output: [] },
+        : { ...status, output: [], passedOver: [] },
     };
   }
 
@@ -166,7 +168,8 @@ export async function withoutIncidental(
       disk.filesUnder(join(path, ".")).every((file) => output.includes(file)));
   const ignored = status.ignored
     .filter((path) => !isLoops(path) && !holdsOnlyWork(path) && !isCache(path));
-  return { ...status, files: new Map(files), output, ignored };
+  const passedOver = [`${prefix}${RECORDS}/`, ...caches, ...status.ignored.filter(isCache)];
+  return { ...status, files: new Map(files), output, ignored, passedOver };
 }
 
 /** The folders of caches or packages that are at a project's root, and of which git tracks nothing. */

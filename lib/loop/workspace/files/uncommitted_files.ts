@@ -1,15 +1,17 @@
 // The run's work is what changes while a call is under way. That one rule keeps a person's own files,
 // and the new files of a gate or an install, out of every commit.
 import { join } from "node:path";
+import { namesIn } from "../../../files/exists.ts";
 import { formatJson } from "../../../files/json.ts";
 import { attempt, linkStatOf, nearestStat, statOf, touchedAt } from "../../../files/stat.ts";
 import * as z from "../../../files/zod.ts";
 import type { Git } from "../../../git/git.ts";
 import { isAmong } from "../../../git/status.ts";
-import { UNCOMMITTED } from "../../../loop_script/paths.ts";
+import { RECORDS_IGNORE, UNCOMMITTED } from "../../../loop_script/paths.ts";
 import { readRunJsonIfAny, type RunFolder } from "../../run/run_folder.ts";
-import { FileTree, isLog } from "./file_tree.ts";
+import { FileTree, isLitter, isLog } from "./file_tree.ts";
 import type { ProjectFiles, Snapshot, Status } from "./project_files.ts";
+import { holdsPackages, isBuildCache, leavesOf } from "./stray_files.ts";
 
 // During a call the saved file is touched this often. If the engine is killed, the agent outlives it a
 // little, so a file that was written just after that still counts as the agent's.
@@ -111,7 +113,10 @@ export class UncommittedFiles {
     const authors = [...changed].map((path): [string, null] => [path, null]);
     const own = this.isInCall ? this.#ofCall(now, { changed, ended: this.lastAlive }) : this.#saved;
     const given_ignored = this.options.isTemporary
-      ? now.status.ignored.filter((path) => this.#isGiven(path))
+      ? [
+        ...now.status.ignored.filter((it) => this.#isGiven(it)),
+        ...this.#givenInCaches(now.status),
+      ]
       : [];
     this.#see(now, { ...own, given_ignored, authors: [...new Map([...authors, ...own.authors])] });
   }
@@ -158,6 +163,21 @@ export class UncommittedFiles {
     const isNew = (): boolean =>
       !isAmong(path, seen.ignored) || tree.filesUnder(join(path, ".")).some(isWritten);
     return isAmong(path, given_ignored) || (seen.tree !== null && !isLog(path) && isNew());
+  }
+
+  /** The files that a person has put among the records, or in a folder that is a cache only by its name. */
+  #givenInCaches({ passedOver }: Status): string[] {
+    const { seen, given_ignored } = this.#saved;
+    const { top, prefix } = this.options.git.repository;
+    const since = seen.tree === null ? Infinity : this.isInCall ? this.lastAlive : this.#lastSaved;
+    const isGiven = (path: string): boolean => {
+      const stat = linkStatOf(join(top, path));
+      return given_ignored.includes(path) || (!!stat?.isFile && Number(stat.mtime) > since);
+    };
+    return passedOver.filter((it) => !holdsPackages(top, it) && !isBuildCache(top, it))
+      .flatMap((folder) => namesIn(join(top, folder)).map((name) => folder + name))
+      .filter((path) => !isLitter(path) && path !== prefix + RECORDS_IGNORE)
+      .flatMap((path) => [...leavesOf(top, path).filter(isGiven)]);
   }
 
   get #lastSaved(): number {
