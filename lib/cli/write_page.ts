@@ -21,7 +21,9 @@ export function writePage(file: string, blocks: Block[], { folder = "." } = {}):
   writeText(file, toHtml(blocks, { base: relative(dirname(file), folder) }));
   return [
     paragraph(
-      `Wrote ${shownPath(file)}. It needs no server, so you can open it or send it as it is.`,
+      `Wrote ${
+        shownPath(file)
+      }. It needs no server. It may hold your code, so read it before you send it.`,
     ),
   ];
 }

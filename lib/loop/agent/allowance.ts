@@ -126,7 +126,7 @@ export class Allowance {
     await this.#waitWhile(() => this.options.budget.isTiedUp, SYSTEM_CLOCK);
     this.options.signal?.throwIfAborted();
     if (this.options.inbox.isAskedToStop) {
-      throw new Ending("stopped", `Stopped by ${STOP}. ${AGAIN}`);
+      throw new Ending("stopped", `Stopped by ${STOP} or loop stop. ${AGAIN}`);
     }
     this.#stopIfSpent();
     this.yieldToRequests();
