@@ -112,11 +112,11 @@ export function project({ agent = "", files = {}, proof = false, isOutOfReach, .
       ...ENGINE_ENV,
       LOOP_AGENT: "agent",
       ...!proof && { LOOP_PROOF: "0" },
-      // In a temporary folder the sandbox would refuse nothing, and it is slow to start.
-      ...!isOutOfReach && { LOOP_SANDBOX: "0" },
       ...env,
     },
   });
+  // In a temporary folder the sandbox would refuse nothing, and it is slow to start.
+  const hosted = isOutOfReach ? {} : { LOOP_SANDBOX: "0" };
   const lines = (text) => text.split("\n").filter(Boolean);
   const loop = {
     ...folder,
@@ -126,7 +126,7 @@ export function project({ agent = "", files = {}, proof = false, isOutOfReach, .
     start: (args = ["custom"], env = {}) => start([BASH, "loop.sh", ...args], options(env)),
     shell: (command, env = {}) => run([BASH, "-c", command], options(env)),
     riffloop: (line, { cwd = folder.dir, env } = {}) =>
-      host.riffloop(line, { ...options(env), cwd }),
+      host.riffloop(line, { ...options({ ...hosted, ...env }), cwd }),
     /** Runs the loop in the host, checks its exit code, and returns all that it printed. */
     exits: (expected, args = ["custom"], env = {}) =>
       shownBy(loop.riffloop(["loop", "run", ...args], { env }), expected),

@@ -48,6 +48,7 @@ async function play(p, row) {
     ...p.bin && { PATH: `${loop.home.path("bin")}:${p.bin}:${Deno.env.get("PATH")}` },
     SOURCE: p.source ?? "",
     LOOP_STALL: "2",
+    LOOP_SANDBOX: "auto",
     // The projects share their packages through a link, and Vite writes among those.
     ...loop.has("node_modules") && { LOOP_WRITABLE: "node_modules" },
     npm_config_update_notifier: "false",
