@@ -1,4 +1,5 @@
-// Whole commands, start-up included.
+// Whole commands, start-up included. Loading modules is most of their own time, and on a slower machine
+// it can put a riff that is run from source just over 1.2 times a bare 2 s engine.
 import { cpSync } from "node:fs";
 import { RIFFLOOP, run } from "../support/run.ts";
 import { ROOT, scratch } from "../support/scratch.ts";

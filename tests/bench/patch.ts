@@ -1,3 +1,5 @@
+// A patch parses the script twice, starts `bash -n`, and reads the result back as answers. On a script
+// as short as the blank loop.sh, those fixed costs are most of the time.
 import template from "../../templates/loop.sh" with { type: "text" };
 import { planPatch } from "../../lib/interview/patch/plan_patch.ts";
 import { outline } from "../../lib/loop_script/bash/outline.ts";

@@ -10,6 +10,7 @@
 //   scripts/                    the script as it was at each start
 //   loop.lock                   the process id
 //   baseline.json, protected.json, reviews/
+// working-records/ also has attached/, backups/ and engine.sh, which are not links: see paths.ts in loop_script.
 // These are only here:
 //   run.json, state.json        what tells the run from others, and what a resumed run must know
 //   plan.json, progress.txt     as last read back from output/

@@ -12,6 +12,7 @@ import type { RunFolder } from "../run/run_folder.ts";
 import type { FoundRun } from "../workspace/find_run.ts";
 import { agentsOf, fateOf, gistOf, stepName } from "./describe_events.ts";
 
+/** The most characters in a line's `text`, and so in what `loop logs --json` gives. */
 const LONGEST_TEXT = 4000;
 
 const POLL_MILLISECONDS = 200;
@@ -22,7 +23,7 @@ const journalLineSchema = z.object({
   time: z.string(),
   /** Such as "build T-002". It is empty for what concerns the whole run. */
   step: z.string(),
-  /** `did` and `said` are the agent's, and `loop` is riffloop's own account. */
+  /** `did` and `said` are the agent's, shown after ▸ and │, and `loop` is riffloop's own account. */
   kind: z.enum(["did", "said", "loop"]),
   text: z.string(),
 });

@@ -1,5 +1,6 @@
 // A fingerprint comment tells a later interview which answers a symbol came from, and what its code
 // was then. So nothing depends on how the template or the generated code is worded today.
+// It reads `# riffloop fingerprint SYMBOL ANSWERS CODE KEY…`, with a last word `set` if some code is a person's.
 import template from "../../../templates/loop.sh" with { type: "text" };
 import { wholePrompt } from "../../migrate/own_engine.ts";
 import { fingerprint } from "../../text/fingerprint.ts";
