@@ -263,10 +263,11 @@ describe("loop merge", () => {
   it("keeps uncommitted work where git does not prune it, and where no push takes it", async () => {
     using loop = await jobs();
     await loop.job("A", { exit: 0 });
-    await loop.sh(`echo mine >${(await loop.json("status")).worktree}/draft.txt`);
+    await loop.sh(`cd ${(await loop.json("status")).worktree}; echo mine | tee draft.txt .env`);
     const { kept: [commit, files] } = await loop.json("merge");
-    assert.equal(await loop.sh(`git show ${commit.at}:draft.txt`), "mine");
-    assert.equal(await loop.sh(`cat ${files.at}/draft.txt; git log --all -- draft.txt`), "mine");
+    assert.equal(await loop.sh(`git show --format= --name-only ${commit.at}`), "draft.txt");
+    assert.equal(await loop.sh(`cat ${files.at}/draft.txt ${files.at}/.env`), "mine\nmine");
+    assert.equal(await loop.sh("git log --all -- draft.txt"), "");
   });
 
   it("keeps the person's files among the records or in a cache, but not a tool's", async () => {

@@ -202,7 +202,7 @@ report, cut at 60,000 characters. What you write above or below that stays.`,
       branch: { value: "NAME", about: "only those of the run on this branch" },
     },
     details: `It keeps a worktree that has unsaved work or a stash. Ignored files count,
-unless a gate or an install wrote them.`,
+except logs, installed packages and what a gate or an install wrote.`,
     load: async () => (await loopGit()).clean,
   },
   "loop check": {

@@ -25,8 +25,8 @@ import {
   runOn,
   runsAround,
 } from "../../loop/workspace/find_run.ts";
-import { isRepository } from "../../loop/workspace/set_up/submodules.ts";
 import { LEFT } from "../../loop_script/paths.ts";
+import { isEnvFile } from "../../secrets/recognise.ts";
 import { putOutputAway } from "./clean_worktrees.ts";
 import { type PickedRun, pickRun } from "./pick_run.ts";
 
@@ -150,7 +150,7 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
   for (const worktree of worktrees) {
     for (const at of await worktree.standIn.adoptStashes()) commits.push({ what: "a stash", at });
     const to = join(folder.path(LEFT), worktree.lane ? `lane-${worktree.lane}` : "");
-    moveUncommitted(worktree, { to, script: branch.prefix + goal?.script, closed });
+    moveUncommitted(worktree, { to, script: branch.prefix + goal?.script });
   }
   const kept: Closed["kept"] = [];
   for (const other of commits) if (!await git.isAncestor(other.at, commit)) kept.push(other);
@@ -165,29 +165,26 @@ async function close({ branch, git, goal }: OnBranch, closed: RunInfo["closed"])
   return { run: folder.name, branch: branch.name, branch_removed: branch.is_own, commit, kept };
 }
 
-/** A commit, on no branch, of a worktree's HEAD and whatever a call or a person has left there. */
+/** A commit, on no branch, of a worktree's HEAD and whatever a call or a person has left there, but for .env files. */
 async function commitOfAll({ git, unsaved, status }: Worktree): Promise<string> {
   using index = await git.privateIndex();
   await git.run(["read-tree", "--reset", "HEAD"], index);
-  const staged = await git.stage(unsaved.files.filter((path) => !path.endsWith("/")), index);
+  const paths = unsaved.files.filter((path) => !path.endsWith("/") && !isEnvFile(path));
+  const staged = await git.stage(paths, index);
   if (staged.length === 0) return status.commit;
   const tree = (await git.run(["write-tree"], index)).trim();
   const args = ["commit-tree", "-p", "HEAD", "-m", "Work that a run left uncommitted", tree];
   return (await git.run([...await git.identity(), ...args])).trim();
 }
 
-/** Moves the ignored files, the changed submodules, any nested repository and the person's old tests out of a worktree. */
+/** Moves a worktree's unsaved files, and the person's old tests, to where git does not prune them. */
 function moveUncommitted(
   { git, carried, unsaved: { files, ignored } }: Worktree,
-  { to, script, closed }: { to: string; script: string; closed: RunInfo["closed"] },
+  { to, script }: { to: string; script: string },
 ): void {
   // The run's folder has the script already.
   const tests = carried.outdated.filter((path) => path !== script);
-  // A commit has the other files only until git prunes it, and to merge is not to give them up.
-  const edited = files.filter((path) =>
-    closed === "merged" || isRepository(join(git.repository.top, path))
-  );
-  for (const path of [...ignored, ...tests, ...edited]) {
+  for (const path of [...ignored, ...tests, ...files]) {
     const from = join(git.repository.top, path);
     if (exists(from)) move(from, resolve(to, path));
   }
