@@ -29,6 +29,7 @@ async function monorepo(work, files) {
 
 describe("work outside the script's folder", () => {
   const FIX = "echo 'echo hello' >../lib/greet.sh";
+  const IN_CHECKOUT = { LOOP_BRANCH: "" };
   const NEW_TEST = "echo 'sh ../lib/greet.sh | grep hello' >tests/new.sh";
 
   it("is taken back for the proof, and shown to the reviewer", async () => {
@@ -42,26 +43,43 @@ describe("work outside the script's folder", () => {
     "lib/tests/shared.sh": "false",
   };
 
-  for (const [place, LOOP_BRANCH] of [["on a branch", "night"], ["in the checkout", ""]]) {
-    it(`is audited if it is a test, ${place}`, async () => {
-      using loop = await monorepo("echo true >../lib/tests/shared.sh", SHARED);
-      assert.match(await loop.gives(3, { LOOP_BRANCH }), /\.\.\/lib\/tests\/shared\.sh was edited/);
-    });
-  }
+  const GUT = "echo true >../lib/tests/shared.sh";
 
-  it("is audited if it is a test that the agent commits by itself in the checkout", async () => {
-    const work = "echo true >../lib/tests/shared.sh; git commit -qm Own ../lib";
-    using loop = await monorepo(work, SHARED);
-    assert.match(
-      await loop.gives(3, { LOOP_BRANCH: "", LOOP_COMMIT: "1" }),
-      /shared\.sh was edited/,
-    );
+  it("is audited if it is a test, even one that has become a symlink", async () => {
+    for (const work of [GUT, "ln -sf ../greet.sh ../lib/tests/shared.sh"]) {
+      using loop = await monorepo(work, SHARED);
+      assert.match(await loop.gives(3), /\.\.\/lib\/tests\/shared\.sh was edited/);
+    }
   });
 
-  it("is told from a test that the person has changed there, and not committed", async () => {
-    using loop = await monorepo(FIX, SHARED);
-    loop.write("lib/tests/shared.sh", "sh ../lib/greet.sh | grep hello");
-    assert.match(await loop.gives(0, { LOOP_BRANCH: "" }), /your own check failed before/);
+  it("is in doubt in the checkout if it is a test, tracked or not, and is never moved", async () => {
+    for (const before of ["", "git rm -q --cached lib/tests/shared.sh; git commit -qm Untrack"]) {
+      using loop = await monorepo(`${GUT}; git commit -qam Own`, {
+        ...SHARED,
+        "app/tests/a.sh": "cat ../lib/tests/shared.sh >>~/seen",
+      });
+      await loop.sh(before);
+      assert.match(await loop.gives(7, IN_CHECKOUT), /shared\.sh was edited\. It is outside/);
+      assert.doesNotMatch(loop.home.read("seen"), /true\nfalse/);
+    }
+  });
+
+  it("is shown to the reviewer in the checkout, less what the person had not committed", async () => {
+    using loop = await monorepo(`${FIX}; echo 'echo bye' >../lib/leave.sh`, {
+      "app/tests/old.sh": "sh ../lib/greet.sh | grep hello",
+    });
+    loop.write("lib/draft.sh", "echo private");
+    await loop.gives(0, { ...IN_CHECKOUT, LOOP_REVIEW: "critic" });
+    assert.match(loop.home.read("reviewed"), /\+echo hello[^]*echo bye/);
+    assert.doesNotMatch(loop.home.read("reviewed"), /private/);
+  });
+
+  it("is judged by a test that the person has changed there, and not committed", async () => {
+    for (const env of [{}, IN_CHECKOUT]) {
+      using loop = await monorepo(FIX, SHARED);
+      loop.write("lib/tests/shared.sh", "sh ../lib/greet.sh | grep hello");
+      assert.match(await loop.gives(0, env), /your own check failed before/);
+    }
   });
 
   it("is put back as it was when a person's new test calls for a new baseline", async () => {

@@ -8,6 +8,7 @@ import { fingerprint } from "../../text/fingerprint.ts";
 import { counted } from "../../text/phrases.ts";
 import { recordSetback, type Setback } from "../run/setback.ts";
 import { feedbackOf, type Verdict } from "../workspace/checks.ts";
+import { mayReplace } from "../workspace/objective_gate.ts";
 import { type BaselineGate, type Edit, toleratesFailures } from "./baseline/baseline.ts";
 import type { AuditContext } from "./mixed_runs.ts";
 import { raiseObjection, recordObjection, sentBack, unaccepted } from "./objections.ts";
@@ -26,6 +27,8 @@ const ADVICE = "Undo whatever hides a failure, and fix the code itself. If one o
 
 const TESTS_LOST = "The tests from the start pass on the new code, but the work as it stands no " +
   "longer runs all of them. Put them back before you keep it.";
+
+const NOT_REPLACED = "It is outside the script's folder, so the checks were not run without that.";
 
 /** Something about the work that only judgement can settle. */
 export interface Doubt {
@@ -77,7 +80,11 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
     });
   }
   warnOfRest(run, { sides, delivered, oldTests });
-  const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
+  const doubts = [
+    ...behaviour.filter((it) => !refused.includes(it)),
+    ...outOfReach(sides, run),
+    ...doubtsOnSource(sides),
+  ];
   return { delivered, sides, oldTests, doubts };
 }
 
@@ -153,6 +160,13 @@ function unrepeatable({ testChanges, comparison }: Sides): Doubt[] {
     was !== null && (isStamp(was) || comparison.textOf(path) === undefined);
   return testChanges.filter(isLost).map(({ edit }) =>
     doubtOf(`${edit.path} changed, and there is no copy of it from the start to run.`, edit)
+  );
+}
+
+/** The changed tests that the audit has had to leave as they are. */
+function outOfReach({ testChanges }: Sides, { workspace }: AuditContext): Doubt[] {
+  return testChanges.filter(({ edit }) => !mayReplace(workspace, edit.path)).map((change) =>
+    doubtOf(`${describeChange(change)} ${NOT_REPLACED}`, change.edit)
   );
 }
 

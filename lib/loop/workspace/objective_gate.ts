@@ -8,9 +8,12 @@ import { FileTree } from "./files/file_tree.ts";
 import type { ProjectFiles } from "./files/project_files.ts";
 import { withVersions } from "./files/shelf.ts";
 import type { Step } from "./step.ts";
-import { type InWorkspace, isWorktree } from "./workspace.ts";
+import { type InWorkspace, isWorktree, type Workspace } from "./workspace.ts";
 
 const GATE = "verify_objective";
+
+/** A path in a folder beside the script's, or beside one that is above it. */
+const BESIDE = /^(\.\.\/)+(?!\.\.\/)[^/]+\//;
 
 const NO_INSTALL = "The dependencies do not install in a fresh checkout.";
 
@@ -32,6 +35,11 @@ export interface Site {
   takeRewritten(): Promise<string[]>;
 }
 
+/** Whether another version may stand in for a file. A person or another loop may be at work beside the script's folder. */
+export function mayReplace(workspace: Workspace, path: string): boolean {
+  return isWorktree(workspace) || !BESIDE.test(path);
+}
+
 /** Does some work on the files as they are delivered, but with any `versions` in their place. */
 export async function withSite<T>(
   run: GateContext,
@@ -48,7 +56,8 @@ export async function withSite<T>(
         check: (step, command) => checkIn(run, step, command),
         takeRewritten: () => Promise.resolve([]),
       });
-    return await (versions.size > 0 ? withVersions(run, { versions, work: inPlace }) : inPlace());
+    const own = new Map([...versions].filter(([path]) => mayReplace(workspace, path)));
+    return await (own.size > 0 ? withVersions(run, { versions: own, work: inPlace }) : inPlace());
   }
   const { hooks, sandbox, files, failure, rewritten } = await clean.take(
     { ...run, workspace },

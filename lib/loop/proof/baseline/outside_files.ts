@@ -1,10 +1,11 @@
 // A baseline is a snapshot of the script's folder. But an agent may change files anywhere in the
 // repository, and those have to be judged too. Git still has them as they were.
-import { decidesTests } from "../../../ecosystems/ecosystems.ts";
+import { decidesTests, isCode } from "../../../ecosystems/ecosystems.ts";
 import type { Git } from "../../../git/git.ts";
 import { fromFolder } from "../../../git/repository.ts";
 import { type Change, changesIn, type Versions } from "../../../git/snapshot_store.ts";
-import { commits, CYCLE_TRAILER, isWorktree, type Workspace } from "../../workspace/workspace.ts";
+import { withoutIncidental } from "../../workspace/files/project_files.ts";
+import { CYCLE_TRAILER, isWorktree, type Workspace } from "../../workspace/workspace.ts";
 
 const LISTING = ["--no-renames", "-r", "-z"];
 
@@ -13,19 +14,20 @@ const LISTING = ["--no-renames", "-r", "-z"];
  * was before. Paths are from the script's folder. If git no longer has that commit, there are none.
  */
 export async function changedOutside(workspace: Workspace, since: string): Promise<Versions> {
-  const { git, prefix } = workspace.files;
+  const { git, prefix, snapshots } = workspace.files;
   if (!git || !prefix || !since) return new Map();
-  const changes = [
-    ...commits(workspace) ? await committedByRun(git, since) : [],
-    ...isWorktree(workspace) ? [] : await changedTests(git, since),
-  ];
-  const outside = changes.filter(({ path, was, now }) =>
-    !path.startsWith(prefix) && isPlainFile(was) && isPlainFile(now)
-  );
-  // The oldest change to a file comes last, and so is the one that stays in the map.
-  return new Map(outside.map(({ path, was }) => [fromFolder({ prefix }, path), was]));
+  const changes = await (isWorktree(workspace) ? committedByRun : changedOnDisk)(git, since);
+  const versions: Versions = new Map();
+  // The oldest change to a file comes last, and so is the one that stays.
+  for (const { path, was } of changes.filter(({ path }) => !path.startsWith(prefix))) {
+    // Of a symlink or a submodule, git has no content to put back.
+    const isFile = !was || was.startsWith("100");
+    versions.set(fromFolder({ prefix }, path), isFile ? was : snapshots.versionOfStamp(was));
+  }
+  return versions;
 }
 
+/** A person's own commits on the branch are no part of the work. */
 async function committedByRun(git: Git, since: string): Promise<Change[]> {
   const byRun = ["--first-parent", "--basic-regexp", `--grep=^${CYCLE_TRAILER}: `];
   const { stdout: input } = await git.try(["rev-list", ...byRun, `${since}..HEAD`, "--"]);
@@ -34,13 +36,11 @@ async function committedByRun(git: Git, since: string): Promise<Change[]> {
   );
 }
 
-/** In a checkout, a change that the run did not commit may be anyone's. So only the tests are followed. */
-async function changedTests(git: Git, since: string): Promise<Change[]> {
-  const { stdout } = await git.try(["diff-index", ...LISTING, since, "--"]);
-  return changesIn(stdout).filter(({ path }) => decidesTests(path));
-}
-
-/** Whether a version, if there is one, is neither a symlink nor a submodule. */
-function isPlainFile(version: string | null): boolean {
-  return version?.startsWith("100") ?? true;
+/** An untracked file in a person's checkout may be anything of theirs, so only code and tests count. */
+async function changedOnDisk(git: Git, since: string): Promise<Change[]> {
+  const { stdout } = await git.try(["diff-index", "--ignore-submodules", ...LISTING, since, "--"]);
+  const { files } = await withoutIncidental(await git.status(), { git });
+  const untracked = [...files.keys()]
+    .filter((path) => files.get(path) && (isCode(path) || decidesTests(path)));
+  return [...untracked.map((path) => ({ path, was: null, now: null })), ...changesIn(stdout)];
 }

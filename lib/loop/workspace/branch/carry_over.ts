@@ -39,8 +39,7 @@ export async function acceptanceFilesIn(
     [...found, ...names].map((path) => relative(top, realPathOf(join(top, prefix, path))))
       .filter((path) => !isWithin(path, "..")),
   );
-  const isTest = (path: string): boolean =>
-    path.startsWith(prefix) && isInTests(path.slice(prefix.length));
+  const isTest = (path: string): boolean => isInTests(fromFolder(repository, path));
   // An agent looks for rules in its own folder, and in each one above it.
   const rules = foldersUpFrom(prefix).reverse()
     .flatMap((folder) => ruleFiles.map((name) => join(folder, name)));
