@@ -116,6 +116,10 @@ describe("the audit", () => {
       {},
       writes("tests/test_a.py", "import calc\ncalc.add = lambda a, b: 4"),
     ],
+    "a test that passed, and now patches the bug away": [
+      { files: { "tests/test_a.py": testFile("def test_a(self): pass") } },
+      "sed -i '1a calc.add = lambda a, b: 4' tests/test_a.py",
+    ],
     "source that skips its test, where the runner stops at a failure": [
       { objective: `${GATE} -f` },
       "echo 'import unittest\ndef add(a, b): raise unittest.SkipTest' >>calc.py",

@@ -86,6 +86,14 @@ describe("a task's check", () => {
     });
   }
 
+  it("is proof if the old source lacks a test that MAY_CHANGE makes the job", async () => {
+    using loop = await planned(
+      { A: "sh tests/a.sh" },
+      "build() { mkdir tests; touch tests/a.sh; work; }",
+    );
+    await loop.night(0, { MAY_CHANGE: "tests/a.sh" });
+  });
+
   it("sees the old source of a manifest that it names, with the new test script", async () => {
     const manifest = (test) => JSON.stringify({ scripts: { test } });
     using loop = await planned(

@@ -51,6 +51,17 @@ describe("LOOP_JOBS", () => {
     assert.equal(await loop.sh("git show night:list"), "from A\nfrom B");
   });
 
+  it("does a task again if another has edited the same carried test", async () => {
+    using loop = await gitProject({
+      tasks: BOTH,
+      agent: `${OVERLAP}; build() { overlap; echo "from $LOOP_TASK" >>tests/mine; work; }`,
+    });
+    loop.write("tests/mine", "");
+    await loop.night(0, TWO);
+    const { worktree } = await loop.status();
+    assert.equal(await loop.sh(`cat ${worktree}/tests/mine`), "from A\nfrom B");
+  });
+
   it("does a task again if it fails only in combination", async () => {
     using loop = await gitProject({
       tasks: BOTH,

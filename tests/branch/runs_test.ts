@@ -241,7 +241,9 @@ describe("several runs", () => {
 describe("loop merge", () => {
   it("changes nothing if it cannot merge, and says why", async () => {
     using loop = await jobs();
-    await loop.job("A");
+    // Git takes A1.txt for this file, renamed.
+    await loop.sh("echo done >old.txt; git add old.txt; git commit -qm Old");
+    await loop.job("A", { env: { STOPS: "1", BEFORE: "rm old.txt" } });
     assert.match(await loop.does("merge", 2), /has not finished[^]*--force/);
     const refuses = async (setUp, words) => {
       await loop.sh(setUp);
@@ -335,14 +337,17 @@ describe("loop discard", () => {
 
   it("keeps the work in a lane too, and refuses while the run is under way", async () => {
     using loop = await jobs();
-    const BEFORE = "echo half >half; hang";
+    await loop.sh("echo '*.bin' >.git/info/exclude");
+    const BEFORE = "echo half >half; echo lane >made.bin; hang";
     await loop.job("A", { flags: "--name a --jobs 2", env: { LOOP_PLAN_ONLY: "1" } });
     const { child, done } = await loop.startUntilHung([], { BEFORE });
     assert.deepEqual(await loop.states(), ["a running"]);
     assert.match(await loop.does("discard a", 1), /a is running/);
     child.kill("SIGINT");
     await done;
+    await loop.sh(`echo mine >${(await loop.json("status")).worktree}/made.bin`);
     const [, commit] = /lane 1, .*\s+git show (\w+)/.exec(await loop.does("discard a"));
     assert.equal(await loop.sh(`git show ${commit}:half`), "half");
+    assert.equal(await loop.sh("find .git -name made.bin | xargs sort"), "lane\nmine");
   });
 });

@@ -127,7 +127,10 @@ describe("loop revise, on a finished run", () => {
   it("tells the reviewer of the request, and of what it did to an earlier test", async () => {
     const reviewer =
       `engines:\n  judge:\n    command: [sh, -c, 'cat >"$HOME/review"; echo {\\"problems\\":[]}']`;
-    using loop = await finished({ agent: REWRITES, files: { "riffloop.yaml": reviewer } }, {
+    // A test that the run adds and then removes is nowhere in the run's own diff.
+    const agent = `${REWRITES}
+      case $LOOP_TASK in A) cp tests/a.sh tests/gone.sh ;; B) rm tests/gone.sh ;; esac`;
+    using loop = await finished({ agent, files: { "riffloop.yaml": reviewer } }, {
       LOOP_REVIEW: "judge",
     });
     loop.plans([task("B")]);
@@ -136,6 +139,7 @@ describe("loop revise, on a finished run", () => {
       loop.home.read("review"),
       /Every file is written[^]*prevails[^]*Write B too[^]*Since a request:[^]*-grep -qx done A.txt/,
     );
+    assert.match(loop.home.read("review"), /tests\/gone\.sh is gone/);
   });
 
   it("plans for the request after a stop before the planner, though the gate had failed", async () => {

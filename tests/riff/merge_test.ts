@@ -137,6 +137,8 @@ describe("mergeIdeas", () => {
     const clusters = (a, b) => mergeIdeas([set("a", idea(a)), set("b", idea(b))]).clusters.length;
     const pairs = [["slow", "fast"], ["C++", "C#"], ["lint", "lints"], ["slow", "very slow"]];
     assert.deepEqual(pairs.map((pair) => clusters(...pair)), [2, 2, 1, 1]);
+    const bridged = [set("a", idea(""), idea("slow"), idea("fast"))];
+    assert.equal(mergeIdeas(bridged).clusters.length, 2);
   });
 
   it("refuses a script's judgement with a word that it does not know", () => {
