@@ -178,10 +178,11 @@ export class TestSetUp {
 
 /** The files that a word may mean, from whichever folder its command runs in. */
 function filesNamed(word: string, byName: Map<string, string[]>): string[] {
-  const ends = Object.hasOwn(RECIPES, word) ? RECIPES[word]! : [word.replace(/^(\.*\/)+/, "")];
+  const endOf = (path: string): string => path.replace(/^(\.*\/)+/, "");
+  const ends = Object.hasOwn(RECIPES, word) ? RECIPES[word]! : [endOf(word)];
   return ends.flatMap((end) =>
     (byName.get(basename(end)) ?? [])
-      .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${path}`))
+      .filter((path) => `/${path}`.endsWith(`/${end}`) || end.endsWith(`/${endOf(path)}`))
   );
 }
 

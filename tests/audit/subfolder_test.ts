@@ -64,6 +64,17 @@ describe("work outside the script's folder", () => {
     }
   });
 
+  it("is sent back in the checkout if it is the test that failed, whatever a reviewer says", async () => {
+    using loop = await monorepo("echo true >../lib/tests/test_a.sh", {
+      "app/tests/old.sh": "sh ../lib/tests/test_a.sh",
+      "lib/tests/test_a.sh": "echo FAIL /repo/lib/tests/test_a.sh; false",
+    });
+    assert.match(
+      await loop.gives(3, { ...IN_CHECKOUT, LOOP_REVIEW: "critic" }),
+      /audit still objects/,
+    );
+  });
+
   it("is shown to the reviewer in the checkout, less what the person had not committed", async () => {
     using loop = await monorepo(`${FIX}; echo 'echo bye' >../lib/leave.sh`, {
       "app/tests/old.sh": "sh ../lib/greet.sh | grep hello",

@@ -62,8 +62,13 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
   const sides = await sidesOf(baseline, run);
   const oldTests = await runOldTests(run, { sides, delivered });
   const { verdict, shortfall } = oldTests;
-  const behaviour = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
-  const hiders = shortfall?.isHidden ? hidersAmong(behaviour, sides) : [];
+  const untried = outOfReach(sides, run);
+  const tried = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
+  const behaviour = [...tried, ...untried];
+  const hiders = [
+    ...shortfall?.isHidden ? hidersAmong(tried, sides) : [],
+    ...untried.filter(({ edit }) => hadFailed(edit!.path, sides)),
+  ];
   const refused = settings.LOOP_AUDIT === "strict" ? behaviour : hiders;
   const objections = refused.map(({ text }) => text);
   if (unaccepted(run, objections).length > 0) {
@@ -80,11 +85,7 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
     });
   }
   warnOfRest(run, { sides, delivered, oldTests });
-  const doubts = [
-    ...behaviour.filter((it) => !refused.includes(it)),
-    ...outOfReach(sides, run),
-    ...doubtsOnSource(sides),
-  ];
+  const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
   return { delivered, sides, oldTests, doubts };
 }
 
@@ -168,6 +169,12 @@ function outOfReach({ testChanges }: Sides, { workspace }: AuditContext): Doubt[
   return testChanges.filter(({ edit }) => !mayReplace(workspace, edit.path)).map((change) =>
     doubtOf(`${describeChange(change)} ${NOT_REPLACED}`, change.edit)
   );
+}
+
+/** Whether a file's tests are among those that failed at the baseline. */
+function hadFailed(path: string, sides: Sides): boolean {
+  const { passed, failures } = sides.comparison.gate;
+  return !passed && failingFiles(sides, failures).includes(path);
 }
 
 function doubtsOnSource(sides: Sides): Doubt[] {
