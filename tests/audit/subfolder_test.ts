@@ -75,6 +75,15 @@ describe("work outside the script's folder", () => {
     );
   });
 
+  it("is not sent back there for adding to the test that failed, even if the audit is strict", async () => {
+    const test = (name) => `def test_${name}():\n    assert True\n`;
+    using loop = await monorepo(`${FIX}; printf '${test("b")}' >>../lib/tests/test_a.py`, {
+      "app/tests/old.sh": "sh ../lib/greet.sh | grep hello || ! echo FAIL lib/tests/test_a.py",
+      "lib/tests/test_a.py": test("a"),
+    });
+    await loop.gives(0, { ...IN_CHECKOUT, LOOP_REVIEW: "critic", LOOP_AUDIT: "strict" });
+  });
+
   it("is shown to the reviewer in the checkout, less what the person had not committed", async () => {
     using loop = await monorepo(`${FIX}; echo 'echo bye' >../lib/leave.sh`, {
       "app/tests/old.sh": "sh ../lib/greet.sh | grep hello",

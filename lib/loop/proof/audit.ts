@@ -62,14 +62,10 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
   const sides = await sidesOf(baseline, run);
   const oldTests = await runOldTests(run, { sides, delivered });
   const { verdict, shortfall } = oldTests;
-  const untried = outOfReach(sides, run);
-  const tried = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
-  const behaviour = [...tried, ...untried];
-  const hiders = [
-    ...shortfall?.isHidden ? hidersAmong(tried, sides) : [],
-    ...untried.filter(({ edit }) => hadFailed(edit!.path, sides)),
-  ];
-  const refused = settings.LOOP_AUDIT === "strict" ? behaviour : hiders;
+  const behaviour = [...changedBehaviour(oldTests, baseline.gate), ...unrepeatable(sides)];
+  const hiders = shortfall?.isHidden ? hidersAmong(behaviour, sides) : [];
+  const { untried, failedAtStart } = outOfReach(sides, run);
+  const refused = [...settings.LOOP_AUDIT === "strict" ? behaviour : hiders, ...failedAtStart];
   const objections = refused.map(({ text }) => text);
   if (unaccepted(run, objections).length > 0) {
     const [reason, log] = [bothEnds(objections.join("\n"), 3000), verdict?.log ?? ""];
@@ -85,7 +81,11 @@ export async function audit(run: AuditContext, delivered: Verdict): Promise<Setb
     });
   }
   warnOfRest(run, { sides, delivered, oldTests });
-  const doubts = [...behaviour.filter((it) => !refused.includes(it)), ...doubtsOnSource(sides)];
+  const doubts = [
+    ...behaviour.filter((it) => !refused.includes(it)),
+    ...untried,
+    ...doubtsOnSource(sides),
+  ];
   return { delivered, sides, oldTests, doubts };
 }
 
@@ -164,17 +164,19 @@ function unrepeatable({ testChanges, comparison }: Sides): Doubt[] {
   );
 }
 
-/** The changed tests that the audit has had to leave as they are. */
-function outOfReach({ testChanges }: Sides, { workspace }: AuditContext): Doubt[] {
-  return testChanges.filter(({ edit }) => !mayReplace(workspace, edit.path)).map((change) =>
-    doubtOf(`${describeChange(change)} ${NOT_REPLACED}`, change.edit)
-  );
-}
-
-/** Whether a file's tests are among those that failed at the baseline. */
-function hadFailed(path: string, sides: Sides): boolean {
-  const { passed, failures } = sides.comparison.gate;
-  return !passed && failingFiles(sides, failures).includes(path);
+/** The changed tests that the audit could not take back. An edit to one that had failed may hide that. */
+function outOfReach(
+  sides: Sides,
+  { workspace, baseline: { gate } }: AuditContext,
+): Record<"untried" | "failedAtStart", Doubt[]> {
+  const groups = { untried: [] as Doubt[], failedAtStart: [] as Doubt[] };
+  for (const change of sides.testChanges.filter(({ edit }) => !mayReplace(workspace, edit.path))) {
+    const mayHide = !gate.passed && change.kind !== "added" &&
+      failingFiles(sides, gate.failures).includes(change.edit.path);
+    const doubt = doubtOf(`${describeChange(change)} ${NOT_REPLACED}`, change.edit);
+    groups[mayHide ? "failedAtStart" : "untried"].push(doubt);
+  }
+  return groups;
 }
 
 function doubtsOnSource(sides: Sides): Doubt[] {
