@@ -58,7 +58,7 @@ export async function watchCall(
   };
 }
 
-interface EndedCall {
+interface CallSpan {
   /** A snapshot from any time before the call, and one from its end. */
   before: Snapshot;
   after: Snapshot;
@@ -72,7 +72,7 @@ interface EndedCall {
  * Progress is a commit, or a change to a task's target or to any file that is not hidden, ignored, a
  * log or the loop's own. The files' times tell a call's changes from those of an earlier gate.
  */
-async function madeProgress(files: ProjectFiles, call: EndedCall): Promise<boolean> {
+async function madeProgress(files: ProjectFiles, call: CallSpan): Promise<boolean> {
   const { before, after, began } = call;
   const isByCall = (path: string): boolean => touchedAt(resolve(files.dir, path)) >= began;
   const hasMoved = files.git && before.status.commit !== after.status.commit;
