@@ -19,11 +19,6 @@ export function writePage(file: string, blocks: Block[], { folder = "." } = {}):
     );
   }
   writeText(file, toHtml(blocks, { base: relative(dirname(file), folder) }));
-  return [
-    paragraph(
-      `Wrote ${
-        shownPath(file)
-      }. It needs no server. It may hold your code, so read it before you send it.`,
-    ),
-  ];
+  const advice = "It needs no server. It may hold your code, so read it before you send it.";
+  return [paragraph(`Wrote ${shownPath(file)}. ${advice}`)];
 }

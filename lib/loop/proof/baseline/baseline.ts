@@ -149,13 +149,7 @@ export class Baseline {
 
   /** A snapshot of all that it covers. A file stays covered, even if git has come to ignore it. */
   async snapshot(): Promise<Snapshot> {
-    const { workspace, protectedPaths } = this.context;
-    const outside = (await this.#changedOutside()).keys();
-    return await workspace.files.snapshot([
-      ...this.files.keys(),
-      ...protectedPaths.found,
-      ...outside,
-    ]);
+    return await this.#snapshotWith(await this.#changedOutside());
   }
 
   /** The files that differ between two trees, in order, less the gate's own. */
@@ -166,15 +160,16 @@ export class Baseline {
 
   /** The files that differ from it now. */
   async changes(): Promise<Change[]> {
-    const start = await this.#treeWith(await this.#changedOutside());
-    return await this.between(start, (await this.snapshot()).tree);
+    const outside = await this.#changedOutside();
+    const { tree } = await this.#snapshotWith(outside);
+    return await this.between(await this.#treeWith(outside), tree);
   }
 
   /** The files that differ from it now, with their texts. `taken` is a fresh snapshot to reuse. */
   async compare(taken?: Snapshot): Promise<Comparison> {
     const { snapshots, disk } = this.context.workspace.files;
-    const { tree, ignored } = taken ?? await this.snapshot();
     const outside = await this.#changedOutside();
+    const { tree, ignored } = taken ?? await this.#snapshotWith(outside);
     const changes = await this.between(await this.#treeWith(outside), tree);
     const texts = await snapshots.readTexts(changes.map(({ was }) => was));
     const versions = new Map(changes.map(({ path, was }) => [path, was]));
@@ -221,6 +216,11 @@ export class Baseline {
 
   #changedOutside(): Promise<Versions> {
     return changedOutside(this.context.workspace, this.saved.commit);
+  }
+
+  #snapshotWith(outside: Versions): Promise<Snapshot> {
+    const { workspace: { files }, protectedPaths } = this.context;
+    return files.snapshot([...this.files.keys(), ...protectedPaths.found, ...outside.keys()]);
   }
 
   /** Its tree, with those of `versions` that are of a file which it lacks. */
